@@ -1,0 +1,73 @@
+import { asList, isObject, type Json, parseJson } from '../../graders/json.ts';
+
+export interface Clock {
+  /** Since midnight. */
+  minutes: number;
+  /** Minutes east of UTC, if the time says. */
+  offset?: number;
+}
+
+export const DAY = 24 * 60;
+
+const CLOCK = new RegExp(
+  [
+    /(?<before>午前|午後|上午|下午|오전|오후)?\s?/u,
+    /(?<!\d|\d[:.]|\+|(?:GMT|UTC|^|")[-−])(?<hour>[01]?\d|2[0-4])(?:[:.]|\s?h\s?)(?<minute>[0-5]\d)/u,
+    /(?:[:.][0-5]\d(?:[.,]\d{1,9})?)?(?!\d|\.\d)/u,
+    /(?:\s?(?<after>[ap])\.?\s?m(?![a-z]))?(?<offset>Z(?![a-z])|[+-]\d\d(?::?\d\d)?)?/u,
+  ]
+    .map((part) => part.source)
+    .join(''),
+  'giu',
+);
+const AFTERNOON = /p|午後|下午|오후/i;
+
+/** Every time of day in a value: in its text, in 12- or 24-hour or ISO form, or as `hour` and `minute` fields. */
+export function clocksIn(value: Json | undefined): Clock[] {
+  if (typeof value === 'string') {
+    const parsed = parseJson(value);
+    return typeof parsed === 'object' ? clocksIn(parsed) : clocksInText(value);
+  }
+  if (!isObject(value)) return asList(value).flatMap(clocksIn);
+  const field = (name: RegExp): Json | undefined => Object.entries(value).find(([key]) => name.test(key))?.[1];
+  const [hour, minute] = [field(/^hours?$/i), field(/^minutes?$/i)].map((part) =>
+    Number.parseInt(typeof part === 'object' ? '' : String(part), 10),
+  );
+  const half = Object.values(value).find((part) => typeof part === 'string' && /^[ap]m$/i.test(part));
+  const fromFields = clocksInText(`${hour}:${String(minute).padStart(2, '0')} ${half ?? ''}`);
+  return [...fromFields, ...Object.values(value).flatMap(clocksIn)];
+}
+
+function clocksInText(text: string): Clock[] {
+  // Python escapes the narrow space that stands before AM and PM.
+  return [...text.replace(/\\u202f|\\xa0/gi, ' ').matchAll(CLOCK)].map(({ groups = {} }) => {
+    const half = groups.after ?? groups.before;
+    const hour = half ? (Number(groups.hour) % 12) + (AFTERNOON.test(half) ? 12 : 0) : Number(groups.hour) % 24;
+    return { minutes: hour * 60 + Number(groups.minute), offset: groups.offset ? offsetOf(groups.offset) : undefined };
+  });
+}
+
+function offsetOf(text: string): number {
+  const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(text) ?? [];
+  return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
+}
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** What the clocks of a zone really show at an instant. */
+export function clockAt(timeZone: string, instant: number): Required<Clock> {
+  const format = formats.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  formats.set(timeZone, format);
+  const offset = offsetOf(format.format(instant).replace(/.*GMT/, ''));
+  return { minutes: (Math.floor(instant / 60_000) + offset) % DAY, offset };
+}
+
+/** Whether `clock` is the time in a zone at some moment of a span, give or take a minute. */
+export function isTimeIn(clock: Clock, timeZone: string, [start, end]: [number, number]): boolean {
+  return [start - 60_000, start, end, end + 60_000].some((instant) => {
+    const { minutes, offset } = clockAt(timeZone, instant);
+    return clock.minutes === minutes && (clock.offset ?? offset) === offset;
+  });
+}
+
+export const showClock = ({ minutes }: Clock): string => new Date(minutes * 60_000).toISOString().slice(11, 16);

@@ -1,0 +1,59 @@
+// The flags that several commands share, and what they mean to the engine.
+import { type Command, Option } from 'commander';
+import { connectAnthropic } from '../endpoint/live/anthropic.ts';
+import { connectOllama } from '../endpoint/live/ollama.ts';
+import { MachineError } from '../errors.ts';
+import type { LiveOptions } from '../evidence/live.ts';
+import { bestIsolation } from '../run/sandbox.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, loadSettings, type Settings } from '../settings.ts';
+
+export interface RunFlags {
+  config?: string;
+  model?: string;
+  python?: string;
+  live: 'auto' | 'on' | 'off';
+  liveAnthropic?: boolean;
+  requireSandbox?: boolean;
+}
+
+export const withRunFlags = (command: Command, live: RunFlags['live']): Command =>
+  command
+    .option('--config <file>', `course settings (default: ./${CONFIG_FILE}, if there is one)`)
+    .addOption(
+      new Option('--live <mode>', 'use a real Ollama, at OLLAMA_HOST').choices(['auto', 'on', 'off']).default(live),
+    )
+    .option('--model <name>', `the live model (default: ${DEFAULT_SETTINGS.model})`)
+    .option('--live-anthropic', "use Anthropic's API too, which costs money")
+    .option('--python <path>', 'the interpreter for Python submissions (default: python3)')
+    .option('--require-sandbox', 'refuse to run without bubblewrap');
+
+/** With `onlyIfNamed`, the current folder is a learner's, and its settings file is not to be trusted. */
+export function settingsFrom({ config, model }: RunFlags, onlyIfNamed = false): Settings {
+  const settings = onlyIfNamed && config === undefined ? DEFAULT_SETTINGS : loadSettings(config);
+  return { ...settings, model: model ?? settings.model };
+}
+
+export async function checkSandbox({ requireSandbox }: RunFlags): Promise<void> {
+  if (requireSandbox && (await bestIsolation()) !== 'bubblewrap') {
+    throw new MachineError(
+      '--require-sandbox: bubblewrap does not start here. On Debian or Ubuntu: apt-get install bubblewrap',
+    );
+  }
+}
+
+function once<Value>(make: () => Value): () => Value {
+  let made: Value | undefined;
+  return () => {
+    made ??= make();
+    return made;
+  };
+}
+
+/** What was asked for outright must be there before grading starts; `auto` looks only when it has a use for it. */
+export async function liveFrom({ live, liveAnthropic }: RunFlags, { model }: Settings): Promise<LiveOptions> {
+  const ollama = live === 'off' ? undefined : once(() => connectOllama(model));
+  const anthropic = liveAnthropic ? once(() => connectAnthropic(model)) : undefined;
+  if (live === 'on') await ollama?.();
+  await anthropic?.();
+  return { ollama, anthropic, always: live === 'on' };
+}

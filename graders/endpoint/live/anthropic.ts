@@ -1,0 +1,40 @@
+import { MachineError, messageOf } from '../../errors.ts';
+import { asObject, parseJson } from '../../json.ts';
+import { LIMITS } from '../../limits.ts';
+import type { Answer, Prompt } from '../conversation.ts';
+import { WIRES } from '../wires/index.ts';
+import { forwardedBody, type LiveModel } from './forwarding.ts';
+
+export const ANTHROPIC_MODEL = 'claude-haiku-4-5';
+
+/**
+ * Forwards through Anthropic's SDK. The key stays in this process. `ANTHROPIC_BASE_URL` may name another server, such
+ * as Ollama; if that one does not know Anthropic's model, it is asked for `localModel`.
+ */
+export async function connectAnthropic(localModel: string): Promise<LiveModel> {
+  const apiKey = process.env.ANTHROPIC_API_KEY;
+  if (!apiKey) throw new MachineError('ANTHROPIC_API_KEY is not set. Set it to use a real Anthropic model.');
+  const { default: Anthropic } = await import('@anthropic-ai/sdk');
+  const client = new Anthropic({ apiKey, timeout: LIMITS.liveRequestSeconds * 1000, maxRetries: 0 });
+  // Some servers quote the key in their errors.
+  const withoutKey = (text: string): string => (apiKey.length < 8 ? text : text.replaceAll(apiKey, '[key]'));
+
+  const isElsewhere = Boolean(process.env.ANTHROPIC_BASE_URL);
+  const model: LiveModel = { name: ANTHROPIC_MODEL, server: isElsewhere ? 'ANTHROPIC_BASE_URL' : 'Anthropic', answer };
+
+  async function answer(prompt: Prompt): Promise<Answer> {
+    const { name } = model;
+    if (prompt.request.wire !== 'anthropic') return { kind: 'refused', status: 404, message: 'Not found' };
+    try {
+      const reply = await client.post('/v1/messages', { body: forwardedBody(prompt, name), signal: prompt.signal });
+      return WIRES.anthropic.readReply(asObject(parseJson(withoutKey(JSON.stringify(reply)))));
+    } catch (error) {
+      if (error instanceof Anthropic.NotFoundError && isElsewhere && name !== localModel) {
+        model.name = localModel;
+        return answer(prompt);
+      }
+      return { kind: 'unavailable', message: `the server failed: ${withoutKey(messageOf(error)).slice(0, 200)}` };
+    }
+  }
+  return model;
+}

@@ -1,0 +1,41 @@
+import type { Json, JsonObject } from '../../json.ts';
+import type { Model, Prompt } from '../conversation.ts';
+
+/** A real model, and how to name it in a report. */
+export interface LiveModel {
+  name: string;
+  server: string;
+  answer: Model;
+}
+
+export const MAX_OUTPUT_TOKENS = 1024;
+
+/** Ollama 0.24.0's tokenizer overflows its stack on an unbroken run of about 28,000 characters. */
+const LONG_RUN = /(?<!\S)\S{500,}/g;
+const LONG_GAP = /\s{500,}/g;
+/** No key or value is cut inside a backslash escape, so JSON held in a string stays JSON. */
+const SPAN = /(?:\\u[0-9a-fA-F]{4}|\\\S|\S){80}/gu;
+
+export function breakLongRuns(value: Json): Json {
+  if (typeof value === 'string')
+    return value.replace(LONG_RUN, (run) => run.replace(SPAN, '$& ')).replace(LONG_GAP, ' ');
+  if (Array.isArray(value)) return value.map(breakLongRuns);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).map(([key, child]) => [breakLongRuns(key), breakLongRuns(child ?? null)]);
+  return Object.fromEntries(entries);
+}
+
+/**
+ * The conversation that the learner sent, on the grader's terms: its model, temperature 0 where that is allowed, a
+ * bounded answer, and none of the options that could unload or resize a model that others are using.
+ */
+export function forwardedBody({ request, body }: Prompt, model: string): JsonObject {
+  const { messages, tools, system } = body;
+  const conversation = breakLongRuns(JSON.parse(JSON.stringify({ messages, tools, system }))) as JsonObject;
+  const terms = {
+    openai: { temperature: 0, max_tokens: MAX_OUTPUT_TOKENS },
+    ollama: { options: { temperature: 0, num_predict: MAX_OUTPUT_TOKENS } },
+    anthropic: { max_tokens: MAX_OUTPUT_TOKENS },
+  };
+  return { ...conversation, ...terms[request.wire], model, stream: false };
+}

@@ -1,0 +1,86 @@
+import { Ollama } from 'ollama';
+import pLimit from 'p-limit';
+import { MachineError, messageOf } from '../../errors.ts';
+import { isObject, parseJson } from '../../json.ts';
+import { LIMITS } from '../../limits.ts';
+import type { Answer, Prompt, Reply } from '../conversation.ts';
+import { estimateInput } from '../tokens.ts';
+import { WIRES } from '../wires/index.ts';
+import { forwardedBody, type LiveModel } from './forwarding.ts';
+
+/** Requests in flight at once: a whole class may share the server. */
+const CONCURRENT_REQUESTS = 2;
+const DISCOVERY_MS = 5000;
+
+/** The address that `OLLAMA_HOST` means to Ollama itself. The `ollama` package does not read that variable. */
+export function ollamaAddress(setting = ''): string {
+  const text = setting.trim().replace(/^["']|["']$/g, '');
+  const hasScheme = text.includes('://');
+  const authority = text.replace(/^(?=:\d|$)/, '127.0.0.1');
+  const spelled = hasScheme ? text : `http://${authority}`;
+  if (!URL.canParse(spelled)) throw new MachineError(`OLLAMA_HOST is not an address: ${setting}`);
+  const url = new URL(spelled);
+  if (!hasScheme && !/:\d+(\/|$)/.test(authority)) url.port = '11434';
+  // These say where the server listens, and cannot be dialled on every system.
+  if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
+  if (url.hostname === '[::]') url.hostname = '[::1]';
+  return url.href.replace(/\/$/, '');
+}
+
+/** Finds the server and the model, or throws a `MachineError` that says what to run. */
+export async function connectOllama(model: string): Promise<LiveModel> {
+  const host = ollamaAddress(process.env.OLLAMA_HOST);
+  const client = new Ollama({
+    host,
+    fetch: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(DISCOVERY_MS) }),
+  });
+  const { version } = await client.version().catch(() => {
+    throw new MachineError(`Ollama does not answer at ${host}. Start it with: ollama serve`);
+  });
+  const { capabilities } = await client.show({ model }).catch(() => {
+    throw new MachineError(`Ollama does not have the model ${model}. Fetch it with: ollama pull ${model}`);
+  });
+  if (capabilities && !capabilities.includes('tools')) {
+    throw new MachineError(`The model ${model} does not support tools. Fetch one that does: ollama pull qwen2.5:7b`);
+  }
+
+  const limit = pLimit(CONCURRENT_REQUESTS);
+  const answer = (prompt: Prompt): Promise<Answer> =>
+    limit(async () => {
+      const reply = await forward(host, model, prompt);
+      return reply.kind === 'reply' ? { ...reply, cappedBy: await cappedBy(client, model, prompt, reply) } : reply;
+    });
+  return { name: model, server: `Ollama ${version}`, answer };
+}
+
+async function forward(host: string, model: string, prompt: Prompt): Promise<Answer> {
+  const wire = WIRES[prompt.request.wire];
+  const timeout = AbortSignal.timeout(LIMITS.liveRequestSeconds * 1000);
+  try {
+    const response = await fetch(host + wire.path, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(forwardedBody(prompt, model)),
+      signal: AbortSignal.any([prompt.signal, timeout]),
+    });
+    const text = await response.text();
+    const body = parseJson(text);
+    if (response.ok && isObject(body)) return wire.readReply(body);
+    return { kind: 'unavailable', message: `Ollama answered ${response.status}: ${text.slice(0, 200)}` };
+  } catch (error) {
+    const message = timeout.aborted
+      ? `the model took more than ${LIMITS.liveRequestSeconds} s to answer`
+      : `Ollama stopped answering (${messageOf(error)}). Start it again with: ollama serve`;
+    return { kind: 'unavailable', message };
+  }
+}
+
+/** Ollama cuts an overflowing prompt without a word: to the window or, from 0.30.11, to about half of it. */
+async function cappedBy(client: Ollama, model: string, { request }: Prompt, reply: Reply): Promise<number | undefined> {
+  const loaded = await client.ps().catch(() => undefined);
+  const entry = loaded?.models?.find(({ name }) => name === model || name === `${model}:latest`);
+  const window = (entry as { context_length?: number } | undefined)?.context_length;
+  if (!window) return undefined;
+  const halved = Math.abs(reply.inputTokens - window / 2) <= 8;
+  return reply.inputTokens >= window - 1 || halved || estimateInput(request) > window ? window : undefined;
+}

@@ -1,0 +1,106 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
+import { asObject, isObject, parseJson } from '../json.ts';
+import { LIMITS } from '../limits.ts';
+import type { Answer, Prompt } from './conversation.ts';
+import { DISCOVERY } from './discovery.ts';
+import { WIRES } from './wires/index.ts';
+import { jsonPayload, type Payload, refusal, type Wire } from './wires/wire.ts';
+
+/** Who is told what a program sends, and answers it. */
+export interface Listener {
+  /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
+  received(bytes: number): void;
+  chat(prompt: Omit<Prompt, 'earlier'>): Promise<Answer>;
+  /** A request, as method and path, that no model server would answer. */
+  stray(request: string): void;
+  /** The endpoint's own fault. */
+  failed(error: unknown): void;
+}
+
+export interface Endpoint {
+  /** A socket path, or a loopback port. */
+  address: string | number;
+  close(): Promise<void>;
+}
+
+/** Serves the three chat formats on `socketPath`, or without one on a free loopback port. */
+export async function serve(listener: () => Listener | undefined, socketPath?: string): Promise<Endpoint> {
+  const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false, noDelay: true }, (request, response) => {
+    const current = listener();
+    if (current) respond(request, response, current).catch(current.failed);
+    else response.destroy();
+  });
+  server.maxConnections = 2 * LIMITS.requestsPerRun;
+  server.listen(socketPath ? { path: socketPath } : { host: '127.0.0.1', port: 0 });
+  await once(server, 'listening');
+  return {
+    address: socketPath ?? (server.address() as AddressInfo).port,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}
+
+async function respond(incoming: IncomingMessage, response: ServerResponse, listener: Listener): Promise<void> {
+  const text = await readBody(incoming, listener);
+  // What the program reported on its other channel before it sent this is read first.
+  await setImmediate();
+  const path = (incoming.url ?? '').replace(/\?.*|(?<=.)\/$/s, '');
+  const wire = Object.values(WIRES).find((candidate) => candidate.path === path);
+  if (wire && incoming.method === 'POST') return chat(wire, text, incoming, response, listener);
+
+  const known = DISCOVERY.get(path);
+  if (known !== undefined) return send(response, 200, typeof known === 'string' ? plain(known) : jsonPayload(known));
+  listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
+  send(response, wire ? 405 : 404, plain(wire ? '405 method not allowed' : '404 page not found'));
+}
+
+async function chat(
+  wire: Wire,
+  text: string,
+  { headers }: IncomingMessage,
+  response: ServerResponse,
+  listener: Listener,
+): Promise<void> {
+  const parsed = parseJson(text);
+  const body = asObject(parsed);
+  const request = wire.readRequest(body, headers);
+  if (!isObject(parsed)) request.faults = [refusal('malformed', `the body is not a JSON object: ${text.slice(0, 80)}`)];
+
+  const waiting = new AbortController();
+  response.once('close', () => response.writableEnded || waiting.abort());
+  const answer = await listener.chat({ request, body, signal: waiting.signal });
+  if (answer.kind === 'reply') return send(response, 200, wire.writeReply(answer, request, body));
+  const status = answer.kind === 'refused' ? answer.status : 502;
+  response.setHeader('x-should-retry', 'false');
+  send(response, status, jsonPayload(wire.writeError(status, answer.message)));
+}
+
+/** Never settles for a request that is too large or is abandoned: nobody is left to answer. */
+function readBody(incoming: IncomingMessage, listener: Listener): Promise<string> {
+  return new Promise((resolve) => {
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    incoming.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes <= LIMITS.requestBytes) return;
+      listener.received(bytes);
+      incoming.destroy();
+    });
+    incoming.on('end', () => {
+      listener.received(bytes);
+      resolve(Buffer.concat(chunks).toString());
+    });
+  });
+}
+
+const plain = (text: string): Payload => ({ contentType: 'text/plain', text });
+
+function send(response: ServerResponse, status: number, { contentType, text }: Payload): void {
+  response.writeHead(status, { 'content-type': contentType, 'content-length': Buffer.byteLength(text) }).end(text);
+}

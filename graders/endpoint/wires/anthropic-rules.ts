@@ -1,0 +1,77 @@
+// What Anthropic's API refuses. Ollama serves the same path but checks no pairing, so it is no reference for these.
+import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../json.ts';
+import type { Fault } from '../conversation.ts';
+import { refusal } from './wire.ts';
+
+/** From this `anthropic-version` on, sampling parameters are refused. */
+const NO_SAMPLING_SINCE = '2026-10-21';
+const SAMPLING = ['temperature', 'top_p', 'top_k'];
+
+export function anthropicFaults(body: JsonObject, version: string): Fault[] {
+  const messages = asList(body.messages).map(asObject);
+  const sampling = version >= NO_SAMPLING_SINCE ? SAMPLING.filter((name) => body[name] !== undefined) : [];
+  return [
+    ...(asText(body.model) ? [] : [refusal('malformed', 'model: Field required')]),
+    ...(typeof body.max_tokens === 'number' ? [] : [refusal('max-tokens-missing', 'max_tokens: Field required')]),
+    ...(messages.length > 0 ? [] : [refusal('messages-missing', 'messages: at least one message is required')]),
+    ...sampling.map((name) => refusal('sampling', `${name}: not supported with anthropic-version ${version}`)),
+    ...(Array.isArray(body.tools ?? []) ? [] : [refusal('tool-shape', 'tools: Input should be a valid list')]),
+    ...asList(body.tools).flatMap(toolFaults),
+    ...messages.flatMap(messageFaults),
+    ...pairingFaults(messages),
+  ];
+}
+
+export const blocksOf = (content: Json | undefined, type: string): JsonObject[] =>
+  asList(content)
+    .map(asObject)
+    .filter((block) => block.type === type);
+
+function toolFaults(tool: Json, index: number): Fault[] {
+  const { name, input_schema } = asObject(tool);
+  if (asText(name) && asObject(input_schema).type === 'object') return [];
+  return [refusal('tool-shape', `tools.${index}: a tool needs a name and an input_schema of type "object"`)];
+}
+
+const isContent = (content: Json | undefined): boolean =>
+  typeof content === 'string' || (Array.isArray(content) && content.every((block) => asText(asObject(block).type)));
+
+function messageFaults({ role, content }: JsonObject, index: number): Fault[] {
+  const at = `messages.${index}`;
+  if (role !== 'user' && role !== 'assistant') {
+    const kind = role === 'tool' ? 'result-misplaced' : 'malformed';
+    return [refusal(kind, `${at}: Unexpected role ${JSON.stringify(role)}. Allowed roles are "user" or "assistant"`)];
+  }
+  const results = blocksOf(content, 'tool_result');
+  if (!isContent(content) || !results.every((result) => isContent(result.content ?? ''))) {
+    return [refusal('content-type', `${at}.content: Input should be a string or a list of content blocks`)];
+  }
+  if (!blocksOf(content, 'tool_use').every((call) => isObject(call.input))) {
+    return [refusal('echoed-arguments', `${at}.content: tool_use.input should be a valid dictionary`)];
+  }
+  if (results.length > 0 && role !== 'user') {
+    return [refusal('result-misplaced', `${at}: tool_result blocks can only be in user messages`)];
+  }
+  if (blocksOf(asList(content).slice(0, results.length), 'tool_result').length < results.length) {
+    return [refusal('result-misplaced', `${at}: tool_result blocks must come before any other content`)];
+  }
+  return [];
+}
+
+/** Consecutive messages of one role count as one turn, as the API joins them. */
+function pairingFaults(messages: JsonObject[]): Fault[] {
+  const turns: { calls: Set<string>; results: Set<string> }[] = [];
+  for (const [index, { role, content }] of messages.entries()) {
+    if (index === 0 || role !== messages[index - 1]?.role) turns.push({ calls: new Set(), results: new Set() });
+    for (const call of blocksOf(content, 'tool_use')) turns.at(-1)?.calls.add(asText(call.id));
+    for (const result of blocksOf(content, 'tool_result')) turns.at(-1)?.results.add(asText(result.tool_use_id));
+  }
+  return turns.flatMap(({ calls, results }, index) => [
+    ...[...results]
+      .filter((id) => !turns[index - 1]?.calls.has(id))
+      .map((id) => refusal('pairing', `tool_use_id "${id}" matches no tool_use block of the previous message`)),
+    ...[...calls]
+      .filter((id) => !turns[index + 1]?.results.has(id))
+      .map((id) => refusal('pairing', `tool_use "${id}" has no tool_result block in the next message`)),
+  ]);
+}

@@ -1,0 +1,107 @@
+import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../json.ts';
+import type { Message, Reply } from '../conversation.ts';
+import { anthropicFaults, blocksOf } from './anthropic-rules.ts';
+import { jsonPayload, pieces, type Wire } from './wire.ts';
+
+/** Anthropic's Messages format. */
+export const anthropic: Wire = {
+  name: 'anthropic',
+  path: '/v1/messages',
+
+  readRequest(body, headers) {
+    const system = body.system ? [{ role: 'system', text: readText(body.system), calls: [] }] : [];
+    return {
+      wire: 'anthropic',
+      model: asText(body.model),
+      stream: body.stream === true,
+      messages: [...system, ...asList(body.messages).map(asObject).flatMap(readMessages)],
+      tools: asList(body.tools)
+        .map((tool) => ({ name: asText(asObject(tool).name), definition: JSON.stringify(tool) }))
+        .filter((tool) => tool.name !== ''),
+      faults: anthropicFaults(body, String(headers['anthropic-version'] ?? '')),
+    };
+  },
+
+  readReply(body) {
+    const { text, calls } = readTurn(body);
+    const usage = asObject(body.usage);
+    const tokens = { inputTokens: asCount(usage.input_tokens), outputTokens: asCount(usage.output_tokens) };
+    return { kind: 'reply', text, calls, ...tokens };
+  },
+
+  writeReply(reply, { model, stream }) {
+    const head = { id: 'msg_01', type: 'message', role: 'assistant', model };
+    const stop = { stop_reason: reply.calls.length > 0 ? 'tool_use' : 'end_turn', stop_sequence: null };
+    const usage = { input_tokens: reply.inputTokens, output_tokens: reply.outputTokens };
+    const content = writeBlocks(reply);
+    if (!stream) return jsonPayload({ ...head, content, ...stop, usage });
+    const opening = {
+      ...head,
+      content: [],
+      stop_reason: null,
+      stop_sequence: null,
+      usage: { ...usage, output_tokens: 0 },
+    };
+    const events: JsonObject[] = [
+      { type: 'message_start', message: opening },
+      ...content.flatMap(blockEvents),
+      { type: 'message_delta', delta: stop, usage },
+      { type: 'message_stop' },
+    ];
+    const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
+    return { contentType: 'text/event-stream', text };
+  },
+
+  writeError: (status, message) => ({
+    type: 'error',
+    error: { type: status === 400 ? 'invalid_request_error' : 'api_error', message },
+    request_id: 'req_01',
+  }),
+};
+
+function readText(content: Json | undefined): string {
+  if (!Array.isArray(content)) return toText(content ?? '');
+  return blocksOf(content, 'text')
+    .map((block) => asText(block.text))
+    .join('\n');
+}
+
+function readTurn({ role, content }: JsonObject): Message {
+  const calls = blocksOf(content, 'tool_use').map(({ id, name, input }) => ({
+    id: asText(id),
+    name: asText(name),
+    args: input ?? null,
+  }));
+  return { role: asText(role), text: readText(content), calls };
+}
+
+function readMessages(message: JsonObject): Message[] {
+  const results = blocksOf(message.content, 'tool_result').map((block) => ({
+    role: 'tool',
+    text: readText(block.content),
+    calls: [],
+    callId: asText(block.tool_use_id) || undefined,
+  }));
+  const turn = readTurn(message);
+  if (results.length === 0) return [turn];
+  if (turn.calls.length > 0) return [turn, ...results];
+  return turn.text ? [...results, turn] : results;
+}
+
+const writeBlocks = ({ text, calls }: Reply): JsonObject[] => [
+  ...(text ? [{ type: 'text', text }] : []),
+  ...calls.map(({ id, name, args }) => ({ type: 'tool_use', id, name, input: args })),
+];
+
+function blockEvents(block: JsonObject, index: number): JsonObject[] {
+  const isText = block.type === 'text';
+  const input = JSON.stringify(block.input ?? {});
+  const deltas = isText
+    ? pieces(asText(block.text)).map((text) => ({ type: 'text_delta', text }))
+    : [input.slice(0, 8), input.slice(8)].map((partial_json) => ({ type: 'input_json_delta', partial_json }));
+  return [
+    { type: 'content_block_start', index, content_block: { ...block, ...(isText ? { text: '' } : { input: {} }) } },
+    ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
+    { type: 'content_block_stop', index },
+  ];
+}

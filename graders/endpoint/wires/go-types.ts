@@ -1,0 +1,60 @@
+// Ollama decodes requests into Go structs, so on both of its formats a value of the wrong JSON type is a 400.
+import { asList, asObject, asText, type Json, type JsonObject } from '../../json.ts';
+import type { ChatRequest, Fault, FaultKind } from '../conversation.ts';
+import { refusal } from './wire.ts';
+
+type JsonType = 'string' | 'number' | 'bool' | 'array' | 'object';
+const GO_TYPES = { string: 'string', number: 'float64', bool: 'bool', array: 'slice', object: 'struct' };
+
+function typeOf(value: Json): JsonType {
+  if (Array.isArray(value)) return 'array';
+  return typeof value === 'boolean' ? 'bool' : (typeof value as JsonType);
+}
+
+/** Null and absent values pass, as they do in Go. */
+export function mistyped(
+  value: Json | undefined,
+  type: JsonType,
+  field: string,
+  kind: FaultKind = 'malformed',
+): Fault[] {
+  if (value === undefined || value === null || typeOf(value) === type) return [];
+  const message = `json: cannot unmarshal ${typeOf(value)} into Go struct field ${field} of type ${GO_TYPES[type]}`;
+  return [refusal(kind, message)];
+}
+
+export function envelopeFaults(body: JsonObject): Fault[] {
+  return [
+    ...mistyped(body.model, 'string', 'ChatRequest.model'),
+    ...mistyped(body.stream, 'bool', 'ChatRequest.stream'),
+    ...mistyped(body.messages, 'array', 'ChatRequest.messages', 'messages-missing'),
+    ...asList(body.messages).flatMap((message) => [
+      ...mistyped(message, 'object', 'ChatRequest.messages'),
+      ...mistyped(asObject(message).role, 'string', 'ChatRequest.messages.role'),
+      ...mistyped(asObject(message).tool_calls, 'array', 'ChatRequest.messages.tool_calls'),
+      ...mistyped(asObject(message).tool_call_id, 'string', 'ChatRequest.messages.tool_call_id'),
+    ]),
+    ...mistyped(body.tools, 'array', 'ChatRequest.tools', 'tool-shape'),
+    ...asList(body.tools).flatMap(toolFaults),
+    ...(body.model ? [] : [refusal('malformed', 'model is required')]),
+  ];
+}
+
+function toolFaults(tool: Json): Fault[] {
+  const definition = asObject(asObject(tool).function);
+  const parameters = asObject(definition.parameters);
+  const nameless: Fault = { kind: 'tool-shape', message: 'a tool has no function.name', refused: false };
+  return [
+    ...mistyped(tool, 'object', 'ChatRequest.tools', 'tool-shape'),
+    ...mistyped(definition.parameters, 'object', '.tools.function.parameters', 'tool-shape'),
+    ...mistyped(parameters.properties, 'object', '.tools.function.parameters.properties', 'tool-shape'),
+    ...mistyped(parameters.required, 'array', '.tools.function.parameters.required', 'tool-shape'),
+    ...(tool === null || asText(definition.name) ? [] : [nameless]),
+  ];
+}
+
+export function advertisedTools(body: JsonObject): ChatRequest['tools'] {
+  return asList(body.tools)
+    .map((tool) => ({ name: asText(asObject(asObject(tool).function).name), definition: JSON.stringify(tool) }))
+    .filter((tool) => tool.name !== '');
+}

@@ -1,0 +1,82 @@
+import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../json.ts';
+import type { Fault, Message, ToolCall } from '../conversation.ts';
+import { advertisedTools, envelopeFaults, mistyped } from './go-types.ts';
+import { jsonPayload, pieces, refusal, type Wire } from './wire.ts';
+
+/** Ollama's native format. */
+export const ollama: Wire = {
+  name: 'ollama',
+  path: '/api/chat',
+
+  readRequest(body) {
+    const messages = asList(body.messages).map(asObject);
+    // A request without messages is how a client asks Ollama to load the model.
+    const empty: Fault = { kind: 'messages-missing', message: 'the request has no messages', refused: false };
+    return {
+      wire: 'ollama',
+      model: asText(body.model),
+      stream: body.stream !== false,
+      messages: messages.map(readMessage),
+      tools: advertisedTools(body),
+      faults: [...envelopeFaults(body), ...(messages.length === 0 ? [empty] : []), ...messages.flatMap(messageFaults)],
+    };
+  },
+
+  readReply(body) {
+    const { text, calls } = readMessage(asObject(body.message));
+    const tokens = { inputTokens: asCount(body.prompt_eval_count), outputTokens: asCount(body.eval_count) };
+    return { kind: 'reply', text, calls, ...tokens };
+  },
+
+  writeReply(reply, { model, stream }) {
+    const line = (message: JsonObject, rest: JsonObject = { done: false }): Json => ({
+      model,
+      created_at: new Date().toISOString(),
+      message: { role: 'assistant', content: '', ...message },
+      ...rest,
+    });
+    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(writeCall) } : undefined;
+    const done = {
+      done: true,
+      done_reason: 'stop',
+      total_duration: 3,
+      load_duration: 1,
+      prompt_eval_count: reply.inputTokens,
+      prompt_eval_duration: 1,
+      eval_count: reply.outputTokens,
+      eval_duration: 1,
+    };
+    if (!stream) return jsonPayload(line({ content: reply.text, ...called }, done));
+    const lines = [...pieces(reply.text).map((content) => line({ content })), ...(called ? [line(called)] : [])];
+    const text = [...lines, line({}, done)].map((value) => `${JSON.stringify(value)}\n`).join('');
+    return { contentType: 'application/x-ndjson', text };
+  },
+
+  writeError: (_status, message) => ({ error: message }),
+};
+
+function readMessage({ role, content, tool_calls, tool_call_id }: JsonObject): Message {
+  const calls = asList(tool_calls).map((call): ToolCall => {
+    const { name, arguments: args } = asObject(asObject(call).function);
+    return { id: asText(asObject(call).id), name: asText(name), args: args ?? {} };
+  });
+  return {
+    role: asText(role).toLowerCase(),
+    text: toText(content ?? ''),
+    calls,
+    callId: asText(tool_call_id) || undefined,
+  };
+}
+
+function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
+  const notObjects = asList(tool_calls).filter((call) => !isObject(asObject(asObject(call).function).arguments ?? {}));
+  return [
+    ...mistyped(content, 'string', 'ChatRequest.messages.content', 'content-type'),
+    ...notObjects.map(() => refusal('echoed-arguments', "Value looks like object, but can't find closing '}' symbol")),
+  ];
+}
+
+const writeCall = ({ id, name, args }: ToolCall, index: number): Json => ({
+  id,
+  function: { index, name, arguments: args },
+});

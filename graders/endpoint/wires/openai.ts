@@ -1,0 +1,119 @@
+import {
+  asCount,
+  asList,
+  asObject,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  toText,
+} from '../../json.ts';
+import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
+import { advertisedTools, envelopeFaults, mistyped } from './go-types.ts';
+import { jsonPayload, pieces, refusal, type Wire } from './wire.ts';
+
+/** Ollama's OpenAI-compatible format. */
+export const openai: Wire = {
+  name: 'openai',
+  path: '/v1/chat/completions',
+
+  readRequest(body) {
+    const messages = asList(body.messages).map(asObject);
+    const empty = messages.length === 0 ? [refusal('messages-missing', "[] is too short - 'messages'")] : [];
+    return {
+      wire: 'openai',
+      model: asText(body.model),
+      stream: body.stream === true,
+      messages: messages.map(readMessage),
+      tools: advertisedTools(body),
+      faults: [...envelopeFaults(body), ...empty, ...messages.flatMap(messageFaults)],
+    };
+  },
+
+  readReply(body) {
+    const { text, calls } = readMessage(asObject(asObject(asList(body.choices)[0]).message));
+    const usage = asObject(body.usage);
+    const tokens = { inputTokens: asCount(usage.prompt_tokens), outputTokens: asCount(usage.completion_tokens) };
+    return { kind: 'reply', text, calls, ...tokens };
+  },
+
+  writeReply(reply, { model, stream }, body) {
+    const head = { id: 'chatcmpl-1', created: Math.floor(Date.now() / 1000), model, system_fingerprint: 'fp_ollama' };
+    const finish_reason = reply.calls.length > 0 ? 'tool_calls' : 'stop';
+    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(writeCall) } : undefined;
+    if (!stream) {
+      const choices = [{ index: 0, message: { role: 'assistant', content: reply.text, ...called }, finish_reason }];
+      return jsonPayload({ ...head, object: 'chat.completion', choices, usage: writeUsage(reply) });
+    }
+    const chunk = (delta: JsonObject, finish: string | null = null): JsonObject => ({
+      choices: [{ index: 0, delta: { role: 'assistant', content: '', ...delta }, finish_reason: finish }],
+    });
+    const chunks = [
+      ...pieces(reply.text).map((content) => chunk({ content })),
+      ...(called ? [chunk(called)] : []),
+      chunk({}, finish_reason),
+      ...(asObject(body.stream_options).include_usage ? [{ choices: [], usage: writeUsage(reply) }] : []),
+    ];
+    const frames = chunks.map((fields) => JSON.stringify({ ...head, object: 'chat.completion.chunk', ...fields }));
+    return {
+      contentType: 'text/event-stream',
+      text: [...frames, '[DONE]'].map((data) => `data: ${data}\n\n`).join(''),
+    };
+  },
+
+  writeError: (status, message) => ({
+    error: { message, type: status === 400 ? 'invalid_request_error' : 'api_error', param: null, code: null },
+  }),
+};
+
+function readMessage({ role, content, tool_calls, tool_call_id }: JsonObject): Message {
+  const parts = Array.isArray(content) ? content.map((part) => asObject(part).text ?? part) : [content ?? ''];
+  return {
+    role: asText(role).toLowerCase(),
+    text: parts.map(toText).join('\n'),
+    calls: asList(tool_calls).map(asObject).map(readCall),
+    callId: asText(tool_call_id) || undefined,
+  };
+}
+
+function readCall(call: JsonObject): ToolCall {
+  const { name, arguments: args } = asObject(call.function);
+  return { id: asText(call.id), name: asText(name), args: parseJson(asText(args)) ?? args ?? null };
+}
+
+function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
+  const calls = asList(tool_calls).flatMap((call) => argumentFaults(asObject(asObject(call).function).arguments));
+  if (typeof content === 'string') return calls;
+  if (Array.isArray(content)) {
+    const valid = content.map(asObject).every((part) => part.type === 'text' && typeof part.text === 'string');
+    return valid ? calls : [refusal('content-type', 'invalid message format'), ...calls];
+  }
+  if (Array.isArray(tool_calls)) return calls;
+  return [refusal('content-type', `invalid message content type: ${goTypeName(content)}`)];
+}
+
+function argumentFaults(args: Json | undefined): Fault[] {
+  const faults = mistyped(args, 'string', '.messages.tool_calls.function.arguments', 'echoed-arguments');
+  if (faults.length > 0 || isObject(parseJson(asText(args)))) return faults;
+  return [refusal('echoed-arguments', 'invalid tool call arguments')];
+}
+
+function goTypeName(content: Json | undefined): string {
+  if (content === undefined || content === null) return '<nil>';
+  if (typeof content === 'object') return 'map[string]interface {}';
+  return typeof content === 'number' ? 'float64' : 'bool';
+}
+
+const writeCall = ({ id, name, args, rawArguments }: ToolCall, index: number): Json => ({
+  id,
+  index,
+  type: 'function',
+  function: { name, arguments: rawArguments ?? JSON.stringify(args) },
+});
+
+const writeUsage = ({ inputTokens, outputTokens }: Reply): Json => ({
+  prompt_tokens: inputTokens,
+  completion_tokens: outputTokens,
+  total_tokens: inputTokens + outputTokens,
+});

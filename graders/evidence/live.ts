@@ -1,0 +1,56 @@
+import { LIVE_CASES } from '../../checks/cases.ts';
+import type { Check } from '../../checks/check.ts';
+import type { LiveModel } from '../endpoint/live/forwarding.ts';
+import { MachineError } from '../errors.ts';
+import type { Runner } from '../run/runner.ts';
+import type { Evidence } from './evidence.ts';
+import { runCase } from './trips.ts';
+
+export interface LiveOptions {
+  /** Each finds its real model when first needed, or throws a `MachineError`. One that is absent is not used. */
+  ollama?(): Promise<LiveModel>;
+  anthropic?(): Promise<LiveModel>;
+  /** Run Ollama's live checks even where their scripted twins have not passed. */
+  always?: boolean;
+  /** Told what is being waited for, and with nothing when the wait is over. */
+  onProgress?(waitingFor?: string): void;
+}
+
+const FLAGS = { ollama: '--live on', anthropic: '--live-anthropic' };
+
+/** Adds the runs that the live checks need to `evidence`, or the reason why each was not made. */
+export async function gatherLive(
+  evidence: Evidence,
+  runner: Runner,
+  checks: Check[],
+  options: LiveOptions,
+): Promise<void> {
+  async function reasonNotRun(
+    { id, about }: Check,
+    { cases, twins }: NonNullable<Check['live']>,
+  ): Promise<string | undefined> {
+    const part = about === 'anthropic' ? 'anthropic' : 'ollama';
+    const connect = options[part];
+    if (!connect) return `Not run: use ${FLAGS[part]}.`;
+    const unmet = twins.find((twin) => twin.judge(evidence).status !== 'passed');
+    if (unmet && !(options.always && part === 'ollama')) return `Not run until ${unmet.id} passes.`;
+
+    const live = await connect().catch((error: unknown) =>
+      error instanceof MachineError ? error : Promise.reject(error),
+    );
+    if (live instanceof MachineError) return live.message;
+    for (const name of cases.filter((each) => !evidence.trips[each])) {
+      options.onProgress?.(`${id}: waiting for ${live.name}`);
+      evidence.trips[name] = await runCase(runner, LIVE_CASES[name], { model: live.answer }).finally(
+        options.onProgress,
+      );
+      evidence.liveModels[name] = `${live.name} (${live.server})`;
+    }
+    return undefined;
+  }
+
+  for (const check of checks) {
+    const reason = check.live && (await reasonNotRun(check, check.live));
+    if (reason) evidence.notRun[check.id] = reason;
+  }
+}

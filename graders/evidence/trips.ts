@@ -1,0 +1,55 @@
+import type { Case } from '../../checks/cases.ts';
+import { advertises } from '../endpoint/conversation.ts';
+import { asObject } from '../json.ts';
+import { returnedValue } from '../run/outcome.ts';
+import type { Observation, Task } from '../run/run.ts';
+import type { Runner } from '../run/runner.ts';
+import type { Trip } from './evidence.ts';
+
+type Attempt = Pick<Case, 'part' | 'question' | 'tools' | 'noise' | 'anywhere'>;
+
+/** Runs the learner's round-trip on one case, and returns its conversations, the most telling first. */
+export async function runCase(
+  runner: Runner,
+  tried: Attempt,
+  task: Pick<Task, 'model' | 'onToolRun'>,
+): Promise<Trip[]> {
+  const { question, noise } = tried;
+  const units = await runner.program.units(tried.part);
+  const trips: Trip[] = [];
+  for (const unit of tried.anywhere ? units : units.slice(0, 1)) {
+    const observation = await runner.run(unit, { ...task, command: { op: 'roundTrip', question }, noise });
+    trips.push(
+      ...(runner.program.form === 'script'
+        ? printed(unit.file, observation)
+        : [returned(unit.file, question, observation)]),
+    );
+  }
+  return trips.sort((a, b) => relevance(b, tried) - relevance(a, tried));
+}
+
+function returned(file: string, question: string, { conversations, ...seen }: Observation): Trip {
+  const { answer, inputTokens = null } = asObject(returnedValue(seen.outcome));
+  return { file, question, ...conversations[0], ...seen, answer, inputTokens };
+}
+
+/** A script that went on to another conversation got through the ones before it, however it ended. */
+function printed(file: string, { conversations, ...seen }: Observation): Trip[] {
+  return conversations.map((conversation, index) => ({
+    file,
+    question: null,
+    ...conversation,
+    ...seen,
+    outcome: index < conversations.length - 1 ? { kind: 'returned', bytes: 0 } : seen.outcome,
+    answer: seen.output,
+  }));
+}
+
+/** A conversation tells more if it advertises the case's tools, if it goes on after a reply, or if the program stops in it. */
+function relevance({ exchanges, outcome }: Trip, { tools }: Attempt): number {
+  const [first] = exchanges;
+  if (first && tools.every((name) => advertises(first.request, name))) {
+    return exchanges.length > 1 || outcome.kind === 'stopped' ? 3 : 2;
+  }
+  return outcome.kind === 'stopped' && outcome.cause !== 'missing-file' ? 1 : 0;
+}

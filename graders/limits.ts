@@ -1,0 +1,18 @@
+export const KB = 1024;
+export const MB = 1024 * KB;
+
+/** Every limit on a submission. The manual's table of limits is tested against this. */
+export const LIMITS = {
+  runSeconds: 5,
+  startUpSeconds: 60,
+  liveRequestSeconds: 120,
+  requestsPerConversation: 20,
+  requestsPerRun: 100,
+  requestBytes: 2 * MB,
+  requestBytesPerRun: 8 * MB,
+  memoryBytes: 512 * MB,
+  outputBytes: 64 * KB,
+  sourceBytes: 5 * MB,
+  sourceFiles: 2000,
+  unpackedBytes: 100 * MB,
+} as const;

@@ -1,0 +1,114 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
+import { KB, LIMITS } from '../limits.ts';
+
+export type Isolation = 'bubblewrap' | 'process';
+
+/** Where one submission runs. */
+export interface Workspace {
+  isolation: Isolation;
+  /** The only folder that it may write to. Its copy of the files is in `student/` here. */
+  root: string;
+  /** The endpoint's socket path, or loopback port. */
+  endpoint: string | number;
+}
+
+/** How to start a language's driver. */
+export interface Launch {
+  command: string;
+  args: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** What it must be able to read, besides the system's libraries. */
+  reads: string[];
+}
+
+/** Not all of `/usr`: a course's own files are often kept in `/usr/src` or `/usr/local`. */
+const SYSTEM = [
+  ...['bin', 'lib', 'lib64'].flatMap((name) => [`/${name}`, `/usr/${name}`]),
+  ...['zoneinfo', 'nodejs', 'icu'].map((name) => `/usr/share/${name}`),
+  '/etc/ld.so.cache',
+  '/etc/alternatives',
+  '/nix/store',
+];
+
+const SOCKET = '/run/endpoint';
+
+/** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
+const ULIMITS = `ulimit -c 0; ulimit -f 131072; ulimit -d ${(4 * LIMITS.memoryBytes) / KB}`;
+/** Ends the whole process group once the grader's end of standard input closes, even if the grader was killed. */
+const WATCHDOG = 'exec 4<&0 </dev/null; (read _ <&4; kill -9 0) >/dev/null 2>&1 3>&- &';
+
+/** The installed Node, with the shared libraries that some builds keep beside it. */
+export const NODE_FILES = [process.execPath, join(dirname(process.execPath), '../lib')];
+
+function bubblewrap(reads: string[], mounts: string[]): string[] {
+  return [
+    ...['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--proc', '/proc', '--dev', '/dev'],
+    ...[...SYSTEM, ...reads].flatMap((path) => ['--ro-bind-try', path, path]),
+    ...mounts,
+    ...['--remount-ro', '/dev', '--remount-ro', '/'],
+  ];
+}
+
+function findBubblewrap(): string | undefined {
+  const candidates = (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, 'bwrap'));
+  return candidates.find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+let bwrap: string | undefined;
+let probed: Promise<Isolation> | undefined;
+
+/** Some systems install bubblewrap and forbid it, so it counts only if Node really starts inside it. */
+export function bestIsolation(): Promise<Isolation> {
+  probed ??= new Promise((resolve) => {
+    bwrap = process.platform === 'linux' ? findBubblewrap() : undefined;
+    if (!bwrap) return resolve('process');
+    spawn(bwrap, [...bubblewrap(NODE_FILES, []), process.execPath, '--version'], { stdio: 'ignore', env: {} })
+      .once('error', () => resolve('process'))
+      .once('exit', (status) => resolve(status === 0 ? 'bubblewrap' : 'process'));
+  });
+  return probed;
+}
+
+/** Starts a driver with its output on 1 and 2, its channel on 3, and nothing to read on 0. */
+export function startIsolated(launch: Launch, { isolation, root, endpoint }: Workspace): ChildProcess {
+  const isBoxed = isolation === 'bubblewrap';
+  const env = {
+    ...{ HOME: root, TMPDIR: root, PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1' },
+    ...{ ANTHROPIC_API_KEY: 'sk-ant-not-a-real-key', OPENAI_API_KEY: 'not-a-real-key' },
+    TOOLGRADE_ENDPOINT: isBoxed ? SOCKET : String(endpoint),
+    ...launch.env,
+  };
+  const { cwd, command, args } = launch;
+  if (process.platform === 'win32')
+    return spawn(command, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] });
+
+  const mounts = ['--bind', root, root, '--ro-bind', String(endpoint), SOCKET];
+  const box = isBoxed ? [bwrap ?? 'bwrap', ...bubblewrap(launch.reads, mounts)] : [];
+  const script = `{ ${ULIMITS}; } 2>/dev/null; ${isBoxed ? '' : WATCHDOG} exec "$@" 4<&-`;
+  return spawn('/bin/sh', ['-c', script, 'sh', ...box, command, ...args], {
+    cwd,
+    env,
+    detached: true,
+    stdio: [isBoxed ? 'ignore' : 'pipe', 'pipe', 'pipe', 'pipe'],
+  });
+}
+
+/** Ends a driver and everything that it started. */
+export function killIsolated(child: ChildProcess): void {
+  if (child.pid === undefined) return;
+  try {
+    process.kill(process.platform === 'win32' ? child.pid : -child.pid, 'SIGKILL');
+  } catch {
+    // It has already gone.
+  }
+}

@@ -1,0 +1,63 @@
+// Bends the process so that a program written for a terminal and a real server runs here unmodified.
+import type { ChildProcess } from 'node:child_process';
+import net from 'node:net';
+import tls from 'node:tls';
+import { emit, stackHere } from './channel.ts';
+
+export function confine(): void {
+  const endpoint = process.env.TOOLGRADE_ENDPOINT ?? '';
+  const isPort = /^\d+$/.test(endpoint);
+  steerTo(isPort ? { host: '127.0.0.1', port: Number(endpoint), noDelay: true } : { path: endpoint });
+  reportExit();
+  reportStdin();
+  // A sandbox takes every process down with it; without one, only those in the driver's own group can be ended.
+  if (isPort) keepChildrenInGroup();
+  Error.stackTraceLimit = 50;
+}
+
+/** Whatever address a program dials, with or without TLS, it reaches the endpoint in the clear. */
+function steerTo(target: net.SocketConnectOpts): void {
+  const { connect } = net.Socket.prototype;
+  net.Socket.prototype.connect = function (this: net.Socket, ...args: unknown[]): net.Socket {
+    const connected = args.flat().find((argument) => typeof argument === 'function');
+    return Reflect.apply(connect, this, connected ? [target, connected] : [target]);
+  };
+  tls.connect = (...args: unknown[]): tls.TLSSocket => {
+    const socket = Object.assign(net.connect(0), { authorized: true, encrypted: true, alpnProtocol: 'http/1.1' });
+    const secured = args.find((argument) => typeof argument === 'function');
+    if (secured) socket.once('secureConnect', secured as () => void);
+    return socket.once('connect', () => socket.emit('secureConnect')) as unknown as tls.TLSSocket;
+  };
+}
+
+function reportExit(): void {
+  const exit = process.exit.bind(process);
+  process.exit = (status) => {
+    emit({
+      event: 'stopped',
+      cause: 'process-exit',
+      detail: `it called process.exit(${status ?? ''})`,
+      stack: stackHere(),
+    });
+    return exit(status);
+  };
+}
+
+function reportStdin(): void {
+  const real = Object.getOwnPropertyDescriptor(process, 'stdin')?.get;
+  Object.defineProperty(process, 'stdin', {
+    get() {
+      emit({ event: 'stdin', stack: stackHere() });
+      return real?.call(process);
+    },
+  });
+}
+
+function keepChildrenInGroup(): void {
+  type Spawning = ChildProcess & { spawn(options: object): unknown };
+  const { prototype } = require('node:child_process').ChildProcess as { prototype: Spawning };
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    return spawn.call(this, { ...options, detached: false });
+  };
+}

@@ -1,0 +1,57 @@
+import { createRequire, isBuiltin } from 'node:module';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Script } from 'node:vm';
+import { RegistryWatch } from './registry.ts';
+
+export interface Bundle {
+  file: string;
+  /** The submission's files, by the index that stands for `import.meta` in each. */
+  paths: string[];
+  code: string;
+}
+
+type Namespace = Record<string, unknown>;
+
+export interface Modules {
+  file: string;
+  loaded: Promise<void>;
+  exports(): Namespace | undefined;
+}
+
+type Body = (host: object, require: unknown, module: object, dirname: string, filename: string) => Promise<void>;
+
+const OPENING = '(async (__toolgrade, require, module, __dirname, __filename) => { "use strict"; {\n';
+const student = join(process.cwd(), 'student');
+const requireHere = createRequire(__filename);
+const compiled = new Map<string, Body>();
+
+/** Node's own modules, and the packages that the grader has put beside the driver. */
+const requireAllowed = (name: string): unknown =>
+  requireHere(isBuiltin(name) ? name : `./package-${encodeURIComponent(name)}.cjs`);
+
+/** Starts evaluating a bundle's modules afresh. */
+export function evaluate({ file, paths, code }: Bundle, noise: number): Modules {
+  const source = `${OPENING}${code}\n}})`;
+  const body: Body =
+    compiled.get(file) ?? new Script(source, { filename: 'toolgrade-bundle', lineOffset: -1 }).runInThisContext();
+  compiled.set(file, body);
+
+  const watch = new RegistryWatch(source, noise);
+  let exports = (): Namespace | undefined => undefined;
+  const host = {
+    require: requireAllowed,
+    expose(getter: typeof exports): void {
+      exports = getter;
+    },
+    watch: (tools: Namespace) => watch.watchTools(tools),
+    set registry(registry: unknown) {
+      watch.wrap(registry);
+    },
+    meta(index: number): object {
+      const filename = join(student, paths[index] ?? file);
+      return { url: pathToFileURL(filename).href, filename, dirname: dirname(filename), main: false };
+    },
+  };
+  return { file, loaded: body(host, requireAllowed, {}, student, join(student, file)), exports: () => exports() };
+}
