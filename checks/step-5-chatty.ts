@@ -26,7 +26,8 @@ export const leanResult = check({
   needs: [registryDispatch],
   about: 'getWeather',
   judge: (evidence) =>
-    inCalls('REGISTRY.get_weather', evidence.registryCalls, [callStopped, noiseLeftIn, noWeather]) ??
+    inCalls('REGISTRY.get_weather', evidence.registryCalls, [noiseLeftIn]) ??
+ inCalls('REGISTRY.get_weather', evidence.registryCalls.slice(0, 1), [callStopped, noWeather]) ??
     inTrips(evidence, ORDINARY, [resultPadded]) ??
     passed(),
 });

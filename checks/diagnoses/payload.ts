@@ -37,7 +37,16 @@ export function carries(trip: TripView, call: ToolCall, text: string): boolean {
   const results = resultsFor(trip, call);
   if (call.name !== 'get_time') return holdsTemperature(text, results.flatMap(temperaturesIn));
   const times = results.flatMap(clocksIn).map((clock) => clock.minutes);
+  if (times.length === 0) return results.some((result) => holdsValues(text, result));
   // A function that was called directly read the clock a little after the grader did.
   const slack = runOf(trip, call) ? 0 : 2;
   return clocksIn(text).some(({ minutes }) => times.some((time) => (minutes - time + DAY) % DAY <= slack));
+}
+
+const valuesIn = (value: Json | undefined): string[] =>
+  typeof value === 'object' ? Object.values(value ?? {}).flatMap(valuesIn) : [toText(value)];
+
+function holdsValues(text: string, result: Json): boolean {
+  const values = valuesIn(result).filter(Boolean);
+  return values.length > 0 && values.every((value) => text.includes(value));
 }

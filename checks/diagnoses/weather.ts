@@ -30,7 +30,11 @@ export const inCalls = (name: string, probes: WeatherProbe[], diagnoses: ProbeDi
 const about = ({ args, outcome }: WeatherProbe, mistake: Finding['mistake'], message: string): Finding =>
   finding(mistake, message, show(rightResult(args)), show(returnedValue(outcome)));
 
-export const callStopped: ProbeDiagnosis = ({ args, outcome }) => stoppedIn(outcome, show(rightResult(args)));
+export const callStopped: ProbeDiagnosis = ({ args, outcome }) => {
+  const stop = stoppedIn(outcome, show(rightResult(args)));
+  // The known cities are tried first, so an error here comes from the city.
+  return stop?.mistake === 'uncaught-error' && !isKnownCity(args.city) ? { ...stop, mistake: 'unknown-city' } : stop;
+};
 
 export const argumentsMisread: ProbeDiagnosis = (probe) =>
   isObject(asObject(returnedValue(probe.outcome)).city)

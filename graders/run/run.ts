@@ -1,7 +1,7 @@
 import type { Model } from '../endpoint/conversation.ts';
 import { demoModel } from '../endpoint/script.ts';
 import { asCount, asObject, asText, type JsonObject } from '../json.ts';
-import { MB } from '../limits.ts';
+import { LIMITS } from '../limits.ts';
 import type { DriverProcess, Response } from './driver-process.ts';
 import type { Program, Unit } from './language.ts';
 import { type Outcome, type Place, type StopCause, type Stopped, stopped } from './outcome.ts';
@@ -37,7 +37,7 @@ export interface Stage {
 type Loadable = Exclude<Unit, { failure: Stopped }>;
 
 /** Printing this much before hitting another limit means that the printing was the loop. */
-const FLOOD_BYTES = MB;
+const FLOOD_BYTES = 4 * LIMITS.outputBytes;
 const DRIVER_CAUSES: StopCause[] = ['missing-export', 'never-settles', 'process-exit'];
 
 export const unobserved = (outcome: Stopped): Observation => ({

@@ -4,12 +4,16 @@ import net from 'node:net';
 import tls from 'node:tls';
 import { emit, stackHere } from './channel.ts';
 
+type Stream = { _handle?: { setBlocking(isBlocking: boolean): void } };
+
 export function confine(): void {
   const endpoint = process.env.TOOLGRADE_ENDPOINT ?? '';
   const isPort = /^\d+$/.test(endpoint);
   steerTo(isPort ? { host: '127.0.0.1', port: Number(endpoint), noDelay: true } : { path: endpoint });
   reportExit();
-  reportStdin();
+  onUse('stdin', () => emit({ event: 'stdin', stack: stackHere() }));
+  // As on a terminal, or a busy loop's output would pile up in memory, unseen.
+  for (const name of ['stdout', 'stderr'] as const) onUse(name, (stream) => stream._handle?.setBlocking(true));
   // A sandbox takes every process down with it; without one, only those in the driver's own group can be ended.
   if (isPort) keepChildrenInGroup();
   Error.stackTraceLimit = 50;
@@ -43,12 +47,14 @@ function reportExit(): void {
   };
 }
 
-function reportStdin(): void {
-  const real = Object.getOwnPropertyDescriptor(process, 'stdin')?.get;
-  Object.defineProperty(process, 'stdin', {
+/** Node makes each standard stream when it is first used. */
+function onUse(name: 'stdin' | 'stdout' | 'stderr', prepare: (stream: Stream) => void): void {
+  const real = Object.getOwnPropertyDescriptor(process, name)?.get;
+  Object.defineProperty(process, name, {
     get() {
-      emit({ event: 'stdin', stack: stackHere() });
-      return real?.call(process);
+      const stream = real?.call(process);
+      prepare(stream);
+      return stream;
     },
   });
 }
