@@ -27,7 +27,7 @@ export const leanResult = check({
   about: 'getWeather',
   judge: (evidence) =>
     inCalls('REGISTRY.get_weather', evidence.registryCalls, [noiseLeftIn]) ??
- inCalls('REGISTRY.get_weather', evidence.registryCalls.slice(0, 1), [callStopped, noWeather]) ??
+    inCalls('REGISTRY.get_weather', evidence.registryCalls.slice(0, 1), [callStopped, noWeather]) ??
     inTrips(evidence, ORDINARY, [resultPadded]) ??
     passed(),
 });

@@ -11,7 +11,13 @@ import { execa } from 'execa';
 import { packagePath } from '../../graders/package.ts';
 
 const SOURCE = 'HuggingFaceTB/SmolLM2-360M-Instruct';
-const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'special_tokens_map.json', 'model.safetensors'];
+const FILES = [
+  'config.json',
+  'tokenizer.json',
+  'tokenizer_config.json',
+  'special_tokens_map.json',
+  'model.safetensors',
+];
 const MODEL = 'smollm2-tools:360m';
 const CACHE = join(homedir(), '.cache', 'toolgrade');
 
@@ -19,7 +25,9 @@ async function findOllama(): Promise<string> {
   if (!(await execa('ollama', ['--help'], { reject: false })).failed) return 'ollama';
   const prefix = join(CACHE, 'ollama');
   if (!existsSync(join(prefix, 'bin/ollama'))) {
-    await execa('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', 'ollama=0.24.0=cpu*'], { stdio: 'inherit' });
+    await execa('micromamba', ['create', '-qy', '-p', prefix, '-c', 'conda-forge', 'ollama=0.24.0=cpu*'], {
+      stdio: 'inherit',
+    });
   }
   return join(prefix, 'bin/ollama');
 }
@@ -70,7 +78,11 @@ try {
     await execa(ollama, ['create', MODEL], { env, cwd: weights });
   }
   const TOOLGRADE_TEST_MODEL = hasModel ? MODEL : 'unavailable';
-  const { exitCode } = await execa(command, args, { env: { OLLAMA_HOST, TOOLGRADE_TEST_MODEL }, stdio: 'inherit', reject: false });
+  const { exitCode } = await execa(command, args, {
+    env: { OLLAMA_HOST, TOOLGRADE_TEST_MODEL },
+    stdio: 'inherit',
+    reject: false,
+  });
   process.exitCode = exitCode ?? 1;
 } finally {
   server.kill();

@@ -1,0 +1,112 @@
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { filesIn, sampleFiles } from '../../fixtures/samples.ts';
+import { packagePath } from '../../graders/package.ts';
+import { folderWith, grade, QUIET, readJson, repository, toolgrade, under, withoutSandbox } from '../support/cli.ts';
+
+test('npm run grade gives the solution 100 and 20', async () => {
+  const out = folderWith();
+  const { stdout } = await execa('npm', ['run', 'grade', '--', 'fixtures/solution', '--out', out], { env: QUIET });
+  expect(stdout).toContain('Score: 100 of 100, bonus 20 of 20');
+  expect(stdout).toContain('Tokyo, fahrenheit → 75');
+  expect(readJson(out, 'result.json').checks.filter(({ status }) => status === 'passed')).toHaveLength(20);
+});
+
+test('the starter scores 0 and 0, and is told to begin with getWeather', async () => {
+  const { exitCode, stdout, result, checks } = await grade(
+    folderWith(under('student', filesIn(packagePath('student')))),
+  );
+  expect([exitCode, result.score, result.bonus]).toEqual([1, 0, 0]);
+  expect(stdout).toMatch(/Next: weather-tool \(not-started\)\n.*write getWeather\n.*tools\.ts:\d+/);
+  expect(checks['tool-result']).toMatchObject({ status: 'blocked', blockedBy: 'weather-tool' });
+  expect(result.checks.filter(({ tier }) => tier !== 'required').map(({ status }) => status)).toEqual(
+    Array(10).fill('skipped'),
+  );
+});
+
+test('a wrong call id is one failure, shown with its evidence in the terminal and the report', async () => {
+  const { exitCode, stdout, checks, report } = await grade(repository('mistakes/call-id-mismatch'));
+  expect(exitCode).toBe(1);
+  expect(checks['tool-result'].expected).toMatch(/^the id "call_[a-z]{8}"$/);
+  for (const text of [stdout, report]) {
+    expect(text).toContain(checks['tool-result'].expected);
+    expect(text).toContain('Real Ollama accepts this');
+    expect(text).toContain('85 of 100');
+  }
+  expect(report).toMatch(/```mermaid\nsequenceDiagram[^`]*It broke here/);
+  expect(report).toMatch(/Scripted model \(estimates, cl100k\) \| 40,000 \| \d+ \| 5\d{3} \|/);
+  expect(report).toContain('<summary>The conversation</summary>');
+});
+
+test('the student folder itself is the same submission', async () => {
+  const whole = await grade(repository('correct/plain'));
+  const bare = await grade(folderWith(sampleFiles('correct/plain')));
+  expect(whole.exitCode).toBe(0);
+  expect(bare.result).toEqual(whole.result);
+});
+
+test('call ids differ between submissions', async () => {
+  const idOf = async (changes) =>
+    (await grade(repository('solution', changes))).evidence.trips.tokyo[0].exchanges[0].answer.calls[0].id;
+  expect(await idOf({})).not.toBe(await idOf({ 'notes.md': 'one more file' }));
+});
+
+test('an empty folder is graded, and scores nothing', async () => {
+  const { exitCode, result, checks } = await grade(folderWith());
+  expect([exitCode, result.score, checks['weather-tool'].mistake]).toEqual([1, 0, 'missing-file']);
+});
+
+test.for([
+  [['grade', 'nowhere'], 'No such folder: nowhere'],
+  [['grade', '--live', 'maybe'], 'auto, on, off'],
+  [['grade', '--live', 'on'], 'ollama serve'],
+  [['grade', '--live-anthropic'], 'ANTHROPIC_API_KEY'],
+  [['grade', '--config', 'absent.json'], 'absent.json'],
+  [['mark'], "unknown command 'mark'"],
+])('%j cannot grade, and says why', async ([args, reason]) => {
+  const { exitCode, stderr } = await toolgrade(args);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining(reason)]);
+});
+
+test('where bubblewrap is forbidden, grading falls back unless the sandbox is required', async () => {
+  const env = await withoutSandbox();
+  expect((await grade(repository('solution'), [], env)).result).toMatchObject({ score: 100, isolation: 'process' });
+  const { exitCode, stderr } = await grade(repository('solution'), ['--require-sandbox'], env);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('bubblewrap does not start')]);
+});
+
+describe('course settings', () => {
+  const withSettings = (sample, text) =>
+    grade(folderWith({ ...under('student', sampleFiles(sample)), 'toolgrade.config.json': text }));
+
+  test('change points, as a Windows editor saves them', async () => {
+    const { result } = await withSettings('mistakes/call-id-mismatch', '\ufeff{\r\n"points": {"tool-result": 30}}\r\n');
+    expect([result.score, result.maxScore]).toEqual([85, 115]);
+  });
+
+  test('a dropped check blocks nothing', async () => {
+    const { checks } = await withSettings('mistakes/call-id-mismatch', '{"points": {"tool-result": 0}}');
+    expect(checks['tool-result']).toBeUndefined();
+    expect(checks['two-tools'].status).toBe('failed');
+  });
+
+  test.for([
+    ['{"pionts": {}}', 'unknown key "pionts". Did you mean "points"?'],
+    ['{"points": {"tool-reslt": 5}}', 'unknown check id "tool-reslt". Did you mean "tool-result"?'],
+    ['{"points": {"no-eval": 2.5}}', 'points.no-eval must be integer'],
+    ['{"timeLimitSeconds": "5"}', 'timeLimitSeconds must be number'],
+    ['{"points": ', 'cannot be read as JSON'],
+  ])('%s is refused', async ([text, reason]) => {
+    const { exitCode, stderr } = await withSettings('solution', text);
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining(reason)]);
+  });
+
+  test('are never read from the folder that is named', async () => {
+    const folder = folderWith({
+      ...under('student', sampleFiles('mistakes/call-id-mismatch')),
+      'toolgrade.config.json': '{"points": {"tool-result": 0}}',
+    });
+    expect((await toolgrade(['grade', join(folder)])).stdout).toContain('Score: 85 of 100');
+  });
+});

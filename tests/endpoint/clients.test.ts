@@ -1,0 +1,65 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { Ollama } from 'ollama';
+import OpenAI from 'openai';
+import { describe, expect, test } from 'vitest';
+import { WEATHER_SCHEMA } from '../../fixtures/solution/student/tools.ts';
+import { scriptedEndpoint } from '../support/servers.ts';
+
+const question = { role: 'user', content: 'Weather?' };
+const TOKYO = { city: 'Tokyo', unit: 'fahrenheit' };
+const ANSWER = /^That is the weather right now\. \(ref [a-z]{8}\)$/;
+
+describe.for([false, true])('a real client, with stream: %s', (stream) => {
+  test('ollama', async () => {
+    const client = new Ollama({ host: (await scriptedEndpoint()).url });
+    async function chat(messages) {
+      const reply = await client.chat({ model: 'm', messages, tools: [WEATHER_SCHEMA], stream });
+      const parts = [];
+      for await (const part of stream ? reply : [reply]) parts.push(part);
+      const content = parts.map(({ message }) => message.content).join('');
+      const tool_calls = parts.flatMap(({ message }) => message.tool_calls ?? []);
+      return { message: { role: 'assistant', content, tool_calls }, tokens: parts.at(-1).prompt_eval_count };
+    }
+    const first = await chat([question]);
+    expect(first.message.tool_calls[0].function).toMatchObject({ name: 'get_weather', arguments: TOKYO });
+    const second = await chat([question, first.message, { role: 'tool', tool_name: 'get_weather', content: '75' }]);
+    expect(second.message.content).toMatch(ANSWER);
+    expect(second.tokens).toBeGreaterThan(first.tokens);
+  });
+
+  test('openai', async () => {
+    const { completions } = new OpenAI({ baseURL: `${(await scriptedEndpoint()).url}/v1`, apiKey: 'none' }).chat;
+    function chat(messages) {
+      const body = { model: 'm', messages, tools: [WEATHER_SCHEMA] };
+      const streamed = { ...body, stream_options: { include_usage: true } };
+      return stream ? completions.stream(streamed).finalChatCompletion() : completions.create(body);
+    }
+    const first = await chat([question]);
+    const { message, finish_reason } = first.choices[0];
+    const [call] = message.tool_calls;
+    expect([finish_reason, JSON.parse(call.function.arguments)]).toEqual(['tool_calls', TOKYO]);
+    const second = await chat([question, message, { role: 'tool', tool_call_id: call.id, content: '75' }]);
+    expect(second.choices[0].message.content).toMatch(ANSWER);
+    expect(second.usage.prompt_tokens).toBeGreaterThan(first.usage.prompt_tokens);
+  });
+
+  test('@anthropic-ai/sdk', async () => {
+    const client = new Anthropic({ baseURL: (await scriptedEndpoint()).url, apiKey: 'none' });
+    const tools = [{ name: 'get_weather', input_schema: WEATHER_SCHEMA.function.parameters }];
+    function chat(messages) {
+      const body = { model: 'm', max_tokens: 100, messages, tools };
+      return stream ? client.messages.stream(body).finalMessage() : client.messages.create(body);
+    }
+    const first = await chat([question]);
+    expect(first).toMatchObject({ stop_reason: 'tool_use', content: [{ type: 'text' }, { input: TOKYO }] });
+    const answered = (tool_use_id) => [
+      question,
+      { role: 'assistant', content: first.content },
+      { role: 'user', content: [{ type: 'tool_result', tool_use_id, content: '75' }] },
+    ];
+    await expect(chat(answered('toolu_wrong'))).rejects.toThrow(Anthropic.BadRequestError);
+    const second = await chat(answered(first.content[1].id));
+    expect(second.content[0].text).toMatch(ANSWER);
+    expect(second.usage.input_tokens).toBeGreaterThan(first.usage.input_tokens);
+  });
+});

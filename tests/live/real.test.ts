@@ -1,0 +1,41 @@
+// To refresh the example report: UPDATE=1 npm run with-ollama -- npm test -- live/real
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packagePath } from '../../graders/package.ts';
+import { renderReport } from '../../graders/render/report.ts';
+import { judge } from '../../graders/result/judge.ts';
+import { DEFAULT_SETTINGS } from '../../graders/settings.ts';
+import { grade, read, readJson, repository } from '../support/cli.ts';
+import { needOllama } from '../support/needs.ts';
+
+const EXAMPLE = packagePath('reports/example');
+const LIVE = ['live-roundtrip', 'live-time', 'live-token-delta'];
+const slow = { timeout: 1_200_000 };
+const unpassed = (checks, ids) => ids.map((id) => checks[id]).filter(({ status }) => status !== 'passed');
+
+test('the solution passes the live checks against a real Ollama', slow, async (context) => {
+  const { model, OLLAMA_HOST } = needOllama(context);
+  const folder = repository('solution');
+  const { checks, exitCode } = await grade(folder, ['--live', 'on', '--model', model], { OLLAMA_HOST });
+  expect(unpassed(checks, LIVE)).toEqual([]);
+  expect(exitCode).toBe(0);
+  if (process.env.UPDATE) cpSync(join(folder, 'reports'), EXAMPLE, { recursive: true });
+});
+
+test("live-anthropic passes against Ollama's /v1/messages", slow, async (context) => {
+  const { model, OLLAMA_HOST } = needOllama(context);
+  const env = { ANTHROPIC_API_KEY: 'none', ANTHROPIC_BASE_URL: `http://${OLLAMA_HOST}` };
+  const { checks } = await grade(repository('solution'), ['--live', 'off', '--live-anthropic', '--model', model], env);
+  expect(unpassed(checks, ['live-anthropic'])).toEqual([]);
+});
+
+test("the example is today's report of the solution's recorded live run", async () => {
+  const [result, evidence] = ['result.json', 'evidence.json'].map((name) => readJson(EXAMPLE, name));
+  const checks = judge(evidence, DEFAULT_SETTINGS);
+  expect(checks).toEqual(result.checks);
+  expect(checks.filter(({ id, status }) => LIVE.includes(id) && status === 'passed')).toHaveLength(3);
+  expect(renderReport({ result, evidence })).toBe(read(EXAMPLE, 'report.md'));
+  const today = await grade(repository('solution'));
+  expect(result.submissionHash).toBe(today.result.submissionHash);
+});

@@ -1,0 +1,55 @@
+import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { execa } from 'execa';
+import { sampleFiles } from '../../fixtures/samples.ts';
+import { packagePath } from '../../graders/package.ts';
+import { writeFiles } from '../../graders/write.ts';
+
+export const MAIN = packagePath('dist/graders/cli/main.js');
+
+/** No client dials port 1, so a test never reaches a contributor's own Ollama. */
+export const QUIET = { OLLAMA_HOST: '127.0.0.1:1', ANTHROPIC_API_KEY: '', ANTHROPIC_BASE_URL: '', FORCE_COLOR: '0' };
+
+/** A new folder that holds `files`. */
+export function folderWith(files = {}) {
+  const folder = mkdtempSync(join(process.env.TOOLGRADE_TEST_SCRATCH, 'f-'));
+  writeFiles(folder, files);
+  return folder;
+}
+
+export const under = (prefix, files) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`${prefix}/${path}`, text]));
+
+/** A learner's repository with a sample's files, and `changes` over them. */
+export const repository = (sample, changes = {}) =>
+  folderWith(under('student', { ...sampleFiles(sample), ...changes }));
+
+export const toolgrade = (args, { env = {}, ...options } = {}) =>
+  execa(process.execPath, [MAIN, ...args], { reject: false, cwd: folderWith(), ...options, env: { ...QUIET, ...env } });
+
+export const read = (...path) => readFileSync(join(...path), 'utf8');
+export const readJson = (...path) => JSON.parse(read(...path));
+
+/** Runs `toolgrade grade` in `folder`, and reads what it wrote. */
+export async function grade(folder, args = [], env = {}) {
+  const { exitCode, stdout, stderr } = await toolgrade(['grade', ...args], { cwd: folder, env });
+  if (!existsSync(join(folder, 'reports/result.json'))) return { exitCode, stdout, stderr };
+  const result = readJson(folder, 'reports/result.json');
+  const checks = Object.fromEntries(result.checks.map((check) => [check.id, check]));
+  const [report, evidence] = ['report.md', 'evidence.json'].map((name) => read(folder, 'reports', name));
+  return { exitCode, stdout, stderr, result, checks, report, evidence: JSON.parse(evidence) };
+}
+
+/** What a sample pins. */
+export function verdictOf({ score, bonus, checks }) {
+  const failures = checks.filter(({ status }) => status === 'failed');
+  return { score, bonus, failed: Object.fromEntries(failures.map(({ id, mistake }) => [id, mistake])) };
+}
+
+/** The environment of a system that installs bubblewrap and forbids it. */
+export async function withoutSandbox() {
+  if (process.platform !== 'linux') return {};
+  const folder = folderWith({ bwrap: '#!/bin/sh\nexit 1\n' });
+  await execa('chmod', ['+x', join(folder, 'bwrap')]);
+  return { PATH: `${folder}${delimiter}${process.env.PATH}` };
+}

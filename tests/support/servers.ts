@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+import { CASES } from '../../checks/cases.ts';
+import { scriptedModel, scriptedReply } from '../../graders/endpoint/script.ts';
+import { serve } from '../../graders/endpoint/server.ts';
+import { WIRES } from '../../graders/endpoint/wires/index.ts';
+import { Recorder } from '../../graders/run/recorder.ts';
+
+/** The scripted endpoint on a loopback port, for one conversation. */
+export async function scriptedEndpoint(script = CASES.tokyo) {
+  const recorder = new Recorder({ halt() {} }, scriptedModel(script, 'seed'), 'function');
+  const { address, close } = await serve(() => recorder);
+  onTestFinished(close);
+  return { url: `http://127.0.0.1:${address}`, exchanges: recorder.current.exchanges };
+}
+
+/** A loopback server that lasts as long as the test. */
+export async function listen(handle) {
+  const server = createServer(handle).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+/** Asks for the tool that the question is about, then answers. */
+export function sensibleCalls({ messages }) {
+  const { role, text } = messages.at(-1);
+  if (role !== 'user') return [];
+  return /time/.test(text)
+    ? [{ name: 'get_time', args: { timezone: 'America/New_York' } }]
+    : [{ name: 'get_weather', args: { city: 'Tokyo', unit: 'fahrenheit' } }];
+}
+
+/** Stands in for Ollama where a test needs it to behave in a way that a real one cannot be made to. */
+export async function mockOllama({ calls = sensibleCalls, window = 4096, capabilities = ['tools'], before } = {}) {
+  const seen = [];
+  const OLLAMA_HOST = await listen(async (incoming, response) => {
+    const body = incoming.method === 'POST' ? await json(incoming) : {};
+    const send = (status, value) =>
+      response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
+    const wire = Object.values(WIRES).find(({ path }) => path === incoming.url);
+    if (!wire) {
+      if (body.model && body.model !== 'qwen2.5:7b') return send(404, { error: `model '${body.model}' not found` });
+      return send(200, { version: '0.24.0', capabilities, models: [{ name: 'qwen2.5:7b', context_length: window }] });
+    }
+    seen.push({ body, headers: incoming.headers });
+    const trouble = await before?.(body, incoming.headers);
+    if (trouble) return send(trouble.status, wire.writeError(trouble.status, trouble.message));
+    const request = wire.readRequest(body, {});
+    const reply = scriptedReply(request, 'mock', calls(request), 'The mock has spoken.');
+    const capped = { ...reply, inputTokens: Math.min(reply.inputTokens, window) };
+    return send(200, JSON.parse(wire.writeReply(capped, request, body).text));
+  });
+  return { env: { OLLAMA_HOST }, seen };
+}
