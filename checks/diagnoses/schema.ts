@@ -27,7 +27,8 @@ const ENVELOPE = "{ type: 'function', function: { name, description, parameters 
 const LEAST_WORDS = 4;
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
-const schemaOf = ({ exports }: Evidence, which: Which): Json | undefined => asObject(returnedValue(exports))[which];
+export const schemaOf = ({ exports }: Evidence, which: Which): Json | undefined =>
+  asObject(returnedValue(exports))[which];
 
 /** Looks past a wrong envelope, which is another check's business. */
 function partsOf(schema: Json | undefined): { description: string; parameters: JsonObject; properties: JsonObject } {

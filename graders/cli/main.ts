@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { Argument, Command, CommanderError, Option } from 'commander';
 import { InputError, MachineError } from '../errors.ts';
 import { manifest } from '../package.ts';
 import { warn } from './console.ts';
@@ -19,7 +19,22 @@ withRunFlags(program.command('grade'), 'auto')
   .description('grade one submission')
   .argument('[dir]', 'a folder that has student/, or that folder itself', '.')
   .option('--out <dir>', 'where report.md, result.json and evidence.json go', 'reports')
+  .option('--only <check id>', 'show one check in full')
+  .option('--watch', 'grade again on each save, with the scripted model')
   .action(async (folder, flags) => finish(await (await import('./grade.ts')).gradeCommand(folder, flags)));
+
+withRunFlags(program.command('ask'), 'auto')
+  .description('run the round-trip once, and show its four steps')
+  .argument('<question...>')
+  .option('--dir <dir>', 'the submission', '.')
+  .addOption(new Option('--provider <name>', 'which round-trip').choices(['ollama', 'anthropic']).default('ollama'))
+  .action(async (words, flags) => finish(await (await import('./ask.ts')).askCommand(words.join(' '), flags)));
+
+withRunFlags(program.command('experiment'), 'auto')
+  .description('measure what a vague description, or a chatty tool, does')
+  .addArgument(new Argument('<name>').choices(['descriptions', 'chatty']))
+  .option('--dir <dir>', 'the submission', '.')
+  .action(async (name, flags) => finish(await (await import('./experiment.ts')).experimentCommand(name, flags)));
 
 // Exiting, rather than dying of the signal, removes the submissions' private copies.
 process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));

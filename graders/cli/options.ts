@@ -1,6 +1,8 @@
 // The flags that several commands share, and what they mean to the engine.
+
 import { type Command, Option } from 'commander';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
+import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { connectOllama } from '../endpoint/live/ollama.ts';
 import { MachineError } from '../errors.ts';
 import type { LiveOptions } from '../evidence/live.ts';
@@ -56,4 +58,12 @@ export async function liveFrom({ live, liveAnthropic }: RunFlags, { model }: Set
   if (live === 'on') await ollama?.();
   await anthropic?.();
   return { ollama, anthropic, always: live === 'on' };
+}
+
+/** The real model for a command that can do without one. Under `auto`, its absence is only reported. */
+export async function modelIfAny(flags: RunFlags, { model }: Settings): Promise<LiveModel | { absent: string }> {
+  if (flags.live === 'off') return { absent: '--live is off.' };
+  return connectOllama(model).catch((error: unknown) =>
+    flags.live === 'auto' && error instanceof MachineError ? { absent: error.message } : Promise.reject(error),
+  );
 }

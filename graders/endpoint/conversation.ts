@@ -76,6 +76,8 @@ export interface Prompt {
   earlier: Exchange[];
   /** Aborts when the program stops waiting. */
   signal: AbortSignal;
+  /** Keeps a live model's reply shorter than usual. */
+  maxTokens?: number;
 }
 
 /** Whatever answers in the model's place: a script, at once, or a real server, in its own time. */

@@ -12,6 +12,8 @@ export interface LiveOptions {
   anthropic?(): Promise<LiveModel>;
   /** Run Ollama's live checks even where their scripted twins have not passed. */
   always?: boolean;
+  /** The id of the only check that is wanted. */
+  only?: string;
   /** Told what is being waited for, and with nothing when the wait is over. */
   onProgress?(waitingFor?: string): void;
 }
@@ -32,6 +34,7 @@ export async function gatherLive(
     const part = about === 'anthropic' ? 'anthropic' : 'ollama';
     const connect = options[part];
     if (!connect) return `Not run: use ${FLAGS[part]}.`;
+    if (options.only && options.only !== id) return 'Not run.';
     const unmet = twins.find((twin) => twin.judge(evidence).status !== 'passed');
     if (unmet && !(options.always && part === 'ollama')) return `Not run until ${unmet.id} passes.`;
 

@@ -9,11 +9,7 @@ import type { Trip } from './evidence.ts';
 type Attempt = Pick<Case, 'part' | 'question' | 'tools' | 'noise' | 'anywhere'>;
 
 /** Runs the learner's round-trip on one case, and returns its conversations, the most telling first. */
-export async function runCase(
-  runner: Runner,
-  tried: Attempt,
-  task: Pick<Task, 'model' | 'onToolRun'>,
-): Promise<Trip[]> {
+export async function runCase(runner: Runner, tried: Attempt, task: Pick<Task, 'model' | 'follower'>): Promise<Trip[]> {
   const { question, noise } = tried;
   const units = await runner.program.units(tried.part);
   const trips: Trip[] = [];

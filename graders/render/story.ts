@@ -17,7 +17,7 @@ const tellMessage = ({ role, calls, callId }: Message): string => {
   return ids.length > 0 ? `${role} (${ids.join(', ')})` : role;
 };
 
-export function tellRequest({ request }: Exchange, isFirst: boolean): string {
+export function tellRequest({ request }: Pick<Exchange, 'request'>, isFirst: boolean): string {
   if (!isFirst) return clip(request.messages.map(tellMessage).join(', '), 120);
   const question = request.messages.findLast(({ role }) => role === 'user')?.text ?? '';
   return `${clip(question, 80)} (tools ${clip(request.tools.map(({ name }) => name).join(', '), 80) || 'none'})`;

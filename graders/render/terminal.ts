@@ -1,5 +1,8 @@
 import chalk from 'chalk';
+import { clip } from '../../checks/diagnoses/show.ts';
+import type { Grading } from '../grade.ts';
 import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
+import { transcript } from './conversation.ts';
 import { terminalText } from './escape.ts';
 import { afterPassing, factsOf, isHeadline, pointsOf, scoreLine } from './wording.ts';
 
@@ -42,4 +45,29 @@ export function renderTerminal(result: Result): string {
     ? [chalk.bold(next.mistake ? `Next: ${next.id} (${next.mistake})` : 'Next:'), ...checkDetail(next)]
     : [afterPassing(result)];
   return [...tiers, '', chalk.bold(scoreLine(result)), '', ...advice].join('\n');
+}
+
+/** One check in full: its verdict, what stands in its way, and the conversation that shows it. */
+export function renderOne({ result, evidence }: Grading, id: string): string {
+  const named = (wanted?: string): CheckResult | undefined => result.checks.find((check) => check.id === wanted);
+  const shown = [named(id), named(named(id)?.blockedBy)].flatMap((check) => {
+    if (!check) return [];
+    const trip = check.case && evidence?.trips[check.case]?.[0];
+    const verdict = [check.status, check.mistake, pointsOf(check)].filter(Boolean).join(', ');
+    return [
+      `${MARKS[check.status]} ${chalk.bold(check.id)}: ${check.title} (${verdict})`,
+      ...checkDetail(check),
+      '',
+      ...(trip
+        ? [...section('The conversation', transcript(trip)), ...section('Your program printed', trip.output)]
+        : []),
+    ];
+  });
+  return [...shown, chalk.bold(scoreLine(result))].join('\n');
+}
+
+/** A heading over text that may be the learner's, or nothing if there is no text. */
+export function section(heading: string, text: string): string[] {
+  const lines = clip(text.trimEnd(), 8000).split(/\r?\n/);
+  return text.trim() ? [chalk.bold(heading), ...lines.map((line) => `  ${terminalText(line)}`), ''] : [];
 }

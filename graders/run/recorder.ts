@@ -21,12 +21,20 @@ export interface Conversation {
   toolRuns: ToolRun[];
 }
 
+/** Told of each thing as it happens. */
+export interface Follower {
+  sent(request: ChatRequest): void;
+  answered(exchange: Exchange): void;
+  ran(run: ToolRun): void;
+}
+
 /** Writes down what a program sends during one command, and holds it to the limits on requests. */
 export class Recorder implements Listener {
   current: Conversation = { exchanges: [], toolRuns: [] };
   readonly conversations: [Conversation, ...Conversation[]] = [this.current];
   readonly strays: string[] = [];
   fault: unknown;
+  follower: Follower | undefined;
   #requests = 0;
   #bytes = 0;
   readonly #driver: DriverProcess;
@@ -66,6 +74,7 @@ export class Recorder implements Listener {
     }
     const exchange: Exchange = { request, answer: { kind: 'unavailable', message: 'the program stopped waiting' } };
     this.current.exchanges.push(exchange);
+    this.follower?.sent(request);
 
     const { countdown } = this.#driver;
     const refusal = request.faults.find((fault) => fault.refused);
@@ -75,6 +84,7 @@ export class Recorder implements Listener {
         ? { kind: 'refused' as const, status: 400, message: refusal.message }
         : await this.#model({ ...prompt, earlier });
       if (!signal.aborted) exchange.answer = answer;
+      this.follower?.answered(exchange);
       return answer;
     } finally {
       countdown?.resume();

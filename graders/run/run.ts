@@ -6,14 +6,13 @@ import type { DriverProcess, Response } from './driver-process.ts';
 import type { Program, Unit } from './language.ts';
 import { type Outcome, type Place, type StopCause, type Stopped, stopped } from './outcome.ts';
 import { type Command, MAX_TOOL_RUNS } from './protocol.ts';
-import { type Conversation, Recorder, type ToolRun } from './recorder.ts';
+import { type Conversation, type Follower, Recorder, type ToolRun } from './recorder.ts';
 
 export interface Task {
   command: Exclude<Command, { op: 'load' }>;
   model?: Model;
   noise?: number;
-  /** Told of each call of the registry as it ends. */
-  onToolRun?(run: ToolRun): void;
+  follower?: Follower;
 }
 
 /** All that was seen of one run. */
@@ -64,6 +63,7 @@ export async function runTask(stage: Stage, unit: Loadable, task: Task): Promise
 async function observe(stage: Stage, unit: Loadable, command: Command, task: Partial<Task>): Promise<Observation> {
   const { driver } = stage;
   const recorder = new Recorder(driver, task.model ?? demoModel(unit.file), stage.form);
+  recorder.follower = task.follower;
   const toolRuns = new Map<number, ToolRun>();
   let codeRan = false;
   let stdin: { where?: Place } | undefined;
@@ -75,7 +75,7 @@ async function observe(stage: Stage, unit: Loadable, command: Command, task: Par
     else if (event.event === 'stdin') stdin ??= { where: unit.locate(asText(event.stack)) };
     else if (event.event === 'tool-ended' && run) {
       run.outcome = readEnding(asObject(event.ending), unit);
-      task.onToolRun?.(run);
+      task.follower?.ran(run);
     } else if (event.event === 'tool-called' && !run && toolRuns.size < MAX_TOOL_RUNS) {
       const { exchanges, toolRuns: recorded } = recorder.current;
       const call = { name: asText(event.name), args: event.args ?? null, viaDispatcher: event.viaDispatcher === true };

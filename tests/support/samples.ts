@@ -1,19 +1,13 @@
 import { Ajv } from 'ajv';
 import { expect } from 'vitest';
-import { sampleFiles, sampleNamed } from '../../fixtures/samples.ts';
+import { sampleFiles, sampleNamed, submissionOf } from '../../fixtures/samples.ts';
 import { gradeSubmission } from '../../graders/grade.ts';
 import { packagePath } from '../../graders/package.ts';
 import { renderReport } from '../../graders/render/report.ts';
 import { DEFAULT_SETTINGS } from '../../graders/settings.ts';
-import { readSubmission } from '../../graders/submission/submission.ts';
 import { readJson, verdictOf } from './cli.ts';
 
 const isResult = new Ajv({ strict: false }).compile(readJson(packagePath('result.schema.json')));
-
-export const submissionOf = (files) =>
-  readSubmission(
-    Object.entries(files).map(([path, text]) => ({ path, size: text.length, read: async () => Buffer.from(text) })),
-  );
 
 export const gradeFiles = async (files, options) => gradeSubmission(await submissionOf(files), options);
 

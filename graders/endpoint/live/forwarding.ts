@@ -8,7 +8,7 @@ export interface LiveModel {
   answer: Model;
 }
 
-export const MAX_OUTPUT_TOKENS = 1024;
+const MAX_OUTPUT_TOKENS = 1024;
 
 /** Ollama 0.24.0's tokenizer overflows its stack on an unbroken run of about 28,000 characters. */
 const LONG_RUN = /(?<!\S)\S{500,}/g;
@@ -29,13 +29,13 @@ export function breakLongRuns(value: Json): Json {
  * The conversation that the learner sent, on the grader's terms: its model, temperature 0 where that is allowed, a
  * bounded answer, and none of the options that could unload or resize a model that others are using.
  */
-export function forwardedBody({ request, body }: Prompt, model: string): JsonObject {
+export function forwardedBody({ request, body, maxTokens = MAX_OUTPUT_TOKENS }: Prompt, model: string): JsonObject {
   const { messages, tools, system } = body;
   const conversation = breakLongRuns(JSON.parse(JSON.stringify({ messages, tools, system }))) as JsonObject;
   const terms = {
-    openai: { temperature: 0, max_tokens: MAX_OUTPUT_TOKENS },
-    ollama: { options: { temperature: 0, num_predict: MAX_OUTPUT_TOKENS } },
-    anthropic: { max_tokens: MAX_OUTPUT_TOKENS },
+    openai: { temperature: 0, max_tokens: maxTokens },
+    ollama: { options: { temperature: 0, num_predict: maxTokens } },
+    anthropic: { max_tokens: maxTokens },
   };
   return { ...conversation, ...terms[request.wire], model, stream: false };
 }

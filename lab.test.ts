@@ -1,0 +1,3 @@
+import { testLab } from './graders/vitest.ts';
+
+testLab(process.env.TOOLGRADE_SUBMISSION);
