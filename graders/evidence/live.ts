@@ -1,5 +1,6 @@
-import { LIVE_CASES } from '../../checks/cases.ts';
+import { LIVE_CASES, type LiveCaseName } from '../../checks/cases.ts';
 import type { Check } from '../../checks/check.ts';
+import type { Model } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { MachineError } from '../errors.ts';
 import type { Runner } from '../run/runner.ts';
@@ -44,7 +45,7 @@ export async function gatherLive(
     if (live instanceof MachineError) return live.message;
     for (const name of cases.filter((each) => !evidence.trips[each])) {
       options.onProgress?.(`${id}: waiting for ${live.name}`);
-      evidence.trips[name] = await runCase(runner, LIVE_CASES[name], { model: live.answer }).finally(
+      evidence.trips[name] = await runCase(runner, LIVE_CASES[name], { model: modelFor(name, live) }).finally(
         options.onProgress,
       );
       evidence.liveModels[name] = `${live.name} (${live.server})`;
@@ -57,3 +58,9 @@ export async function gatherLive(
     if (reason) evidence.notRun[check.id] = reason;
   }
 }
+
+/** Noise makes a small model ramble for minutes, and only the input count of that call is wanted. */
+const modelFor =
+  (name: LiveCaseName, { answer }: LiveModel): Model =>
+  (prompt) =>
+    answer(LIVE_CASES[name].noise && prompt.earlier.length > 0 ? { ...prompt, maxTokens: 16 } : prompt);

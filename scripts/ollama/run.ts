@@ -75,7 +75,7 @@ try {
   await untilUp(OLLAMA_HOST);
   if (hasModel) {
     copyFileSync(packagePath('scripts/ollama/Modelfile'), join(weights, 'Modelfile'));
-    await execa(ollama, ['create', MODEL], { env, cwd: weights });
+    await execa(ollama, ['create', '--quantize', 'q8_0', MODEL], { env, cwd: weights });
   }
   const TOOLGRADE_TEST_MODEL = hasModel ? MODEL : 'unavailable';
   const { exitCode } = await execa(command, args, {

@@ -69,10 +69,10 @@ export async function send(url, model, { path, body }) {
 export const framesOf = ({ text }) =>
   text.split('\n').flatMap((line) => (line.includes('{') ? JSON.parse(line.replace(/^data: /, '')) : []));
 
-/** Every path in a reply with the type of its value, over all frames of a stream. */
+/** Every path in a reply with the type of its value, over all frames of a stream. Arguments are the model's choice. */
 export function shapeOf(reply) {
   const paths = (value, path) =>
-    typeof value === 'object' && value !== null
+    typeof value === 'object' && value !== null && !path.endsWith('.arguments')
       ? Object.entries(value).flatMap(([key, child]) => paths(child, `${path}.${key}`))
       : [`${path}: ${value === null ? 'null' : typeof value}`];
   return [...new Set(framesOf(reply).flatMap((frame) => paths(frame, '')))].sort();

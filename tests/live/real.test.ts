@@ -11,7 +11,8 @@ import { needOllama } from '../support/needs.ts';
 
 const EXAMPLE = packagePath('reports/example');
 const LIVE = ['live-roundtrip', 'live-time', 'live-token-delta'];
-const slow = { timeout: 1_200_000 };
+// On a slow machine the first try may outlast the limit on a request; the server then has most of the prompt cached.
+const slow = { timeout: 1_200_000, retry: 2 };
 const unpassed = (checks, ids) => ids.map((id) => checks[id]).filter(({ status }) => status !== 'passed');
 
 test('the solution passes the live checks against a real Ollama', slow, async (context) => {

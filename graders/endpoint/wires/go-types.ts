@@ -1,10 +1,13 @@
 // Ollama decodes requests into Go structs, so on both of its formats a value of the wrong JSON type is a 400.
-import { asList, asObject, asText, type Json, type JsonObject } from '../../json.ts';
+import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../json.ts';
 import type { ChatRequest, Fault, FaultKind } from '../conversation.ts';
 import { refusal } from './wire.ts';
 
 type JsonType = 'string' | 'number' | 'bool' | 'array' | 'object';
 const GO_TYPES = { string: 'string', number: 'float64', bool: 'bool', array: 'slice', object: 'struct' };
+
+/** What Ollama says of the fields that it decodes as ordered maps. */
+export const NOT_AN_OBJECT = "Value looks like object, but can't find closing '}' symbol";
 
 function typeOf(value: Json): JsonType {
   if (Array.isArray(value)) return 'array';
@@ -47,7 +50,7 @@ function toolFaults(tool: Json): Fault[] {
   return [
     ...mistyped(tool, 'object', 'ChatRequest.tools', 'tool-shape'),
     ...mistyped(definition.parameters, 'object', '.tools.function.parameters', 'tool-shape'),
-    ...mistyped(parameters.properties, 'object', '.tools.function.parameters.properties', 'tool-shape'),
+    ...(isObject(parameters.properties ?? {}) ? [] : [refusal('tool-shape', NOT_AN_OBJECT)]),
     ...mistyped(parameters.required, 'array', '.tools.function.parameters.required', 'tool-shape'),
     ...(tool === null || asText(definition.name) ? [] : [nameless]),
   ];

@@ -1,6 +1,6 @@
 import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../json.ts';
 import type { Fault, Message, ToolCall } from '../conversation.ts';
-import { advertisedTools, envelopeFaults, mistyped } from './go-types.ts';
+import { advertisedTools, envelopeFaults, mistyped, NOT_AN_OBJECT } from './go-types.ts';
 import { jsonPayload, pieces, refusal, type Wire } from './wire.ts';
 
 /** Ollama's native format. */
@@ -28,13 +28,14 @@ export const ollama: Wire = {
     return { kind: 'reply', text, calls, ...tokens };
   },
 
-  writeReply(reply, { model, stream }) {
+  writeReply(reply, { model, stream, messages }) {
     const line = (message: JsonObject, rest: JsonObject = { done: false }): Json => ({
       model,
       created_at: new Date().toISOString(),
       message: { role: 'assistant', content: '', ...message },
       ...rest,
     });
+    if (messages.length === 0) return jsonPayload(line({}, { done: true, done_reason: 'load' }));
     const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(writeCall) } : undefined;
     const done = {
       done: true,
@@ -72,7 +73,7 @@ function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
   const notObjects = asList(tool_calls).filter((call) => !isObject(asObject(asObject(call).function).arguments ?? {}));
   return [
     ...mistyped(content, 'string', 'ChatRequest.messages.content', 'content-type'),
-    ...notObjects.map(() => refusal('echoed-arguments', "Value looks like object, but can't find closing '}' symbol")),
+    ...notObjects.map(() => refusal('echoed-arguments', NOT_AN_OBJECT)),
   ];
 }
 
