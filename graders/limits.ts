@@ -14,5 +14,9 @@ export const LIMITS = {
   outputBytes: 64 * KB,
   sourceBytes: 5 * MB,
   sourceFiles: 2000,
+  zipBytes: 500 * MB,
   unpackedBytes: 100 * MB,
+  zipEntries: 200_000,
+  zips: 10,
+  sheetBytes: 20 * MB,
 } as const;

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-import { Argument, Command, CommanderError, Option } from 'commander';
+import { availableParallelism } from 'node:os';
+import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { InputError, MachineError } from '../errors.ts';
 import { manifest } from '../package.ts';
 import { warn } from './console.ts';
@@ -14,6 +15,11 @@ const finish = (status: number): void => {
   process.exitCode = status;
 };
 
+function wholeNumber(text: string): number {
+  if (/^[1-9]\d{0,3}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
+}
+
 // Each command is imported when it is run, so that none pays for the others' libraries.
 withRunFlags(program.command('grade'), 'auto')
   .description('grade one submission')
@@ -22,6 +28,18 @@ withRunFlags(program.command('grade'), 'auto')
   .option('--only <check id>', 'show one check in full')
   .option('--watch', 'grade again on each save, with the scripted model')
   .action(async (folder, flags) => finish(await (await import('./grade.ts')).gradeCommand(folder, flags)));
+
+withRunFlags(program.command('class'), 'off')
+  .description('grade a whole class')
+  .argument('<dir or zip>', "learners' folders or zips, clones, or a Canvas or Moodle download")
+  .option('--out <dir>', 'where grades.csv, class.md and students/ go', 'reports/class')
+  .option('--roster <csv>', 'adds names, and rows for those who handed in nothing')
+  .option('--overrides <csv>', 'id, points, reason: points to add to a score, or take from it')
+  .option('--gradebook <csv>', 'a Canvas export or Moodle worksheet to fill in')
+  .option('--column <header>', "the gradebook's column for this lab")
+  .option('--jobs <n>', 'submissions to grade at once', wholeNumber, availableParallelism())
+  .option('--force', 'grade unchanged submissions again too')
+  .action(async (path, flags) => finish(await (await import('./class.ts')).classCommand(path, flags)));
 
 withRunFlags(program.command('ask'), 'auto')
   .description('run the round-trip once, and show its four steps')

@@ -15,7 +15,7 @@ const MARKS: Record<Status, string> = { passed: '✅', failed: '❌', blocked: '
 const statusOf = ({ status }: CheckResult): string => `${MARKS[status]} ${status}`;
 
 /** `report.md`, written to be read on GitHub. */
-export function renderReport({ result, evidence }: Grading): string {
+export function renderReport({ result, evidence }: Grading, preface = ''): string {
   const next = nextCheck(result);
   const failures = result.checks.filter(({ status }) => status === 'failed');
   const lead = next
@@ -23,6 +23,7 @@ export function renderReport({ result, evidence }: Grading): string {
     : afterPassing(result);
   return `${blocks(
     '# Tool-use lab report',
+    preface,
     `**${scoreLine(result)}**`,
     lead,
     evidence && headlines(result),

@@ -28,6 +28,8 @@ export const isIgnored = (path: string): boolean => path.split('/').some((name) 
 /** Whether `name` is one of the files that the lab asks for, in any letter case. */
 export const isLabFile = (name: string): boolean => LAB_FILE.test(name);
 
+export const isLabCode = (name: string): boolean => isLabFile(name) && !/\.md$/i.test(name);
+
 export async function readSubmission(entries: Entry[]): Promise<Submission> {
   const sources = entries
     .filter(({ path }) => SOURCE.test(path) && !NOT_SOURCE.test(path) && !isIgnored(path))

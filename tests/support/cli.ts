@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { sampleFiles } from '../../fixtures/samples.ts';
+import { sampleFiles, under } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/package.ts';
 import { writeFiles } from '../../graders/write.ts';
 
@@ -17,8 +17,7 @@ export function folderWith(files = {}) {
   return folder;
 }
 
-export const under = (prefix, files) =>
-  Object.fromEntries(Object.entries(files).map(([path, text]) => [`${prefix}/${path}`, text]));
+export { under };
 
 /** A learner's repository with a sample's files, and `changes` over them. */
 export const repository = (sample, changes = {}) =>

@@ -1,0 +1,92 @@
+// Reads a CSV file as spreadsheets save it: any usual separator, title rows, empty rows, headers in any case.
+import { readFileSync, statSync } from 'node:fs';
+import { parse } from 'csv-parse/sync';
+import { InputError, messageOf } from '../../errors.ts';
+import { LIMITS, MB } from '../../limits.ts';
+
+export interface SheetRow {
+  line: number;
+  cells: string[];
+}
+
+export interface Sheet {
+  path: string;
+  delimiter: string;
+  header: string[];
+  rows: SheetRow[];
+}
+
+/** Letters and digits alone, so that `GitHub username` is `github_username`. */
+export const squash = (text: string): string =>
+  text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, '');
+
+/** The columns that have one of `names`, in the order of `names`. */
+export const columnsNamed = (header: string[], names: string[]): number[] =>
+  names.flatMap((name) => header.flatMap((cell, column) => (squash(cell) === name ? column : [])));
+
+/** `isHeader` is shown each row and the one after it. `wanted` describes the header for someone whose file has none. */
+export function readSheet(path: string, wanted: string, isHeader: (cells: string[], next: string[]) => boolean): Sheet {
+  const bytes = readBytes(path);
+  const errors: string[] = [];
+  const readings = [',', ';', '\t', '|'].flatMap((delimiter) => {
+    const rows = parseRows(bytes, delimiter, errors);
+    const start = rows.findIndex(({ cells }, index) => isHeader(cells, rows[index + 1]?.cells ?? []));
+    return start < 0 ? [] : { path, delimiter, header: rows[start]?.cells ?? [], rows: rows.slice(start + 1) };
+  });
+  const [sheet] = readings.sort((a, b) => b.header.length - a.header.length);
+  if (bytes.subarray(0, 4).toString() === 'PK\x03\x04')
+    throw new InputError(`${path} is a workbook or a zip. Save it as "CSV UTF-8".`);
+  if (!sheet) throw new InputError(`${path}: no header row with ${wanted} was found. ${errors[0] ?? ''}`.trim());
+
+  const rows = sheet.rows.filter(({ cells }) => cells.join() !== sheet.header.join());
+  for (const { line, cells } of rows) {
+    if (/[\ufffd\0]/.test(cells.join()))
+      throw new InputError(`${path}, line ${line}: this is not UTF-8 text. Save the file as "CSV UTF-8".`);
+    if (cells.slice(sheet.header.length).some(Boolean)) {
+      throw new InputError(
+        `${path}, line ${line}: more cells than the header has. Put quotes around a value that holds "${sheet.delimiter}".`,
+      );
+    }
+  }
+  return { ...sheet, rows };
+}
+
+function readBytes(path: string): Buffer {
+  try {
+    if (statSync(path).size > LIMITS.sheetBytes) throw new Error(`it is larger than ${LIMITS.sheetBytes / MB} MB`);
+    return readFileSync(path);
+  } catch (error) {
+    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function parseRows(bytes: Buffer, delimiter: string, errors: string[]): SheetRow[] {
+  const rows: SheetRow[] = [];
+  try {
+    parse(bytes, {
+      ...{ delimiter, record_delimiter: ['\r\n', '\n', '\r'], bom: true, ltrim: delimiter !== '\t' },
+      ...{ relax_column_count: true, relax_quotes: true },
+      on_record(record: string[], { lines }) {
+        const cells = record.map((cell) => cell.trim().normalize());
+        if (cells.some(Boolean)) rows.push({ line: lines, cells });
+        return null;
+      },
+    });
+    return rows;
+  } catch (error) {
+    errors.push(messageOf(error));
+    return [];
+  }
+}
+
+/** A number with a point or a comma and at most two decimals. `1,000` could mean two things, so it is none. */
+export function numberIn(cell: string | undefined): number | undefined {
+  const text = (cell ?? '')
+    .replace(/\s|^'/g, '')
+    .replace(/^[−–]/, '-')
+    .replace(/^\((.+)\)$/, '-$1');
+  return /^[+-]?(\d+|\d*[.,]\d\d?)$/.test(text) ? Number(text.replace(',', '.')) : undefined;
+}

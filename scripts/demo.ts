@@ -1,0 +1,19 @@
+// Writes the sample class out as a download, and grades it as an instructor would.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+import { sampleFiles, under } from '../fixtures/samples.ts';
+import { classCommand } from '../graders/cli/class.ts';
+import { packagePath } from '../graders/package.ts';
+import { scratchFolder } from '../graders/run/scratch.ts';
+import { writeFiles } from '../graders/write.ts';
+
+const fixture = (name: string): string => packagePath('fixtures/class', name);
+const learners: Record<string, string> = parse(readFileSync(fixture('learners.yaml'), 'utf8'));
+const download = scratchFolder('demo');
+for (const [id, sample] of Object.entries(learners)) writeFiles(download, under(`${id}/student`, sampleFiles(sample)));
+
+const out = process.argv[2] ?? join('reports', 'demo');
+const sheets = { roster: fixture('roster.csv'), overrides: fixture('overrides.csv') };
+process.exitCode = await classCommand(download, { out, jobs: 2, live: 'off', ...sheets });
+console.log(`\nStart with ${join(out, 'class.md')}`);
