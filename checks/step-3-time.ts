@@ -43,7 +43,7 @@ export const timeAccurate = check({
   step,
   points: 5,
   needs: [timeTool],
-  about: 'registry',
+  about: 'getTime',
   judge: ({ timeCalls }) => timeIsWrong(timeCalls) ?? passed(),
 });
 

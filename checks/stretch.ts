@@ -1,19 +1,22 @@
 import { asObject } from '../graders/json.ts';
 import { returnedValue } from '../graders/run/outcome.ts';
+import type { CaseName } from './cases.ts';
 import { check, passed, skipped } from './check.ts';
 import { answerWrong } from './diagnoses/answer.ts';
 import { dispatcherBypassed } from './diagnoses/dispatch.ts';
 import { notBegun } from './diagnoses/not-begun.ts';
 import { requestFaulty } from './diagnoses/request.ts';
 import { stoppedIn } from './diagnoses/stops.ts';
-import { badCallMishandled, callsMishandled, directAnswerMishandled } from './diagnoses/stretch.ts';
-import { inTrips } from './diagnoses/trip.ts';
+import { badCallMishandled, callsMishandled, directAnswerMishandled, wordlessError } from './diagnoses/stretch.ts';
+import { inTrips, viewsOf } from './diagnoses/trip.ts';
 import { toolRequest } from './step-2-request.ts';
 import { finalAnswer, toolRun } from './step-3-roundtrip.ts';
 import { timeRoundtrip } from './step-3-time.ts';
 import { anthropicRoundtrip } from './step-6-anthropic.ts';
 
 const stretch = { step: 'Stretch', tier: 'bonus', about: 'ollama' } as const;
+
+const BAD_CALLS: CaseName[] = ['noCity', 'badUnit', 'unknownTool'];
 
 export const twoTools = check({
   ...stretch,
@@ -35,8 +38,12 @@ export const badArguments = check({
   needs: [finalAnswer],
   judge: (evidence) =>
     notBegun(evidence, 'tokyo') ??
-    inTrips(evidence, ['noCity', 'badUnit', 'unknownTool'], [requestFaulty, badCallMishandled, answerWrong]) ??
-    passed(),
+    inTrips(evidence, BAD_CALLS, [requestFaulty, badCallMishandled, answerWrong]) ??
+    passed(
+      BAD_CALLS.flatMap((name) => viewsOf(evidence, name).slice(0, 1))
+        .map(wordlessError)
+        .find(Boolean),
+    ),
 });
 
 export const noTool = check({

@@ -8,8 +8,6 @@ const root = dirname(require.resolve('toolgrade/package.json'));
 export interface Manifest {
   version: string;
   files: string[];
-  dependencies: Record<string, string>;
-  devDependencies?: Record<string, string>;
 }
 
 export const manifest: Manifest = require('toolgrade/package.json');

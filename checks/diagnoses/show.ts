@@ -1,9 +1,9 @@
 import type { ToolCall } from '../../graders/endpoint/conversation.ts';
 import type { Json } from '../../graders/json.ts';
 
-/** `text` cut to `length` characters, saying how much is left out. */
+/** `text` cut to `length` characters. */
 export const clip = (text: string, length = 300): string =>
-  text.length <= length ? text : `${text.slice(0, length)}… (${text.length - length} more characters)`;
+  text.length <= length ? text : `${text.slice(0, length)}…`;
 
 /** As JSON, so that 75 and "75" look different. */
 export const show = (value: Json | undefined): string =>

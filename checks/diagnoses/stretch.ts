@@ -88,6 +88,12 @@ export const badCallMishandled = atStep(3, [
   madeUpWeather,
 ]);
 
+/** A note on a result that refuses a bad call, but gives the model nothing to put right. */
+export function wordlessError({ results }: TripView): string | undefined {
+  const empty = results.find(({ text }) => !/\p{L}/u.test(text.replace(/error|null|undefined/gi, '')));
+  return empty && `The model was only told ${show(empty.text)}. Send the error's message, so that it can try again.`;
+}
+
 const needlessWork: Diagnosis = ({ toolRuns, exchanges, first }) => {
   const requests = exchanges.length - (first ? exchanges.indexOf(first) : 0);
   const expected = 'one request, and no tool run';

@@ -16,11 +16,10 @@ export function noClockTime(probes: TimeProbe[]): Finding | undefined {
   const expected = 'a time of day, such as 14:05 or 2:05 PM';
   return firstFinding(probes, (probe) => {
     const seen = show(returnedValue(probe.outcome));
-    return tried(
-      probe,
+    const found =
       stoppedIn(probe.outcome, expected) ??
-        finding('time-not-a-clock', 'get_time gave no time of day.', expected, seen),
-    );
+      finding('time-not-a-clock', 'get_time gave no time of day.', expected, seen);
+    return tried(probe, found.seen.includes('[object Object]') ? { ...found, mistake: 'positional-arguments' } : found);
   });
 }
 

@@ -8,7 +8,7 @@ import {
   type ToolCall,
 } from '../../graders/endpoint/conversation.ts';
 import type { Evidence, Trip } from '../../graders/evidence/evidence.ts';
-import { type Case, type CaseName, caseNamed } from '../cases.ts';
+import { type Case, type CaseName, caseNamed, LIVE_CASES } from '../cases.ts';
 import { type Finding, firstFinding, type TripStep } from '../check.ts';
 import { clip, show, showCall } from './show.ts';
 
@@ -84,8 +84,8 @@ export function inTrips(evidence: Evidence, names: CaseName[], diagnoses: Diagno
     const [found] = findings;
     if (!view) throw new Error(`The case ${name} was not run`);
     if (!found || findings.includes(undefined)) return undefined;
-    const where =
-      found.where ?? (view.file === evidence.places[view.tried.part].file ? undefined : { file: view.file });
+    const usual = evidence.places[view.tried.part];
+    const where = found.where ?? (view.file === usual.file ? usual : { file: view.file });
     return { input: inputOf(view), ...found, where, case: name };
   });
 }
@@ -93,9 +93,11 @@ export function inTrips(evidence: Evidence, names: CaseName[], diagnoses: Diagno
 function inputOf({ question, asked, file, exchanges, tried }: TripView): string {
   const calls = new Set(exchanges.flatMap((exchange) => replyOf(exchange)?.calls ?? []).map(showCall));
   const text = question ?? asked;
+  const isLive = Object.values(LIVE_CASES).includes(tried);
+  const choice = isLive ? 'asks for' : 'is scripted, whatever the question, to ask for';
   return [
     text === undefined ? `running ${file}` : `the question ${show(text)}`,
-    ...(calls.size > 0 ? [`the model asks for ${[...calls].join(' and ')}`] : []),
+    ...(calls.size > 0 ? [`the model ${choice} ${[...calls].join(' and ')}`] : []),
     ...(tried.noise ? [`${tried.noise} x are added to the tool's result`] : []),
   ].join('; ');
 }

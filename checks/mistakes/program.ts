@@ -9,7 +9,7 @@ export const programHints = (words: Words): Record<StopCause, string> => ({
     'The grader looks for each file by its name, directly inside student/. Check the name and the folder.',
   'missing-export': `${words.exportRule}. Check the spelling too: REGISTRY's keys are the names that the model uses, get_weather and get_time.`,
   'syntax-error':
-    'The file cannot be read as a program. Look at the line named and the one before it, for a bracket, quote or comma that is missing.',
+    "The file cannot be read as a program. Look at the line named and the one before it, for a bracket, quote or comma that is missing. If a name is declared twice, delete the starter's.",
   'unknown-package': `The grader installs nothing, so that every learner is graded alike. You can import ${words.packages}.`,
   'bad-import': 'Only the files inside student/ are graded. Check the path, and keep any helper file in that folder.',
   'source-too-large': `Keep data, logs and copies of packages out of student/: the limit is ${LIMITS.sourceBytes / MB} MB of source.`,

@@ -18,7 +18,7 @@ export const roundTripHints = (words: Words) => ({
   'stream-read-as-json':
     'The reply came as a stream, one JSON value a line. /api/chat streams unless the request turns that off.',
   'call-not-noticed':
-    'When the model wants a tool, its reply holds a call, not an answer. Look for the call in the message itself: on /api/chat, done_reason is "stop" either way.',
+    "When the model wants a tool, its reply holds a call, not an answer. Take the call from the message, and run the tool that it names. Go by the call being there: a reply's reason for stopping may not mention it.",
   'arguments-not-parsed': `On /v1 the arguments arrive as a string of JSON. Turn that into ${words.object} with ${words.parse} before the tool gets it.`,
   'arguments-parsed-twice': `On /api/chat and with Anthropic, the arguments already are ${words.object}. Only /v1 sends a string that needs ${words.parse}.`,
   'arguments-ignored':

@@ -28,8 +28,7 @@ export const toolHints = (words: Words) => ({
   'time-not-a-clock':
     'The model reads the result as text, so give it hours and minutes that a person could read, not a timestamp or a date alone.',
   'time-fake': 'Unlike the weather, the time must be real. Read the clock on each call.',
-  'time-zone-ignored':
-    "The clock is real, but the timezone argument is not used. Have your language's date library show this moment in that zone.",
+  'time-zone-ignored': `The clock is real, but the zone has no effect on it. ${words.zoneRule}.`,
   'time-wrong':
     "Offsets change with the seasons, and some are not whole hours, so let your language's date library apply the zone. A 12-hour time needs its AM or PM, and an ISO time the zone's own offset.",
   'description-vague':

@@ -43,7 +43,10 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   const ending = (): string[] => {
     if (outcome.kind === 'stopped') {
       const { message, mistake } = stopFinding(outcome, 'an answer');
-      return section('It stopped', `${message}\nHint: ${hintsFor(languageOf(submission).words)[mistake]}`);
+      return section(
+        'It stopped',
+        `${message}\nHint: ${hintsFor(languageOf(submission).words)[mistake]}\nFor a closer diagnosis: npm run grade`,
+      );
     }
     return trip.question === null
       ? ['A script asks its own question, so yours was not used.']

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { InputError } from '../errors.ts';
 import type { LiveOptions } from '../evidence/live.ts';
 import { gradeSubmission } from '../grade.ts';
+import type { PlatformName } from '../platforms/platform.ts';
 import { gradingFiles } from '../render/files.ts';
 import { renderOne, renderTerminal } from '../render/terminal.ts';
 import { activeChecks } from '../result/judge.ts';
@@ -16,9 +17,11 @@ export interface GradeFlags extends RunFlags {
   out: string;
   only?: string;
   watch?: boolean;
+  platform?: PlatformName;
 }
 
 export async function gradeCommand(folder: string, flags: GradeFlags): Promise<number> {
+  if (flags.platform) return (await import('./hosted.ts')).hostedCommand(folder, flags.platform, flags);
   const settings = settingsFrom(flags);
   const ids = activeChecks(settings).map(({ id }) => id);
   if (flags.only !== undefined && !ids.includes(flags.only)) {

@@ -3,6 +3,8 @@ import { availableParallelism } from 'node:os';
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { InputError, MachineError } from '../errors.ts';
 import { manifest } from '../package.ts';
+import { PLATFORM_NAMES } from '../platforms/platform.ts';
+import { CONFIG_FILE } from '../settings.ts';
 import { warn } from './console.ts';
 import { withRunFlags } from './options.ts';
 
@@ -26,6 +28,11 @@ withRunFlags(program.command('grade'), 'auto')
   .argument('[dir]', 'a folder that has student/, or that folder itself', '.')
   .option('--out <dir>', 'where report.md, result.json and evidence.json go', 'reports')
   .option('--only <check id>', 'show one check in full')
+  .addOption(
+    new Option('--platform <name>', "write that platform's result too")
+      .choices(PLATFORM_NAMES)
+      .conflicts(['watch', 'only']),
+  )
   .option('--watch', 'grade again on each save, with the scripted model')
   .action(async (folder, flags) => finish(await (await import('./grade.ts')).gradeCommand(folder, flags)));
 
@@ -53,6 +60,14 @@ withRunFlags(program.command('experiment'), 'auto')
   .addArgument(new Argument('<name>').choices(['descriptions', 'chatty']))
   .option('--dir <dir>', 'the submission', '.')
   .action(async (name, flags) => finish(await (await import('./experiment.ts')).experimentCommand(name, flags)));
+
+program
+  .command('init')
+  .description("write the repository that learners start from, or a hosted grader's bundle")
+  .argument('<dir>')
+  .addOption(new Option('--platform <name>', 'what to write').choices(PLATFORM_NAMES).default('github'))
+  .option('--config <file>', `course settings to include (default: ./${CONFIG_FILE}, if there is one)`)
+  .action(async (folder, flags) => finish(await (await import('./init.ts')).initCommand(folder, flags)));
 
 // Exiting, rather than dying of the signal, removes the submissions' private copies.
 process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));

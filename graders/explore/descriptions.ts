@@ -65,7 +65,8 @@ export async function compareDescriptions(
 }
 
 function fits(call: ToolCall | undefined, wanted: NonNullable<Question['wanted']>): boolean {
-  const { city, unit = 'celsius' } = asObject(call?.args);
+  const { city, unit = 'celsius', ...invented } = asObject(call?.args);
+  if (Object.keys(invented).length > 0) return false;
   const units = wanted.unit ? [wanted.unit] : ['celsius', 'fahrenheit'];
   return asText(city).toLowerCase().startsWith(wanted.city.toLowerCase()) && units.includes(asText(unit));
 }

@@ -55,3 +55,5 @@ export function nextCheck({ checks }: Result): CheckResult | undefined {
 
 export const hasPassed = ({ checks }: Result): boolean =>
   checks.every(({ tier, status }) => tier !== 'required' || status === 'passed');
+
+export const requiredChecks = ({ checks }: Result): CheckResult[] => checks.filter(({ tier }) => tier === 'required');

@@ -9,7 +9,7 @@ export type Part = 'tools' | 'ollama' | 'anthropic';
 
 /** What a check can be about, for pointing at a line. */
 export type Subject =
-  'getWeather' | 'weatherSchema' | 'timeSchema' | 'registry' | 'ollama' | 'anthropic' | 'reflection';
+  'getWeather' | 'getTime' | 'weatherSchema' | 'timeSchema' | 'registry' | 'ollama' | 'anthropic' | 'reflection';
 
 /** What things are called in a language, for messages and hints. */
 export interface Words {
@@ -30,6 +30,8 @@ export interface Words {
   exit: string;
   exportRule: string;
   packages: string;
+  /** How a time is shown in a zone. */
+  zoneRule: string;
 }
 
 /** One file that can be run, or the reason why it cannot. */

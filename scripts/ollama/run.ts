@@ -69,13 +69,14 @@ const hasModel = await download(weights).then(
   (error: unknown) => console.error(`The model could not be downloaded: ${error}`),
 );
 const OLLAMA_HOST = `127.0.0.1:${await freePort()}`;
-const env = { OLLAMA_HOST, OLLAMA_NO_CLOUD: '1', OLLAMA_MODELS: join(CACHE, 'models') };
+// On a CPU, flash attention makes a long prompt slower.
+const env = { OLLAMA_HOST, OLLAMA_FLASH_ATTENTION: '0', OLLAMA_NO_CLOUD: '1', OLLAMA_MODELS: join(CACHE, 'models') };
 const server = execa(ollama, ['serve'], { env, stdio: 'ignore', reject: false });
 try {
   await untilUp(OLLAMA_HOST);
   if (hasModel) {
     copyFileSync(packagePath('scripts/ollama/Modelfile'), join(weights, 'Modelfile'));
-    await execa(ollama, ['create', '--quantize', 'q8_0', MODEL], { env, cwd: weights });
+    await execa(ollama, ['create', MODEL], { env, cwd: weights });
   }
   const TOOLGRADE_TEST_MODEL = hasModel ? MODEL : 'unavailable';
   const { exitCode } = await execa(command, args, {

@@ -57,3 +57,18 @@ test('twenty gradings at once give one verdict', async () => {
   expect(verdictOf(gradings[0].result).score).toBe(85);
   expect(new Set(gradings.map(({ result }) => JSON.stringify(result))).size).toBe(1);
 });
+
+test('a failure points to the file at fault, and a wordless error earns a note', async () => {
+  const checkOf = async (files, id) => (await gradeFiles(files)).result.checks.find((check) => check.id === id);
+  const solution = sampleFiles('solution');
+  const direct = solution['roundtrip-anthropic.ts']
+    .replace('runTool,', 'REGISTRY,')
+    .replace('runTool(call.name, ', 'REGISTRY[call.name](');
+  expect((await checkOf({ ...solution, 'roundtrip-anthropic.ts': direct }, 'one-dispatcher')).where.file).toBe(
+    'roundtrip-anthropic.ts',
+  );
+  expect((await checkOf(sampleFiles('correct/error-without-words'), 'bad-arguments')).message).toContain(
+    "Send the error's message",
+  );
+  expect((await checkOf(solution, 'bad-arguments')).message).toBeUndefined();
+});

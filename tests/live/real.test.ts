@@ -6,7 +6,7 @@ import { packagePath } from '../../graders/package.ts';
 import { renderReport } from '../../graders/render/report.ts';
 import { judge } from '../../graders/result/judge.ts';
 import { DEFAULT_SETTINGS } from '../../graders/settings.ts';
-import { grade, read, readJson, repository } from '../support/cli.ts';
+import { grade, readJson, repository } from '../support/cli.ts';
 import { needOllama } from '../support/needs.ts';
 
 const EXAMPLE = packagePath('reports/example');
@@ -36,7 +36,7 @@ test("the example is today's report of the solution's recorded live run", async 
   const checks = judge(evidence, DEFAULT_SETTINGS);
   expect(checks).toEqual(result.checks);
   expect(checks.filter(({ id, status }) => LIVE.includes(id) && status === 'passed')).toHaveLength(3);
-  expect(renderReport({ result, evidence })).toBe(read(EXAMPLE, 'report.md'));
+  await expect(renderReport({ result, evidence })).toMatchFileSnapshot(join(EXAMPLE, 'report.md'));
   const today = await grade(repository('solution'));
   expect(result.submissionHash).toBe(today.result.submissionHash);
 });

@@ -44,7 +44,7 @@ export async function openDownload(path: string, out: string): Promise<Download>
   return { handIns, strays: [...outside.map((item) => item.path), ...strays], close };
 }
 
-function openFolder(folder: string, out: string): Zip {
+export function openFolder(folder: string, out: string): Zip {
   const names = readdirSync(folder).filter((name) => !isIgnored(name));
   const items = names.flatMap((name): Item[] => {
     const location = resolve(folder, name);

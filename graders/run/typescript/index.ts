@@ -27,6 +27,7 @@ export const typescript: Language = {
     object: 'an object',
     evaluators: 'eval or new Function',
     exit: 'process.exit',
+    zoneRule: 'Date formats take it as the option timeZone, with a capital Z, and pass over any other spelling',
     exportRule: 'The grader imports it by that exact name, so it needs the export keyword',
     packages: `Node's own modules and ${PACKAGES.join(', ')}`,
   },
@@ -52,6 +53,7 @@ export const typescript: Language = {
       units,
       places: {
         getWeather: declared('tools', 'getWeather'),
+        getTime: declared('tools', 'get_?[Tt]ime'),
         weatherSchema: declared('tools', 'WEATHER_SCHEMA'),
         timeSchema: declared('tools', 'TIME_SCHEMA'),
         registry: declared('tools', 'REGISTRY'),

@@ -1,0 +1,62 @@
+import { appendFileSync, rmSync } from 'node:fs';
+import { basename, dirname, relative, sep } from 'node:path';
+import { openFolder } from '../class/download/download.ts';
+import { unpack } from '../class/download/unpack.ts';
+import { gradeSubmission } from '../grade.ts';
+import { classroom50 } from '../platforms/classroom50.ts';
+import { github } from '../platforms/github.ts';
+import { gradescope } from '../platforms/gradescope.ts';
+import type { Delivery, PlatformName } from '../platforms/platform.ts';
+import { markdownText } from '../render/escape.ts';
+import { gradingFiles } from '../render/files.ts';
+import { list } from '../render/markdown.ts';
+import { renderTerminal } from '../render/terminal.ts';
+import { readFolder, studentFolder } from '../submission/folder.ts';
+import { readSubmission, type Submission } from '../submission/submission.ts';
+import { writeFiles } from '../write.ts';
+import { print } from './console.ts';
+import type { GradeFlags } from './grade.ts';
+import { checkSandbox, liveFrom, settingsFrom } from './options.ts';
+
+const PLATFORMS = { github, classroom50, gradescope };
+
+/** `grade --platform`. The score goes in the platform's result, so the status is 0 once there is one. */
+export async function hostedCommand(folder: string, platform: PlatformName, flags: GradeFlags): Promise<number> {
+  const settings = settingsFrom(flags, true);
+  const student = relative('.', studentFolder(folder)).replaceAll(sep, '/');
+  const { submission, notes } =
+    platform === 'gradescope'
+      ? await readUpload(folder, flags.out)
+      : { submission: await readFolder(folder), notes: [] };
+  await checkSandbox(flags);
+  const live = await liveFrom({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, settings);
+  const grading = await gradeSubmission(submission, { settings, live, python: flags.python });
+  const preface = list(notes.map(markdownText));
+  print(renderTerminal(grading.result));
+  writeFiles(flags.out, gradingFiles(grading, preface));
+  deliver(PLATFORMS[platform](grading, { env: process.env, out: flags.out, student, preface }));
+  return grading.result.score === null ? 2 : 0;
+}
+
+/** An upload has no fixed layout, so its files are found as in a class's download. */
+async function readUpload(folder: string, out: string): Promise<{ submission: Submission; notes: string[] }> {
+  const unpacked = await unpack({
+    id: '',
+    versions: [{ source: folder, items: openFolder(folder, out).items }],
+    notes: [],
+  });
+  return {
+    submission: 'submission' in unpacked ? unpacked.submission : await readSubmission([]),
+    notes: unpacked.notes,
+  };
+}
+
+function deliver({ files = {}, appends = [], commands = [] }: Delivery): void {
+  for (const [path, text] of Object.entries(files)) {
+    // The learner may have committed a link or a folder under this name.
+    rmSync(path, { recursive: true, force: true });
+    if (text !== null) writeFiles(dirname(path), { [basename(path)]: text });
+  }
+  for (const [path, text] of appends) if (path) appendFileSync(path, text);
+  for (const command of commands) print(command);
+}

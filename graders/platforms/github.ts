@@ -1,0 +1,58 @@
+import { posix } from 'node:path';
+import { clip } from '../../checks/diagnoses/show.ts';
+import { terminalText } from '../render/escape.ts';
+import { renderReport } from '../render/report.ts';
+import { checkDetail } from '../render/terminal.ts';
+import { type CheckResult, hasPassed, requiredChecks } from '../result/result.ts';
+import type { Platform } from './platform.ts';
+
+/** What a step shows of each kind. */
+const MOST_ANNOTATIONS = 10;
+/** Of each test's detail, so that fourteen of them stay under the reporter's 90 KB. */
+const MOST_BYTES = 3500;
+
+const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+const property = (text: string): string => data(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
+
+/** The payload of classroom-resources/autograding-grading-reporter, a step summary, and annotations. */
+export const github: Platform = (grading, { env, student, preface }) => {
+  const { result } = grading;
+  const pathOf = ({ where }: CheckResult): string => (where ? posix.join(student, where.file) : '');
+  const tests = requiredChecks(result).map((check) => ({
+    name: check.id,
+    status: check.status === 'passed' ? 'pass' : 'fail',
+    score: check.points,
+    message: terminalText(clip(check.message ?? '', 100)),
+    // The reporter prints this field of a failed test, and not its message.
+    test_code: check.status === 'passed' ? '' : detailOf(check),
+    filename: terminalText(clip(pathOf(check), 100)),
+    line_no: check.where?.line ?? 0,
+  }));
+  const payload = { version: 1, status: hasPassed(result) ? 'pass' : 'fail', max_score: result.maxScore, tests };
+  const output = result.score === null ? '' : `result=${Buffer.from(JSON.stringify(payload)).toString('base64')}\n`;
+
+  const annotations = (kind: string, isWanted: (check: CheckResult) => boolean): string[] =>
+    result.checks
+      .filter((check) => check.status === 'failed' && isWanted(check))
+      .slice(0, MOST_ANNOTATIONS)
+      .map((check) => {
+        const place = `file=${property(pathOf(check))},line=${check.where?.line ?? 1}`;
+        return `::${kind} ${place},title=${property(`${check.id} (${check.mistake})`)}::${data(checkDetail(check).join('\n'))}`;
+      });
+  return {
+    appends: [
+      [env.GITHUB_OUTPUT, output],
+      [env.GITHUB_STEP_SUMMARY, renderReport(grading, preface)],
+    ],
+    commands: [
+      ...annotations('error', ({ tier }) => tier === 'required'),
+      ...annotations('notice', ({ tier }) => tier !== 'required'),
+    ],
+  };
+};
+
+/** Too long a detail loses its evidence, which the summary has, and never its hint. */
+function detailOf(check: CheckResult): string {
+  const whole = checkDetail(check).join('\n');
+  return Buffer.byteLength(JSON.stringify(whole)) <= MOST_BYTES ? whole : (check.hint ?? '');
+}

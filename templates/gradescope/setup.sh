@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Gradescope runs this once, to build the image. Everything is installed beside the bundle's own files.
+set -euo pipefail
+cd "$(dirname "$0")"
+if [ -d source ]; then cd source; fi
+
+NODE_VERSION=v22.12.0
+if ! node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
+  process.exit(major > 20 || (major === 20 && minor >= 19) ? 0 : 1)' 2>/dev/null; then
+  command -v curl >/dev/null || { apt-get update && apt-get install -y curl ca-certificates; }
+  mkdir -p node
+  arch=$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  curl -fsSL "https://nodejs.org/dist/$NODE_VERSION/node-$NODE_VERSION-linux-$arch.tar.gz" | tar -xz -C node --strip-components 1
+  PATH="$PWD/node/bin:$PATH"
+fi
+npm install --ignore-scripts --no-audit --no-fund
+
+# Only Python submissions need this, and they are reported as an error without it.
+{
+  { python3 -m venv python || { apt-get update && apt-get install -y python3-venv && python3 -m venv python; }; } &&
+    python/bin/pip install --quiet -r requirements.txt
+} || echo "Python could not be set up, so only TypeScript will be graded." >&2
