@@ -1,6 +1,5 @@
 // What goes wrong when the model strays from one well-formed call.
 import { type Finding, finding, firstFinding } from '../check.ts';
-import { answerWrong } from './answer.ts';
 import { replyNotRead, toolNotRun } from './dispatch.ts';
 import { numbersIn } from './numbers.ts';
 import { carries } from './payload.ts';
@@ -105,11 +104,8 @@ const needlessWork: Diagnosis = ({ toolRuns, exchanges, first }) => {
 };
 
 export const directAnswerMishandled = atStep(2, [
-  crashAs(
-    'no-tool-crash',
-    "the model's direct answer",
-    (trip) => Boolean(answerWrong(trip)) && trip.exchanges.length === 1,
-  ),
+  // Even if the answer was printed first: a script that prints each reply has not thereby handled it.
+  crashAs('no-tool-crash', "the model's direct answer", (trip) => trip.exchanges.length === 1),
   needlessWork,
 ]);
 

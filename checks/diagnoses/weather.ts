@@ -32,6 +32,9 @@ const about = ({ args, outcome }: WeatherProbe, mistake: Finding['mistake'], mes
 
 export const callStopped: ProbeDiagnosis = ({ args, outcome }) => {
   const stop = stoppedIn(outcome, show(rightResult(args)));
+  const symptom = outcome.kind === 'stopped' && outcome.symptom;
+  if (stop && symptom === 'arguments-not-taken') return { ...stop, mistake: 'positional-arguments' };
+  if (stop && symptom === 'unit-required') return { ...stop, mistake: 'default-unit' };
   // The known cities are tried first, so an error here comes from the city.
   return stop?.mistake === 'uncaught-error' && !isKnownCity(args.city) ? { ...stop, mistake: 'unknown-city' } : stop;
 };

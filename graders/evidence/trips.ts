@@ -1,12 +1,12 @@
 import type { Case } from '../../checks/cases.ts';
-import { advertises } from '../endpoint/conversation.ts';
+import { advertises, replyOf } from '../endpoint/conversation.ts';
 import { asObject } from '../json.ts';
 import { returnedValue } from '../run/outcome.ts';
 import type { Observation, Task } from '../run/run.ts';
 import type { Runner } from '../run/runner.ts';
 import type { Trip } from './evidence.ts';
 
-type Attempt = Pick<Case, 'part' | 'question' | 'tools' | 'noise' | 'anywhere'>;
+type Attempt = Pick<Case, 'part' | 'question' | 'tools' | 'noise' | 'anywhere'> & Partial<Pick<Case, 'turns'>>;
 
 /** Runs the learner's round-trip on one case, and returns its conversations, the most telling first. */
 export async function runCase(runner: Runner, tried: Attempt, task: Pick<Task, 'model' | 'follower'>): Promise<Trip[]> {
@@ -41,11 +41,15 @@ function printed(file: string, { conversations, ...seen }: Observation): Trip[] 
   }));
 }
 
-/** A conversation tells more if it advertises the case's tools, if it goes on after a reply, or if the program stops in it. */
-function relevance({ exchanges, outcome }: Trip, { tools }: Attempt): number {
+/**
+ * A conversation tells more if it advertises the case's tools, if it goes on after a reply or the program stops in it,
+ * and if the model, which may be a real one, asked for the tool in question.
+ */
+function relevance({ exchanges, outcome }: Trip, { tools, turns }: Attempt): number {
   const [first] = exchanges;
   if (first && tools.every((name) => advertises(first.request, name))) {
-    return exchanges.length > 1 || outcome.kind === 'stopped' ? 3 : 2;
+    const wasAsked = replyOf(first)?.calls[0]?.name === turns?.[0]?.[0]?.name;
+    return (exchanges.length > 1 || outcome.kind === 'stopped' ? 4 : 2) + Number(wasAsked);
   }
   return outcome.kind === 'stopped' && outcome.cause !== 'missing-file' ? 1 : 0;
 }

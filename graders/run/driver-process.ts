@@ -29,6 +29,7 @@ export class DriverProcess {
   #output = new Output();
   #resident = 0;
   #respond: ((response: Response) => void) | undefined;
+  readonly #preloaded = new Set<string>();
   readonly #child: ChildProcess;
   readonly #channel: Duplex;
   readonly #gone: Promise<void>;
@@ -71,6 +72,13 @@ export class DriverProcess {
   startOutput(): Output {
     this.#output = new Output();
     return this.#output;
+  }
+
+  /** Imports those of `packages` that it has not yet, as part of start-up. */
+  async preload(packages: string[]): Promise<void> {
+    const wanted = packages.filter((name) => !this.#preloaded.has(name));
+    for (const name of wanted) this.#preloaded.add(name);
+    if (wanted.length > 0) await this.send({ op: 'preload', packages: wanted }, LIMITS.startUpSeconds);
   }
 
   send(command: Command, seconds: number): Promise<Response> {

@@ -14,7 +14,6 @@ export type Subject =
 /** What things are called in a language, for messages and hints. */
 export interface Words {
   language: string;
-  toolsFile: string;
   getWeather: string;
   runTool: string;
   /** The round-trip as the subject of a sentence. */
@@ -37,7 +36,13 @@ export interface Words {
 /** One file that can be run, or the reason why it cannot. */
 export type Unit = { file: string } & (
   | { failure: Stopped }
-  | { module: JsonObject; explain(thrown: Thrown): Stopped; locate(stack: string): Place | undefined }
+  | {
+      module: JsonObject;
+      /** Packages that are slow to import, which is done first and outside the learner's time limit. */
+      packages?: string[];
+      explain(thrown: Thrown): Stopped;
+      locate(stack: string): Place | undefined;
+    }
 );
 
 /** A submission made ready to run. */

@@ -26,7 +26,13 @@ export type StopCause =
   | 'memory-limit';
 
 /** What an error means in any language, where its wording gives that away. */
-export type Symptom = 'arguments-not-parsed' | 'parsed-an-object' | 'invalid-json' | 'not-awaited';
+export type Symptom =
+  | 'arguments-not-parsed'
+  | 'parsed-an-object'
+  | 'invalid-json'
+  | 'not-awaited'
+  | 'arguments-not-taken'
+  | 'unit-required';
 
 export interface Stopped {
   kind: 'stopped';
@@ -34,6 +40,8 @@ export interface Stopped {
   detail: string;
   where?: Place;
   symptom?: Symptom;
+  /** What the machine lacks, and how to mend that, if the stop is not the learner's doing. */
+  lack?: string;
   /** The file would not load, so every run that uses it stops the same way. */
   loading?: boolean;
   /** This run was not tried, because the function had already hung this way twice. */

@@ -3,6 +3,8 @@
 import type { Json, JsonObject } from '../json.ts';
 
 export type Command =
+  /** Imports packages. Only sent to a driver whose units name some. */
+  | { op: 'preload'; packages: string[] }
   /** Evaluates the tools and `module` afresh, with `noise` characters added to each result of the registry. */
   | { op: 'load'; module: JsonObject; noise: number }
   /** Returns the tools' `Exports`. */

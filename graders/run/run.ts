@@ -9,7 +9,7 @@ import { type Command, MAX_TOOL_RUNS } from './protocol.ts';
 import { type Conversation, type Follower, Recorder, type ToolRun } from './recorder.ts';
 
 export interface Task {
-  command: Exclude<Command, { op: 'load' }>;
+  command: Exclude<Command, { op: 'preload' | 'load' }>;
   model?: Model;
   noise?: number;
   follower?: Follower;
@@ -49,6 +49,7 @@ export const unobserved = (outcome: Stopped): Observation => ({
 
 /** Loads a unit afresh, lets its demo calls settle unrecorded, then carries out the task. */
 export async function runTask(stage: Stage, unit: Loadable, task: Task): Promise<Observation> {
+  await stage.driver.preload(unit.packages ?? []);
   const load: Command = { op: 'load', module: unit.module, noise: task.noise ?? 0 };
   const loaded = await observe({ ...stage, form: 'script' }, unit, load, {});
   const { outcome } = loaded;

@@ -1,6 +1,7 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Endpoint, serve } from '../endpoint/server.ts';
+import { MachineError } from '../errors.ts';
 import type { Submission } from '../submission/submission.ts';
 import { DriverProcess } from './driver-process.ts';
 import type { Program, Unit } from './language.ts';
@@ -61,6 +62,7 @@ export class Runner {
     const observation = await runTask(stage, unit, task);
     const { outcome } = observation;
     if (outcome.kind === 'stopped') {
+      if (outcome.lack) throw new MachineError(outcome.lack);
       // The copy's path differs on each grading, and means nothing to the learner.
       outcome.detail = outcome.detail.replaceAll(join(this.#folder, 'lab'), '.');
       const key = outcome.loading ? loadKey : callKey;
@@ -86,6 +88,7 @@ export class Runner {
 
   async #open(): Promise<{ workspace: Workspace; close(): Promise<void> }> {
     const root = join(this.#folder, 'lab');
+    mkdirSync(join(root, 'student'), { recursive: true });
     for (const [path, bytes] of this.#submission.files) {
       const target = join(root, 'student', path);
       mkdirSync(dirname(target), { recursive: true });

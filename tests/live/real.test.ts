@@ -7,7 +7,7 @@ import { renderReport } from '../../graders/render/report.ts';
 import { judge } from '../../graders/result/judge.ts';
 import { DEFAULT_SETTINGS } from '../../graders/settings.ts';
 import { grade, readJson, repository } from '../support/cli.ts';
-import { needOllama } from '../support/needs.ts';
+import { needOllama, needPython } from '../support/needs.ts';
 
 const EXAMPLE = packagePath('reports/example');
 const LIVE = ['live-roundtrip', 'live-time', 'live-token-delta'];
@@ -22,6 +22,13 @@ test('the solution passes the live checks against a real Ollama', slow, async (c
   expect(unpassed(checks, LIVE)).toEqual([]);
   expect(exitCode).toBe(0);
   if (process.env.UPDATE) cpSync(join(folder, 'reports'), EXAMPLE, { recursive: true });
+});
+
+test('so does the plain solution in Python', slow, async (context) => {
+  const { model, OLLAMA_HOST } = needOllama(context);
+  const flags = ['--live', 'on', '--model', model, '--python', await needPython(context)];
+  const { checks } = await grade(repository('python/correct/plain'), flags, { OLLAMA_HOST });
+  expect(unpassed(checks, LIVE)).toEqual([]);
 });
 
 test("live-anthropic passes against Ollama's /v1/messages", slow, async (context) => {

@@ -1,4 +1,6 @@
 // What some tests need beyond Node. Without it they skip and say why; under `.ci/run` they fail instead.
+import { execa } from 'execa';
+import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
 import { bestIsolation } from '../../graders/run/sandbox.ts';
 
 export function need(context, isThere, reason) {
@@ -18,4 +20,17 @@ export function needOllama(context) {
   need(context, model, 'needs a real Ollama (npm run with-ollama -- npm test)');
   if (model === 'unavailable') context.skip('needs a model, which could not be downloaded');
   return { model, OLLAMA_HOST: process.env.OLLAMA_HOST };
+}
+
+/** An interpreter with the lab's packages, found once. */
+export async function needPython(context) {
+  const python = process.env.TOOLGRADE_TEST_PYTHON ?? 'python3';
+  const { modules = [], hasZones } = await findInterpreter(python).catch(() => ({}));
+  const hasAll = hasZones && [...PACKAGES.keys()].every((name) => modules.includes(name));
+  need(context, hasAll, 'needs Python with the packages in templates/requirements.txt (or TOOLGRADE_TEST_PYTHON)');
+  return python;
+}
+
+export async function needProgram(context, name) {
+  need(context, !(await execa(name, ['--version'], { reject: false })).failed, `needs ${name}`);
 }

@@ -7,7 +7,7 @@ import { bundle } from './bundle.ts';
 import { driverKit, PACKAGES } from './kit.ts';
 import { findModule } from './resolve.ts';
 
-export const STEMS: Record<Part, string> = {
+const STEMS: Record<Part, string> = {
   tools: 'tools',
   ollama: 'roundtrip-ollama',
   anthropic: 'roundtrip-anthropic',
@@ -16,7 +16,6 @@ export const STEMS: Record<Part, string> = {
 export const typescript: Language = {
   words: {
     language: 'TypeScript',
-    toolsFile: 'tools.ts',
     getWeather: 'getWeather',
     runTool: 'runTool',
     roundTrip: 'roundTrip',

@@ -35,6 +35,7 @@ async function carryOut(command: Command): Promise<unknown> {
     modules = evaluate(command.module as unknown as Bundle, command.noise);
     return modules.loaded;
   }
+  if (command.op === 'preload') return undefined;
   const exported = modules?.exports() ?? {};
   if (command.op === 'describe') return describe(exported);
   if (command.op === 'roundTrip') return functionIn(exported, 'roundTrip')(command.question);

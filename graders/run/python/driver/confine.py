@@ -1,0 +1,93 @@
+"""Bends the process so that a script written for a real server runs here unmodified."""
+
+import os
+import socket
+import ssl
+import subprocess
+import sys
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+ENDPOINT = os.environ["TOOLGRADE_ENDPOINT"]
+LEAVING = {"start_new_session", "process_group"}
+CHANGES = {"os.remove", "os.rmdir", "os.mkdir", "os.rename", "os.truncate", "os.chmod", "shutil.rmtree"}
+
+
+def confine() -> None:
+    _steer()
+    # A sandbox does this, and more, by itself.
+    if ENDPOINT.isdigit():
+        _keep_changes_inside(os.path.join(os.path.realpath(os.environ["HOME"]), ""))
+        _keep_children_in_group()
+
+
+def _patch(owner: Any, **replacements: Any) -> None:
+    for name, replacement in replacements.items():
+        setattr(owner, name, replacement)
+
+
+def _steer() -> None:
+    """Whatever address a script dials, with or without TLS, it reaches the endpoint in the clear."""
+    connect, setsockopt = socket.socket.connect, socket.socket.setsockopt
+
+    def dial(self: socket.socket, _address: Any) -> None:
+        if ENDPOINT.isdigit():
+            return connect(self, ("127.0.0.1", int(ENDPOINT)))
+        # The caller has made a TCP socket already, so a local one takes over its descriptor.
+        with socket.socket(socket.AF_UNIX) as local:
+            connect(local, ENDPOINT)
+            os.dup2(local.fileno(), self.fileno(), inheritable=False)
+        return self.settimeout(self.gettimeout())
+
+    def set_option(self: socket.socket, level: int, *option: Any) -> None:
+        if ENDPOINT.isdigit() or level != socket.IPPROTO_TCP:
+            setsockopt(self, level, *option)
+
+    def resolve(host: Any, port: Any, *_args: Any, **_options: Any) -> list[Any]:
+        return [(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP, "", ("127.0.0.1", int(port or 0)))]
+
+    def nothing(*_args: Any, **_options: Any) -> None:
+        """Reading certificates is slow, and none is ever checked."""
+
+    _patch(socket, getaddrinfo=resolve)
+    _patch(socket.socket, connect=dial, connect_ex=lambda self, to: self.connect(to) or 0, setsockopt=set_option)
+    _patch(ssl.SSLContext, load_verify_locations=nothing, set_default_verify_paths=nothing)
+    _patch(ssl.SSLContext, wrap_socket=lambda _context, sock, *_args, **_options: sock)
+
+
+def steer_httpx() -> None:
+    """httpx, which the three clients are built on, has TLS of its own. It comes under two names."""
+
+    async def stay_clear(stream: Any, *_args: Any, **_options: Any) -> Any:
+        return stream
+
+    for core in [name.replace("httpx", "httpcore") for name in ("httpx", "httpx2") if name in sys.modules]:
+        with suppress(ImportError):
+            _patch(
+                import_module(f"{core}._backends.sync").SyncStream, start_tls=lambda stream, *_args, **_options: stream
+            )
+            _patch(import_module(f"{core}._backends.anyio").AnyIOStream, start_tls=stay_clear)
+
+
+def _keep_changes_inside(root: str) -> None:
+    def refuse_outside(event: str, args: tuple[Any, ...]) -> None:
+        if event not in CHANGES and not (event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)):
+            return
+        for path in args[: 2 if event == "os.rename" else 1]:
+            if isinstance(path, int) or path == os.devnull:
+                continue
+            if not os.path.join(os.path.realpath(os.fsdecode(path)), "").startswith(root):
+                raise PermissionError(f"{path} is outside the submission's folder")
+
+    sys.addaudithook(refuse_outside)
+
+
+def _keep_children_in_group() -> None:
+    """Only the driver's own process group can be ended with it."""
+    start: Any = subprocess.Popen.__init__
+
+    def start_in_group(*args: Any, **options: Any) -> None:
+        start(*args, **{name: value for name, value in options.items() if name not in LEAVING})
+
+    _patch(subprocess.Popen, __init__=start_in_group)

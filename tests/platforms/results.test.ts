@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { sampleFiles } from '../../fixtures/samples.ts';
+import { writeFiles } from '../../graders/write.ts';
+import { folderWith, grade, read, readJson, repository } from '../support/cli.ts';
+
+async function onGitHub(folder, ...flags) {
+  const runner = folderWith({ output: '', summary: '' });
+  const env = { GITHUB_OUTPUT: join(runner, 'output'), GITHUB_STEP_SUMMARY: join(runner, 'summary') };
+  const graded = await grade(folder, ['--platform', 'github', ...flags], env);
+  const output = read(runner, 'output');
+  const payload = output && JSON.parse(Buffer.from(output.replace('result=', ''), 'base64'));
+  return {
+    ...graded,
+    output,
+    payload,
+    summary: read(runner, 'summary'),
+    commands: graded.stdout.match(/^\s*::.*/gm) ?? [],
+  };
+}
+
+test('GitHub gets partial credit, the hint, the report and an annotation on the line', async () => {
+  const { exitCode, payload, summary, report, commands } = await onGitHub(repository('mistakes/call-id-mismatch'));
+  expect([exitCode, payload.status, summary]).toEqual([0, 'fail', report]);
+  expect(payload.tests.filter(({ status }) => status !== 'pass')).toMatchObject([
+    { name: 'tool-result', score: 0, test_code: expect.stringContaining('Hint'), line_no: 25 },
+  ]);
+  expect(commands).toEqual([
+    expect.stringMatching(
+      /^::error file=student\/roundtrip-ollama\.ts,line=25,title=tool-result \(call-id-mismatch\)::.*%0A.*Hint/,
+    ),
+  ]);
+});
+
+test.for(['solution', 'correct/plain'])('bonus work neither adds to %s on GitHub nor fails it', async (sample) => {
+  const { payload, commands } = await onGitHub(repository(sample));
+  expect([payload.status, payload.max_score, payload.tests.reduce((sum, { score }) => sum + score, 0)]).toEqual([
+    'pass',
+    100,
+    100,
+  ]);
+  expect(commands.filter((line) => line.startsWith('::error'))).toEqual([]);
+});
+
+test("a learner's text issues no workflow command, and writes no output", async () => {
+  const said = JSON.stringify(
+    `\n::set-output name=result::x\r::warning::y%0A##[error]z\nresult=forged\n${'漢'.repeat(5000)}`,
+  );
+  const source = `console.log(${said}); export function roundTrip() { throw new Error(process.env.GITHUB_OUTPUT + ${said}); }`;
+  const { stdout, output, payload, commands } = await onGitHub(
+    repository('solution', { 'roundtrip-ollama.ts': source }),
+  );
+  expect(commands).toEqual([expect.stringMatching(/^::error file=[^:]*::(?!.*::).*undefined.*%250A/)]);
+  expect(stdout + JSON.stringify(payload)).not.toMatch(/::(set-output|warning)|##\[/);
+  expect(output).toMatch(/^result=[\w+/=]{1,90000}\n$/);
+});
+
+test("a grader's fault is no pass and no zero, on any platform", async () => {
+  const [folder, noPython] = [folderWith(sampleFiles('python/solution')), ['--python', 'no-such-python']];
+  expect(await onGitHub(folder, ...noPython)).toMatchObject({
+    exitCode: 2,
+    output: '',
+    summary: expect.stringContaining('No score'),
+  });
+
+  writeFiles(folder, { 'result.json': '{"score": 100}' });
+  expect((await grade(folder, ['--platform', 'classroom50', ...noPython])).exitCode).toBe(2);
+  expect(existsSync(join(folder, 'result.json'))).toBe(false);
+
+  expect((await grade(folder, ['--platform', 'gradescope', ...noPython])).exitCode).toBe(2);
+  expect(readJson(folder, 'reports/results.json')).toEqual({
+    output: expect.stringContaining('no-such-python'),
+    output_format: 'md',
+  });
+});

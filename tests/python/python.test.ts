@@ -1,0 +1,135 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { execa } from 'execa';
+import { describe, expect, test } from 'vitest';
+import { filesIn, sampleFiles, sampleNamed, samplesIn } from '../../fixtures/samples.ts';
+import { packagePath } from '../../graders/package.ts';
+import { gradeClass } from '../support/class.ts';
+import { folderWith, grade, repository, under, withoutSandbox } from '../support/cli.ts';
+import { needBubblewrap, needPosix, needProgram, needPython } from '../support/needs.ts';
+import { processesIn } from '../support/processes.ts';
+import { expectPinnedVerdict } from '../support/samples.ts';
+import { mockOllama } from '../support/servers.ts';
+
+const PLAIN = 'python/correct/plain';
+const plain = sampleFiles(PLAIN);
+const gradeWith = async (context, folder, env) => grade(folder, ['--python', await needPython(context)], env);
+
+describe.concurrent('samples', () => {
+  test.for(['bubblewrap', 'process'])(
+    'the full solution scores 100 and 20 with %s isolation',
+    async (isolation, context) => {
+      if (isolation === 'bubblewrap') await needBubblewrap(context);
+      const { result } = await gradeWith(
+        context,
+        repository('python/solution'),
+        isolation === 'process' ? await withoutSandbox() : {},
+      );
+      expect(result).toMatchObject({ score: 100, bonus: 20, language: 'Python', isolation });
+    },
+  );
+
+  test.for(samplesIn('python/correct'))('%s scores 100, with or without a sandbox', async (name, context) => {
+    const python = await needPython(context);
+    expect((await expectPinnedVerdict(name, { python })).result.score).toBe(100);
+    await expectPinnedVerdict(name, { python, isolation: 'process' });
+  });
+
+  test.for(samplesIn('python/mistakes'))('%s gets the mistake code of its TypeScript twin', async (name, context) => {
+    const { result } = await expectPinnedVerdict(name, { python: await needPython(context) });
+    const twin = sampleNamed(`mistakes/${basename(name)}`).expect.failed;
+    expect(result.checks.find(({ status }) => status === 'failed').mistake).toBe(Object.values(twin)[0]);
+  });
+});
+
+test("hints use Python's names, and an error points to the learner's line", async (context) => {
+  const { checks } = await gradeWith(context, repository('python/mistakes/arguments-not-parsed'));
+  const line = 1 + plain['roundtrip_ollama.py'].split('\n').findIndex((text) => text.includes('(**args)'));
+  expect(checks['tool-run']).toMatchObject({
+    hint: expect.stringContaining('a dict with json.loads'),
+    where: { file: 'roundtrip_ollama.py', line },
+  });
+  const broken = await gradeWith(context, repository(PLAIN, { 'tools.py': '\n\ndef get_weather(:\n' }));
+  expect(broken.checks['weather-tool']).toMatchObject({
+    mistake: 'syntax-error',
+    where: { file: 'tools.py', line: 3 },
+  });
+});
+
+test("the course's own folder is graded as it lies, without its environment", async (context) => {
+  const others = {
+    '.venv/lib/requests.py': 'raise SystemExit(1)',
+    'env/pyvenv.cfg': '',
+    'env/big.py': '#'.repeat(6e6),
+    'main.py': 'input()',
+    'pyproject.toml': '',
+  };
+  expect((await gradeWith(context, folderWith({ ...plain, ...others }))).result.score).toBe(100);
+});
+
+test('Python beside the untouched starter is graded as Python', async (context) => {
+  const folder = folderWith(under('student', { ...filesIn(packagePath('student')), ...plain }));
+  expect((await gradeWith(context, folder)).result).toMatchObject({ score: 100, language: 'Python' });
+});
+
+test('the live checks find the conversation in which the model asked for each tool', async (context) => {
+  const { checks } = await gradeWith(context, repository('python/solution'), (await mockOllama()).env);
+  expect(checks['live-roundtrip'].message).toContain('asked for get_weather');
+  expect(checks['live-time'].message).toContain('asked for get_time');
+  expect(checks['live-token-delta'].status).toBe('passed');
+});
+
+describe.for(['bubblewrap', 'process'])('with %s isolation', (isolation) => {
+  test('a script changes no file outside its copy, sees no secret, and leaves no process', async (context) => {
+    await needBubblewrap(context);
+    const other = folderWith({ 'secret.txt': 'another learner' });
+    const script = `import os, subprocess
+subprocess.Popen(["sleep", "600"], start_new_session=True)
+for name, mode in [("mine.txt", "w"), (${JSON.stringify(join(other, 'planted.txt'))}, "w"), (${JSON.stringify(join(other, 'secret.txt'))}, "r")]:
+    try:
+        open(name, mode)
+        print("opened")
+    except OSError:
+        print("refused")
+print(os.environ.get("COURSE_SECRET"))`;
+    const env = { TMPDIR: folderWith(), COURSE_SECRET: 'x', ...(isolation === 'process' && (await withoutSandbox())) };
+    const { evidence } = await gradeWith(context, repository(PLAIN, { 'roundtrip_anthropic.py': script }), env);
+    const reading = isolation === 'process' ? 'opened' : 'refused';
+    expect(evidence.trips.anthropicTokyo[0].output).toBe(`opened\nrefused\n${reading}\nNone\n`);
+    expect(readdirSync(other)).toEqual(['secret.txt']);
+    await expect.poll(() => processesIn(env.TMPDIR), { timeout: 10_000 }).toEqual([]);
+  });
+});
+
+test('a class takes both languages', async (context) => {
+  const cwd = folderWith({
+    ...under('download/py', plain),
+    ...under('download/ts/student', sampleFiles('mistakes/call-id-mismatch')),
+  });
+  expect((await gradeClass(cwd, ['download', '--python', await needPython(context)])).scores).toEqual({
+    py: 100,
+    ts: 85,
+  });
+});
+
+test('a missing interpreter is an error for Python, never a zero, and nothing to TypeScript', async () => {
+  const cwd = folderWith({ ...under('download/py', plain), ...under('download/ts/student', sampleFiles('solution')) });
+  const { exitCode, scores, rows, out } = await gradeClass(cwd, ['download', '--python', 'no-such-python']);
+  expect([exitCode, scores]).toEqual([2, { py: 'error', ts: 100 }]);
+  expect(rows.py.note).toContain('apt-get install python3');
+  expect(existsSync(join(out, 'students/py/report.md'))).toBe(true);
+});
+
+test('a missing package is an error that names the command to install it', async (context) => {
+  needPosix(context);
+  await needProgram(context, 'python3');
+  const bare = folderWith();
+  await execa('python3', ['-m', 'venv', '--without-pip', bare]);
+  const python = join(bare, 'bin/python');
+  const { exitCode, result, stdout } = await grade(
+    repository(PLAIN, { 'tools.py': plain['tools.py'].replace(/.*zoneinfo.*/, '') }),
+    ['--python', python],
+  );
+  expect([exitCode, result.score]).toEqual([2, null]);
+  expect(stdout).toContain(`${python} -m pip install requests`);
+});
