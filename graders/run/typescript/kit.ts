@@ -1,10 +1,14 @@
 // What every TypeScript submission's process needs, built once: the driver, and the packages that learners may import.
+import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
+import { Script } from 'node:vm';
 import { build } from 'esbuild';
 import { packagePath } from '../../package.ts';
 import { scratchFolder } from '../scratch.ts';
 
-export const PACKAGES = ['ollama', 'openai', '@anthropic-ai/sdk', 'ajv', 'dotenv', 'chalk', 'execa'];
+const CLIENTS = ['openai', '@anthropic-ai/sdk'];
+export const PACKAGES = ['ollama', ...CLIENTS, 'ajv', 'dotenv', 'chalk', 'execa'];
 
 const COMMON = { bundle: true, platform: 'node', format: 'cjs', logLevel: 'silent', tsconfigRaw: '{}' } as const;
 
@@ -31,12 +35,26 @@ export function vendor(specifier: string): Promise<boolean> {
   return built;
 }
 
+/** Writes the package as a function that returns its exports, and V8's compiled code for that beside it. */
 async function buildPackage(specifier: string): Promise<boolean> {
-  const outfile = join(await driverKit(), `package-${encodeURIComponent(specifier)}.cjs`);
   const stdin = { contents: `module.exports = require(${JSON.stringify(specifier)});`, resolveDir: packagePath() };
   const conditions = ['import'].filter(() => specifier === 'execa');
-  return build({ ...COMMON, stdin, outfile, conditions, minifyWhitespace: true, legalComments: 'none' }).then(
-    () => true,
-    () => false,
-  );
+  const options = {
+    ...COMMON,
+    stdin,
+    conditions,
+    write: false,
+    minifyWhitespace: true,
+    legalComments: 'none',
+  } as const;
+  const bundled = await build(options).catch(() => undefined);
+  if (!bundled) return false;
+  const source = `((require, module) => {${bundled.outputFiles[0]?.text}\nreturn module.exports;})`;
+  const script = new Script(source);
+  // Running it compiles what loading it needs. Only the clients are worth that; dotenv would read the grader's .env.
+  if (CLIENTS.includes(specifier)) script.runInThisContext()(createRequire(import.meta.url), {});
+  const name = `package-${encodeURIComponent(specifier)}`;
+  writeFileSync(join(await driverKit(), `${name}.js`), source);
+  writeFileSync(join(await driverKit(), `${name}.cache`), script.createCachedData());
+  return true;
 }

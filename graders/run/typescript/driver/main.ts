@@ -3,6 +3,7 @@ import type { Json } from '../../../json.ts';
 import { CANARY, type Command, type Ending, type Exports } from '../../protocol.ts';
 import { emit, onCommand, returned, threw } from './channel.ts';
 import { confine } from './confine.ts';
+import { hasten } from './hasten.ts';
 import { type Bundle, evaluate, type Modules } from './modules.ts';
 import { attempt, settle } from './settle.ts';
 
@@ -10,6 +11,7 @@ class MissingExport extends Error {}
 
 let modules: Modules | undefined;
 
+hasten();
 confine();
 Object.assign(globalThis, { [CANARY]: () => emit({ event: 'canary' }) });
 onCommand(async (command) => {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -24,11 +25,19 @@ type Body = (host: object, require: unknown, module: object, dirname: string, fi
 const OPENING = '(async (__toolgrade, require, module, __dirname, __filename) => { "use strict"; {\n';
 const student = join(process.cwd(), 'student');
 const requireHere = createRequire(__filename);
+const packages = new Map<string, unknown>();
 const compiled = new Map<string, Body>();
 
 /** Node's own modules, and the packages that the grader has put beside the driver. */
-const requireAllowed = (name: string): unknown =>
-  requireHere(isBuiltin(name) ? name : `./package-${encodeURIComponent(name)}.cjs`);
+function requireAllowed(name: string): unknown {
+  if (isBuiltin(name)) return requireHere(name);
+  if (!packages.has(name)) {
+    const path = join(__dirname, `package-${encodeURIComponent(name)}`);
+    const script = new Script(readFileSync(`${path}.js`, 'utf8'), { cachedData: readFileSync(`${path}.cache`) });
+    packages.set(name, script.runInThisContext()(requireHere, {}));
+  }
+  return packages.get(name);
+}
 
 /** Starts evaluating a bundle's modules afresh. */
 export function evaluate({ file, paths, code }: Bundle, noise: number): Modules {
