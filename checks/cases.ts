@@ -39,7 +39,7 @@ export const REGISTRY_CALLS: WeatherArgs[] = [
 /** Summer time in both hemispheres defeats a table of offsets, and one of these is always in the afternoon. */
 export const ZONES = ['Asia/Tokyo', 'America/New_York', 'Asia/Kolkata', 'Europe/Paris', 'Australia/Sydney'];
 
-export const NOISE = 40_000;
+const NOISE = 40_000;
 /** Enough to show the cost, and little enough for Ollama's default context window. */
 const LIVE_NOISE = 10_000;
 

@@ -15,7 +15,7 @@ const inOrder = (trip: TripView, mistake: Finding['mistake'], message: string): 
   finding(mistake, message, ORDER, conversationSeen(trip));
 
 /** Ollama's native format pairs results with calls by their order alone. */
-export const usesIds = ({ next }: TripView): boolean => next?.request.wire !== 'ollama';
+const usesIds = ({ next }: TripView): boolean => next?.request.wire !== 'ollama';
 
 const noNextRequest: Diagnosis = (trip) => {
   const { next, outcome, exchanges } = trip;

@@ -84,6 +84,17 @@ test("Moodle's worksheet is filled in, with overrides, and keeps the teacher's c
   expect(graded.rows[102].late).toBe('late');
 });
 
+test.for([
+  ['canvas', 'Student,ID,Lab\nPoints\u00a0Possible,,2.000E+01\nTwo,102.0,\n', ['Two', '102.0', '17']],
+  [
+    'moodle',
+    'Maximum Grade,Grade,Full name,Identifier\n20,,Two,Participant 102\n',
+    ['20', '17', 'Two', 'Participant 102'],
+  ],
+])('a %s gradebook that a spreadsheet has reworked keeps its scale', async ([kind, gradebook, row]) => {
+  expect(filled(await withSheets(kind, { gradebook })).at(-1)).toEqual(row);
+});
+
 test('a translated worksheet is filled in too', async () => {
   const german =
     'ID,Vollständiger Name,Status,Bewertung,Bestwertung,Feedback als Kommentar\nTeilnehmer/in102,Learner Two,Abgegeben,,"10,00",\n';
@@ -146,6 +157,7 @@ test.for([
   [{ overrides: 'id,points,reason\nlearner-2,5,x\n' }, 'line 2: unknown id "learner-2". Did you mean "learner-02"?'],
   [{ overrides: 'id,points,reason\nlearner-02,five,x\n' }, 'line 2: "five" is not a number'],
   [{ overrides: 'id,points,reason\nlearner-02,2,5,x\n' }, 'line 2: more cells than the header has'],
+  [{ gradebook: CANVAS.replace('20.00', 'twenty') }, 'line 2: the maximum grade, "twenty", is not a number'],
   [{ gradebook: ROSTER }, "Canvas's Student and ID, or Moodle's Identifier"],
 ])('a sheet that cannot be read right is refused with the cause (%#)', async ([sheets, cause]) => {
   const { exitCode, stderr } = await withSheets('plain', sheets);

@@ -5,7 +5,7 @@ import { groupBy } from '../../group.ts';
 import { oneLine } from '../../render/escape.ts';
 import type { Row } from '../row.ts';
 import { matchPeople, type Person, peopleIn } from './people.ts';
-import { columnsNamed, numberIn, readSheet, type Sheet, squash } from './sheet.ts';
+import { columnsNamed, numberIn, readSheet, type Sheet, type SheetRow, squash } from './sheet.ts';
 
 export interface Gradebook {
   sheet: Sheet;
@@ -24,8 +24,9 @@ const PARTICIPANT = /^\p{L}[^\d]*(\d+)$/u;
 
 const isCanvas = (cells: string[]): boolean =>
   columnsNamed(cells, ['id']).length > 0 && columnsNamed(cells, ['student', 'lastname']).length > 0;
+const identifierOf = (header: string[]): number => columnsNamed(header, ['identifier'])[0] ?? 0;
 const isMoodle = (cells: string[], next: string[]): boolean =>
-  cells.filter(Boolean).length > 2 && PARTICIPANT.test(next[0] ?? '') && !/\d/.test(cells[0] ?? '');
+  cells.filter(Boolean).length > 2 && PARTICIPANT.test(next[identifierOf(cells)] ?? '') && !/\d/.test(cells[0] ?? '');
 
 /** `named` is the header of the column to fill, where the file leaves that open. */
 export function readGradebook(path: string, named?: string): Gradebook {
@@ -43,11 +44,19 @@ function columnCalled({ path, header }: Sheet, name: string): number {
   throw new InputError(`${path} has ${fitting.length} columns called "${name}". Its columns: ${header.join(', ')}`);
 }
 
+/** A maximum that is there and cannot be read would put every grade on the wrong scale. */
+function maximumIn({ path }: Sheet, row: SheetRow | undefined, column: number): number | undefined {
+  const cell = row?.cells[column];
+  if (cell && numberIn(cell) === undefined)
+    throw new InputError(`${path}, line ${row.line}: the maximum grade, "${cell}", is not a number.`);
+  return numberIn(cell);
+}
+
 function canvas(sheet: Sheet, chosen: number | undefined): Gradebook {
   const { header, rows, path } = sheet;
-  const possible = rows.find(({ cells }) => cells.some((cell) => /^points possible$/i.test(cell)))?.cells ?? [];
+  const possible = rows.find(({ cells }) => cells.some((cell) => squash(cell) === 'pointspossible'));
   const assignments = [...header.keys()].filter(
-    (column) => !CANVAS_OWN.test(squash(header[column] ?? '')) && !/read only/i.test(possible[column] ?? ''),
+    (column) => !CANVAS_OWN.test(squash(header[column] ?? '')) && !/read only/i.test(possible?.cells[column] ?? ''),
   );
   const ours =
     assignments.length > 1 ? assignments.filter((column) => /\btool/i.test(header[column] ?? '')) : assignments;
@@ -60,7 +69,7 @@ function canvas(sheet: Sheet, chosen: number | undefined): Gradebook {
     sheet: { ...sheet, header: header.toSpliced(column, 1, header[column] ?? NEW_COLUMN) },
     people: peopleIn(sheet),
     column,
-    outOf: numberIn(possible[column]),
+    outOf: maximumIn(sheet, possible, column),
   };
 }
 
@@ -73,7 +82,10 @@ function moodle(sheet: Sheet, chosen: number | undefined): Gradebook {
   const column = chosen ?? columnsNamed(header, ['grade'])[0] ?? maximum - 1;
   if (column < 1) throw new InputError(`${path}: the column for grades was not found. Name it with --column.`);
   const people = rows.map((row) => {
-    const ids = [PARTICIPANT.exec(row.cells[0] ?? '')?.[1] ?? '', ...row.cells.filter((cell) => cell.includes('@'))];
+    const ids = [
+      PARTICIPANT.exec(row.cells[identifierOf(header)] ?? '')?.[1] ?? '',
+      ...row.cells.filter((cell) => cell.includes('@')),
+    ];
     return { ids, name: row.cells[columnsNamed(header, ['fullname'])[0] ?? 1] ?? '', row };
   });
   const comments = header.findLastIndex((cell, index) => index > column && /feedback|[ck]omm?ent/i.test(cell));
@@ -81,7 +93,7 @@ function moodle(sheet: Sheet, chosen: number | undefined): Gradebook {
     sheet,
     people,
     column,
-    outOf: numberIn(rows[0]?.cells[maximum]),
+    outOf: maximumIn(sheet, rows[0], maximum),
     comments: comments < 0 ? undefined : comments,
   };
 }
@@ -113,7 +125,7 @@ export function fillGradebook(
       filled[comments] = `Score ${row.score} of ${maxScore}, bonus ${bonus} of ${maxBonus}.${reasons}`;
     return filled;
   });
-  const scale = outOf ? `, out of ${outOf}` : '';
+  const scale = outOf ? `, out of ${outOf}` : ', unscaled, since the file gives no maximum';
   const notices = [
     `Filled in ${graded.length - left.length} grades under "${sheet.header[column]}"${scale}.`,
     ...(left.length > 0

@@ -26,8 +26,8 @@ export const ID_HEADERS =
   );
 const NAME_HEADERS = ['name', 'fullname', 'studentname', 'learnername', 'student', 'learner'];
 
-/** Moodle's `Participant 123` means the 123 in its download. */
-const bareId = (cell: string): string => cell.replace(/^Participant (?=\d+$)/i, '');
+/** Moodle's `Participant 123` means the 123 in its download, and so does a spreadsheet's `123.0`. */
+const bareId = (cell: string): string => cell.replace(/^Participant\s(?=\d+$)|(?<=^\d+)\.0$/i, '');
 
 export function peopleIn({ header, rows }: Sheet): Person[] {
   const columns = [ID_HEADERS, NAME_HEADERS, ['firstname', 'givenname', 'lastname', 'surname', 'familyname']].map(
@@ -38,7 +38,7 @@ export function peopleIn({ header, rows }: Sheet): Person[] {
       some.flatMap((column) => row.cells[column] || []),
     );
     const name = whole ?? parts.join(' ');
-    const isNobody = ids.length === 0 && (name === '' || /^points possible$/i.test(name));
+    const isNobody = ids.length === 0 && (name === '' || squash(name) === 'pointspossible');
     return isNobody ? [] : { ids: ids.length > 0 ? ids.map(bareId) : [name], name, row };
   });
 }

@@ -85,8 +85,9 @@ function parseRows(bytes: Buffer, delimiter: string, errors: string[]): SheetRow
 /** A number with a point or a comma and at most two decimals. `1,000` could mean two things, so it is none. */
 export function numberIn(cell: string | undefined): number | undefined {
   const text = (cell ?? '')
+    .normalize('NFKC')
     .replace(/\s|^'/g, '')
     .replace(/^[−–]/, '-')
     .replace(/^\((.+)\)$/, '-$1');
-  return /^[+-]?(\d+|\d*[.,]\d\d?)$/.test(text) ? Number(text.replace(',', '.')) : undefined;
+  return /^[+-]?(\d+|\d*[.,]\d\d?|\d[.,]\d+e[+-]\d\d)$/i.test(text) ? Number(text.replace(',', '.')) : undefined;
 }
