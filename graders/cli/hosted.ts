@@ -1,6 +1,5 @@
 import { appendFileSync, rmSync } from 'node:fs';
-import { basename, dirname, relative, sep } from 'node:path';
-import { openFolder } from '../class/download/download.ts';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { unpack } from '../class/download/unpack.ts';
 import { gradeSubmission } from '../grade.ts';
 import { classroom50 } from '../platforms/classroom50.ts';
@@ -11,7 +10,7 @@ import { markdownText } from '../render/escape.ts';
 import { gradingFiles } from '../render/files.ts';
 import { list } from '../render/markdown.ts';
 import { renderTerminal } from '../render/terminal.ts';
-import { readFolder, studentFolder } from '../submission/folder.ts';
+import { listFolder, readFolder, studentFolder } from '../submission/folder.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
 import { writeFiles } from '../write.ts';
 import { print } from './console.ts';
@@ -25,9 +24,7 @@ export async function hostedCommand(folder: string, platform: PlatformName, flag
   const settings = settingsFrom(flags, true);
   const student = relative('.', studentFolder(folder)).replaceAll(sep, '/');
   const { submission, notes } =
-    platform === 'gradescope'
-      ? await readUpload(folder, flags.out)
-      : { submission: await readFolder(folder), notes: [] };
+    platform === 'gradescope' ? await readUpload(folder) : { submission: await readFolder(folder), notes: [] };
   await checkSandbox(flags);
   const live = await liveFrom({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, settings);
   const grading = await gradeSubmission(submission, { settings, live, python: flags.python });
@@ -39,10 +36,11 @@ export async function hostedCommand(folder: string, platform: PlatformName, flag
 }
 
 /** An upload has no fixed layout, so its files are found as in a class's download. */
-async function readUpload(folder: string, out: string): Promise<{ submission: Submission; notes: string[] }> {
+async function readUpload(folder: string): Promise<{ submission: Submission; notes: string[] }> {
+  const items = listFolder(folder).map((entry) => ({ ...entry, onDisk: async () => join(folder, entry.path) }));
   const unpacked = await unpack({
     id: '',
-    versions: [{ source: folder, items: openFolder(folder, out).items }],
+    versions: [{ source: folder, items }],
     notes: [],
   });
   return {

@@ -184,3 +184,10 @@ test.for([
   const { exitCode, stderr } = await gradeClass(folderWith(files));
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(reason)]);
 });
+
+test("zips that are only named like Canvas's are not taken for one learner's", async () => {
+  const { scores } = await gradeClass(
+    folderWith(under('download', { 'a_3_2026_lab.zip': zipOf(good), 'b_3_2026_lab.zip': zipOf(wrongId) })),
+  );
+  expect(scores).toEqual({ a_3_2026_lab: 100, b_3_2026_lab: 85 });
+});

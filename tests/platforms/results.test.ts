@@ -1,9 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
+import { packagePath } from '../../graders/package.ts';
 import { writeFiles } from '../../graders/write.ts';
 import { folderWith, grade, read, readJson, repository } from '../support/cli.ts';
+import { needPosix } from '../support/needs.ts';
 
 async function onGitHub(folder, ...flags) {
   const runner = folderWith({ output: '', summary: '' });
@@ -73,4 +75,11 @@ test("a grader's fault is no pass and no zero, on any platform", async () => {
     output: expect.stringContaining('no-such-python'),
     output_format: 'md',
   });
+});
+
+test('a link in an upload to Gradescope is not followed', async (context) => {
+  needPosix(context);
+  const folder = folderWith({ 'submission/roundtrip-ollama.ts': '' });
+  symlinkSync(packagePath('fixtures/solution/student/tools.ts'), join(folder, 'submission/tools.ts'));
+  expect((await grade(folder, ['submission', '--platform', 'gradescope'])).result.score).toBe(0);
 });

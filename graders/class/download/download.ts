@@ -44,7 +44,7 @@ export async function openDownload(path: string, out: string): Promise<Download>
   return { handIns, strays: [...outside.map((item) => item.path), ...strays], close };
 }
 
-export function openFolder(folder: string, out: string): Zip {
+function openFolder(folder: string, out: string): Zip {
   const names = readdirSync(folder).filter((name) => !isIgnored(name));
   const items = names.flatMap((name): Item[] => {
     const location = resolve(folder, name);
@@ -82,10 +82,18 @@ async function split(parent: string, items: Item[]): Promise<Omit<Download, 'clo
   }
 
   const prefix = await clonePrefix(parent, names, items);
+  // A course's own naming, such as `<name>_3_2026_lab.zip`, can look like Canvas's; but Canvas gives no two people one attachment.
+  const attachments = groupBy(names, (top) => `${canvasClaim(top)?.id} ${canvasClaim(top)?.upload}`);
+  const lookalikes = new Set(
+    [...attachments.values()]
+      .filter((same) => same.length > 1)
+      .flat()
+      .filter((top) => ARCHIVE.test(top) && !moodleClaim(top)),
+  );
   const claimed = names.map((top) => {
     const name = top.endsWith('/') ? top.slice(0, -1) : top.replace(ARCHIVE, '');
     const id = name.toLowerCase().startsWith(prefix.toLowerCase()) ? name.slice(prefix.length) || name : name;
-    const claim = platformClaim(top) ?? { id };
+    const claim: Claim = (lookalikes.has(top) ? undefined : platformClaim(top)) ?? { id };
     const own = tops.get(top) ?? [];
     const rename = (item: Item): Item => ({ ...item, path: claim.file || top });
     return { ...claim, source: top, items: top.endsWith('/') ? below(top, own) : own.map(rename) };
@@ -112,17 +120,8 @@ function isWrapper(name: string, items: Item[]): boolean {
   if (tops.some((top) => isLabCode(top) || top.toLowerCase() === 'student/')) return false;
   const withWork = new Set(items.filter(({ path }) => isLabCode(basename(path)) || ARCHIVE.test(path)).map(topOf));
   const [only = ''] = withWork;
-  return (
-    withWork.size > 1 ||
-    (only.endsWith('/') &&
-      isWrapper(
-        only,
-        below(
-          only,
-          items.filter((item) => topOf(item) === only),
-        ),
-      ))
-  );
+  const inner = items.filter((item) => topOf(item) === only);
+  return withWork.size > 1 || (only.endsWith('/') && isWrapper(only, below(only, inner)));
 }
 
 type Claimed = Claim & HandIn['versions'][number];
