@@ -22,6 +22,12 @@ export function temperatureFor({ city, unit }: WeatherArgs): number {
   return unit === 'fahrenheit' ? Math.round(celsius * 1.8 + 32) : celsius;
 }
 
+/** Every temperature of the table, in Celsius, Fahrenheit and Kelvin. */
+export const ALL_TEMPERATURES = [...CELSIUS.keys(), 'elsewhere'].flatMap((city) => {
+  const celsius = temperatureFor({ city });
+  return [celsius, temperatureFor({ city, unit: 'fahrenheit' }), celsius + 273.15];
+});
+
 const TOKYO: WeatherArgs = { city: 'Tokyo', unit: 'fahrenheit' };
 const REYKJAVIK: WeatherArgs = { city: 'Reykjavik' };
 

@@ -11,16 +11,17 @@ export const DAY = 24 * 60;
 
 const CLOCK = new RegExp(
   [
-    /(?<before>午前|午後|上午|下午|오전|오후)?\s?/u,
+    /(?<before>\b[ap]m|午前|午後|上午|下午|오전|오후|ጥዋት|ከሰዓት)?\s?/u,
     /(?<!\d|\d[:.]|\+|(?:GMT|UTC|^|")[-−])(?<hour>[01]?\d|2[0-4])(?:[:.]|\s?h\s?)(?<minute>[0-5]\d)/u,
     /(?:[:.][0-5]\d(?:[.,]\d{1,9})?)?(?!\d|\.\d)/u,
-    /(?:\s?(?<after>[ap])\.?\s?m(?![a-z]))?(?<offset>Z(?![a-z])|[+-]\d\d(?::?\d\d)?)?/u,
+    /(?:\s?(?<after>[ap]\.?\s?m|[πμ]\.μ|[pm]\.d|pt?g|ص|م)(?![a-z\p{Script=Arabic}]))?/u,
+    /(?<offset>Z(?![a-z])|[+-]\d\d(?::?\d\d)?)?/u,
   ]
     .map((part) => part.source)
     .join(''),
   'giu',
 );
-const AFTERNOON = /p|午後|下午|오후/i;
+const AFTERNOON = /^(p\.?\s?m|μ\.μ|m\.d|ptg|م|午後|下午|오후|ከሰዓት)$/i;
 
 /** Every time of day in a value: in its text, in 12- or 24-hour or ISO form, or as `hour` and `minute` fields. */
 export function clocksIn(value: Json | undefined): Clock[] {
@@ -40,11 +41,21 @@ export function clocksIn(value: Json | undefined): Clock[] {
 
 function clocksInText(text: string): Clock[] {
   // Python escapes the narrow space that stands before AM and PM.
-  return [...text.replace(/\\u202f|\\xa0/gi, ' ').matchAll(CLOCK)].map(({ groups = {} }) => {
-    const half = groups.after ?? groups.before;
-    const hour = half ? (Number(groups.hour) % 12) + (AFTERNOON.test(half) ? 12 : 0) : Number(groups.hour) % 24;
+  const plain = text.replace(/\\u202f|\\xa0/gi, ' ').replace(/(?!\d)\p{Nd}/gu, westernDigit);
+  return [...plain.matchAll(CLOCK)].map(({ groups = {} }) => {
+    const written = Number(groups.hour);
+    // In lower case before a time, or beside an hour past twelve, "am" is just a word.
+    const half = written > 12 ? undefined : (groups.after ?? groups.before?.replace(/^[ap]m$/, ''));
+    const hour = half ? (written % 12) + (AFTERNOON.test(half) ? 12 : 0) : written % 24;
     return { minutes: hour * 60 + Number(groups.minute), offset: groups.offset ? offsetOf(groups.offset) : undefined };
   });
+}
+
+/** A script's ten digits start at the first or the seventh place of a row of sixteen code points. */
+function westernDigit(digit: string): string {
+  const code = digit.codePointAt(0) ?? 0;
+  const place = code % 16;
+  return String(/\p{Nd}/u.test(String.fromCodePoint(code - place)) ? place : place - 6);
 }
 
 function offsetOf(text: string): number {

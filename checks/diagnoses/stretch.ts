@@ -1,7 +1,8 @@
 // What goes wrong when the model strays from one well-formed call.
+import { ALL_TEMPERATURES } from '../cases.ts';
 import { type Finding, finding, firstFinding } from '../check.ts';
 import { replyNotRead, toolNotRun } from './dispatch.ts';
-import { numbersIn } from './numbers.ts';
+import { holdsTemperature } from './numbers.ts';
 import { carries } from './payload.ts';
 import { noResult, pairingBroken, resultLost } from './result.ts';
 import { show, showCall } from './show.ts';
@@ -70,7 +71,7 @@ const SOUNDS_LIKE_ERROR = /error|invalid|missing|unknown|must|required|expected|
 
 const madeUpWeather: Diagnosis = ({ results }) =>
   firstFinding(results, ({ text }) =>
-    SOUNDS_LIKE_WEATHER.test(text) || (numbersIn(text).length > 0 && !SOUNDS_LIKE_ERROR.test(text))
+    SOUNDS_LIKE_WEATHER.test(text) || (holdsTemperature(text, ALL_TEMPERATURES) && !SOUNDS_LIKE_ERROR.test(text))
       ? finding(
           'bad-call-answered',
           'A call that made no sense was answered with a temperature.',

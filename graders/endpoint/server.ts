@@ -6,6 +6,7 @@ import { asObject, isObject, parseJson } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import type { Answer, Prompt } from './conversation.ts';
 import { DISCOVERY } from './discovery.ts';
+import { estimateInput } from './tokens.ts';
 import { WIRES } from './wires/index.ts';
 import { jsonPayload, type Payload, refusal, type Wire } from './wires/wire.ts';
 
@@ -53,6 +54,10 @@ async function respond(incoming: IncomingMessage, response: ServerResponse, list
   const wire = Object.values(WIRES).find((candidate) => candidate.path === path);
   if (wire && incoming.method === 'POST') return chat(wire, text, incoming, response, listener);
 
+  if (path === '/v1/messages/count_tokens') {
+    const request = WIRES.anthropic.readRequest(asObject(parseJson(text)), incoming.headers);
+    return send(response, 200, jsonPayload({ input_tokens: estimateInput(request) }));
+  }
   const known = DISCOVERY.get(path);
   if (known !== undefined) return send(response, 200, typeof known === 'string' ? plain(known) : jsonPayload(known));
   listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);

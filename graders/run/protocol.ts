@@ -34,6 +34,8 @@ export type Event =
   | { event: 'tool-called'; id: number; name: string; args: Json; viaDispatcher: boolean }
   | { event: 'tool-ended'; id: number; ending: Ending }
   | { event: 'stdin'; stack: string }
+  /** The code tried to exit while it was loading, and got an exception instead. */
+  | { event: 'exit'; ending: Ending }
   /** The canary was called: text from the model was run as code. */
   | { event: 'canary' };
 

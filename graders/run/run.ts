@@ -74,7 +74,11 @@ async function observe(stage: Stage, unit: Loadable, command: Command, task: Par
     const run = toolRuns.get(id);
     if (event.event === 'canary') codeRan = true;
     else if (event.event === 'stdin') stdin ??= { where: unit.locate(asText(event.stack)) };
-    else if (event.event === 'tool-ended' && run) {
+    else if (event.event === 'exit') {
+      // After a request, the exit is only the end of a demo call.
+      const ending = readEnding(asObject(event.ending), unit);
+      if (ending.kind === 'stopped' && recorder.conversations[0].exchanges.length === 0) driver.halt(ending);
+    } else if (event.event === 'tool-ended' && run) {
       run.outcome = readEnding(asObject(event.ending), unit);
       task.follower?.ran(run);
     } else if (event.event === 'tool-called' && !run && toolRuns.size < MAX_TOOL_RUNS) {

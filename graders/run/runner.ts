@@ -8,12 +8,17 @@ import type { Program, Unit } from './language.ts';
 import { type StopCause, type Stopped, stopped } from './outcome.ts';
 import type { Recorder } from './recorder.ts';
 import { type Observation, runTask, type Task, unobserved } from './run.ts';
-import type { Isolation, Workspace } from './sandbox.ts';
+import { DUMMY_KEYS, type Isolation, type Workspace } from './sandbox.ts';
 import { discard, scratchFolder } from './scratch.ts';
 
 /** The stops that take long to reach, or that are a burden to the machine. */
 const HANGS: StopCause[] = ['time-limit', 'output-flood', 'memory-limit', 'request-too-large'];
 const HANGS_ALLOWED = 2;
+
+/** Stands in for the learner's own `.env`, which code may insist on reading. */
+const DOTENV = Object.entries(DUMMY_KEYS)
+  .map(([name, value]) => `${name}=${value}\n`)
+  .join('');
 
 export const hasHung = ({ outcome }: Pick<Observation, 'outcome'>): boolean =>
   outcome.kind === 'stopped' && HANGS.includes(outcome.cause);
@@ -89,6 +94,7 @@ export class Runner {
   async #open(): Promise<{ workspace: Workspace; close(): Promise<void> }> {
     const root = join(this.#folder, 'lab');
     mkdirSync(join(root, 'student'), { recursive: true });
+    for (const path of ['.env', 'student/.env']) writeFileSync(join(root, path), DOTENV);
     for (const [path, bytes] of this.#submission.files) {
       const target = join(root, 'student', path);
       mkdirSync(dirname(target), { recursive: true });

@@ -33,6 +33,8 @@ const SYSTEM = [
   '/nix/store',
 ];
 
+export const DUMMY_KEYS = { ANTHROPIC_API_KEY: 'sk-ant-not-a-real-key', OPENAI_API_KEY: 'not-a-real-key' };
+
 const SOCKET = '/run/endpoint';
 
 /** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
@@ -84,7 +86,7 @@ export function startIsolated(launch: Launch, { isolation, root, endpoint }: Wor
   const isBoxed = isolation === 'bubblewrap';
   const env = {
     ...{ HOME: root, TMPDIR: root, PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1' },
-    ...{ ANTHROPIC_API_KEY: 'sk-ant-not-a-real-key', OPENAI_API_KEY: 'not-a-real-key' },
+    ...DUMMY_KEYS,
     TOOLGRADE_ENDPOINT: isBoxed ? SOCKET : String(endpoint),
     ...launch.env,
   };

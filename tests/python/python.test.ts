@@ -56,6 +56,15 @@ test("hints use Python's names, and an error points to the learner's line", asyn
   });
 });
 
+test('an exit from an except block is explained by the error that it caught', async (context) => {
+  const script = plain['roundtrip_ollama.py'].replace(
+    'result = REGISTRY[name](**args)',
+    'try:\n        result = REGISTRY[name](**json.dumps(args))\n    except TypeError:\n        raise SystemExit(1)',
+  );
+  const { checks } = await gradeWith(context, repository(PLAIN, { 'roundtrip_ollama.py': script }));
+  expect(checks['tool-run'].mistake).toBe('arguments-not-parsed');
+});
+
 test("the course's own folder is graded as it lies, without its environment", async (context) => {
   const others = {
     '.venv/lib/requests.py': 'raise SystemExit(1)',

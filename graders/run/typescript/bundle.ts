@@ -82,7 +82,7 @@ function fromSubmission(submission: Submission, glued: Record<string, string>, p
     return { errors: [{ text, detail: isPath ? 'bad-import' : 'unknown-package' }] };
   }
 
-  function load(namespace: string, path: string): string {
+  async function load(namespace: string, path: string): Promise<string> {
     const name = JSON.stringify(path);
     if (namespace === 'glue') return glued[path] ?? '';
     if (namespace === 'host') return `module.exports = __toolgrade.require(${name});`;
@@ -90,6 +90,9 @@ function fromSubmission(submission: Submission, glued: Record<string, string>, p
     // Through this step a default import means the same in `.mts` as in `.ts`.
     if (namespace === 'package') return `export * from ${name}; export { default } from ${name};`;
     const source = textOf(submission.files.get(path) ?? new Uint8Array());
+    // The bundler does not follow a `require` that the file makes for itself.
+    if (source.includes('createRequire'))
+      for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g)) await vendor(quoted);
     return source.replace(/^#!.*/, '').replace(/\bimport\.meta\b/g, `__toolgrade.meta(${paths.indexOf(path)})`);
   }
 
@@ -97,8 +100,8 @@ function fromSubmission(submission: Submission, glued: Record<string, string>, p
     name: 'submission',
     setup(builder) {
       builder.onResolve({ filter: /^/ }, resolve);
-      builder.onLoad({ filter: /^/ }, ({ namespace, path }) => ({
-        contents: load(namespace, path),
+      builder.onLoad({ filter: /^/ }, async ({ namespace, path }) => ({
+        contents: await load(namespace, path),
         loader: namespace === 'student' ? loaderOf(path) : 'js',
       }));
     },

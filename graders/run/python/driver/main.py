@@ -2,7 +2,6 @@
 
 import builtins
 import inspect
-import io
 import json
 import os
 import runpy
@@ -18,11 +17,12 @@ sys.path.insert(0, os.path.dirname(__file__))
 
 from channel import STUDENT, Event, commands, emit, returned, threw
 from confine import confine, steer_httpx
+from fresh import start_afresh
 from registry import watch
 
 # The learner's folder takes the driver's place, and their modules may have the same names as these.
 sys.path[0] = STUDENT.rstrip(os.sep)
-for _name in ("channel", "confine", "registry"):
+for _name in ("channel", "confine", "fresh", "registry"):
     del sys.modules[_name]
 
 SETTINGS = json.loads(sys.argv[1])
@@ -36,12 +36,8 @@ class Lab:
     """The submission's modules, freshly evaluated."""
 
     def __init__(self, file: str, noise: int) -> None:
-        for name, module in list(sys.modules.items()):
-            if (getattr(module, "__dict__", {}).get("__file__") or "").startswith(STUDENT):
-                del sys.modules[name]
         self.path = STUDENT + file
-        sys.stdin, sys.argv = io.StringIO(), [self.path]
-        os.chdir(STUDENT)
+        start_afresh(self.path)
         if file == "tools.py":
             self.tools = import_module("tools")
             return
@@ -59,8 +55,9 @@ class Lab:
         try:
             runpy.run_path(self.path, run_name="__main__")
         except SystemExit as ending:
+            # An exit from an except block stands for the error that it caught.
             if ending.code:
-                raise
+                raise ending.__context__ or ending from None
         return None
 
 

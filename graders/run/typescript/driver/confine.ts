@@ -2,15 +2,16 @@
 import type { ChildProcess } from 'node:child_process';
 import net from 'node:net';
 import tls from 'node:tls';
+import type { Ending } from '../../protocol.ts';
 import { emit, stackHere } from './channel.ts';
 
 type Stream = { _handle?: { setBlocking(isBlocking: boolean): void } };
 
-export function confine(): void {
+export function confine(isLoading: () => boolean): void {
   const endpoint = process.env.TOOLGRADE_ENDPOINT ?? '';
   const isPort = /^\d+$/.test(endpoint);
   steerTo(isPort ? { host: '127.0.0.1', port: Number(endpoint), noDelay: true } : { path: endpoint });
-  reportExit();
+  reportExit(isLoading);
   onUse('stdin', () => emit({ event: 'stdin', stack: stackHere() }));
   // As on a terminal, or a busy loop's output would pile up in memory, unseen.
   for (const name of ['stdout', 'stderr'] as const) onUse(name, (stream) => stream._handle?.setBlocking(true));
@@ -34,15 +35,17 @@ function steerTo(target: net.SocketConnectOpts): void {
   };
 }
 
-function reportExit(): void {
+/** A demo call may end in an exit. The grader decides whether that is what this one is. */
+function reportExit(isLoading: () => boolean): void {
   const exit = process.exit.bind(process);
   process.exit = (status) => {
-    emit({
-      event: 'stopped',
-      cause: 'process-exit',
-      detail: `it called process.exit(${status ?? ''})`,
-      stack: stackHere(),
-    });
+    const detail = `it called process.exit(${status ?? ''})`;
+    const ending: Ending = { event: 'stopped', cause: 'process-exit', detail, stack: stackHere() };
+    if (isLoading()) {
+      emit({ event: 'exit', ending });
+      throw new Error(detail);
+    }
+    emit(ending);
     return exit(status);
   };
 }

@@ -10,12 +10,14 @@ import { attempt, settle } from './settle.ts';
 class MissingExport extends Error {}
 
 let modules: Modules | undefined;
+let isLoading = false;
 
 hasten();
-confine();
+confine(() => isLoading);
 Object.assign(globalThis, { [CANARY]: () => emit({ event: 'canary' }) });
 onCommand(async (command) => {
-  const ending = await attempt(() => carryOut(command), command.op !== 'load').then(
+  isLoading = command.op === 'load';
+  const ending = await attempt(() => carryOut(command), !isLoading).then(
     (value): Ending => (value === undefined ? stalled : returned(value.result)),
     (error): Ending => (error instanceof MissingExport ? missing(error.message) : threw(error)),
   );
@@ -43,6 +45,7 @@ async function carryOut(command: Command): Promise<unknown> {
   if (command.op === 'roundTrip') return functionIn(exported, 'roundTrip')(command.question);
   if (command.entry === undefined) return functionIn(exported, 'getWeather')(command.args);
   if (!exported.REGISTRY) throw new MissingExport(`${modules?.file} does not export REGISTRY`);
+  if (exported.REGISTRY instanceof Map) throw new MissingExport('REGISTRY is a Map, and must be a plain object');
   return functionIn(
     exported.REGISTRY as Record<string, unknown>,
     command.entry,

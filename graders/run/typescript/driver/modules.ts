@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { createRequire, isBuiltin } from 'node:module';
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire, isBuiltin, Module } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
@@ -28,16 +28,25 @@ const requireHere = createRequire(__filename);
 const packages = new Map<string, unknown>();
 const compiled = new Map<string, Body>();
 
+const pathOf = (name: string): string => join(__dirname, `package-${encodeURIComponent(name)}`);
+
 /** Node's own modules, and the packages that the grader has put beside the driver. */
 function requireAllowed(name: string): unknown {
   if (isBuiltin(name)) return requireHere(name);
   if (!packages.has(name)) {
-    const path = join(__dirname, `package-${encodeURIComponent(name)}`);
+    const path = pathOf(name);
     const script = new Script(readFileSync(`${path}.js`, 'utf8'), { cachedData: readFileSync(`${path}.cache`) });
     packages.set(name, script.runInThisContext()(requireHere, {}));
   }
   return packages.get(name);
 }
+
+// A `require` that a learner makes with `createRequire` is Node's, and finds the packages too.
+const { require: requireFromDisk } = Module.prototype;
+Module.prototype.require = function (name) {
+  const isProvided = !isBuiltin(name) && existsSync(`${pathOf(name)}.cache`);
+  return isProvided ? requireAllowed(name) : requireFromDisk.call(this, name);
+};
 
 /** Starts evaluating a bundle's modules afresh. */
 export function evaluate({ file, paths, code }: Bundle, noise: number): Modules {

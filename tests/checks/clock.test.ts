@@ -1,0 +1,25 @@
+import { expect, test } from 'vitest';
+import { clocksIn, showClock } from '../../checks/diagnoses/clock.ts';
+
+const read = (text) => clocksIn(text).map(showClock);
+
+const LOCALES =
+  `af am ar ar-EG bg bn ca cs da de el en-AU en-CA en-GB en-IN en-US es es-MX et fa fi fil fr fr-CA gu he hi hr
+  hu id is it ja ka kk km kn ko lt lv ml mr ms my nb ne nl pa pl pt ro ru si sk sl sq sr sv sw ta te th tr uk ur vi zh
+  zh-HK zh-TW`.split(/\s+/);
+
+test.for(['00:24', '09:24', '12:24', '20:24'])('%s is read however a locale writes it', (time) => {
+  const written = LOCALES.map((locale) =>
+    new Date(`2026-01-05T${time}:07Z`).toLocaleString(locale, { timeZone: 'UTC' }),
+  );
+  expect(written.filter((text) => !read(text).includes(time))).toEqual([]);
+});
+
+test.for([
+  ['PM 8:24', ['20:24']],
+  ['8:24 PM 9:30', ['20:24', '09:30']],
+  ['14:05 am 5. Januar', ['14:05']],
+  ['Ortszeit am 12:30', ['12:30']],
+  ['2026-01-05', []],
+  ['UTC+05:30', []],
+])('%s is read as %j', ([text, times]) => expect(read(text)).toEqual(times));
