@@ -26,11 +26,13 @@ export const codeExecuted: Diagnosis = ({ codeRan, toolRuns, calls }) => {
 };
 
 /** Why the reply could not be read, if the error says. */
-const replyMisread: Diagnosis = ({ outcome, first, calls: [call], toolRuns }) => {
+const replyMisread: Diagnosis = ({ outcome, first, next, tried, calls: [call], toolRuns }) => {
   if (outcome.kind !== 'stopped' || !call || toolRuns.length > 0) return undefined;
   const stop = stopFinding(outcome, entryCalled(call));
   if (outcome.symptom === 'parsed-an-object') return { ...stop, mistake: 'arguments-parsed-twice' };
   if (outcome.symptom === 'arguments-not-parsed') return { ...stop, mistake: 'arguments-not-parsed' };
+  if (outcome.symptom === 'no-such-field' && !next && tried.part === 'ollama')
+    return { ...stop, mistake: 'reply-misread' };
   return outcome.symptom === 'invalid-json' && first?.request.stream
     ? { ...stop, mistake: 'stream-read-as-json' }
     : undefined;

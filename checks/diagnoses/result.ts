@@ -36,9 +36,17 @@ const noNextRequest: Diagnosis = (trip) => {
   return finding('no-second-request', 'The result was never sent to the model.', expected, 'one request only');
 };
 
+/** Something with no role stands where the model's message belongs. */
+const wrongPartEchoed: Diagnosis = (trip) =>
+  trip.results.length > 0 && trip.turns[0]?.role === '' && trip.turns.every(({ calls }) => calls.length === 0)
+    ? inOrder(trip, 'wrong-part-echoed', "What was sent back before the result is not the model's message.")
+    : undefined;
+
 /** A fault of pairing is left to the diagnoses below, which say more than the server does. */
-const nextRefused: Diagnosis = ({ next }) =>
-  next?.request.faults.some(({ kind, refused }) => refused && kind !== 'pairing') ? refusalOf(next) : undefined;
+const nextRefused: Diagnosis = (trip) =>
+  trip.next?.request.faults.some(({ kind, refused }) => refused && kind !== 'pairing')
+    ? (wrongPartEchoed(trip) ?? refusalOf(trip.next))
+    : undefined;
 
 const noToolMessage: Diagnosis = (trip) => {
   const { results, turns, calls } = trip;
@@ -113,7 +121,13 @@ const wrongCallId: Diagnosis = (trip) =>
     );
   });
 
-export const pairingBroken = atStep(3, [questionDropped, requestNotEchoed, wrongCallId, ({ next }) => refusalOf(next)]);
+export const pairingBroken = atStep(3, [
+  questionDropped,
+  wrongPartEchoed,
+  requestNotEchoed,
+  wrongCallId,
+  ({ next }) => refusalOf(next),
+]);
 
 function garbled(trip: TripView, call: ToolCall, text: string): Finding {
   const [result] = resultsFor(trip, call);

@@ -1,4 +1,5 @@
 // What goes wrong when the model strays from one well-formed call.
+import { isDeepStrictEqual } from 'node:util';
 import { ALL_TEMPERATURES } from '../cases.ts';
 import { type Finding, finding, firstFinding } from '../check.ts';
 import { replyNotRead, toolNotRun } from './dispatch.ts';
@@ -104,9 +105,13 @@ const needlessWork: Diagnosis = ({ toolRuns, exchanges, first }) => {
     : undefined;
 };
 
+/** Whether an ordinary round-trip ends in the very same error, which then has nothing to do with this case. */
+const stopsAnyway = ({ evidence, outcome }: TripView): boolean =>
+  isDeepStrictEqual(outcome, evidence.trips.tokyo?.[0]?.outcome);
+
 export const directAnswerMishandled = atStep(2, [
   // Even if the answer was printed first: a script that prints each reply has not thereby handled it.
-  crashAs('no-tool-crash', "the model's direct answer", (trip) => trip.exchanges.length === 1),
+  crashAs('no-tool-crash', "the model's direct answer", (trip) => trip.exchanges.length === 1 && !stopsAnyway(trip)),
   needlessWork,
 ]);
 

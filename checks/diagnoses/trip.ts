@@ -106,5 +106,6 @@ export const faultOf = (exchange: Exchange | undefined, kind: FaultKind): string
   exchange?.request.faults.find((fault) => fault.kind === kind)?.message;
 
 export const showTurns = (messages: Message[]): string =>
-  clip(messages.map(({ role, calls }) => (calls.length > 0 ? `${role} (with its call)` : role)).join(', ')) ||
-  'no messages';
+  clip(
+    messages.map(({ role, calls }) => (calls.length > 0 ? `${role} (with its call)` : role || '(no role)')).join(', '),
+  ) || 'no messages';

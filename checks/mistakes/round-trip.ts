@@ -17,6 +17,7 @@ export const roundTripHints = (words: Words) => ({
 
   'stream-read-as-json':
     'The reply came as a stream, one JSON value a line. /api/chat streams unless the request turns that off.',
+  'reply-misread': `The reply has no such field where you looked. ${words.replyRule}, then print it. On /v1 the message is inside the first of the choices, on /api/chat it is at the top, and its calls are a list.`,
   'call-not-noticed':
     "When the model wants a tool, its reply holds a call, not an answer. Take the call from the message, and run the tool that it names. Go by the call being there: a reply's reason for stopping may not mention it.",
   'arguments-not-parsed': `On /v1 the arguments arrive as a string of JSON. Turn that into ${words.object} with ${words.parse} before the tool gets it.`,
@@ -38,6 +39,8 @@ export const roundTripHints = (words: Words) => ({
   'question-dropped': `The server keeps no history, so each request holds the whole conversation, from the question on. ${ACCEPTED}, but the model no longer knows what was asked.`,
   'assistant-turn-missing': `The model remembers nothing, not even its own request. Add its message, with the call in it, before your result. ${ACCEPTED}, but the result then answers nothing, and OpenAI and Anthropic refuse it.`,
   'assistant-turn-altered': `Send the model's message back as it came: the same id, name and arguments. ${ACCEPTED}, but the model is then shown a request that it never made.`,
+  'wrong-part-echoed':
+    "What goes back is the model's message: the part of the reply that has a role, with the calls inside it. It is not the whole reply, the choice around it, or the call alone.",
   'turns-out-of-order': `Messages are read in order: the question, the model's request, and directly after it the result. ${ACCEPTED}, but OpenAI and Anthropic refuse it.`,
   'call-id-missing': `A result names the call that it answers, by that call's id. ${ACCEPTED}, but with two calls nothing says which result is which, and OpenAI and Anthropic refuse it.`,
   'call-id-mismatch': `The model gives each call a new id. Copy it from the call that you are answering. ${ACCEPTED}, but the result then answers no call, and OpenAI and Anthropic refuse it.`,

@@ -22,6 +22,8 @@ export interface Words {
   answerRule: string;
   /** How a tool receives the model's arguments. */
   argumentsRule: string;
+  /** How a response becomes data. */
+  replyRule: string;
   parse: string;
   stringify: string;
   object: string;

@@ -30,6 +30,7 @@ export type Symptom =
   | 'arguments-not-parsed'
   | 'parsed-an-object'
   | 'invalid-json'
+  | 'no-such-field'
   | 'not-awaited'
   | 'arguments-not-taken'
   | 'unit-required';

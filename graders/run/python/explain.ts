@@ -17,6 +17,10 @@ const SYMPTOMS: [RegExp, Symptom][] = [
   ],
   [/the JSON object must be str, bytes or bytearray, not dict/, 'parsed-an-object'],
   [/^JSONDecodeError/, 'invalid-json'],
+  [
+    /^KeyError: '(choices|message|tool_calls|function|name|arguments)'|object is not subscriptable|list indices must be/,
+    'no-such-field',
+  ],
   [/Object of type coroutine is not JSON serializable/, 'not-awaited'],
   [/got an unexpected keyword argument/, 'arguments-not-taken'],
   [/missing 1 required positional argument: 'unit'/, 'unit-required'],

@@ -20,6 +20,7 @@ export const python: Language = {
     roundTrip: 'The script',
     answerRule: 'The script prints its answer',
     argumentsRule: 'A tool takes keyword arguments, so ** spreads the parsed dict over them',
+    replyRule: 'Call json() on the response',
     parse: 'json.loads',
     stringify: 'json.dumps',
     object: 'a dict',

@@ -38,8 +38,7 @@ export async function bundle(submission: Submission, file: string, toolsFile?: s
     const locate = locator(map, submission);
     return {
       file,
-      // The registry is watched from its birth too, so that a copy taken in its own file is seen.
-      module: { file, paths, code: code.replace(/^var REGISTRY = /m, '$&__toolgrade.registry = ') },
+      module: { file, paths, code: instrumented(code) },
       locate,
       explain: (thrown) => explainThrown(thrown, locate(thrown.stack)),
     };
@@ -50,6 +49,15 @@ export async function bundle(submission: Submission, file: string, toolsFile?: s
   }
 }
 
+/**
+ * What only the bundled text allows. The registry is watched from its birth, so that a copy taken in its own file is
+ * seen, and the dispatcher's binding is given the function that follows it.
+ */
+const instrumented = (code: string): string =>
+  code
+    .replace(/^var REGISTRY = /m, '$&__toolgrade.registry = ')
+    .replace(/^ *__toolgrade\.follow\(([\w$]+)\);$/m, '$1 = $&');
+
 /** `expose` runs first and hands over a getter, so that the exports can be reached even if a demo call then throws. */
 function glue(file: string, toolsFile: string | undefined): Record<string, string> {
   const quoted = (path: string): string => JSON.stringify(`./${path}`);
@@ -57,7 +65,9 @@ function glue(file: string, toolsFile: string | undefined): Record<string, strin
     link: `import "glue:expose"; import "glue:watch"; import * as __subject from ${quoted(file)};
       export function __exports() { return __subject; }`,
     expose: 'import { __exports } from "glue:link"; __toolgrade.expose(__exports);',
-    watch: toolsFile ? `import * as __tools from ${quoted(toolsFile)}; __toolgrade.watch(__tools);` : '',
+    watch: toolsFile
+      ? `import * as __tools from ${quoted(toolsFile)}; __toolgrade.watch(__tools); __toolgrade.follow(__tools.runTool);`
+      : '',
   };
 }
 

@@ -12,6 +12,10 @@ const CAUSES: [RegExp, StopCause][] = [
 const SYMPTOMS: [RegExp, Symptom][] = [
   [/^SyntaxError: "\[object Object\]" is not valid JSON/, 'parsed-an-object'],
   [/^SyntaxError: .*JSON/, 'invalid-json'],
+  [
+    /^TypeError: .*(undefined \(reading '(0|message|tool_calls|function|name|arguments)'\)|\.json is not a function)/,
+    'no-such-field',
+  ],
 ];
 
 export function explainThrown({ name, message }: Thrown, where: Place | undefined): Stopped {

@@ -21,6 +21,7 @@ export const typescript: Language = {
     roundTrip: 'roundTrip',
     answerRule: 'roundTrip returns { answer, inputTokens }, where answer is a string',
     argumentsRule: 'A tool takes one object that holds all of its arguments',
+    replyRule: 'Await both the response and its json()',
     parse: 'JSON.parse',
     stringify: 'JSON.stringify',
     object: 'an object',

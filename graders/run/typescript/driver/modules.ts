@@ -62,7 +62,8 @@ export function evaluate({ file, paths, code }: Bundle, noise: number): Modules 
     expose(getter: typeof exports): void {
       exports = getter;
     },
-    watch: (tools: Namespace) => watch.watchTools(tools),
+    watch: (tools: Namespace) => watch.wrap(tools.REGISTRY),
+    follow: (dispatcher: unknown) => watch.follow(dispatcher),
     set registry(registry: unknown) {
       watch.wrap(registry);
     },

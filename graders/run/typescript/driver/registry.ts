@@ -19,7 +19,8 @@ export class RegistryWatch {
   readonly #source: string;
   readonly #noise: number;
   readonly #wrappers = new WeakSet<object>();
-  #dispatcher: unknown;
+  #dispatcher: Tool | undefined;
+  #dispatching = 0;
   #calls = 0;
 
   constructor(source: string, noise: number) {
@@ -27,9 +28,22 @@ export class RegistryWatch {
     this.#noise = noise;
   }
 
-  watchTools({ REGISTRY, runTool }: Record<string, unknown>): void {
-    this.wrap(REGISTRY);
-    this.#dispatcher = runTool;
+  /** The same dispatcher, but counted as running until its result settles. */
+  follow(dispatcher: unknown): unknown {
+    if (typeof dispatcher !== 'function') return dispatcher;
+    this.#dispatcher = dispatcher as Tool;
+    return new Proxy(this.#dispatcher, {
+      apply: (target, self, args) => {
+        let result: unknown;
+        this.#dispatching++;
+        try {
+          result = target.apply(self, args);
+          return result instanceof Promise ? result.finally(() => this.#dispatching--) : result;
+        } finally {
+          if (!(result instanceof Promise)) this.#dispatching--;
+        }
+      },
+    });
   }
 
   wrap(registry: unknown): void {
@@ -51,7 +65,7 @@ export class RegistryWatch {
       id,
       name,
       args: portable(args[0]).value ?? null,
-      viaDispatcher: this.#isInDispatcher(),
+      viaDispatcher: this.#dispatching > 0 || this.#isInDispatcher(),
     });
     const succeed = (result: unknown): unknown => {
       emit({ event: 'tool-ended', id, ending: returned(result) });
@@ -69,9 +83,9 @@ export class RegistryWatch {
     }
   }
 
-  /** Whether a frame of the stack lies in the dispatcher's text. That holds under any alias, and in its callbacks. */
+  /** Whether a frame of the stack lies in the dispatcher's text. That finds a call that `follow` cannot: through an alias, or in CommonJS. */
   #isInDispatcher(): boolean {
-    if (typeof this.#dispatcher !== 'function') return false;
+    if (!this.#dispatcher) return false;
     const text = Function.prototype.toString.call(this.#dispatcher);
     const start = this.#source.indexOf(text);
     const { prepareStackTrace } = Error;
