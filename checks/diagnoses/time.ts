@@ -7,6 +7,9 @@ import { stoppedIn } from './stops.ts';
 
 type TimeProbe = Evidence['timeCalls'][number];
 
+/** How an object is quoted where text was wanted: the second form is in Node 24's error messages. */
+const OBJECT_AS_TEXT = /\[object Object\]|#<Object>/;
+
 const clocksOf = ({ outcome }: TimeProbe) => clocksIn(returnedValue(outcome));
 const tried = ({ args }: TimeProbe, found: Finding | undefined) => given(showCall({ name: 'get_time', args }), found);
 
@@ -19,7 +22,7 @@ export function noClockTime(probes: TimeProbe[]): Finding | undefined {
     const found =
       stoppedIn(probe.outcome, expected) ??
       finding('time-not-a-clock', 'get_time gave no time of day.', expected, seen);
-    return tried(probe, found.seen.includes('[object Object]') ? { ...found, mistake: 'positional-arguments' } : found);
+    return tried(probe, OBJECT_AS_TEXT.test(found.seen) ? { ...found, mistake: 'positional-arguments' } : found);
   });
 }
 
