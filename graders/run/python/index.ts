@@ -104,6 +104,10 @@ function unitOf(submission: Submission, file: string, interpreter: Interpreter):
   };
 }
 
+/** `from student.tools`, `from .tools` and `from . import tools` all name the module `tools`. */
+const withoutPackage = (source: string): string =>
+  source.replace(/\bfrom +(student|\.+) +import\b/g, 'import').replace(/\b(from|import) +(student\.|\.+)/g, '$1 ');
+
 /** The modules that `file` seems to import, itself or through the submission's other files. */
 function importsOf({ files }: Submission, file: string): Set<string> {
   const names = new Set([file.replace(/\.py$/, '')]);
@@ -112,7 +116,7 @@ function importsOf({ files }: Submission, file: string): Set<string> {
       ([path]) => path === `${name}.py` || (path.startsWith(`${name}/`) && path.endsWith('.py')),
     );
     for (const [, bytes] of sources) {
-      for (const [, from, list = ''] of textOf(bytes).matchAll(
+      for (const [, from, list = ''] of withoutPackage(textOf(bytes)).matchAll(
         /\bfrom +(\w+)[\w.]* +import\b|\bimport +([\w., ]{1,300})/g,
       )) {
         for (const module of from ? [from] : list.split(','))

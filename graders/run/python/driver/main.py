@@ -15,6 +15,7 @@ from typing import Any
 
 sys.path.insert(0, os.path.dirname(__file__))
 
+from as_package import allow_package_imports
 from channel import STUDENT, Event, commands, emit, returned, threw
 from confine import confine, steer_httpx
 from fresh import start_afresh
@@ -22,7 +23,7 @@ from registry import watch
 
 # The learner's folder takes the driver's place, and their modules may have the same names as these.
 sys.path[0] = STUDENT.rstrip(os.sep)
-for _name in ("channel", "confine", "fresh", "registry"):
+for _name in ("as_package", "channel", "confine", "fresh", "registry"):
     del sys.modules[_name]
 
 SETTINGS = json.loads(sys.argv[1])
@@ -134,5 +135,6 @@ def serve() -> None:
 for _folder in SETTINGS["userSite"]:
     site.addsitedir(_folder)
 vars(builtins)[SETTINGS["canary"]] = lambda *_args, **_keywords: emit({"event": "canary"})
+allow_package_imports()
 confine()
 serve()
