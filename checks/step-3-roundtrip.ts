@@ -3,7 +3,7 @@ import { check, passed } from './check.ts';
 import { answerWrong } from './diagnoses/answer.ts';
 import { codeExecuted, toolNotRun } from './diagnoses/dispatch.ts';
 import { requestFaulty } from './diagnoses/request.ts';
-import { noResult, pairingBroken, resultLost } from './diagnoses/result.ts';
+import { noResult, pairingBroken, resultLost, resultSameAsIn } from './diagnoses/result.ts';
 import { asked } from './diagnoses/round-trip.ts';
 import { inTrips } from './diagnoses/trip.ts';
 import { registryDispatch } from './step-1-tool.ts';
@@ -44,7 +44,10 @@ export const toolResult = check({
   points: 15,
   needs: [toolRun],
   about: 'ollama',
-  judge: (evidence) => inTrips(evidence, ORDINARY, [...asked, noResult, pairingBroken, resultLost]) ?? passed(),
+  judge: (evidence) =>
+    inTrips(evidence, ORDINARY, [...asked, noResult, pairingBroken, resultLost]) ??
+    inTrips(evidence, ['reykjavik'], [resultSameAsIn('tokyo')]) ??
+    passed(),
 });
 
 export const finalAnswer = check({

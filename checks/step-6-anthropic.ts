@@ -1,6 +1,7 @@
 import { ANTHROPIC_MODEL } from '../graders/endpoint/live/anthropic.ts';
 import { check, passed } from './check.ts';
 import { notBegun } from './diagnoses/not-begun.ts';
+import { resultSameAsIn } from './diagnoses/result.ts';
 import { anthropicTrip } from './diagnoses/round-trip.ts';
 import { inTrips } from './diagnoses/trip.ts';
 import { registryDispatch } from './step-1-tool.ts';
@@ -23,6 +24,7 @@ export const anthropicRoundtrip = check({
     return (
       notBegun(evidence, 'anthropicTokyo') ??
       inTrips(evidence, ['anthropicTokyo', 'anthropicReykjavik'], anthropicTrip) ??
+      inTrips(evidence, ['anthropicReykjavik'], [resultSameAsIn('anthropicTokyo')]) ??
       passed(note)
     );
   },

@@ -2,12 +2,14 @@
 import type { Message, ToolCall } from '../../graders/endpoint/conversation.ts';
 import { toText } from '../../graders/json.ts';
 import { KB } from '../../graders/limits.ts';
+import type { CaseName } from '../cases.ts';
 import { type Finding, finding, firstFinding } from '../check.ts';
+import { numbersIn, temperaturesIn } from './numbers.ts';
 import { carries, hasArguments, resultsFor, runOf } from './payload.ts';
 import { refusalOf } from './request.ts';
 import { show, showCall } from './show.ts';
 import { stopFinding, stoppedIn } from './stops.ts';
-import { atStep, type Diagnosis, showTurns, type TripView } from './trip.ts';
+import { atStep, type Diagnosis, showTurns, type TripView, viewsOf } from './trip.ts';
 
 const ORDER = 'user, assistant (with its call), tool';
 const conversationSeen = ({ next }: TripView): string => showTurns(next?.request.messages ?? []);
@@ -152,6 +154,34 @@ export const resultLost = atStep(3, [
         : garbled(trip, call, candidates.at(-1)?.text ?? '');
     }),
 ]);
+
+const temperaturesGiven = (trip: TripView): number[] =>
+  trip.calls.flatMap((call) => resultsFor(trip, call).flatMap(temperaturesIn)).map(Math.round);
+
+const resultsText = ({ results }: TripView): string => results.map(({ text }) => text).join(' ');
+
+/** A list of every temperature holds the right one too. It shows by staying the same when the tool's result changes. */
+export const resultSameAsIn = (other: CaseName): Diagnosis =>
+  atStep(3, [
+    (trip) => {
+      const [twin] = viewsOf(trip.evidence, other);
+      const [call] = trip.calls;
+      if (!twin || !call) return undefined;
+      const [here, there] = [temperaturesGiven(trip), temperaturesGiven(twin)];
+      const sent = (each: TripView): string =>
+        numbersIn(resultsText(each))
+          .map(Math.round)
+          .filter((number) => here.includes(number) || there.includes(number))
+          .join();
+      if (here.some((number) => there.includes(number)) || sent(trip) !== sent(twin)) return undefined;
+      return finding(
+        'result-wrong',
+        'The tool message lists the same temperatures, whatever the tool returned.',
+        `a tool message with ${show(resultsFor(trip, call)[0])}`,
+        show(resultsText(trip)),
+      );
+    },
+  ]);
 
 /** The messages, of any role, that tell the model the result. */
 export const carriersOf = (trip: TripView): Message[] =>
