@@ -18,5 +18,8 @@ export const LIMITS = {
   unpackedBytes: 100 * MB,
   zipEntries: 200_000,
   zips: 10,
+  /** Both in bytes. A path leaves room for the folder that it is copied into, within macOS's 1,024. */
+  nameLength: 255,
+  pathLength: 800,
   sheetBytes: 20 * MB,
 } as const;

@@ -12,9 +12,6 @@ export type Unpacked =
 
 /** Parts of the grader's own repository, which a learner's may be a copy of. The solution is among them. */
 const GRADERS_OWN = /(^|\/)(fixtures\/(solution|correct|mistakes|python)|dist|graders|checks)\//i;
-/** In bytes. A path leaves room for the folder that it is copied into, within macOS's 1,024. */
-const LONGEST_NAME = 255;
-const LONGEST_PATH = 800;
 const isZip = ({ path }: Item): boolean => /\.zip$/i.test(path);
 const isCode = ({ path }: Item): boolean => isLabCode(posix.basename(path)) && !GRADERS_OWN.test(path);
 const listed = (names: string[]): string =>
@@ -131,7 +128,7 @@ function refuseImpossiblePaths({ files }: Submission): void {
   for (const path of files.keys()) {
     const names = path.split('/');
     const isTooLong =
-      Buffer.byteLength(path) > LONGEST_PATH || names.some((name) => Buffer.byteLength(name) > LONGEST_NAME);
+      Buffer.byteLength(path) > LIMITS.pathLength || names.some((name) => Buffer.byteLength(name) > LIMITS.nameLength);
     if (isTooLong || path.includes('\0')) throw new Error(`No disk can hold a file called ${path.slice(0, 100)}`);
     const clash = names.map((_, depth) => names.slice(0, depth).join('/')).find((folder) => files.has(folder));
     if (clash) throw new Error(`${clash} is both a file and a folder`);
