@@ -1,6 +1,7 @@
 // The inputs that every submission is tried on. They are the same for everyone; only ids and markers vary.
+
+import type { JsonObject } from '../graders/base/json.ts';
 import type { PlannedCall, Script } from '../graders/endpoint/script.ts';
-import type { JsonObject } from '../graders/json.ts';
 import { CANARY } from '../graders/run/protocol.ts';
 
 export interface Case extends Script {

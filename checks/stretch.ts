@@ -1,4 +1,4 @@
-import { asObject } from '../graders/json.ts';
+import { asObject } from '../graders/base/json.ts';
 import { returnedValue } from '../graders/run/outcome.ts';
 import type { CaseName } from './cases.ts';
 import { check, passed, skipped } from './check.ts';

@@ -1,11 +1,12 @@
 // The library entry: grade a folder, get the result.
-import { gradeSubmission } from './grade.ts';
+
+import { checkSettings, type Settings } from './course/settings.ts';
+import { gradeSubmission } from './grading/grade.ts';
 import type { Result } from './result/result.ts';
-import { checkSettings, type Settings } from './settings.ts';
 import { readFolder } from './submission/folder.ts';
 
+export type { Settings } from './course/settings.ts';
 export type { CheckResult, Result, Status } from './result/result.ts';
-export type { Settings } from './settings.ts';
 
 export interface Options {
   /** As in `toolgrade.config.json`. No file is read. */

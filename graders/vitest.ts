@@ -1,10 +1,10 @@
 // The grader as a Vitest suite, so that an editor's test panel shows the checks.
 import { beforeAll, describe, test } from 'vitest';
-import { gradeSubmission } from './grade.ts';
+import { loadSettings } from './course/settings.ts';
+import { gradeSubmission } from './grading/grade.ts';
 import { checkDetail } from './render/terminal.ts';
 import { activeChecks } from './result/judge.ts';
 import type { CheckResult } from './result/result.ts';
-import { loadSettings } from './settings.ts';
 import { readFolder } from './submission/folder.ts';
 
 /** Declares one test for each check that has points. A blocked check is skipped, so that one cause is one failure. */

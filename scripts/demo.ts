@@ -3,10 +3,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { sampleFiles, under } from '../fixtures/samples.ts';
+import { packagePath } from '../graders/base/package.ts';
+import { scratchFolder } from '../graders/base/scratch.ts';
+import { writeFiles } from '../graders/base/write.ts';
 import { classCommand } from '../graders/cli/class.ts';
-import { packagePath } from '../graders/package.ts';
-import { scratchFolder } from '../graders/run/scratch.ts';
-import { writeFiles } from '../graders/write.ts';
 
 const fixture = (name: string): string => packagePath('fixtures/class', name);
 const learners: Record<string, string> = parse(readFileSync(fixture('learners.yaml'), 'utf8'));

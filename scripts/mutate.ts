@@ -6,8 +6,8 @@ import { Instrumenter } from '@stryker-mutator/instrumenter';
 import pLimit from 'p-limit';
 import { parse } from 'yaml';
 import { sampleFiles, submissionOf } from '../fixtures/samples.ts';
-import { gradeSubmission } from '../graders/grade.ts';
-import { packagePath } from '../graders/package.ts';
+import { packagePath } from '../graders/base/package.ts';
+import { gradeSubmission } from '../graders/grading/grade.ts';
 
 interface Position {
   line: number;

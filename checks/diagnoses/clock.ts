@@ -1,4 +1,4 @@
-import { asList, isObject, type Json, parseJson } from '../../graders/json.ts';
+import { asList, isObject, type Json, parseJson } from '../../graders/base/json.ts';
 
 export interface Clock {
   /** Since midnight. */

@@ -1,6 +1,7 @@
 // Step 2 of a round-trip, and the start of step 3: the model's request is read, and the tool that it names is run.
+
+import { asObject, asText, isObject, type Json, parseJson, toText } from '../../graders/base/json.ts';
 import type { ToolCall } from '../../graders/endpoint/conversation.ts';
-import { asObject, asText, isObject, type Json, parseJson, toText } from '../../graders/json.ts';
 import type { ToolRun } from '../../graders/run/recorder.ts';
 import { COMPUTED_CITY } from '../cases.ts';
 import { type Finding, finding, firstFinding } from '../check.ts';

@@ -1,6 +1,6 @@
+import { asObject, type JsonObject } from '../../graders/base/json.ts';
 import { replyOf } from '../../graders/endpoint/conversation.ts';
 import type { Evidence } from '../../graders/evidence/evidence.ts';
-import { asObject, type JsonObject } from '../../graders/json.ts';
 import type { LiveCaseName } from '../cases.ts';
 import { skipped, type Verdict } from '../check.ts';
 import { requestFaulty } from './request.ts';

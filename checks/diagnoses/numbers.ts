@@ -1,4 +1,4 @@
-import { asObject, type Json, parseJson } from '../../graders/json.ts';
+import { asObject, type Json, parseJson } from '../../graders/base/json.ts';
 
 /** Every whole numeral in `text`: 6 is not found in 64 or in 6.4. A hyphen after a word is no minus sign. */
 export const numbersIn = (text: string): number[] =>

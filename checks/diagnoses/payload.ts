@@ -1,6 +1,7 @@
 // What a call should have produced, going by the learner's own tool: a wrong tool costs its own checks, not these.
+
+import { asObject, isObject, type Json, toText } from '../../graders/base/json.ts';
 import type { ToolCall } from '../../graders/endpoint/conversation.ts';
-import { asObject, isObject, type Json, toText } from '../../graders/json.ts';
 import { returnedValue } from '../../graders/run/outcome.ts';
 import type { ToolRun } from '../../graders/run/recorder.ts';
 import { temperatureFor, type WeatherArgs } from '../cases.ts';

@@ -1,7 +1,8 @@
 // Step 3 of a round-trip: the next request holds the question, the model's request, and the result under its id.
+
+import { toText } from '../../graders/base/json.ts';
+import { KB } from '../../graders/base/limits.ts';
 import type { Message, ToolCall } from '../../graders/endpoint/conversation.ts';
-import { toText } from '../../graders/json.ts';
-import { KB } from '../../graders/limits.ts';
 import type { CaseName } from '../cases.ts';
 import { type Finding, finding, firstFinding } from '../check.ts';
 import { numbersIn, temperaturesIn } from './numbers.ts';

@@ -1,5 +1,5 @@
+import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../graders/base/json.ts';
 import type { Evidence } from '../../graders/evidence/evidence.ts';
-import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../graders/json.ts';
 import { returnedValue } from '../../graders/run/outcome.ts';
 import { type Finding, finding, firstFinding, given } from '../check.ts';
 import { show } from './show.ts';

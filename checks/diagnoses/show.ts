@@ -1,5 +1,5 @@
+import type { Json } from '../../graders/base/json.ts';
 import type { ToolCall } from '../../graders/endpoint/conversation.ts';
-import type { Json } from '../../graders/json.ts';
 
 /** `text` cut to `length` characters. */
 export const clip = (text: string, length = 300): string =>

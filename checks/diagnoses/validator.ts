@@ -1,7 +1,7 @@
 import { createContext, Script } from 'node:vm';
 import { Ajv, type ValidateFunction } from 'ajv';
-import { messageOf } from '../../graders/errors.ts';
-import type { Json, JsonObject } from '../../graders/json.ts';
+import { messageOf } from '../../graders/base/errors.ts';
+import type { Json, JsonObject } from '../../graders/base/json.ts';
 
 /** A schema's patterns and references run in the grader's own process, so they get a limit too. */
 const TIME_LIMIT_MS = 2000;

@@ -1,6 +1,6 @@
+import { asObject, isObject } from '../../graders/base/json.ts';
+import { KB } from '../../graders/base/limits.ts';
 import type { Probe } from '../../graders/evidence/evidence.ts';
-import { asObject, isObject } from '../../graders/json.ts';
-import { KB } from '../../graders/limits.ts';
 import { returnedValue } from '../../graders/run/outcome.ts';
 import { isKnownCity, temperatureFor, type WeatherArgs } from '../cases.ts';
 import { type Finding, finding, firstFinding, given } from '../check.ts';

@@ -1,4 +1,4 @@
-import { LIMITS, MB } from '../../graders/limits.ts';
+import { LIMITS, MB } from '../../graders/base/limits.ts';
 import type { Words } from '../../graders/run/language.ts';
 import type { StopCause } from '../../graders/run/outcome.ts';
 

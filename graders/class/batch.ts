@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import { type GradeOptions, type Grading, gradeSubmission } from '../grade.ts';
-import { hashOf } from '../hash.ts';
-import { overridesPreface } from '../render/class-report.ts';
+import { hashOf } from '../base/hash.ts';
+import { type Settings, settingsHash } from '../course/settings.ts';
+import { type GradeOptions, type Grading, gradeSubmission } from '../grading/grade.ts';
 import { bestIsolation } from '../run/sandbox.ts';
-import { type Settings, settingsHash } from '../settings.ts';
 import { unpack } from './download/unpack.ts';
+import { overridesPreface } from './render/class-report.ts';
 import { folderOf, type Learner, type Row } from './row.ts';
 import { adjusted } from './sheets/overrides.ts';
 import { graderFingerprint, reuse, save } from './store.ts';

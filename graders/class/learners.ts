@@ -1,4 +1,4 @@
-import { groupBy } from '../group.ts';
+import { groupBy } from '../base/group.ts';
 import type { HandIn } from './download/download.ts';
 import type { Learner } from './row.ts';
 import { matchPeople, type Person } from './sheets/people.ts';

@@ -2,12 +2,12 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Grading } from '../grade.ts';
-import { hashOf } from '../hash.ts';
-import { manifest } from '../package.ts';
+import { hashOf } from '../base/hash.ts';
+import { manifest } from '../base/package.ts';
+import { writeFiles } from '../base/write.ts';
+import type { Grading } from '../grading/grade.ts';
 import { gradingFiles } from '../render/files.ts';
 import { quotedReflection } from '../render/report.ts';
-import { writeFiles } from '../write.ts';
 import type { Row, Summary } from './row.ts';
 
 const STAMP = '.stamp.json';

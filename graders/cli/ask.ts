@@ -1,11 +1,11 @@
 import chalk from 'chalk';
 import { stopFinding } from '../../checks/diagnoses/stops.ts';
 import { hintsFor } from '../../checks/mistakes/index.ts';
+import { toText } from '../base/json.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import { runCase } from '../evidence/trips.ts';
 import { improvisingModel } from '../explore/improvise.ts';
-import { withRunner } from '../grade.ts';
-import { toText } from '../json.ts';
+import { withRunner } from '../grading/grade.ts';
 import { terminalText } from '../render/escape.ts';
 import { tellAnswer, tellCall, tellRequest, tellResult } from '../render/story.ts';
 import { section } from '../render/terminal.ts';

@@ -1,19 +1,19 @@
 import { join } from 'node:path';
+import { writeFiles } from '../base/write.ts';
 import { gradeClass } from '../class/batch.ts';
 import { type HandIn, openDownload } from '../class/download/download.ts';
 import { enrol } from '../class/learners.ts';
+import { classSummary, renderClass } from '../class/render/class-report.ts';
+import { renderGrades } from '../class/render/grades.ts';
 import type { Learner, Row } from '../class/row.ts';
 import { fillGradebook, type Gradebook, lateIn, readGradebook } from '../class/sheets/gradebook.ts';
 import { readOverrides } from '../class/sheets/overrides.ts';
 import { readRoster } from '../class/sheets/people.ts';
 import { recordScores } from '../class/store.ts';
-import { classSummary, renderClass } from '../render/class-report.ts';
 import { terminalText } from '../render/escape.ts';
-import { renderGrades } from '../render/grades.ts';
 import { bar } from '../render/markdown.ts';
 import { activeChecks } from '../result/judge.ts';
 import { bestIsolation } from '../run/sandbox.ts';
-import { writeFiles } from '../write.ts';
 import { print, status, warn } from './console.ts';
 import { checkSandbox, liveFrom, type RunFlags, settingsFrom } from './options.ts';
 

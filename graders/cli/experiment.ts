@@ -1,11 +1,11 @@
 import { isWritten, schemaOf } from '../../checks/diagnoses/schema.ts';
 import { weatherSchema } from '../../checks/step-1-tool.ts';
+import { MachineError } from '../base/errors.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
-import { MachineError } from '../errors.ts';
 import { measureChatty } from '../explore/chatty.ts';
 import { compareDescriptions } from '../explore/descriptions.ts';
-import type { GradeOptions } from '../grade.ts';
-import { gradeSubmission, withRunner } from '../grade.ts';
+import type { GradeOptions } from '../grading/grade.ts';
+import { gradeSubmission, withRunner } from '../grading/grade.ts';
 import { terminalText } from '../render/escape.ts';
 import { renderChatty, renderDescriptions } from '../render/experiments.ts';
 import { readFolder } from '../submission/folder.ts';

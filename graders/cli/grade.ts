@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
+import { writeFiles } from '../base/write.ts';
+import { type Settings, unknownName } from '../course/settings.ts';
 import type { LiveOptions } from '../evidence/live.ts';
-import { gradeSubmission } from '../grade.ts';
+import { gradeSubmission } from '../grading/grade.ts';
 import type { PlatformName } from '../platforms/platform.ts';
 import { gradingFiles } from '../render/files.ts';
 import { renderOne, renderTerminal } from '../render/terminal.ts';
 import { activeChecks } from '../result/judge.ts';
 import { hasPassed, type Result } from '../result/result.ts';
-import { type Settings, unknownName } from '../settings.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
-import { writeFiles } from '../write.ts';
 import { print, showWait } from './console.ts';
 import { checkSandbox, liveFrom, type RunFlags, settingsFrom } from './options.ts';
 

@@ -1,7 +1,8 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { writeFiles } from '../base/write.ts';
 import { unpack } from '../class/download/unpack.ts';
-import { gradeSubmission } from '../grade.ts';
+import { gradeSubmission } from '../grading/grade.ts';
 import { classroom50 } from '../platforms/classroom50.ts';
 import { github } from '../platforms/github.ts';
 import { gradescope } from '../platforms/gradescope.ts';
@@ -12,7 +13,6 @@ import { list } from '../render/markdown.ts';
 import { renderTerminal } from '../render/terminal.ts';
 import { listFolder, readFolder, studentFolder } from '../submission/folder.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
-import { writeFiles } from '../write.ts';
 import { print } from './console.ts';
 import type { GradeFlags } from './grade.ts';
 import { checkSandbox, liveFrom, settingsFrom } from './options.ts';

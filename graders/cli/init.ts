@@ -1,12 +1,12 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
+import { packagePath } from '../base/package.ts';
+import { writeFiles } from '../base/write.ts';
+import { loadSettings } from '../course/settings.ts';
 import { grade } from '../index.ts';
 import { EXECUTABLES, handout } from '../init/handouts.ts';
-import { packagePath } from '../package.ts';
 import type { PlatformName } from '../platforms/platform.ts';
-import { loadSettings } from '../settings.ts';
-import { writeFiles } from '../write.ts';
 import { print, warn } from './console.ts';
 
 const NEXT = {

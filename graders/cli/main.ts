@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { availableParallelism } from 'node:os';
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
-import { InputError, MachineError } from '../errors.ts';
-import { manifest } from '../package.ts';
+import { InputError, MachineError } from '../base/errors.ts';
+import { manifest } from '../base/package.ts';
+import { CONFIG_FILE } from '../course/settings.ts';
 import { PLATFORM_NAMES } from '../platforms/platform.ts';
-import { CONFIG_FILE } from '../settings.ts';
 import { warn } from './console.ts';
 import { withRunFlags } from './options.ts';
 

@@ -1,13 +1,13 @@
 // The flags that several commands share, and what they mean to the engine.
 
 import { type Command, Option } from 'commander';
+import { MachineError } from '../base/errors.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, loadSettings, type Settings } from '../course/settings.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { connectOllama } from '../endpoint/live/ollama.ts';
-import { MachineError } from '../errors.ts';
 import type { LiveOptions } from '../evidence/live.ts';
 import { bestIsolation } from '../run/sandbox.ts';
-import { CONFIG_FILE, DEFAULT_SETTINGS, loadSettings, type Settings } from '../settings.ts';
 
 export interface RunFlags {
   config?: string;

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { relative, resolve, sep } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { watch } from 'chokidar';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../base/errors.ts';
 import { isIgnored } from '../submission/submission.ts';
 import { print, warn } from './console.ts';
 

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 
 /** `/v1/chat/completions`, `/api/chat` and `/v1/messages`. */
 export type WireName = 'openai' | 'ollama' | 'anthropic';

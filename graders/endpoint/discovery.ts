@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json } from '../base/json.ts';
 
 const MODEL = 'qwen2.5:7b';
 const listing = { models: [{ name: MODEL, model: MODEL, size: 1, digest: '', details: {} }] };

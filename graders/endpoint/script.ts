@@ -1,4 +1,4 @@
-import { hashOf } from '../hash.ts';
+import { hashOf } from '../base/hash.ts';
 import {
   advertises,
   type ChatRequest,

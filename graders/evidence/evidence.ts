@@ -1,5 +1,5 @@
 import type { CaseName, WeatherArgs } from '../../checks/cases.ts';
-import type { Json } from '../json.ts';
+import type { Json } from '../base/json.ts';
 import type { Subject, Words } from '../run/language.ts';
 import type { Outcome, Place } from '../run/outcome.ts';
 import type { Conversation } from '../run/recorder.ts';

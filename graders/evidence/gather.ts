@@ -1,6 +1,6 @@
 import { CASES, REGISTRY_CALLS, type ScriptedCaseName, WEATHER_CALLS, ZONES } from '../../checks/cases.ts';
+import type { Json } from '../base/json.ts';
 import { scriptedModel } from '../endpoint/script.ts';
-import type { Json } from '../json.ts';
 import type { Words } from '../run/language.ts';
 import { hasHung, type Runner } from '../run/runner.ts';
 import { type Submission, textOf } from '../submission/submission.ts';

@@ -1,8 +1,8 @@
 import { LIVE_CASES, type LiveCaseName } from '../../checks/cases.ts';
 import type { Check } from '../../checks/check.ts';
+import { MachineError } from '../base/errors.ts';
 import type { Model } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
-import { MachineError } from '../errors.ts';
 import type { Runner } from '../run/runner.ts';
 import type { Evidence } from './evidence.ts';
 import { runCase } from './trips.ts';

@@ -1,6 +1,6 @@
 import type { Case } from '../../checks/cases.ts';
+import { asObject } from '../base/json.ts';
 import { advertises, replyOf } from '../endpoint/conversation.ts';
-import { asObject } from '../json.ts';
 import { returnedValue } from '../run/outcome.ts';
 import type { Observation, Task } from '../run/run.ts';
 import type { Runner } from '../run/runner.ts';

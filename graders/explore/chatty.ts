@@ -1,12 +1,12 @@
 // Lab step 5: what the size of a result costs, on the call that carries it and on each call after.
 import { CASES } from '../../checks/cases.ts';
+import { asList } from '../base/json.ts';
 import type { Prompt } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { scriptedModel } from '../endpoint/script.ts';
 import { estimateInput } from '../endpoint/tokens.ts';
 import { WIRES } from '../endpoint/wires/index.ts';
 import { runCase } from '../evidence/trips.ts';
-import { asList } from '../json.ts';
 import type { Runner } from '../run/runner.ts';
 import { probeModel } from './probe-model.ts';
 

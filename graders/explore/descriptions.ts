@@ -1,7 +1,8 @@
 // Lab step 4: the same questions, with the learner's description of the weather tool and with one word in its place.
+
+import { asObject, asText, type Json } from '../base/json.ts';
 import type { ToolCall } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
-import { asObject, asText, type Json } from '../json.ts';
 import { probeModel } from './probe-model.ts';
 
 export const ONE_WORD = 'Data';

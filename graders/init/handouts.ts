@@ -1,10 +1,10 @@
 // The files that `init` writes for each platform. None of them comes from `fixtures/`.
 import { readdirSync, readFileSync } from 'node:fs';
 import { zipSync } from 'fflate';
-import { manifest, packagePath } from '../package.ts';
+import { manifest, packagePath } from '../base/package.ts';
+import { jsonFile } from '../base/write.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, settingsHash } from '../course/settings.ts';
 import type { PlatformName } from '../platforms/platform.ts';
-import { jsonFile } from '../render/files.ts';
-import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, settingsHash } from '../settings.ts';
 import { packGrader } from './tarball.ts';
 
 export type Files = Record<string, string | Buffer>;

@@ -1,11 +1,10 @@
 import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { create } from 'tar';
-import { MachineError } from '../errors.ts';
-import { manifest, packagePath } from '../package.ts';
-import { jsonFile } from '../render/files.ts';
-import { scratchFolder } from '../run/scratch.ts';
-import { writeFiles } from '../write.ts';
+import { MachineError } from '../base/errors.ts';
+import { manifest, packagePath } from '../base/package.ts';
+import { scratchFolder } from '../base/scratch.ts';
+import { jsonFile, writeFiles } from '../base/write.ts';
 
 /** This very grader as a package, since it is on no registry. It is already built, so it needs no scripts. */
 export function packGrader(): Promise<Buffer> {

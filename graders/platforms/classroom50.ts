@@ -1,4 +1,4 @@
-import { jsonFile } from '../render/files.ts';
+import { jsonFile } from '../base/write.ts';
 import { renderReport } from '../render/report.ts';
 import { requiredChecks } from '../result/result.ts';
 import type { Platform } from './platform.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { jsonFile } from '../base/write.ts';
 import { markdownText } from '../render/escape.ts';
-import { jsonFile } from '../render/files.ts';
 import { blocks, list } from '../render/markdown.ts';
 import { failureDetail } from '../render/report.ts';
 import { scoreLine } from '../render/wording.ts';

@@ -1,4 +1,4 @@
-import type { Grading } from '../grade.ts';
+import type { Grading } from '../grading/grade.ts';
 
 export const PLATFORM_NAMES = ['github', 'classroom50', 'gradescope'] as const;
 export type PlatformName = (typeof PLATFORM_NAMES)[number];

@@ -1,7 +1,6 @@
-import type { Grading } from '../grade.ts';
+import { jsonFile } from '../base/write.ts';
+import type { Grading } from '../grading/grade.ts';
 import { renderReport } from './report.ts';
-
-export const jsonFile = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
 /** The files of one grading, by name. The result is last, so that where it exists the others do too. */
 export const gradingFiles = (grading: Grading, preface = ''): Record<string, string> => ({

@@ -3,7 +3,7 @@ import { isAnswered, readReflection } from '../../checks/diagnoses/reflection.ts
 import { clip } from '../../checks/diagnoses/show.ts';
 import { repliesOf } from '../../checks/diagnoses/tokens.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import type { Grading } from '../grade.ts';
+import type { Grading } from '../grading/grade.ts';
 import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
 import { transcript } from './conversation.ts';
 import { diagram } from './diagram.ts';

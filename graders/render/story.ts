@@ -1,6 +1,6 @@
 import { clip } from '../../checks/diagnoses/show.ts';
+import { isObject, toText } from '../base/json.ts';
 import type { Exchange, Message, ToolCall } from '../endpoint/conversation.ts';
-import { isObject, toText } from '../json.ts';
 import type { ToolRun } from '../run/recorder.ts';
 
 // One line for each thing that happens in a round-trip, for the diagram and for `ask`.

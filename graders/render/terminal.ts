@@ -1,6 +1,6 @@
 import chalk from 'chalk';
 import { clip } from '../../checks/diagnoses/show.ts';
-import type { Grading } from '../grade.ts';
+import type { Grading } from '../grading/grade.ts';
 import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
 import { transcript } from './conversation.ts';
 import { terminalText } from './escape.ts';

@@ -1,9 +1,9 @@
 import type { Check, Finding } from '../../checks/check.ts';
 import { hintsFor } from '../../checks/mistakes/index.ts';
 import { RUBRIC } from '../../checks/rubric.ts';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../base/errors.ts';
+import type { Settings } from '../course/settings.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import type { Settings } from '../settings.ts';
 import type { CheckResult, Result } from './result.ts';
 
 type Outcome = Omit<CheckResult, 'id' | 'title' | 'tier' | 'points' | 'maxPoints'>;

@@ -1,9 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
-import { MachineError } from '../errors.ts';
-import { isObject, type JsonObject, parseJson } from '../json.ts';
-import { LIMITS, MB } from '../limits.ts';
+import { MachineError } from '../base/errors.ts';
+import { isObject, type JsonObject, parseJson } from '../base/json.ts';
+import { LIMITS, MB } from '../base/limits.ts';
 import { Countdown, Output, residentBytes } from './meters.ts';
 import { type Stopped, stopped } from './outcome.ts';
 import type { Command } from './protocol.ts';

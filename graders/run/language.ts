@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { Place, Stopped } from './outcome.ts';
 import type { Thrown } from './protocol.ts';

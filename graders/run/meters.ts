@@ -1,6 +1,6 @@
 // What a running program has used: time, memory and output.
 import { readFileSync } from 'node:fs';
-import { LIMITS } from '../limits.ts';
+import { LIMITS } from '../base/limits.ts';
 
 /** A time limit that stands still while the program waits for a live model. */
 export class Countdown {

@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import type { Json } from '../base/json.ts';
 
 /** A place in the submission. `file` is relative to its `student/` folder. */
 export interface Place {

@@ -1,6 +1,6 @@
 // The grader and a language's driver talk in lines of JSON on file descriptor 3.
 // The driver shares a process with the learner's code, so it is told no expected value and gives no verdict.
-import type { Json, JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../base/json.ts';
 
 export type Command =
   /** Imports packages. Only sent to a driver whose units name some. */

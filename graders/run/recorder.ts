@@ -1,7 +1,7 @@
+import type { Json } from '../base/json.ts';
+import { LIMITS, MB } from '../base/limits.ts';
 import { type ChatRequest, type Exchange, type Model, replyOf } from '../endpoint/conversation.ts';
 import type { Listener } from '../endpoint/server.ts';
-import type { Json } from '../json.ts';
-import { LIMITS, MB } from '../limits.ts';
 import type { DriverProcess } from './driver-process.ts';
 import type { Program } from './language.ts';
 import { type Outcome, stopped } from './outcome.ts';

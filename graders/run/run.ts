@@ -1,7 +1,7 @@
+import { asCount, asObject, asText, type JsonObject } from '../base/json.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { Model } from '../endpoint/conversation.ts';
 import { demoModel } from '../endpoint/script.ts';
-import { asCount, asObject, asText, type JsonObject } from '../json.ts';
-import { LIMITS } from '../limits.ts';
 import type { DriverProcess, Response } from './driver-process.ts';
 import type { Program, Unit } from './language.ts';
 import { type Outcome, type Place, type StopCause, type Stopped, stopped } from './outcome.ts';

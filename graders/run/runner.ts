@@ -1,7 +1,8 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { MachineError } from '../base/errors.ts';
+import { discard, scratchFolder } from '../base/scratch.ts';
 import { type Endpoint, serve } from '../endpoint/server.ts';
-import { MachineError } from '../errors.ts';
 import type { Submission } from '../submission/submission.ts';
 import { DriverProcess } from './driver-process.ts';
 import type { Program, Unit } from './language.ts';
@@ -9,7 +10,6 @@ import { type StopCause, type Stopped, stopped } from './outcome.ts';
 import type { Recorder } from './recorder.ts';
 import { type Observation, runTask, type Task, unobserved } from './run.ts';
 import { DUMMY_KEYS, type Isolation, type Workspace } from './sandbox.ts';
-import { discard, scratchFolder } from './scratch.ts';
 
 /** The stops that take long to reach, or that are a burden to the machine. */
 const HANGS: StopCause[] = ['time-limit', 'output-flood', 'memory-limit', 'request-too-large'];

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { KB, LIMITS } from '../limits.ts';
+import { KB, LIMITS } from '../base/limits.ts';
 
 export type Isolation = 'bubblewrap' | 'process';
 

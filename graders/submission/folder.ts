@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
 import { type Entry, isIgnored, isLabFile, readSubmission, type Submission } from './submission.ts';
 
 /** The regular files under `folder`. Symbolic links, ignored folders and Python environments are passed over. */

@@ -1,5 +1,5 @@
-import { hashOf } from '../hash.ts';
-import { LIMITS, MB } from '../limits.ts';
+import { hashOf } from '../base/hash.ts';
+import { LIMITS, MB } from '../base/limits.ts';
 
 /** A file that is not yet read, in a folder or a zip. Its path is relative, with forward slashes. */
 export interface Entry {

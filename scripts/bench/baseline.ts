@@ -1,10 +1,10 @@
 // The least that a grader built on `vitest run` pays: a process a submission, one test, and the same requests.
 import { execa } from 'execa';
 import { CASES } from '../../checks/cases.ts';
+import { packagePath } from '../../graders/base/package.ts';
 import type { Exchange } from '../../graders/endpoint/conversation.ts';
 import { scriptedModel } from '../../graders/endpoint/script.ts';
 import { type Listener, serve } from '../../graders/endpoint/server.ts';
-import { packagePath } from '../../graders/package.ts';
 
 const cases = Object.values(CASES);
 

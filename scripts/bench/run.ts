@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import pLimit from 'p-limit';
 import { sampleFiles, under } from '../../fixtures/samples.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 import type { Evidence } from '../../graders/evidence/evidence.ts';
-import { packagePath } from '../../graders/package.ts';
 import { bestIsolation } from '../../graders/run/sandbox.ts';
-import { writeFiles } from '../../graders/write.ts';
 import { BASELINE_FILES, runBaseline } from './baseline.ts';
 
 const BASELINE_SIZE = 20;

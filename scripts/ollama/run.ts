@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
-import { packagePath } from '../../graders/package.ts';
+import { packagePath } from '../../graders/base/package.ts';
 
 const SOURCE = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 const FILES = [

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { sampleFiles, sampleNamed } from '../../fixtures/samples.ts';
-import { writeFiles } from '../../graders/write.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 import { gradeClass } from '../support/class.ts';
 import { folderWith, QUIET, read, toolgrade, under, withoutSandbox } from '../support/cli.ts';
 import { mockOllama } from '../support/servers.ts';

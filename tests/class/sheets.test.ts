@@ -1,7 +1,7 @@
 import { parse } from 'csv-parse/sync';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
-import { writeFiles } from '../../graders/write.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 import { gradeClass, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { filesIn, sampleFiles } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/package.ts';
+import { packagePath } from '../../graders/base/package.ts';
 import { folderWith, grade, QUIET, readJson, repository, toolgrade, under, withoutSandbox } from '../support/cli.ts';
 
 test('npm run grade gives the solution 100 and 20', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { RUBRIC } from '../../checks/rubric.ts';
 import { filesIn } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/package.ts';
+import { packagePath } from '../../graders/base/package.ts';
 import { read } from '../support/cli.ts';
 import { gradeFiles } from '../support/samples.ts';
 

@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CASES } from '../../checks/cases.ts';
-import { packagePath } from '../../graders/package.ts';
-import { jsonFile } from '../../graders/render/files.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { jsonFile } from '../../graders/base/write.ts';
 import { readJson } from '../support/cli.ts';
 import { needOllama } from '../support/needs.ts';
 import { scriptedEndpoint } from '../support/servers.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { asObject } from '../../graders/base/json.ts';
 import { estimateInput } from '../../graders/endpoint/tokens.ts';
 import { WIRES } from '../../graders/endpoint/wires/index.ts';
-import { asObject } from '../../graders/json.ts';
 import { scriptedEndpoint } from '../support/servers.ts';
 
 const KEYS =

@@ -2,10 +2,10 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../graders/package.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { DEFAULT_SETTINGS } from '../../graders/course/settings.ts';
 import { renderReport } from '../../graders/render/report.ts';
 import { judge } from '../../graders/result/judge.ts';
-import { DEFAULT_SETTINGS } from '../../graders/settings.ts';
 import { grade, readJson, repository } from '../support/cli.ts';
 import { needOllama, needPython } from '../support/needs.ts';
 

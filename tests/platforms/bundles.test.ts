@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
-import { writeFiles } from '../../graders/write.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 import { folderWith, QUIET, read, readJson, toolgrade, under } from '../support/cli.ts';
 import { needPosix, needProgram, needPython } from '../support/needs.ts';
 

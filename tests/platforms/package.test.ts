@@ -5,8 +5,8 @@ import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { sampleFiles } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/package.ts';
-import { writeFiles } from '../../graders/write.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 import { folderWith, QUIET, read, readJson, toolgrade, under } from '../support/cli.ts';
 import { needPosix, needProgram } from '../support/needs.ts';
 

@@ -2,8 +2,8 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/package.ts';
-import { writeFiles } from '../../graders/write.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 import { folderWith, grade, read, readJson, repository } from '../support/cli.ts';
 import { needPosix } from '../support/needs.ts';
 

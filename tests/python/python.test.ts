@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { filesIn, sampleFiles, sampleNamed, samplesIn } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/package.ts';
+import { packagePath } from '../../graders/base/package.ts';
 import { gradeClass } from '../support/class.ts';
 import { folderWith, grade, repository, under, withoutSandbox } from '../support/cli.ts';
 import { needBubblewrap, needPosix, needProgram, needPython } from '../support/needs.ts';

@@ -4,7 +4,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/package.ts';
+import { packagePath } from '../../graders/base/package.ts';
 import { folderWith, grade, repository, withoutSandbox } from '../support/cli.ts';
 import { needBubblewrap, needPosix } from '../support/needs.ts';
 import { listen } from '../support/servers.ts';

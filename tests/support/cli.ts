@@ -2,8 +2,8 @@ import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { sampleFiles, under } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/package.ts';
-import { writeFiles } from '../../graders/write.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 
 export const MAIN = packagePath('dist/graders/cli/main.js');
 

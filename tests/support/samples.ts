@@ -1,10 +1,10 @@
 import { Ajv } from 'ajv';
 import { expect } from 'vitest';
 import { sampleFiles, sampleNamed, submissionOf } from '../../fixtures/samples.ts';
-import { gradeSubmission } from '../../graders/grade.ts';
-import { packagePath } from '../../graders/package.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { DEFAULT_SETTINGS } from '../../graders/course/settings.ts';
+import { gradeSubmission } from '../../graders/grading/grade.ts';
 import { renderReport } from '../../graders/render/report.ts';
-import { DEFAULT_SETTINGS } from '../../graders/settings.ts';
 import { readJson, verdictOf } from './cli.ts';
 
 const isResult = new Ajv({ strict: false }).compile(readJson(packagePath('result.schema.json')));

@@ -2,8 +2,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, join, resolve, sep } from 'node:path';
-import { InputError, messageOf } from '../../errors.ts';
-import { groupBy } from '../../group.ts';
+import { InputError, messageOf } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
 import { listFolder } from '../../submission/folder.ts';
 import { isIgnored, isLabCode, isLabFile } from '../../submission/submission.ts';
 import { type Claim, canvasClaim, clonePrefix, firstName, moodleClaim } from './names.ts';

@@ -1,6 +1,6 @@
 // Whose work a name at the top of a download is, on each platform.
-import { asObject, asText, parseJson } from '../../json.ts';
-import { KB } from '../../limits.ts';
+import { asObject, asText, parseJson } from '../../base/json.ts';
+import { KB } from '../../base/limits.ts';
 import { isLabFile, textOf } from '../../submission/submission.ts';
 import type { Item } from './zip.ts';
 

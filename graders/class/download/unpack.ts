@@ -1,8 +1,8 @@
 // Finds the files to grade in what one learner handed in.
 import { posix } from 'node:path';
-import { messageOf } from '../../errors.ts';
-import { LIMITS, MB } from '../../limits.ts';
-import { discard, scratchFolder } from '../../run/scratch.ts';
+import { messageOf } from '../../base/errors.ts';
+import { LIMITS, MB } from '../../base/limits.ts';
+import { discard, scratchFolder } from '../../base/scratch.ts';
 import { isLabCode, readSubmission, type Submission } from '../../submission/submission.ts';
 import type { HandIn } from './download.ts';
 import { type Item, leavesFolder, openZip } from './zip.ts';

@@ -1,7 +1,7 @@
 // Fills in the instructor's own Canvas export or Moodle worksheet. Every other cell stays as it was.
 import { stringify } from 'csv-stringify/sync';
-import { InputError } from '../../errors.ts';
-import { groupBy } from '../../group.ts';
+import { InputError } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
 import { oneLine } from '../../render/escape.ts';
 import type { Row } from '../row.ts';
 import { matchPeople, type Person, peopleIn } from './people.ts';

@@ -1,5 +1,5 @@
-import { InputError } from '../../errors.ts';
-import { unknownName } from '../../settings.ts';
+import { InputError } from '../../base/errors.ts';
+import { unknownName } from '../../course/settings.ts';
 import { ID_HEADERS, type Identity } from './people.ts';
 import { columnsNamed, numberIn, readSheet } from './sheet.ts';
 

@@ -1,6 +1,6 @@
 // The people that a roster or a gradebook lists, and which of them a submission belongs to.
-import { InputError } from '../../errors.ts';
-import { groupBy } from '../../group.ts';
+import { InputError } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
 import { commonest } from '../download/names.ts';
 import { columnsNamed, readSheet, type Sheet, type SheetRow, squash } from './sheet.ts';
 

@@ -1,8 +1,8 @@
 // Reads a CSV file as spreadsheets save it: any usual separator, title rows, empty rows, headers in any case.
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import { InputError, messageOf } from '../../errors.ts';
-import { LIMITS, MB } from '../../limits.ts';
+import { InputError, messageOf } from '../../base/errors.ts';
+import { LIMITS, MB } from '../../base/limits.ts';
 
 export interface SheetRow {
   line: number;

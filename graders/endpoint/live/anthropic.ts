@@ -1,6 +1,6 @@
-import { MachineError, messageOf } from '../../errors.ts';
-import { asObject, parseJson } from '../../json.ts';
-import { LIMITS } from '../../limits.ts';
+import { MachineError, messageOf } from '../../base/errors.ts';
+import { asObject, parseJson } from '../../base/json.ts';
+import { LIMITS } from '../../base/limits.ts';
 import type { Answer, Prompt } from '../conversation.ts';
 import { WIRES } from '../wires/index.ts';
 import { forwardedBody, type LiveModel } from './forwarding.ts';

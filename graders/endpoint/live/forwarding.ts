@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../json.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
 import type { Model, Prompt } from '../conversation.ts';
 
 /** A real model, and how to name it in a report. */

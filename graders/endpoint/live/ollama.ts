@@ -1,8 +1,8 @@
 import { Ollama } from 'ollama';
 import pLimit from 'p-limit';
-import { MachineError, messageOf } from '../../errors.ts';
-import { isObject, parseJson } from '../../json.ts';
-import { LIMITS } from '../../limits.ts';
+import { MachineError, messageOf } from '../../base/errors.ts';
+import { isObject, parseJson } from '../../base/json.ts';
+import { LIMITS } from '../../base/limits.ts';
 import type { Answer, Prompt, Reply } from '../conversation.ts';
 import { estimateInput } from '../tokens.ts';
 import { WIRES } from '../wires/index.ts';

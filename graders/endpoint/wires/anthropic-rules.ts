@@ -1,5 +1,5 @@
 // What Anthropic's API refuses. Ollama serves the same path but checks no pairing, so it is no reference for these.
-import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../json.ts';
+import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Fault } from '../conversation.ts';
 import { refusal } from './wire.ts';
 

@@ -1,4 +1,4 @@
-import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../json.ts';
+import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { Message, Reply } from '../conversation.ts';
 import { anthropicFaults, blocksOf } from './anthropic-rules.ts';
 import { jsonPayload, pieces, type Wire } from './wire.ts';

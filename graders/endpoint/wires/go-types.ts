@@ -1,5 +1,5 @@
 // Ollama decodes requests into Go structs, so on both of its formats a value of the wrong JSON type is a 400.
-import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../json.ts';
+import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { ChatRequest, Fault, FaultKind } from '../conversation.ts';
 import { refusal } from './wire.ts';
 

@@ -1,4 +1,4 @@
-import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../json.ts';
+import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { Fault, Message, ToolCall } from '../conversation.ts';
 import { advertisedTools, envelopeFaults, mistyped, NOT_AN_OBJECT } from './go-types.ts';
 import { jsonPayload, pieces, refusal, type Wire } from './wire.ts';

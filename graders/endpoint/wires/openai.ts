@@ -8,7 +8,7 @@ import {
   type JsonObject,
   parseJson,
   toText,
-} from '../../json.ts';
+} from '../../base/json.ts';
 import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
 import { advertisedTools, envelopeFaults, mistyped } from './go-types.ts';
 import { jsonPayload, pieces, refusal, type Wire } from './wire.ts';

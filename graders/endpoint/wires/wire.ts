@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Json, JsonObject } from '../../json.ts';
+import type { Json, JsonObject } from '../../base/json.ts';
 import type { ChatRequest, Fault, FaultKind, Reply, WireName } from '../conversation.ts';
 
 export interface Payload {

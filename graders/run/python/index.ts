@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { MachineError } from '../../errors.ts';
+import { MachineError } from '../../base/errors.ts';
 import { type Submission, textOf } from '../../submission/submission.ts';
 import type { Language, Part, Unit } from '../language.ts';
 import { stopped } from '../outcome.ts';

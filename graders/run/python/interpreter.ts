@@ -1,5 +1,5 @@
-import { MachineError } from '../../errors.ts';
-import { packagePath } from '../../package.ts';
+import { MachineError } from '../../base/errors.ts';
+import { packagePath } from '../../base/package.ts';
 
 /** The modules that the lab's learners use, each with the package that holds it. */
 export const PACKAGES = new Map(

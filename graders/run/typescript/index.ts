@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { LIMITS, MB } from '../../limits.ts';
+import { LIMITS, MB } from '../../base/limits.ts';
 import type { Language, Part, Unit } from '../language.ts';
 import { placeOf } from '../places.ts';
 import { type Launch, NODE_FILES, type Workspace } from '../sandbox.ts';

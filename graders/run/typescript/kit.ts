@@ -4,8 +4,8 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { build } from 'esbuild';
-import { packagePath } from '../../package.ts';
-import { scratchFolder } from '../scratch.ts';
+import { packagePath } from '../../base/package.ts';
+import { scratchFolder } from '../../base/scratch.ts';
 
 const CLIENTS = ['openai', '@anthropic-ai/sdk'];
 export const PACKAGES = ['ollama', ...CLIENTS, 'ajv', 'dotenv', 'chalk', 'execa'];

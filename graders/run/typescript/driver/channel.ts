@@ -1,5 +1,5 @@
 import { Socket } from 'node:net';
-import type { Json } from '../../../json.ts';
+import type { Json } from '../../../base/json.ts';
 import type { Command, Ending, Event } from '../../protocol.ts';
 
 const LONGEST_STRING = 4000;

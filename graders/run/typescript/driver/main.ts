@@ -1,5 +1,5 @@
 // Runs inside the submission's process, and carries out the grader's commands there.
-import type { Json } from '../../../json.ts';
+import type { Json } from '../../../base/json.ts';
 import { CANARY, type Command, type Ending, type Exports } from '../../protocol.ts';
 import { emit, onCommand, returned, threw } from './channel.ts';
 import { confine } from './confine.ts';

@@ -1,15 +1,15 @@
-import { MachineError, messageOf } from './errors.ts';
-import type { Evidence } from './evidence/evidence.ts';
-import { gather } from './evidence/gather.ts';
-import { gatherLive, type LiveOptions } from './evidence/live.ts';
-import { manifest } from './package.ts';
-import { activeChecks, allInError, judge, totals } from './result/judge.ts';
-import type { CheckResult, Result } from './result/result.ts';
-import { languageOf } from './run/languages.ts';
-import { Runner } from './run/runner.ts';
-import { bestIsolation, type Isolation } from './run/sandbox.ts';
-import { DEFAULT_SETTINGS, type Settings, settingsHash } from './settings.ts';
-import type { Submission } from './submission/submission.ts';
+import { MachineError, messageOf } from '../base/errors.ts';
+import { manifest } from '../base/package.ts';
+import { DEFAULT_SETTINGS, type Settings, settingsHash } from '../course/settings.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import { gather } from '../evidence/gather.ts';
+import { gatherLive, type LiveOptions } from '../evidence/live.ts';
+import { activeChecks, allInError, judge, totals } from '../result/judge.ts';
+import type { CheckResult, Result } from '../result/result.ts';
+import { languageOf } from '../run/languages.ts';
+import { Runner } from '../run/runner.ts';
+import { bestIsolation, type Isolation } from '../run/sandbox.ts';
+import type { Submission } from '../submission/submission.ts';
 
 export interface GradeOptions {
   settings?: Settings;

@@ -1,8 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Check } from '../../checks/check.ts';
-import type { Row } from '../class/row.ts';
-import { adjustmentOf } from '../class/sheets/overrides.ts';
-import { oneLine } from './escape.ts';
+import type { Check } from '../../../checks/check.ts';
+import { oneLine } from '../../render/escape.ts';
+import type { Row } from '../row.ts';
+import { adjustmentOf } from '../sheets/overrides.ts';
 
 /** `grades.csv`. No text in it is a formula, and its byte-order mark makes Excel read names as UTF-8. */
 export function renderGrades(rows: Row[], checks: Check[]): string {

@@ -1,12 +1,12 @@
-import type { Check } from '../../checks/check.ts';
-import { hintsFor, type Mistake } from '../../checks/mistakes/index.ts';
-import { RUBRIC } from '../../checks/rubric.ts';
-import { folderOf, type Row, type Summary } from '../class/row.ts';
-import { adjusted, type Override } from '../class/sheets/overrides.ts';
-import { groupBy } from '../group.ts';
-import { typescript } from '../run/typescript/index.ts';
-import { markdownText } from './escape.ts';
-import { bar, blocks, folded, list, table } from './markdown.ts';
+import type { Check } from '../../../checks/check.ts';
+import { hintsFor, type Mistake } from '../../../checks/mistakes/index.ts';
+import { RUBRIC } from '../../../checks/rubric.ts';
+import { groupBy } from '../../base/group.ts';
+import { markdownText } from '../../render/escape.ts';
+import { bar, blocks, folded, list, table } from '../../render/markdown.ts';
+import { typescript } from '../../run/typescript/index.ts';
+import { folderOf, type Row, type Summary } from '../row.ts';
+import { adjusted, type Override } from '../sheets/overrides.ts';
 
 type Graded = Row & { score: number; result: Summary };
 

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { Ajv, type ErrorObject } from 'ajv';
 import { closest } from 'fastest-levenshtein';
-import { RUBRIC } from '../checks/rubric.ts';
-import { InputError, messageOf } from './errors.ts';
-import { hashOf } from './hash.ts';
-import { LIMITS } from './limits.ts';
-import { textOf } from './submission/submission.ts';
+import { RUBRIC } from '../../checks/rubric.ts';
+import { InputError, messageOf } from '../base/errors.ts';
+import { hashOf } from '../base/hash.ts';
+import { LIMITS } from '../base/limits.ts';
+import { textOf } from '../submission/submission.ts';
 
 export interface Settings {
   /** Points by check id, where they differ from the rubric's. 0 drops a check. */
