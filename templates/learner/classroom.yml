@@ -2,11 +2,8 @@ name: Autograding Tests
 
 on: [push, workflow_dispatch]
 
-# The reporter finds its own check run, and writes the points to it.
 permissions:
   contents: read
-  actions: read
-  checks: write
 
 jobs:
   run-autograding-tests:
@@ -14,10 +11,10 @@ jobs:
     timeout-minutes: 10
     if: github.actor != 'github-classroom[bot]'
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: 22
           cache: npm
@@ -26,17 +23,17 @@ jobs:
         run: npm install --ignore-scripts --no-audit --no-fund
       - name: Install Python's packages, for work in Python
         run: |
-          if find . -iname tools.py -not -path './node_modules/*' | grep -q .; then
+          if find . -iname '*.py' -not -path './node_modules/*' | grep -q .; then
             python3 -m venv "$RUNNER_TEMP/python"
             "$RUNNER_TEMP/python/bin/pip" install --quiet -r vendor/requirements.txt
-            echo "$RUNNER_TEMP/python/bin" >> "$GITHUB_PATH"
           fi
+      # The script names toolgrade.config.json, so a change to the settings needs none here.
       - name: Grade
         id: toolgrade
-        run: npm run grade -- --platform github
+        run: npm run grade -- --platform github --python "$RUNNER_TEMP/python"
       - name: Keep the report
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: report
           path: reports/

@@ -1,0 +1,87 @@
+// Which parts of the handout a course keeps, and what a learner should see at the end of each.
+import { type Check, inWords } from 'toolgrade/authoring';
+
+interface Plan {
+  /** The name that checks and hints give this part of the handout. */
+  step: string;
+  /** The checks that pass once it is done. The worked code of the first steps already passes some of later ones. */
+  earns: string[];
+  /** The checks that it is there for. Without this it is always there, because all the rest builds on it. */
+  keptFor?: string[];
+}
+
+const TIME = ['time-tool', 'time-accurate', 'time-roundtrip'];
+const STRETCH = ['no-tool', 'two-tools', 'bad-arguments', 'one-dispatcher'];
+
+const PLANS: Record<string, Plan> = {
+  tool: {
+    step: 'Step 1',
+    earns: ['weather-tool', 'weather-schema', 'registry-dispatch', 'clear-descriptions', 'lean-result'],
+  },
+  request: { step: 'Step 2', earns: ['tool-request'] },
+  roundTrip: { step: 'Step 3', earns: ['tool-run', 'no-eval', 'tool-result', 'final-answer', 'token-delta'] },
+  time: { step: 'Step 3, independent stage', earns: TIME, keptFor: [...TIME, 'two-tools'] },
+  descriptions: { step: 'Step 4', earns: [], keptFor: ['clear-descriptions'] },
+  chatty: { step: 'Step 5', earns: [], keptFor: ['token-delta', 'lean-result'] },
+  anthropic: { step: 'Step 6', earns: ['anthropic-roundtrip'], keptFor: ['anthropic-roundtrip'] },
+  stretch: { step: 'Stretch', earns: STRETCH, keptFor: STRETCH },
+  reflection: { step: 'Reflection', earns: ['reflection'], keptFor: ['reflection'] },
+};
+
+const TAUGHT = Object.values(PLANS).flatMap(({ earns }) => earns);
+
+interface Stage {
+  isOptional: boolean;
+  /** The paragraphs that end it, each after an empty line. */
+  checkpoint: string;
+}
+
+export interface Stages {
+  /** Only those that the course keeps. */
+  stage: Record<string, Stage>;
+  skipsSteps: boolean;
+  /** The course's own checks that belong to none of them, as a paragraph. */
+  otherChecks: string;
+}
+
+export function stagesOf(checks: Check[]): Stages {
+  const among = (ids: string[]): Check[] => checks.filter(({ id }) => ids.includes(id));
+  const added = checks.filter(({ id, tier }) => tier !== 'live' && !TAUGHT.includes(id));
+  const kept = Object.entries(PLANS).filter(([, { keptFor }]) => !keptFor || among(keptFor).length > 0);
+  const stage: Stages['stage'] = {};
+  const earned: Check[] = [];
+  for (const [name, { step, earns, keptFor = earns }] of kept) {
+    const own = added.filter((check) => check.step === step);
+    const passing = [...among(earns), ...own];
+    earned.push(...passing);
+    const score = `Score: ${pointsOf(earned, 'required')} of ${pointsOf(checks, 'required')}`;
+    stage[name] = {
+      isOptional: pointsOf([...among(keptFor), ...own], 'required') === 0,
+      checkpoint: [askFor(own), whatPasses(passing, score)].filter(Boolean).join('\n'),
+    };
+  }
+  return {
+    stage,
+    skipsSteps: kept.length < Object.keys(PLANS).length,
+    otherChecks: askFor(added.filter((check) => !earned.includes(check))),
+  };
+}
+
+const pointsOf = (checks: Check[], tier: Check['tier']): number =>
+  checks.reduce((sum, check) => sum + (check.tier === tier ? check.points : 0), 0);
+
+function askFor(added: Check[]): string {
+  const items = added.map(({ id, title, tier }) => `- \`${id}\`${tier === 'bonus' ? ' (bonus)' : ''}: ${title}.`);
+  return items.length > 0 ? `\nThis course asks for more here:\n\n${items.join('\n')}` : '';
+}
+
+function whatPasses(passing: Check[], score: string): string {
+  if (passing.length === 0) return '';
+  const names = inWords(passing.map(({ id }) => `\`${id}\``));
+  const bonus = pointsOf(passing, 'bonus');
+  const gains = [
+    ...(pointsOf(passing, 'required') > 0 ? [`\`${score}\``] : []),
+    ...(bonus > 0 ? [`${bonus} bonus ${bonus === 1 ? 'point' : 'points'}`] : []),
+  ];
+  return `\nRun \`npm run grade\`. ${names} ${passing.length === 1 ? 'passes' : 'pass'}: ${gains.join(', and ')}.`;
+}

@@ -1,0 +1,72 @@
+// The starter and the handout, filled in from templates/tool-use/ so that they follow the course.
+import { type Binding, fromTemplate, packagedText, type Rubric } from 'toolgrade/authoring';
+import { stagesOf } from './handout-stages.ts';
+
+type Language = 'typescript' | 'python';
+
+interface Climate {
+  cities: Record<string, number>;
+  elsewhere: number;
+}
+
+/** What `names.json` calls the starter's files. The handout's template uses the rest of it. */
+interface Names {
+  tools: string;
+  ollama: string;
+  anthropic: string;
+}
+
+const template = (path: string): string => packagedText(`templates/tool-use/${path}`);
+
+export function materials(language: Language, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
+  const namesOf = (): Names => JSON.parse(template(`${language}/names.json`));
+  return {
+    starter(rubric) {
+      const { tools, ollama, anthropic } = namesOf();
+      const { stage } = stagesOf(rubric.checks);
+      const files = [tools, ollama, ...(stage.anthropic ? [anthropic] : [])];
+      const fill = (file: string): string => fromTemplate(template(`${language}/${file}.template`), rubric, { stage });
+      return {
+        ...Object.fromEntries(files.map((file) => [file, fill(file)])),
+        ...(stage.reflection && { 'reflection.md': template('reflection.md') }),
+      };
+    },
+
+    handout(rubric) {
+      const weather = weatherOf(climate, language);
+      const codeOf = (step: number): string =>
+        fromTemplate(template(`${language}/step-${step}.template`), rubric, weather).trimEnd();
+      const text = fromTemplate(template('handout.md.template'), rubric, {
+        [language]: true,
+        name: namesOf(),
+        code: { step1: codeOf(1), step2: codeOf(2), step3: codeOf(3) },
+        someCheck: someCheckOf(rubric),
+        ...weather,
+        ...stagesOf(rubric.checks),
+      });
+      // A stage with nothing to pass leaves an empty line too many before the next heading.
+      return text.replace(/\n{3,}(?=##)/g, '\n\n');
+    },
+  };
+}
+
+const someCheckOf = ({ checks }: Rubric): string | undefined =>
+  (checks.find(({ id }) => id === 'tool-result') ?? checks[0])?.id;
+
+const isOneWord = (city: string): boolean => /^[a-z]+$/i.test(city);
+
+function weatherOf({ cities, elsewhere }: Climate, language: Language): Record<string, string | number> {
+  const entries = Object.entries(cities);
+  const keyOf = (city: string): string => (language === 'typescript' && isOneWord(city) ? city : JSON.stringify(city));
+  const table = entries.map(([city, celsius]) => `${keyOf(city)}: ${celsius}`).join(', ');
+  // The examples are typed into shells, so they use cities that need no quoting. The tool answers for any city.
+  const [city = 'Paris', secondCity = city, thirdCity = secondCity] = Object.keys(cities).filter(isOneWord);
+  return {
+    climate: entries.map(([name, celsius], index) => `${name} ${celsius}${index === 0 ? ' °C' : ''}`).join(', '),
+    celsius: language === 'typescript' ? `{ ${table} }` : `{${table}}`,
+    elsewhere,
+    city,
+    secondCity,
+    thirdCity,
+  };
+}

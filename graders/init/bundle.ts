@@ -1,0 +1,34 @@
+// The autograder for a platform that runs the grader itself. It holds no starter, so it grades every language.
+import { readdirSync } from 'node:fs';
+import { zipSync } from 'fflate';
+import { packagedText } from '../authoring/templates.ts';
+import { packagePath } from '../base/package.ts';
+import { type Files, jsonFile } from '../base/write.ts';
+import type { Course } from '../course/course.ts';
+import { CONFIG_FILE } from '../course/settings.ts';
+import { cargoOf } from './cargo.ts';
+
+export const EXECUTABLES = ['setup.sh', 'run_autograder'];
+const UNIX = 3;
+
+export async function bundleFor(platform: 'classroom50' | 'gradescope', course: Course): Promise<Files> {
+  const { files, dependencies, settings } = await cargoOf(course, '.');
+  const scripts = readdirSync(packagePath('templates', platform), { withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => [name, packagedText(`templates/${platform}/${name}`)]);
+  const bundle: Files = {
+    ...Object.fromEntries(scripts),
+    ...files,
+    'package.json': jsonFile({ private: true, dependencies }),
+    [CONFIG_FILE]: jsonFile(settings),
+  };
+  return platform === 'gradescope' ? { ...bundle, 'autograder.zip': zipOf(bundle) } : bundle;
+}
+
+function zipOf(files: Files): Buffer {
+  const entries = Object.entries(files).map(([name, contents]) => {
+    const mode = EXECUTABLES.includes(name) ? 0o100755 : 0o100644;
+    return [name, [Buffer.from(contents), { os: UNIX, attrs: mode << 16 }]];
+  });
+  return Buffer.from(zipSync(Object.fromEntries(entries)));
+}

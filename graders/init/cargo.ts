@@ -1,0 +1,53 @@
+// What travels with everything that `init` writes: the grader, the course's settings, its lab module and its packages.
+import { existsSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join, posix } from 'node:path';
+import { packagedText } from '../authoring/templates.ts';
+import { InputError } from '../base/errors.ts';
+import { hashOf } from '../base/hash.ts';
+import { manifest, packagePath } from '../base/package.ts';
+import type { Files } from '../base/write.ts';
+import type { Course } from '../course/course.ts';
+import type { Settings } from '../course/settings.ts';
+import { distributionOf } from '../run/python/interpreter.ts';
+import { packGrader } from './tarball.ts';
+
+export const MODULE_FILE = 'lab.cjs';
+
+export interface Cargo {
+  files: Files;
+  /** For `package.json`: the grader, and the further packages that the lab allows. */
+  dependencies: Record<string, string>;
+  /** Only those that grading needs. The rest name the instructor's own files. */
+  settings: Settings;
+}
+
+/** `folder` is where the files go, relative to `package.json` and the settings. */
+export async function cargoOf(course: Course, folder: string): Promise<Cargo> {
+  const { lab, module } = course;
+  const { points, timeLimitSeconds, model } = course.settings;
+  const at = (name: string): string => posix.join(folder, name);
+  const packages = (lab.languages.typescript?.packages ?? []).map((name) => [name, installedVersion(name, course)]);
+  const requirements = (lab.languages.python?.packages ?? []).map((name) => `${distributionOf(name)}\n`);
+  const tarball = await packGrader();
+  // npm keeps the copy that it has installed for as long as the file's name and the version stay the same.
+  const tarballPath = at(`toolgrade-${manifest.version}-${hashOf([tarball]).slice(0, 10)}.tgz`);
+  return {
+    files: {
+      [tarballPath]: tarball,
+      [at('requirements.txt')]: packagedText('templates/requirements.txt') + requirements.join(''),
+      ...(module && { [at(MODULE_FILE)]: module.code }),
+    },
+    dependencies: { ...Object.fromEntries(packages), toolgrade: `file:${tarballPath}` },
+    settings: { lab: module ? `./${at(MODULE_FILE)}` : lab.id, points, timeLimitSeconds, model },
+  };
+}
+
+/** Learners get the version that the instructor grades with. A package need not export its own `package.json`. */
+function installedVersion(name: string, { module }: Course): string {
+  const folder = module?.folder ?? packagePath();
+  const searched = createRequire(join(folder, 'package.json')).resolve.paths(name) ?? [];
+  const found = searched.map((path) => join(path, name, 'package.json')).find(existsSync);
+  if (found) return JSON.parse(readFileSync(found, 'utf8')).version;
+  throw new InputError(`The lab allows the package ${name}, which is not installed. In ${folder}, run: npm install ${name}`);
+}
