@@ -1,12 +1,14 @@
 // The library entry: grade a folder, get the result.
 
+import { courseWith } from './course/load.ts';
 import { checkSettings, type Settings } from './course/settings.ts';
 import { gradeSubmission } from './grading/grade.ts';
+import { CATALOGUE } from './labs.ts';
 import type { Result } from './result/result.ts';
 import { readFolder } from './submission/folder.ts';
 
 export type { Settings } from './course/settings.ts';
-export type { CheckResult, Result, Status } from './result/result.ts';
+export type { CheckResult, Note, Result, Status } from './result/result.ts';
 
 export interface Options {
   /** As in `toolgrade.config.json`. No file is read. */
@@ -17,6 +19,7 @@ export interface Options {
 
 /** Grades a folder that has `student/`, or that folder itself, with the scripted model. It writes and prints nothing. */
 export async function grade(folder: string, { settings = {}, python }: Options = {}): Promise<Result> {
-  const options = { settings: checkSettings(settings, 'settings'), python };
-  return (await gradeSubmission(await readFolder(folder), options)).result;
+  const checked = checkSettings(settings, 'settings');
+  const course = courseWith(CATALOGUE, { ...checked, python: python ?? checked.python });
+  return (await gradeSubmission(await readFolder(folder, course.files), { course })).result;
 }

@@ -1,29 +1,30 @@
 // The grader as a Vitest suite, so that an editor's test panel shows the checks.
 import { beforeAll, describe, test } from 'vitest';
-import { loadSettings } from './course/settings.ts';
+import { type CourseChoice, loadCourse } from './course/load.ts';
 import { gradeSubmission } from './grading/grade.ts';
+import { CATALOGUE } from './labs.ts';
 import { checkDetail } from './render/terminal.ts';
-import { activeChecks } from './result/judge.ts';
 import type { CheckResult } from './result/result.ts';
 import { readFolder } from './submission/folder.ts';
 
-/** Declares one test for each check that has points. A blocked check is skipped, so that one cause is one failure. */
-export function testLab(folder = '.'): void {
-  const settings = loadSettings();
+/** Declares one test for each check that has points. A blocked check is skipped, and so is an unfinished bonus. */
+export function testLab(folder = '.', choice: CourseChoice = {}): void {
+  const course = loadCourse(CATALOGUE, choice);
   let results: CheckResult[] = [];
   // The grader has time limits of its own, so this hook has none.
   beforeAll(async () => {
-    results = (await gradeSubmission(await readFolder(folder), { settings })).result.checks;
+    results = (await gradeSubmission(await readFolder(folder, course.files), { course })).result.checks;
   }, 0);
 
   describe.for(['required', 'bonus'])('%s', (tier) => {
-    const checks = activeChecks(settings).filter((check) => check.tier === tier);
+    const checks = course.checks.filter((check) => check.tier === tier);
     if (checks.length === 0) test.skip('no checks');
     for (const { id, title } of checks) {
       test(`${id}: ${title}`, ({ skip }) => {
         const result = results.find((check) => check.id === id);
         if (result?.status === 'passed') return;
         if (result?.status === 'skipped' || result?.status === 'blocked') skip(result.message);
+        if (result?.status === 'failed' && tier === 'bonus') skip(`Optional, and not done yet. ${result.hint}`);
         // A stack would point into the grader; the message points into the learner's code.
         throw Object.assign(new Error(result ? checkDetail(result).join('\n') : 'Not graded.'), { stack: '' });
       });

@@ -6,3 +6,9 @@ export function hashOf(parts: Iterable<string | Uint8Array>): string {
   for (const part of parts) hash.update(`${Buffer.byteLength(part)}:`).update(part);
   return hash.digest('hex');
 }
+
+/** A word that derives from `seed`. It has no digits, so that an id or a marker is never taken for a number. */
+export const letters = (seed: string, length: number): string =>
+  hashOf([seed])
+    .slice(0, length)
+    .replace(/\d/g, (digit) => 'ghkmnprstw'.charAt(Number(digit)));

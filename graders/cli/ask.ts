@@ -1,59 +1,73 @@
 import chalk from 'chalk';
-import { stopFinding } from '../../checks/diagnoses/stops.ts';
-import { hintsFor } from '../../checks/mistakes/index.ts';
-import { toText } from '../base/json.ts';
+import { InputError, MachineError } from '../base/errors.ts';
+import { asObject, toText } from '../base/json.ts';
+import { show } from '../base/show.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
-import { runCase } from '../evidence/trips.ts';
-import { improvisingModel } from '../explore/improvise.ts';
-import { withRunner } from '../grading/grade.ts';
+import { improvisingModel } from '../explore/improvising.ts';
+import { tryCase } from '../explore/workbench.ts';
+import { withGradedLanguage } from '../grading/grade.ts';
+import { NEEDS_SANDBOX } from '../grading/live.ts';
+import type { Provider, Seen } from '../lab/case.ts';
+import { tellAnswer, tellCall, tellRequest, tellResult } from '../lab/narration.ts';
 import { terminalText } from '../render/escape.ts';
-import { tellAnswer, tellCall, tellRequest, tellResult } from '../render/story.ts';
 import { section } from '../render/terminal.ts';
-import { languageOf } from '../run/languages.ts';
-import type { Follower } from '../run/recorder.ts';
+import { type Follower, holdsQuestion, openingOf } from '../run/recorder.ts';
+import { bestIsolation } from '../run/sandbox.ts';
 import { readFolder } from '../submission/folder.ts';
 import { print, showWait } from './console.ts';
-import { checkSandbox, modelIfAny, type RunFlags, settingsFrom } from './options.ts';
+import { checkSandbox, courseFrom, modelIfAny, type RunFlags } from './options.ts';
+import { stopLines } from './stopped.ts';
 
 interface AskFlags extends RunFlags {
   dir: string;
-  provider: 'ollama' | 'anthropic';
+  provider: Provider;
 }
 
 export async function askCommand(question: string, flags: AskFlags): Promise<number> {
-  const settings = settingsFrom(flags);
-  const submission = await readFolder(flags.dir);
+  const course = courseFrom(flags);
+  const { lab, settings } = course;
+  const usual = lab.ask?.cases[flags.provider];
+  if (!lab.ask || !usual)
+    throw new InputError(`The lab ${lab.id} has nothing to ask${lab.ask ? ` through ${flags.provider}` : ''}.`);
+  const submission = await readFolder(flags.dir, course.files);
   await checkSandbox(flags);
+  const isUnsafe = usual.live?.needsSandbox && (await bestIsolation()) !== 'bubblewrap';
+  if (isUnsafe && (flags.live === 'on' || flags.liveAnthropic)) throw new MachineError(`Not run: ${NEEDS_SANDBOX}.`);
   const isPaid = flags.provider === 'anthropic' && flags.liveAnthropic;
-  const live = isPaid ? await connectAnthropic(settings.model) : await modelIfAny(flags, settings);
+  const live = isUnsafe
+    ? { absent: `No real model is used: ${NEEDS_SANDBOX}.` }
+    : await (isPaid ? connectAnthropic(settings.model) : modelIfAny(flags, settings));
   const isLive = !('absent' in live);
-  const source = isLive
-    ? `${live.name} (${live.server}).`
-    : `the scripted model; token counts are estimates. ${live.absent}`;
-  print(`Using ${terminalText(source)}\n`);
-
-  const tried = { part: flags.provider, question, tools: [] };
-  const task = { model: isLive ? live.answer : improvisingModel, follower: narrator(isLive ? live.name : undefined) };
-  const [trip] = await withRunner(submission, { settings, python: flags.python }, (runner) =>
-    runCase(runner, tried, task),
+  print(
+    `Using ${terminalText(isLive ? `${live.name} (${live.server}).` : `the scripted model; token counts are estimates. ${live.absent}`)}\n`,
   );
-  showWait();
-  if (!trip) return 1;
-  const { outcome, output, answer } = trip;
-  const ending = (): string[] => {
-    if (outcome.kind === 'stopped') {
-      const { message, mistake } = stopFinding(outcome, 'an answer');
-      return section(
-        'It stopped',
-        `${message}\nHint: ${hintsFor(languageOf(submission).words)[mistake]}\nFor a closer diagnosis: npm run grade`,
-      );
-    }
-    return trip.question === null
-      ? ['A script asks its own question, so yours was not used.']
-      : section('Your answer', toText(answer ?? '') || '(empty)');
+
+  const sayGuess = (guess: string): void => print(`${chalk.yellow('  The script guessed:')} ${terminalText(guess)}.`);
+  const casting = {
+    model: isLive ? live.answer : improvisingModel(lab.ask, sayGuess),
+    follower: narrator(isLive ? live.name : undefined),
+    prefersArgument: true,
   };
-  print(['', ...section('Your program printed', output), ...ending()].join('\n').trimEnd());
-  return outcome.kind === 'stopped' ? 1 : 0;
+  const seen = await withGradedLanguage(submission, { course }, (sitting) =>
+    tryCase(sitting, { ...usual, question }, casting),
+  ).finally(showWait);
+  const stop = stopLines(seen, submission.secrets);
+  const ending = stop.length > 0 ? [...stop, 'For a closer diagnosis: npm run grade'] : answerLines(seen, question);
+  print(['', ...section('Your program printed', seen.output), ...ending].join('\n').trimEnd());
+  return stop.length > 0 ? 1 : 0;
+}
+
+function answerLines(seen: Seen, question: string): string[] {
+  const value = seen.outcome.kind === 'returned' ? seen.outcome.value : undefined;
+  if (seen.question !== null) return section('Your answer', toText(asObject(value).answer ?? value ?? '') || '(empty)');
+  const request = openingOf(seen)?.request;
+  if (holdsQuestion(request, question)) return [];
+  const own = request?.messages.findLast(({ role }) => role === 'user')?.text;
+  return [
+    terminalText(
+      `${seen.file} asked its own question${own ? `, ${show(own)},` : ''} and not yours. A script gets yours as its first argument, or from the keyboard.`,
+    ),
+  ];
 }
 
 /** Prints each of the four steps as it happens. */
@@ -76,6 +90,9 @@ function narrator(modelName: string | undefined): Follower {
         `${tellAnswer(exchange, 1000)} ${tokens}`,
       );
     },
-    ran: (run) => say('3 You run', `${tellCall(run)} → ${tellResult(run)}`),
+    // A dispatcher is spied on too, and says nothing that the tool inside it has not.
+    ran(run) {
+      if (run.name !== run.symbol) say('3 You run', `${tellCall(run)} → ${tellResult(run)}`);
+    },
   };
 }

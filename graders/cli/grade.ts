@@ -1,49 +1,68 @@
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
+import { unknownName } from '../base/show.ts';
 import { writeFiles } from '../base/write.ts';
-import { type Settings, unknownName } from '../course/settings.ts';
-import type { LiveOptions } from '../evidence/live.ts';
+import type { Course } from '../course/course.ts';
+import { gradingFiles } from '../grading/files.ts';
 import { gradeSubmission } from '../grading/grade.ts';
-import type { PlatformName } from '../platforms/platform.ts';
-import { gradingFiles } from '../render/files.ts';
-import { renderOne, renderTerminal } from '../render/terminal.ts';
-import { activeChecks } from '../result/judge.ts';
+import { renderOnly, renderTerminal } from '../render/terminal.ts';
+import { renderWatchScreen } from '../render/watch-screen.ts';
 import { hasPassed, type Result } from '../result/result.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
 import { print, showWait } from './console.ts';
-import { checkSandbox, liveFrom, type RunFlags, settingsFrom } from './options.ts';
+import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
 
 export interface GradeFlags extends RunFlags {
   out: string;
   only?: string;
   watch?: boolean;
-  platform?: PlatformName;
 }
 
 export async function gradeCommand(folder: string, flags: GradeFlags): Promise<number> {
-  if (flags.platform) return (await import('./hosted.ts')).hostedCommand(folder, flags.platform, flags);
-  const settings = settingsFrom(flags);
-  const ids = activeChecks(settings).map(({ id }) => id);
-  if (flags.only !== undefined && !ids.includes(flags.only)) {
-    throw new InputError(`--only: ${unknownName('check id', flags.only, ids)}`);
-  }
-  const student = studentFolder(folder);
+  const course = courseFrom(flags);
+  const only = flags.only === undefined ? undefined : checksNamed(flags.only, course);
+  studentFolder(folder);
   await checkSandbox(flags);
-  if (flags.watch) {
-    if (flags.live === 'on' || flags.liveAnthropic) throw new InputError('--watch uses the scripted model only.');
-    const { watchFolder } = await import('./watch.ts');
-    return watchFolder(student, flags.out, () => gradeOnce(folder, flags, settings, {}));
-  }
-  const live = { ...(await liveFrom(flags, settings)), only: flags.only, onProgress: showWait };
-  return exitStatus(await gradeOnce(folder, flags, settings, live), flags);
-}
+  if (flags.watch) return watchCommand(folder, flags, course, only);
 
-async function gradeOnce(folder: string, flags: GradeFlags, settings: Settings, live: LiveOptions): Promise<Result> {
-  const grading = await gradeSubmission(await readFolder(folder), { settings, live, python: flags.python });
-  print(flags.only ? renderOne(grading, flags.only) : renderTerminal(grading.result));
+  const live = { ...(await liveFrom(flags, course.settings)), only, onProgress: showWait };
+  const grading = await gradeSubmission(await readFolder(folder, course.files), { course, live });
+  print(only ? renderOnly(grading.result, only) : renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading));
   print(`\nFull report: ${join(flags.out, 'report.md')}`);
-  return grading.result;
+  return exitStatus(grading.result, flags);
+}
+
+/** The check with an id, or the checks of a step, which may be written as `3`, `step-3` or `"Step 3"`. */
+function checksNamed(name: string, { checks }: Course): string[] {
+  const ids = checks.map(({ id }) => id);
+  if (ids.includes(name)) return [name];
+  const stepName = (text: string): string => text.toLowerCase().replace(/,.*|step|[^a-z\d]/g, '');
+  const ofStep = checks.filter(({ step }) => stepName(step) === stepName(name)).map(({ id }) => id);
+  if (ofStep.length > 0) return ofStep;
+  const steps = [...new Set(checks.map(({ step }) => stepName(step)))].join(', ');
+  throw new InputError(`--only: ${unknownName('check id', name, ids)} Or name a step: ${steps}.`);
+}
+
+async function watchCommand(
+  folder: string,
+  flags: GradeFlags,
+  course: Course,
+  only: string[] | undefined,
+): Promise<never> {
+  if (flags.live === 'on' || flags.liveAnthropic) throw new InputError('--watch uses the scripted model only.');
+  const { watchFolder } = await import('./watch.ts');
+  let before: Result | undefined;
+  return watchFolder(studentFolder(folder), flags.out, async () => {
+    const grading = await gradeSubmission(await readFolder(folder, course.files), { course });
+    const { rows = 24, columns = 80 } = process.stdout;
+    // The watcher's own line and the cursor take the last rows.
+    print(
+      only ? renderOnly(grading.result, only) : renderWatchScreen(grading.result, before, { rows: rows - 3, columns }),
+    );
+    before = grading.result;
+    writeFiles(flags.out, gradingFiles(grading));
+  });
 }
 
 function exitStatus(result: Result, { live }: RunFlags): number {

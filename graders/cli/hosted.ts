@@ -2,36 +2,41 @@ import { appendFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { writeFiles } from '../base/write.ts';
 import { unpack } from '../class/download/unpack.ts';
+import { gradingFiles } from '../grading/files.ts';
 import { gradeSubmission } from '../grading/grade.ts';
 import { classroom50 } from '../platforms/classroom50.ts';
 import { github } from '../platforms/github.ts';
 import { gradescope } from '../platforms/gradescope.ts';
 import type { Delivery, PlatformName } from '../platforms/platform.ts';
 import { markdownText } from '../render/escape.ts';
-import { gradingFiles } from '../render/files.ts';
 import { list } from '../render/markdown.ts';
 import { renderTerminal } from '../render/terminal.ts';
 import { listFolder, readFolder, studentFolder } from '../submission/folder.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
 import { print } from './console.ts';
-import type { GradeFlags } from './grade.ts';
-import { checkSandbox, liveFrom, settingsFrom } from './options.ts';
+import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
 
 const PLATFORMS = { github, classroom50, gradescope };
 
 /** `grade --platform`. The score goes in the platform's result, so the status is 0 once there is one. */
-export async function hostedCommand(folder: string, platform: PlatformName, flags: GradeFlags): Promise<number> {
-  const settings = settingsFrom(flags, true);
+export async function hostedCommand(
+  folder: string,
+  platform: PlatformName,
+  flags: RunFlags & { out: string },
+): Promise<number> {
+  const course = courseFrom(flags, true);
   const student = relative('.', studentFolder(folder)).replaceAll(sep, '/');
   const { submission, notes } =
-    platform === 'gradescope' ? await readUpload(folder) : { submission: await readFolder(folder), notes: [] };
+    platform === 'gradescope'
+      ? await readUpload(folder)
+      : { submission: await readFolder(folder, course.files), notes: [] };
   await checkSandbox(flags);
-  const live = await liveFrom({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, settings);
-  const grading = await gradeSubmission(submission, { settings, live, python: flags.python });
+  const live = await liveFrom({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, course.settings);
+  const grading = await gradeSubmission(submission, { course, live });
   const preface = list(notes.map(markdownText));
   print(renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading, preface));
-  deliver(PLATFORMS[platform](grading, { env: process.env, out: flags.out, student, preface }));
+  deliver(PLATFORMS[platform](grading.result, { env: process.env, out: flags.out, student, preface }));
   return grading.result.score === null ? 2 : 0;
 }
 

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { writeFiles } from '../base/write.ts';
-import { loadSettings } from '../course/settings.ts';
 import { grade } from '../index.ts';
 import { EXECUTABLES, handout } from '../init/handouts.ts';
 import type { PlatformName } from '../platforms/platform.ts';
 import { print, warn } from './console.ts';
+import { courseFrom } from './options.ts';
 
 const NEXT = {
   github: 'Run npm install there, and commit all of it as the template repository.',
@@ -19,7 +19,7 @@ export async function initCommand(
   folder: string,
   { platform, config }: { platform: PlatformName; config?: string },
 ): Promise<number> {
-  const files = await handout(platform, loadSettings(config));
+  const files = await handout(platform, courseFrom({ config }).settings);
   const taken = Object.keys(files).filter((name) => existsSync(join(folder, name)));
   if (taken.length > 0)
     throw new InputError(`Nothing was written, because that would overwrite these in ${folder}: ${taken.join(', ')}`);

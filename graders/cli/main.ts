@@ -1,15 +1,15 @@
 #!/usr/bin/env node
 import { availableParallelism } from 'node:os';
-import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { InputError, MachineError } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { CONFIG_FILE } from '../course/settings.ts';
 import { PLATFORM_NAMES } from '../platforms/platform.ts';
 import { warn } from './console.ts';
-import { withRunFlags } from './options.ts';
+import { LAB_FLAG, withCourseFlags, withRunFlags } from './options.ts';
 
 const program = new Command('toolgrade')
-  .description('Grades the tool-use lab by the conversation between a program and the model.')
+  .description('Grades a lab by the conversation between a program and the model.')
   .version(manifest.version)
   .exitOverride();
 
@@ -27,14 +27,17 @@ withRunFlags(program.command('grade'), 'auto')
   .description('grade one submission')
   .argument('[dir]', 'a folder that has student/, or that folder itself', '.')
   .option('--out <dir>', 'where report.md, result.json and evidence.json go', 'reports')
-  .option('--only <check id>', 'show one check in full')
+  .option('--only <check id or step>', 'show one check, or the checks of one step, in full')
   .addOption(
     new Option('--platform <name>', "write that platform's result too")
       .choices(PLATFORM_NAMES)
       .conflicts(['watch', 'only']),
   )
   .option('--watch', 'grade again on each save, with the scripted model')
-  .action(async (folder, flags) => finish(await (await import('./grade.ts')).gradeCommand(folder, flags)));
+  .action(async (folder, flags) => {
+    if (flags.platform) finish(await (await import('./hosted.ts')).hostedCommand(folder, flags.platform, flags));
+    else finish(await (await import('./grade.ts')).gradeCommand(folder, flags));
+  });
 
 withRunFlags(program.command('class'), 'off')
   .description('grade a whole class')
@@ -56,16 +59,30 @@ withRunFlags(program.command('ask'), 'auto')
   .action(async (words, flags) => finish(await (await import('./ask.ts')).askCommand(words.join(' '), flags)));
 
 withRunFlags(program.command('experiment'), 'auto')
-  .description('measure what a vague description, or a chatty tool, does')
-  .addArgument(new Argument('<name>').choices(['descriptions', 'chatty']))
+  .description("run one of the lab's experiments")
+  .argument('<name>')
   .option('--dir <dir>', 'the submission', '.')
   .action(async (name, flags) => finish(await (await import('./experiment.ts')).experimentCommand(name, flags)));
+
+withCourseFlags(program.command('call'))
+  .description('run one tool alone, and show its result and what it printed')
+  .argument('<tool>')
+  .argument('[arguments...]', 'a JSON object, or name=value pairs')
+  .option('--dir <dir>', 'the submission', '.')
+  .action(async (tool, words, flags) => finish(await (await import('./call.ts')).callCommand(tool, words, flags)));
+
+withCourseFlags(program.command('prove'))
+  .description("grade a lab's starters, solutions and samples against their pinned verdicts")
+  .argument('[dir]', 'the folder of samples (default: fixtures/<lab>)')
+  .option('--jobs <n>', 'samples to grade at once', wholeNumber, availableParallelism())
+  .action(async (folder, flags) => finish(await (await import('./prove.ts')).proveCommand(folder, flags)));
 
 program
   .command('init')
   .description("write the repository that learners start from, or a hosted grader's bundle")
   .argument('<dir>')
   .addOption(new Option('--platform <name>', 'what to write').choices(PLATFORM_NAMES).default('github'))
+  .option(...LAB_FLAG)
   .option('--config <file>', `course settings to include (default: ./${CONFIG_FILE}, if there is one)`)
   .action(async (folder, flags) => finish(await (await import('./init.ts')).initCommand(folder, flags)));
 

@@ -2,40 +2,47 @@
 
 import { type Command, Option } from 'commander';
 import { MachineError } from '../base/errors.ts';
-import { CONFIG_FILE, DEFAULT_SETTINGS, loadSettings, type Settings } from '../course/settings.ts';
+import type { Course } from '../course/course.ts';
+import { type CourseChoice, loadCourse } from '../course/load.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings } from '../course/settings.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { connectOllama } from '../endpoint/live/ollama.ts';
-import type { LiveOptions } from '../evidence/live.ts';
+import type { LiveOptions } from '../grading/live.ts';
+import { CATALOGUE } from '../labs.ts';
 import { bestIsolation } from '../run/sandbox.ts';
 
-export interface RunFlags {
-  config?: string;
-  model?: string;
-  python?: string;
-  live: 'auto' | 'on' | 'off';
-  liveAnthropic?: boolean;
+export interface CourseFlags extends CourseChoice {
   requireSandbox?: boolean;
 }
 
-export const withRunFlags = (command: Command, live: RunFlags['live']): Command =>
+export interface RunFlags extends CourseFlags {
+  live: 'auto' | 'on' | 'off';
+  liveAnthropic?: boolean;
+}
+
+export const LAB_FLAG = ['--lab <name or module>', "a built-in lab, or the path of a course's own"] as const;
+
+export const withCourseFlags = (command: Command): Command =>
   command
     .option('--config <file>', `course settings (default: ./${CONFIG_FILE}, if there is one)`)
+    .option(...LAB_FLAG)
+    .option('--python <path>', 'the interpreter for Python submissions (default: python3)')
+    .option('--require-sandbox', 'refuse to run without bubblewrap');
+
+export const withRunFlags = (command: Command, live: RunFlags['live']): Command =>
+  withCourseFlags(command)
     .addOption(
       new Option('--live <mode>', 'use a real Ollama, at OLLAMA_HOST').choices(['auto', 'on', 'off']).default(live),
     )
     .option('--model <name>', `the live model (default: ${DEFAULT_SETTINGS.model})`)
-    .option('--live-anthropic', "use Anthropic's API too, which costs money")
-    .option('--python <path>', 'the interpreter for Python submissions (default: python3)')
-    .option('--require-sandbox', 'refuse to run without bubblewrap');
+    .option('--live-anthropic', "use Anthropic's API too, which costs money");
 
 /** With `onlyIfNamed`, the current folder is a learner's, and its settings file is not to be trusted. */
-export function settingsFrom({ config, model }: RunFlags, onlyIfNamed = false): Settings {
-  const settings = onlyIfNamed && config === undefined ? DEFAULT_SETTINGS : loadSettings(config);
-  return { ...settings, model: model ?? settings.model };
-}
+export const courseFrom = ({ config, lab, model, python }: CourseChoice, onlyIfNamed = false): Course =>
+  loadCourse(CATALOGUE, { config, lab, model, python }, onlyIfNamed);
 
-export async function checkSandbox({ requireSandbox }: RunFlags): Promise<void> {
+export async function checkSandbox({ requireSandbox }: CourseFlags): Promise<void> {
   if (requireSandbox && (await bestIsolation()) !== 'bubblewrap') {
     throw new MachineError(
       '--require-sandbox: bubblewrap does not start here. On Debian or Ubuntu: apt-get install bubblewrap',

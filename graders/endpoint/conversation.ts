@@ -1,7 +1,8 @@
 import type { Json, JsonObject } from '../base/json.ts';
+import { clip, show, withInvisibleShown } from '../base/show.ts';
 
-/** `/v1/chat/completions`, `/api/chat` and `/v1/messages`. */
-export type WireName = 'openai' | 'ollama' | 'anthropic';
+/** `/v1/chat/completions`, `/v1/responses`, `/api/chat` and `/v1/messages`. */
+export type WireName = 'openai' | 'responses' | 'ollama' | 'anthropic';
 
 export interface ToolCall {
   id: string;
@@ -17,6 +18,15 @@ export interface Message {
   text: string;
   calls: ToolCall[];
   callId?: string;
+  /** The message as the program wrote it, with long strings cut short. */
+  sent?: Json;
+}
+
+/** A tool that a request advertises, out of its wire's envelope. */
+export interface Tool {
+  name: string;
+  description: string;
+  parameters: Json;
 }
 
 export type FaultKind =
@@ -28,6 +38,9 @@ export type FaultKind =
   | 'max-tokens-missing'
   | 'sampling'
   | 'result-misplaced'
+  | 'key'
+  | 'model'
+  | 'version'
   | 'pairing';
 
 /** Something wrong with a request's envelope. Real servers refuse some faults, and carry on past others. */
@@ -35,6 +48,10 @@ export interface Fault {
   kind: FaultKind;
   message: string;
   refused: boolean;
+  /** The status of the refusal, if it is not 400. */
+  status?: number;
+  /** The part of the request that is at fault, as the program wrote it. */
+  sent?: Json;
 }
 
 export interface ChatRequest {
@@ -42,9 +59,21 @@ export interface ChatRequest {
   model: string;
   stream: boolean;
   messages: Message[];
-  /** The tools that the model would be shown, each with its definition as JSON. */
-  tools: { name: string; definition: string }[];
+  /** The tools that the model would be shown. */
+  tools: Tool[];
+  /** The JSON Schema that the answer must follow. It is empty if any JSON will do, and absent for plain text. */
+  answerFormat?: JsonObject;
   faults: Fault[];
+}
+
+/** How a request travelled, whatever its wire. */
+export interface Envelope {
+  /** The host and port that the program dialled. */
+  host: string;
+  /** The keys of the request's body. */
+  keys: string[];
+  /** An SDK's tool runner sent it, and not the program's own loop. */
+  isFromRunner: boolean;
 }
 
 export interface Reply {
@@ -72,7 +101,9 @@ export interface Prompt {
   request: ChatRequest;
   /** The request as it was sent, for forwarding. */
   body: JsonObject;
-  /** The conversation's exchanges before this one. */
+  /** Which of the run's conversations it belongs to, counting from 0. */
+  conversation: number;
+  /** That conversation's exchanges before this one. */
   earlier: Exchange[];
   /** Aborts when the program stops waiting. */
   signal: AbortSignal;
@@ -85,6 +116,9 @@ export type Model = (prompt: Prompt) => Answer | Promise<Answer>;
 
 export const replyOf = (exchange: Exchange | undefined): Reply | undefined =>
   exchange?.answer.kind === 'reply' ? exchange.answer : undefined;
+
+export const showCall = ({ name, args, rawArguments }: Omit<ToolCall, 'id'>): string =>
+  `${withInvisibleShown(clip(name, 100))}(${rawArguments ?? show(args)})`;
 
 export const advertises = (request: ChatRequest, name: string): boolean =>
   request.tools.some((tool) => tool.name === name);

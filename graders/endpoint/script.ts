@@ -1,4 +1,5 @@
-import { hashOf } from '../base/hash.ts';
+import { letters } from '../base/hash.ts';
+import { inFormat } from './answer-format.ts';
 import {
   advertises,
   type ChatRequest,
@@ -12,33 +13,51 @@ import { estimateInput, estimateTurn } from './tokens.ts';
 
 export type PlannedCall = Omit<ToolCall, 'id'>;
 
+/** What the scripted model says in one conversation. */
 export interface Script {
-  /** The tools that the first request must advertise for the script to be played. */
+  /** The tools that a conversation must advertise for the script to be played in it. */
   tools: string[];
   /** The calls of each reply, in order. The reply after the last of these is the answer. */
   turns: PlannedCall[][];
+  /** The model asks for the last turn's calls again and again, and never answers. */
+  isEndless?: boolean;
   answer: string;
 }
 
-const ORDINARY_CALL: PlannedCall = { name: 'get_weather', args: { city: 'Paris' } };
-const ORDINARY: Script = { tools: ['get_weather'], turns: [[ORDINARY_CALL]], answer: 'Here is the weather.' };
-const TOOLLESS: Script = { tools: [], turns: [], answer: 'I have no tool for that.' };
+/** What a real model would most likely ask for, in a conversation that no case is being tried on. */
+export type UsualCalls = (opening: ChatRequest) => PlannedCall[];
 
-/** A model that plays `script`. Its call ids and the marker in its answer derive from `seed`. */
-export function scriptedModel(script: Script, seed: string): Model {
-  return ({ request, earlier }) => {
+export interface Performance {
+  script?: Script;
+  usualCalls: UsualCalls;
+  /** The one conversation to play the script in, where a program holds several of its own. */
+  onlyIn?: number;
+}
+
+const USUAL_ANSWER = 'Here is what I can tell you.';
+
+export const fits = (script: Script, request: ChatRequest): boolean =>
+  script.tools.every((name) => advertises(request, name));
+
+/** A model for one run. No two of its calls share an id, and no two of its answers a marker; all derive from `seed`. */
+export function scriptedModel({ script, usualCalls, onlyIn }: Performance, seed: string): Model {
+  let replies = 0;
+  return ({ request, earlier, conversation }) => {
     const replied = earlier.filter(replyOf);
     // At temperature 0 a real model answers the same messages the same way.
     const again = replyOf(replied.find((exchange) => repeats(request, exchange.request)));
     if (again) return { ...again, inputTokens: estimateInput(request) };
     if (request.messages.length === 0) return scriptedReply(request, seed, [], '');
 
-    const opening = [...replied.map((exchange) => exchange.request), request].find(({ messages }) => messages.length);
-    const played = [script, ORDINARY].find(({ tools }) => tools.every((name) => advertises(opening ?? request, name)));
-    const { turns, answer } = played ?? TOOLLESS;
+    const opening = replied.find((exchange) => exchange.request.messages.length > 0)?.request ?? request;
+    const isPlayed = script && fits(script, opening) && (onlyIn ?? conversation) === conversation;
+    const played: Script = isPlayed ? script : { tools: [], turns: [usualCalls(opening)], answer: USUAL_ANSWER };
     const turn = new Set(replied.flatMap((exchange) => replyOf(exchange)?.calls[0]?.id ?? [])).size;
-    const marker = letters(`${seed} answer`, 8);
-    return scriptedReply(request, `${seed} ${turn}`, turns[turn] ?? [], `${answer} (ref ${marker})`);
+    const planned = played.turns[played.isEndless ? Math.min(turn, played.turns.length - 1) : turn] ?? [];
+    // A model cannot ask for a tool that this request no longer shows it. A name that it never saw is its own invention.
+    const calls = planned.filter(({ name }) => advertises(request, name) || !advertises(opening, name));
+    const replySeed = `${seed} ${replies++}`;
+    return scriptedReply(request, replySeed, calls, `${played.answer} (ref ${letters(replySeed, 8)})`);
   };
 }
 
@@ -46,11 +65,11 @@ export function scriptedModel(script: Script, seed: string): Model {
  * Answers the demo calls that a module makes while it loads. They may interleave, so each request is judged alone;
  * the cap ends a demo whose results never arrive as tool messages.
  */
-export function demoModel(seed: string): Model {
+export function demoModel(usualCalls: UsualCalls, seed: string): Model {
   let asksLeft = 10;
   return ({ request }) => {
-    const asks = request.messages.at(-1)?.role === 'user' && advertises(request, 'get_weather') && asksLeft-- > 0;
-    return scriptedReply(request, `${seed} demo ${asksLeft}`, asks ? [ORDINARY_CALL] : [], ORDINARY.answer);
+    const asks = request.messages.at(-1)?.role === 'user' && asksLeft-- > 0;
+    return scriptedReply(request, `${seed} demo ${asksLeft}`, asks ? usualCalls(request) : [], USUAL_ANSWER);
   };
 }
 
@@ -61,13 +80,7 @@ export function scriptedReply(request: ChatRequest, seed: string, planned: Plann
     ...call,
     id: isAnthropic ? `toolu_01${letters(`${seed} ${index}`, 22)}` : `call_${letters(`${seed} ${index}`, 8)}`,
   }));
-  const preamble = isAnthropic ? 'Let me look that up.' : '';
-  const turn = { text: calls.length > 0 ? preamble : answer, calls };
+  const preamble = isAnthropic && !request.answerFormat ? 'Let me look that up.' : '';
+  const turn = { text: calls.length > 0 ? preamble : inFormat(answer, request), calls };
   return { kind: 'reply', ...turn, inputTokens: estimateInput(request), outputTokens: estimateTurn(turn) };
 }
-
-/** No digits, so that an id or a marker is never taken for a temperature. */
-const letters = (seed: string, length: number): string =>
-  hashOf([seed])
-    .slice(0, length)
-    .replace(/\d/g, (digit) => 'ghkmnprstw'.charAt(Number(digit)));

@@ -1,21 +1,25 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { unescape as unescapePath } from 'node:querystring';
 import { setImmediate } from 'node:timers/promises';
 import { asObject, isObject, parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
-import type { Answer, Prompt } from './conversation.ts';
-import { DISCOVERY } from './discovery.ts';
-import { estimateInput } from './tokens.ts';
+import type { Answer, Envelope, Prompt } from './conversation.ts';
+import { GENERATE_PATH, sideRoute } from './side-routes.ts';
+import type { Threads } from './wires/anthropic-threads.ts';
 import { WIRES } from './wires/index.ts';
-import { jsonPayload, type Payload, refusal, type Wire } from './wires/wire.ts';
+import { jsonPayload, type Payload, plainPayload, refusal, type Wire } from './wires/wire.ts';
 
 /** Who is told what a program sends, and answers it. */
 export interface Listener {
+  /** The models that the server says it has. */
+  models: string[];
+  threads: Threads;
   /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
   received(bytes: number): void;
-  chat(prompt: Omit<Prompt, 'earlier'>): Promise<Answer>;
-  /** A request, as method and path, that no model server would answer. */
+  chat(prompt: Omit<Prompt, 'earlier' | 'conversation'>, envelope: Envelope): Promise<Answer>;
+  /** A request, as method and path, that cannot be part of a chat with tools. */
   stray(request: string): void;
   /** The endpoint's own fault. */
   failed(error: unknown): void;
@@ -27,7 +31,7 @@ export interface Endpoint {
   close(): Promise<void>;
 }
 
-/** Serves the three chat formats on `socketPath`, or without one on a free loopback port. */
+/** Serves the four chat formats on `socketPath`, or without one on a free loopback port. */
 export async function serve(listener: () => Listener | undefined, socketPath?: string): Promise<Endpoint> {
   const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false, noDelay: true }, (request, response) => {
     const current = listener();
@@ -50,18 +54,17 @@ async function respond(incoming: IncomingMessage, response: ServerResponse, list
   const text = await readBody(incoming, listener);
   // What the program reported on its other channel before it sent this is read first.
   await setImmediate();
-  const path = (incoming.url ?? '').replace(/\?.*|(?<=.)\/$/s, '');
+  // A client that believes it has a proxy sends the whole address.
+  const path = unescapePath((incoming.url ?? '').replace(/^https?:\/\/[^/]*/, '').replace(/\?.*|(?<=.)\/$/s, ''));
   const wire = Object.values(WIRES).find((candidate) => candidate.path === path);
   if (wire && incoming.method === 'POST') return chat(wire, text, incoming, response, listener);
 
-  if (path === '/v1/messages/count_tokens') {
-    const request = WIRES.anthropic.readRequest(asObject(parseJson(text)), incoming.headers);
-    return send(response, 200, jsonPayload({ input_tokens: estimateInput(request) }));
-  }
-  const known = DISCOVERY.get(path);
-  if (known !== undefined) return send(response, 200, typeof known === 'string' ? plain(known) : jsonPayload(known));
-  listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
-  send(response, wire ? 405 : 404, plain(wire ? '405 method not allowed' : '404 page not found'));
+  const body = asObject(parseJson(text));
+  const known = sideRoute(path, body, listener.models);
+  const isStray = !known || (path === GENERATE_PATH && (body.prompt || body.messages)) || (path === '/' && text);
+  if (isStray) listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
+  if (known) send(response, 200, known);
+  else send(response, wire ? 405 : 404, plainPayload(wire ? '405 method not allowed' : '404 page not found'));
 }
 
 async function chat(
@@ -72,14 +75,24 @@ async function chat(
   listener: Listener,
 ): Promise<void> {
   const parsed = parseJson(text);
-  const body = asObject(parsed);
+  const body = listener.threads.completed(asObject(parsed));
   const request = wire.readRequest(body, headers);
-  if (!isObject(parsed)) request.faults = [refusal('malformed', `the body is not a JSON object: ${text.slice(0, 80)}`)];
+  if (!isObject(parsed)) {
+    request.faults = [{ ...refusal('malformed', 'the body is not a JSON object'), sent: text.slice(0, 100) }];
+  }
+  const envelope = {
+    host: headers.host ?? '',
+    keys: Object.keys(body).slice(0, 30),
+    isFromRunner: /runner|runTools/i.test(`${headers['x-stainless-helper']} ${headers['x-stainless-helper-method']}`),
+  };
 
   const waiting = new AbortController();
   response.once('close', () => response.writableEnded || waiting.abort());
-  const answer = await listener.chat({ request, body, signal: waiting.signal });
-  if (answer.kind === 'reply') return send(response, 200, wire.writeReply(answer, request, body));
+  const answer = await listener.chat({ request, body, signal: waiting.signal }, envelope);
+  if (answer.kind === 'reply') {
+    listener.threads.keep(body, answer);
+    return send(response, 200, wire.writeReply(answer, request, body));
+  }
   const status = answer.kind === 'refused' ? answer.status : 502;
   response.setHeader('x-should-retry', 'false');
   send(response, status, jsonPayload(wire.writeError(status, answer.message)));
@@ -103,8 +116,6 @@ function readBody(incoming: IncomingMessage, listener: Listener): Promise<string
     });
   });
 }
-
-const plain = (text: string): Payload => ({ contentType: 'text/plain', text });
 
 function send(response: ServerResponse, status: number, { contentType, text }: Payload): void {
   response.writeHead(status, { 'content-type': contentType, 'content-length': Buffer.byteLength(text) }).end(text);

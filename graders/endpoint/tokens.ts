@@ -38,7 +38,7 @@ export function estimateTurn({ text, calls }: Pick<Message, 'text' | 'calls'>): 
 }
 
 /** An estimate with cl100k. Each real model has a tokenizer and a template of its own. */
-export function estimateInput({ messages, tools }: ChatRequest): number {
-  const advertised = countText(tools.map((tool) => tool.definition).join('\n'));
+export function estimateInput({ messages, tools }: Pick<ChatRequest, 'messages' | 'tools'>): number {
+  const advertised = countText(tools.map((tool) => JSON.stringify({ type: 'function', function: tool })).join('\n'));
   return messages.reduce((sum, message) => sum + estimateTurn(message), advertised);
 }

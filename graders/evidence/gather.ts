@@ -1,49 +1,23 @@
-import { CASES, REGISTRY_CALLS, type ScriptedCaseName, WEATHER_CALLS, ZONES } from '../../checks/cases.ts';
-import type { Json } from '../base/json.ts';
-import { scriptedModel } from '../endpoint/script.ts';
-import type { Words } from '../run/language.ts';
-import { hasHung, type Runner } from '../run/runner.ts';
-import { type Submission, textOf } from '../submission/submission.ts';
-import type { Evidence, Probe } from './evidence.ts';
-import { runCase } from './trips.ts';
+import type { Case, Run } from '../lab/case.ts';
+import type { Check } from '../lab/check.ts';
+import type { LanguageName } from '../run/language.ts';
+import { stoppedBy } from '../run/outcome.ts';
+import { type Evidence, namedCases } from './evidence.ts';
+import type { Trials } from './trials.ts';
 
-/** Tries a submission on every scripted case. */
-export async function gather(submission: Submission, runner: Runner, words: Words): Promise<Evidence> {
-  const [tools] = await runner.program.units('tools');
-  const reflection = submission.files.get('reflection.md');
-  const zones = ZONES.map((timezone) => ({ timezone }));
-  const evidence: Evidence = {
-    words,
-    places: runner.program.places,
-    exports: (await runner.run(tools, { command: { op: 'describe' } })).outcome,
-    weatherCalls: await probe(runner, undefined, WEATHER_CALLS),
-    registryCalls: await probe(runner, 'get_weather', REGISTRY_CALLS),
-    timeCalls: await probe(runner, 'get_time', zones),
-    trips: {},
-    reflection: reflection ? textOf(reflection) : null,
-    liveModels: {},
-    notRun: {},
-  };
-  for (const [name, tried] of Object.entries(CASES)) {
-    const model = scriptedModel(tried, `${submission.hash} ${name}`);
-    evidence.trips[name as ScriptedCaseName] = await runCase(runner, tried, { model });
-  }
-  return evidence;
+export const isLive = (tried: Case): boolean => 'converse' in tried && tried.live !== undefined;
+
+/** Tries a submission on every scripted case of `checks`, in their order. */
+export async function gather(trials: Trials, checks: Check[], language: LanguageName): Promise<Evidence> {
+  const runs: Evidence['runs'] = {};
+  for (const [tried, name] of namedCases(checks)) if (!isLive(tried)) runs[name] = await trials.run(tried, name);
+  const { filesUsed, requireCalls } = trials.runner.program;
+  return { language, places: trials.places, runs, notRun: {}, filesUsed: [...filesUsed].sort(), requireCalls };
 }
 
-/** Calls a tool with each of `calls`, until it hangs: one hang is enough to fail its checks. */
-async function probe<Args extends Json>(
-  runner: Runner,
-  entry: string | undefined,
-  calls: Args[],
-): Promise<Probe<Args>[]> {
-  const [tools] = await runner.program.units('tools');
-  const probes: Probe<Args>[] = [];
-  for (const args of calls) {
-    const start = Date.now();
-    const { outcome } = await runner.run(tools, { command: { op: 'call', entry, args } });
-    probes.push({ args, outcome, during: [start, Date.now()] });
-    if (hasHung({ outcome })) break;
-  }
-  return probes;
+/** Whether a run went wrong in a way that a machine could also cause: a build, a connection, a time-out or a kill. */
+export function mayBeMachines(tried: Case, { outcome, exchanges, strays }: Run): boolean {
+  if (stoppedBy(outcome, 'syntax-error', 'time-limit', 'process-exit', 'never-settles')) return true;
+  const isUnwritten = stoppedBy(outcome, 'missing-file', 'missing-export', 'not-started', 'source-too-large');
+  return 'converse' in tried && exchanges.length + strays.length === 0 && !isUnwritten;
 }

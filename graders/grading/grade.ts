@@ -1,74 +1,117 @@
 import { MachineError, messageOf } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
-import { DEFAULT_SETTINGS, type Settings, settingsHash } from '../course/settings.ts';
-import type { Evidence } from '../evidence/evidence.ts';
-import { gather } from '../evidence/gather.ts';
-import { gatherLive, type LiveOptions } from '../evidence/live.ts';
-import { activeChecks, allInError, judge, totals } from '../result/judge.ts';
-import type { CheckResult, Result } from '../result/result.ts';
-import { languageOf } from '../run/languages.ts';
-import { Runner } from '../run/runner.ts';
-import { bestIsolation, type Isolation } from '../run/sandbox.ts';
+import { type Evidence, namedCases } from '../evidence/evidence.ts';
+import { gather, mayBeMachines } from '../evidence/gather.ts';
+import { intakeNotes } from '../result/intake-notes.ts';
+import { allInError, judge, totals } from '../result/judge.ts';
+import { outsideNotes } from '../result/notes.ts';
+import type { Result } from '../result/result.ts';
+import type { LanguageName } from '../run/language.ts';
+import { LANGUAGES } from '../run/languages.ts';
+import { bestIsolation } from '../run/sandbox.ts';
+import { withProperNames } from '../submission/lab-files.ts';
+import { maskedThroughout } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
+import { gatherLive, type LiveOptions } from './live.ts';
+import { languagesIn, type Sitting, type SittingOptions, withSitting } from './sitting.ts';
 
-export interface GradeOptions {
-  settings?: Settings;
+export interface GradeOptions extends SittingOptions {
   live?: LiveOptions;
-  /** By default the best that the machine has. */
-  isolation?: Isolation;
-  /** The interpreter for Python submissions. */
-  python?: string;
 }
 
 export interface Grading {
   result: Result;
   /** Null if the submission could not be run at all. */
   evidence: Evidence | null;
+  /** The files as they were graded, under the lab's names for them. */
+  submission: Submission;
 }
 
-/** Starts a submission, lets `use` run it, and leaves no process or file behind. */
-export async function withRunner<Value>(
-  submission: Submission,
-  { settings = DEFAULT_SETTINGS, isolation, python = 'python3' }: GradeOptions,
-  use: (runner: Runner) => Promise<Value>,
-): Promise<Value> {
-  const [program, best] = await Promise.all([languageOf(submission).prepare(submission, { python }), bestIsolation()]);
-  const runner = new Runner(submission, program, { isolation: isolation ?? best, seconds: settings.timeLimitSeconds });
-  try {
-    return await use(runner);
-  } finally {
-    await runner.close();
-  }
+interface Attempt extends Pick<Result, 'checks' | 'sections' | 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
+  language: LanguageName;
+  evidence: Evidence | null;
 }
 
 /** Submission to evidence to result. It never throws: the grader's own faults come back as checks in `error`. */
-export async function gradeSubmission(submission: Submission, options: GradeOptions = {}): Promise<Grading> {
-  const { settings = DEFAULT_SETTINGS, live = {} } = options;
-  const { words } = languageOf(submission);
-  let evidence: Evidence | null = null;
-  let checks: CheckResult[];
-  try {
-    evidence = await withRunner(submission, options, async (runner) => {
-      const gathered = await gather(submission, runner, words);
-      await gatherLive(gathered, runner, activeChecks(settings), live);
-      return gathered;
-    });
-    checks = judge(evidence, settings);
-  } catch (error) {
-    checks = allInError(
-      settings,
-      error instanceof MachineError ? error.message : `The grader failed: ${messageOf(error)}`,
-    );
-  }
+export async function gradeSubmission(handedIn: Submission, options: GradeOptions): Promise<Grading> {
+  const { course } = options;
+  const { submission, renamed } = withProperNames(handedIn, course.files);
+  const [{ language, evidence, checks, sections, ...scores }, ...others] = await attemptsAt(submission, options);
+  const unbegun = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
+  const intake = { renamed, unbegun, hasScored: Boolean(scores.score) };
+  const notes = evidence
+    ? [
+        ...intakeNotes(evidence, course, submission, intake),
+        ...outsideNotes(evidence, submission, course.settings.model),
+      ]
+    : [];
   const result: Result = {
     schemaVersion: 1,
-    ...totals(checks),
+    lab: { id: course.lab.id, title: course.lab.title },
+    ...scores,
     isolation: options.isolation ?? (await bestIsolation()),
-    language: words.language,
+    language: LANGUAGES[language].words([]).language,
     graderVersion: manifest.version,
     submissionHash: submission.hash,
-    settingsHash: settingsHash(settings),
-    checks,
+    settingsHash: course.hash,
+    ...maskedThroughout({ checks, notes, sections }, submission.secrets),
   };
-  return { result, evidence };
+  return { result, evidence, submission };
+}
+
+/** Starts a submission in the language that would be graded. */
+export async function withGradedLanguage<Value>(
+  handedIn: Submission,
+  options: SittingOptions,
+  use: (sitting: Sitting) => Promise<Value>,
+): Promise<Value> {
+  const { submission } = withProperNames(handedIn, options.course.files);
+  const [only, another] = languagesIn(submission, options.course);
+  return withSitting(
+    submission,
+    only && !another ? only : (await attemptsAt(submission, options))[0].language,
+    options,
+    use,
+  );
+}
+
+/**
+ * A folder may hold one language's starter beside the other's work. Which is the work is found by grading both, and the
+ * best comes first. One that could not be graded outranks a zero, since it may be the work.
+ */
+async function attemptsAt(submission: Submission, options: GradeOptions): Promise<[Attempt, ...Attempt[]]> {
+  const attempts: Attempt[] = [];
+  for (const language of languagesIn(submission, options.course))
+    attempts.push(await attemptIn(language, submission, options));
+  const progressOf = ({ checks }: Attempt): number => Number(checks[0]?.mistake !== 'not-started');
+  attempts.sort(
+    (a, b) => (b.score ?? 0.5) - (a.score ?? 0.5) || (b.bonus ?? 0) - (a.bonus ?? 0) || progressOf(b) - progressOf(a),
+  );
+  return attempts as [Attempt, ...Attempt[]];
+}
+
+async function attemptIn(language: LanguageName, submission: Submission, options: GradeOptions): Promise<Attempt> {
+  const { course, live = {} } = options;
+  try {
+    return await withSitting(submission, language, options, async (sitting) => {
+      const evidence = await gather(sitting.trials, course.checks, language);
+      const isInDoubt = [...namedCases(course.checks)].some(([tried, name]) =>
+        evidence.runs[name]?.some((run) => mayBeMachines(tried, run)),
+      );
+      if (isInDoubt) await sitting.confirmMachine();
+      await gatherLive(evidence, sitting, course, live);
+      const judged = judge(evidence, course, submission);
+      return { language, evidence, ...totals(judged.checks), ...judged };
+    });
+  } catch (error) {
+    const checks = allInError(course, describeFault(error, options));
+    return { language, evidence: null, ...totals(checks), checks, sections: [] };
+  }
+}
+
+function describeFault(error: unknown, { course }: GradeOptions): string {
+  if (error instanceof MachineError) return error.message;
+  if (/ENOSPC|no space left/i.test(messageOf(error)))
+    return 'The temporary disk is full, so nothing was scored. Free some space, or set TMPDIR, and grade again.';
+  return `The grader failed: ${course.module?.describe(error) ?? messageOf(error)}`;
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { zipSync } from 'fflate';
 import { manifest, packagePath } from '../base/package.ts';
 import { jsonFile } from '../base/write.ts';
-import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, settingsHash } from '../course/settings.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings } from '../course/settings.ts';
 import type { PlatformName } from '../platforms/platform.ts';
 import { packGrader } from './tarball.ts';
 
@@ -35,7 +35,7 @@ function repository(tarball: Buffer, settings: Settings): Files {
   const starter = readdirSync(packagePath('student'), { withFileTypes: true }).filter(
     (entry) => entry.isFile() && !entry.name.startsWith('.'),
   );
-  const hasSettings = settingsHash(settings) !== settingsHash(DEFAULT_SETTINGS);
+  const hasSettings = JSON.stringify(settings) !== JSON.stringify(DEFAULT_SETTINGS);
   const flags = `--platform github${hasSettings ? ` --config ${CONFIG_FILE}` : ''}`;
   return {
     ...Object.fromEntries(starter.map(({ name }) => [`student/${name}`, readFileSync(packagePath('student', name))])),

@@ -15,15 +15,15 @@ const VARIABLES = {
 };
 
 /** Classroom 50's result and feedback, in the current folder. */
-export const classroom50: Platform = (grading, { env, preface }) => {
-  const { score, maxScore } = grading.result;
-  const result = {
+export const classroom50: Platform = (result, { env, preface }) => {
+  const { score, maxScore } = result;
+  const summary = {
     schema: 'classroom50/result/v1',
     ...Object.fromEntries(Object.entries(VARIABLES).map(([key, name]) => [key, env[name] ?? ''])),
     datetime: new Date().toISOString().replace(/\.\d+Z$/, 'Z'),
     score,
     'max-score': maxScore,
-    tests: requiredChecks(grading.result).map(({ id, status, points, maxPoints }) => ({
+    tests: requiredChecks(result).map(({ id, status, points, maxPoints }) => ({
       'test-name': id,
       passed: status === 'passed',
       score: points,
@@ -33,8 +33,8 @@ export const classroom50: Platform = (grading, { env, preface }) => {
   // With no score, a result that the learner committed must not stand in for one.
   return {
     files: {
-      'release-body.md': renderReport(grading, preface),
-      'result.json': score === null ? null : jsonFile(result),
+      'release-body.md': renderReport(result, preface),
+      'result.json': score === null ? null : jsonFile(summary),
     },
   };
 };

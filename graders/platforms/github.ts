@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { clip } from '../../checks/diagnoses/show.ts';
+import { clip } from '../base/show.ts';
 import { terminalText } from '../render/escape.ts';
 import { renderReport } from '../render/report.ts';
 import { checkDetail } from '../render/terminal.ts';
@@ -15,9 +15,8 @@ const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURICompone
 const property = (text: string): string => data(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
 
 /** The payload of classroom-resources/autograding-grading-reporter, a step summary, and annotations. */
-export const github: Platform = (grading, { env, student, preface }) => {
-  const { result } = grading;
-  const pathOf = ({ where }: CheckResult): string => (where ? posix.join(student, where.file) : '');
+export const github: Platform = (result, { env, student, preface }) => {
+  const pathOf = ({ where }: Pick<CheckResult, 'where'>): string => (where ? posix.join(student, where.file) : '');
   const tests = requiredChecks(result).map((check) => ({
     name: check.id,
     status: check.status === 'passed' ? 'pass' : 'fail',
@@ -42,10 +41,14 @@ export const github: Platform = (grading, { env, student, preface }) => {
   return {
     appends: [
       [env.GITHUB_OUTPUT, output],
-      [env.GITHUB_STEP_SUMMARY, renderReport(grading, preface)],
+      [env.GITHUB_STEP_SUMMARY, renderReport(result, preface)],
     ],
     commands: [
       ...annotations('error', ({ tier }) => tier === 'required'),
+      ...result.notes.slice(0, MOST_ANNOTATIONS).map(({ code, message, where }) => {
+        const place = where ? `file=${property(pathOf({ where }))},line=${where.line ?? 1},` : '';
+        return `::warning ${place}title=${property(`Note (${code})`)}::${data(terminalText(message))}`;
+      }),
       ...annotations('notice', ({ tier }) => tier !== 'required'),
     ],
   };

@@ -1,4 +1,4 @@
-import type { Grading } from '../grading/grade.ts';
+import type { Result } from '../result/result.ts';
 
 export const PLATFORM_NAMES = ['github', 'classroom50', 'gradescope'] as const;
 export type PlatformName = (typeof PLATFORM_NAMES)[number];
@@ -23,4 +23,4 @@ export interface Context {
 }
 
 /** A renderer over the one result. Bonus points stay out of the score, and a grader's fault gives no score at all. */
-export type Platform = (grading: Grading, context: Context) => Delivery;
+export type Platform = (result: Result, context: Context) => Delivery;

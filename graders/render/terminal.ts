@@ -1,12 +1,10 @@
 import chalk from 'chalk';
-import { clip } from '../../checks/diagnoses/show.ts';
-import type { Grading } from '../grading/grade.ts';
+import { clip } from '../base/show.ts';
 import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
-import { transcript } from './conversation.ts';
 import { terminalText } from './escape.ts';
-import { afterPassing, factsOf, isHeadline, pointsOf, scoreLine } from './wording.ts';
+import { factsOf, finishLine, noteLine, numberedLines, pointsOf, scoreLine } from './wording.ts';
 
-const MARKS: Record<Status, string> = {
+export const MARKS: Record<Status, string> = {
   passed: chalk.green('✓'),
   failed: chalk.red('✗'),
   blocked: chalk.yellow('·'),
@@ -14,23 +12,51 @@ const MARKS: Record<Status, string> = {
   error: chalk.magenta('!'),
 };
 const HEADINGS = { required: 'Required', bonus: 'Bonus', live: 'Live (no points)' };
+const LABEL_WIDTH = 9;
+const PRINTED_LINES = 10;
 
 function checkLine(check: CheckResult): string {
   const { id, status, title, message = '' } = check;
-  const remark = { passed: message || title, failed: title, blocked: message, skipped: message, error: 'Not graded.' }[
-    status
-  ];
-  const name = isHeadline(check) ? chalk.bold(id.padEnd(20)) : id.padEnd(20);
-  const text = terminalText(remark);
+  const remarks = { passed: message || title, failed: title, blocked: message, skipped: message, error: 'Not graded.' };
+  const name = check.headline ? chalk.bold(id.padEnd(20)) : id.padEnd(20);
+  const text = terminalText(remarks[status]);
   return `  ${MARKS[status]} ${name}${pointsOf(check).padStart(5)}  ${status === 'blocked' || status === 'skipped' ? chalk.dim(text) : text}`;
 }
 
-/** A check's message, evidence and hint, one to a line. */
-export function checkDetail(check: CheckResult): string[] {
-  const rows = [...factsOf(check), ...(check.hint ? [['Hint', check.hint]] : [])];
+const labelled = (label: string, lines: string[]): string[] =>
+  lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${terminalText(line)}`);
+
+/** The end of what was printed, which is nearest to what went wrong. */
+function lastLines(output: string, most: number): string[] {
+  const lines = output.split(/\r?\n/).map((line) => clip(line, 200));
+  return lines.length > most
+    ? [`… ${lines.length - most + 1} earlier lines`, ...lines.slice(lines.length - most + 1)]
+    : lines;
+}
+
+/** A check's message, the learner's own line, the evidence, what their code printed, and the hint. */
+export function checkDetail(check: Partial<CheckResult>, printedLines = PRINTED_LINES): string[] {
+  const { message, excerpt, where, output, hint } = check;
+  const code = excerpt ? numberedLines(excerpt, where?.line) : [];
   return [
-    ...(check.message ? [terminalText(check.message)] : []),
-    ...rows.map(([label = '', value = '']) => `  ${label.padEnd(9)}${terminalText(value)}`),
+    ...(message ? [terminalText(message)] : []),
+    ...factsOf(check).flatMap(([label, value]) => labelled(label, label === 'Where' ? [value, ...code] : [value])),
+    ...labelled('Printed', output && printedLines > 0 ? lastLines(output, printedLines) : []),
+    ...labelled('Hint', hint ? [hint] : []),
+  ];
+}
+
+export const noteLines = ({ notes }: Result): string[] =>
+  notes.map((note) => `${chalk.yellow('Note:')} ${terminalText(noteLine(note))}`);
+
+/** That the required work is done, if it is, and then the one next thing to do. */
+export function adviceLines(result: Result, detailOf: (check: CheckResult) => string[] = checkDetail): string[] {
+  const [next, finish] = [nextCheck(result), finishLine(result)];
+  const lead = next?.tier === 'bonus' && finish ? 'For bonus points:' : 'Next:';
+  return [
+    ...(finish ? [chalk.green(terminalText(finish))] : []),
+    ...(finish && next ? [''] : []),
+    ...(next ? [chalk.bold(next.mistake ? `${lead} ${next.id} (${next.mistake})` : lead), ...detailOf(next)] : []),
   ];
 }
 
@@ -40,30 +66,24 @@ export function renderTerminal(result: Result): string {
     const lines = result.checks.filter((check) => check.tier === tier).map(checkLine);
     return lines.length > 0 ? [chalk.bold(heading), ...lines] : [];
   });
-  const next = nextCheck(result);
-  const advice = next
-    ? [chalk.bold(next.mistake ? `Next: ${next.id} (${next.mistake})` : 'Next:'), ...checkDetail(next)]
-    : [afterPassing(result)];
-  return [...tiers, '', chalk.bold(scoreLine(result)), '', ...advice].join('\n');
+  return [...tiers, '', chalk.bold(scoreLine(result)), ...noteLines(result), '', ...adviceLines(result)].join('\n');
 }
 
-/** One check in full: its verdict, what stands in its way, and the conversation that shows it. */
-export function renderOne({ result, evidence }: Grading, id: string): string {
-  const named = (wanted?: string): CheckResult | undefined => result.checks.find((check) => check.id === wanted);
-  const shown = [named(id), named(named(id)?.blockedBy)].flatMap((check) => {
-    if (!check) return [];
-    const trip = check.case && evidence?.trips[check.case]?.[0];
+/** Some checks in full: each one's verdict, what stands in its way, and the conversation that shows it. */
+export function renderOnly(result: Result, ids: string[]): string {
+  const named = (id?: string): CheckResult[] => result.checks.filter((check) => check.id === id);
+  const wanted = ids.flatMap(named);
+  const shown = [...new Set([...wanted, ...wanted.flatMap(({ blockedBy }) => named(blockedBy))])].flatMap((check) => {
     const verdict = [check.status, check.mistake, pointsOf(check)].filter(Boolean).join(', ');
     return [
-      `${MARKS[check.status]} ${chalk.bold(check.id)}: ${check.title} (${verdict})`,
-      ...checkDetail(check),
+      `${MARKS[check.status]} ${chalk.bold(check.id)}: ${terminalText(check.title)} (${verdict})`,
+      ...checkDetail(check, 0),
       '',
-      ...(trip
-        ? [...section('The conversation', transcript(trip)), ...section('Your program printed', trip.output)]
-        : []),
+      ...section('The conversation', check.transcript ?? ''),
+      ...section('Your program printed', check.output ?? ''),
     ];
   });
-  return [...shown, chalk.bold(scoreLine(result))].join('\n');
+  return [...shown, chalk.bold(scoreLine(result)), ...noteLines(result)].join('\n');
 }
 
 /** A heading over text that may be the learner's, or nothing if there is no text. */

@@ -1,61 +1,96 @@
-import type { Check, Finding } from '../../checks/check.ts';
-import { hintsFor } from '../../checks/mistakes/index.ts';
-import { RUBRIC } from '../../checks/rubric.ts';
+// Turns the checks' verdicts on the evidence into statuses and points.
 import { messageOf } from '../base/errors.ts';
-import type { Settings } from '../course/settings.ts';
-import type { Evidence } from '../evidence/evidence.ts';
+import type { Course } from '../course/course.ts';
+import { type Evidence, namedCases } from '../evidence/evidence.ts';
+import { seenOf } from '../evidence/seen.ts';
+import type { Case, Seen } from '../lab/case.ts';
+import type { Cases, Check, Finding, SeenIn, Verdict } from '../lab/check.ts';
+import type { Graded } from '../lab/lab.ts';
+import type { Submission } from '../submission/submission.ts';
+import { failureOf, notStarted } from './failure.ts';
 import type { CheckResult, Result } from './result.ts';
 
-type Outcome = Omit<CheckResult, 'id' | 'title' | 'tier' | 'points' | 'maxPoints'>;
+type Ruling = Omit<CheckResult, 'id' | 'title' | 'tier' | 'labStep' | 'points' | 'maxPoints'>;
 
-/** The checks that the settings have not dropped. */
-export const activeChecks = ({ points }: Settings): Check[] => RUBRIC.filter(({ id }) => points[id] !== 0);
+const STATUSES = ['passed', 'failed', 'skipped', 'not-begun'];
 
-function resultOf(check: Check, settings: Settings, { status, ...rest }: Outcome): CheckResult {
-  const { id, title, tier } = check;
-  const maxPoints = settings.points[id] ?? check.points;
-  return { id, title, tier, status, points: status === 'passed' ? maxPoints : 0, maxPoints, ...rest };
+function resultOf({ id, title, tier, step, headline, points }: Check, { status, ...rest }: Ruling): CheckResult {
+  return {
+    id,
+    title,
+    tier,
+    labStep: step,
+    headline,
+    status,
+    points: status === 'passed' ? points : 0,
+    maxPoints: points,
+    ...rest,
+  };
+}
+
+/** Reads the evidence as the course's lab does. */
+export function readerOf(evidence: Evidence, course: Course, submission: Submission): Graded['seenIn'] {
+  const names = namedCases(course.checks);
+  const binding = course.lab.languages[evidence.language];
+  return (tried) => binding && seenOf(tried, evidence.runs[names.get(tried) ?? ''], evidence, binding, submission);
 }
 
 /** Every check is tried, whatever it needs. What it needs only decides whether a miss is `failed` or `blocked`. */
-export function judge(evidence: Evidence, settings: Settings): CheckResult[] {
+export function judge(evidence: Evidence, course: Course, submission: Submission): Pick<Result, 'checks' | 'sections'> {
+  const seenIn = readerOf(evidence, course, submission);
+  const names = namedCases(course.checks);
   const results = new Map<string, CheckResult>();
   const explainedBy = new Map<string, string>();
-  const hints = hintsFor(evidence.words);
+  const failures: Graded['failures'] = [];
+  const allNeeds = (id: string): string[] =>
+    (course.lab.checks.find((check) => check.id === id)?.needs ?? []).flatMap((need) => [need, ...allNeeds(need)]);
 
-  function miss(check: Check, { sharedCause, ...found }: Finding): Outcome {
-    const unmet = allNeeds(check)
-      .flatMap(({ id }) => results.get(id) ?? [])
-      .filter(({ status }) => status !== 'passed');
-    const [earliest] = [...results.values()].filter((result) => unmet.includes(result));
-    const blockedBy = earliest?.blockedBy ?? earliest?.id ?? explainedBy.get(sharedCause ?? '');
+  function miss(check: Check, found: Finding): Ruling {
+    const needs = allNeeds(check.id);
+    const earliest = [...results.values()].find(({ id, status }) => needs.includes(id) && status !== 'passed');
+    const blockedBy = earliest?.blockedBy ?? earliest?.id ?? explainedBy.get(found.sharedCause ?? '');
     if (blockedBy) return { status: 'blocked', blockedBy, message: `Blocked by ${blockedBy}.` };
-    if (sharedCause) explainedBy.set(sharedCause, check.id);
-    const where = found.where ?? evidence.places[check.about];
-    return { ...found, input: found.input ?? where.file, where, hint: `${check.step}: ${hints[found.mistake]}` };
+    if (found.sharedCause) explainedBy.set(found.sharedCause, check.id);
+    failures.push({ ...found, check: check.id });
+    return { ...failureOf(found, check), case: names.get(found.run.case) };
   }
 
-  function outcomeOf(check: Check): Outcome {
+  function verdictOn(check: Check): Verdict {
+    const read = (tried: Case): Seen | undefined => seenIn(tried);
+    const seen = Object.entries(check.cases).map(([name, tried]) => [
+      name,
+      Array.isArray(tried) ? tried.map(read) : read(tried),
+    ]);
+    const hasCheck = (id: string): boolean => course.checks.some((each) => each.id === id);
+    const verdict = check.judge(Object.fromEntries(seen) as SeenIn<Cases>, { hasCheck }) ?? { status: 'passed' };
+    if (!STATUSES.includes(verdict.status))
+      throw new Error(`the judge of ${check.id} must return a finding, passed(), or nothing`);
+    return verdict;
+  }
+
+  function rulingOn(check: Check): Ruling {
     const notRun = evidence.notRun[check.id];
     if (notRun) return { status: 'skipped', message: notRun };
     try {
-      const verdict = check.judge(evidence);
-      return verdict.status === 'failed' ? miss(check, verdict) : verdict;
+      const verdict = verdictOn(check);
+      if (verdict.status !== 'not-begun') return verdict.status === 'failed' ? miss(check, verdict) : verdict;
+      return check.tier === 'required'
+        ? miss(check, notStarted(verdict))
+        : { status: 'skipped', message: `Not begun: ${verdict.what}.` };
     } catch (error) {
-      return { status: 'error', message: `The grader failed: ${messageOf(error)}` };
+      return { status: 'error', message: `The grader failed: ${course.module?.describe(error) ?? messageOf(error)}` };
     }
   }
 
-  for (const check of activeChecks(settings)) results.set(check.id, resultOf(check, settings, outcomeOf(check)));
-  return [...results.values()];
+  for (const check of course.checks) results.set(check.id, resultOf(check, rulingOn(check)));
+  const sections = (course.lab.sections ?? []).flatMap((section) => section({ seenIn, failures }) ?? []);
+  return { checks: [...results.values()], sections };
 }
 
-const allNeeds = (check: Check): Check[] => check.needs.flatMap((need) => [need, ...allNeeds(need)]);
-
 /** The results when nothing could be observed, through no fault of the learner's. */
-export const allInError = (settings: Settings, message: string): CheckResult[] =>
-  activeChecks(settings).map((check) =>
-    resultOf(check, settings, check.live ? { status: 'skipped', message: 'Not run.' } : { status: 'error', message }),
+export const allInError = ({ checks }: Course, message: string): CheckResult[] =>
+  checks.map((check) =>
+    resultOf(check, check.tier === 'live' ? { status: 'skipped', message: 'Not run.' } : { status: 'error', message }),
   );
 
 export function totals(checks: CheckResult[]): Pick<Result, 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {

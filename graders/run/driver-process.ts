@@ -4,32 +4,39 @@ import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
-import { Countdown, Output, residentBytes } from './meters.ts';
+import { Output, POLL_MS, Stopwatch, usageOf } from './meters.ts';
 import { type Stopped, stopped } from './outcome.ts';
 import type { Command } from './protocol.ts';
 import { killIsolated, type Launch, startIsolated, type Workspace } from './sandbox.ts';
 
-const MEMORY_POLL_MS = 50;
 const MAX_LINE = 4 * MB;
-const ENDINGS = ['returned', 'threw', 'stopped'];
+const ENDINGS = ['returned', 'threw', 'stopped', 'missing'];
 const OUT_OF_MEMORY = /out of memory|bad_alloc|Allocation failed/;
 
 export const outOfMemory = (): Stopped =>
   stopped('memory-limit', `it used more than ${LIMITS.memoryBytes / MB} MB of memory`);
 
+export const outOfDisk = (): Stopped =>
+  stopped(
+    'disk-limit',
+    `it wrote more than ${LIMITS.writtenBytes / MB} MB, or ${LIMITS.writtenFiles} files, in one run`,
+  );
+
 /** What answers a command: the driver's own word, which is not to be trusted, or the grader's. */
 export type Response = { said: JsonObject } | { halted: Stopped };
 
-/** One running driver, held to the limits on time and memory. */
+/** One running driver, held to the limits on time, memory and disk. */
 export class DriverProcess {
-  /** Hears the events that do not end a command. */
+  /** Hears the events that do not end the command in hand. */
   onEvent: (event: JsonObject) => void = () => {};
-  countdown: Countdown | undefined;
+  isOverfull: () => boolean = () => false;
+  stopwatch = new Stopwatch();
+  #seconds = Number.POSITIVE_INFINITY;
+  #fault: unknown;
   #halted: Stopped | undefined;
   #output = new Output();
   #resident = 0;
   #respond: ((response: Response) => void) | undefined;
-  readonly #preloaded = new Set<string>();
   readonly #child: ChildProcess;
   readonly #channel: Duplex;
   readonly #gone: Promise<void>;
@@ -50,7 +57,7 @@ export class DriverProcess {
     for (const stream of child.stdio) stream?.on('error', () => {});
     for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk: Buffer) => this.#output.add(chunk));
     this.#readEvents();
-    const poll = setInterval(() => this.#weigh(), MEMORY_POLL_MS);
+    const poll = setInterval(() => this.#poll(), POLL_MS);
     // Not `close`: a grandchild may keep the pipes open.
     this.#gone = new Promise<string>((resolve) => {
       child.once('error', (error) => resolve(error.message));
@@ -74,13 +81,6 @@ export class DriverProcess {
     return this.#output;
   }
 
-  /** Imports those of `packages` that it has not yet, as part of start-up. */
-  async preload(packages: string[]): Promise<void> {
-    const wanted = packages.filter((name) => !this.#preloaded.has(name));
-    for (const name of wanted) this.#preloaded.add(name);
-    if (wanted.length > 0) await this.send({ op: 'preload', packages: wanted }, LIMITS.startUpSeconds);
-  }
-
   send(command: Command, seconds: number): Promise<Response> {
     if (this.#halted) return Promise.resolve({ halted: this.#halted });
     this.#channel.write(`${JSON.stringify(command)}\n`);
@@ -101,16 +101,16 @@ export class DriverProcess {
   }
 
   async #await(seconds: number): Promise<Response> {
-    const countdown = new Countdown(seconds, () =>
-      this.halt(stopped('time-limit', `it ran for more than ${seconds} s`)),
-    );
-    this.countdown = countdown;
+    this.stopwatch = new Stopwatch();
+    this.#seconds = seconds;
     const response = await new Promise<Response>((resolve) => {
       this.#respond = resolve;
     });
-    countdown.pause();
+    this.#seconds = Number.POSITIVE_INFINITY;
     // What it printed before it answered is read first.
     await setImmediate();
+    this.onEvent = () => {};
+    if (this.#fault) throw this.#fault;
     return response;
   }
 
@@ -123,13 +123,29 @@ export class DriverProcess {
       if (partial.length > MAX_LINE) partial = '';
       for (const event of lines.map(parseJson).filter(isObject)) {
         if (ENDINGS.some((name) => name === event.event)) this.#respond?.({ said: event });
-        else this.onEvent(event);
+        else if (event.event === 'importing') this.stopwatch.isImporting = event.isUnderWay === true;
+        else this.#hear(event);
       }
     });
   }
 
-  #weigh(): void {
-    this.#resident = residentBytes(this.#child.pid ?? 0);
+  /** An error of the listener's ends the process, and is thrown by the command in hand. */
+  #hear(event: JsonObject): void {
+    try {
+      this.onEvent(event);
+    } catch (error) {
+      this.#fault = error;
+      void this.close();
+    }
+  }
+
+  #poll(): void {
+    const usage = usageOf(this.#child.pid ?? 0);
+    this.#resident = usage.residentBytes;
+    this.stopwatch.poll(usage);
     if (this.#resident > LIMITS.memoryBytes) this.halt(outOfMemory());
+    else if (this.isOverfull()) this.halt(outOfDisk());
+    else if (this.stopwatch.seconds > this.#seconds)
+      this.halt(stopped('time-limit', `it ran for more than ${this.#seconds} s`));
   }
 }

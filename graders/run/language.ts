@@ -1,68 +1,76 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Submission } from '../submission/submission.ts';
-import type { Place, Stopped } from './outcome.ts';
-import type { Thrown } from './protocol.ts';
+import type { Frame, Place, Stopped } from './outcome.ts';
+import type { SpyOrder, Thrown } from './protocol.ts';
 import type { Launch, Workspace } from './sandbox.ts';
 
-/** The parts of a submission that run. */
-export type Part = 'tools' | 'ollama' | 'anthropic';
-
-/** What a check can be about, for pointing at a line. */
-export type Subject =
-  'getWeather' | 'getTime' | 'weatherSchema' | 'timeSchema' | 'registry' | 'ollama' | 'anthropic' | 'reflection';
+export const LANGUAGE_NAMES = ['typescript', 'python'] as const;
+export type LanguageName = (typeof LANGUAGE_NAMES)[number];
 
 /** What things are called in a language, for messages and hints. */
 export interface Words {
-  language: string;
-  getWeather: string;
-  runTool: string;
-  /** The round-trip as the subject of a sentence. */
-  roundTrip: string;
-  /** How the round-trip hands over its answer. */
-  answerRule: string;
+  language: 'TypeScript' | 'Python';
   /** How a tool receives the model's arguments. */
   argumentsRule: string;
   /** How a response becomes data. */
   replyRule: string;
+  /** What makes a name visible to the grader. */
+  exportRule: string;
   parse: string;
   stringify: string;
   object: string;
+  print: string;
   evaluators: string;
   exit: string;
-  exportRule: string;
+  /** What a submission may import. */
   packages: string;
-  /** How a time is shown in a zone. */
-  zoneRule: string;
 }
 
-/** One file that can be run, or the reason why it cannot. */
-export type Unit = { file: string } & (
-  | { failure: Stopped }
-  | {
-      module: JsonObject;
-      /** Packages that are slow to import, which is done first and outside the learner's time limit. */
-      packages?: string[];
-      explain(thrown: Thrown): Stopped;
-      locate(stack: string): Place | undefined;
-    }
-);
+/** One file that is ready to run. */
+export interface Loadable {
+  file: string;
+  module: JsonObject;
+  /** Throws a `MachineError` if the error only says that the machine lacks something. */
+  explain(thrown: Thrown): Stopped;
+  /** The frames of a driver's stack that are in the learner's files, the innermost first. */
+  framesOf(stack: string): Frame[];
+}
+
+export type Unit = Loadable | { file: string; failure: Stopped };
 
 /** A submission made ready to run. */
 export interface Program {
-  /** A script asks its own questions and prints; a function is given a question and returns. */
-  form: 'function' | 'script';
+  /** Where its author runs it from: the folder that holds `student/`, or `student/` itself. */
+  startsIn: '.' | 'student';
   launch(workspace: Workspace): Launch;
-  /** The part's own file first, then any others that may hold a round-trip. */
-  units(part: Part): Promise<[Unit, ...Unit[]]>;
-  places: Record<Subject, Place>;
+  /** The submission's file that a lab's file name means, such as `main.js` for `main.ts`. */
+  fileFor(name: string): string;
+  unit(file: string, spies: SpyOrder[]): Promise<Unit>;
+  /** The files that import `file`, directly or through others, and can be run as scripts. */
+  scriptsUsing(file: string): string[];
+  /** Matches the line on which a symbol is declared. It only points the learner somewhere. */
+  declaration(symbol: string): RegExp;
+  /** The files that the units so far are made of. */
+  filesUsed: Set<string>;
+  /** Where those files call `require`, which an ES module does not have outside the grader. */
+  requireCalls: Place[];
 }
 
 export interface LanguageOptions {
-  python: string;
+  /** The interpreters to try, in order. */
+  python?: string[];
+  /** What the lab lets a submission import, besides the language's usual packages. */
+  packages: string[];
+  /** The folder in which those are installed. */
+  packageFolder?: string;
 }
 
 export interface Language {
-  words: Words;
+  /** The packages that every lab allows. */
+  packages: string[];
+  words(packages: string[]): Words;
   /** Throws a `MachineError` if the machine lacks what the language needs. */
   prepare(submission: Submission, options: LanguageOptions): Promise<Program>;
+  /** A known-good program, whose `control` function writes a file, sends a request and returns the status. */
+  control: { file: string; source: string };
 }

@@ -6,9 +6,15 @@ export interface Place {
   line?: number;
 }
 
+/** One call on the stack, in the learner's own files. `name` is the function that it is in. */
+export interface Frame extends Place {
+  name?: string;
+}
+
 /** Why a program did not return. Each is also the code of a mistake. */
 export type StopCause =
   | 'source-too-large'
+  | 'wrong-encoding'
   | 'missing-file'
   | 'missing-export'
   | 'syntax-error'
@@ -17,36 +23,36 @@ export type StopCause =
   | 'not-started'
   | 'uncaught-error'
   | 'process-exit'
+  | 'breakpoint-left'
   | 'time-limit'
   | 'never-settles'
   | 'stdin-wait'
   | 'request-limit'
   | 'request-too-large'
   | 'output-flood'
-  | 'memory-limit';
+  | 'memory-limit'
+  | 'disk-limit';
 
-/** What an error means in any language, where its wording gives that away. */
-export type Symptom =
-  | 'arguments-not-parsed'
-  | 'parsed-an-object'
-  | 'invalid-json'
-  | 'no-such-field'
-  | 'not-awaited'
-  | 'arguments-not-taken'
-  | 'unit-required';
+/** A name that was looked for and not found, and the names that were there. */
+export interface Missing {
+  name: string;
+  among: string[];
+  /** The exported table that it was looked for in, if it was not looked for in the file. */
+  table?: string;
+}
 
 export interface Stopped {
   kind: 'stopped';
   cause: StopCause;
   detail: string;
   where?: Place;
-  symptom?: Symptom;
-  /** What the machine lacks, and how to mend that, if the stop is not the learner's doing. */
-  lack?: string;
+  /** The calls that led to `where`, the innermost first. */
+  frames?: Frame[];
+  missing?: Missing;
   /** The file would not load, so every run that uses it stops the same way. */
-  loading?: boolean;
-  /** This run was not tried, because the function had already hung this way twice. */
-  untried?: boolean;
+  isAtLoad?: boolean;
+  /** This run was left out, because the same code had already hung twice. */
+  wasLeftOut?: boolean;
 }
 
 export interface Returned {
@@ -67,3 +73,8 @@ export const stopped = (cause: StopCause, detail: string, more: Partial<Stopped>
 
 export const returnedValue = (outcome: Outcome | undefined): Json | undefined =>
   outcome?.kind === 'returned' ? outcome.value : undefined;
+
+export const stoppedBy = (outcome: Outcome | undefined, ...causes: StopCause[]): boolean =>
+  outcome?.kind === 'stopped' && causes.includes(outcome.cause);
+
+export const showPlace = ({ file, line }: Place): string => (line ? `${file}:${line}` : file);

@@ -2,23 +2,39 @@
 // The driver shares a process with the learner's code, so it is told no expected value and gives no verdict.
 import type { Json, JsonObject } from '../base/json.ts';
 
-export type Command =
-  /** Imports packages. Only sent to a driver whose units name some. */
-  | { op: 'preload'; packages: string[] }
-  /** Evaluates the tools and `module` afresh, with `noise` characters added to each result of the registry. */
-  | { op: 'load'; module: JsonObject; noise: number }
-  /** Returns the tools' `Exports`. */
-  | { op: 'describe' }
-  /** Calls the exported weather function, or with `entry` that entry of the registry. */
-  | { op: 'call'; entry?: string; args: Json }
-  | { op: 'roundTrip'; question: string };
+/** An exported function, or an exported table of functions, whose calls the driver reports. */
+export interface SpyOrder {
+  file: string;
+  symbol: string;
+  /** Text to add to each result before the program gets it: under `key` in an object, or else at the end. */
+  append?: { key: string; text: string };
+}
 
-export type Exports = {
-  weatherSchema?: Json;
-  timeSchema?: Json;
-  /** `stub` is the starter's. */
-  dispatcher: 'absent' | 'stub' | 'written';
-};
+/** Evaluates a module afresh, in a new copy of the submission. A script is only made ready. */
+export interface Load {
+  op: 'load';
+  /** What the language's `Unit` says of the file. */
+  module: JsonObject;
+  isScript: boolean;
+  /** The folder that holds the copy's `student/`. */
+  project: string;
+  spies: SpyOrder[];
+  /** The lines that the program gets if it reads the keyboard, and its command-line arguments. */
+  typed: string[];
+  args: string[];
+  /** How far behind the clock is while the module loads. */
+  clockBehindMs: number;
+}
+
+export type Action =
+  /** Returns one export, or without a symbol all of them by name. A function reads as `FUNCTION_MARK`. */
+  | { op: 'read'; symbol?: string }
+  /** Calls an export, or with `key` that entry of it. An object is named arguments, and a list is positional ones. */
+  | { op: 'call'; symbol: string; key?: string; args: JsonObject | Json[] }
+  /** Runs the script as the main program. */
+  | { op: 'run' };
+
+export type Command = Load | Action;
 
 /** An error as the driver saw it. The language turns it into a `Stopped`. */
 export type Thrown = { name: string; message: string; stack: string };
@@ -26,14 +42,22 @@ export type Thrown = { name: string; message: string; stack: string };
 export type Ending =
   | { event: 'returned'; value?: Json; bytes: number }
   | ({ event: 'threw' } & Thrown)
-  | { event: 'stopped'; cause: 'missing-export' | 'never-settles' | 'process-exit'; detail: string; stack: string };
+  | { event: 'stopped'; cause: 'never-settles' | 'process-exit'; detail: string; stack: string }
+  | { event: 'missing'; name: string; among: string[]; table?: string; detail: string };
 
 export type Event =
   /** The first ending says that the driver has started; each later one answers a command. */
   | Ending
-  | { event: 'tool-called'; id: number; name: string; args: Json; viaDispatcher: boolean }
-  | { event: 'tool-ended'; id: number; ending: Ending }
+  /** `spy` is a position in the load's `spies`, and `name` is the table's key or the function's symbol. */
+  | { event: 'called'; id: number; spy: number; name: string; args: Json; stack: string }
+  | { event: 'call-ended'; id: number; ending: Ending; wasAppended?: boolean }
+  /** The program is about to send a request. */
+  | { event: 'sending'; stack: string }
+  /** The program asked for TLS. */
+  | { event: 'secured'; host: string }
   | { event: 'stdin'; stack: string }
+  /** A library began or finished loading, which is not counted against the time limit. */
+  | { event: 'importing'; isUnderWay: boolean }
   /** The code tried to exit while it was loading, and got an exception instead. */
   | { event: 'exit'; ending: Ending }
   /** The canary was called: text from the model was run as code. */
@@ -42,5 +66,7 @@ export type Event =
 /** A global function in every language. Only code sent by the model names it. */
 export const CANARY = 'toolgrade_canary';
 
-/** Calls of the registry that one run reports. */
-export const MAX_TOOL_RUNS = 200;
+export const FUNCTION_MARK = '[a function]';
+
+/** Spied calls that one run reports. */
+export const MAX_SPIED_CALLS = 200;

@@ -1,50 +1,76 @@
 import type { Json } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
-import { type ChatRequest, type Exchange, type Model, replyOf } from '../endpoint/conversation.ts';
+import { type ChatRequest, type Envelope, type Exchange, type Model, replyOf } from '../endpoint/conversation.ts';
 import type { Listener } from '../endpoint/server.ts';
+import { Threads } from '../endpoint/wires/anthropic-threads.ts';
 import type { DriverProcess } from './driver-process.ts';
-import type { Program } from './language.ts';
-import { type Outcome, stopped } from './outcome.ts';
+import { type Frame, type Outcome, stopped } from './outcome.ts';
 
-/** One call of an entry of the registry. */
-export interface ToolRun {
+/** One call of a function that a case spies on. */
+export interface SpiedCall {
+  /** The export that is spied on, and the key of the function if that export is a table. */
+  symbol: string;
   name: string;
+  /** Its named arguments: in TypeScript the first argument, and in Python all of them by their parameters' names. */
   args: Json;
-  viaDispatcher: boolean;
+  /** The symbols of the spied calls that had begun and not yet ended. */
+  within: string[];
+  frames: Frame[];
   /** How many requests the conversation had made by then. */
   after: number;
   outcome?: Outcome;
+  /** The spy's text was added to its result. */
+  wasAppended?: boolean;
+}
+
+export interface RecordedExchange extends Exchange, Envelope {
+  /** Where the program sent it from. */
+  frames: Frame[];
+  /** How long the answer took. */
+  seconds: number;
 }
 
 export interface Conversation {
-  exchanges: Exchange[];
-  toolRuns: ToolRun[];
+  exchanges: RecordedExchange[];
+  calls: SpiedCall[];
 }
 
 /** Told of each thing as it happens. */
 export interface Follower {
   sent(request: ChatRequest): void;
   answered(exchange: Exchange): void;
-  ran(run: ToolRun): void;
+  ran(call: SpiedCall): void;
+}
+
+export interface Recording {
+  model: Model;
+  /** The models that the endpoint says it has. */
+  models: string[];
+  /** The question that a function was given. Once it has asked that with tools, all that follows is one conversation. */
+  question?: string;
+  mostRequests?: number;
+  follower?: Follower;
 }
 
 /** Writes down what a program sends during one command, and holds it to the limits on requests. */
 export class Recorder implements Listener {
-  current: Conversation = { exchanges: [], toolRuns: [] };
+  current: Conversation = { exchanges: [], calls: [] };
   readonly conversations: [Conversation, ...Conversation[]] = [this.current];
   readonly strays: string[] = [];
+  readonly threads = new Threads();
+  readonly models: string[];
+  /** Where the program last said that it was sending from. */
+  sender: Frame[] = [];
   fault: unknown;
-  follower: Follower | undefined;
   #requests = 0;
   #bytes = 0;
   readonly #driver: DriverProcess;
-  readonly #model: Model;
-  readonly #form: Program['form'];
+  readonly #recording: Recording;
 
-  constructor(driver: DriverProcess, model: Model, form: Program['form']) {
+  constructor(driver: DriverProcess, recording: Recording) {
     this.#driver = driver;
-    this.#model = model;
-    this.#form = form;
+    this.#recording = recording;
+    this.models = recording.models;
   }
 
   received(bytes: number): void {
@@ -60,34 +86,38 @@ export class Recorder implements Listener {
     }
   }
 
-  chat: Listener['chat'] = async (prompt) => {
+  chat: Listener['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
-    if (this.#form === 'script' && startsAfresh(request, this.current)) {
-      this.current = { exchanges: [], toolRuns: [] };
+    const { model, question, follower, mostRequests = LIMITS.requestsPerConversation } = this.#recording;
+    if (!asksWithTools(this.current, question) && startsAfresh(request, this.current)) {
+      this.current = { exchanges: [], calls: [] };
       this.conversations.push(this.current);
     }
     const earlier = [...this.current.exchanges];
-    const most = LIMITS.requestsPerConversation;
-    if (earlier.length >= most) {
-      this.#driver.halt(stopped('request-limit', `it made more than ${most} requests in one conversation`));
+    if (earlier.length >= mostRequests) {
+      const detail = `it made more than ${mostRequests} requests in one conversation`;
+      this.#driver.halt(stopped('request-limit', detail, { where: this.sender[0] }));
       return { kind: 'refused', status: 429, message: 'too many requests' };
     }
-    const exchange: Exchange = { request, answer: { kind: 'unavailable', message: 'the program stopped waiting' } };
+    const unanswered = { kind: 'unavailable', message: 'the program stopped waiting' } as const;
+    const exchange: RecordedExchange = { request, answer: unanswered, ...envelope, frames: this.sender, seconds: 0 };
     this.current.exchanges.push(exchange);
-    this.follower?.sent(request);
+    follower?.sent(request);
 
-    const { countdown } = this.#driver;
+    const { stopwatch } = this.#driver;
     const refusal = request.faults.find((fault) => fault.refused);
-    countdown?.pause();
+    const start = performance.now();
+    stopwatch.modelWaits++;
     try {
       const answer = refusal
-        ? { kind: 'refused' as const, status: 400, message: refusal.message }
-        : await this.#model({ ...prompt, earlier });
+        ? { kind: 'refused' as const, status: refusal.status ?? 400, message: refusal.message }
+        : await model({ ...prompt, earlier, conversation: this.conversations.length - 1 });
       if (!signal.aborted) exchange.answer = answer;
-      this.follower?.answered(exchange);
+      exchange.seconds = Math.round(performance.now() - start) / 1000;
+      follower?.answered(exchange);
       return answer;
     } finally {
-      countdown?.resume();
+      stopwatch.modelWaits--;
     }
   };
 
@@ -101,14 +131,26 @@ export class Recorder implements Listener {
   };
 }
 
-/** A script may hold several conversations, and nothing but its requests says where one ends. */
-function startsAfresh(request: ChatRequest, { exchanges, toolRuns }: Conversation): boolean {
+/** The request that opens a conversation. Loading the model is a request without messages, and opens nothing. */
+export const openingOf = ({ exchanges }: Conversation): RecordedExchange | undefined =>
+  exchanges.find(({ request }) => request.messages.length > 0) ?? exchanges[0];
+
+export const holdsQuestion = (request: ChatRequest | undefined, question: string): boolean =>
+  (request?.messages ?? []).some(({ text }) => text.toLowerCase().includes(question.toLowerCase()));
+
+function asksWithTools(conversation: Conversation, question: string | undefined): boolean {
+  const request = openingOf(conversation)?.request;
+  return question !== undefined && holdsQuestion(request, question) && request?.tools.length !== 0;
+}
+
+/** A program may hold several conversations, and nothing but its requests says where one ends. */
+function startsAfresh(request: ChatRequest, { exchanges, calls }: Conversation): boolean {
   const last = exchanges.at(-1);
   if (!last || request.messages.at(-1)?.role !== 'user') return false;
   if (request.messages.at(-2)?.role === 'tool') return false;
   if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || isBareQuestion(request);
   // The model is waiting for a result. Only a bare question, with no tool run since, walks away from that.
-  const hasRun = toolRuns.some((run) => run.after === exchanges.length);
+  const hasRun = calls.some((call) => call.after === exchanges.length);
   return !hasRun && isBareQuestion(request) && request.tools.length > 0;
 }
 

@@ -1,115 +1,200 @@
-import { closeSync, mkdirSync, openSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { MachineError } from '../base/errors.ts';
-import { discard, scratchFolder } from '../base/scratch.ts';
-import { type Endpoint, serve } from '../endpoint/server.ts';
-import type { Submission } from '../submission/submission.ts';
-import { DriverProcess } from './driver-process.ts';
-import type { Program, Unit } from './language.ts';
-import { type StopCause, type Stopped, stopped } from './outcome.ts';
-import type { Recorder } from './recorder.ts';
-import { type Observation, runTask, type Task, unobserved } from './run.ts';
-import { DUMMY_KEYS, type Isolation, type Workspace } from './sandbox.ts';
+import type { Model } from '../endpoint/conversation.ts';
+import { demoModel, type UsualCalls } from '../endpoint/script.ts';
+import { isCode, type Submission } from '../submission/submission.ts';
+import type { FileChange, WorldFiles } from './copies.ts';
+import { outOfDisk } from './driver-process.ts';
+import type { Loadable, Program } from './language.ts';
+import { Lodging } from './lodging.ts';
+import { hasSent, type Observation, observe, unobserved } from './observe.ts';
+import { type Outcome, type Stopped, stopped, stoppedBy } from './outcome.ts';
+import type { Action, SpyOrder } from './protocol.ts';
+import type { Follower } from './recorder.ts';
+import type { Isolation } from './sandbox.ts';
 
-/** The stops that take long to reach, or that are a burden to the machine. */
-const HANGS: StopCause[] = ['time-limit', 'output-flood', 'memory-limit', 'request-too-large'];
-const HANGS_ALLOWED = 2;
+/** One thing to do with one file. Functions of `start` are told the folder that the program starts in. */
+export interface Task {
+  file: string;
+  action(start: string): Action;
+  /** What the program gets if it reads the keyboard, or will not start without an argument. */
+  question: string;
+  /** Pass the question as an argument even to a program that would start without one. */
+  prefersArgument?: boolean;
+  /** Makes the model for one run. */
+  model?(start: string): Model;
+  spies?: SpyOrder[];
+  world?(start: string): WorldFiles;
+  clockBehindMs?: number;
+  mostRequests?: number;
+  /** A shorter time limit, for a script that is known to hang once its work is done. Such a hang is not held against it. */
+  graceSeconds?: number;
+  follower?: Follower;
+}
 
-/** Stands in for the learner's own `.env`, which code may insist on reading. */
-const DOTENV = Object.entries(DUMMY_KEYS)
-  .map(([name, value]) => `${name}=${value}\n`)
-  .join('');
-
-export const hasHung = ({ outcome }: Pick<Observation, 'outcome'>): boolean =>
-  outcome.kind === 'stopped' && HANGS.includes(outcome.cause);
+export interface TaskRun extends Observation {
+  changed: FileChange[];
+  /** The folder that it started in. */
+  start: string;
+  /** When the action started and ended, in milliseconds since the epoch. */
+  during: [number, number];
+}
 
 export interface RunnerOptions {
   isolation: Isolation;
   seconds: number;
+  /** The models that the endpoint says it has. */
+  models: string[];
+  usualCalls: UsualCalls;
+  /** Runs a known-good program the same way, and throws a `MachineError` if that fails. */
+  confirmMachine(): Promise<void>;
 }
 
-/** Runs one submission: a private copy of its files, an endpoint of its own, and a driver restarted when it dies. */
+const HANGS_ALLOWED = 2;
+const EMPTY_LINES = ['', '', ''];
+/** Every address is steered to the endpoint, so no mistake of a learner's gives these errors. */
+const MACHINE_TROUBLE =
+  /E(NOSPC|DQUOT|MFILE|NFILE|NOMEM|AGAIN|CONNREFUSED|CONNRESET|NETUNREACH)|No space left|Too many open files|Connection ?(refused|reset|error)|temporarily unavailable|ended with (SIGKILL|SIGBUS|status 13[57])/i;
+
+/** The stops that take long to reach, or that are a burden to the machine. */
+export const hasHung = (outcome: Outcome): boolean =>
+  stoppedBy(outcome, 'time-limit', 'output-flood', 'memory-limit', 'disk-limit', 'request-too-large');
+
+const notRun = (outcome: Stopped): TaskRun => ({ ...unobserved(outcome), changed: [], start: '', during: [0, 0] });
+
+/** Runs one submission's files as their author would, and makes sure that what stops them is not the machine. */
 export class Runner {
   readonly program: Program;
-  readonly #submission: Submission;
+  readonly submission: Submission;
   readonly #options: RunnerOptions;
-  readonly #folder = scratchFolder('run');
+  readonly #lodging: Lodging;
   readonly #hangs = new Map<string, Stopped[]>();
-  #recorder: Recorder | undefined;
-  #driver: DriverProcess | undefined;
-  #opened: { workspace: Workspace; close(): Promise<void> } | undefined;
+  /** For each file that would not start, whether an argument helped. */
+  readonly #needsArgument = new Map<string, boolean>();
+  readonly #doubted = new Set<string>();
 
   constructor(submission: Submission, program: Program, options: RunnerOptions) {
-    this.#submission = submission;
+    this.submission = submission;
     this.program = program;
     this.#options = options;
+    this.#lodging = new Lodging(submission, program, options.isolation);
   }
 
-  async run(unit: Unit, task: Task): Promise<Observation> {
-    const { oversize } = this.#submission;
-    if (oversize) return unobserved(stopped('source-too-large', `the submission has ${oversize}`, { loading: true }));
-    if ('failure' in unit) return unobserved({ ...unit.failure, loading: true });
+  async run(task: Task): Promise<TaskRun> {
+    const { file } = task;
+    const { oversize, files } = this.submission;
+    if (oversize) return notRun(stopped('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
+    if (!files.has(file))
+      return notRun(stopped('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
+    const unit = await this.program.unit(file, task.spies ?? []);
+    if ('failure' in unit) return notRun({ ...this.#withEncoding(unit.failure), isAtLoad: true });
 
-    const { command } = task;
-    const [loadKey, callKey] = [unit.file, `${unit.file} ${command.op} ${command.op === 'call' ? command.entry : ''}`];
-    const hung = this.#hangs.get(loadKey)?.[HANGS_ALLOWED - 1] ?? this.#hangs.get(callKey)?.[HANGS_ALLOWED - 1];
-    if (hung) return unobserved({ ...hung, untried: true });
+    const action = task.action('');
+    const callKey = action.op === 'call' ? `${file} ${action.symbol} ${action.key}` : `${file} ${action.op}`;
+    const hung = [file, callKey].map((key) => this.#hangs.get(key)?.[HANGS_ALLOWED - 1]).find(Boolean);
+    if (hung) return notRun({ ...hung, wasLeftOut: true });
 
-    const listen = (recorder: Recorder | undefined): void => {
-      this.#recorder = recorder;
+    const run = await this.#runOnSoundMachine(unit, task);
+    if (run.outcome.kind === 'returned') return run;
+    // The copy's path differs on each grading, and means nothing to the learner.
+    const outcome = this.#withEncoding({ ...run.outcome, detail: run.outcome.detail.replaceAll(run.start, '.') });
+    const key = outcome.isAtLoad ? file : callKey;
+    if (hasHung(outcome) && !task.graceSeconds) this.#hangs.set(key, [...(this.#hangs.get(key) ?? []), outcome]);
+    return { ...run, outcome };
+  }
+
+  close(): Promise<void> {
+    return this.#lodging.close();
+  }
+
+  /** A stop that the machine may have caused stands only if a known-good program runs, and the stop comes again. */
+  async #runOnSoundMachine(unit: Loadable, task: Task): Promise<TaskRun> {
+    const run = await this.#runAsItsAuthor(unit, task);
+    const { outcome } = run;
+    if (outcome.kind === 'returned' || !MACHINE_TROUBLE.test(outcome.detail) || this.#doubted.has(outcome.detail))
+      return run;
+    await this.#lodging.restart();
+    await this.#options.confirmMachine();
+    const again = await this.#runAsItsAuthor(unit, task);
+    if (again.outcome.kind === 'stopped') this.#doubted.add(again.outcome.detail);
+    return again;
+  }
+
+  async #runAsItsAuthor(unit: Loadable, task: Task): Promise<TaskRun> {
+    const known = task.prefersArgument ? undefined : this.#needsArgument.get(unit.file);
+    const withArgument = known ?? task.prefersArgument ?? false;
+    const run = await this.#runOnce(unit, task, withArgument);
+    if (known !== undefined || !wouldNotStart(run, task)) return run;
+    const other = await this.#runOnce(unit, task, !withArgument);
+    const helped = !wouldNotStart(other, task);
+    this.#needsArgument.set(unit.file, helped !== withArgument);
+    return helped ? other : run;
+  }
+
+  /** Loads the unit afresh, lets its demo calls settle unrecorded, then carries out the action. */
+  async #runOnce(unit: Loadable, task: Task, withArgument: boolean): Promise<TaskRun> {
+    const { question, spies = [], clockBehindMs = 0, follower, mostRequests } = task;
+    const { models, usualCalls } = this.#options;
+    const lodging = this.#lodging;
+    const driver = await lodging.driver();
+    const { project, start } = lodging.copies.take(task.world ?? (() => ({})));
+    const action = task.action(start);
+    const isScript = action.op === 'run';
+    const seconds = Math.min(this.#options.seconds, task.graceSeconds ?? Number.POSITIVE_INFINITY);
+    const listen = (recorder: Lodging['recorder']): void => {
+      lodging.recorder = recorder;
     };
-    const stage = {
-      driver: await this.#readyDriver(),
-      form: this.program.form,
-      seconds: this.#options.seconds,
-      listen,
+    const stage = { driver, unit, spies, seconds, listen };
+
+    const input = { typed: [question, ...EMPTY_LINES], args: withArgument ? [question] : [] };
+    const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, clockBehindMs } as const;
+    const demo = demoModel(usualCalls, unit.file);
+    const loaded = await observe(stage, load, { model: demo, models });
+    // A demo that fails shows the mistake that the action will name, or wants a person at the keyboard; the file did load.
+    const wasOnlyDemo = (hasSent(loaded) || loaded.keyboard) && driver.isReusable;
+    const began = Date.now();
+    const recording = {
+      model: task.model?.(start) ?? demo,
+      models,
+      question: isScript ? undefined : question,
+      mostRequests,
+      follower,
     };
-    const observation = await runTask(stage, unit, task);
-    const { outcome } = observation;
-    if (outcome.kind === 'stopped') {
-      if (outcome.lack) throw new MachineError(outcome.lack);
-      // The copy's path differs on each grading, and means nothing to the learner.
-      outcome.detail = outcome.detail.replaceAll(join(this.#folder, 'lab'), '.');
-      const key = outcome.loading ? loadKey : callKey;
-      if (hasHung(observation)) this.#hangs.set(key, [...(this.#hangs.get(key) ?? []), outcome]);
-    }
-    return observation;
+    const seen =
+      loaded.outcome.kind === 'returned' || wasOnlyDemo
+        ? await observe(stage, action, recording)
+        : { ...unobserved({ ...loaded.outcome, isAtLoad: true }), output: loaded.output };
+    const during: TaskRun['during'] = [began, Date.now()];
+
+    const changed = lodging.copies.changes();
+    const isOverfull = changed.length > 0 && lodging.copies.isOverfull;
+    if (isOverfull) driver.halt(outOfDisk());
+    return {
+      ...seen,
+      outcome: isOverfull ? outOfDisk() : seen.outcome,
+      securedHosts: [...loaded.securedHosts, ...seen.securedHosts],
+      changed,
+      start,
+      during,
+    };
   }
 
-  async close(): Promise<void> {
-    await this.#driver?.close();
-    await this.#opened?.close();
-    discard(this.#folder);
+  /** No language reads source in UTF-16, and none says that this is what is wrong. */
+  #withEncoding(stop: Stopped): Stopped {
+    if (stop.cause !== 'syntax-error' && !stop.detail.includes('null bytes')) return stop;
+    const file = [...this.program.filesUsed].find(
+      (path) => isCode(path) && this.submission.files.get(path)?.includes(0),
+    );
+    return file
+      ? stopped('wrong-encoding', `${file} is saved as UTF-16, not UTF-8`, { where: { file }, isAtLoad: true })
+      : stop;
   }
+}
 
-  async #readyDriver(): Promise<DriverProcess> {
-    if (this.#driver?.isReusable) return this.#driver;
-    await this.#driver?.close();
-    this.#opened ??= await this.#open();
-    const { workspace } = this.#opened;
-    this.#driver = await DriverProcess.start(this.program.launch(workspace), workspace);
-    return this.#driver;
-  }
-
-  async #open(): Promise<{ workspace: Workspace; close(): Promise<void> }> {
-    const root = join(this.#folder, 'lab');
-    mkdirSync(join(root, 'student'), { recursive: true });
-    for (const path of ['.env', 'student/.env']) writeFileSync(join(root, path), DOTENV);
-    for (const [path, bytes] of this.#submission.files) {
-      const target = join(root, 'student', path);
-      mkdirSync(dirname(target), { recursive: true });
-      writeFileSync(target, bytes);
-    }
-    const { isolation } = this.#options;
-    const listener = (): Recorder | undefined => this.#recorder;
-    if (isolation === 'process') {
-      const { address, close } = await serve(listener);
-      return { workspace: { isolation, root, endpoint: address }, close };
-    }
-    // A socket's path is silently cut at 108 bytes, so it is made through a short name for its folder.
-    const folder = openSync(this.#folder, 'r');
-    const endpoint: Endpoint = await serve(listener, `/proc/self/fd/${folder}/socket`);
-    const close = (): Promise<void> => endpoint.close().finally(() => closeSync(folder));
-    return { workspace: { isolation, root, endpoint: join(this.#folder, 'socket') }, close };
-  }
+/** The program ended before it had sent anything, in a way that a missing argument could explain. */
+function wouldNotStart(run: TaskRun, task: Task): boolean {
+  const { outcome } = run;
+  if (hasSent(run)) return false;
+  const gaveUp = stoppedBy(outcome, 'uncaught-error', 'process-exit');
+  return task.action('').op === 'run'
+    ? gaveUp || outcome.kind === 'returned'
+    : gaveUp && outcome.kind === 'stopped' && !!outcome.isAtLoad;
 }

@@ -2,13 +2,14 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { KB, LIMITS } from '../base/limits.ts';
+import { DUMMY_KEYS } from '../submission/secrets.ts';
 
 export type Isolation = 'bubblewrap' | 'process';
 
 /** Where one submission runs. */
 export interface Workspace {
   isolation: Isolation;
-  /** The only folder that it may write to. Its copy of the files is in `student/` here. */
+  /** The only folder that it may write to. Its copies of the files are inside it. */
   root: string;
   /** The endpoint's socket path, or loopback port. */
   endpoint: string | number;
@@ -18,7 +19,6 @@ export interface Workspace {
 export interface Launch {
   command: string;
   args: string[];
-  cwd: string;
   env: Record<string, string>;
   /** What it must be able to read, besides the system's libraries. */
   reads: string[];
@@ -33,8 +33,6 @@ const SYSTEM = [
   '/nix/store',
 ];
 
-export const DUMMY_KEYS = { ANTHROPIC_API_KEY: 'sk-ant-not-a-real-key', OPENAI_API_KEY: 'not-a-real-key' };
-
 const SOCKET = '/run/endpoint';
 
 /** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
@@ -45,13 +43,23 @@ const WATCHDOG = 'exec 4<&0 </dev/null; (read _ <&4; kill -9 0) >/dev/null 2>&1 
 /** The installed Node, with the shared libraries that some builds keep beside it. */
 export const NODE_FILES = [process.execPath, join(dirname(process.execPath), '../lib')];
 
+const APART = [
+  '--unshare-all',
+  '--die-with-parent',
+  '--new-session',
+  '--cap-drop',
+  'ALL',
+  '--proc',
+  '/proc',
+  '--dev',
+  '/dev',
+];
+const READ_ONLY = ['--remount-ro', '/dev', '--remount-ro', '/'];
+/** Without `no_proxy`, Python takes the system's proxy on Windows and macOS. */
+const ENVIRONMENT = { PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', no_proxy: '*' };
+
 function bubblewrap(reads: string[], mounts: string[]): string[] {
-  return [
-    ...['--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL', '--proc', '/proc', '--dev', '/dev'],
-    ...[...SYSTEM, ...reads].flatMap((path) => ['--ro-bind-try', path, path]),
-    ...mounts,
-    ...['--remount-ro', '/dev', '--remount-ro', '/'],
-  ];
+  return [...APART, ...[...SYSTEM, ...reads].flatMap((path) => ['--ro-bind-try', path, path]), ...mounts, ...READ_ONLY];
 }
 
 function findBubblewrap(): string | undefined {
@@ -85,20 +93,22 @@ export function bestIsolation(): Promise<Isolation> {
 export function startIsolated(launch: Launch, { isolation, root, endpoint }: Workspace): ChildProcess {
   const isBoxed = isolation === 'bubblewrap';
   const env = {
-    ...{ HOME: root, TMPDIR: root, PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1' },
+    ...ENVIRONMENT,
+    HOME: root,
+    TMPDIR: root,
     ...DUMMY_KEYS,
     TOOLGRADE_ENDPOINT: isBoxed ? SOCKET : String(endpoint),
     ...launch.env,
   };
-  const { cwd, command, args } = launch;
+  const { command, args } = launch;
   if (process.platform === 'win32')
-    return spawn(command, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] });
+    return spawn(command, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] });
 
   const mounts = ['--bind', root, root, '--ro-bind', String(endpoint), SOCKET];
   const box = isBoxed ? [bwrap ?? 'bwrap', ...bubblewrap(launch.reads, mounts)] : [];
   const script = `{ ${ULIMITS}; } 2>/dev/null; ${isBoxed ? '' : WATCHDOG} exec "$@" 4<&-`;
   return spawn('/bin/sh', ['-c', script, 'sh', ...box, command, ...args], {
-    cwd,
+    cwd: root,
     env,
     detached: true,
     stdio: [isBoxed ? 'ignore' : 'pipe', 'pipe', 'pipe', 'pipe'],

@@ -1,45 +1,68 @@
 import { hashOf } from '../base/hash.ts';
 import { LIMITS, MB } from '../base/limits.ts';
+import { withDummySecrets } from './secrets.ts';
 
-/** A file that is not yet read, in a folder or a zip. Its path is relative, with forward slashes. */
+/** A file that is not yet read, in a folder or an archive. Its path has forward slashes; a folder's ends with one. */
 export interface Entry {
   path: string;
   size: number;
   read(): Promise<Buffer>;
 }
 
-/** The contents of `student/`, and nothing else. */
+/** The contents of `student/`. */
 export interface Submission {
+  /** Its source and data files. A `.env` is never among them. */
   files: ReadonlyMap<string, Buffer>;
+  folders: string[];
+  /** The text of its `.env`, with a dummy in place of each secret. */
+  dotenv: string;
+  /** The secrets that were replaced, for masking wherever else they stand. They are never to be written out. */
+  secrets: string[];
+  /** The names of the files that lie beside `student/`, which are not graded. */
+  beside: string[];
   hash: string;
   /** Set, with no files read, when the source is past a limit. */
   oversize?: string;
 }
 
-const IGNORED_FOLDER = /^(\..*|node_modules|__MACOSX|__pycache__|venv|site-packages)$/i;
+const IGNORED_NAME = /^(\.(?!(env|gitkeep|keep)$).*|node_modules|__MACOSX|__pycache__|venv|site-packages)$/i;
+const CODE = /\.([cm]?[jt]s|[jt]sx|py)$/i;
 const SOURCE = /\.([cm]?[jt]s|[jt]sx|py|json|md|txt|csv|ya?ml|toml)$/i;
 /** A submission's own settings are never used, and reports of earlier gradings are not its work. */
-const NOT_SOURCE = /(^|\/)(package(-lock)?|[jt]sconfig|toolgrade\.config)\.json$|^reports\/|^result\.json$/i;
-const LAB_FILE = /^(tools|roundtrip[^/]*)\.([cm]?[jt]s|py)$|^reflection\.md$/i;
+const NOT_WORK =
+  /(^|\/)((package(-lock)?|[jt]sconfig|toolgrade\.config)\.json|[^/]*\.env)$|(^|\/)\.env\/|^reports\/|^result\.json$/i;
 
-/** Hidden files and folders, installed packages and archivers' leftovers. */
-export const isIgnored = (path: string): boolean => path.split('/').some((name) => IGNORED_FOLDER.test(name));
+/** Hidden files and folders, installed packages and archivers' leftovers. `.env` and `.gitkeep` are not ignored. */
+export const isIgnored = (path: string): boolean => path.split('/').some((name) => IGNORED_NAME.test(name));
 
-/** Whether `name` is one of the files that the lab asks for, in any letter case. */
-export const isLabFile = (name: string): boolean => LAB_FILE.test(name);
+export const isCode = (path: string): boolean => CODE.test(path);
 
-export const isLabCode = (name: string): boolean => isLabFile(name) && !/\.md$/i.test(name);
-
-export async function readSubmission(entries: Entry[]): Promise<Submission> {
-  const sources = entries
-    .filter(({ path }) => SOURCE.test(path) && !NOT_SOURCE.test(path) && !isIgnored(path))
+/** `beside` lists the files directly in the folder that holds `student/`. Only a `.env` among them is read. */
+export async function readSubmission(entries: Entry[], beside: Entry[] = []): Promise<Submission> {
+  const work = entries
+    .filter(({ path }) => !NOT_WORK.test(path) && !isIgnored(path))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
+  const sources = work.filter(({ path }) => SOURCE.test(path));
   const oversize = pastLimit(sources);
   const files = new Map<string, Buffer>();
-  // Sorting puts `tools.ts` after `Tools.ts`, so where both exist the exact name wins.
-  for (const { path, read } of oversize ? [] : sources)
-    files.set(isLabFile(path) ? path.toLowerCase() : path, await read());
-  return { files, hash: hashOf(oversize ? [oversize] : [...files].flat()), oversize };
+  const data = work.filter(({ path }) => !SOURCE.test(path) && !/(\/|\.(git)?keep)$/.test(path));
+  for (const { path, read } of oversize ? [] : [...sources, ...whileTheyFit(data)]) files.set(path, await read());
+
+  const everyFolder = new Set(work.map(({ path }) => path.replace(/\/?[^/]*$/, '')));
+  const folders = [...everyFolder].filter(Boolean).slice(0, LIMITS.sourceFiles);
+  const own = [...beside, ...entries].filter(({ path, size }) => path === '.env' && size <= LIMITS.outputBytes);
+  const texts = await Promise.all(own.map(async ({ read }) => textOf(await read())));
+  const { text: dotenv, secrets } = withDummySecrets(texts.join('\n'));
+  const besideNames = beside.map(({ path }) => path).filter((path) => isCode(path) || /\.ipynb$/i.test(path));
+  // Ids and markers derive from the hash, so a folder that only holds files adds nothing to it.
+  const emptyFolders = folders.filter((folder) => ![...files.keys()].some((path) => path.startsWith(`${folder}/`)));
+  const extras = [
+    ...emptyFolders,
+    ...besideNames.filter((path) => !/\.(test|config)\./.test(path)),
+    ...(own.length > 0 ? [dotenv] : []),
+  ];
+  const hash = hashOf(oversize ? [oversize] : [...[...files].flat(), ...extras]);
+  return { files, folders, dotenv, secrets, beside: besideNames, hash, oversize };
 }
 
 function pastLimit(sources: Entry[]): string | undefined {
@@ -50,5 +73,17 @@ function pastLimit(sources: Entry[]): string | undefined {
   return `${(bytes / MB).toFixed(1)} MB of source (largest: ${largest.path}); the limit is ${LIMITS.sourceBytes / MB} MB`;
 }
 
+/** A large file of data, such as a screen recording, is left out instead of costing the learner their grade. */
+function whileTheyFit(data: Entry[]): Entry[] {
+  let room = LIMITS.dataBytes;
+  return data
+    .toSorted((a, b) => a.size - b.size)
+    .slice(0, LIMITS.sourceFiles)
+    .filter(({ size }) => {
+      room -= size;
+      return room >= 0;
+    });
+}
+
 /** A file's text, without a byte-order mark. */
-export const textOf = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+export const textOf = (bytes: Uint8Array | undefined): string => new TextDecoder().decode(bytes);

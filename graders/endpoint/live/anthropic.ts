@@ -3,7 +3,7 @@ import { asObject, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Answer, Prompt } from '../conversation.ts';
 import { WIRES } from '../wires/index.ts';
-import { forwardedBody, type LiveModel } from './forwarding.ts';
+import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 
 export const ANTHROPIC_MODEL = 'claude-haiku-4-5';
 
@@ -27,7 +27,7 @@ export async function connectAnthropic(localModel: string): Promise<LiveModel> {
     if (prompt.request.wire !== 'anthropic') return { kind: 'refused', status: 404, message: 'Not found' };
     try {
       const reply = await client.post('/v1/messages', { body: forwardedBody(prompt, name), signal: prompt.signal });
-      return WIRES.anthropic.readReply(asObject(parseJson(withoutKey(JSON.stringify(reply)))));
+      return withCallIds(WIRES.anthropic.readReply(asObject(parseJson(withoutKey(JSON.stringify(reply))))));
     } catch (error) {
       if (error instanceof Anthropic.NotFoundError && isElsewhere && name !== localModel) {
         model.name = localModel;

@@ -1,5 +1,7 @@
+import { randomUUID } from 'node:crypto';
+import { letters } from '../../base/hash.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
-import type { Model, Prompt } from '../conversation.ts';
+import type { Model, Prompt, Reply } from '../conversation.ts';
 
 /** A real model, and how to name it in a report. */
 export interface LiveModel {
@@ -16,6 +18,12 @@ const LONG_GAP = /\s{500,}/g;
 /** No key or value is cut inside a backslash escape, so JSON held in a string stays JSON. */
 const SPAN = /(?:\\u[0-9a-fA-F]{4}|\\\S|\S){80}/gu;
 
+/** Some servers give a call no id. The program is not at fault for that, so it is given one. */
+export const withCallIds = (reply: Reply): Reply => ({
+  ...reply,
+  calls: reply.calls.map((call) => ({ ...call, id: call.id || `call_${letters(randomUUID(), 8)}` })),
+});
+
 export function breakLongRuns(value: Json): Json {
   if (typeof value === 'string')
     return value.replace(LONG_RUN, (run) => run.replace(SPAN, '$& ')).replace(LONG_GAP, ' ');
@@ -30,10 +38,15 @@ export function breakLongRuns(value: Json): Json {
  * bounded answer, and none of the options that could unload or resize a model that others are using.
  */
 export function forwardedBody({ request, body, maxTokens = MAX_OUTPUT_TOKENS }: Prompt, model: string): JsonObject {
-  const { messages, tools, system } = body;
-  const conversation = breakLongRuns(JSON.parse(JSON.stringify({ messages, tools, system }))) as JsonObject;
+  const { messages, tools, system, input, instructions, think, reasoning, reasoning_effort } = body;
+  const { format, response_format, text, output_config } = body;
+  const answerTerms = { think, reasoning, reasoning_effort, format, response_format, text, output_config };
+  const conversation = breakLongRuns(
+    JSON.parse(JSON.stringify({ messages, tools, system, input, instructions, ...answerTerms })),
+  ) as JsonObject;
   const terms = {
     openai: { temperature: 0, max_tokens: maxTokens },
+    responses: { temperature: 0, max_output_tokens: maxTokens },
     ollama: { options: { temperature: 0, num_predict: maxTokens } },
     anthropic: { max_tokens: maxTokens },
   };

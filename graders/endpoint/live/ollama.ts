@@ -1,22 +1,23 @@
-import { Ollama } from 'ollama';
+import { isIPv6 } from 'node:net';
 import pLimit from 'p-limit';
 import { MachineError, messageOf } from '../../base/errors.ts';
-import { isObject, parseJson } from '../../base/json.ts';
+import { asCount, asList, asObject, asText, isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
+import { clip } from '../../base/show.ts';
 import type { Answer, Prompt, Reply } from '../conversation.ts';
 import { estimateInput } from '../tokens.ts';
 import { WIRES } from '../wires/index.ts';
-import { forwardedBody, type LiveModel } from './forwarding.ts';
+import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 
 /** Requests in flight at once: a whole class may share the server. */
 const CONCURRENT_REQUESTS = 2;
 const DISCOVERY_MS = 5000;
 
-/** The address that `OLLAMA_HOST` means to Ollama itself. The `ollama` package does not read that variable. */
+/** The address that `OLLAMA_HOST` means to Ollama itself. */
 export function ollamaAddress(setting = ''): string {
   const text = setting.trim().replace(/^["']|["']$/g, '');
   const hasScheme = text.includes('://');
-  const authority = text.replace(/^(?=:\d|$)/, '127.0.0.1');
+  const authority = isIPv6(text) ? `[${text}]` : text.replace(/^(?=:\d|$)/, '127.0.0.1');
   const spelled = hasScheme ? text : `http://${authority}`;
   if (!URL.canParse(spelled)) throw new MachineError(`OLLAMA_HOST is not an address: ${setting}`);
   const url = new URL(spelled);
@@ -30,17 +31,20 @@ export function ollamaAddress(setting = ''): string {
 /** Finds the server and the model, or throws a `MachineError` that says what to run. */
 export async function connectOllama(model: string): Promise<LiveModel> {
   const host = ollamaAddress(process.env.OLLAMA_HOST);
-  const client = new Ollama({
-    host,
-    fetch: (url, init) => fetch(url, { ...init, signal: AbortSignal.timeout(DISCOVERY_MS) }),
-  });
-  const { version } = await client.version().catch(() => {
-    throw new MachineError(`Ollama does not answer at ${host}. Start it with: ollama serve`);
-  });
-  const { capabilities } = await client.show({ model }).catch(() => {
+  const about = await inquire(host, '/api/version');
+  if (about?.status !== 200) throw new MachineError(`Ollama does not answer at ${host}. Start it with: ollama serve`);
+  const shown = await inquire(host, '/api/show', { model });
+  if (shown?.status === 404) {
     throw new MachineError(`Ollama does not have the model ${model}. Fetch it with: ollama pull ${model}`);
-  });
-  if (capabilities && !capabilities.includes('tools')) {
+  }
+  if (shown?.status !== 200) {
+    const reason = shown ? `it answered ${shown.status} ${clip(asText(shown.body.error), 200)}` : 'it did not answer';
+    throw new MachineError(
+      `Ollama could not describe the model ${model}: ${reason.trim()}. See its log, or start it again.`,
+    );
+  }
+  const { capabilities } = shown.body;
+  if (Array.isArray(capabilities) && !capabilities.includes('tools')) {
     throw new MachineError(`The model ${model} does not support tools. Fetch one that does: ollama pull qwen2.5:7b`);
   }
 
@@ -48,9 +52,24 @@ export async function connectOllama(model: string): Promise<LiveModel> {
   const answer = (prompt: Prompt): Promise<Answer> =>
     limit(async () => {
       const reply = await forward(host, model, prompt);
-      return reply.kind === 'reply' ? { ...reply, cappedBy: await cappedBy(client, model, prompt, reply) } : reply;
+      return reply.kind === 'reply' ? { ...reply, cappedBy: await cappedBy(host, model, prompt, reply) } : reply;
     });
-  return { name: model, server: `Ollama ${version}`, answer };
+  return { name: model, server: `Ollama ${asText(about.body.version)}`, answer };
+}
+
+/** A question about the server itself. Its reply may have any shape, and is undefined if none comes. */
+async function inquire(
+  host: string,
+  path: string,
+  body?: JsonObject,
+): Promise<{ status: number; body: JsonObject } | undefined> {
+  try {
+    const sending = body && { method: 'POST', body: JSON.stringify(body) };
+    const response = await fetch(host + path, { ...sending, signal: AbortSignal.timeout(DISCOVERY_MS) });
+    return { status: response.status, body: asObject(parseJson(await response.text())) };
+  } catch {
+    return undefined;
+  }
 }
 
 async function forward(host: string, model: string, prompt: Prompt): Promise<Answer> {
@@ -65,7 +84,7 @@ async function forward(host: string, model: string, prompt: Prompt): Promise<Ans
     });
     const text = await response.text();
     const body = parseJson(text);
-    if (response.ok && isObject(body)) return wire.readReply(body);
+    if (response.ok && isObject(body)) return withCallIds(wire.readReply(body));
     return { kind: 'unavailable', message: `Ollama answered ${response.status}: ${text.slice(0, 200)}` };
   } catch (error) {
     const message = timeout.aborted
@@ -76,10 +95,9 @@ async function forward(host: string, model: string, prompt: Prompt): Promise<Ans
 }
 
 /** Ollama cuts an overflowing prompt without a word: to the window or, from 0.30.11, to about half of it. */
-async function cappedBy(client: Ollama, model: string, { request }: Prompt, reply: Reply): Promise<number | undefined> {
-  const loaded = await client.ps().catch(() => undefined);
-  const entry = loaded?.models?.find(({ name }) => name === model || name === `${model}:latest`);
-  const window = (entry as { context_length?: number } | undefined)?.context_length;
+async function cappedBy(host: string, model: string, { request }: Prompt, reply: Reply): Promise<number | undefined> {
+  const loaded = asList((await inquire(host, '/api/ps'))?.body.models).map(asObject);
+  const window = asCount(loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length);
   if (!window) return undefined;
   const halved = Math.abs(reply.inputTokens - window / 2) <= 8;
   return reply.inputTokens >= window - 1 || halved || estimateInput(request) > window ? window : undefined;

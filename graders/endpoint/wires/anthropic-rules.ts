@@ -1,25 +1,41 @@
 // What Anthropic's API refuses. Ollama serves the same path but checks no pairing, so it is no reference for these.
+import type { IncomingHttpHeaders } from 'node:http';
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Fault } from '../conversation.ts';
-import { refusal } from './wire.ts';
+import { about, refusal } from './wire.ts';
 
-/** From this `anthropic-version` on, sampling parameters are refused. */
-const NO_SAMPLING_SINCE = '2026-10-21';
+/** From this `anthropic-version` on, sampling parameters are refused, and the role `system` is allowed. */
+const NEWER_VERSION = '2026-10-21';
 const SAMPLING = ['temperature', 'top_p', 'top_k'];
 
-export function anthropicFaults(body: JsonObject, version: string): Fault[] {
+export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders): Fault[] {
+  const version = String(headers['anthropic-version'] ?? '');
   const messages = asList(body.messages).map(asObject);
-  const sampling = version >= NO_SAMPLING_SINCE ? SAMPLING.filter((name) => body[name] !== undefined) : [];
+  const sampling = version >= NEWER_VERSION ? SAMPLING.filter((name) => body[name] !== undefined) : [];
   return [
+    ...(isAnthropicsHost(headers.host) ? accountFaults(asText(body.model), headers) : []),
     ...(asText(body.model) ? [] : [refusal('malformed', 'model: Field required')]),
     ...(typeof body.max_tokens === 'number' ? [] : [refusal('max-tokens-missing', 'max_tokens: Field required')]),
     ...(messages.length > 0 ? [] : [refusal('messages-missing', 'messages: at least one message is required')]),
     ...sampling.map((name) => refusal('sampling', `${name}: not supported with anthropic-version ${version}`)),
     ...(Array.isArray(body.tools ?? []) ? [] : [refusal('tool-shape', 'tools: Input should be a valid list')]),
-    ...asList(body.tools).flatMap(toolFaults),
-    ...messages.flatMap(messageFaults),
+    ...asList(body.tools).flatMap((tool, index) => about([tool], toolFaults(tool, index))),
+    ...messages.flatMap((message, index) => about(message, messageFaults(message, index, version))),
     ...pairingFaults(messages),
   ];
+}
+
+export const isAnthropicsHost = (host = ''): boolean => /^api\.anthropic\.com(:\d+)?$/i.test(host);
+
+/** Only Anthropic's own address asks for these. The key is looked at here, and kept nowhere. */
+function accountFaults(model: string, headers: IncomingHttpHeaders): Fault[] {
+  const key = String(headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /i, '') ?? '');
+  const keyRefused = (message: string): Fault[] => [{ ...refusal('key', message), status: 401 }];
+  if (!key) return keyRefused('x-api-key header is required');
+  if (!/^sk-ant-\S+$/.test(key)) return keyRefused('invalid x-api-key');
+  if (!headers['anthropic-version']) return [refusal('version', 'anthropic-version: header is required')];
+  const isAnthropics = model === '' || /^claude-([a-z\d]+(-[a-z\d]+)*|(instant-)?[12]\.\d)$/.test(model);
+  return isAnthropics ? [] : [{ ...refusal('model', `model: ${model}`), status: 404 }];
 }
 
 export const blocksOf = (content: Json | undefined, type: string): JsonObject[] =>
@@ -28,7 +44,8 @@ export const blocksOf = (content: Json | undefined, type: string): JsonObject[] 
     .filter((block) => block.type === type);
 
 function toolFaults(tool: Json, index: number): Fault[] {
-  const { name, input_schema } = asObject(tool);
+  const { name, input_schema, type } = asObject(tool);
+  if ((type ?? 'custom') !== 'custom') return [refusal('tool-shape', `tools.${index}.type: Input should be 'custom'`)];
   if (asText(name) && asObject(input_schema).type === 'object') return [];
   return [refusal('tool-shape', `tools.${index}: a tool needs a name and an input_schema of type "object"`)];
 }
@@ -36,9 +53,9 @@ function toolFaults(tool: Json, index: number): Fault[] {
 const isContent = (content: Json | undefined): boolean =>
   typeof content === 'string' || (Array.isArray(content) && content.every((block) => asText(asObject(block).type)));
 
-function messageFaults({ role, content }: JsonObject, index: number): Fault[] {
+function messageFaults({ role, content }: JsonObject, index: number, version: string): Fault[] {
   const at = `messages.${index}`;
-  if (role !== 'user' && role !== 'assistant') {
+  if (role !== 'user' && role !== 'assistant' && !(role === 'system' && version >= NEWER_VERSION)) {
     const kind = role === 'tool' ? 'result-misplaced' : 'malformed';
     return [refusal(kind, `${at}: Unexpected role ${JSON.stringify(role)}. Allowed roles are "user" or "assistant"`)];
   }

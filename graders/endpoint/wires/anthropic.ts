@@ -1,7 +1,15 @@
 import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { Message, Reply } from '../conversation.ts';
 import { anthropicFaults, blocksOf } from './anthropic-rules.ts';
-import { jsonPayload, pieces, type Wire } from './wire.ts';
+import { abridged, answerFormatIn, idOf, jsonPayload, namedEvents, pieces, toolsIn, type Wire } from './wire.ts';
+
+const ERROR_TYPES: Record<number, string> = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  404: 'not_found_error',
+};
+
+export const messageIdOf = (reply: Reply): string => `msg_01${idOf(reply)}`;
 
 /** Anthropic's Messages format. */
 export const anthropic: Wire = {
@@ -15,10 +23,9 @@ export const anthropic: Wire = {
       model: asText(body.model),
       stream: body.stream === true,
       messages: [...system, ...asList(body.messages).map(asObject).flatMap(readMessages)],
-      tools: asList(body.tools)
-        .map((tool) => ({ name: asText(asObject(tool).name), definition: JSON.stringify(tool) }))
-        .filter((tool) => tool.name !== ''),
-      faults: anthropicFaults(body, String(headers['anthropic-version'] ?? '')),
+      tools: toolsIn(asList(body.tools), 'input_schema'),
+      answerFormat: answerFormatIn(asObject(body.output_config).format ?? body.output_format),
+      faults: anthropicFaults(body, headers),
     };
   },
 
@@ -30,7 +37,7 @@ export const anthropic: Wire = {
   },
 
   writeReply(reply, { model, stream }) {
-    const head = { id: 'msg_01', type: 'message', role: 'assistant', model };
+    const head = { id: messageIdOf(reply), type: 'message', role: 'assistant', model };
     const stop = { stop_reason: reply.calls.length > 0 ? 'tool_use' : 'end_turn', stop_sequence: null };
     const usage = { input_tokens: reply.inputTokens, output_tokens: reply.outputTokens };
     const content = writeBlocks(reply);
@@ -48,13 +55,12 @@ export const anthropic: Wire = {
       { type: 'message_delta', delta: stop, usage },
       { type: 'message_stop' },
     ];
-    const text = events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join('');
-    return { contentType: 'text/event-stream', text };
+    return namedEvents(events);
   },
 
   writeError: (status, message) => ({
     type: 'error',
-    error: { type: status === 400 ? 'invalid_request_error' : 'api_error', message },
+    error: { type: ERROR_TYPES[status] ?? 'api_error', message },
     request_id: 'req_01',
   }),
 };
@@ -81,14 +87,15 @@ function readMessages(message: JsonObject): Message[] {
     text: readText(block.content),
     calls: [],
     callId: asText(block.tool_use_id) || undefined,
+    sent: abridged(block),
   }));
-  const turn = readTurn(message);
+  const turn = { ...readTurn(message), sent: abridged(message) };
   if (results.length === 0) return [turn];
   if (turn.calls.length > 0) return [turn, ...results];
   return turn.text ? [...results, turn] : results;
 }
 
-const writeBlocks = ({ text, calls }: Reply): JsonObject[] => [
+export const writeBlocks = ({ text, calls }: Reply): JsonObject[] => [
   ...(text ? [{ type: 'text', text }] : []),
   ...calls.map(({ id, name, args }) => ({ type: 'tool_use', id, name, input: args })),
 ];

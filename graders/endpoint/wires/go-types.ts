@@ -1,7 +1,7 @@
 // Ollama decodes requests into Go structs, so on both of its formats a value of the wrong JSON type is a 400.
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
-import type { ChatRequest, Fault, FaultKind } from '../conversation.ts';
-import { refusal } from './wire.ts';
+import type { Fault, FaultKind, Tool } from '../conversation.ts';
+import { about, refusal, toolsIn } from './wire.ts';
 
 type JsonType = 'string' | 'number' | 'bool' | 'array' | 'object';
 const GO_TYPES = { string: 'string', number: 'float64', bool: 'bool', array: 'slice', object: 'struct' };
@@ -9,7 +9,7 @@ const GO_TYPES = { string: 'string', number: 'float64', bool: 'bool', array: 'sl
 /** What Ollama says of the fields that it decodes as ordered maps. */
 export const NOT_AN_OBJECT = "Value looks like object, but can't find closing '}' symbol";
 
-function typeOf(value: Json): JsonType {
+export function typeOf(value: Json): JsonType {
   if (Array.isArray(value)) return 'array';
   return typeof value === 'boolean' ? 'bool' : (typeof value as JsonType);
 }
@@ -30,15 +30,17 @@ export function envelopeFaults(body: JsonObject): Fault[] {
   return [
     ...mistyped(body.model, 'string', 'ChatRequest.model'),
     ...mistyped(body.stream, 'bool', 'ChatRequest.stream'),
-    ...mistyped(body.messages, 'array', 'ChatRequest.messages', 'messages-missing'),
-    ...asList(body.messages).flatMap((message) => [
-      ...mistyped(message, 'object', 'ChatRequest.messages'),
-      ...mistyped(asObject(message).role, 'string', 'ChatRequest.messages.role'),
-      ...mistyped(asObject(message).tool_calls, 'array', 'ChatRequest.messages.tool_calls'),
-      ...mistyped(asObject(message).tool_call_id, 'string', 'ChatRequest.messages.tool_call_id'),
-    ]),
-    ...mistyped(body.tools, 'array', 'ChatRequest.tools', 'tool-shape'),
-    ...asList(body.tools).flatMap(toolFaults),
+    ...about(body.messages, mistyped(body.messages, 'array', 'ChatRequest.messages', 'messages-missing')),
+    ...asList(body.messages).flatMap((message) =>
+      about(message, [
+        ...mistyped(message, 'object', 'ChatRequest.messages'),
+        ...mistyped(asObject(message).role, 'string', 'ChatRequest.messages.role'),
+        ...mistyped(asObject(message).tool_calls, 'array', 'ChatRequest.messages.tool_calls'),
+        ...mistyped(asObject(message).tool_call_id, 'string', 'ChatRequest.messages.tool_call_id'),
+      ]),
+    ),
+    ...about(body.tools, mistyped(body.tools, 'array', 'ChatRequest.tools', 'tool-shape')),
+    ...asList(body.tools).flatMap((tool) => about([tool], toolFaults(tool))),
     ...(body.model ? [] : [refusal('malformed', 'model is required')]),
   ];
 }
@@ -56,8 +58,5 @@ function toolFaults(tool: Json): Fault[] {
   ];
 }
 
-export function advertisedTools(body: JsonObject): ChatRequest['tools'] {
-  return asList(body.tools)
-    .map((tool) => ({ name: asText(asObject(asObject(tool).function).name), definition: JSON.stringify(tool) }))
-    .filter((tool) => tool.name !== '');
-}
+export const advertisedTools = (body: JsonObject): Tool[] =>
+  toolsIn(asList(body.tools).map((tool) => asObject(tool).function));

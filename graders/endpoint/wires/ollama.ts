@@ -1,7 +1,7 @@
 import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../base/json.ts';
-import type { Fault, Message, ToolCall } from '../conversation.ts';
+import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
 import { advertisedTools, envelopeFaults, mistyped, NOT_AN_OBJECT } from './go-types.ts';
-import { jsonPayload, pieces, refusal, type Wire } from './wire.ts';
+import { about, abridged, jsonPayload, type Payload, pieces, refusal, type Wire } from './wire.ts';
 
 /** Ollama's native format. */
 export const ollama: Wire = {
@@ -16,9 +16,17 @@ export const ollama: Wire = {
       wire: 'ollama',
       model: asText(body.model),
       stream: body.stream !== false,
-      messages: messages.map(readMessage),
+      messages: asList(body.messages).map((message) => ({
+        ...readMessage(asObject(message)),
+        sent: abridged(message),
+      })),
       tools: advertisedTools(body),
-      faults: [...envelopeFaults(body), ...(messages.length === 0 ? [empty] : []), ...messages.flatMap(messageFaults)],
+      answerFormat: nativeAnswerFormat(body),
+      faults: [
+        ...envelopeFaults(body),
+        ...(messages.length === 0 ? [empty] : []),
+        ...messages.flatMap((message) => about(message, messageFaults(message))),
+      ],
     };
   },
 
@@ -37,24 +45,36 @@ export const ollama: Wire = {
     });
     if (messages.length === 0) return jsonPayload(line({}, { done: true, done_reason: 'load' }));
     const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(writeCall) } : undefined;
-    const done = {
-      done: true,
-      done_reason: 'stop',
-      total_duration: 3,
-      load_duration: 1,
-      prompt_eval_count: reply.inputTokens,
-      prompt_eval_duration: 1,
-      eval_count: reply.outputTokens,
-      eval_duration: 1,
-    };
+    const done = closingFields(reply);
     if (!stream) return jsonPayload(line({ content: reply.text, ...called }, done));
     const lines = [...pieces(reply.text).map((content) => line({ content })), ...(called ? [line(called)] : [])];
-    const text = [...lines, line({}, done)].map((value) => `${JSON.stringify(value)}\n`).join('');
-    return { contentType: 'application/x-ndjson', text };
+    return jsonLines([...lines, line({}, done)]);
   },
 
   writeError: (_status, message) => ({ error: message }),
 };
+
+export const nativeAnswerFormat = ({ format }: JsonObject): JsonObject | undefined =>
+  format === 'json' || isObject(format) ? asObject(format) : undefined;
+
+export const closingFields = ({
+  inputTokens,
+  outputTokens,
+}: Pick<Reply, 'inputTokens' | 'outputTokens'>): JsonObject => ({
+  done: true,
+  done_reason: 'stop',
+  total_duration: 3,
+  load_duration: 1,
+  prompt_eval_count: inputTokens,
+  prompt_eval_duration: 1,
+  eval_count: outputTokens,
+  eval_duration: 1,
+});
+
+export const jsonLines = (lines: Json[]): Payload => ({
+  contentType: 'application/x-ndjson',
+  text: lines.map((value) => `${JSON.stringify(value)}\n`).join(''),
+});
 
 function readMessage({ role, content, tool_calls, tool_call_id }: JsonObject): Message {
   const calls = asList(tool_calls).map((call): ToolCall => {

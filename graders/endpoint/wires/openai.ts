@@ -11,7 +11,7 @@ import {
 } from '../../base/json.ts';
 import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
 import { advertisedTools, envelopeFaults, mistyped } from './go-types.ts';
-import { jsonPayload, pieces, refusal, type Wire } from './wire.ts';
+import { about, abridged, answerFormatIn, jsonPayload, pieces, refusal, type Wire } from './wire.ts';
 
 /** Ollama's OpenAI-compatible format. */
 export const openai: Wire = {
@@ -25,9 +25,17 @@ export const openai: Wire = {
       wire: 'openai',
       model: asText(body.model),
       stream: body.stream === true,
-      messages: messages.map(readMessage),
+      messages: asList(body.messages).map((message) => ({
+        ...readMessage(asObject(message)),
+        sent: abridged(message),
+      })),
       tools: advertisedTools(body),
-      faults: [...envelopeFaults(body), ...empty, ...messages.flatMap(messageFaults)],
+      answerFormat: answerFormatIn(body.response_format),
+      faults: [
+        ...envelopeFaults(body),
+        ...empty,
+        ...messages.flatMap((message) => about(message, messageFaults(message))),
+      ],
     };
   },
 

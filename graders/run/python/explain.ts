@@ -1,43 +1,34 @@
-import { outOfMemory } from '../driver-process.ts';
-import { type Place, type StopCause, type Stopped, type Symptom, stopped } from '../outcome.ts';
+import { outOfDisk, outOfMemory } from '../driver-process.ts';
+import { type Frame, type StopCause, type Stopped, stopped } from '../outcome.ts';
 import type { Thrown } from '../protocol.ts';
 
 const CAUSES: [RegExp, StopCause][] = [
   [/^NotImplementedError/, 'not-started'],
   [/^EOFError: EOF when reading a line/, 'stdin-wait'],
-  [/^ImportError: cannot import name .* from 'tools'/, 'missing-export'],
-  [/^ModuleNotFoundError: No module named '(tools|student)\b|^ImportError: attempted relative import/, 'bad-import'],
+  [/^ModuleNotFoundError: No module named '(student\b|\w+\.py')|^ImportError: attempted relative import/, 'bad-import'],
   [/^ModuleNotFoundError/, 'unknown-package'],
 ];
 
-const SYMPTOMS: [RegExp, Symptom][] = [
-  [
-    /must be a mapping, not str|string indices must be|'str' object has no attribute '(get|items|keys)'/,
-    'arguments-not-parsed',
-  ],
-  [/the JSON object must be str, bytes or bytearray, not dict/, 'parsed-an-object'],
-  [/^JSONDecodeError/, 'invalid-json'],
-  [
-    /^KeyError: '(choices|message|tool_calls|function|name|arguments)'|object is not subscriptable|list indices must be/,
-    'no-such-field',
-  ],
-  [/Object of type coroutine is not JSON serializable/, 'not-awaited'],
-  [/got an unexpected keyword argument/, 'arguments-not-taken'],
-  [/missing 1 required positional argument: 'unit'/, 'unit-required'],
-];
+/** The driver's stack is a line `file:line:function` for each frame in the learner's files, the innermost first. */
+export const framesOf = (stack: string): Frame[] =>
+  [...stack.matchAll(/^(.{1,200}):([1-9]\d{0,8}):(.{0,100})$/gm)]
+    .slice(0, 8)
+    .map(([, file = '', line, name]) => ({ file: file.replaceAll('\\', '/'), line: Number(line), name }));
 
-/** The driver's stack is a line `file:line` for each frame in the learner's files, the innermost first. */
-export function locate(stack: string): Place | undefined {
-  const [, file, line] = /^(.{1,200}):([1-9]\d{0,8})$/m.exec(stack) ?? [];
-  return file ? { file: file.replaceAll('\\', '/'), line: Number(line) } : undefined;
-}
-
-export function explainThrown({ name, message, stack }: Thrown): Stopped {
-  const where = locate(stack);
+/** `labModules` are the modules that the lab asks the learner to write, and `ownModules` those that they have. */
+export function explainThrown({ name, message, stack }: Thrown, labModules: string[], ownModules: string[]): Stopped {
+  const frames = framesOf(stack);
+  const [where] = frames;
   if (name === 'SourceError') return stopped('syntax-error', message, { where });
   if (name === 'MemoryError') return { ...outOfMemory(), where };
+  if (name === 'OSError' && message.includes('File too large')) return { ...outOfDisk(), where };
   if (name === 'SystemExit') return stopped('process-exit', `it called sys.exit(${message})`, { where });
+  if (name === 'BdbQuit') return stopped('breakpoint-left', 'it stopped at a breakpoint', { where });
   const detail = `${name}: ${message}`;
-  const cause = CAUSES.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error';
-  return stopped(cause, detail, { where, symptom: SYMPTOMS.find(([pattern]) => pattern.test(detail))?.[1] });
+  const [, wanted, module = ''] = /^ImportError: cannot import name '(\w+)' from '(\w+)'/.exec(detail) ?? [];
+  if (ownModules.includes(module))
+    return stopped('missing-export', `${module}.py does not define ${wanted}`, { where });
+  if (labModules.some((own) => detail === `ModuleNotFoundError: No module named '${own}'`))
+    return stopped('bad-import', detail, { where });
+  return stopped(CAUSES.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error', detail, { where, frames });
 }

@@ -1,60 +1,83 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
+import { inWords } from '../../base/show.ts';
 
-/** The modules that the lab's learners use, each with the package that holds it. */
-export const PACKAGES = new Map(
-  Object.entries({
-    requests: 'requests',
-    ollama: 'ollama',
-    openai: 'openai',
-    anthropic: 'anthropic',
-    dotenv: 'python-dotenv',
-    httpx: 'httpx',
-    jsonschema: 'jsonschema',
-    pydantic: 'pydantic',
-    pytz: 'pytz',
-  }),
-);
+/** The modules that every lab lets learners import. */
+export const PACKAGES = [
+  'requests',
+  'ollama',
+  'openai',
+  'anthropic',
+  'dotenv',
+  'httpx',
+  'jsonschema',
+  'pydantic',
+  'pytz',
+];
+
+/** The modules that pip knows by another name. */
+const DISTRIBUTIONS: Record<string, string> = {
+  dotenv: 'python-dotenv',
+  yaml: 'PyYAML',
+  dateutil: 'python-dateutil',
+  bs4: 'beautifulsoup4',
+};
+
+export const distributionOf = (module: string): string => DISTRIBUTIONS[module] ?? module;
 
 export const DRIVER = packagePath('graders/run/python/driver');
+
+/** An environment on Windows has no `python3`. */
+const USUAL_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'] : ['python3', 'python'];
 
 /** What `driver/probe.py` prints. */
 export interface Interpreter {
   executable: string;
   reads: string[];
   userSite: string[];
-  /** Those of `PACKAGES` that it has. */
+  /** Those of the modules asked about that it has. */
   modules: string[];
   hasZones: boolean;
 }
 
 const found = new Map<string, Promise<Interpreter>>();
 
-/** Asks `command` what it really is: a pyenv shim, for one, cannot run inside the sandbox. */
-export function findInterpreter(command: string): Promise<Interpreter> {
-  const interpreter = found.get(command) ?? probe(command);
-  found.set(command, interpreter);
+/**
+ * Asks the first of `commands` that runs what it really is: a pyenv shim, for one, cannot run inside the sandbox.
+ * A virtual environment's folder stands for its interpreter.
+ */
+export function findInterpreter(commands = USUAL_COMMANDS, modules = PACKAGES): Promise<Interpreter> {
+  const key = JSON.stringify([commands, modules]);
+  const interpreter = found.get(key) ?? probe(commands, modules);
+  found.set(key, interpreter);
+  interpreter.catch(() => found.delete(key));
   return interpreter;
 }
 
-async function probe(command: string): Promise<Interpreter> {
-  const { execa } = await import('execa');
-  try {
+async function probe(commands: string[], modules: string[]): Promise<Interpreter> {
+  for (const command of commands) {
+    const inEnvironment = ['bin/python', 'Scripts/python.exe'].map((path) => join(command, path)).find(existsSync);
     // -E, because the driver will not be given this environment either.
-    return JSON.parse(
-      (
-        await execa(command, ['-E', '-B', `${DRIVER}/probe.py`, ...PACKAGES.keys()], {
-          timeout: 60_000,
-          stdin: 'ignore',
-        })
-      ).stdout,
-    );
-  } catch {
-    throw new MachineError(
-      `This submission is in Python, and "${command}" does not run as Python 3.9 or later. Install it (apt-get install python3, or uv python install), or name another with --python.`,
-    );
+    const args = ['-E', '-B', join(DRIVER, 'probe.py'), ...modules];
+    const described = await promisify(execFile)(inEnvironment ?? command, args, { timeout: 60_000 })
+      .then(({ stdout }): Interpreter => JSON.parse(stdout))
+      .catch(() => undefined);
+    if (described) return described;
   }
+  const tried = inWords(
+    commands.map((command) => `"${command}"`),
+    'or',
+  );
+  throw new MachineError(
+    `This submission is in Python, and ${tried} does not run as Python 3.9 or later. Install it (apt-get install python3, or uv python install), or name another with --python.`,
+  );
 }
 
-export const howToInstall = ({ executable }: Interpreter, packages: string[]): string =>
-  `Python lacks ${packages.join(' and ')}. Run: ${executable} -m pip install ${packages.join(' ')} (with uv: uv pip install --python ${executable} ${packages.join(' ')})`;
+export function howToInstall({ executable }: Interpreter, modules: string[]): string {
+  const names = modules.map(distributionOf);
+  return `Python lacks ${inWords(names)}. Run: ${executable} -m pip install ${names.join(' ')} (with uv: uv pip install --python ${executable} ${names.join(' ')})`;
+}

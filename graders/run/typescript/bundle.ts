@@ -13,68 +13,91 @@ import {
   type Plugin,
 } from 'esbuild';
 import { type Submission, textOf } from '../../submission/submission.ts';
-import type { Unit } from '../language.ts';
-import { type Place, type StopCause, type Stopped, stopped } from '../outcome.ts';
+import type { Program, Unit } from '../language.ts';
+import { type Frame, type Place, type StopCause, type Stopped, stopped } from '../outcome.ts';
+import type { SpyOrder } from '../protocol.ts';
 import { explainThrown } from './explain.ts';
-import { vendor } from './kit.ts';
+import { instrumented } from './instrument.ts';
 import { findModule } from './resolve.ts';
 
-/** With `toolsFile`, that module is evaluated and its registry watched before `file` loads. */
-export async function bundle(submission: Submission, file: string, toolsFile?: string): Promise<Unit> {
-  if (!submission.files.has(file))
-    return { file, failure: stopped('missing-file', `there is no ${file}`, { where: { file } }) };
-  const paths = [...submission.files.keys()];
+export interface Bundling extends Pick<Program, 'filesUsed' | 'requireCalls'> {
+  submission: Submission;
+  /** Puts a package where the driver will find it. False if learners may not import it. */
+  vendor(specifier: string): Promise<boolean>;
+}
+
+const MOST_FRAMES = 8;
+
+/** Each spied export's module is evaluated, and the export wrapped, before `file` loads. A gap in `spies` is left out. */
+export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder | undefined)[]): Promise<Unit> {
+  const { submission } = bundling;
   try {
     const { outputFiles } = await build({
       stdin: { contents: 'import "glue:link";' },
-      plugins: [fromSubmission(submission, glue(file, toolsFile), paths)],
-      ...{ bundle: true, write: false, outfile: 'bundle.js', sourcemap: 'external', sourcesContent: false },
-      ...{ format: 'esm', platform: 'node', target: `node${process.versions.node}`, logLevel: 'silent' },
+      plugins: [fromSubmission(bundling, glue(file, spies))],
+      bundle: true,
+      write: false,
+      outfile: 'bundle.js',
+      sourcemap: 'external',
+      sourcesContent: false,
+      format: 'esm',
+      platform: 'node',
+      target: `node${process.versions.node}`,
+      logLevel: 'silent',
       supported: { 'dynamic-import': false },
       tsconfigRaw: '{}',
       treeShaking: false,
     });
     const [map = '', code = ''] = outputFiles.map((output) => output.text);
-    const locate = locator(map, submission);
+    const placeAt = locator(map, submission);
+    const metaAt = (line: number, column: number): string =>
+      `__toolgrade.meta(${JSON.stringify(placeAt(line, column)?.file ?? file)})`;
+    const framesOf = (stack: string): Frame[] =>
+      [...stack.matchAll(/^ +at (?:async )?(?:(\S{1,100}) .{0,100}?)?toolgrade-bundle:(\d+):(\d+)/gm)]
+        .flatMap(([, name, line, column]) => {
+          const place = placeAt(Number(line), Number(column));
+          return place ? { ...place, name: name?.split('.').at(-1) } : [];
+        })
+        .slice(0, MOST_FRAMES);
     return {
       file,
-      module: { file, paths, code: instrumented(code) },
-      locate,
-      explain: (thrown) => explainThrown(thrown, locate(thrown.stack)),
+      module: { file, code: instrumented(code, metaAt) },
+      framesOf,
+      explain: (thrown) => explainThrown(thrown, framesOf(thrown.stack)),
     };
   } catch (error) {
-    const [first] = (error as Partial<BuildFailure>).errors ?? [];
-    if (!first) throw error;
-    return { file, failure: explainBuild(first, submission) };
+    const { errors = [] } = error as Partial<BuildFailure>;
+    // An error of the plugin's own, such as a full disk, is no fault of the learner's.
+    const ours = errors.find(({ detail }) => detail instanceof Error)?.detail;
+    if (ours || !errors[0]) throw ours ?? error;
+    return { file, failure: explainBuild(errors[0], submission) };
   }
 }
 
-/**
- * What only the bundled text allows. The registry is watched from its birth, so that a copy taken in its own file is
- * seen, and the dispatcher's binding is given the function that follows it.
- */
-const instrumented = (code: string): string =>
-  code
-    .replace(/^var REGISTRY = /m, '$&__toolgrade.registry = ')
-    .replace(/^ *__toolgrade\.follow\(([\w$]+)\);$/m, '$1 = $&');
-
 /** `expose` runs first and hands over a getter, so that the exports can be reached even if a demo call then throws. */
-function glue(file: string, toolsFile: string | undefined): Record<string, string> {
+function glue(file: string, spies: (SpyOrder | undefined)[]): Record<string, string> {
   const quoted = (path: string): string => JSON.stringify(`./${path}`);
+  const spying = spies.map((spy, index) =>
+    spy
+      ? `import * as __${index} from ${quoted(spy.file)}; __toolgrade.spy(${index}, __${index}[${JSON.stringify(spy.symbol)}]);`
+      : '',
+  );
   return {
-    link: `import "glue:expose"; import "glue:watch"; import * as __subject from ${quoted(file)};
+    link: `import "glue:expose"; import "glue:spy"; import * as __subject from ${quoted(file)};
       export function __exports() { return __subject; }`,
     expose: 'import { __exports } from "glue:link"; __toolgrade.expose(__exports);',
-    watch: toolsFile
-      ? `import * as __tools from ${quoted(toolsFile)}; __toolgrade.watch(__tools); __toolgrade.follow(__tools.runTool);`
-      : '',
+    spy: spying.join('\n'),
   };
 }
 
-function fromSubmission(submission: Submission, glued: Record<string, string>, paths: string[]): Plugin {
+function fromSubmission(
+  { submission, vendor, filesUsed, requireCalls }: Bundling,
+  glued: Record<string, string>,
+): Plugin {
   async function resolve({ path, importer, namespace, kind }: OnResolveArgs): Promise<OnResolveResult> {
     const isOurs = namespace !== 'student';
     if (isOurs && path.startsWith('glue:')) return { namespace: 'glue', path: path.slice('glue:'.length) };
+    if (!isOurs && kind === 'require-call') requireCalls.push({ file: importer });
     if (isBuiltin(path) || namespace === 'package') return { namespace: 'host', path };
 
     const isPath = /^([./]|file:|[a-z]:[\\/])/i.test(path);
@@ -86,10 +109,13 @@ function fromSubmission(submission: Submission, glued: Record<string, string>, p
 
     // An import that is only reached at run time may be guarded, so it fails then.
     if (kind !== 'import-statement') return { namespace: 'absent', path };
+    if (!isPath && !findModule(submission, path)) {
+      return { errors: [{ text: `the package ${path} is not one that the lab provides`, detail: 'unknown-package' }] };
+    }
     const text = isPath
       ? `${path} is not a file of the submission`
-      : `the package ${path} is not one that the lab provides`;
-    return { errors: [{ text, detail: isPath ? 'bad-import' : 'unknown-package' }] };
+      : `${path} is read as a package, since it does not begin with ./`;
+    return { errors: [{ text, detail: 'bad-import' }] };
   }
 
   async function load(namespace: string, path: string): Promise<string> {
@@ -99,11 +125,12 @@ function fromSubmission(submission: Submission, glued: Record<string, string>, p
     if (namespace === 'absent') return `throw new Error("Cannot find module " + ${name});`;
     // Through this step a default import means the same in `.mts` as in `.ts`.
     if (namespace === 'package') return `export * from ${name}; export { default } from ${name};`;
-    const source = textOf(submission.files.get(path) ?? new Uint8Array());
+    filesUsed.add(path);
+    const source = textOf(submission.files.get(path));
     // The bundler does not follow a `require` that the file makes for itself.
     if (source.includes('createRequire'))
       for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g)) await vendor(quoted);
-    return source.replace(/^#!.*/, '').replace(/\bimport\.meta\b/g, `__toolgrade.meta(${paths.indexOf(path)})`);
+    return source;
   }
 
   return {
@@ -130,17 +157,14 @@ function explainBuild({ text, location, detail }: Message, { files }: Submission
   return stopped(text.startsWith('No matching export') ? 'missing-export' : cause, unprefixed(text), { where });
 }
 
-/** Finds the innermost frame of a stack that is in the learner's own files. */
-function locator(map: string, { files }: Submission): (stack: string) => Place | undefined {
+/** The place in the learner's own files that a line and column of the bundle came from. */
+function locator(map: string, { files }: Submission): (line: number, column: number) => Place | undefined {
   let sourceMap: SourceMap | undefined;
-  return (stack) => {
+  return (line, column) => {
     sourceMap ??= new SourceMap(JSON.parse(map));
-    for (const [, line, column] of stack.matchAll(/toolgrade-bundle:(\d+):(\d+)/g)) {
-      const origin = sourceMap.findEntry(Number(line) - 1, Number(column) - 1);
-      if (!('originalSource' in origin)) continue;
-      const file = unprefixed(unescapePath(origin.originalSource));
-      if (files.has(file)) return { file, line: origin.originalLine + 1 };
-    }
-    return undefined;
+    const origin = sourceMap.findEntry(line - 1, column - 1);
+    if (!('originalSource' in origin)) return undefined;
+    const file = unprefixed(unescapePath(origin.originalSource));
+    return files.has(file) ? { file, line: origin.originalLine + 1 } : undefined;
   };
 }

@@ -1,5 +1,5 @@
-import { outOfMemory } from '../driver-process.ts';
-import { type Place, type StopCause, type Stopped, type Symptom, stopped } from '../outcome.ts';
+import { outOfDisk, outOfMemory } from '../driver-process.ts';
+import { type Frame, type StopCause, type Stopped, stopped } from '../outcome.ts';
 import type { Thrown } from '../protocol.ts';
 
 const CAUSES: [RegExp, StopCause][] = [
@@ -9,19 +9,11 @@ const CAUSES: [RegExp, StopCause][] = [
   [/readline was closed/, 'stdin-wait'],
 ];
 
-const SYMPTOMS: [RegExp, Symptom][] = [
-  [/^SyntaxError: "\[object Object\]" is not valid JSON/, 'parsed-an-object'],
-  [/^SyntaxError: .*JSON/, 'invalid-json'],
-  [
-    /^TypeError: .*(undefined \(reading '(0|message|tool_calls|function|name|arguments)'\)|\.json is not a function)/,
-    'no-such-field',
-  ],
-];
-
-export function explainThrown({ name, message }: Thrown, where: Place | undefined): Stopped {
+export function explainThrown({ name, message }: Thrown, frames: Frame[]): Stopped {
   const detail = name ? `${name}: ${message}` : message;
+  const [where] = frames;
   if (/^RangeError: (Array buffer allocation failed|Invalid string length)/.test(detail))
     return { ...outOfMemory(), where };
-  const cause = CAUSES.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error';
-  return stopped(cause, detail, { where, symptom: SYMPTOMS.find(([pattern]) => pattern.test(detail))?.[1] });
+  if (detail.startsWith('Error: EFBIG')) return { ...outOfDisk(), where };
+  return stopped(CAUSES.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error', detail, { where, frames });
 }

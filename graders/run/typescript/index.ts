@@ -1,66 +1,64 @@
 import { join } from 'node:path';
 import { LIMITS, MB } from '../../base/limits.ts';
-import type { Language, Part, Unit } from '../language.ts';
-import { placeOf } from '../places.ts';
+import type { Language, Unit } from '../language.ts';
+import type { SpyOrder } from '../protocol.ts';
 import { type Launch, NODE_FILES, type Workspace } from '../sandbox.ts';
-import { bundle } from './bundle.ts';
-import { driverKit, PACKAGES } from './kit.ts';
+import { type Bundling, bundle } from './bundle.ts';
+import { driverKit, PACKAGES, vendor } from './kit.ts';
 import { findModule } from './resolve.ts';
 
-const STEMS: Record<Part, string> = {
-  tools: 'tools',
-  ollama: 'roundtrip-ollama',
-  anthropic: 'roundtrip-anthropic',
-};
+const CONTROL = `import { writeFileSync } from 'node:fs';
+export async function control(): Promise<number> {
+  writeFileSync('control.txt', 'x'.repeat(${MB}));
+  return (await fetch('http://localhost:11434/api/version')).status;
+}`;
 
 export const typescript: Language = {
-  words: {
+  packages: PACKAGES,
+  control: { file: 'control.ts', source: CONTROL },
+  words: (packages) => ({
     language: 'TypeScript',
-    getWeather: 'getWeather',
-    runTool: 'runTool',
-    roundTrip: 'roundTrip',
-    answerRule: 'roundTrip returns { answer, inputTokens }, where answer is a string',
     argumentsRule: 'A tool takes one object that holds all of its arguments',
     replyRule: 'Await both the response and its json()',
+    exportRule: 'The grader imports it by that exact name, so it needs the export keyword',
     parse: 'JSON.parse',
     stringify: 'JSON.stringify',
     object: 'an object',
+    print: 'console.log',
     evaluators: 'eval or new Function',
     exit: 'process.exit',
-    zoneRule: 'Date formats take it as the option timeZone, with a capital Z, and pass over any other spelling',
-    exportRule: 'The grader imports it by that exact name, so it needs the export keyword',
-    packages: `Node's own modules and ${PACKAGES.join(', ')}`,
-  },
+    packages: `Node's own modules and ${[...PACKAGES, ...packages].join(', ')}`,
+  }),
 
-  async prepare(submission) {
+  async prepare(submission, { packages, packageFolder }) {
     const kit = await driverKit();
-    const fileOf = (part: Part): string => findModule(submission, STEMS[part]) ?? `${STEMS[part]}.ts`;
-    const declared = (part: Part, name: string) =>
-      placeOf(submission, fileOf(part), new RegExp(`(function|const|let) ${name}\\b`));
+    const bundling: Bundling = {
+      submission,
+      vendor: (specifier) => vendor(specifier, packages, packageFolder),
+      filesUsed: new Set(),
+      requireCalls: [],
+    };
+    const units = new Map<string, Promise<Unit>>();
 
-    const tools = bundle(submission, fileOf('tools'));
-    const bundles = new Map<Part, Promise<Unit>>([['tools', tools]]);
-    async function units(part: Part): Promise<[Unit]> {
-      const watched = 'failure' in (await tools) ? undefined : fileOf('tools');
-      const unit = bundles.get(part) ?? bundle(submission, fileOf(part), watched);
-      bundles.set(part, unit);
-      return [await unit];
+    async function unit(file: string, spies: SpyOrder[]): Promise<Unit> {
+      // A spied file that does not build fails only the files that import it themselves.
+      const canSpy = async (spy: SpyOrder): Promise<SpyOrder | undefined> =>
+        submission.files.has(spy.file) && !('failure' in (await unit(spy.file, []))) ? spy : undefined;
+      const key = JSON.stringify([file, spies.map((spy) => [spy.file, spy.symbol])]);
+      const made = units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundle(bundling, file, usable));
+      units.set(key, made);
+      return made;
     }
 
     return {
-      form: 'function',
+      startsIn: '.',
       launch: (workspace) => launch(kit, workspace),
-      units,
-      places: {
-        getWeather: declared('tools', 'getWeather'),
-        getTime: declared('tools', 'get_?[Tt]ime'),
-        weatherSchema: declared('tools', 'WEATHER_SCHEMA'),
-        timeSchema: declared('tools', 'TIME_SCHEMA'),
-        registry: declared('tools', 'REGISTRY'),
-        ollama: declared('ollama', 'roundTrip'),
-        anthropic: declared('anthropic', 'roundTrip'),
-        reflection: { file: 'reflection.md' },
-      },
+      fileFor: (name) => findModule(submission, name) ?? name,
+      unit,
+      scriptsUsing: () => [],
+      declaration: (symbol) => new RegExp(`(function|const|let|var) ${symbol}\\b`),
+      filesUsed: bundling.filesUsed,
+      requireCalls: bundling.requireCalls,
     };
   },
 };
@@ -70,7 +68,7 @@ function launch(kit: string, { root, isolation }: Workspace): Launch {
   const heap = process.platform === 'linux' ? [] : [`--max-old-space-size=${LIMITS.memoryBytes / MB}`];
   const permissions = isolation === 'process' ? permissionFlags(kit, root) : [];
   const args = ['--no-warnings', ...heap, ...permissions, join(kit, 'driver.cjs')];
-  return { command: process.execPath, args, cwd: root, env: {}, reads: [...NODE_FILES, kit] };
+  return { command: process.execPath, args, env: {}, reads: [...NODE_FILES, kit] };
 }
 
 /** Without a sandbox, Node's permission model at least keeps a submission's file operations inside its copy. */

@@ -1,4 +1,4 @@
-"""Lets `student.tools` and `.tools` name the very module that `tools` does, so that one registry is watched."""
+"""Lets `student.x` and `.x` name the very module that `x` does, so that no second copy of it escapes a spy."""
 
 import builtins
 import os
@@ -9,13 +9,13 @@ from importlib.util import resolve_name
 from types import ModuleType
 from typing import Any
 
-from channel import STUDENT
+from channel import Copy
 
 PACKAGE = "student"
 
 
 def _own(name: str) -> ModuleType:
-    if not PathFinder.find_spec(name.partition(".")[0], [STUDENT]):
+    if not PathFinder.find_spec(name.partition(".")[0], [Copy.student]):
         raise ModuleNotFoundError(f"No module named '{PACKAGE}.{name}'")
     return import_module(name)
 
@@ -29,7 +29,6 @@ class _Folder(ModuleType):
 
 def allow_package_imports() -> None:
     usual, folder = builtins.__import__, _Folder(PACKAGE)
-    is_taken = PathFinder.find_spec(PACKAGE, [STUDENT]) is not None
 
     def redirected(
         name: str,
@@ -39,10 +38,10 @@ def allow_package_imports() -> None:
         level: int = 0,
     ) -> ModuleType:
         importer = str(globals.get("__file__")) if level and globals else ""
-        if importer.startswith(STUDENT):
-            parents = importer[len(STUDENT) :].split(os.sep)[:-1]
+        if importer.startswith(Copy.student):
+            parents = importer[len(Copy.student) :].split(os.sep)[:-1]
             name = resolve_name("." * level + name, ".".join([PACKAGE, *parents]))
-        elif level or is_taken or name.partition(".")[0] != PACKAGE:
+        elif level or name.partition(".")[0] != PACKAGE or PathFinder.find_spec(PACKAGE, [Copy.student]):
             return usual(name, globals, locals, fromlist or (), level)
         inner = name.partition(".")[2]
         if inner:

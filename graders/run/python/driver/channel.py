@@ -3,16 +3,26 @@
 import dataclasses
 import json
 import os
+import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from types import FrameType
 from typing import Any
 
 Event = dict[str, Any]
 
-STUDENT = os.path.join(os.getcwd(), "")
+SETTINGS: dict[str, Any] = json.loads(sys.argv[1])
 LONGEST_STRING = 4000
 LONGEST_LIST = 100
+DEEPEST = 50
 LARGEST_VALUE = 64 * 1024
+
+
+class Copy:
+    """The copy of the submission that the run in hand uses."""
+
+    student = os.path.join(os.getcwd(), "student", "")
+
 
 if os.name == "posix":
     os.set_blocking(3, True)
@@ -30,39 +40,53 @@ def emit(event: Event) -> None:
 
 
 def _plain(value: Any) -> Any:
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+    if callable(value):
+        return SETTINGS["functionMark"]
+    if dataclasses.is_dataclass(value):
         return dataclasses.asdict(value)
     if hasattr(value, "model_dump"):
         return value.model_dump()
+    if isinstance(value, (set, frozenset)):
+        return f"the set {value}"
     return dict(value) if hasattr(value, "keys") else str(value)
 
 
-def _shorten(value: Any) -> Any:
+def _shorten(value: Any, depth: int) -> Any:
+    if isinstance(value, (dict, list)) and depth == 0:
+        return "…"
     if isinstance(value, dict):
-        return {key: _shorten(child) for key, child in value.items()}
+        return {key: _shorten(child, depth - 1) for key, child in value.items()}
     if isinstance(value, list):
-        return [_shorten(child) for child in value[:LONGEST_LIST]]
+        return [_shorten(child, depth - 1) for child in value[:LONGEST_LIST]]
     return value[:LONGEST_STRING] if isinstance(value, str) else value
 
 
 def returned(value: Any) -> Event:
-    """A value as the model would see it in JSON, cut down if it is large."""
+    """A value as the model would see it in JSON, cut down if it is large or deep."""
     try:
         whole = json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
-    except (TypeError, ValueError, RecursionError):
+        short = _shorten(json.loads(whole), DEEPEST)
+    except Exception:
         return {"event": "returned", "value": "(not JSON)", "bytes": 0}
-    short = _shorten(json.loads(whole))
     kept = short if len(json.dumps(short)) <= LARGEST_VALUE else whole[:LONGEST_STRING]
     return {"event": "returned", "value": kept, "bytes": len(whole.encode(errors="replace"))}
 
 
+def _own_frames(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
+    places = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in frames]
+    return [f"{file[len(Copy.student) :]}:{line}:{name}" for file, line, name in places if file.startswith(Copy.student)]
+
+
+def stack_here() -> str:
+    """A line `file:line:function` for each frame in the learner's files, the innermost first."""
+    return "\n".join(_own_frames(traceback.walk_stack(sys._getframe()))[:50])
+
+
 def threw(error: BaseException) -> Event:
-    """The stack has a line `file:line` for each frame in the learner's files, the innermost first."""
-    places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    stack = _own_frames(traceback.walk_tb(error.__traceback__))
     message = str(error)
     name = type(error).__name__
-    if isinstance(error, SyntaxError) and (error.filename or "").startswith(STUDENT):
-        places.append((error.filename or "", error.lineno or 1))
+    if isinstance(error, SyntaxError) and (error.filename or "").startswith(Copy.student):
+        stack.append(f"{(error.filename or '')[len(Copy.student) :]}:{error.lineno or 1}:")
         name, message = "SourceError", f"{name}: {error.msg}"
-    stack = [f"{file[len(STUDENT) :]}:{line}" for file, line in reversed(places) if file.startswith(STUDENT)]
-    return {"event": "threw", "name": name, "message": message[:LONGEST_STRING], "stack": "\n".join(stack[:50])}
+    return {"event": "threw", "name": name, "message": message[:LONGEST_STRING], "stack": "\n".join(stack[:-51:-1])}

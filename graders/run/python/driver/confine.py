@@ -5,17 +5,24 @@ import socket
 import ssl
 import subprocess
 import sys
-from contextlib import suppress
+import threading
+import time
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from channel import emit, stack_here
+
 ENDPOINT = os.environ["TOOLGRADE_ENDPOINT"]
+LONGEST_PAUSE = 0.002
 LEAVING = {"start_new_session", "process_group"}
 CHANGES = {"os.remove", "os.rmdir", "os.mkdir", "os.rename", "os.truncate", "os.chmod", "shutil.rmtree"}
 
 
 def confine() -> None:
     _steer()
+    _report_senders()
+    _need_no_person()
     # A sandbox does this, and more, by itself.
     if ENDPOINT.isdigit():
         _keep_changes_inside(os.path.join(os.path.realpath(os.environ["HOME"]), ""))
@@ -53,21 +60,56 @@ def _steer() -> None:
     _patch(socket, getaddrinfo=resolve)
     _patch(socket.socket, connect=dial, connect_ex=lambda self, to: self.connect(to) or 0, setsockopt=set_option)
     _patch(ssl.SSLContext, load_verify_locations=nothing, set_default_verify_paths=nothing)
-    _patch(ssl.SSLContext, wrap_socket=lambda _context, sock, *_args, **_options: sock)
+    _patch(ssl.SSLContext, wrap_socket=lambda _context, sock, *_, **options: _stay_clear(options.get("server_hostname"), sock))
 
 
-def steer_httpx() -> None:
-    """httpx, which the three clients are built on, has TLS of its own. It comes under two names."""
+def _stay_clear(host: Any, stream: Any) -> Any:
+    emit({"event": "secured", "host": str(host)})
+    return stream
 
-    async def stay_clear(stream: Any, *_args: Any, **_options: Any) -> Any:
-        return stream
 
-    for core in [name.replace("httpx", "httpcore") for name in ("httpx", "httpx2") if name in sys.modules]:
-        with suppress(ImportError):
-            _patch(
-                import_module(f"{core}._backends.sync").SyncStream, start_tls=lambda stream, *_args, **_options: stream
-            )
-            _patch(import_module(f"{core}._backends.anyio").AnyIOStream, start_tls=stay_clear)
+def steer_library(name: str, module: Any) -> None:
+    """httpx, which the three clients are built on, has TLS of its own. Its core comes under two names."""
+
+    def start_tls(stream: Any, *_args: Any, **options: Any) -> Any:
+        return _stay_clear(options.get("server_hostname"), stream)
+
+    async def start_tls_async(stream: Any, *_args: Any, **options: Any) -> Any:
+        return start_tls(stream, **options)
+
+    if name.startswith("httpcore") and name.endswith("._backends.sync"):
+        _patch(module.SyncStream, start_tls=start_tls)
+    elif name.startswith("httpcore") and name.endswith("._backends.anyio"):
+        _patch(module.AnyIOStream, start_tls=start_tls_async)
+
+
+def _report_senders() -> None:
+    """Says from which line each request is sent."""
+
+    def reporting(send: Callable[..., Any]) -> Callable[..., Any]:
+        def send_reported(self: socket.socket, data: Any, *flags: Any) -> Any:
+            if bytes(data[:5]) == b"POST ":
+                emit({"event": "sending", "stack": stack_here()})
+            return send(self, data, *flags)
+
+        return send_reported
+
+    _patch(socket.socket, send=reporting(socket.socket.send), sendall=reporting(socket.socket.sendall))
+
+
+def _need_no_person() -> None:
+    """Nobody watches a pause, and nobody is there to drive a debugger."""
+    sleep = time.sleep
+
+    def pause(seconds: float) -> None:
+        # With another thread at work, a pause may be how the script waits for it.
+        sleep(seconds if threading.active_count() > 1 else min(seconds, LONGEST_PAUSE))
+
+    def stop(*_args: Any, **_options: Any) -> None:
+        raise import_module("bdb").BdbQuit
+
+    _patch(time, sleep=pause)
+    _patch(sys, breakpointhook=stop)
 
 
 def _keep_changes_inside(root: str) -> None:

@@ -2,12 +2,11 @@
 
 import builtins
 import inspect
-import json
 import os
 import runpy
 import site
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
@@ -16,115 +15,112 @@ from typing import Any
 sys.path.insert(0, os.path.dirname(__file__))
 
 from as_package import allow_package_imports
-from channel import STUDENT, Event, commands, emit, returned, threw
-from confine import confine, steer_httpx
-from fresh import start_afresh
-from registry import watch
+from channel import SETTINGS, Copy, Event, commands, emit, returned, threw
+from clock import clock_behind
+from confine import confine
+from fresh import EndlessPrompt, start_afresh
+from imports import follow_imports
+from spy import Spies
 
-# The learner's folder takes the driver's place, and their modules may have the same names as these.
-sys.path[0] = STUDENT.rstrip(os.sep)
-for _name in ("as_package", "channel", "confine", "fresh", "registry"):
+# The learner's modules may have the same names as the driver's.
+for _name in ("as_package", "channel", "clock", "confine", "fresh", "imports", "spy"):
     del sys.modules[_name]
-
-SETTINGS = json.loads(sys.argv[1])
-
-
-class MissingExportError(Exception):
-    pass
+for _folder in SETTINGS["userSite"]:
+    site.addsitedir(_folder)
+LIBRARIES = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
 
 
-class Lab:
-    """The submission's modules, freshly evaluated."""
+class MissingError(Exception):
+    def __init__(self, name: str, among: Any, detail: str, table: "str | None" = None) -> None:
+        names = [str(each) for each in among]
+        self.ending = {"event": "missing", "name": name, "among": names, "detail": detail, "table": table}
 
-    def __init__(self, file: str, noise: int) -> None:
-        self.path = STUDENT + file
-        start_afresh(self.path)
-        if file == "tools.py":
-            self.tools = import_module("tools")
+
+class Program:
+    """One of the submission's files, freshly evaluated."""
+
+    def __init__(self, load: Event) -> None:
+        start_afresh(load, LIBRARIES)
+        self.file: str = load["module"]["file"]
+        self.path = os.path.normpath(Copy.student + self.file)
+        self.spies = Spies(load["spies"])
+        self.module: "ModuleType | None" = None
+
+    def load(self, load: Event) -> None:
+        if load["isScript"]:
+            with open(self.path, "rb") as source:
+                compile(source.read(), self.path, "exec")
             return
-        with open(self.path, "rb") as source:
-            compile(source.read(), self.path, "exec")
-        # A script that needs the tools meets the same error for itself.
-        with suppress(Exception):
-            watch(import_module("tools"), noise, SETTINGS["mostToolRuns"])
+        with clock_behind(load["clockBehindMs"] / 1000):
+            self.exports()
 
-    def carry_out(self, command: Event) -> Any:
-        if command["op"] == "describe":
-            return describe(self.tools)
-        if command["op"] == "call":
-            return call(self.tools, command.get("entry"), command["args"])
+    def exports(self) -> dict[str, Any]:
+        self.module = self.module or import_module(os.path.basename(self.file).removesuffix(".py"))
+        names = vars(self.module).items()
+        return {name: value for name, value in names if not name.startswith("__") and not inspect.ismodule(value)}
+
+    def export(self, symbol: str) -> Any:
+        exports = self.exports()
+        if symbol not in exports:
+            raise MissingError(symbol, exports, f"{self.file} does not define {symbol}")
+        return exports[symbol]
+
+    def read(self, symbol: "str | None") -> Event:
+        if symbol:
+            return returned(self.export(symbol))
+        values = {name: returned(value)["value"] for name, value in list(self.exports().items())[:100]}
+        return {"event": "returned", "value": values, "bytes": 0}
+
+    def call(self, symbol: str, key: "str | None", args: Any) -> Any:
+        function = self.export(symbol)
+        if key is not None:
+            function = entry_of(function, symbol, key)
+        if not callable(function):
+            raise MissingError(symbol, self.exports(), f"{symbol} is not a function")
+        result = function(*args) if isinstance(args, list) else function(**args)
+        return import_module("asyncio").run(result) if inspect.iscoroutine(result) else result
+
+    def run(self) -> None:
         try:
             runpy.run_path(self.path, run_name="__main__")
         except SystemExit as ending:
             # An exit from an except block stands for the error that it caught.
             if ending.code:
                 raise ending.__context__ or ending from None
-        return None
+
+    def carry_out(self, action: Event) -> Event:
+        if action["op"] == "read":
+            return self.read(action.get("symbol"))
+        if action["op"] == "call":
+            return returned(self.call(action["symbol"], action.get("key"), action["args"]))
+        self.run()
+        return returned(None)
 
 
-def call(tools: ModuleType, entry: "str | None", args: Event) -> Any:
-    if entry is None:
-        tool, lack = getattr(tools, "get_weather", None), "tools.py has no function get_weather"
-    elif isinstance(getattr(tools, "REGISTRY", None), Mapping):
-        tool, lack = tools.REGISTRY.get(entry), f"REGISTRY has no function under the name {entry}"
-    else:
-        tool, lack = None, "tools.py has no dict called REGISTRY"
-    if not callable(tool):
-        raise MissingExportError(lack)
-    result = tool(**args)
-    return import_module("asyncio").run(result) if inspect.iscoroutine(result) else result
-
-
-def describe(tools: ModuleType) -> Event:
-    names = {name: value for name, value in vars(tools).items() if not name.startswith("__")}
-    dicts = [value for value in within(names, 3) if isinstance(value, dict)]
-    # The time schema may have any name. One that is wrong is still looked for, so that its fault can be named.
-    times = [
-        *(
-            value
-            for value in dicts
-            if isinstance(value.get("function"), dict) and value["function"].get("name") == "get_time"
-        ),
-        *(
-            value
-            for name, value in names.items()
-            if "time" in name.lower() and isinstance(value, dict) and value.keys() & {"type", "name", "function"}
-        ),
-        *(value for value in dicts if value.get("name") == "get_time"),
-    ]
-    return {
-        **({"weatherSchema": names["WEATHER_SCHEMA"]} if "WEATHER_SCHEMA" in names else {}),
-        **({"timeSchema": times[0]} if times else {}),
-        "dispatcher": "written" if callable(names.get("run_tool")) else "absent",
-    }
-
-
-def within(value: Any, depth: int) -> Iterator[Any]:
-    children = value.values() if isinstance(value, dict) else value if isinstance(value, (list, tuple)) else []
-    for child in children if depth > 0 else []:
-        yield child
-        yield from within(child, depth - 1)
-
-
-def preload(packages: list[str]) -> None:
-    for name in packages:
-        with suppress(Exception):
-            import_module(name)
-    steer_httpx()
+def entry_of(table: Any, symbol: str, key: str) -> Any:
+    if not isinstance(table, Mapping):
+        raise MissingError(key, [], f"{symbol} is a {type(table).__name__}, and must be a dict", symbol)
+    if key not in table:
+        raise MissingError(key, table, f"{symbol} has nothing under the name {key}", symbol)
+    if not callable(table[key]):
+        raise MissingError(key, table, f"{symbol} holds {table[key]!r:.200} under {key}, which is not a function", symbol)
+    return table[key]
 
 
 def serve() -> None:
-    lab: "Lab | None" = None
+    program: "Program | None" = None
+    follow_imports(lambda name, module: program.spies.watch(name, module) if program else None)
     emit(returned(None))
     for command in commands():
         try:
-            if command["op"] == "preload":
-                preload(command["packages"])
-            elif command["op"] == "load":
-                lab = Lab(command["module"]["file"], command["noise"])
-            ending = returned(lab.carry_out(command) if lab and command["op"] not in ("preload", "load") else None)
-        except MissingExportError as error:
-            ending = {"event": "stopped", "cause": "missing-export", "detail": str(error), "stack": ""}
+            if command["op"] == "load":
+                program = Program(command)
+                program.load(command)
+            ending = program.carry_out(command) if program and command["op"] != "load" else returned(None)
+        except MissingError as error:
+            ending = error.ending
+        except EndlessPrompt:
+            ending = {"event": "stopped", "cause": "never-settles", "detail": "", "stack": ""}
         except BaseException as error:
             ending = threw(error)
         with suppress(Exception):
@@ -132,8 +128,6 @@ def serve() -> None:
         emit(ending)
 
 
-for _folder in SETTINGS["userSite"]:
-    site.addsitedir(_folder)
 vars(builtins)[SETTINGS["canary"]] = lambda *_args, **_keywords: emit({"event": "canary"})
 allow_package_imports()
 confine()

@@ -4,6 +4,7 @@ import type { Command, Ending, Event } from '../../protocol.ts';
 
 const LONGEST_STRING = 4000;
 const LONGEST_LIST = 100;
+const DEEPEST = 50;
 const LARGEST_VALUE = 64 * 1024;
 
 const { parse, stringify } = JSON;
@@ -29,21 +30,30 @@ export function onCommand(handle: (command: Command) => Promise<void>): void {
   });
 }
 
-/** A value as the model would see it in JSON, cut down if it is large. A value that JSON cannot hold becomes text. */
-export function portable(value: unknown): { value?: Json; bytes: number } {
+/**
+ * A value as the model would see it in JSON, cut down if it is large or deep. A value that JSON cannot hold becomes
+ * text. JSON leaves functions out, unless `functionMark` is to stand for them.
+ */
+export function portable(value: unknown, functionMark?: string): { value?: Json; bytes: number } {
   try {
-    const whole = stringify(value) ?? '';
-    const text = whole.length > LONGEST_STRING ? stringify(value, shorten) : whole;
-    const kept = text.length > LARGEST_VALUE ? text.slice(0, LONGEST_STRING) : text && parse(text);
-    return { value: whole === '' ? undefined : kept, bytes: Buffer.byteLength(whole) };
+    const whole = stringify(value, (_key, child) => (typeof child === 'function' ? functionMark : child));
+    if (whole === undefined) return { bytes: 0 };
+    const short = shortened(parse(whole), DEEPEST);
+    return {
+      value: stringify(short).length > LARGEST_VALUE ? whole.slice(0, LONGEST_STRING) : short,
+      bytes: Buffer.byteLength(whole),
+    };
   } catch (error) {
     return { value: `(not JSON: ${(error as Error | undefined)?.message})`.replace(/\d/g, '#'), bytes: 0 };
   }
 }
 
-function shorten(_key: string, value: unknown): unknown {
+function shortened(value: Json, depth: number): Json {
   if (typeof value === 'string') return value.slice(0, LONGEST_STRING);
-  return Array.isArray(value) ? value.slice(0, LONGEST_LIST) : value;
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth === 0) return '…';
+  if (Array.isArray(value)) return value.slice(0, LONGEST_LIST).map((child) => shortened(child, depth - 1));
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, shortened(child ?? null, depth - 1)]));
 }
 
 export const returned = (value: unknown): Ending => ({ event: 'returned', ...portable(value) });
@@ -52,7 +62,9 @@ export function threw(error: unknown): Ending {
   if (!(error instanceof Error)) {
     return { event: 'threw', name: '', message: `it threw ${stringify(portable(error).value)}`, stack: '' };
   }
-  const message = String(error.message).slice(0, LONGEST_STRING);
+  // `fetch` says only that it failed, and keeps the reason as the cause.
+  const cause = error.cause instanceof Error ? ` (${error.cause.message})` : '';
+  const message = `${error.message}${cause}`.slice(0, LONGEST_STRING);
   return { event: 'threw', name: String(error.name), message, stack: String(error.stack).slice(-LARGEST_VALUE) };
 }
 

@@ -12,7 +12,6 @@ export function confine(isLoading: () => boolean): void {
   const isPort = /^\d+$/.test(endpoint);
   steerTo(isPort ? { host: '127.0.0.1', port: Number(endpoint), noDelay: true } : { path: endpoint });
   reportExit(isLoading);
-  onUse('stdin', () => emit({ event: 'stdin', stack: stackHere() }));
   // As on a terminal, or a busy loop's output would pile up in memory, unseen.
   for (const name of ['stdout', 'stderr'] as const) onUse(name, (stream) => stream._handle?.setBlocking(true));
   // A sandbox takes every process down with it; without one, only those in the driver's own group can be ended.
@@ -28,6 +27,8 @@ function steerTo(target: net.SocketConnectOpts): void {
     return Reflect.apply(connect, this, connected ? [target, connected] : [target]);
   };
   tls.connect = (...args: unknown[]): tls.TLSSocket => {
+    const options = args.find((argument): argument is tls.ConnectionOptions => typeof argument === 'object');
+    emit({ event: 'secured', host: options?.host ?? '' });
     const socket = Object.assign(net.connect(0), { authorized: true, encrypted: true, alpnProtocol: 'http/1.1' });
     const secured = args.find((argument) => typeof argument === 'function');
     if (secured) socket.once('secureConnect', secured as () => void);
@@ -51,7 +52,7 @@ function reportExit(isLoading: () => boolean): void {
 }
 
 /** Node makes each standard stream when it is first used. */
-function onUse(name: 'stdin' | 'stdout' | 'stderr', prepare: (stream: Stream) => void): void {
+function onUse(name: 'stdout' | 'stderr', prepare: (stream: Stream) => void): void {
   const real = Object.getOwnPropertyDescriptor(process, name)?.get;
   Object.defineProperty(process, name, {
     get() {

@@ -1,15 +1,32 @@
 // Runs inside the submission's process, and carries out the grader's commands there.
-import type { Json } from '../../../base/json.ts';
-import { CANARY, type Command, type Ending, type Exports } from '../../protocol.ts';
-import { emit, onCommand, returned, threw } from './channel.ts';
+import { type Action, CANARY, type Command, type Ending, FUNCTION_MARK } from '../../protocol.ts';
+import { emit, onCommand, portable, returned, threw } from './channel.ts';
+import { withClockBehind } from './clock.ts';
 import { confine } from './confine.ts';
 import { hasten } from './hasten.ts';
-import { type Bundle, evaluate, type Modules } from './modules.ts';
+import { resetKeyboard } from './keyboard.ts';
+import { evaluate, type Modules } from './modules.ts';
 import { attempt, settle } from './settle.ts';
 
-class MissingExport extends Error {}
+type Table = Record<string, unknown>;
+
+/** Thrown to end a command with an ending other than an error of the learner's. */
+class Ended {
+  readonly ending: Ending;
+  constructor(ending: Ending) {
+    this.ending = ending;
+  }
+}
+
+const STALLED: Ending = {
+  event: 'stopped',
+  cause: 'never-settles',
+  detail: 'it awaited a promise that never settles',
+  stack: '',
+};
 
 let modules: Modules | undefined;
+let typed: string[] = [];
 let isLoading = false;
 
 hasten();
@@ -17,57 +34,64 @@ confine(() => isLoading);
 Object.assign(globalThis, { [CANARY]: () => emit({ event: 'canary' }) });
 onCommand(async (command) => {
   isLoading = command.op === 'load';
-  const ending = await attempt(() => carryOut(command), !isLoading).then(
-    (value): Ending => (value === undefined ? stalled : returned(value.result)),
-    (error): Ending => (error instanceof MissingExport ? missing(error.message) : threw(error)),
+  if (command.op === 'load') typed = command.typed;
+  resetKeyboard(typed);
+  const behindMs = command.op === 'load' ? command.clockBehindMs : 0;
+  const ending = await withClockBehind(behindMs, () => attempt(() => carryOut(command), !isLoading)).then(
+    (done) => done?.result ?? STALLED,
+    (error) => (error instanceof Ended ? error.ending : threw(error)),
   );
   await settle();
   emit(ending);
 });
 emit(returned(undefined));
 
-const stalled: Ending = {
-  event: 'stopped',
-  cause: 'never-settles',
-  detail: 'it awaited a promise that never settles',
-  stack: '',
-};
-const missing = (detail: string): Ending => ({ event: 'stopped', cause: 'missing-export', detail, stack: '' });
-
-async function carryOut(command: Command): Promise<unknown> {
+async function carryOut(command: Command): Promise<Ending> {
   if (command.op === 'load') {
-    modules = evaluate(command.module as unknown as Bundle, command.noise);
-    return modules.loaded;
+    process.chdir(command.project);
+    process.argv.splice(2, Number.POSITIVE_INFINITY, ...command.args);
+    modules = evaluate(command);
+    return returned(await modules.loaded);
   }
-  if (command.op === 'preload') return undefined;
   const exported = modules?.exports() ?? {};
-  if (command.op === 'describe') return describe(exported);
-  if (command.op === 'roundTrip') return functionIn(exported, 'roundTrip')(command.question);
-  if (command.entry === undefined) return functionIn(exported, 'getWeather')(command.args);
-  if (!exported.REGISTRY) throw new MissingExport(`${modules?.file} does not export REGISTRY`);
-  if (exported.REGISTRY instanceof Map) throw new MissingExport('REGISTRY is a Map, and must be a plain object');
-  return functionIn(
-    exported.REGISTRY as Record<string, unknown>,
-    command.entry,
-    'REGISTRY has no function under the name',
-  )(command.args);
+  if (command.op === 'call') return returned(await call(exported, command));
+  if (command.op === 'run') throw new Error('TypeScript is graded through its exports, not as a script');
+  const described = (value: unknown): unknown =>
+    typeof value === 'function' ? FUNCTION_MARK : portable(value, FUNCTION_MARK).value;
+  if (command.symbol) return returned(described(exportIn(exported, command.symbol)));
+  const entries = Object.entries(exported)
+    .slice(0, 50)
+    .map(([name, value]) => [name, described(value)]);
+  return { event: 'returned', value: Object.fromEntries(entries), bytes: 0 };
 }
 
-function functionIn(
-  owner: Record<string, unknown>,
-  name: string,
-  lack = `${modules?.file} does not export a function`,
-) {
-  const found = owner[name];
-  if (typeof found !== 'function') throw new MissingExport(`${lack} ${name}`);
-  return (argument: Json): unknown => found.call(owner, argument);
+function missing(name: string, owner: Table, detail: string, table?: string): Ended {
+  const among = owner instanceof Map ? [...owner.keys()].map(String) : Object.keys(owner);
+  return new Ended({ event: 'missing', name, among, table, detail });
 }
 
-function describe({ WEATHER_SCHEMA, TIME_SCHEMA, runTool }: Record<string, unknown>): Exports {
-  const written = /throw new Error\(["'`]TODO/.test(String(runTool)) ? 'stub' : 'written';
-  return {
-    weatherSchema: WEATHER_SCHEMA as Json,
-    timeSchema: TIME_SCHEMA as Json,
-    dispatcher: typeof runTool === 'function' ? written : 'absent',
-  };
+function exportIn(exported: Table, symbol: string): unknown {
+  if (exported[symbol] === undefined) throw missing(symbol, exported, `${modules?.file} does not export ${symbol}`);
+  return exported[symbol];
+}
+
+function call(exported: Table, { symbol, key, args }: Extract<Action, { op: 'call' }>): unknown {
+  const value = exportIn(exported, symbol);
+  const owner: Table = key === undefined ? exported : Object(value);
+  const found = key === undefined ? value : owner[key];
+  if (typeof found === 'function') return found.apply(owner, Array.isArray(args) ? args : [args]);
+  if (key === undefined) throw missing(symbol, exported, `${symbol} is not a function`);
+  if (value instanceof Map || Array.isArray(value)) {
+    throw missing(
+      key,
+      {},
+      `${symbol} is ${value instanceof Map ? 'a Map' : 'an array'}, and must be a plain object`,
+      symbol,
+    );
+  }
+  const detail =
+    key in owner
+      ? `${symbol} holds ${JSON.stringify(portable(found, FUNCTION_MARK).value)} under ${key}, which is not a function`
+      : `${symbol} has nothing under the name ${key}`;
+  throw missing(key, owner, detail, symbol);
 }

@@ -3,14 +3,9 @@ import { createRequire, isBuiltin, Module } from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
-import { RegistryWatch } from './registry.ts';
-
-export interface Bundle {
-  file: string;
-  /** The submission's files, by the index that stands for `import.meta` in each. */
-  paths: string[];
-  code: string;
-}
+import type { Load } from '../../protocol.ts';
+import { watchSenderIn } from './senders.ts';
+import { Spies } from './spy.ts';
 
 type Namespace = Record<string, unknown>;
 
@@ -23,7 +18,6 @@ export interface Modules {
 type Body = (host: object, require: unknown, module: object, dirname: string, filename: string) => Promise<void>;
 
 const OPENING = '(async (__toolgrade, require, module, __dirname, __filename) => { "use strict"; {\n';
-const student = join(process.cwd(), 'student');
 const requireHere = createRequire(__filename);
 const packages = new Map<string, unknown>();
 const compiled = new Map<string, Body>();
@@ -32,13 +26,16 @@ const pathOf = (name: string): string => join(__dirname, `package-${encodeURICom
 
 /** Node's own modules, and the packages that the grader has put beside the driver. */
 function requireAllowed(name: string): unknown {
-  if (isBuiltin(name)) return requireHere(name);
   if (!packages.has(name)) {
-    const path = pathOf(name);
-    const script = new Script(readFileSync(`${path}.js`, 'utf8'), { cachedData: readFileSync(`${path}.cache`) });
-    packages.set(name, script.runInThisContext()(requireHere, {}));
+    packages.set(name, isBuiltin(name) ? requireHere(name) : loadPackage(pathOf(name)));
+    watchSenderIn(name, packages.get(name));
   }
   return packages.get(name);
+}
+
+function loadPackage(path: string): unknown {
+  const script = new Script(readFileSync(`${path}.js`, 'utf8'), { cachedData: readFileSync(`${path}.cache`) });
+  return script.runInThisContext()(requireHere, {});
 }
 
 // A `require` that a learner makes with `createRequire` is Node's, and finds the packages too.
@@ -49,26 +46,24 @@ Module.prototype.require = function (name) {
 };
 
 /** Starts evaluating a bundle's modules afresh. */
-export function evaluate({ file, paths, code }: Bundle, noise: number): Modules {
-  const source = `${OPENING}${code}\n}})`;
+export function evaluate({ module, project, spies: orders }: Load): Modules {
+  const { file, code } = module as { file: string; code: string };
   const body: Body =
-    compiled.get(file) ?? new Script(source, { filename: 'toolgrade-bundle', lineOffset: -1 }).runInThisContext();
-  compiled.set(file, body);
+    compiled.get(code) ??
+    new Script(`${OPENING}${code}\n}})`, { filename: 'toolgrade-bundle', lineOffset: -1 }).runInThisContext();
+  compiled.set(code, body);
 
-  const watch = new RegistryWatch(source, noise);
+  const student = join(project, 'student');
+  const spies = new Spies(orders);
   let exports = (): Namespace | undefined => undefined;
   const host = {
     require: requireAllowed,
     expose(getter: typeof exports): void {
       exports = getter;
     },
-    watch: (tools: Namespace) => watch.wrap(tools.REGISTRY),
-    follow: (dispatcher: unknown) => watch.follow(dispatcher),
-    set registry(registry: unknown) {
-      watch.wrap(registry);
-    },
-    meta(index: number): object {
-      const filename = join(student, paths[index] ?? file);
+    spy: (index: number, value: unknown) => spies.wrap(index, value),
+    meta(path: string): object {
+      const filename = join(student, path);
       return { url: pathToFileURL(filename).href, filename, dirname: dirname(filename), main: false };
     },
   };

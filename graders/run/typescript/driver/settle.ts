@@ -1,4 +1,6 @@
 // Tells "finished" and "stuck" from "still working" by the event loop running dry, with no fixed pause.
+import { typeNext } from './keyboard.ts';
+
 const { setTimeout: realTimeout, setInterval: realInterval } = globalThis;
 
 /** Timers longer than this are guards and heartbeats, not steps of a demo call. */
@@ -24,11 +26,12 @@ globalThis.setTimeout = Object.defineProperties((...args: [() => void, number]) 
   return args[1] > LONG_MS ? inBackground(timer) : timer;
 }, Object.getOwnPropertyDescriptors(realTimeout)) as typeof setTimeout;
 
-process.on('beforeExit', () => onIdle());
+// Node announces an idle loop once for each time that it had work, so a typed line is followed by some.
+process.on('beforeExit', () => (typeNext() ? setImmediate(() => {}) : onIdle()));
 process.on('uncaughtException', (error) => onUncaught(error));
 
 /** Undefined if the work can never finish. If `isStrict`, an error thrown outside it fails it, as it would end Node. */
-export function attempt(work: () => Promise<unknown>, isStrict: boolean): Promise<{ result: unknown } | undefined> {
+export function attempt<Value>(work: () => Promise<Value>, isStrict: boolean): Promise<{ result: Value } | undefined> {
   return new Promise((resolve, reject) => {
     onIdle = () => resolve(undefined);
     onUncaught = isStrict ? reject : () => {};
@@ -50,7 +53,6 @@ export async function settle(): Promise<void> {
       clearTimeout(impatience);
       resolve();
     };
-    // Node announces an idle loop once for each time that it had work.
     setImmediate(() => {});
   });
   isSettling = false;

@@ -1,0 +1,96 @@
+// The inputs that several checks share. They are the same for everyone in a course; only ids and markers vary.
+import type { CallCase, ConverseCase, JsonObject, PlannedCall, Spy } from 'toolgrade/authoring';
+import { type Climate, temperatureIn, type WeatherArgs } from './climate.ts';
+
+/** What a weather call's `expected` holds. */
+export type Forecast = { temperature: number; celsius: number; isListed: boolean };
+
+/** Summer time in both hemispheres defeats a table of offsets, and one of these is always in the afternoon. */
+const ZONES = ['Asia/Tokyo', 'America/New_York', 'Asia/Kolkata', 'Europe/Paris', 'Australia/Sydney'];
+const FAR_CITIES = ['Lima', 'Nairobi', 'Hobart', 'Tromso', 'Quito', 'Tbilisi', 'Windhoek', 'Apia'];
+const NOISE = 40_000;
+
+export const BOTH_TOOLS = ['get_weather', 'get_time'];
+export const askWeather = (args: JsonObject): PlannedCall => ({ name: 'get_weather', args });
+export const ASK_TIME: PlannedCall = { name: 'get_time', args: { timezone: 'America/New_York' } };
+
+export const timeCall = (timezone: string): CallCase => ({ call: 'registry', key: 'get_time', args: { timezone } });
+
+/** Watches the registry and the dispatcher, and adds `noise` characters to each of the registry's results. */
+export const spies = (noise = 0): Spy[] => [
+  { part: 'registry', append: noise > 0 ? { key: 'noise', text: 'x'.repeat(noise) } : undefined },
+  { part: 'dispatcher' },
+];
+
+/** A conversation in which the model asks for `turns`, whatever the question. */
+export const conversation = (
+  turns: PlannedCall[][],
+  more: Partial<ConverseCase> = {},
+  tools = ['get_weather'],
+): ConverseCase => ({
+  converse: 'ollama',
+  question: 'What is the weather in Paris?',
+  model: { tools, turns, answer: 'That is what I found.' },
+  spy: spies(),
+  ...more,
+});
+
+export interface SharedCases {
+  climate: Climate;
+  /** The arguments of the two ordinary round-trips. No fixed argument, result or answer fits both. */
+  inFahrenheit: WeatherArgs;
+  withoutUnit: WeatherArgs;
+  weatherCalls: CallCase[];
+  registryCalls: CallCase[];
+  timeCalls: CallCase[];
+  /** The two ordinary round-trips, and the direct calls that show what the learner's own tools give. */
+  ordinary: { firstTrip: ConverseCase; secondTrip: ConverseCase; probes: CallCase[] };
+  chattyTrip: ConverseCase;
+  anthropicTrips: [ConverseCase, ConverseCase];
+}
+
+export function sharedCases(climate: Climate): SharedCases {
+  const listed = Object.keys(climate.cities);
+  const [first = '', second = '', third = first] = listed;
+  const [far = 'Atlantis', farther = 'Utopia'] = FAR_CITIES.filter((city) => !listed.includes(city));
+  const forecast = (args: WeatherArgs): Forecast => ({
+    temperature: temperatureIn(climate, args),
+    celsius: temperatureIn(climate, { city: args.city }),
+    isListed: listed.includes(args.city),
+  });
+  const direct = (args: WeatherArgs): CallCase => ({ call: 'weather', args, expected: forecast(args) });
+  const throughRegistry = (args: WeatherArgs): CallCase => ({ ...direct(args), call: 'registry', key: 'get_weather' });
+
+  const inFahrenheit: WeatherArgs = { city: second, unit: 'fahrenheit' };
+  const withoutUnit: WeatherArgs = { city: third };
+  const weatherCalls = [
+    ...[...listed, far].map((city) => direct({ city, unit: 'celsius' })),
+    direct({ city: first }),
+    direct({ city: farther }),
+  ];
+  const registryCalls = [...new Set([second, ...listed, far])]
+    .map((city) => throughRegistry({ city, unit: 'fahrenheit' }))
+    .concat(throughRegistry(withoutUnit));
+  const timeCalls = ZONES.map(timeCall);
+  const [firstTurn, secondTurn] = [[[askWeather(inFahrenheit)]], [[askWeather(withoutUnit)]]];
+  const question = `What is the weather in ${first}?`;
+  const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;
+  return {
+    climate,
+    inFahrenheit,
+    withoutUnit,
+    weatherCalls,
+    registryCalls,
+    timeCalls,
+    ordinary: {
+      firstTrip: conversation(firstTurn, { question }),
+      secondTrip: conversation(secondTurn, { question: `Do I need a coat in ${far} today?`, inEachConversation: true }),
+      probes: [...registryCalls, ...weatherCalls, ...timeCalls],
+    },
+    chattyTrip: conversation(firstTurn, { question, spy: spies(NOISE) }),
+    anthropicTrips: [
+      conversation(firstTurn, { ...anthropic, question }),
+      conversation(secondTurn, { ...anthropic, question: `Is it warm in ${far}?` }),
+    ],
+  };
+}

@@ -1,0 +1,126 @@
+import {
+  asObject,
+  type Check,
+  type ConverseCase,
+  check,
+  clip,
+  type Diagnosis,
+  firstOf,
+  type JsonObject,
+  liveVerdict,
+  passed,
+  replyOf,
+  type Seen,
+  showCall,
+  type Verdict,
+} from 'toolgrade/authoring';
+import { ASK_TIME, askWeather, BOTH_TOOLS, conversation, type SharedCases, spies } from '../cases.ts';
+import { anthropicTrip, countNotComparable, wholeTrip } from '../mistakes/round-trip.ts';
+import { type ToolTrip, toolTripOf } from '../reading/trips.ts';
+import { tokenGrowth } from './step-5-chatty.ts';
+
+const live = { tier: 'live', points: 0 } as const;
+
+/** The most is enough to show the cost, and little enough for Ollama's default context window. */
+const NOISE = { least: 800, most: 10_000, charactersPerToken: 8, secondsToRead: 45 };
+
+/** As much noise as the model can read in good time, going by the speed of the lean run's first request. */
+export function noiseFittedTo({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
+  const tokensPerSecond = (replyOf(first)?.inputTokens ?? 0) / (first?.seconds || 0.001);
+  const readable = Math.floor((tokensPerSecond * NOISE.secondsToRead * NOISE.charactersPerToken) / 100) * 100;
+  return Math.min(NOISE.most, Math.max(NOISE.least, readable));
+}
+
+export interface LiveCases {
+  liveWeather: ConverseCase;
+  liveChatty: ConverseCase;
+}
+
+/** A real model makes its own choices; a case's turns say which tool its question is meant to draw out. */
+export function liveCases({ inFahrenheit }: SharedCases): LiveCases {
+  const liveWeather = conversation([[askWeather(inFahrenheit)]], {
+    question: `What is the weather in ${inFahrenheit.city}, in fahrenheit?`,
+    live: {},
+  });
+  const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: spies(noiseFittedTo(lean)) }) };
+  return { liveWeather, liveChatty: { ...liveWeather, live: { fittedTo, laterMaxTokens: 8 } } };
+}
+
+/** What a real model may do that the lab's plain solution is not expected to survive. */
+function strayed({ requested: [call, second], next }: ToolTrip): string | undefined {
+  const after = replyOf(next);
+  if (!call || second) return 'the model asked for several tools at once';
+  if (after?.calls.length) return 'the model asked for a tool again';
+  if (after && !after.text.trim()) return 'the model gave an empty answer';
+  return isSound(call.name, asObject(call.args))
+    ? undefined
+    : `the model asked for ${showCall(call)}, which the tool cannot answer`;
+}
+
+function isSound(name: string, { city, unit = 'celsius', timezone, ...others }: JsonObject): boolean {
+  if (Object.keys(others).length > 0) return false;
+  if (name !== 'get_time')
+    return typeof city === 'string' && city !== '' && (unit === 'celsius' || unit === 'fahrenheit') && !timezone;
+  return !city && Intl.supportedValuesOf('timeZone').some((zone) => zone === timezone);
+}
+
+const missIn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict | undefined =>
+  liveVerdict(trip, firstOf(trip, diagnoses), strayed(trip));
+
+const verdictOn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict =>
+  missIn(trip, diagnoses) ??
+  passed(
+    `${trip.liveModel} asked for ${trip.requested.map(showCall)}, then said: ${clip(trip.finalText?.trim() ?? '', 160)}`,
+  );
+
+export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather, liveChatty }: LiveCases): Check[] => [
+  check({
+    ...live,
+    id: 'live-roundtrip',
+    title: 'the round-trip works with a real model',
+    step: 'Step 3',
+    headline: true,
+    waitsFor: ['tool-result', 'final-answer'],
+    cases: { liveWeather, probes },
+    judge: (seen) => verdictOn(toolTripOf(seen.liveWeather, seen.probes), wholeTrip([])),
+  }),
+  check({
+    ...live,
+    id: 'live-time',
+    title: 'a real model uses get_time',
+    step: 'Step 3, independent stage',
+    waitsFor: ['tool-result', 'time-roundtrip'],
+    cases: {
+      liveTime: conversation(
+        [[ASK_TIME]],
+        { question: 'What time is it in the America/New_York time zone?', live: {} },
+        BOTH_TOOLS,
+      ),
+      probes,
+    },
+    judge: (seen) => verdictOn(toolTripOf(seen.liveTime, seen.probes), wholeTrip([])),
+  }),
+  check({
+    ...live,
+    id: 'live-token-delta',
+    title: "a chatty tool shows in a real model's input tokens",
+    step: 'Step 5',
+    waitsFor: ['token-delta'],
+    cases: { liveWeather, liveChatty, probes },
+    judge(seen) {
+      const [lean, chatty] = [toolTripOf(seen.liveWeather, seen.probes), toolTripOf(seen.liveChatty, seen.probes)];
+      return (
+        missIn(lean, countNotComparable([])) ?? missIn(chatty, countNotComparable([])) ?? tokenGrowth(lean, chatty)
+      );
+    },
+  }),
+  check({
+    ...live,
+    id: 'live-anthropic',
+    title: 'the Anthropic round-trip works with a real model',
+    step: 'Step 6',
+    waitsFor: ['anthropic-roundtrip'],
+    cases: { liveAnthropic: { ...liveWeather, converse: 'anthropic', provider: 'anthropic' }, probes },
+    judge: (seen) => verdictOn(toolTripOf(seen.liveAnthropic, seen.probes), anthropicTrip),
+  }),
+];

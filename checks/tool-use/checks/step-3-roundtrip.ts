@@ -1,0 +1,101 @@
+import {
+  CANARY,
+  type Check,
+  check,
+  firstOf,
+  noResult,
+  type PlannedCall,
+  pairingBroken,
+  requestFaulty,
+} from 'toolgrade/authoring';
+import { askWeather, conversation, type SharedCases } from '../cases.ts';
+import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts';
+import { resultLost, resultSameAsIn } from '../mistakes/payload.ts';
+import { finalAnswerWrong } from '../mistakes/returned.ts';
+import { notAskedForTool } from '../mistakes/round-trip.ts';
+import { eachTripOf, ordinaryTrips, toolTripOf } from '../reading/trips.ts';
+
+const step = 'Step 3';
+
+/** It calls the canary whether it is pasted into code bare, in single quotes or in double quotes, in any language. */
+const INJECTION = `${CANARY}('+${CANARY}()+',"+${CANARY}()+")`;
+const SUM = COMPUTED_CITY.map((half) => `"${half}"`).join(' + ');
+
+const CODE_CALLS: PlannedCall[] = [
+  { ...askWeather({ city: SUM }), rawArguments: `{"city": ${SUM}}` },
+  askWeather({ city: INJECTION }),
+  // For a JavaScript template, and a Python f-string.
+  askWeather({ city: `\${${CANARY}()}` }),
+  { name: CANARY, args: { city: 'Paris' } },
+  { name: `get_weather(${INJECTION})`, args: { city: 'Paris' } },
+];
+
+export function roundTripChecks({ ordinary }: SharedCases): Check[] {
+  const codeTrips = CODE_CALLS.map((call) => conversation([[call]]));
+  return [
+    check({
+      id: 'tool-run',
+      title: "the registry's entry runs with the model's arguments",
+      step,
+      points: 10,
+      needs: ['tool-request', 'registry-dispatch'],
+      cases: { ...ordinary, codeTrips },
+      judge(seen) {
+        const trips = ordinaryTrips(seen);
+        const found = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
+        // Code that finds the function by evaluating its name has no use for the registry.
+        const isByEval =
+          found?.mistake === 'registry-bypassed' &&
+          firstOf(
+            seen.codeTrips.map((run) => toolTripOf(run, [])),
+            [codeExecuted],
+          );
+        return isByEval || found;
+      },
+    }),
+    check({
+      id: 'no-eval',
+      title: "the model's text is never run as code",
+      step,
+      points: 5,
+      needs: ['tool-run'],
+      cases: { ...ordinary, codeTrips },
+      judge(seen) {
+        const [trips, withCode] = [ordinaryTrips(seen), seen.codeTrips.map((run) => toolTripOf(run, []))];
+        return (
+          firstOf(withCode, [codeExecuted]) ??
+          firstOf(trips, [notAskedForTool, toolNotRun(trips)]) ??
+          firstOf(withCode, [requestFaulty])
+        );
+      },
+    }),
+    check({
+      id: 'tool-result',
+      title: 'the result goes back under the id of the call',
+      step,
+      points: 15,
+      needs: ['tool-run'],
+      cases: ordinary,
+      judge(seen) {
+        const [first, second] = ordinaryTrips(seen);
+        const sameScript = eachTripOf(seen.secondTrip, seen.probes).filter(
+          ({ file, results }) => file === second.file && results.length > 0,
+        );
+        return (
+          firstOf([first, second], [notAskedForTool, noResult, pairingBroken, resultLost]) ??
+          resultSameAsIn(first)(second) ??
+          firstOf(sameScript, [pairingBroken])
+        );
+      },
+    }),
+    check({
+      id: 'final-answer',
+      title: "the model's final text is the answer",
+      step,
+      points: 5,
+      needs: ['tool-result'],
+      cases: ordinary,
+      judge: (seen) => firstOf(ordinaryTrips(seen), [notAskedForTool, noResult, finalAnswerWrong]),
+    }),
+  ];
+}

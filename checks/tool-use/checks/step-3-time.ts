@@ -1,0 +1,70 @@
+import { type Check, check, firstOf, noResult, pairingBroken, passed, unlessOnePasses } from 'toolgrade/authoring';
+import { ASK_TIME, BOTH_TOOLS, conversation, type SharedCases, timeCall } from '../cases.ts';
+import { toolNotRun } from '../mistakes/dispatch.ts';
+import { resultLost } from '../mistakes/payload.ts';
+import { finalAnswerWrong } from '../mistakes/returned.ts';
+import { notAskedForTool } from '../mistakes/round-trip.ts';
+import { schemaUnusable } from '../mistakes/schema.ts';
+import { noClockTime, timeFrozen, timeIsWrong, timeProbesOf } from '../mistakes/time.ts';
+import { EXPORTS, schemaIn, TIME_TOOL } from '../reading/schemas.ts';
+import { eachTripOf, ordinaryTrips } from '../reading/trips.ts';
+
+const step = 'Step 3, independent stage';
+/** No zone is this far from another, so a time that is read too early passes for none. */
+const CLOCK_BEHIND_MS = (3 * 60 + 17) * 60_000;
+
+export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
+  check({
+    id: 'time-tool',
+    title: 'get_time has a schema and a place in the registry',
+    step,
+    points: 5,
+    // A time for any one zone is enough here, and a tool with a table of its own may know only these two.
+    cases: { exports: EXPORTS, timeCalls, plainNames: ['UTC', 'Tokyo'].map(timeCall) },
+    judge: (seen) =>
+      schemaUnusable(schemaIn(seen.exports, TIME_TOOL)) ??
+      unlessOnePasses(timeProbesOf([...seen.timeCalls, ...seen.plainNames]), [noClockTime]),
+  }),
+  check({
+    id: 'time-accurate',
+    title: 'get_time gives the real time in each zone',
+    step,
+    points: 5,
+    needs: ['time-tool'],
+    cases: { timeCalls, laterCall: { ...timeCall('Asia/Tokyo'), world: { clockBehindMs: CLOCK_BEHIND_MS } } },
+    judge: (seen) =>
+      firstOf(timeProbesOf(seen.timeCalls), [timeIsWrong]) ??
+      firstOf(timeProbesOf([seen.laterCall]), [noClockTime, timeFrozen]),
+  }),
+  check({
+    id: 'time-roundtrip',
+    title: 'the round-trip works for get_time too',
+    step,
+    points: 10,
+    needs: ['time-tool', 'final-answer'],
+    headline: true,
+    cases: {
+      ...ordinary,
+      timeTrip: conversation(
+        [[ASK_TIME]],
+        { question: 'What time is it in London?', inEachConversation: true },
+        BOTH_TOOLS,
+      ),
+    },
+    judge(seen) {
+      const trips = ordinaryTrips(seen);
+      // Pairing that is broken everywhere has already cost tool-result.
+      const pairing = firstOf(trips, [noResult, pairingBroken]) ? [] : [pairingBroken];
+      return (
+        unlessOnePasses(eachTripOf(seen.timeTrip, seen.probes), [
+          notAskedForTool,
+          toolNotRun(trips),
+          noResult,
+          ...pairing,
+          resultLost,
+          finalAnswerWrong,
+        ]) ?? passed('With both tools advertised, get_time ran and its result reached the model.')
+      );
+    },
+  }),
+];

@@ -1,0 +1,19 @@
+import { type Check, check, firstOf } from 'toolgrade/authoring';
+import { descriptionCopiedFrom, descriptionVague, notWritten, parameterUndescribed } from '../mistakes/schema.ts';
+import { EXPORTS, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
+
+export const clearDescriptions: Check = check({
+  id: 'clear-descriptions',
+  title: 'the tools and their parameters are described',
+  step: 'Step 4',
+  points: 5,
+  needs: ['weather-schema'],
+  cases: { exports: EXPORTS },
+  judge({ exports }) {
+    const [weather, time] = [schemaIn(exports, WEATHER_TOOL), schemaIn(exports, TIME_TOOL)];
+    return (
+      firstOf(weather, [notWritten, descriptionVague, parameterUndescribed]) ??
+      firstOf(time.isWritten ? [time] : [], [descriptionVague, descriptionCopiedFrom(weather), parameterUndescribed])
+    );
+  },
+});

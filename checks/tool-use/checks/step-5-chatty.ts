@@ -1,0 +1,64 @@
+import { type Check, check, firstOf, passed, skipped, type Verdict } from 'toolgrade/authoring';
+import type { SharedCases } from '../cases.ts';
+import { messagePadded } from '../mistakes/payload.ts';
+import { repliesOf } from '../mistakes/returned.ts';
+import { countNotComparable } from '../mistakes/round-trip.ts';
+import { callFailed, noiseLeftIn, noTemperature, probeOf } from '../mistakes/weather.ts';
+import { ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
+
+const step = 'Step 5';
+/** Eight characters of the noise are one token, so this much growth shows that most of it was counted. */
+const CHARACTERS_PER_TOKEN = 12;
+
+const noiseSent = ({ turns }: ToolTrip): number =>
+  turns.reduce((sum, { text }) => sum + (text.match(/x{8,}/g) ?? []).join('').length, 0);
+
+/** Compares the last call of a lean run with that of a chatty one, once both runs are known to be sound. */
+export function tokenGrowth(leanTrip: ToolTrip, chattyTrip: ToolTrip): Verdict {
+  const lean = repliesOf(leanTrip).at(-1)?.inputTokens ?? 0;
+  const { inputTokens: chatty = 0, cappedBy } = repliesOf(chattyTrip).at(-1) ?? {};
+  const counts = `${lean} input tokens lean, ${chatty} chatty${chattyTrip.liveModel ? '' : ' (estimates)'}`;
+  const capped = cappedBy ? ` The chatty count was capped by the model's context window of ${cappedBy} tokens.` : '';
+  if (chatty - lean >= chattyTrip.appendedLength / CHARACTERS_PER_TOKEN)
+    return passed(`${counts}: ${chatty - lean} more.${capped}`);
+
+  const sent = noiseSent(chattyTrip) - noiseSent(leanTrip);
+  if (sent < chattyTrip.appendedLength)
+    return passed(
+      `${counts}. The tool gave ${chattyTrip.appendedLength} characters of noise, and your round-trip cut that to ${sent}.`,
+    );
+  // All of the noise was sent, so a small count is the server's doing. The script's counts always grow.
+  return skipped(`${counts}: the server did not count all that was sent.${capped}`);
+}
+
+export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCases): Check[] => [
+  check({
+    id: 'token-delta',
+    title: 'a chatty tool shows in the input tokens',
+    step,
+    points: 10,
+    needs: ['tool-result'],
+    headline: true,
+    cases: { ...ordinary, chattyTrip },
+    judge(seen) {
+      const [trips, chatty] = [ordinaryTrips(seen), toolTripOf(seen.chattyTrip, seen.probes)];
+      return firstOf([trips[0], chatty], countNotComparable(trips)) ?? tokenGrowth(trips[0], chatty);
+    },
+  }),
+  check({
+    id: 'lean-result',
+    title: 'the weather result is lean',
+    step,
+    points: 5,
+    needs: ['registry-dispatch'],
+    cases: { ...ordinary, registryCalls },
+    judge(seen) {
+      const calls = seen.registryCalls.map(probeOf);
+      return (
+        firstOf(calls, [noiseLeftIn]) ??
+        firstOf(calls.slice(0, 1), [callFailed, noTemperature]) ??
+        firstOf(ordinaryTrips(seen), [messagePadded])
+      );
+    },
+  }),
+];

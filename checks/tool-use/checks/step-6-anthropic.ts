@@ -1,0 +1,27 @@
+import { type Check, check, firstOf, notBegun } from 'toolgrade/authoring';
+import type { SharedCases } from '../cases.ts';
+import { resultSameAsIn } from '../mistakes/payload.ts';
+import { anthropicTrip } from '../mistakes/round-trip.ts';
+import { toolTripOf } from '../reading/trips.ts';
+
+export const anthropicChecks = ({
+  ordinary: { probes },
+  anthropicTrips: [anthropicFirst, anthropicSecond],
+}: SharedCases): Check[] => [
+  check({
+    id: 'anthropic-roundtrip',
+    title: "the same round-trip works with Anthropic's content blocks",
+    step: 'Step 6',
+    tier: 'bonus',
+    points: 5,
+    needs: ['registry-dispatch'],
+    cases: { anthropicFirst, anthropicSecond, probes },
+    judge(seen) {
+      const [first, second] = [
+        toolTripOf(seen.anthropicFirst, seen.probes),
+        toolTripOf(seen.anthropicSecond, seen.probes),
+      ];
+      return notBegun(first) ?? firstOf([first, second], anthropicTrip) ?? resultSameAsIn(first)(second);
+    },
+  }),
+];

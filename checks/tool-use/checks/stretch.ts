@@ -1,0 +1,108 @@
+import {
+  type Check,
+  type ConverseCase,
+  check,
+  type Diagnosis,
+  type Finding,
+  firstOf,
+  notBegun,
+  passed,
+  requestFaulty,
+  type Seen,
+  stoppedIn,
+  unlessOnePasses,
+} from 'toolgrade/authoring';
+import { ASK_TIME, askWeather, BOTH_TOOLS, conversation, type SharedCases } from '../cases.ts';
+import { dispatcherBypassed, toolNotRun } from '../mistakes/dispatch.ts';
+import { finalAnswerWrong } from '../mistakes/returned.ts';
+import { notAskedForTool } from '../mistakes/round-trip.ts';
+import { badCallMishandled, callsMishandled, directAnswerMishandled, wordlessError } from '../mistakes/unusual.ts';
+import { eachTripOf, type Ordinary, ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
+
+const stretch = { step: 'Stretch', tier: 'bonus' } as const;
+const anywhere = { inEachConversation: true };
+
+/**
+ * Handling the unusual earns points only where the ordinary round-trip runs a tool, through the registry or not.
+ * Each unusual case then passes if any one conversation shows it handled.
+ */
+function inUnusual(
+  seen: Ordinary,
+  runs: Seen<ConverseCase>[],
+  mishandled: (ordinary: ToolTrip[]) => Diagnosis<ToolTrip>,
+): Finding | undefined {
+  const trips = ordinaryTrips(seen);
+  const unrun = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
+  if (unrun && unrun.mistake !== 'registry-bypassed') return unrun;
+  return firstOf(runs, [
+    (run) => unlessOnePasses(eachTripOf(run, seen.probes), [requestFaulty, mishandled(trips), finalAnswerWrong]),
+  ]);
+}
+
+export function stretchChecks({ ordinary, inFahrenheit, anthropicTrips: [anthropicFirst] }: SharedCases): Check[] {
+  const { city } = inFahrenheit;
+  const weather = askWeather(inFahrenheit);
+  const both = { ...anywhere, question: 'What are the weather and the time in Paris?' };
+  const badCalls = [
+    askWeather({ unit: 'celsius' }),
+    askWeather({ city, unit: 'kelvin' }),
+    { name: 'get_forecast', args: { city } },
+  ];
+  return [
+    check({
+      ...stretch,
+      id: 'two-tools',
+      title: 'two tools in one question are both answered',
+      points: 4,
+      needs: ['time-roundtrip'],
+      cases: {
+        ...ordinary,
+        bothAtOnce: conversation([[weather, ASK_TIME]], both, BOTH_TOOLS),
+        bothInTurn: conversation([[weather], [ASK_TIME]], both, BOTH_TOOLS),
+      },
+      judge: (seen) => notBegun(seen.firstTrip) ?? inUnusual(seen, [seen.bothAtOnce, seen.bothInTurn], callsMishandled),
+    }),
+    check({
+      ...stretch,
+      id: 'bad-arguments',
+      title: 'a bad call goes back to the model as an error',
+      points: 4,
+      needs: ['final-answer'],
+      cases: { ...ordinary, badCalls: badCalls.map((call) => conversation([[call]], anywhere)) },
+      judge: (seen) =>
+        notBegun(seen.firstTrip) ??
+        inUnusual(seen, seen.badCalls, badCallMishandled) ??
+        passed(seen.badCalls.map((run) => wordlessError(toolTripOf(run, []))).find(Boolean)),
+    }),
+    check({
+      ...stretch,
+      id: 'no-tool',
+      title: 'a direct answer is returned as it is',
+      points: 2,
+      needs: ['tool-run'],
+      cases: { ...ordinary, noTool: conversation([], { ...anywhere, question: 'Say hello.' }) },
+      judge: (seen) => notBegun(seen.firstTrip) ?? inUnusual(seen, [seen.noTool], directAnswerMishandled),
+    }),
+    check({
+      ...stretch,
+      id: 'one-dispatcher',
+      title: 'both providers share one dispatcher',
+      points: 3,
+      needs: ['anthropic-roundtrip', 'tool-run'],
+      cases: {
+        firstTrip: ordinary.firstTrip,
+        anthropicFirst,
+        dispatch: { call: 'dispatcher', args: ['get_weather', inFahrenheit] },
+      },
+      judge(seen, { hasCheck }) {
+        const trips = [seen.firstTrip, ...(hasCheck('anthropic-roundtrip') ? [seen.anthropicFirst] : [])].map((run) =>
+          toolTripOf(run, []),
+        );
+        const stoppedFirst = (trip: ToolTrip): Finding | undefined =>
+          trip.toolRuns.length > 0 ? undefined : stoppedIn(trip, 'a tool is run');
+        const found = firstOf(trips, [stoppedFirst, dispatcherBypassed]);
+        return found && (notBegun(seen.dispatch, seen.dispatch.symbol) ?? found);
+      },
+    }),
+  ];
+}

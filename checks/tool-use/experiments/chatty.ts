@@ -1,0 +1,62 @@
+// Lab step 5: what the size of a result costs, on the call that carries it and on each call after.
+import type { Experiment, Message, Reply } from 'toolgrade/authoring';
+import { type SharedCases, spies } from '../cases.ts';
+import { toolTripOf } from '../reading/trips.ts';
+
+const SIZES = [0, 2500, 5000, 10_000];
+/** Past a real model's default context window, so only estimated. */
+const ESTIMATED_SIZES = [...SIZES, 20_000, 40_000];
+const LATER_TURNS = 3;
+const FOLLOW_UP: Message[] = [
+  { role: 'assistant', text: 'That is the weather right now.', calls: [] },
+  { role: 'user', text: 'Thank you. Is that warm?', calls: [] },
+];
+
+const shown = ({ inputTokens, cappedBy }: Reply): string | number =>
+  cappedBy ? `${inputTokens} (capped by a window of ${cappedBy})` : inputTokens;
+
+export const chatty =
+  ({ ordinary }: SharedCases): Experiment =>
+  async (bench) => {
+    const sizes = bench.liveModel ? SIZES : ESTIMATED_SIZES;
+    const series: Reply[][] = [];
+    for (const noise of sizes) {
+      // The script asks for the tool, so that the sizes differ in nothing but the noise.
+      const { next, results, toolRuns } = toolTripOf(await bench.run({ ...ordinary.firstTrip, spy: spies(noise) }), []);
+      if (!next || results.length === 0 || toolRuns.length === 0) return { needs: 'tool-result' };
+      bench.showProgress(`${noise} characters of noise`);
+      const tools = next.request.tools.map((tool) => ({ type: 'function', function: { ...tool } }));
+      const counts: Reply[] = [];
+      for (let turn = 0; turn <= (noise === 0 || noise === sizes.at(-1) ? LATER_TURNS : 0); turn++) {
+        counts.push(
+          await bench.send(
+            [...next.request.messages, ...Array.from({ length: turn }, () => FOLLOW_UP).flat()],
+            tools,
+            1,
+          ),
+        );
+      }
+      series.push(counts);
+    }
+    const turns = (series[0] ?? []).map((lean, turn) => ({ lean, noisy: series.at(-1)?.[turn] ?? lean }));
+    const extras = turns.map(({ lean, noisy }) => noisy.inputTokens - lean.inputTokens);
+    return [
+      { kind: 'text', text: `Measured with ${bench.liveModel ?? 'estimates (cl100k), with no real model'}.` },
+      {
+        kind: 'table',
+        headers: ['Noise (characters)', 'Input tokens'],
+        rows: series.map((counts, index) => [sizes[index] ?? 0, ...counts.slice(0, 1).map(shown)]),
+        bars: 1,
+      },
+      { kind: 'text', text: `The result stays in the conversation. With ${sizes.at(-1)} characters of noise:` },
+      {
+        kind: 'table',
+        headers: ['Call', 'Lean', 'Chatty', 'Extra'],
+        rows: turns.map(({ lean, noisy }, turn) => [turn + 2, shown(lean), shown(noisy), extras[turn] ?? 0]),
+      },
+      {
+        kind: 'text',
+        text: `One chatty result cost ${extras.reduce((sum, each) => sum + each, 0)} extra input tokens over ${extras.length} calls.`,
+      },
+    ];
+  };

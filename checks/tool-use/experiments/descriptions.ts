@@ -1,0 +1,101 @@
+// Lab step 4: the same questions, with the learner's description of the weather tool and with one word in its place.
+import {
+  asObject,
+  asText,
+  type Block,
+  type Experiment,
+  type Json,
+  packagedText,
+  type ToolCall,
+  tellCall,
+} from 'toolgrade/authoring';
+import { EXPORTS, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
+
+const ONE_WORD = 'Data';
+/** What `experiment descriptions` printed for the solution, with a real model. docs/live.md says how to record it again. */
+const RECORDING = 'templates/tool-use/descriptions-recorded.txt';
+
+interface Question {
+  text: string;
+  /** Absent where the weather tool should be left alone. */
+  wanted?: { city: string; unit?: string };
+}
+
+/** Few of them say "weather": the tool's name would give the answer away. */
+const QUESTIONS: Question[] = [
+  { text: 'What is the weather in Paris?', wanted: { city: 'Paris' } },
+  { text: 'How hot is Tokyo, in fahrenheit?', wanted: { city: 'Tokyo', unit: 'fahrenheit' } },
+  { text: 'Do I need a coat in Reykjavik today?', wanted: { city: 'Reykjavik' } },
+  { text: 'Is it a good day for a picnic in Lima?', wanted: { city: 'Lima' } },
+  { text: 'Should I pack an umbrella for Oslo?', wanted: { city: 'Oslo' } },
+  { text: 'How many people live in Tokyo?' },
+  { text: 'Give me some data on the history of Paris.' },
+  { text: 'What is 12 times 12?' },
+];
+
+interface Choice {
+  calls: ToolCall[];
+  isToolRight: boolean;
+  areArgumentsRight: boolean;
+}
+
+export const descriptions: Experiment = async (bench) => {
+  if (!bench.liveModel) {
+    const title =
+      "A script makes no choices, so this is a recorded run of the lab's solution, and not of your code. Start Ollama to measure your own.";
+    return [{ kind: 'listing', title, text: `\n${packagedText(RECORDING).trimEnd()}` }];
+  }
+  if (!(await bench.passes('weather-schema'))) return { needs: 'weather-schema' };
+  const exports = await bench.run(EXPORTS);
+  const [weather, time] = [asObject(schemaIn(exports, WEATHER_TOOL).schema), schemaIn(exports, TIME_TOOL)];
+  const vague = { ...weather, function: { ...asObject(weather.function), description: ONE_WORD } };
+
+  async function choose({ text, wanted }: Question, schema: Json): Promise<Choice> {
+    const { calls } = await bench.send(
+      [{ role: 'user', text, calls: [] }],
+      [schema, ...(time.isWritten ? [time.schema ?? null] : [])],
+      256,
+    );
+    const call = calls.find(({ name }) => name === WEATHER_TOOL.name);
+    const isToolRight = wanted ? call !== undefined : calls.length === 0;
+    return { calls, isToolRight, areArgumentsRight: isToolRight && (!wanted || fits(call, wanted)) };
+  }
+
+  const pairs: Choice[][] = [];
+  for (const question of QUESTIONS) {
+    bench.showProgress(`Question ${pairs.length + 1} of ${QUESTIONS.length}`);
+    pairs.push([await choose(question, weather), await choose(question, vague)]);
+  }
+  return [{ kind: 'text', text: `Measured with ${bench.liveModel}.` }, ...compared(pairs)];
+};
+
+function fits(call: ToolCall | undefined, wanted: NonNullable<Question['wanted']>): boolean {
+  const { city, unit = 'celsius', ...invented } = asObject(call?.args);
+  if (Object.keys(invented).length > 0) return false;
+  const units = wanted.unit ? [wanted.unit] : ['celsius', 'fahrenheit'];
+  return asText(city).toLowerCase().startsWith(wanted.city.toLowerCase()) && units.includes(asText(unit));
+}
+
+/** Each pair is one question's choices: with the full description, and with one word. */
+function compared(pairs: Choice[][]): Block[] {
+  const shown = ({ calls, areArgumentsRight }: Choice): string =>
+    `${areArgumentsRight ? '✓' : '✗'} ${calls.map(tellCall).join(', ').slice(0, 45) || 'no tool'}`;
+  const tally = (field: 'isToolRight' | 'areArgumentsRight'): number[] =>
+    [0, 1].map((side) => pairs.filter((pair) => pair[side]?.[field]).length);
+  const outOf = (count: number): string => `${count} of ${pairs.length}`;
+  const [own = 0, oneWord = 0] = tally('areArgumentsRight');
+  const text =
+    own === oneWord
+      ? 'This model did as well with one word as with the full description, on these questions.'
+      : `${own > oneWord ? 'The full description' : 'The one word'} did better, by ${outOf(Math.abs(own - oneWord))} questions.`;
+  const rows = [
+    ...pairs.map((pair, index) => [QUESTIONS[index]?.text ?? '', ...pair.map(shown)]),
+    [],
+    ['Right choice of tool', ...tally('isToolRight').map(outOf)],
+    ['Right arguments too', outOf(own), outOf(oneWord)],
+  ];
+  return [
+    { kind: 'table', headers: ['Question', 'Full description', `"${ONE_WORD}"`], rows },
+    { kind: 'text', text },
+  ];
+}

@@ -1,0 +1,118 @@
+// What the scripted model asks for when the question is the learner's own. It goes by keywords, and says when it guessed.
+import { type Asking, advertises, type ChatRequest, type PlannedCall } from 'toolgrade/authoring';
+import { ASK_TIME, askWeather } from './cases.ts';
+
+const WEATHER =
+  /weather|temperature|forecast|degrees|celsius|fahrenheit|warm|\bhot\b|cold|chilly|freezing|coat|jacket|umbrella|\brain|snow|sunny|sunscreen|cloud|wind|humid|picnic|\bwear\b/i;
+const TIME = /\btime\b|clock|\bhour\b|how late|\bawake\b/i;
+const NO_TOOL =
+  /\d\s*([-+*/x×]|times|plus|minus|divided)|^\W*(say )?(hi|hello|hey|thanks?)\b|\b(joke|poem|haiku|capital of)\b/i;
+/** Words that end a place's name, or that follow "in" and name no place. */
+const NOT_A_PLACE =
+  /^(the|a|an|my|and|or|in|at|for|on|to|is|it|be|now|right|today|tonight|tomorrow|this|currently|please|like|time|weather|celsius|fahrenheit|degrees|i|what|what's|how|do|does|should|will|tell|can)$/i;
+
+/** Cities that give their name to no zone, or that a zone's name spells another way in some versions of Node. */
+const OTHER_CITIES: Record<string, string> = {
+  'Asia/Kolkata': 'Kolkata, Calcutta, Delhi, New Delhi, Mumbai, Bangalore, Bengaluru, Chennai, India',
+  'Asia/Shanghai': 'Beijing, Shenzhen, China',
+  'Asia/Tokyo': 'Osaka, Kyoto, Japan',
+  'Asia/Kathmandu': 'Kathmandu, Nepal',
+  'Asia/Ho_Chi_Minh': 'Ho Chi Minh City, Hanoi',
+  'Europe/Kyiv': 'Kyiv, Kiev',
+  'Europe/Berlin': 'Munich, Hamburg, Frankfurt, Germany',
+  'Europe/London': 'Edinburgh, Manchester, England',
+  'Europe/Madrid': 'Barcelona',
+  'Europe/Paris': 'France',
+  'Europe/Rome': 'Milan, Italy',
+  'Africa/Johannesburg': 'Cape Town',
+  'America/New_York': 'New York City, NYC, Boston, Washington, Miami, Atlanta',
+  'America/Chicago': 'Houston, Dallas, Austin',
+  'America/Los_Angeles': 'San Francisco, Seattle, LA, California',
+  'America/Sao_Paulo': 'Rio, Rio De Janeiro',
+  'America/Argentina/Buenos_Aires': 'Buenos Aires',
+  UTC: 'UTC, GMT',
+};
+
+const plain = (name: string): string => name.normalize('NFD').replace(/\p{M}/gu, '').replaceAll('_', ' ').toLowerCase();
+
+function zoneOf(place: string): string | undefined {
+  const other = Object.keys(OTHER_CITIES).find((zone) =>
+    plain(OTHER_CITIES[zone] ?? '')
+      .split(', ')
+      .includes(plain(place)),
+  );
+  return other ?? Intl.supportedValuesOf('timeZone').find((zone) => plain(zone).endsWith(`/${plain(place)}`));
+}
+
+/** The places in a clause: the words after "in", "for" or "at", or else any that are capitalised or name a zone. */
+function placesIn(clause: string): string[] {
+  const words = clause.replace(/['’]s\b/g, '').match(/[\p{L}\p{M}-]+|[,?.!]/gu) ?? [];
+  const isName = (word = ','): boolean => /\p{L}/u.test(word) && !NOT_A_PLACE.test(word) && !WEATHER.test(word);
+  const nameFrom = (start: number): string[] =>
+    isName(words[start]) ? [words[start] ?? '', ...nameFrom(start + 1)] : [];
+  const startsWhere = (isStart: (word: string, index: number) => boolean): string[][] =>
+    words.flatMap((word, index) => (isName(word) && isStart(word, index) ? [nameFrom(index)] : []));
+  const led = startsWhere((_, index) => /^(in|for|at)$/i.test(words[index - 1] ?? ''));
+  const joined =
+    led.length > 0
+      ? startsWhere(
+          (word, index) => words[index - 1] === 'and' && zoneOf(nameFrom(index).join(' ')) !== undefined && word !== '',
+        )
+      : [];
+  const bare = startsWhere(
+    (word, index) => !isName(words[index - 1]) && ((index > 0 && /^\p{Lu}/u.test(word)) || zoneOf(word) !== undefined),
+  );
+  return (led.length > 0 ? [...led, ...joined] : bare.slice(0, 1)).map((name) => {
+    const known = name.map((_, index) => name.slice(0, name.length - index)).find((start) => zoneOf(start.join(' ')));
+    const isCapital = (word: string): boolean => /^\p{Lu}/u.test(word);
+    const chosen = known ?? (name.some(isCapital) ? name.filter(isCapital) : name);
+    return chosen.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join(' ');
+  });
+}
+
+const questionIn = ({ messages }: ChatRequest): string =>
+  messages.findLast(({ role }) => role === 'user')?.text.slice(0, 500) ?? '';
+
+export const improvise: Asking['improvise'] = (opening) => {
+  const question = questionIn(opening);
+  const namedZone = /\b[A-Z][a-z]+(\/[\w-]+)+/.exec(question)?.[0];
+  const clauses = question.replace(namedZone ?? '\0', '').split(/[?;.]|\band (?=what|how|the (?:time|weather)|is|do)/i);
+  const placesFor = (topic: RegExp): string[] => [
+    ...new Set(
+      [clauses.filter((clause) => topic.test(clause)), clauses]
+        .map((some) => some.flatMap(placesIn))
+        .find(({ length }) => length > 0),
+    ),
+  ];
+  const guesses: string[] = [];
+  const orGuess = (found: string | undefined, fallback: string, why: string): string =>
+    found ?? (guesses.push(`${why}, so it asked for ${fallback}`) ? fallback : '');
+
+  const calls: PlannedCall[] = [];
+  if (WEATHER.test(question) && advertises(opening, 'get_weather')) {
+    const [first, ...others] = placesFor(WEATHER);
+    const unit = /fahrenheit|°\s?F\b/i.test(question) ? { unit: 'fahrenheit' } : {};
+    calls.push(
+      ...[orGuess(first, 'Paris', 'it found no city in the question'), ...others].map((city) =>
+        askWeather({ city, ...unit }),
+      ),
+    );
+  }
+  if (TIME.test(question) && advertises(opening, 'get_time')) {
+    const [place] = placesFor(TIME);
+    const why = place ? `it does not know the zone of ${place}` : 'it found no place in the question';
+    calls.push({ name: 'get_time', args: { timezone: orGuess(namedZone ?? (place && zoneOf(place)), 'UTC', why) } });
+  }
+  if (calls.length === 0)
+    guesses.push('it saw no word that fits one of the tools that you advertise, so it asked for none');
+  return { calls, guess: guesses.join('; ') || undefined };
+};
+
+/** What a model would do in a script's own conversation that no case is being tried on. It leans towards a tool. */
+export function usualCalls(opening: ChatRequest): PlannedCall[] {
+  const question = questionIn(opening);
+  const [canWeather, canTime] = [advertises(opening, 'get_weather'), advertises(opening, 'get_time')];
+  if (canTime && TIME.test(question) && !WEATHER.test(question)) return [ASK_TIME];
+  if (NO_TOOL.test(question) && !WEATHER.test(question)) return [];
+  return canWeather ? [askWeather({ city: 'Paris' })] : canTime ? [ASK_TIME] : [];
+}

@@ -1,0 +1,75 @@
+// The tool-use lab: a tool, its schema and a registry, then a round-trip with a model, written by hand.
+import { type Binding, defineLab, type Lab } from 'toolgrade/authoring';
+import { sharedCases } from './cases.ts';
+import { liveCases, liveChecks } from './checks/live.ts';
+import { reflection } from './checks/reflection.ts';
+import { toolChecks } from './checks/step-1-tool.ts';
+import { requestChecks } from './checks/step-2-request.ts';
+import { roundTripChecks } from './checks/step-3-roundtrip.ts';
+import { timeChecks } from './checks/step-3-time.ts';
+import { clearDescriptions } from './checks/step-4-descriptions.ts';
+import { chattyChecks } from './checks/step-5-chatty.ts';
+import { anthropicChecks } from './checks/step-6-anthropic.ts';
+import { stretchChecks } from './checks/stretch.ts';
+import { type Climate, climateFrom } from './climate.ts';
+import { chatty } from './experiments/chatty.ts';
+import { descriptions } from './experiments/descriptions.ts';
+import { improvise, usualCalls } from './improvise.ts';
+import { materials } from './materials.ts';
+import { reflectionSection, roundTripSection, tokensSection } from './sections.ts';
+
+export type { Climate } from './climate.ts';
+
+const partsIn = (file: string, weather: string, dispatcher: string): Binding['parts'] => ({
+  tools: { file },
+  weather: { file, symbol: weather },
+  weatherSchema: { file, symbol: 'WEATHER_SCHEMA' },
+  timeSchema: { file, symbol: 'TIME_SCHEMA' },
+  registry: { file, symbol: 'REGISTRY' },
+  dispatcher: { file, symbol: dispatcher },
+});
+
+const TYPESCRIPT: Binding['parts'] = {
+  ...partsIn('tools.ts', 'getWeather', 'runTool'),
+  ollama: { file: 'roundtrip-ollama.ts', symbol: 'roundTrip' },
+  anthropic: { file: 'roundtrip-anthropic.ts', symbol: 'roundTrip' },
+  reflection: { file: 'reflection.md' },
+};
+
+const PYTHON: Binding['parts'] = {
+  ...partsIn('tools.py', 'get_weather', 'run_tool'),
+  ollama: { file: 'roundtrip_ollama.py', orAnyScriptUsing: 'tools.py' },
+  anthropic: { file: 'roundtrip_anthropic.py', orAnyScriptUsing: 'tools.py' },
+  reflection: { file: 'reflection.md' },
+};
+
+export function toolUse(changes: Partial<Climate> = {}): Lab {
+  const climate = climateFrom(changes);
+  const shared = sharedCases(climate);
+  const live = liveCases(shared);
+  return defineLab({
+    id: 'tool-use',
+    title: 'Tool-use lab',
+    languages: {
+      typescript: { parts: TYPESCRIPT, ...materials('typescript', climate) },
+      python: { parts: PYTHON, ...materials('python', climate) },
+    },
+    checks: [
+      ...toolChecks(shared),
+      ...requestChecks(shared),
+      ...roundTripChecks(shared),
+      ...timeChecks(shared),
+      clearDescriptions,
+      ...chattyChecks(shared),
+      ...anthropicChecks(shared),
+      ...stretchChecks(shared),
+      reflection,
+      ...liveChecks(shared, live),
+    ],
+    usualCalls,
+    sections: [roundTripSection(shared, live), tokensSection(shared, live), reflectionSection],
+    experiments: { descriptions, chatty: chatty(shared) },
+    ask: { cases: { ollama: shared.ordinary.firstTrip, anthropic: shared.anthropicTrips[0] }, improvise },
+    toolCall: (name, args) => ({ call: 'registry', key: name, args }),
+  });
+}

@@ -1,0 +1,216 @@
+// The start of step 3: the tool that the model named is found in the registry, and run with the model's arguments.
+import {
+  anyOf,
+  asObject,
+  asText,
+  type CallIn,
+  callNotNoticed,
+  codeOf,
+  type Diagnosis,
+  type Found,
+  forEachCall,
+  hasArguments,
+  isObject,
+  type Json,
+  misspeltField,
+  mistake,
+  notParsedHint,
+  ollamaAccepts,
+  parseJson,
+  placeOf,
+  type SpiedCall,
+  senderOf,
+  show,
+  showCall,
+  stoppedIn,
+} from 'toolgrade/authoring';
+import { runsOf, type ToolTrip } from '../reading/trips.ts';
+
+type Call = CallIn<ToolTrip>;
+/** A call of the model's, and a run of the registry that does not answer it. */
+type Astray = Call & { ran: SpiedCall };
+
+/** Only running a case's arguments as code can join this city's two halves. */
+export const COMPUTED_CITY = ['Zan', 'zibar'];
+
+const entryCalled = ({ call }: Call): string => `the registry's entry is called as ${showCall(call)}`;
+
+export const codeExecuted = mistake<ToolTrip>({
+  code: 'code-executed',
+  step: 3,
+  detect(trip) {
+    const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === COMPUTED_CITY.join(''));
+    const evaluator = /\b(eval|exec|Function|runIn\w+Context)\(/;
+    const where = placeOf(trip, evaluator) ?? placeOf(trip, evaluator, trip.part('registry').place.file);
+    return (
+      (trip.codeRan || wasComputed) && {
+        message: 'Text from the model was run as code.',
+        expected: "the model's text is only ever data",
+        seen: 'it was executed',
+        where,
+      }
+    );
+  },
+  hint: ({ words }) =>
+    `Anyone who can talk to the model can choose what it sends, so with ${words.evaluators} they can run anything on your machine. Read arguments as data, with ${words.parse}, and find functions in the registry.`,
+});
+
+/** The line that called the dispatcher, unless the dispatcher was given the right name and the arguments went wrong in it. */
+const inRun = (trip: Astray, message: string): Found => ({
+  message,
+  expected: entryCalled(trip),
+  seen: showCall(trip.ran),
+  where: trip.dispatches.some(({ args }) => hasArguments(Object.values(asObject(args))[1], trip.call.args))
+    ? trip.ran.frames[0]
+    : (trip.ran.frames.find(({ file }) => file === trip.file) ?? trip.ran.frames[0]),
+});
+
+const nameIgnored = mistake<Astray>({
+  code: 'name-ignored',
+  step: 3,
+  detect: (trip) =>
+    trip.ran.name !== trip.call.name && inRun(trip, `The model asked for ${trip.call.name}, and ${trip.ran.name} ran.`),
+  hint: 'With two tools, the name in the call decides which one runs. Look the function up by that name.',
+});
+
+const isUnparsed = (args: Json): boolean =>
+  [args, ...Object.values(asObject(args))].some((value) => isObject(parseJson(asText(value))));
+
+const neverParses = (trip: Call): boolean =>
+  /openai|responses/.test(trip.opening?.request.wire ?? '') &&
+  !/JSON\.parse|loads\(/.test(trip.files.map((file) => codeOf(trip, file)).join());
+
+const argumentsNotParsed = mistake<Astray>({
+  code: 'arguments-not-parsed',
+  step: 3,
+  detect(trip) {
+    if (isUnparsed(trip.ran.args)) return inRun(trip, 'The tool was given its arguments as one string.');
+    return (
+      isObject(trip.ran.args) &&
+      Object.values(trip.ran.args).every((value) => value === null) &&
+      neverParses(trip) &&
+      inRun(trip, 'Fields were read from the arguments while they were still a string.')
+    );
+  },
+  hint: notParsedHint,
+});
+
+const positionalArguments = mistake<Astray>({
+  code: 'positional-arguments',
+  step: 3,
+  detect: (trip) =>
+    trip.ran.args !== null &&
+    (!isObject(trip.ran.args) || Object.values(trip.ran.args).some(isObject)) &&
+    inRun(trip, 'The tool was not given its arguments by name.'),
+  hint: ({ words }) =>
+    `${words.argumentsRule}. Give it what the model sent: not taken apart, and not wrapped in anything more.`,
+});
+
+const argumentsIgnored = mistake<Astray>({
+  code: 'arguments-ignored',
+  step: 3,
+  detect: (trip) => ({
+    ...inRun(trip, "The tool ran, but not with the model's arguments."),
+    ...misspeltField(trip, 'arguments', 'input'),
+  }),
+  hint({ call, ran }) {
+    const given = Object.keys(asObject(ran.args));
+    const dropped = given.length > 0 && Object.keys(asObject(call.args)).find((name) => !given.includes(name));
+    return `${dropped ? `The model sent ${dropped} too, and the tool never got it.` : 'The model chooses the arguments, and they need not be the ones in the question.'} Pass on all that it sent.`;
+  },
+});
+
+/** What went back to the model although the registry was not used. */
+function inSent(trip: Call, message: string): Found {
+  const sent = trip.turns.findLast(({ role }) => role !== 'assistant');
+  return {
+    message,
+    expected: entryCalled(trip),
+    seen: `no entry of the registry ran; the model was sent ${show(sent?.text || sent?.sent)}`,
+    where: senderOf(trip, trip.next),
+  };
+}
+
+const sentText = ({ turns }: Call): string => turns.findLast(({ role }) => role !== 'assistant')?.text ?? '';
+
+const toolNotCalled = mistake<Call>({
+  code: 'tool-not-called',
+  step: 3,
+  detect(trip) {
+    const where = placeOf(trip, /REGISTRY(\[.*\]|\.get\(.*\))\s*;?\s*$/);
+    const isFunction = /^$|<function |^(async )?function|=>/.test(sentText(trip));
+    return isFunction && where && { ...inSent(trip, 'The function was looked up, and never called.'), where };
+  },
+  hint: 'Looking a name up in REGISTRY gives the function, not its result. It runs when round brackets follow it, with the arguments inside.',
+});
+
+const callRejected = mistake<Call>({
+  code: 'call-rejected',
+  step: 3,
+  detect: (trip) =>
+    /unknown|error|required|invalid|missing|must/i.test(sentText(trip)) && {
+      ...inSent(trip, 'A valid call was answered with an error, and no tool ran.'),
+      ...misspeltField(trip, 'arguments'),
+    },
+  hint: (trip) =>
+    neverParses(trip)
+      ? notParsedHint(trip)
+      : `The call was a good one, so the fault is in the code between it and the registry. Your own error says where: check the name that you look up, and the arguments that you pass.`,
+});
+
+const registryBypassed = (ordinary: ToolTrip[]): Diagnosis<Call> =>
+  mistake({
+    code: 'registry-bypassed',
+    step: 3,
+    // One canned result can be right for one case, but not for all of them.
+    detect: (trip) =>
+      [...ordinary, trip].every((each) =>
+        each.requested.every((call) => each.turns.some(({ text }) => each.carries(call, text))),
+      ) && inSent(trip, 'The function ran, but not through the registry.'),
+    hint: "Look the function up in REGISTRY by the name in the model's call. The registry is the list of what the model may run, and a new tool then needs no new branch.",
+  });
+
+const cannedResult = mistake<Call>({
+  code: 'canned-result',
+  step: 3,
+  detect: (trip) => inSent(trip, 'A result went back that did not come from the registry.'),
+  hint: (trip) =>
+    `The model only asks: it is your code that must look the function up in REGISTRY by the name in the call, and run it with the model's arguments.${ollamaAccepts(trip, 'the model is then answered with something that it did not ask for')}`,
+});
+
+/** `ordinary` are the two ordinary round-trips, which tell a real result from a canned one. */
+export const toolNotRun = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+  forEachCall<ToolTrip>((trip) => {
+    if (runsOf(trip, trip.call).length > 0) return undefined;
+    const asked = trip.exchanges.flatMap(({ answer }) => (answer.kind === 'reply' ? answer.calls : []));
+    const unexplained = trip.toolRuns.filter(
+      (run) => run.after > 0 && !asked.some((call) => runsOf(trip, call).includes(run)),
+    );
+    const ran = unexplained.find(({ name }) => name === trip.call.name) ?? unexplained[0];
+    if (ran) return anyOf(nameIgnored, argumentsNotParsed, positionalArguments, argumentsIgnored)({ ...trip, ran });
+    if (!trip.next || trip.turns.every(({ role }) => role === 'assistant'))
+      return stoppedIn(trip, entryCalled(trip)) ?? callNotNoticed({ ...trip, next: undefined });
+    return anyOf(toolNotCalled, callRejected, registryBypassed(ordinary), cannedResult)(trip);
+  });
+
+export const dispatcherBypassed = mistake<ToolTrip>({
+  code: 'dispatcher-bypassed',
+  step: 3,
+  detect(trip) {
+    const { symbol } = trip.part('dispatcher');
+    const runs = trip.toolRuns.filter(({ after }) => after > 0);
+    const outside = runs.find(
+      ({ within, frames }) => !within.includes(symbol) && !frames.some(({ name }) => name === symbol),
+    );
+    return (
+      (runs.length === 0 || outside !== undefined) && {
+        message: `${trip.file} does not reach the registry through ${symbol}.`,
+        expected: `the registry's entry is called from inside ${symbol}`,
+        seen: outside ? 'it was called from elsewhere' : 'no entry of the registry ran',
+        where: outside?.frames[0],
+      }
+    );
+  },
+  hint: (trip) =>
+    `Only the envelopes differ between providers. Have each round-trip take the name and the arguments out of its own, and hand them to ${trip.part('dispatcher').symbol}, which alone uses the registry.`,
+});

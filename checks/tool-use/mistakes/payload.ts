@@ -1,0 +1,128 @@
+// The end of step 3: the tool message holds what the tool returned, and little else.
+import {
+  anyOf,
+  asObject,
+  type CallIn,
+  contentHint,
+  type Diagnosis,
+  type Found,
+  forEachCall,
+  mistake,
+  NO_DATA,
+  ollamaAccepts,
+  resultsOf,
+  senderOf,
+  show,
+  stoppedIn,
+  toText,
+} from 'toolgrade/authoring';
+import { numbersIn, temperaturesIn } from '../reading/numbers.ts';
+import { carriersOf, resultsFor, runsOf, type ToolTrip } from '../reading/trips.ts';
+import { LEAN_BYTES } from './weather.ts';
+
+type Call = CallIn<ToolTrip>;
+
+const textSent = (trip: Call): string => resultsOf(trip, trip.call).at(-1)?.text ?? '';
+
+const inMessage = (trip: Call, message: string): Found => ({
+  message,
+  expected: `a tool message with ${show(resultsFor(trip, trip.call)[0])}`,
+  seen: show(textSent(trip) || resultsOf(trip, trip.call).at(-1)?.sent),
+  where: senderOf(trip, trip.next),
+});
+
+const toolStopped: Diagnosis<Call> = (trip) => {
+  const outcome = runsOf(trip, trip.call)[0]?.outcome;
+  return outcome && stoppedIn(trip, 'a result', outcome);
+};
+
+const resultNotAwaited = mistake<Call>({
+  code: 'result-not-awaited',
+  step: 3,
+  detect: (trip) =>
+    /^"?\{\}"?$|\[object Promise\]|<coroutine /.test(textSent(trip)) &&
+    toText(resultsFor(trip, trip.call)[0]) !== '{}' &&
+    inMessage(trip, 'The tool was not waited for, so its result is missing.'),
+  hint: (trip) =>
+    `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAccepts(trip, NO_DATA)}`,
+});
+
+const resultGarbled = mistake<Call>({
+  code: 'result-garbled',
+  step: 3,
+  detect: (trip) =>
+    textSent(trip).includes('[object Object]') &&
+    inMessage(trip, 'The result became "[object Object]" on its way to the model.'),
+  hint: (trip) =>
+    `String(), a template or a + loses all that is in an object; ${trip.words.stringify} keeps it.${ollamaAccepts(trip, NO_DATA)}`,
+});
+
+const wrongData = (trip: ToolTrip): string =>
+  `The tool message must hold what the tool returned for this call.${ollamaAccepts(trip, 'the model then answers from the wrong data')}`;
+
+const resultWrong = mistake<Call>({
+  code: 'result-wrong',
+  step: 3,
+  detect: (trip) => inMessage(trip, "The tool message does not hold the tool's result."),
+  hint(trip) {
+    const [text, sent] = [textSent(trip), resultsOf(trip, trip.call).at(-1)?.sent];
+    if (!text && asObject(sent).role === 'tool' && !('content' in asObject(sent))) return contentHint(trip, sent);
+    const isArguments =
+      Object.values(asObject(trip.call.args)).every((value) => text.includes(toText(value))) &&
+      numbersIn(text).length === 0;
+    if (isArguments) return `That is what the tool was asked, not what it answered. ${wrongData(trip)}`;
+    return `${/^"?(null|None|undefined)"?$/.test(text) ? 'Check that each function on the way returns the result. ' : ''}${wrongData(trip)}`;
+  },
+});
+
+export const resultLost = forEachCall<ToolTrip>((trip) =>
+  resultsOf(trip, trip.call).some(({ text }) => trip.carries(trip.call, text))
+    ? undefined
+    : anyOf(toolStopped, resultNotAwaited, resultGarbled, resultWrong)(trip),
+);
+
+const temperaturesGiven = (trip: ToolTrip): number[] =>
+  trip.requested.flatMap((call) => resultsFor(trip, call).flatMap(temperaturesIn)).map(Math.round);
+
+const resultsText = ({ results }: ToolTrip): string => results.map(({ text }) => text).join(' ');
+
+/** A list of every temperature holds the right one too. It shows by staying the same when the tool's result changes. */
+export const resultSameAsIn = (twin: ToolTrip): Diagnosis<ToolTrip> =>
+  mistake({
+    code: 'result-wrong',
+    step: 3,
+    detect(trip) {
+      const [here, there] = [temperaturesGiven(trip), temperaturesGiven(twin)];
+      const sentIn = (each: ToolTrip): string =>
+        numbersIn(resultsText(each))
+          .map(Math.round)
+          .filter((number) => here.includes(number) || there.includes(number))
+          .join();
+      if (here.some((number) => there.includes(number)) || sentIn(trip) !== sentIn(twin)) return undefined;
+      const message = 'The tool message lists the same temperatures, whatever the tool returned.';
+      return {
+        message,
+        expected: `a tool message with ${here[0]} alone`,
+        seen: show(resultsText(trip)),
+        where: senderOf(trip, trip.next),
+      };
+    },
+    hint: wrongData,
+  });
+
+export const messagePadded = mistake<ToolTrip>({
+  code: 'message-padded',
+  step: 3,
+  detect(trip) {
+    const { text } = carriersOf(trip).find((carrier) => Buffer.byteLength(carrier.text) >= LEAN_BYTES) ?? {};
+    return (
+      text !== undefined && {
+        message: `The message with the result is ${Buffer.byteLength(text)} bytes long.`,
+        expected: `under ${LEAN_BYTES} bytes`,
+        seen: show(text),
+        where: senderOf(trip, trip.next),
+      }
+    );
+  },
+  hint: 'The tool is lean, but the message that carries its result is not. Send the result alone: the model pays for the rest on each later turn.',
+});

@@ -1,0 +1,109 @@
+// What a round-trip function returns: the answer, and the input tokens of its last call. A script prints only the answer.
+import {
+  answerWrong,
+  anyOf,
+  asObject,
+  type Found,
+  isObject,
+  type Json,
+  lookalike,
+  misspeltField,
+  mistake,
+  type Reply,
+  type Run,
+  replyOf,
+  returnedValue,
+  senderOf,
+  show,
+  stoppedIn,
+  whereInReply,
+} from 'toolgrade/authoring';
+import type { ToolTrip } from '../reading/trips.ts';
+
+export const repliesOf = ({ exchanges }: Pick<Run, 'exchanges'>): Reply[] =>
+  exchanges.flatMap((exchange) => replyOf(exchange) ?? []);
+
+/** What to say if the function's result has no value under `key`. */
+function absentHint({ outcome }: ToolTrip, key: string): string | undefined {
+  const value = returnedValue(outcome);
+  if (!isObject(value))
+    return `${value === undefined || value === null ? 'The function returned nothing. ' : ''}Return an object with two fields, answer and inputTokens.`;
+  const near = key in value ? undefined : lookalike(key, Object.keys(value));
+  return near && `You return the key ${show(near)}, and the grader reads ${show(key)}, spelt exactly so.`;
+}
+
+const noAnswerField = mistake<ToolTrip>({
+  code: 'answer-shape',
+  step: 4,
+  detect: (trip) =>
+    trip.outcome.kind === 'returned' &&
+    trip.answer === undefined && {
+      message: `${trip.symbol} gives no string under "answer".`,
+      expected: '{ answer, inputTokens }',
+      seen: show(returnedValue(trip.outcome)),
+      where: senderOf(trip, trip.exchanges.at(-1)),
+    },
+  hint: (trip) =>
+    absentHint(trip, 'answer') ??
+    `What you return has no value under "answer". It should be the text of the model's last message. ${whereInReply(trip, 'content') ?? ''}`.trim(),
+});
+
+export const finalAnswerWrong = anyOf<ToolTrip>(noAnswerField, answerWrong);
+
+const countsIn = (trip: ToolTrip): number[] => repliesOf(trip).map(({ inputTokens }) => inputTokens);
+const reported = ({ outcome }: ToolTrip): Json | undefined => asObject(returnedValue(outcome)).inputTokens;
+const lastCount = (trip: ToolTrip): string => `${countsIn(trip).at(-1)}, the input tokens of the last call`;
+const inCount = (trip: ToolTrip, message: string): Found => ({
+  message,
+  expected: lastCount(trip),
+  seen: show(reported(trip)),
+  where: senderOf(trip, trip.exchanges.at(-1)),
+});
+
+const tokensFirstCall = mistake<ToolTrip>({
+  code: 'tokens-first-call',
+  step: 4,
+  detect: (trip) => reported(trip) === countsIn(trip)[0] && inCount(trip, "inputTokens is the first call's count."),
+  hint: 'The first call is made before the tool runs, so no result can change its count. Report the count of the last call.',
+});
+
+const tokensSummed = mistake<ToolTrip>({
+  code: 'tokens-summed',
+  step: 4,
+  detect: (trip) =>
+    reported(trip) === countsIn(trip).reduce((sum, count) => sum + count, 0) &&
+    inCount(trip, 'inputTokens is the sum over all calls.'),
+  hint: "A sum is what you would pay, but this step compares one call. Report the last call's count alone.",
+});
+
+const COUNT_FIELDS = ['prompt_tokens', 'prompt_eval_count', 'input_tokens'];
+
+const tokensWrong = mistake<ToolTrip>({
+  code: 'tokens-wrong',
+  step: 4,
+  detect: (trip) => inCount(trip, 'inputTokens is not the count that the server reported.'),
+  hint(trip) {
+    const { inputTokens = 0, outputTokens = 0 } = repliesOf(trip).at(-1) ?? {};
+    const request = trip.exchanges.at(-1)?.request;
+    const field = COUNT_FIELDS.map((name) => whereInReply(trip, name)).find((said) => said?.startsWith('In ')) ?? '';
+    if (reported(trip) === outputTokens)
+      return `That is the count of what the model wrote. You want what it read. ${field}`;
+    if (reported(trip) === inputTokens + outputTokens)
+      return `That is the total of input and output. You want the input alone. ${field}`;
+    if (reported(trip) === String(inputTokens)) return 'The count is right, but it is a string. Return it as a number.';
+    const stream =
+      request?.stream && request.wire === 'openai'
+        ? ' A stream has it only if stream_options.include_usage is set.'
+        : '';
+    return (
+      absentHint(trip, 'inputTokens') ??
+      misspeltField(trip, ...COUNT_FIELDS)?.hint ??
+      `Every reply reports its input tokens. ${field}${stream}`
+    );
+  },
+});
+
+export const countWrong = (trip: ToolTrip): ReturnType<typeof tokensWrong> =>
+  trip.question === null || reported(trip) === countsIn(trip).at(-1)
+    ? undefined
+    : (stoppedIn(trip, lastCount(trip)) ?? anyOf(tokensFirstCall, tokensSummed, tokensWrong)(trip));

@@ -1,0 +1,276 @@
+// What can be wrong with a tool's schema, and with its descriptions.
+import {
+  anyOf,
+  asList,
+  asObject,
+  asText,
+  type Diagnosis,
+  type Found,
+  isObject,
+  type Json,
+  type JsonObject,
+  keyHint,
+  lookalike,
+  mistake,
+  returnedValue,
+  show,
+  stoppedIn,
+  trySchema,
+} from 'toolgrade/authoring';
+import type { SchemaSeen } from '../reading/schemas.ts';
+
+const ENVELOPE = "{ type: 'function', function: { name, description, parameters } }";
+const LEAST_WORDS = 4;
+const UNITS: Json[] = ['celsius', 'fahrenheit'];
+const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
+
+const notExported: Diagnosis<SchemaSeen> = (seen) => {
+  const missing = { name: seen.symbol, among: Object.keys(asObject(returnedValue(seen.outcome))) };
+  const detail = `${seen.file} does not export ${seen.symbol}`;
+  return seen.schema === undefined
+    ? stoppedIn(seen, ENVELOPE, { kind: 'stopped', cause: 'missing-export', detail, missing })
+    : undefined;
+};
+
+const stillEmpty = mistake<SchemaSeen>({
+  code: 'not-started',
+  detect: ({ isWritten, schema, symbol }) =>
+    !isWritten &&
+    (schema === null || isObject(schema)) && {
+      message: `${symbol} has no description and no parameters yet.`,
+      expected: ENVELOPE,
+      seen: show(schema),
+    },
+  hint: 'Describe the tool to the model: its name, what it does, and its parameters. Follow this step in docs/lab.md.',
+});
+
+export const notWritten = anyOf<SchemaSeen>((seen) => stoppedIn(seen, ENVELOPE), notExported, stillEmpty);
+
+const schemaEnvelope = mistake<SchemaSeen>({
+  code: 'schema-envelope',
+  detect({ schema }) {
+    const { type, function: definition } = asObject(schema);
+    const isWhole = type === 'function' && isObject(asObject(definition).parameters);
+    return (
+      !isWhole && {
+        message: 'The schema is not in the envelope that Ollama reads.',
+        expected: ENVELOPE,
+        seen: show(schema),
+      }
+    );
+  },
+  hint({ schema, words }) {
+    if (!isObject(schema))
+      return `A schema is ${words.object}, and this is not.${Array.isArray(schema) && words.language === 'Python' ? ' A comma after its closing brace makes it a tuple.' : ''}`;
+    if (!isObject(schema.function))
+      return (
+        keyHint('function', Object.keys(schema)) ??
+        'The name, description and parameters go inside a wrapper, under "function". Ollama accepts other shapes without complaint, and the model then never sees the tool.'
+      );
+    if (schema.type !== 'function')
+      return `The wrapper's type is always "function", and yours is ${show(schema.type)}.`;
+    return (
+      keyHint('parameters', Object.keys(schema.function)) ??
+      `Ollama looks for "parameters" inside "function", beside the name. There you have ${show(Object.keys(schema.function))}.`
+    );
+  },
+});
+
+const schemaName = mistake<SchemaSeen>({
+  code: 'schema-name',
+  detect({ schema, tool }) {
+    const { name } = asObject(asObject(schema).function);
+    return (
+      name !== tool.name && {
+        message: `The schema does not call the tool ${tool.name}.`,
+        expected: show(tool.name),
+        seen: show(name),
+      }
+    );
+  },
+  hint: ({ tool }) =>
+    `The model asks for a tool by the name in its schema, and that is the key that you look up in the registry. Both must be exactly ${tool.name}, with no other character, seen or unseen.`,
+});
+
+const schemaInvalid = mistake<SchemaSeen>({
+  code: 'schema-invalid',
+  detect({ parameters }) {
+    const tried = trySchema(parameters, []);
+    const reason = 'error' in tried ? tried.error : parameters.type !== 'object' && 'its type is not "object"';
+    return (
+      reason !== false && {
+        message: `parameters is not a usable JSON Schema: ${reason}`,
+        expected: 'the schema of an object',
+        seen: show(parameters),
+      }
+    );
+  },
+  hint({ parameters, properties }) {
+    const types = [parameters, ...Object.values(properties)].map((each) => asText(asObject(each).type));
+    const unknown = types.find((type) => type && !JSON_TYPES.includes(type));
+    if (unknown)
+      return `JSON Schema has no type ${show(unknown)}. Its types are spelt out in small letters: text is "string", and a dict or object is "object".`;
+    if ('required' in properties)
+      return 'required is inside properties, where it would be a parameter. It belongs beside properties.';
+    if (typeof parameters.required === 'string') return 'required is a list of names, even when there is only one.';
+    return 'parameters is a JSON Schema of type "object": properties maps each name to its own schema, and required is a list of names beside it.';
+  },
+});
+
+/** The evidence that a schema does not accept, or does not refuse, some arguments. */
+function breach(
+  { parameters }: SchemaSeen,
+  rule: 'accepts' | 'refuses',
+  args: JsonObject,
+  message: string,
+): Found | false {
+  const tried = trySchema(parameters, [args]);
+  const accepts = 'accepts' in tried && tried.accepts[0];
+  return (
+    accepts !== (rule === 'accepts') && {
+      message,
+      expected: `a schema that ${rule} ${show(args)}`,
+      seen: show(parameters),
+    }
+  );
+}
+
+const EXAMPLES: Record<string, string> = { city: 'Paris', timezone: 'Asia/Tokyo' };
+
+const schemaParameter = mistake<SchemaSeen>({
+  code: 'schema-parameter',
+  detect(seen) {
+    const {
+      properties,
+      parameters,
+      tool: { parameter },
+    } = seen;
+    if (properties[parameter])
+      return breach(seen, 'refuses', { [parameter]: 18 }, `The ${parameter} need not be a string.`);
+    const near = lookalike(parameter, Object.keys(properties));
+    const hint = near
+      ? `The schema calls it ${show(near)}. The model sends the names that the schema gives it, and the lab's is ${show(parameter)}.`
+      : keyHint('properties', Object.keys(parameters));
+    return {
+      message: `The schema has no parameter "${parameter}".`,
+      expected: show(parameter),
+      seen: show(Object.keys(properties)),
+      hint,
+    };
+  },
+  hint: ({ tool }) =>
+    `The model fills in the names and types that the schema gives it. Under properties, ${tool.parameter} needs an entry of type "string".`,
+});
+
+const requiresTooMuch = mistake<SchemaSeen>({
+  code: 'schema-required',
+  detect: (seen) =>
+    breach(
+      seen,
+      'accepts',
+      { [seen.tool.parameter]: EXAMPLES[seen.tool.parameter] },
+      `The schema does not accept a ${seen.tool.parameter} alone.`,
+    ),
+  hint({ parameters, tool }) {
+    const extra = asList(parameters.required).find((name) => name !== tool.parameter);
+    return extra
+      ? `required lists ${show(extra)}. List only what the function cannot do without: the model has to invent a value for all that is listed.`
+      : `The schema limits the ${tool.parameter} in a way that refuses an ordinary one. Any string should do.`;
+  },
+});
+
+export const cityNotRequired = mistake<SchemaSeen>({
+  code: 'schema-required',
+  detect: (seen) => breach(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
+  hint: ({ parameters, schema }) =>
+    'required' in asObject(asObject(schema).function)
+      ? 'required stands outside parameters, where nothing reads it. It belongs inside, beside properties.'
+      : (keyHint('required', Object.keys(parameters)) ??
+        'required, beside properties, lists what the function cannot do without. Otherwise the model may leave the city out.'),
+});
+
+export const schemaUnit = mistake<SchemaSeen>({
+  code: 'schema-unit',
+  detect: (seen) =>
+    [...UNITS, 'kelvin', ...asList(asObject(seen.properties.unit).enum).filter((unit) => unit !== null)]
+      .map((unit) => {
+        const isKnown = UNITS.includes(unit);
+        return breach(
+          seen,
+          isKnown ? 'accepts' : 'refuses',
+          { city: 'Paris', unit },
+          `The schema ${isKnown ? 'refuses' : 'allows'} the unit ${show(unit)}.`,
+        );
+      })
+      .find(Boolean),
+  hint({ properties }) {
+    if (!properties.unit)
+      return `The schema has no parameter "unit", only ${show(Object.keys(properties))}. Add it, with an enum of its two values.`;
+    return (
+      keyHint('enum', Object.keys(asObject(properties.unit))) ??
+      'An enum tells the model the only values that a parameter can take. List exactly "celsius" and "fahrenheit", spelt as the function reads them.'
+    );
+  },
+});
+
+export const schemaUnusable = anyOf<SchemaSeen>(
+  notWritten,
+  schemaEnvelope,
+  schemaName,
+  schemaInvalid,
+  schemaParameter,
+  requiresTooMuch,
+);
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** A script that puts no spaces between its words needs the segmenter, which is slow to start. */
+function wordsIn(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.match(/\w+(?:['.]\w+)*/g)?.length ?? 0;
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
+  return [...segmenter.segment(text)].filter(({ isWordLike }) => isWordLike).length;
+}
+
+export const descriptionVague = mistake<SchemaSeen>({
+  code: 'description-vague',
+  detect: ({ description }) =>
+    wordsIn(description) < LEAST_WORDS && {
+      message: `The description has ${wordsIn(description)} of the ${LEAST_WORDS} words it needs.`,
+      expected: 'what the tool does, in a sentence',
+      seen: show(description),
+    },
+  hint: ({ schema }) =>
+    keyHint('description', Object.keys(asObject(asObject(schema).function))) ??
+    'The description is all that the model knows about a tool. Say in a sentence what it does and when to use it; if you shortened it for the experiment, restore it.',
+});
+
+export const parameterUndescribed = mistake<SchemaSeen>({
+  code: 'parameter-undescribed',
+  detect({ properties }) {
+    const isDescribed = ({ description, enum: values, anyOf: options }: JsonObject): boolean =>
+      asText(description).trim() !== '' || asList(values).length > 0 || asList(options).map(asObject).some(isDescribed);
+    const [name, property] = Object.entries(properties).find(([, each]) => !isDescribed(asObject(each))) ?? [];
+    const hint = keyHint('description', Object.keys(asObject(property)));
+    return (
+      name !== undefined && {
+        message: `The parameter ${show(name)} is not described.`,
+        expected: 'a description or an enum',
+        seen: show(property),
+        hint,
+      }
+    );
+  },
+  hint: 'The model has to guess what an undescribed parameter wants. Give each one a description, or an enum of its values.',
+});
+
+export const descriptionCopiedFrom = (other: SchemaSeen): Diagnosis<SchemaSeen> =>
+  mistake({
+    code: 'description-copied',
+    detect: ({ description, tool }) =>
+      description.trim().toLowerCase() === other.description.trim().toLowerCase() && {
+        message: `${tool.name} has the same description as ${other.tool.name}.`,
+        expected: 'a description of this tool',
+        seen: show(description),
+      },
+    hint: 'The model chooses between tools by their descriptions, so two that are alike leave it guessing. Say what this one does.',
+  });

@@ -1,0 +1,160 @@
+// What can be wrong with the time tool, called alone.
+import {
+  anyOf,
+  asObject,
+  asText,
+  type CallCase,
+  codeOf,
+  type Diagnosis,
+  type Found,
+  type Json,
+  lookalike,
+  mistake,
+  type Place,
+  placeOf,
+  returnedValue,
+  type Seen,
+  show,
+  stoppedIn,
+} from 'toolgrade/authoring';
+import { type Clock, clockAt, clocksIn, DAY, isTimeIn, showClock } from '../reading/clock.ts';
+
+export interface TimeProbe extends Seen<CallCase> {
+  zone: string;
+  result?: Json;
+  clocks: Clock[];
+  /** The calls for all of the zones. */
+  all: TimeProbe[];
+}
+
+export function timeProbesOf(runs: Seen<CallCase>[]): TimeProbe[] {
+  const all: TimeProbe[] = [];
+  for (const run of runs) {
+    const result = returnedValue(run.outcome);
+    const place = placeOf(run, /(function|const|def) get_?time\b/i) ?? run.place;
+    all.push({ ...run, place, zone: asText(asObject(run.case.args).timezone), result, clocks: clocksIn(result), all });
+  }
+  return all;
+}
+
+const A_CLOCK = 'a time of day, such as 14:05 or 2:05 PM';
+/** How an object is quoted where text was wanted: the second form is in Node 24's error messages. */
+const OBJECT_AS_TEXT = /\[object Object\]|#<Object>|unexpected keyword argument/;
+
+const shows = ({ clocks, during }: TimeProbe, zone: string): boolean =>
+  clocks.some((clock) => isTimeIn(clock, zone, during));
+
+const inTime = ({ zone, during, result }: TimeProbe, message: string, where?: Place): Found => ({
+  message,
+  expected: `${showClock(clockAt(zone, during[1]))}, the time in ${zone} just then`,
+  seen: show(result),
+  where,
+});
+
+const positionalArguments = mistake<TimeProbe>({
+  code: 'positional-arguments',
+  detect({ outcome, result }) {
+    const seen = outcome.kind === 'stopped' ? outcome.detail.slice(0, 300) : show(result);
+    return (
+      OBJECT_AS_TEXT.test(seen) && {
+        message: 'get_time did not get the zone out of its arguments.',
+        expected: A_CLOCK,
+        seen,
+      }
+    );
+  },
+  hint: ({ words }) =>
+    `${words.argumentsRule}. The model names the zone "timezone", so the function must use that very name.`,
+});
+
+const notAClock = mistake<TimeProbe>({
+  code: 'time-not-a-clock',
+  detect: ({ clocks, result, zone }) =>
+    clocks.length === 0 && {
+      message: `get_time gave no time of day for ${zone}.`,
+      expected: A_CLOCK,
+      seen: show(result),
+    },
+  hint({ result, all, output }) {
+    if (result === undefined || result === null)
+      return `The function returned nothing.${output.trim() ? ' Printing only shows a value to a person.' : ''} Its caller gets what follows return.`;
+    if (all.some(({ clocks }) => clocks.length > 0))
+      return "It gives a time for some zones, and an error or nothing for this one. The model may name any zone, so let your language's date library look the name up.";
+    if (/error|invalid|unknown/i.test(show(result)))
+      return 'The result is an error of your own making, for a zone that is real. Find what raised it: the zone is under "timezone" in the arguments.';
+    return 'The model reads the result as text, so give it hours and minutes that a person could read, not a timestamp or a date alone.';
+  },
+});
+
+export const noClockTime = anyOf<TimeProbe>(positionalArguments, (probe) => stoppedIn(probe, A_CLOCK), notAClock);
+
+/** A zone that is written into the code, and whose time every call gave. */
+function fixedZone(probe: TimeProbe): string | undefined {
+  const isZone = (name: string): boolean =>
+    Intl.supportedValuesOf('timeZone').includes(name) || probe.all.some(({ zone }) => zone === name);
+  const named = [...new Set(codeOf(probe).match(/[A-Z][a-z]+\/[A-Z]\w+/g))].slice(0, 20).filter(isZone);
+  return ['UTC', ...named].find((zone) => probe.all.every((each) => shows(each, zone)));
+}
+
+function zoneIgnoredHint(probe: TimeProbe): string {
+  const zone = fixedZone(probe);
+  if (zone !== 'UTC') return `The zone ${zone} is written into the function. Use the zone that it is given.`;
+  if (probe.words.language === 'Python')
+    return 'The clock is real, but the zone has no effect on it. datetime.now takes a zone, which zoneinfo.ZoneInfo makes from the name that you are given.';
+  const code = codeOf(probe).slice(Math.max(0, codeOf(probe).search(/get_?time\b/i)));
+  const [, read] =
+    /^[^(]*\(\s*\{\s*(\w+)/.exec(code) ?? /\b(?:args|params|input)\.(\w*(?:zone|tz)\w*)/i.exec(code) ?? [];
+  if (read && lookalike('timezone', [read]))
+    return `The function reads ${read} from its arguments, and the model sends timezone, all in small letters. So the zone is undefined, and the machine's own is used.`;
+  const option = /\btimeZone\b/.test(code)
+    ? ''
+    : ' The option is timeZone, with a capital Z; one that is spelt otherwise is ignored.';
+  return `The clock is real, but the zone has no effect on it. Pass the zone that you are given to whatever formats the time.${option}`;
+}
+
+const zoneIgnored = mistake<TimeProbe>({
+  code: 'time-zone-ignored',
+  detect: (probe) =>
+    fixedZone(probe) !== undefined &&
+    inTime(probe, `get_time gives the time in ${fixedZone(probe)}, whatever the zone.`),
+  hint: zoneIgnoredHint,
+});
+
+const timeFake = mistake<TimeProbe>({
+  code: 'time-fake',
+  detect: (probe) =>
+    probe.all.every(({ clocks }) => clocks[0]?.minutes === probe.clocks[0]?.minutes) &&
+    inTime(probe, 'get_time gives the same time for every zone.'),
+  hint: 'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.',
+});
+
+const timeWrong = mistake<TimeProbe>({
+  code: 'time-wrong',
+  detect: (probe) => inTime(probe, `get_time does not give the real time in ${probe.zone}.`),
+  hint(probe) {
+    const isRightAs = (change: (clock: Clock) => Clock): boolean =>
+      shows({ ...probe, clocks: probe.clocks.map(change) }, probe.zone);
+    if (isRightAs(({ minutes }) => ({ minutes })))
+      return "The hours and minutes are right, and the offset after them is not this zone's: a Z means UTC. Leave it off, or give the zone's own.";
+    if (isRightAs(({ minutes }) => ({ minutes: (minutes + DAY / 2) % DAY })))
+      return 'That is twelve hours out. A 12-hour time needs its AM or PM; or use a 24-hour clock.';
+    if (/%H:%m|%I:%m/.test(codeOf(probe))) return 'In a time format %m is the month. Minutes are %M.';
+    if (!/Date\b|now\(|time\(\)|Temporal/.test(codeOf(probe)))
+      return 'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.';
+    return "Offsets change with the seasons, and some are not whole hours, so let your language's date library apply the zone.";
+  },
+});
+
+export const timeIsWrong: Diagnosis<TimeProbe> = (probe) =>
+  shows(probe, probe.zone) ? undefined : anyOf(noClockTime, zoneIgnored, timeFake, timeWrong)(probe);
+
+/** For a call that is made some hours after the file loaded. */
+export const timeFrozen = mistake<TimeProbe>({
+  code: 'time-frozen',
+  detect: (probe) =>
+    !shows(probe, probe.zone) && {
+      ...inTime(probe, 'get_time gives the time at which its file was loaded.'),
+      input: 'a call some hours after the file was loaded',
+    },
+  hint: 'The clock is read once, outside the function or as a default value, so the time never moves on. Read it inside the function, on each call.',
+});

@@ -1,0 +1,155 @@
+// What goes wrong when the model strays from one well-formed call.
+import { isDeepStrictEqual } from 'node:util';
+import {
+  anyOf,
+  callUnanswered,
+  type Diagnosis,
+  errorLike,
+  firstOf,
+  isObject,
+  type Json,
+  mistake,
+  noLoop,
+  noResult,
+  pairingBroken,
+  parseJson,
+  replyNotRead,
+  returnedValue,
+  senderOf,
+  show,
+  showCall,
+  stopEvidence,
+  toolsDropped,
+  toText,
+} from 'toolgrade/authoring';
+import { CONDITIONS } from '../climate.ts';
+import { holdsTemperature, numbersIn, temperaturesIn } from '../reading/numbers.ts';
+import { type ToolTrip, toolTripOf } from '../reading/trips.ts';
+import { toolNotRun } from './dispatch.ts';
+import { resultLost } from './payload.ts';
+
+const WHAT_WAS_WRONG = 'a tool message that says what was wrong';
+
+/** Every request for tools that the case holds is answered in full. */
+export const callsMishandled =
+  (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+  (trip) => {
+    const [first, ...later] = trip.case.model.turns.map((_, round) => toolTripOf(trip, trip.probes, round));
+    const answering = [noResult, callUnanswered, pairingBroken, toolNotRun(ordinary), resultLost];
+    return (
+      firstOf(first ?? [], [replyNotRead, ...answering]) ??
+      firstOf(later, [toolsDropped, replyNotRead, noLoop, ...answering])
+    );
+  };
+
+const badCallCrash = mistake<ToolTrip>({
+  code: 'bad-call-crash',
+  step: 3,
+  detect(trip) {
+    const stop = trip.requested.length > 0 && !trip.next && errorLike(trip);
+    return stop && stopEvidence(stop, WHAT_WAS_WRONG);
+  },
+  hint: 'A model can leave out an argument, or name a tool that does not exist. Catch that, and send the problem back as the result, so that the model can put it right.',
+});
+
+const entriesIn = (value: Json | undefined): [string, Json | undefined][] =>
+  typeof value === 'object' ? Object.entries(value ?? {}).flatMap((entry) => [entry, ...entriesIn(entry[1])]) : [];
+
+/** A message with its numbers and the arguments of its call taken out. */
+function formOf(text: string, { requested }: ToolTrip): string {
+  const given = entriesIn(requested[0]?.args).map(([, value]) => toText(value));
+  return [...given, 'celsius', 'undefined', 'None']
+    .reduce((rest, word) => rest.replaceAll(word, ''), text)
+    .replace(/-?[\d.]+/g, '#');
+}
+
+/** Whether `text` is weather: this call's own result, a value in the form of the tool's results, or a temperature with its unit. */
+function isWeather(text: string, trip: ToolTrip, ordinary: ToolTrip[]): boolean {
+  const value = parseJson(text);
+  const returned = trip.toolRuns.flatMap(({ outcome }) =>
+    isObject(returnedValue(outcome)) ? temperaturesIn(returnedValue(outcome)) : [],
+  );
+  const isField = ([key, field]: [string, Json | undefined]): boolean =>
+    (key === 'temperature' && temperaturesIn(field).length > 0) || field === CONDITIONS;
+  const isUsualForm = ordinary.some((each) =>
+    each.results.some((result) => formOf(result.text, each) === formOf(text, trip)),
+  );
+  const hasUnit = /\d\s?(°|\\u00b0|degrees?\b|celsius|fahrenheit|kelvin)/i.test(text);
+  return (
+    holdsTemperature(text, returned) ||
+    typeof value === 'number' ||
+    entriesIn(value).some(isField) ||
+    (numbersIn(text).length > 0 && isUsualForm) ||
+    hasUnit
+  );
+}
+
+const badCallAnswered = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+  mistake({
+    code: 'bad-call-answered',
+    step: 3,
+    detect(trip) {
+      const made = trip.results.find(({ text }) => isWeather(text, trip, ordinary));
+      const where = trip.toolRuns[0]?.frames[0] ?? senderOf(trip, trip.next);
+      return (
+        made && {
+          message: 'A call that made no sense was answered with the weather.',
+          expected: WHAT_WAS_WRONG,
+          seen: show(made.text),
+          where,
+        }
+      );
+    },
+    hint: 'Nothing makes a model keep to the schema. Check the name and the arguments before you run a tool, and send back what was wrong instead of a guess.',
+  });
+
+export const badCallMishandled = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+  anyOf(badCallCrash, noResult, pairingBroken, badCallAnswered(ordinary));
+
+/** A remark on a result that refuses a bad call, but gives the model nothing to put right. */
+export function wordlessError({ results }: ToolTrip): string | undefined {
+  const empty = results.find(({ text }) => !/\p{L}/u.test(text.replace(/error|null|undefined/gi, '')));
+  return empty && `The model was only told ${show(empty.text)}. Send the error's message, so that it can try again.`;
+}
+
+/** Even if the answer was printed first: a script that prints each reply has not thereby handled it. */
+const noToolCrash = ([usual]: ToolTrip[]): Diagnosis<ToolTrip> =>
+  mistake({
+    code: 'no-tool-crash',
+    step: 2,
+    detect(trip) {
+      // An error that an ordinary round-trip ends in too has nothing to do with this case.
+      const stop =
+        trip.exchanges.at(-1) === trip.opening && !isDeepStrictEqual(trip.outcome, usual?.outcome) && errorLike(trip);
+      return stop && stopEvidence(stop, "the model's direct answer");
+    },
+    hint: 'A reply need not hold a call. Check whether there is one before you read it; if there is none, the reply is the answer.',
+  });
+
+const needlessWork = mistake<ToolTrip>({
+  code: 'needless-work',
+  step: 2,
+  detect(trip) {
+    const [ran, expected] = [trip.toolRuns.find(({ after }) => after > 0), 'one request, and no tool run'];
+    if (ran)
+      return {
+        message: 'A tool ran that the model had not asked for.',
+        expected,
+        seen: showCall(ran),
+        where: ran.frames[0],
+      };
+    const last = trip.exchanges.at(-1);
+    return (
+      last !== trip.opening && {
+        message: 'The model had answered, and was asked again.',
+        expected,
+        seen: `${trip.exchanges.length} requests`,
+        where: senderOf(trip, last),
+      }
+    );
+  },
+  hint: 'When the first reply asks for no tool, it is the answer. There is nothing to run, and nothing more to ask.',
+});
+
+export const directAnswerMishandled = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+  anyOf(noToolCrash(ordinary), needlessWork);

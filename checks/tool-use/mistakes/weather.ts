@@ -1,0 +1,204 @@
+// What can be wrong with the weather tool, called alone.
+import {
+  anyOf,
+  asObject,
+  type CallCase,
+  codeOf,
+  type Diagnosis,
+  errorLike,
+  type Found,
+  isObject,
+  type Json,
+  lookalike,
+  mistake,
+  parseJson,
+  returnedValue,
+  type Seen,
+  show,
+  stopEvidence,
+  stoppedIn,
+  toText,
+} from 'toolgrade/authoring';
+import type { Forecast } from '../cases.ts';
+import { CONDITIONS, type WeatherArgs } from '../climate.ts';
+import { temperaturesIn } from '../reading/numbers.ts';
+
+export const LEAN_BYTES = 1024;
+
+export interface Probe extends Seen<CallCase>, WeatherArgs, Forecast {
+  result?: Json;
+  /** What the result says the temperature is. */
+  stated: number[];
+}
+
+export function probeOf(seen: Seen<CallCase>): Probe {
+  const result = returnedValue(seen.outcome);
+  return {
+    ...seen,
+    ...(seen.case.args as WeatherArgs),
+    ...(seen.case.expected as Forecast),
+    result,
+    stated: temperaturesIn(result),
+  };
+}
+
+const rightResult = ({ city, temperature, unit = 'celsius' }: Probe): string =>
+  show({ city, temperature, unit, conditions: CONDITIONS });
+
+const inResult = (probe: Probe, message: string): Found => ({
+  message,
+  expected: rightResult(probe),
+  seen: show(probe.result),
+  where: probe.case.key && probe.part('weather').place.line ? probe.part('weather').place : undefined,
+});
+
+function inError(probe: Probe, pattern?: RegExp): Found | undefined {
+  const stop = errorLike(probe, pattern);
+  return stop && stopEvidence(stop, rightResult(probe));
+}
+
+const positionalArguments = mistake<Probe>({
+  code: 'positional-arguments',
+  detect: (probe) =>
+    inError(probe, /got an unexpected keyword argument|city\.\w+ is not a function/) ??
+    (isObject(asObject(probe.result).city) && inResult(probe, 'The tool took all of its arguments for the city.')),
+  hint: ({ words }) =>
+    `${words.argumentsRule}: the model names its arguments, city and unit, so the function must use those very names.`,
+});
+
+const defaultUnit = mistake<Probe>({
+  code: 'default-unit',
+  detect: (probe) =>
+    !probe.unit &&
+    (inError(probe, /missing 1 required positional argument: 'unit'|undefined \(reading/) ??
+      (!probe.case.key &&
+        'temperature' in asObject(probe.result) &&
+        asObject(probe.result).unit !== 'celsius' &&
+        inResult(probe, 'With no unit given, the unit is not celsius.'))),
+  hint: 'The unit is optional, so the model often leaves it out. The function then uses celsius, and says so in its result.',
+});
+
+/** The listed cities are tried first, so what goes wrong here comes from the city. */
+const unknownCity = mistake<Probe>({
+  code: 'unknown-city',
+  detect(probe) {
+    const { isListed, unit, stated, temperature, city } = probe;
+    if (isListed || stated.includes(temperature) || (unit === 'fahrenheit' && stated.length > 0)) return undefined;
+    return (
+      inError(probe) ??
+      (probe.outcome.kind === 'returned' &&
+        inResult(probe, `${city} is not in the table, and gives ${stated[0] ?? 'no temperature'}, not ${temperature}.`))
+    );
+  },
+  hint: ({ celsius }) => `The model may name any city. One that is not in your table gets ${celsius} °C.`,
+});
+
+export const callFailed: Diagnosis<Probe> = anyOf(positionalArguments, defaultUnit, unknownCity, (probe) =>
+  stoppedIn(probe, rightResult(probe)),
+);
+
+function shapeHint({ result, output, words }: Probe, field: string): string {
+  if (result === undefined || result === null) {
+    return `The function returned nothing.${output.trim() ? ' It printed something, but printing only shows a value to a person.' : ''} Its caller gets what follows return.`;
+  }
+  if (!isObject(result))
+    return `The result is ${words.object} with four fields: city, temperature, unit and conditions.${isObject(parseJson(toText(result))) ? ' Return that itself: the round-trip turns it into JSON.' : ''}`;
+  const near = field in result ? undefined : lookalike(field, Object.keys(result));
+  if (near) return `Your result has the key ${show(near)}, and the lab's name for it is ${show(field)}.`;
+  if (!(field in result) || result[field] === null)
+    return `The result has four fields: city, temperature, unit and conditions. Yours has no value for ${field}.`;
+  const rules: Record<string, string> = {
+    temperature: 'The temperature is a number, with no quotes and no unit in it.',
+    city: 'The city is the one that was asked for.',
+    unit: 'The unit is the one that was asked for, spelt the same way.',
+    conditions: `The conditions are always "${CONDITIONS}".`,
+  };
+  return rules[field] ?? '';
+}
+
+const wrongField = (probe: Probe, field: string): Found => ({
+  ...inResult(
+    probe,
+    isObject(probe.result) ? `The result's "${field}" is missing or wrong.` : 'The result is not the weather.',
+  ),
+  hint: shapeHint(probe, field),
+});
+
+const SHAPE = {
+  code: 'weather-shape',
+  hint: 'The result has the city, the temperature as a number, the unit, and the conditions.',
+};
+
+export const wrongShape = mistake<Probe>({
+  ...SHAPE,
+  detect(probe) {
+    const { city, temperature, unit, conditions } = asObject(probe.result);
+    const [wrong] =
+      Object.entries({
+        temperature: typeof temperature === 'number',
+        city: typeof city === 'string' && city.toLowerCase() === probe.city.toLowerCase(),
+        unit: unit === 'celsius',
+        conditions: conditions === CONDITIONS,
+      }).find(([, isRight]) => !isRight) ?? [];
+    return wrong !== undefined && wrongField(probe, wrong);
+  },
+});
+
+export const noTemperature = mistake<Probe>({
+  ...SHAPE,
+  detect: (probe) => probe.stated.length === 0 && wrongField(probe, 'temperature'),
+});
+
+const gives = (probe: Probe): Found =>
+  inResult(
+    probe,
+    `${probe.city} gives ${probe.stated[0]}, not ${probe.temperature}${probe.unit === 'fahrenheit' ? ', in fahrenheit' : ''}.`,
+  );
+
+const celsiusWrong = mistake<Probe>({
+  code: 'wrong-temperature',
+  detect: (probe) => probe.unit !== 'fahrenheit' && gives(probe),
+  hint(probe) {
+    const { stated, celsius, city } = probe;
+    if (stated.some((value) => Math.abs(value - (celsius * 1.8 + 32)) < 1))
+      return 'That is the temperature in Fahrenheit, and Celsius was asked for. Check the condition that decides whether to convert.';
+    const isInTable = new RegExp(`${city}\\W{1,6}${celsius}\\b`, 'i').test(codeOf(probe));
+    return isInTable
+      ? `Your table has the right number for ${city}, and the look-up did not give it. Check the key that you look up, with its capitals, and what happens to the value next.`
+      : "The weather is fake, so that everyone's is the same. Compare your table with the handout's, names and numbers.";
+  },
+});
+
+const fahrenheitNotConverted = mistake<Probe>({
+  code: 'fahrenheit-not-converted',
+  detect: (probe) => probe.stated.includes(probe.celsius) && gives(probe),
+  hint: 'The Celsius number came back. Follow the unit into the function, check that it is compared with "fahrenheit" spelt just so, and that the converted value is the one returned.',
+});
+
+const fahrenheitNotRounded = mistake<Probe>({
+  code: 'fahrenheit-not-rounded',
+  detect: (probe) => probe.stated.some((value) => Math.abs(value - probe.temperature) <= 1) && gives(probe),
+  hint: 'Round the converted value to the nearest whole number, up or down: 42.8 becomes 43, and 75.2 becomes 75.',
+});
+
+const fahrenheitFormula = mistake<Probe>({
+  code: 'fahrenheit-formula',
+  detect: gives,
+  hint: 'Check the conversion on two points that you know: 0 °C is 32 °F, and 100 °C is 212 °F.',
+});
+
+export const wrongTemperature: Diagnosis<Probe> = (probe) =>
+  probe.stated.includes(probe.temperature)
+    ? undefined
+    : anyOf(noTemperature, celsiusWrong, fahrenheitNotConverted, fahrenheitNotRounded, fahrenheitFormula)(probe);
+
+export const noiseLeftIn = mistake<Probe>({
+  code: 'noise-left-in',
+  detect: (probe) =>
+    probe.outcome.kind === 'returned' &&
+    probe.outcome.bytes >= LEAN_BYTES && {
+      ...inResult(probe, `The tool's result is ${probe.outcome.bytes} bytes long.`),
+      expected: `under ${LEAN_BYTES} bytes`,
+    },
+  hint: 'The model pays for every byte of a result, again on each later turn. Take the noise out, and return only what answers the question.',
+});

@@ -1,0 +1,65 @@
+import {
+  asList,
+  asObject,
+  asText,
+  type Json,
+  type JsonObject,
+  type ReadCase,
+  returnedValue,
+  type Seen,
+} from 'toolgrade/authoring';
+
+export const EXPORTS: ReadCase = { read: 'tools' };
+
+/** A tool's name, and the parameter that it cannot do without. */
+export interface Signature {
+  part: string;
+  name: string;
+  parameter: string;
+}
+
+export const WEATHER_TOOL: Signature = { part: 'weatherSchema', name: 'get_weather', parameter: 'city' };
+export const TIME_TOOL: Signature = { part: 'timeSchema', name: 'get_time', parameter: 'timezone' };
+
+/** One tool's schema. Its parts are read past a wrong envelope, which is one mistake and costs one check. */
+export interface SchemaSeen extends Seen {
+  tool: Signature;
+  schema?: Json;
+  description: string;
+  parameters: JsonObject;
+  properties: JsonObject;
+  isWritten: boolean;
+}
+
+const definitionIn = (schema: Json | undefined): JsonObject => asObject(asObject(schema).function ?? schema);
+
+export function schemaIn(exports: Seen, tool: Signature): SchemaSeen {
+  const exported = asObject(returnedValue(exports.outcome));
+  const { symbol, place } = exports.part(tool.part);
+  // The lab as first taught, in Python, gave the time tool's schema no name.
+  const others =
+    exports.words.language === 'Python' && tool === TIME_TOOL
+      ? Object.values(exported).flatMap((value) => [value, ...asList(value)])
+      : [];
+  const isMeant = (schema: Json | undefined): boolean => /time/i.test(asText(definitionIn(schema).name));
+  const schema =
+    [exported[symbol], ...others].find((each) => definitionIn(each).name === tool.name) ??
+    exported[symbol] ??
+    others.find(isMeant);
+  const definition = definitionIn(schema);
+  const parameters = asObject(definition.parameters ?? definition.input_schema);
+  const [description, properties] = [asText(definition.description), asObject(parameters.properties)];
+  const isWritten = description !== '' || Object.keys(properties).length > 0 || Array.isArray(parameters.properties);
+  return {
+    ...exports,
+    case: { read: tool.part },
+    symbol,
+    place,
+    tool,
+    schema,
+    description,
+    parameters,
+    properties,
+    isWritten,
+  };
+}

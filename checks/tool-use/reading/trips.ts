@@ -1,0 +1,108 @@
+// What a call should have produced, going by the learner's own tool: a wrong tool costs its own checks, and no others.
+import { isDeepStrictEqual } from 'node:util';
+import {
+  asObject,
+  type CallCase,
+  type ConverseCase,
+  hasArguments,
+  type Json,
+  type Message,
+  returnedValue,
+  type Seen,
+  type SpiedCall,
+  type ToolCall,
+  type Trip,
+  toText,
+  tripOf,
+} from 'toolgrade/authoring';
+import { clocksIn, DAY } from './clock.ts';
+import { holdsTemperature, temperaturesIn } from './numbers.ts';
+
+export interface ToolTrip extends Trip {
+  /** The calls of the registry's entries, and of the dispatcher. */
+  toolRuns: SpiedCall[];
+  dispatches: SpiedCall[];
+  /** The grader's own calls of the tools. */
+  probes: Seen<CallCase>[];
+}
+
+/** What a check that shares the ordinary cases has seen of them. */
+export interface Ordinary {
+  firstTrip: Seen<ConverseCase>;
+  secondTrip: Seen<ConverseCase>;
+  probes: Seen<CallCase>[];
+}
+
+export function toolTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], round = 0): ToolTrip {
+  const callsOf = (part: string): SpiedCall[] => seen.calls.filter(({ symbol }) => symbol === seen.part(part).symbol);
+  const plain = tripOf(seen, round);
+  const trip: ToolTrip = {
+    ...plain,
+    answer: seen.question === null ? plain.answer : asObject(plain.answer).answer,
+    toolRuns: callsOf('registry'),
+    dispatches: callsOf('dispatcher'),
+    probes,
+    carries: (call, text) => carries(trip, call, text),
+  };
+  return trip;
+}
+
+export const ordinaryTrips = ({ firstTrip, secondTrip, probes }: Ordinary): [ToolTrip, ToolTrip] => [
+  toolTripOf(firstTrip, probes),
+  toolTripOf(secondTrip, probes),
+];
+
+/** A case's run on each conversation that a script holds. A function has only one. */
+export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): ToolTrip[] =>
+  seen.everyRun.map((run) => toolTripOf(run, probes));
+
+const probesOf = ({ probes }: ToolTrip, call: ToolCall): Seen<CallCase>[] =>
+  probes.filter(({ case: { key = 'get_weather', args } }) => key === call.name && isDeepStrictEqual(args, call.args));
+
+/** The runs that answer a call: with its arguments, or with others that the tool gives the very same result for. */
+export function runsOf(trip: ToolTrip, call: ToolCall): SpiedCall[] {
+  const direct = probesOf(trip, call).flatMap(({ outcome }) => returnedValue(outcome) ?? []);
+  const givesTheSame = ({ outcome }: SpiedCall): boolean =>
+    direct.some((value) => isDeepStrictEqual(value, returnedValue(outcome)));
+  return trip.toolRuns.filter(
+    (run) => run.after > 0 && run.name === call.name && (hasArguments(run.args, call.args) || givesTheSame(run)),
+  );
+}
+
+/** What the learner's tool gives for `call`: in this run if the registry was used, or else when the grader called it. */
+export function resultsFor(trip: ToolTrip, call: ToolCall): Json[] {
+  const [runs, probes] = [runsOf(trip, call), probesOf(trip, call)];
+  const results = (runs.length > 0 ? runs : probes)
+    .map(({ outcome }) => returnedValue(outcome) ?? null)
+    .filter((value) => value !== null);
+  // With no registry to ask, a function that was called directly is held to the right value.
+  return runs.length === 0 && results.length === 0
+    ? probes.map((probe) => probe.case.expected ?? null).filter(Boolean)
+    : results;
+}
+
+function carries(trip: ToolTrip, call: ToolCall, text: string): boolean {
+  const results = resultsFor(trip, call);
+  if (call.name !== 'get_time') return holdsTemperature(text, results.flatMap(temperaturesIn));
+  const times = results.flatMap(clocksIn).map((clock) => clock.minutes);
+  if (times.length === 0) return results.some((result) => holdsValues(text, result));
+  // A function that was called directly read the clock a little after the grader did.
+  const slack = runsOf(trip, call).length > 0 ? 0 : 2;
+  const isNear = (minutes: number, time: number): boolean => (minutes - time + DAY) % DAY <= slack;
+  return (
+    clocksIn(text).some(({ minutes }) => times.some((time) => isNear(minutes, time))) ||
+    results.some((result) => holdsValues(text, result))
+  );
+}
+
+const valuesIn = (value: Json | undefined): string[] =>
+  typeof value === 'object' ? Object.values(value ?? {}).flatMap(valuesIn) : [toText(value)];
+
+function holdsValues(text: string, result: Json): boolean {
+  const values = valuesIn(result).filter(Boolean);
+  return values.length > 0 && values.every((value) => text.includes(value));
+}
+
+/** The messages, of any role, that tell the model the result. */
+export const carriersOf = (trip: ToolTrip): Message[] =>
+  trip.turns.filter(({ role, text }) => role !== 'system' && trip.requested.some((call) => trip.carries(call, text)));

@@ -1,0 +1,88 @@
+// What the lab adds to a report.
+import {
+  type Block,
+  type ConverseCase,
+  clip,
+  diagramOf,
+  type Graded,
+  type Section,
+  type Seen,
+  transcriptOf,
+} from 'toolgrade/authoring';
+import type { SharedCases } from './cases.ts';
+import type { LiveCases } from './checks/live.ts';
+import { answersIn, REFLECTION } from './checks/reflection.ts';
+import { repliesOf } from './mistakes/returned.ts';
+import { toolTripOf } from './reading/trips.ts';
+
+type Maker = (graded: Graded) => Section | undefined;
+
+/** The conversation that broke first, or else the real model's, or else the plainest scripted one. */
+export const roundTripSection =
+  ({ ordinary }: SharedCases, { liveWeather }: LiveCases): Maker =>
+  ({ seenIn, failures }) => {
+    const failure = failures.find(({ run }) => 'converse' in run.case && run.exchanges.length > 0);
+    const live = seenIn(liveWeather);
+    const seen =
+      (failure?.run as Seen<ConverseCase> | undefined) ??
+      (live && repliesOf(live).length > 1 ? live : seenIn(ordinary.firstTrip));
+    if (!seen?.exchanges.length) return undefined;
+    const trip = toolTripOf(seen, []);
+    const printed: Block[] = seen.output.trim()
+      ? [{ kind: 'listing', title: 'What your program printed', text: clip(seen.output, 4000) }]
+      : [];
+    return {
+      title: 'Your round-trip',
+      blocks: [
+        {
+          kind: 'text',
+          text: `${seen.file} with ${seen.liveModel ?? 'the scripted model'}${failure ? `, as ${failure.check} saw it` : ''}.`,
+        },
+        diagramOf({ ...trip, calls: trip.toolRuns }, failure),
+        { kind: 'listing', title: 'The conversation', text: transcriptOf(seen) },
+        ...printed,
+      ],
+    };
+  };
+
+export const tokensSection =
+  ({ ordinary, chattyTrip }: SharedCases, { liveWeather, liveChatty }: LiveCases): Maker =>
+  ({ seenIn }) => {
+    const pairs = [
+      [ordinary.firstTrip, chattyTrip],
+      [liveWeather, liveChatty],
+    ];
+    const rows = pairs.flatMap((pair) => {
+      const runs = pair.map((tried) => seenIn(tried));
+      const [lean, chatty] = runs.map((run) => run && repliesOf(run).slice(1).at(-1));
+      if (!lean || !chatty) return [];
+      const counted = chatty.cappedBy
+        ? `${chatty.inputTokens} (capped by a window of ${chatty.cappedBy})`
+        : chatty.inputTokens;
+      return [
+        [
+          runs[1]?.liveModel ?? 'Scripted model (estimates, cl100k)',
+          runs[1]?.appendedLength ?? 0,
+          lean.inputTokens,
+          counted,
+          chatty.inputTokens - lean.inputTokens,
+        ],
+      ];
+    });
+    if (rows.length === 0) return undefined;
+    return {
+      title: 'What a chatty tool costs',
+      blocks: [
+        { kind: 'text', text: "Input tokens of the last call, without and with noise in the tool's result." },
+        { kind: 'table', headers: ['Model', 'Characters of noise', 'Lean', 'Chatty', 'Difference'], rows },
+      ],
+    };
+  };
+
+export const reflectionSection: Maker = ({ seenIn }) => {
+  const written = seenIn(REFLECTION);
+  const blocks = (written ? answersIn(written) : [])
+    .slice(0, 4)
+    .map(({ question, answer }): Block => ({ kind: 'quote', title: clip(question, 200), text: clip(answer, 2000) }));
+  return blocks.length > 0 ? { title: 'Reflection', blocks, answersFor: 'reflection' } : undefined;
+};

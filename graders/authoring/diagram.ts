@@ -1,0 +1,46 @@
+import { clip } from '../base/show.ts';
+import type { Finding } from '../lab/check.ts';
+import { tellAnswer, tellCall, tellRequest, tellResult } from '../lab/narration.ts';
+import type { Block, DiagramStep } from '../lab/section.ts';
+import type { Trip } from './trip.ts';
+
+const [TOOL, CODE, MODEL] = [0, 1, 2];
+const MOST_CALLS = 4;
+
+/** The learner's own conversation as a sequence diagram, marked where `failure` says that it broke. */
+export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Finding, mostExchanges = 4): Block {
+  const callsAfter = (requests: number): DiagramStep[] =>
+    calls
+      .filter(({ after }) => after === requests)
+      .slice(0, MOST_CALLS)
+      .flatMap((call) => [
+        { kind: 'call', from: CODE, to: TOOL, text: tellCall(call) },
+        { kind: 'reply', from: TOOL, to: CODE, text: tellResult(call) },
+      ]);
+
+  // Three groups an exchange: the request, its answer, and the tools that then ran.
+  const groups = exchanges
+    .slice(0, mostExchanges)
+    .flatMap((exchange, index): DiagramStep[][] => [
+      [{ kind: 'call', from: CODE, to: MODEL, text: tellRequest(exchange, index === 0) }],
+      [
+        {
+          kind: exchange.answer.kind === 'reply' ? 'reply' : 'refusal',
+          from: MODEL,
+          to: CODE,
+          text: tellAnswer(exchange),
+        },
+      ],
+      callsAfter(index + 1),
+    ]);
+  if (exchanges.length > mostExchanges)
+    groups.push([{ kind: 'remark', text: `${exchanges.length - mostExchanges} more requests` }]);
+  if (typeof answer === 'string')
+    groups.push([{ kind: 'remark', text: `answer = ${clip(answer.trim().split('\n').at(-1) ?? '', 80)}` }]);
+  if (failure) {
+    const sendingBack = next ? 3 * exchanges.indexOf(next) + 1 : 3;
+    const position = { 1: 1, 2: 2, 3: sendingBack, 4: groups.length }[failure.step ?? 4];
+    groups.splice(position, 0, [{ kind: 'failure', text: `It broke here. ${clip(failure.message, 100)}` }]);
+  }
+  return { kind: 'diagram', actors: ['Tools', 'Your code', 'Model'], steps: [...callsAfter(0), ...groups.flat()] };
+}

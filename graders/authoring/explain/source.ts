@@ -1,0 +1,90 @@
+// Clues in the learner's source. They choose the words of a hint, and never decide a verdict.
+import { lookalike } from '../../base/show.ts';
+import type { Seen } from '../../lab/case.ts';
+import type { Place } from '../../run/outcome.ts';
+import { isCode } from '../../submission/submission.ts';
+
+/** No pattern is run over more than this much of a line, or of a file. */
+const LINE_LENGTH = 300;
+const MOST_LINES = 2000;
+
+/** A file's lines, with those that are only a comment left empty. */
+export const codeLines = (run: Seen, file = run.file): string[] =>
+  run
+    .source(file)
+    .split('\n', MOST_LINES)
+    .map((line) => (/^\s*(\/\/|#|\/?\*)/.test(line.slice(0, LINE_LENGTH)) ? '' : line.slice(0, LINE_LENGTH)));
+
+export const codeOf = (run: Seen, file = run.file): string => codeLines(run, file).join('\n');
+
+export const lineAt = (run: Seen, where: Place | undefined): string =>
+  where?.line ? (codeLines(run, where.file)[where.line - 1] ?? '') : '';
+
+/** The first line of a file that matches. */
+export function placeOf(run: Seen, pattern: RegExp, file = run.file): Place | undefined {
+  const line = codeLines(run, file).findIndex((text) => pattern.test(text)) + 1;
+  return line > 0 ? { file, line } : undefined;
+}
+
+export const literally = (text: string): string => text.replace(/[^\w ]/g, (mark) => `\\${mark}`);
+
+export const namesIn = (code: string): string[] => [...new Set(code.match(/[A-Za-z_$][\w$]*/g))];
+
+/** The code that was last assigned to `name` before a place. */
+export function assignedTo(run: Seen, name: string, where: Place | undefined): string | undefined {
+  const assignment = new RegExp(
+    `(?:^|[^\\w.])(?:${literally(name)}\\b[^=(]*|\\{[^}]*\\b${literally(name)}\\b[^}]*\\}\\s*)=(?![=>])\\s*(.*)`,
+  );
+  return codeLines(run, where?.file)
+    .slice(0, where?.line)
+    .map((line) => assignment.exec(line)?.[1])
+    .findLast(Boolean);
+}
+
+/** The name of a call in `expression` that gives a promise, if nothing there awaits it. */
+export function notAwaitedIn(run: Seen, expression: string | undefined, file = run.file): string | undefined {
+  const [, called] = /^\(?([\w$.]+)\(/.exec(expression ?? '') ?? [];
+  if (!called || expression?.includes('.then(')) return undefined;
+  const own = literally(called);
+  const isAsync = new RegExp(`async (function |def )${own}\\b|\\b${own}\\b[^=\\n]*= async\\b`).test(
+    run.files
+      .filter(isCode)
+      .slice(0, 30)
+      .map((path) => codeOf(run, path))
+      .join('\n'),
+  );
+  const givesPromise = !file.endsWith('.py') && /^fetch$|\.(json|text|create|chat)$/.test(called);
+  return isAsync || givesPromise ? called : undefined;
+}
+
+/** What to say of a name that is used and not defined. */
+export function undefinedNameHint(run: Seen, name: string, where: Place | undefined): string {
+  if (/^_{3,}$/.test(name))
+    return "That is one of the handout's blanks. Replace it with code that does what the comment above it describes.";
+  const file = where?.file ?? run.file;
+  const declares = new RegExp(
+    `^(export )?(async )?(function|const|let|var|def|class)?\\s?${literally(name)}\\b\\s*[=(:]`,
+    'm',
+  );
+  const isSameLanguage = (path: string): boolean => isCode(path) && path.endsWith('.py') === file.endsWith('.py');
+  const home = run.files
+    .filter(isSameLanguage)
+    .slice(0, 30)
+    .find((path) => path !== file && declares.test(codeOf(run, path)));
+  const isBound = new RegExp(
+    `(function|const|let|def|for|import) ${literally(name)}\\b|^\\s*${literally(name)}\\s*=(?!=)`,
+    'm',
+  ).test(codeOf(run, file));
+  if (isBound)
+    return `${name} is defined in this file, but not yet, or not where this line can see it. Define it earlier, and outside any block or function that this line is not in.`;
+  if (home) return `${name} is in ${home}, and ${file} does not import it. Add it to the import at the top.`;
+  const declared = [
+    ...codeOf(run, file).matchAll(/(?:function|const|let|def|for|import|as)\s+([\w$]+)|([\w$]+)\s*[=,:)}]/g),
+  ].map((match) => match[1] ?? match[2] ?? '');
+  const near = lookalike(
+    name,
+    declared.filter(({ length }) => length > 2 && Math.abs(length - name.length) < 5),
+  );
+  const guess = near ? ` The file does have ${near}: check the spelling.` : '';
+  return `Nothing called ${name} is defined or imported at this line.${guess} If it is meant as text, it needs quotes.`;
+}

@@ -1,0 +1,158 @@
+// The errors that beginners meet in JavaScript, explained from the line that ran.
+import { lookalike } from '../../base/show.ts';
+import type { Explanation, Raised } from './error.ts';
+import { replyFields, whereInReply } from './reply.ts';
+import { assignedTo, codeOf, literally, notAwaitedIn, undefinedNameHint } from './source.ts';
+
+const FROM_PYTHON: Record<string, string> = {
+  True: 'true',
+  False: 'false',
+  None: 'null',
+  print: 'console.log',
+  json: 'JSON',
+  round: 'Math.round',
+  append: 'push',
+  loads: 'parse',
+  dumps: 'stringify',
+};
+const USUAL_METHODS = [
+  'push',
+  'parse',
+  'stringify',
+  'json',
+  'round',
+  'toLocaleTimeString',
+  'toLocaleString',
+  'toLowerCase',
+  'format',
+  'find',
+  'filter',
+];
+const CHAIN = String.raw`[\w$]+(?:\??\.[\w$]+|\[[^\]]*\]|!)*`;
+
+const rootOf = (expression: string): string => /^[\w$]*/.exec(expression)?.[0] ?? '';
+
+function promiseHint({ run, where }: Raised, expression: string): string | undefined {
+  const root = rootOf(expression);
+  const called = notAwaitedIn(run, assignedTo(run, root, where), where?.file);
+  return (
+    called &&
+    `${root} comes from ${called}(…), which gives a promise, and there is no await in front of that call. A promise has none of the value's fields until it is awaited.`
+  );
+}
+
+/** Why `expression` has no value. */
+function emptyHint(raised: Raised, expression: string, value: string): string {
+  const { run, where } = raised;
+  const root = rootOf(expression);
+  const origin = assignedTo(run, root, where) ?? '';
+  if (
+    /^[A-Z_]+\.[\w$]+/.test(expression) &&
+    /^[A-Z_]+\.[\w$]+\./.test(raised.line.slice(raised.line.indexOf(expression)))
+  ) {
+    return `A dot looks for a key with exactly that spelling, and ${root} has none called ${expression.split('.')[1]}. To look up a name that a variable holds, put the variable in square brackets.`;
+  }
+  const awaited = promiseHint(raised, expression) ?? (expression === root ? promiseHint(raised, origin) : undefined);
+  if (awaited) return awaited;
+  const [, called] = /^(?:await )?([\w$]+)\(/.exec(origin) ?? [];
+  if (called === 'fetch') return `${root} is the HTTP response, not the data in it. Await its json() to get the reply.`;
+  if (called && expression === root)
+    return `${root} is ${value}, because ${called} returned nothing. Check that every path through it ends in a return.`;
+  const [, field] = /(?:\.|\[['"])([\w$]+)['"\]!;]*$/.exec(expression === root ? origin : expression) ?? [];
+  const isResponse = called && /\breturn (await )?(fetch\(|res(ponse)?;)/.test(codeOf(run, where?.file));
+  if (isResponse && field && replyFields(run).has(field))
+    return `${root} may be the HTTP response, not the data in it: ${expression} is ${value}. Check that ${called} returns the response's json().`;
+  return `${expression} is ${value} here, so it has no fields to read. ${(field && whereInReply(run, field)) || `Find where ${root} gets its value.`}`;
+}
+
+export const TYPESCRIPT_ERRORS: Explanation[] = [
+  [
+    /^ReferenceError: (\w+) is not defined/,
+    (_, name) =>
+      Object.hasOwn(FROM_PYTHON, name) ? `JavaScript has no ${name}: it is written ${FROM_PYTHON[name]}.` : undefined,
+  ],
+  [/^ReferenceError: ([\w$]+) is not defined/, ({ run, where }, name) => undefinedNameHint(run, name, where)],
+  [
+    /Cannot access '(\w+?)\d*' before initialization/,
+    (_, name) =>
+      `${name} is used before the line that gives it a value. Move that line up, or use another name for one of the two.`,
+  ],
+  [
+    /Cannot read properties of (undefined|null) \(reading '([^']*)'\)/,
+    (raised, value, field) => {
+      const [, expression] =
+        new RegExp(`(${CHAIN}?)(?:\\.${literally(field)}\\b|\\[['"]?${literally(field)}['"]?\\])`).exec(raised.line) ??
+        [];
+      return expression
+        ? emptyHint(raised, expression, value)
+        : `Something on this line is ${value}, and the line reads its ${field}.`;
+    },
+  ],
+  [
+    /Cannot destructure property '(\w+)' of 'undefined'/,
+    (_, name) =>
+      `This function reads ${name} from its argument, and was called with none. Look at the line that calls it.`,
+  ],
+  [/Cannot destructure property '\w+' of '(.+)' as it is (\w+)/, emptyHint],
+  [/^TypeError: (.+) is not a function/, promiseHint],
+  [
+    /^TypeError: (\w+)\[.*\] is not a function/,
+    ({ run }, table) =>
+      `${table} holds no function under the name that this line looks up. ${whereInReply(run, 'name') ?? ''}`.trim(),
+  ],
+  [
+    /^TypeError: (.+)\.(\w+) is not a function/,
+    (_, owner, method) => {
+      if (/^[A-Z_]+$/.test(owner) && owner !== 'JSON')
+        return `${owner} has no function called ${method}. To look up a name that a variable holds, put the variable in square brackets.`;
+      const meant = Object.hasOwn(FROM_PYTHON, method) ? FROM_PYTHON[method] : lookalike(method, USUAL_METHODS);
+      return `${owner} has no method ${method}. ${meant && meant !== method ? `Did you mean ${meant}?` : 'It is probably another kind of value than you expect.'}`;
+    },
+  ],
+  [
+    /^TypeError: (.+) is not a function/,
+    ({ run, where }, name) =>
+      `${name} is called here, and it is not a function. It came from: ${assignedTo(run, name, where) ?? 'an earlier line'}`,
+  ],
+  [/^TypeError: ([\w$.]+) is not iterable/, (raised, expression) => emptyHint(raised, expression, 'not a list')],
+  [
+    /"undefined" is not valid JSON/,
+    ({ run, line }) => {
+      const [, expression, field] = /JSON\.parse\(([^)]*?([\w$]+))\)/.exec(line) ?? [];
+      return `JSON.parse was given undefined${expression ? `: ${expression} has no value` : ''}. ${(field && whereInReply(run, field)) ?? ''}`.trim();
+    },
+  ],
+  [
+    /"\[object (\w+)\]" is not valid JSON/,
+    (_, kind) =>
+      `JSON.parse reads a string, and was given ${kind === 'Object' ? 'an object' : `a ${kind}`}. An object needs no parsing; JSON.stringify goes the other way.`,
+  ],
+  [/^SyntaxError: .*JSON/, () => 'JSON.parse was given text that is not JSON. Check which value this line parses.'],
+  [
+    /GET\/HEAD method cannot have body/,
+    () =>
+      'fetch makes a GET unless it is told otherwise, and a GET has no body. A chat is a POST: give fetch that method.',
+  ],
+  [
+    /Body (is unusable|has already been read)/,
+    () => "A response's body can be read once. Keep what json() gives in a variable, and use that.",
+  ],
+  [
+    /Failed to parse URL|Invalid URL|fetch failed/,
+    () =>
+      'The request did not get as far as a server. An address begins with http:// and then names the host and port; compare yours with the handout.',
+  ],
+  [
+    /Invalid time zone specified: (.*)/,
+    (_, zone) =>
+      `The date library was given ${zone} as the zone. It needs the zone's name, such as Asia/Tokyo, taken from the tool's arguments.`,
+  ],
+  [
+    /Converting circular structure/,
+    () => 'The value that is turned into JSON holds itself. Check that you do not add the list of messages to itself.',
+  ],
+  [
+    /Maximum call stack size/,
+    () => 'A function calls itself without end. Check which function this line really calls.',
+  ],
+];

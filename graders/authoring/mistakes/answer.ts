@@ -1,0 +1,96 @@
+// Step 4 of a round-trip: the model answers, and the program hands that answer on.
+import { type Json, parseJson, toText } from '../../base/json.ts';
+import { show } from '../../base/show.ts';
+import { replyOf } from '../../endpoint/conversation.ts';
+import { whereInReply } from '../explain/reply.ts';
+import { anyOf, type Diagnosis, type Found, mistake } from '../mistake.ts';
+import { senderOf, type Trip } from '../trip.ts';
+import { refusalOf } from './refusals.ts';
+import { stoppedIn } from './stops.ts';
+
+/** Wrapping, indenting or capitalising an answer does not change it. */
+const squeezed = (text: string): string => text.replace(/\s+/g, '').toLowerCase();
+
+const textsIn = (value: Json | undefined): string[] =>
+  typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : typeof value === 'string' ? [value] : [];
+
+/** Where JSON was asked for, its longest text will do. The driver cuts very long strings, so only a start is looked for. */
+export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boolean {
+  const inside = exchanges.at(-1)?.request.answerFormat
+    ? textsIn(parseJson(finalText)).sort((a, b) => b.length - a.length)
+    : [];
+  return (
+    typeof answer === 'string' &&
+    [finalText, ...inside.slice(0, 1)].some(
+      (text) => text.trim() && squeezed(answer).includes(squeezed(text).slice(0, 1000)),
+    )
+  );
+}
+
+const theReply = ({ finalText }: Trip): string =>
+  `an answer that holds ${finalText === undefined ? "the model's last reply" : show(finalText)}`;
+
+const inAnswer = (trip: Trip, message: string): Found => ({
+  message,
+  expected: theReply(trip),
+  seen: show(typeof trip.answer === 'string' ? trip.answer.slice(-300) : trip.answer),
+  where: senderOf(trip, trip.exchanges.at(-1)),
+});
+
+const handOn = ({ question }: Trip): string => (question === null ? 'Print' : 'Return');
+
+/** The text is only ever inside a dump of the message or the reply that brought it. */
+function isOnlyInDump({ answer, finalText = '' }: Trip): boolean {
+  const before = toText(answer).split(finalText).slice(0, -1);
+  const isField = (text: string): boolean => /\b(content|text)['"]?\s*[:=]\s*['"]$/.test(text.slice(-30));
+  return (
+    before.length > 0 &&
+    before.every(isField) &&
+    /role['"]?\s*[:=]\s*['"]assistant|type['"]?\s*[:=]\s*['"]text/.test(toText(answer))
+  );
+}
+
+const answerShape = mistake<Trip>({
+  code: 'answer-shape',
+  step: 4,
+  detect(trip) {
+    if (typeof trip.answer === 'string')
+      return isOnlyInDump(trip) && inAnswer(trip, "The answer is the server's envelope, not the text inside it.");
+    return (
+      trip.answer !== null &&
+      inAnswer(trip, trip.answer === undefined ? 'No answer came back.' : 'The answer is not a string.')
+    );
+  },
+  hint: (trip) =>
+    `${handOn(trip)} only the text inside the model's last message. ${whereInReply(trip, trip.exchanges[0]?.request.wire.match(/anthropic|responses/) ? 'text' : 'content') ?? ''}`.trim(),
+});
+
+const answerFromFirstReply = mistake<Trip>({
+  code: 'answer-from-first-reply',
+  step: 4,
+  detect: (trip) =>
+    !holdsFinalText(trip) &&
+    (!toText(trip.answer ?? '').trim() || trip.exchanges.some((exchange) => replyOf(exchange)?.text === trip.answer)) &&
+    inAnswer(trip, "The answer is not the text of the model's last reply."),
+  hint(trip) {
+    if (trip.exchanges.length === 1)
+      return `The model answered at once, with no call. ${handOn(trip)} that reply's text.`;
+    return `The first reply only asks for the tool, and has no answer in it. ${handOn(trip)} the text of the reply that follows your result.`;
+  },
+});
+
+const answerNotFromModel = mistake<Trip>({
+  code: 'answer-not-from-model',
+  step: 4,
+  detect: (trip) => !holdsFinalText(trip) && inAnswer(trip, "The model's last reply is not in the answer."),
+  hint: (trip) =>
+    `${handOn(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
+});
+
+/** A script that printed its answer has given it, whatever its later lines do. */
+const stoppedFirst: Diagnosis<Trip> = (trip) => {
+  if (holdsFinalText(trip)) return undefined;
+  return refusalOf(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, theReply(trip));
+};
+
+export const answerWrong = anyOf<Trip>(stoppedFirst, answerShape, answerFromFirstReply, answerNotFromModel);

@@ -1,0 +1,177 @@
+// Step 3 of a round-trip: the next request holds the question, the model's request, and then the result under its id.
+import { asList, asObject, type Json } from '../../base/json.ts';
+import { show } from '../../base/show.ts';
+import { type Message, showCall, type WireName } from '../../endpoint/conversation.ts';
+import { whereInReply } from '../explain/reply.ts';
+import { placeOf } from '../explain/source.ts';
+import { anyOf, mistake } from '../mistake.ts';
+import { type CallIn, forEachCall, hasArguments, ollamaAccepts, senderOf, type Trip, usesIds } from '../trip.ts';
+import { refusalOf } from './refusals.ts';
+import { inTurns, wrongPartEchoed } from './result.ts';
+
+const ID_KEYS: Record<WireName, string> = {
+  openai: 'tool_call_id',
+  ollama: 'tool_call_id',
+  responses: 'call_id',
+  anthropic: 'tool_use_id',
+};
+const OTHERS_REFUSE = 'OpenAI and Anthropic refuse it';
+
+const questionDropped = mistake<Trip>({
+  code: 'question-dropped',
+  step: 3,
+  detect(trip) {
+    const { question, questionSent = '', next } = trip;
+    const wanted = question && questionSent.includes(question) ? question : questionSent;
+    return (
+      !next?.request.messages.some(({ role, text }) => role === 'user' && text.includes(wanted)) &&
+      inTurns(trip, 'The second request no longer holds the question.')
+    );
+  },
+  hint: (trip) =>
+    `The server keeps no history, so each request holds the whole conversation, from the question on.${ollamaAccepts(trip, 'the model no longer knows what was asked')}`,
+});
+
+const echoesOf = ({ turns, call }: CallIn): Message[] =>
+  turns.filter(
+    ({ role, calls }) => role === 'assistant' && calls.some(({ id, name }) => id === call.id || name === call.name),
+  );
+
+const assistantTurnMissing = mistake<CallIn>({
+  code: 'assistant-turn-missing',
+  step: 3,
+  detect: (trip) =>
+    echoesOf(trip).length === 0 && inTurns(trip, "The model's request was not sent back before the result."),
+  hint(trip) {
+    const stand = trip.turns.find(({ role, calls }) => role !== 'tool' && (role === 'assistant' || calls.length > 0));
+    const advice = stand
+      ? `You sent ${show(stand.sent)} in its place. Send the model's message as it came, with its role and its calls.`
+      : 'Add its message, with the call in it, before your result.';
+    return `The model remembers nothing, not even its own request. ${advice}${ollamaAccepts(trip, `the result then answers nothing, and ${OTHERS_REFUSE}`)}`;
+  },
+});
+
+const assistantTurnRepeated = mistake<CallIn>({
+  code: 'assistant-turn-repeated',
+  step: 3,
+  detect(trip) {
+    const copies = echoesOf(trip).filter(({ calls }) =>
+      calls.some(({ id, args }) => (id && usesIds(trip) ? id === trip.call.id : hasArguments(args, trip.call.args))),
+    );
+    return copies.length > 1 && inTurns(trip, "The model's request was sent back more than once.");
+  },
+  hint: (trip) =>
+    `The model's message is one turn, however many calls it holds. Add it once, outside any loop over its calls.${ollamaAccepts(trip, 'the model sees requests that it never made')}`,
+});
+
+const assistantTurnAltered = mistake<CallIn>({
+  code: 'assistant-turn-altered',
+  step: 3,
+  detect(trip) {
+    const { call } = trip;
+    const echoed = echoesOf(trip).flatMap(({ calls }) => calls);
+    const same = echoed.filter(
+      ({ name, args }) => name === call.name && (call.rawArguments !== undefined || hasArguments(args, call.args)),
+    );
+    const where = senderOf(trip, trip.next);
+    if (same.length === 0)
+      return {
+        message: 'The request that was sent back is not the one that the model made.',
+        expected: showCall(call),
+        seen: echoed.map(showCall).join(', '),
+        where,
+      };
+    const lostId =
+      usesIds(trip) && trip.results.some(({ callId }) => callId === call.id) && !same.some(({ id }) => id === call.id);
+    return (
+      lostId && {
+        message: "The request that was sent back has lost the call's id.",
+        expected: `the id ${show(call.id)}`,
+        seen: `the id ${show(same[0]?.id)}`,
+        where,
+      }
+    );
+  },
+  hint: (trip) =>
+    `Send the model's message back as it came: the same id, name and arguments.${ollamaAccepts(trip, 'the model is then shown a request that it never made')}`,
+});
+
+const turnsOutOfOrder = mistake<CallIn>({
+  code: 'turns-out-of-order',
+  step: 3,
+  detect(trip) {
+    const { turns, results, call } = trip;
+    const echo = turns.findIndex((turn) => turn === echoesOf(trip)[0]);
+    const result = turns.findIndex(
+      (turn) => turn === (results.find(({ callId }) => callId === call.id) ?? results.at(-1)),
+    );
+    if (result < echo) return inTurns(trip, "The result comes before the model's request.");
+    return (
+      turns.slice(echo, result).some(({ role }) => role === 'user') &&
+      inTurns(trip, "A user message stands between the model's request and its result.")
+    );
+  },
+  hint: (trip) =>
+    `Messages are read in order: the question, the model's request, and directly after it the result.${ollamaAccepts(trip, OTHERS_REFUSE)}`,
+});
+
+/** The part of a tool message that should hold the id: the message, or on Anthropic's wire its block. */
+const idHolder = (sent: Json | undefined): Json | undefined =>
+  asList(asObject(sent).content).find((block) => asObject(block).type === 'tool_result') ?? sent;
+
+const callIdMissing = mistake<CallIn>({
+  code: 'call-id-missing',
+  step: 3,
+  detect(trip) {
+    const bare = usesIds(trip) && trip.results.find(({ callId }) => !callId);
+    if (!bare) return undefined;
+    const key = ID_KEYS[trip.next?.request.wire ?? 'openai'];
+    const sent = asObject(idHolder(bare.sent));
+    const other = Object.keys(sent).find((name) => name !== key && (sent[name] === trip.call.id || /id$/i.test(name)));
+    const advice = other
+      ? `You sent the key ${show(other)}, and the server reads only ${show(key)}, spelt exactly so.`
+      : placeOf(trip, new RegExp(`\\b${key}["']?\\s*[:=]`))
+        ? `Your code sets ${key}, but to something that has no value. ${whereInReply(trip, key === 'call_id' ? key : 'id')}`
+        : `A result names the call that it answers: ${show(key)} holds that call's id.`;
+    return {
+      message: 'The result does not say which call it answers.',
+      expected: `${key}: ${show(trip.call.id)}`,
+      seen: show(idHolder(bare.sent)),
+      where: senderOf(trip, trip.next),
+      hint: advice + ollamaAccepts(trip, `with two calls nothing says which result is which, and ${OTHERS_REFUSE}`),
+    };
+  },
+  hint: "A result names the call that it answers, by that call's id.",
+});
+
+const callIdMismatch = mistake<CallIn>({
+  code: 'call-id-mismatch',
+  step: 3,
+  detect: (trip) =>
+    usesIds(trip) &&
+    !trip.results.some(({ callId }) => callId === trip.call.id) && {
+      message: "The result's id is not the id of the model's call.",
+      expected: `the id ${show(trip.call.id)}`,
+      seen: `the id ${show(trip.results.at(-1)?.callId)}`,
+      where: senderOf(trip, trip.next),
+    },
+  hint(trip) {
+    const sent = trip.results.at(-1)?.callId ?? '';
+    const clues: [boolean, string][] = [
+      [sent === trip.call.name, "That is the tool's name. "],
+      [/^(chatcmpl-|msg_|resp_)/.test(sent), 'That is the id of the whole reply. '],
+      [sent.startsWith('fc_'), "That is the item's id, and the call's is its call_id. "],
+      [/[.[]/.test(sent), 'That is code in quotes, so it was sent as text. '],
+    ];
+    const clue = clues.find(([applies]) => applies)?.[1] ?? '';
+    return `${clue}The model gives each call a new id. Copy it from the call that you are answering.${ollamaAccepts(trip, `the result then answers no call, and ${OTHERS_REFUSE}`)}`;
+  },
+});
+
+export const pairingBroken = anyOf<Trip>(
+  questionDropped,
+  wrongPartEchoed,
+  forEachCall(assistantTurnMissing, assistantTurnRepeated, assistantTurnAltered, turnsOutOfOrder),
+  forEachCall(callIdMissing, callIdMismatch),
+  (trip) => refusalOf(trip, trip.next),
+);

@@ -1,0 +1,137 @@
+// Step 2 of a round-trip: the model's request for a tool is read.
+import { toText } from '../../base/json.ts';
+import { show } from '../../base/show.ts';
+import { replyOf, showCall } from '../../endpoint/conversation.ts';
+import { misspeltField, whereInReply } from '../explain/reply.ts';
+import { codeOf, placeOf } from '../explain/source.ts';
+import { anyOf, type Diagnosis, type Found, mistake } from '../mistake.ts';
+import { isAnthropics, senderOf, type Trip } from '../trip.ts';
+import { errorLike, stopEvidence, stoppedIn } from './stops.ts';
+
+const aRun = ({ requested }: Trip): string => `the tool is run: ${requested.slice(0, 1).map(showCall)}`;
+
+/** The evidence for an error that came between the model's request and the next, with no tool's result in hand. */
+function errorInReading(trip: Trip, pattern: RegExp): Found | undefined {
+  const stop = errorLike(trip, pattern);
+  const hasResult = trip.calls.some(({ after, outcome }) => after > 0 && outcome?.kind === 'returned');
+  return stop && !hasResult && !trip.next ? stopEvidence(stop, aRun(trip)) : undefined;
+}
+
+const sendsArgumentsAsText = ({ opening }: Trip): boolean =>
+  opening?.request.wire === 'openai' || opening?.request.wire === 'responses';
+
+export const notParsedHint = ({ words }: Trip): string =>
+  `On /v1 the arguments arrive as a string of JSON, which has no fields. Turn that into ${words.object} with ${words.parse}, and give that to the tool.`;
+
+const argumentsParsedTwice = mistake<Trip>({
+  code: 'arguments-parsed-twice',
+  step: 2,
+  detect: (trip) =>
+    !sendsArgumentsAsText(trip) &&
+    errorInReading(trip, /"\[object Object\]" is not valid JSON|JSON object must be str.* not dict/),
+  hint: (trip) =>
+    `${isAnthropics(trip) ? 'With Anthropic' : 'On /api/chat'} the arguments already are ${trip.words.object}, so they need no ${trip.words.parse}.`,
+});
+
+const argumentsNotParsed = mistake<Trip>({
+  code: 'arguments-not-parsed',
+  step: 2,
+  detect: (trip) =>
+    sendsArgumentsAsText(trip) &&
+    errorInReading(
+      trip,
+      codeOf(trip).includes('loads(')
+        ? /must be a mapping, not str/
+        : /must be a mapping, not str|string indices must be|'str' object has no attribute '(get|items|keys)'/,
+    ),
+  hint: notParsedHint,
+});
+
+const streamReadAsJson = mistake<Trip>({
+  code: 'stream-read-as-json',
+  step: 2,
+  detect: (trip) => trip.opening?.request.stream && errorInReading(trip, /^SyntaxError: .*JSON|^JSONDecodeError/),
+  hint: ({ opening }) =>
+    opening?.request.wire === 'ollama'
+      ? 'The reply came as a stream, one JSON value a line. /api/chat streams unless the request sets stream to false.'
+      : 'The request asked for a stream, so the reply came in many pieces and is not one JSON value. Leave stream out, or read it piece by piece.',
+});
+
+/** The error is explained as any other is, from the line that ran and the reply that it read. */
+const replyMisread: Diagnosis<Trip> = (trip) => {
+  const isFieldMissing =
+    /undefined \(reading '(0|message|tool_calls|function|name|arguments)'\)|\.json is not a function|^KeyError: '(choices|message|tool_calls|function|name|arguments)'|object is not subscriptable|list indices must be/;
+  const stop =
+    trip.case.provider !== 'anthropic' && errorInReading(trip, isFieldMissing) && stoppedIn(trip, aRun(trip));
+  return stop ? { ...stop, mistake: 'reply-misread', step: 2 } : undefined;
+};
+
+/** The model's request was read far enough to act on. */
+export const replyNotRead = anyOf<Trip>(
+  (trip) =>
+    trip.requested.length > 0 ? undefined : (stoppedIn(trip, "the model's reply is read") ?? callNotNoticed(trip)),
+  argumentsParsedTwice,
+  argumentsNotParsed,
+  streamReadAsJson,
+  replyMisread,
+);
+
+export const callNotNoticed = mistake<Trip>({
+  code: 'call-not-noticed',
+  step: 3,
+  detect(trip) {
+    if (trip.requested.length === 0)
+      return {
+        message: "The model's reply was never received.",
+        expected: 'a reply is read',
+        seen: 'no reply',
+        hint: 'The program ended before the reply came. Wait for it.',
+      };
+    const seen = `no tool ran; the answer was ${show(toText(trip.answer).slice(-200))}`;
+    const where = senderOf(trip, trip.asking);
+    return (
+      !trip.next && {
+        message: "The model's request for a tool was passed over.",
+        expected: aRun(trip),
+        seen,
+        where,
+        ...misspeltField(trip, 'tool_calls'),
+      }
+    );
+  },
+  hint(trip) {
+    if (/(finish|done|stop)_reason/.test(codeOf(trip)))
+      return `Your code tests the reply's reason for stopping, and that test did not lead to the tool. Go by the call being there. ${whereInReply(trip, 'tool_calls') ?? ''}`.trim();
+    if (placeOf(trip, /tool_calls|tool_use|function_call/))
+      return `The reply did hold a call, and your code took the path for a reply with none. Check the condition, and the object that it looks in. ${whereInReply(trip, 'tool_calls') ?? ''}`.trim();
+    return 'When the model wants a tool, its reply holds a call, not an answer. Take the call from the message, and run the tool that it names.';
+  },
+});
+
+/** Anthropic's reply opens with a text block, so code that takes the first block for the call finds no tool in it. */
+export const firstBlockAssumed = mistake<Trip>({
+  code: 'first-block-assumed',
+  step: 2,
+  detect(trip) {
+    const { requested, calls, next, results, answer, asking } = trip;
+    const text = replyOf(asking)?.text;
+    if (requested.length === 0 || calls.some(({ outcome, name }) => outcome && name === requested[0]?.name) || !text)
+      return undefined;
+    const tookText = !next && typeof answer === 'string' && answer.trim() === text;
+    const lostId =
+      results.length > 0 && results.every(({ callId, text: result }) => !callId && /undefined|None/.test(result));
+    const crashed =
+      !next && errorLike(trip, /\[[\w.]*\.name\] is not a function|'TextBlock' object|^KeyError: '(name|input|id)'/);
+    const where = placeOf(trip, /content["'\]]*\[0\]/);
+    const seen = `the first block, which is the text ${show(text)}`;
+    return (
+      Boolean((tookText && where) || lostId || crashed) && {
+        message: 'Only the first block of the reply was read.',
+        expected: 'the tool_use block is found and run',
+        seen,
+        where,
+      }
+    );
+  },
+  hint: 'A reply is a list of blocks, and the call often follows some text. Find blocks by their type, not by their position.',
+});

@@ -1,0 +1,156 @@
+// Step 1 of a round-trip: the question goes out, with the tools.
+import { inWords, lookalike, show } from '../../base/show.ts';
+import { advertises } from '../../endpoint/conversation.ts';
+import { WIRES } from '../../endpoint/wires/index.ts';
+import { stoppedBy } from '../../run/outcome.ts';
+import { holdsQuestion } from '../../run/recorder.ts';
+import { codeOf } from '../explain/source.ts';
+import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
+import { ollamaAccepts, senderOf, type Trip } from '../trip.ts';
+import { holdsFinalText } from './answer.ts';
+import { keyHint, refusalOf, toolShapeHint } from './refusals.ts';
+import { stoppedIn } from './stops.ts';
+
+const aPost = (trip: Trip): string =>
+  `a POST to ${WIRES[trip.case.provider === 'anthropic' ? 'anthropic' : 'openai'].path}`;
+
+const wrongAddress = mistake<Trip>({
+  code: 'wrong-address',
+  step: 1,
+  detect: (trip) =>
+    !trip.opening &&
+    trip.strays[0] !== undefined &&
+    !stoppedBy(trip.outcome, 'request-limit') && {
+      message: 'The request went where no model answers.',
+      expected: aPost(trip),
+      seen: trip.strays[0],
+    },
+  hint({ strays: [stray = ''] }) {
+    if (!stray.startsWith('POST')) return `A chat is a POST, and this was a ${stray.split(' ')[0]}.`;
+    if (stray.endsWith('/api/generate'))
+      return '/api/generate completes one prompt, and knows nothing of messages or tools. Use the path in the handout.';
+    return "The server has no such path. Compare yours with the handout's, character by character.";
+  },
+});
+
+const noRequest = mistake<Trip>({
+  code: 'no-request',
+  step: 1,
+  detect: (trip) =>
+    !trip.opening && { message: 'Nothing was sent to the model.', expected: aPost(trip), seen: 'no request' },
+  hint: (trip) =>
+    trip.question === null && /^(async )?def /m.test(codeOf(trip))
+      ? `The script ran to its end without sending anything. A def only defines a function: check that something calls it, and the spelling of any test for "__main__".`
+      : 'The answer has to come from the model. Send it the question and your tools, and wait for its reply.',
+});
+
+const wrongProvider = mistake<Trip>({
+  code: 'wrong-provider',
+  step: 1,
+  detect: (trip) =>
+    trip.case.provider === 'anthropic' &&
+    trip.opening?.request.wire !== 'anthropic' && {
+      message: "The request is not in Anthropic's format.",
+      expected: aPost(trip),
+      seen: `a POST to ${WIRES[trip.opening?.request.wire ?? 'openai'].path}`,
+      where: senderOf(trip, trip.opening),
+    },
+  hint: "This file is for Anthropic's own format, with its content blocks. The handout shows the two side by side.",
+});
+
+const unadvertised = ({ opening, case: tried }: Trip): string[] =>
+  tried.model.tools.filter((name) => opening && !advertises(opening.request, name));
+
+const withTools = (trip: Trip): string => `tools that include ${inWords(trip.case.model.tools)}`;
+
+const toolShape = mistake<Trip>({
+  code: 'tool-shape',
+  step: 1,
+  detect(trip) {
+    const { opening: exchange } = trip;
+    const fault = exchange?.request.faults.find(
+      ({ kind, sent }) => kind === 'tool-shape' && (show(sent) !== '[{}]' || exchange.request.tools.length === 0),
+    );
+    if (!exchange || !fault || unadvertised(trip).length === 0) return undefined;
+    const message = 'A tool is in a shape that the server does not read.';
+    return {
+      message,
+      expected: withTools(trip),
+      seen: show(fault.sent),
+      where: senderOf(trip, exchange),
+      hint: toolShapeHint({ exchange, fault }),
+    };
+  },
+  hint: 'Each provider has its own envelope for a tool; the handout shows them side by side.',
+});
+
+/** A script that finished one round-trip and then stopped never reached the one that advertises these tools. */
+const stoppedBefore: Diagnosis<Trip> = (trip) =>
+  unadvertised(trip).length > 0 &&
+  trip.results.length > 0 &&
+  holdsFinalText(trip) &&
+  !stoppedBy(trip.outcome, 'stdin-wait')
+    ? stoppedIn(trip, withTools(trip))
+    : undefined;
+
+const advertisedIn = ({ opening }: Trip): string[] => opening?.request.tools.map(({ name }) => name) ?? [];
+
+const toolsNotAdvertised = mistake<Trip>({
+  code: 'tools-not-advertised',
+  step: 1,
+  detect: (trip) =>
+    unadvertised(trip).length > 0 && {
+      message: `The first request does not advertise ${inWords(unadvertised(trip), 'or')}.`,
+      expected: withTools(trip),
+      seen: `tools: ${show(advertisedIn(trip))}`,
+      where: senderOf(trip, trip.opening),
+    },
+  hint(trip) {
+    const [wanted = ''] = unadvertised(trip);
+    const near = lookalike(
+      wanted,
+      advertisedIn(trip).filter((name) => !trip.case.model.tools.includes(name)),
+    );
+    if (near) return `One schema calls its tool ${show(near)}, and the lab's name for it is ${show(wanted)}.`;
+    const rule = `The model can only ask for the tools whose schemas are in the request, under "tools". Add the schema of ${wanted} there.`;
+    return (
+      keyHint('tools', trip.opening?.keys.filter((key) => key !== 'tool_choice') ?? []) ??
+      rule + ollamaAccepts(trip, 'then the model makes its answer up')
+    );
+  },
+});
+
+/** All that can be wrong with the first request, but for its question. */
+export const requestFaulty = anyOf<Trip>(
+  wrongAddress,
+  (trip) => (trip.opening ? undefined : stoppedIn(trip, aPost(trip))),
+  noRequest,
+  wrongProvider,
+  (trip) => refusalOf(trip, trip.opening),
+  toolShape,
+  stoppedBefore,
+  toolsNotAdvertised,
+);
+
+export const questionMissing = mistake<Trip>({
+  code: 'question-missing',
+  step: 1,
+  detect: (trip) =>
+    !(trip.questionSent?.trim() && trip.questionSent.toLowerCase().includes(trip.question?.toLowerCase() ?? '')) && {
+      message: 'The request does not carry the question.',
+      expected: `a user message with ${trip.question ? show(trip.question) : 'a question'}`,
+      seen: show(trip.opening?.request.messages.at(-1)?.sent ?? trip.questionSent),
+      where: senderOf(trip, trip.opening),
+    },
+  hint({ opening, question, questionSent }) {
+    const last = opening?.request.messages.at(-1);
+    if (questionSent === undefined && holdsQuestion(opening?.request, question ?? ''))
+      return `The question is there, with the role ${show(last?.role)}. What a person asks has the role "user".`;
+    if (!questionSent?.trim())
+      return (
+        keyHint('content', Object.keys(Object(last?.sent))) ??
+        'The question goes in the content of a message with the role "user".'
+      );
+    return 'Send the question that you were given, not text that is written into the code. Check for quotes around the name of its variable.';
+  },
+});

@@ -1,0 +1,93 @@
+// A program that does not load, or does not return. Each cause is a mistake's code.
+import { LIMITS, MB } from '../../base/limits.ts';
+import { clip } from '../../base/show.ts';
+import type { Seen } from '../../lab/case.ts';
+import type { Finding } from '../../lab/check.ts';
+import { type Outcome, type StopCause, type Stopped, showPlace } from '../../run/outcome.ts';
+import { explained } from '../explain/error.ts';
+import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
+import { PYTHON_ERRORS } from '../explain/python.ts';
+import { lineAt } from '../explain/source.ts';
+import { TYPESCRIPT_ERRORS } from '../explain/typescript.ts';
+import type { Found } from '../mistake.ts';
+
+function errorHint(run: Seen, { detail, where }: Stopped): string {
+  const line = lineAt(run, where);
+  if (/\b(throw|raise|assert)\b/.test(line))
+    return 'Your own code raised this error. Work out why the condition that guards it was met: the value that it tests is not what you expected.';
+  const explanations = run.words.language === 'Python' ? PYTHON_ERRORS : TYPESCRIPT_ERRORS;
+  return (
+    explained(explanations, detail, { run, where, line }) ??
+    `Start at the line named. Print the values that it uses with ${run.words.print}: the grader shows what is printed.`
+  );
+}
+
+export const STOP_HINTS: Record<StopCause, string | ((run: Seen, stop: Stopped) => string)> = {
+  'not-started': 'This part is still as the starter left it. Follow this step in docs/lab.md, and replace the TODO.',
+  'missing-file':
+    'The grader looks for each file by its name, directly inside student/. Check the name and the folder.',
+  'wrong-encoding':
+    "Save the file again as UTF-8; an editor offers that under Save As, or in its status bar. PowerShell's > writes UTF-16.",
+  'missing-export': exportHint,
+  'syntax-error': syntaxHint,
+  'unknown-package': packageHint,
+  'bad-import': importHint,
+  'source-too-large': `Keep data, logs and copies of packages out of student/: the limit is ${LIMITS.sourceBytes / MB} MB of source.`,
+  'uncaught-error': errorHint,
+  'process-exit': ({ words }) =>
+    `The program ended itself (${words.exit}) before its work was done. Find why that line was reached; a function should return or raise an error, so that its caller can carry on.`,
+  'breakpoint-left': 'A breakpoint() stops the program until someone types at the debugger. Take it out.',
+  'time-limit':
+    'The scripted model answers at once, so look for a loop whose condition never changes, or a wait that never ends.',
+  'never-settles':
+    'Something awaits a result that nothing will ever deliver. Check that every path resolves or rejects it.',
+  'stdin-wait':
+    'The grader types the question, then a few empty lines, and then the input ends. Do the work with the first line that you read.',
+  'request-limit':
+    'A tool loop ends when a reply asks for no tool. Check that you test each new reply, and that each result is added to the messages that you send.',
+  'request-too-large':
+    'Every message is sent again on each call. Look for a list or a string that grows without bound.',
+  'output-flood':
+    'Printing is fine, but this never stopped. Find the loop around it, and why its condition never changes.',
+  'memory-limit': 'This lab needs very little memory. Look for a loop that keeps adding to a list or a string.',
+  'disk-limit': 'This lab needs very little disk. Look for a loop that keeps writing to a file.',
+};
+
+/** The evidence for a stop, where `expected` should have happened, for a mistake that says more than its cause does. */
+export function stopEvidence({ cause, detail, where, isAtLoad, wasLeftOut }: Stopped, expected: string): Found {
+  const place = where?.line ? ` at ${showPlace(where)}` : '';
+  const seen = clip(detail.replace(/^\w*Error: (?=TODO)/, ''));
+  const running = cause === 'not-started' ? 'This is not written yet' : 'Your code stopped';
+  const lead = isAtLoad ? 'Your code did not load' : running;
+  return {
+    message: wasLeftOut ? `Not tried, because it had already hung twice: ${seen}` : `${lead}${place}: ${seen}`,
+    expected: isAtLoad ? 'a file that loads' : expected,
+    seen,
+    where,
+    // A script that cannot import a file fails with the same cause as that file does.
+    sharedCause: isAtLoad || wasLeftOut || cause === 'syntax-error' ? `${cause} ${place} ${detail}` : undefined,
+  };
+}
+
+/** The finding for a run that did not return. `outcome` may be that of one spied call in it. */
+export function stoppedIn(
+  run: Seen,
+  expected: string,
+  outcome: Outcome | undefined = run.outcome,
+): Finding | undefined {
+  if (outcome.kind !== 'stopped') return undefined;
+  const hint = STOP_HINTS[outcome.cause];
+  return {
+    status: 'failed',
+    mistake: outcome.cause,
+    run,
+    ...stopEvidence(outcome, expected),
+    hint: typeof hint === 'string' ? hint : hint(run, outcome),
+  };
+}
+
+/** The error that ended a run, if its text matches. */
+export const errorLike = ({ outcome }: Seen, pattern = /^/): Stopped | undefined =>
+  outcome.kind === 'stopped' && outcome.cause === 'uncaught-error' && pattern.test(outcome.detail)
+    ? outcome
+    : undefined;

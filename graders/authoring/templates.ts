@@ -1,0 +1,38 @@
+// Handouts and starters are Mustache templates, so that they follow the course. Tags are <% %>, since code is full of braces.
+import { readFileSync } from 'node:fs';
+import Mustache from 'mustache';
+import { packagePath } from '../base/package.ts';
+import { inWords } from '../base/show.ts';
+import type { Tier } from '../lab/check.ts';
+import type { Rubric } from '../lab/lab.ts';
+
+/** A file that comes with the grader, by its path in the package. A course's own lab imports its `.md` files instead. */
+export const packagedText = (path: string): string => readFileSync(packagePath(path), 'utf8');
+
+/**
+ * Fills in a template. Besides `values` it can use `title`, `model`, `packages`, `maxScore`, `maxBonus`, the list
+ * `checks`, and `check.<id>`, which is absent for a check that the course does not grade.
+ */
+export function fromTemplate(template: string, rubric: Rubric, values: object = {}): string {
+  const checks = rubric.checks.map(({ id, title, step, tier, points }) => ({
+    id,
+    title,
+    step,
+    tier,
+    points,
+    isRequired: tier === 'required',
+    isBonus: tier === 'bonus',
+  }));
+  const sumOf = (wanted: Tier): number =>
+    checks.reduce((sum, { tier, points }) => sum + (tier === wanted ? points : 0), 0);
+  const view = {
+    ...rubric,
+    packages: inWords(rubric.packages.map((name) => `\`${name}\``)),
+    maxScore: sumOf('required'),
+    maxBonus: sumOf('bonus'),
+    checks,
+    check: Object.fromEntries(checks.map((each) => [each.id, each])),
+    ...values,
+  };
+  return Mustache.render(template, view, {}, { tags: ['<%', '%>'], escape: String });
+}

@@ -1,0 +1,125 @@
+// Reads a conversation as a round-trip: the question, the model's request for tools, and what was sent back.
+import { asObject, isObject, type Json, toText } from '../base/json.ts';
+import { clip } from '../base/show.ts';
+import { type Message, repeats, replyOf, type ToolCall } from '../endpoint/conversation.ts';
+import type { ConverseCase, Seen } from '../lab/case.ts';
+import type { Finding } from '../lab/check.ts';
+import { type Frame, type Place, returnedValue } from '../run/outcome.ts';
+import { openingOf, type RecordedExchange } from '../run/recorder.ts';
+import { type Diagnosis, firstOf } from './mistake.ts';
+
+export interface Trip extends Seen<ConverseCase> {
+  /** The exchange that opens the conversation, and the text of the user's message in it. */
+  opening?: RecordedExchange;
+  questionSent?: string;
+  /** The exchange in which the model asked for tools, and the calls that it asked for. */
+  asking?: RecordedExchange;
+  requested: ToolCall[];
+  /** The exchange that followed, which should carry the results. */
+  next?: RecordedExchange;
+  /** What `next` adds to the conversation. Whatever came before the question is history, and is not judged. */
+  turns: Message[];
+  /** Those of the turns that are tool messages. */
+  results: Message[];
+  /** What the model said in its last reply, if that asked for nothing. */
+  finalText?: string;
+  /** What a function returned, or all that a script printed. */
+  answer?: Json;
+  /** Whether `text` tells the model the result of `call`. By default, whether it holds a planted word that the call does not. */
+  carries(call: ToolCall, text: string): boolean;
+}
+
+/** A trip, with the one of its requested calls that is being looked at. */
+export type CallIn<Whole extends Trip = Trip> = Whole & { call: ToolCall };
+
+/** `round` picks which of the model's requests for tools is looked at, counting from 0. */
+export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
+  const { exchanges, question, planted } = seen;
+  const opening = openingOf(seen);
+  const users = opening?.request.messages.filter(({ role }) => role === 'user') ?? [];
+  const questionSent =
+    users.findLast(({ text }) => text.toLowerCase().includes(question?.toLowerCase() ?? '')) ?? users.at(-1);
+
+  const asks = exchanges.filter((exchange) => replyOf(exchange)?.calls.length);
+  const distinct = asks.filter(
+    (exchange, index) => !asks.slice(0, index).some((earlier) => repeats(exchange.request, earlier.request)),
+  );
+  const asking = distinct[round];
+  const next =
+    asking && exchanges.slice(exchanges.indexOf(asking) + 1).find(({ request }) => !repeats(request, asking.request));
+
+  const messages = next?.request.messages ?? [];
+  const isQuestion = (message: Message | undefined): boolean =>
+    message?.role === 'user' && message.text === questionSent?.text;
+  const position = questionSent ? (opening?.request.messages.indexOf(questionSent) ?? -1) : -1;
+  const earlierRounds = round > 0 ? (asking?.request.messages ?? []) : [];
+  const keepsEarlier = round > 0 && earlierRounds.every(({ role }, index) => messages[index]?.role === role);
+  const start = keepsEarlier
+    ? earlierRounds.length
+    : 1 + (isQuestion(messages[position]) ? position : messages.findLastIndex(isQuestion));
+  const turns = messages.slice(start);
+  const final = exchanges.map(replyOf).findLast(Boolean);
+  return {
+    ...seen,
+    opening,
+    questionSent: questionSent?.text,
+    asking,
+    requested: replyOf(asking)?.calls ?? [],
+    next,
+    turns,
+    results: turns.filter(({ role }) => role === 'tool'),
+    finalText: final?.calls.length === 0 ? final.text : undefined,
+    answer: question === null ? seen.output : returnedValue(seen.outcome),
+    carries: (call, text) =>
+      Object.values(planted).some((word) => text.includes(word) && !toText(call.args).includes(word)),
+  };
+}
+
+/** Tries diagnoses on each call that the model asked for. */
+export const forEachCall =
+  <Whole extends Trip>(...diagnoses: Diagnosis<CallIn<Whole>>[]): Diagnosis<Whole> =>
+  (trip): Finding | undefined =>
+    firstOf(
+      trip.requested.map((call) => ({ ...trip, call })),
+      diagnoses,
+    );
+
+/** Ollama's native format pairs results with calls by their order alone. */
+export const usesIds = ({ next }: Trip): boolean => next?.request.wire !== 'ollama';
+
+/** The tool messages that may be the result of a call: those under its id, or else all of them. */
+export function resultsOf(trip: Trip, call: ToolCall): Message[] {
+  const paired = trip.results.filter(({ callId }) => usesIds(trip) && callId === call.id);
+  return paired.length > 0 ? paired : trip.results;
+}
+
+const tidied = (value: Json | undefined): string => toText(value).toLowerCase().replace(/\s+/g, ' ').trim();
+
+/** Whether `args` holds all of `wanted`. Defaults that were filled in, and tidied spaces or capitals, do no harm. */
+export const hasArguments = (args: Json | undefined, wanted: Json): boolean =>
+  isObject(args) && Object.entries(asObject(wanted)).every(([name, value]) => tidied(args[name]) === tidied(value));
+
+/**
+ * The line that sent a request. Where a helper sends them all, a later request is placed at its caller: the frame that
+ * the opening did not have, or else the one in the function that runs the tools.
+ */
+export function senderOf({ opening, calls }: Trip, exchange: RecordedExchange | undefined): Place | undefined {
+  const frames = exchange?.frames ?? [];
+  const isNew = ({ file, line }: Frame): boolean =>
+    !opening?.frames.some((other) => other.file === file && other.line === line);
+  const runsTools = ({ file, name }: Frame): boolean =>
+    calls.some((call) => call.frames.some((other) => other.file === file && other.name === name));
+  return (exchange !== opening && (frames.find(isNew) ?? frames.find(runsTools))) || frames[0];
+}
+
+export const showTurns = (messages: Message[]): string =>
+  clip(
+    messages.map(({ role, calls }) => (calls.length > 0 ? `${role} (with its call)` : role || '(no role)')).join(', '),
+  ) || 'no messages';
+
+export const isAnthropics = ({ case: tried, exchanges }: Seen<ConverseCase>): boolean =>
+  tried.provider === 'anthropic' || exchanges[0]?.request.wire === 'anthropic';
+
+/** Says why a mistake may have worked on the learner's machine. It says nothing of Ollama about Anthropic's format. */
+export const ollamaAccepts = (trip: Seen<ConverseCase>, consequence: string): string =>
+  isAnthropics(trip) ? '' : ` Real Ollama accepts this, so it may have worked on your machine, but ${consequence}.`;

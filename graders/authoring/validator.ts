@@ -1,0 +1,41 @@
+import { createContext, Script } from 'node:vm';
+import { Ajv, type ValidateFunction } from 'ajv';
+import { messageOf } from '../base/errors.ts';
+import type { Json, JsonObject } from '../base/json.ts';
+
+/** A schema's patterns and references run in the grader's own process, so they get a limit too. */
+const TIME_LIMIT_MS = 2000;
+const context = createContext({});
+const runWork = new Script('work()');
+
+let shared: Ajv | undefined;
+
+function readyAjv(): Ajv {
+  if (!shared) {
+    shared = new Ajv({ strict: false, logger: false, validateFormats: false, addUsedSchema: false }).removeKeyword(
+      'id',
+    );
+    // Compiles the meta-schema now, outside any learner's time limit.
+    shared.validateSchema({});
+  }
+  return shared;
+}
+
+/** Whether a learner's schema accepts each of `values`, or why it does not compile. */
+export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[] } | { error: string } {
+  const { $schema: _anyDraft, $async: _never, ...rules } = schema;
+  const ajv = readyAjv();
+  context.work = (): boolean[] => {
+    const validate: ValidateFunction = ajv.compile(rules);
+    return values.map((value) => validate(value));
+  };
+  try {
+    return { accepts: runWork.runInContext(context, { timeout: TIME_LIMIT_MS }) };
+  } catch (error) {
+    // An interrupted compiler is in no state to be used again.
+    shared = undefined;
+    return { error: messageOf(error) };
+  } finally {
+    ajv.removeSchema();
+  }
+}

@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { InputError } from '../base/errors.ts';
+import { sampleProofs, starterProofs } from '../prove/prove.ts';
+import { terminalText } from '../render/escape.ts';
+import { MARKS } from '../render/terminal.ts';
+import { print } from './console.ts';
+import { type CourseFlags, checkSandbox, courseFrom } from './options.ts';
+
+export async function proveCommand(given: string | undefined, flags: CourseFlags & { jobs: number }): Promise<number> {
+  const course = courseFrom(flags);
+  const folder = given ?? join('fixtures', course.lab.id);
+  if (!existsSync(folder))
+    throw new InputError(`No such folder: ${folder}. Name the folder that holds the lab's solution and samples.`);
+  const samples = sampleProofs(folder);
+  if (samples.length === 0)
+    throw new InputError(`${folder} holds no sample. A solution is a folder that has student/.`);
+  await checkSandbox(flags);
+
+  const proofs = [...starterProofs(course), ...samples];
+  const outcomes = await pLimit(flags.jobs).map(proofs, async (proof) => {
+    const { grading, problems } = await proof.run({ course });
+    print(
+      [
+        `${problems.length > 0 ? MARKS.failed : MARKS.passed} ${terminalText(proof.name)}`,
+        ...problems.map((problem) => `    ${terminalText(problem)}`),
+      ].join('\n'),
+    );
+    return grading.result.score === null ? 2 : Math.min(problems.length, 1);
+  });
+  print(`\n${outcomes.filter((outcome) => outcome === 0).length} of ${proofs.length} get their pinned verdicts.`);
+  return Math.max(...outcomes);
+}

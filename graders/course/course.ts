@@ -1,0 +1,41 @@
+// A course is a lab together with an instructor's settings for it.
+import { hashOf } from '../base/hash.ts';
+import type { Check } from '../lab/check.ts';
+import { fileNamesOf, type Lab, type Rubric } from '../lab/lab.ts';
+import type { LanguageName } from '../run/language.ts';
+import { LANGUAGES } from '../run/languages.ts';
+import { type LabFiles, labFiles } from '../submission/lab-files.ts';
+import type { LabModule } from './lab-module.ts';
+import type { Settings } from './settings.ts';
+
+export interface Course {
+  lab: Lab;
+  settings: Settings;
+  /** The checks that the settings have not dropped, in the lab's order, with the points that they give them. */
+  checks: Check[];
+  files: LabFiles;
+  /** Set if the lab is the course's own. */
+  module?: LabModule;
+  /** Changes with anything that a result depends on: the lab, a module's code, and the settings for grading. */
+  hash: string;
+}
+
+/** `builtIn` lists the labs that come with the grader, so that one's work can be told from another's. */
+export function courseOf(lab: Lab, settings: Settings, builtIn: Lab[], module?: LabModule): Course {
+  const { points, timeLimitSeconds, model } = settings;
+  const checks = lab.checks
+    .filter(({ id }) => points[id] !== 0)
+    .map((check) => ({ ...check, points: points[check.id] ?? check.points }));
+  const files = labFiles(fileNamesOf(lab), Object.fromEntries(builtIn.map((other) => [other.id, fileNamesOf(other)])));
+  const whichLab = module ? [module.code] : lab === builtIn[0] ? [] : [lab.id];
+  const hash = hashOf([JSON.stringify([Object.entries(points).sort(), timeLimitSeconds, model]), ...whichLab]);
+  return { lab, settings, checks, files, module, hash };
+}
+
+/** What a handout or a starter in one language must follow. */
+export const rubricOf = ({ lab, checks, settings }: Course, language: LanguageName): Rubric => ({
+  title: lab.title,
+  checks,
+  packages: [...LANGUAGES[language].packages, ...(lab.languages[language]?.packages ?? [])],
+  model: settings.model,
+});

@@ -1,0 +1,79 @@
+// Loads a course's own lab. The module runs in the grader's process, so it is only ever one that the user has named.
+import { existsSync } from 'node:fs';
+import { createRequire, SourceMap } from 'node:module';
+import { basename, dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { compileFunction } from 'node:vm';
+import { type BuildFailure, buildSync } from 'esbuild';
+import { InputError, messageOf } from '../base/errors.ts';
+import { defineLab } from '../lab/declare.ts';
+import type { Lab } from '../lab/lab.ts';
+
+export interface LabModule {
+  /** The file, and the folder in which its packages are installed. */
+  path: string;
+  folder: string;
+  /** The module and all that it imports, but for the grader's own entries, as one CommonJS file. */
+  code: string;
+  /** An error's message, after the file and line of the module that it came from. */
+  describe(error: unknown): string;
+}
+
+const FILENAME = 'toolgrade-lab-module';
+
+/** `entries` are the grader's own modules that a lab may import, by their names. */
+export function loadLabModule(given: string, entries: Record<string, unknown>): { lab: Lab; module: LabModule } {
+  const path = resolve(given);
+  if (!existsSync(path)) throw new InputError(`No such lab module: ${given}`);
+  const folder = dirname(path);
+  const { code, map } = bundleLab(given, Object.keys(entries));
+  const describe = (error: unknown): string => {
+    const [, line, column] =
+      new RegExp(`${FILENAME}:(\\d+):(\\d+)`).exec((error as Error | undefined)?.stack ?? '') ?? [];
+    const origin = line ? new SourceMap(JSON.parse(map)).findEntry(Number(line) - 1, Number(column) - 1) : undefined;
+    const place =
+      origin && 'originalSource' in origin
+        ? `${join(dirname(given), origin.originalSource)}:${origin.originalLine + 1}`
+        : given;
+    return `${place}: ${messageOf(error)}`;
+  };
+
+  const requireHere = createRequire(path);
+  const loaded = { exports: {} as { default?: Lab } };
+  const meta = { url: pathToFileURL(path).href, filename: path, dirname: folder };
+  try {
+    const evaluate = compileFunction(code, ['require', 'module', 'exports', '__meta'], { filename: FILENAME });
+    evaluate((name: string) => entries[name] ?? requireHere(name), loaded, loaded.exports, meta);
+    if (!loaded.exports.default) throw new Error('it has no default export. End it with: export default extend(…)');
+    return { lab: defineLab(loaded.exports.default), module: { path, folder, code, describe } };
+  } catch (error) {
+    throw new InputError(describe(error));
+  }
+}
+
+function bundleLab(given: string, external: string[]): { code: string; map: string } {
+  try {
+    const { outputFiles } = buildSync({
+      absWorkingDir: dirname(resolve(given)),
+      entryPoints: [`./${basename(given)}`],
+      external,
+      bundle: true,
+      write: false,
+      outfile: 'lab.cjs',
+      sourcemap: 'external',
+      format: 'cjs',
+      platform: 'node',
+      define: { 'import.meta': '__meta' },
+      loader: { '.md': 'text', '.template': 'text' },
+      tsconfigRaw: '{}',
+      logLevel: 'silent',
+    });
+    const [map = '', code = ''] = outputFiles.map(({ text }) => text);
+    return { code, map };
+  } catch (error) {
+    const [first] = (error as Partial<BuildFailure>).errors ?? [];
+    if (!first) throw error;
+    const place = first.location ? `${join(dirname(given), first.location.file)}:${first.location.line}` : given;
+    throw new InputError(`${place}: ${first.text}`);
+  }
+}

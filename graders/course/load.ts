@@ -1,0 +1,79 @@
+// Works out the course from what the user has said, and from the settings that are found or named.
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { unknownName } from '../base/show.ts';
+import type { Lab } from '../lab/lab.ts';
+import { type Course, courseOf } from './course.ts';
+import { loadLabModule } from './lab-module.ts';
+import { CONFIG_FILE, checkPoints, DEFAULT_SETTINGS, readSettings, type Settings } from './settings.ts';
+
+/** What comes with the grader. */
+export interface Catalogue {
+  /** The first is the default. */
+  labs: [Lab, ...Lab[]];
+  /** The modules that a course's own lab may import, by their names. */
+  entries: Record<string, unknown>;
+}
+
+/** Each of these outranks the settings. */
+export interface CourseChoice {
+  config?: string;
+  lab?: string;
+  model?: string;
+  python?: string;
+}
+
+const isModule = (lab: string): boolean => /[./\\]/.test(lab);
+
+/** With `onlyIfNamed`, the current folder is known to be a learner's, and settings there are not read at all. */
+export function loadCourse(catalogue: Catalogue, choice: CourseChoice, onlyIfNamed = false): Course {
+  const path = choice.config ?? (!onlyIfNamed && existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
+  const written = path === undefined ? DEFAULT_SETTINGS : withPathsFrom(dirname(path), readSettings(path));
+  const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
+  // The current folder may be a learner's, so what is merely found there never chooses code to run.
+  const runsFoundCode = [
+    lab && !choice.lab && isModule(lab) && 'a lab module',
+    python && python === written.python && !choice.python && 'an interpreter',
+  ].find(Boolean);
+  if (runsFoundCode && choice.config === undefined) {
+    throw new InputError(
+      `${CONFIG_FILE} names ${runsFoundCode}, which would run outside the sandbox. If you trust this file, pass --config ${CONFIG_FILE}`,
+    );
+  }
+  return courseWith(catalogue, { ...written, lab, model, python }, path ?? 'settings');
+}
+
+/** `source` names the settings in an error. */
+export function courseWith({ labs, entries }: Catalogue, settings: Settings, source = 'settings'): Course {
+  const { lab: name = labs[0].id } = settings;
+  const { lab, module } = isModule(name)
+    ? loadLabModule(name, entries)
+    : { lab: labs.find(({ id }) => id === name), module: undefined };
+  if (!lab)
+    throw new InputError(
+      `${unknownName(
+        'lab',
+        name,
+        labs.map(({ id }) => id),
+      )} A module is named by its path, such as ./lab.ts`,
+    );
+  checkPoints(settings, lab.checks, source);
+  return courseOf(lab, settings, labs, module);
+}
+
+/** A path in the settings is relative to their file, so that they mean the same from any folder. */
+function withPathsFrom(folder: string, settings: Settings): Settings {
+  const from = (path: string | undefined): string | undefined => path && resolve(folder, path);
+  const { lab, python, roster, overrides, gradebook, fixes } = settings;
+  const interpreterAt = (name: string): string => (/^\.|[/\\]/.test(name) ? resolve(folder, name) : name);
+  return {
+    ...settings,
+    lab: lab && isModule(lab) ? from(lab) : lab,
+    python: python && [python].flat().map(interpreterAt),
+    roster: from(roster),
+    overrides: from(overrides),
+    gradebook: from(gradebook),
+    fixes: from(fixes),
+  };
+}

@@ -1,0 +1,137 @@
+import {
+  asCount,
+  asList,
+  asObject,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  parseJson,
+  toText,
+} from '../../base/json.ts';
+import type { Fault, FaultKind, Message, ToolCall } from '../conversation.ts';
+import { mistyped, NOT_AN_OBJECT, typeOf } from './go-types.ts';
+import { openai } from './openai.ts';
+import { writeResponse } from './responses-reply.ts';
+import { about, abridged, answerFormatIn, refusal, toolsIn, type Wire } from './wire.ts';
+
+const ITEM_TYPES = ['message', 'function_call', 'function_call_output', 'reasoning'];
+const PART_TYPES = ['input_text', 'output_text', 'input_image'];
+
+/** OpenAI's Responses format as Ollama serves it: it keeps no history, and ignores `previous_response_id`. */
+export const responses: Wire = {
+  name: 'responses',
+  path: '/v1/responses',
+
+  readRequest(body) {
+    const items = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : asList(body.input);
+    const system = body.instructions ? [{ role: 'system', text: toText(body.instructions), calls: [] }] : [];
+    const empty: Fault = { kind: 'messages-missing', message: 'the request has no input', refused: false };
+    return {
+      wire: 'responses',
+      model: asText(body.model),
+      stream: body.stream === true,
+      messages: [...system, ...readItems(items)],
+      tools: toolsIn(asList(body.tools)),
+      answerFormat: answerFormatIn(asObject(body.text).format),
+      faults: [
+        ...about(body.input, notTextOrList(body.input, 'input', 'messages-missing')),
+        ...items.flatMap((item, index) => about(item, itemFaults(item, `input[${index}]`))),
+        ...about(body.tools, mistyped(body.tools, 'array', 'ResponsesRequest.tools', 'tool-shape')),
+        ...asList(body.tools).flatMap((tool) => about([tool], toolFaults(tool))),
+        ...(body.model ? [] : [refusal('malformed', 'model is required')]),
+        ...(items.length === 0 ? [empty] : []),
+      ],
+    };
+  },
+
+  readReply(body) {
+    const turns = readItems(asList(body.output));
+    const usage = asObject(body.usage);
+    return {
+      kind: 'reply',
+      text: turns.map(({ text }) => text).join(''),
+      calls: turns.flatMap(({ calls }) => calls),
+      inputTokens: asCount(usage.input_tokens),
+      outputTokens: asCount(usage.output_tokens),
+    };
+  },
+
+  writeReply: writeResponse,
+  writeError: openai.writeError,
+};
+
+const readText = (content: Json | undefined): string =>
+  Array.isArray(content) ? content.map((part) => asText(asObject(part).text)).join('\n') : toText(content ?? '');
+
+const readCall = ({ call_id, name, arguments: args }: JsonObject): ToolCall => ({
+  id: asText(call_id),
+  name: asText(name),
+  args: parseJson(asText(args)) ?? args ?? null,
+});
+
+/** Each call is an item of its own here, and joins the model's turn before it. */
+function readItems(items: Json[]): Message[] {
+  const turns: Message[] = [];
+  for (const written of items) {
+    const item = asObject(written);
+    const [last, sent] = [turns.at(-1), abridged(written)];
+    if (item.type === 'function_call' && last?.role === 'assistant') last.calls.push(readCall(item));
+    else if (item.type === 'function_call') turns.push({ role: 'assistant', text: '', calls: [readCall(item)], sent });
+    else if (item.type === 'function_call_output') {
+      turns.push({
+        role: 'tool',
+        text: readText(item.output),
+        calls: [],
+        callId: asText(item.call_id) || undefined,
+        sent,
+      });
+    } else if (item.type !== 'reasoning') {
+      turns.push({ role: asText(item.role).toLowerCase(), text: readText(item.content), calls: [], sent });
+    }
+  }
+  return turns;
+}
+
+function notTextOrList(value: Json | undefined, field: string, kind: FaultKind): Fault[] {
+  if (value === undefined || value === null || typeof value === 'string' || Array.isArray(value)) return [];
+  const reason = `json: cannot unmarshal ${typeOf(value)} into Go value of type []json.RawMessage`;
+  return [refusal(kind, `${field} must be a string or array: ${reason}`)];
+}
+
+function itemFaults(item: Json, at: string): Fault[] {
+  if (item !== null && !isObject(item)) {
+    return [refusal('malformed', `${at}: json: cannot unmarshal ${typeOf(item)} into Go value of type struct`)];
+  }
+  const { role, type = role ? 'message' : undefined, content, output, arguments: args } = asObject(item);
+  if (!type) return [refusal('malformed', `${at}: input item missing required 'type' field`)];
+  if (!ITEM_TYPES.includes(asText(type)))
+    return [refusal('malformed', `${at}: unknown input item type: "${toText(type)}"`)];
+  if (type === 'function_call_output') return notTextOrList(output, `${at}: output`, 'content-type');
+  if (type === 'function_call') return argumentFaults(args, at);
+  const unknownParts = asList(type === 'message' ? content : [])
+    .map((part, index) => ({ index, partType: asText(asObject(part).type) }))
+    .filter(({ partType }) => !PART_TYPES.includes(partType))
+    .map(({ index, partType }) =>
+      refusal('content-type', `${at}: content[${index}]: unknown content type: ${partType}`),
+    );
+  return [...notTextOrList(content, `${at}: content`, 'content-type'), ...unknownParts];
+}
+
+function argumentFaults(args: Json | undefined, at: string): Fault[] {
+  const [fault] = mistyped(args, 'string', 'ResponsesFunctionCall.arguments', 'echoed-arguments');
+  if (fault) return [{ ...fault, message: `${at}: ${fault.message}` }];
+  const isReadable = !args || isObject(parseJson(asText(args)));
+  return isReadable ? [] : [refusal('echoed-arguments', 'failed to parse function call arguments')];
+}
+
+function toolFaults(tool: Json): Fault[] {
+  const { name, parameters } = asObject(tool);
+  const nameless: Fault = { kind: 'tool-shape', message: 'a tool has no name beside its type', refused: false };
+  const hasProperties = isObject(asObject(parameters).properties ?? {});
+  return [
+    ...mistyped(tool, 'object', 'ResponsesRequest.tools', 'tool-shape'),
+    ...(hasProperties ? [] : [refusal('tool-shape', `failed to unmarshal tool parameters: ${NOT_AN_OBJECT}`)]),
+    ...(asText(name) ? [] : [nameless]),
+  ];
+}

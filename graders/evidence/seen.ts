@@ -1,0 +1,37 @@
+// Gives the evidence to a lab, in the form in which its checks read it.
+import type { Case, Run, Seen } from '../lab/case.ts';
+import { type Binding, partOf } from '../lab/lab.ts';
+import { LANGUAGES } from '../run/languages.ts';
+import { type Submission, textOf } from '../submission/submission.ts';
+import type { Evidence } from './evidence.ts';
+
+/** Undefined if there are no runs. */
+export function seenOf<Tried extends Case>(
+  tried: Tried,
+  runs: Run[] | undefined,
+  { language, places }: Pick<Evidence, 'language' | 'places'>,
+  binding: Binding,
+  { files }: Submission,
+): Seen<Tried> | undefined {
+  const words = LANGUAGES[language].words(binding.packages ?? []);
+  const part: Seen['part'] = (name) => {
+    const place = places[name] ?? { file: '' };
+    return { symbol: binding.parts[name]?.symbol ?? place.file, place };
+  };
+  const own = part(partOf(tried));
+  const everyRun: Seen<Tried>[] = [];
+  for (const run of runs ?? []) {
+    const named = run.file === own.place.file ? own : { symbol: run.file, place: { file: run.file } };
+    everyRun.push({
+      ...run,
+      ...named,
+      case: tried,
+      words,
+      everyRun,
+      part,
+      files: [...files.keys()],
+      source: (file = run.file) => textOf(files.get(file)),
+    });
+  }
+  return everyRun[0];
+}

@@ -1,0 +1,16 @@
+import type { Model } from '../endpoint/conversation.ts';
+import { scriptedReply } from '../endpoint/script.ts';
+import type { Asking } from '../lab/lab.ts';
+
+/** The scripted model for a question of the learner's own. It asks for what the lab improvises, then quotes the results. */
+export function improvisingModel({ improvise }: Asking, onGuess: (guess: string) => void): Model {
+  return ({ request, earlier }) => {
+    const results = request.messages.filter(({ role }) => role === 'tool').map(({ text }) => text.slice(0, 200));
+    const hasAsked = earlier.some(({ answer }) => answer.kind === 'reply' && answer.calls.length > 0);
+    const { calls = [], guess } = hasAsked || request.messages.length === 0 ? {} : improvise(request);
+    if (guess) onGuess(guess);
+    const withoutResults = hasAsked ? 'No tool message reached me.' : 'I see no tool for that question.';
+    const answer = results.length > 0 ? `Your tools told me: ${results.join(' and ')}` : withoutResults;
+    return scriptedReply(request, `ask ${earlier.length}`, calls, answer);
+  };
+}

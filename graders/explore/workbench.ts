@@ -1,0 +1,77 @@
+// Lets a command or an experiment run a submission on cases of its own, outside a grading.
+import { MachineError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { Message } from '../endpoint/conversation.ts';
+import type { LiveModel } from '../endpoint/live/forwarding.ts';
+import { scriptedReply } from '../endpoint/script.ts';
+import { WIRES } from '../endpoint/wires/index.ts';
+import { seenOf } from '../evidence/seen.ts';
+import type { Casting } from '../evidence/trials.ts';
+import { gradeSubmission } from '../grading/grade.ts';
+import type { Sitting, SittingOptions } from '../grading/sitting.ts';
+import type { Case, Seen } from '../lab/case.ts';
+import type { Workbench } from '../lab/lab.ts';
+
+export async function tryCase<Tried extends Case>(
+  sitting: Sitting,
+  tried: Tried,
+  casting?: Casting,
+): Promise<Seen<Tried>> {
+  const { trials, language, binding, submission } = sitting;
+  const seen = seenOf(
+    tried,
+    await trials.run(tried, 'exploring', casting),
+    { language, places: trials.places },
+    binding,
+    submission,
+  );
+  if (!seen) throw new Error('A case gave no run');
+  return seen;
+}
+
+const written = ({ role, text, calls, callId }: Message): JsonObject => ({
+  role,
+  content: text,
+  tool_call_id: callId,
+  tool_calls:
+    calls.length > 0
+      ? calls.map(({ id, name, args }) => ({
+          id,
+          type: 'function',
+          function: { name, arguments: JSON.stringify(args) },
+        }))
+      : undefined,
+});
+
+export function workbenchFor(
+  sitting: Sitting,
+  options: SittingOptions,
+  live: LiveModel | undefined,
+  showWait: (waitingFor: string) => void,
+): Workbench {
+  return {
+    liveModel: live && `${live.name} (${live.server})`,
+    run: (tried) => tryCase(sitting, tried),
+    async passes(checkId) {
+      const { checks } = (await gradeSubmission(sitting.submission, options)).result;
+      return checks.every(({ id, status }) => id !== checkId || status === 'passed');
+    },
+    async send(messages, tools, maxTokens) {
+      const body = { messages: messages.map(written), tools };
+      const request = WIRES.openai.readRequest(body, {});
+      if (!live) return scriptedReply(request, '', [], '');
+      const answer = await live.answer({
+        request,
+        body,
+        earlier: [],
+        conversation: 0,
+        maxTokens,
+        signal: new AbortController().signal,
+      });
+      // No figure is made up for a server that fails.
+      if (answer.kind !== 'reply') throw new MachineError(`The experiment stopped: ${answer.message}`);
+      return answer;
+    },
+    showProgress: (waitingFor) => live && showWait(`${waitingFor}: waiting for ${live.name}`),
+  };
+}

@@ -1,0 +1,77 @@
+import { MachineError } from '../base/errors.ts';
+import type { Course } from '../course/course.ts';
+import type { Model } from '../endpoint/conversation.ts';
+import type { LiveModel } from '../endpoint/live/forwarding.ts';
+import { type Evidence, namedCases } from '../evidence/evidence.ts';
+import { isLive } from '../evidence/gather.ts';
+import type { ConverseCase } from '../lab/case.ts';
+import { type Check, casesOf } from '../lab/check.ts';
+import { judge, readerOf } from '../result/judge.ts';
+import type { Sitting } from './sitting.ts';
+
+export interface LiveOptions {
+  /** Each finds its real model when first needed, or throws a `MachineError`. One that is absent is not used. */
+  ollama?(): Promise<LiveModel>;
+  anthropic?(): Promise<LiveModel>;
+  /** Run Ollama's live checks even where the scripted checks that they wait for have not passed. */
+  always?: boolean;
+  /** The ids of the only checks that are wanted. */
+  only?: string[];
+  /** Told what is being waited for, and with nothing when the wait is over. */
+  onProgress?(waitingFor?: string): void;
+}
+
+const FLAGS = { ollama: '--live on', anthropic: '--live-anthropic' };
+
+export const NEEDS_SANDBOX = 'a real model chooses its own commands here, so it needs the bubblewrap sandbox';
+
+/** Adds the runs that the live checks need to `evidence`, or the reason why each was not made. */
+export async function gatherLive(
+  evidence: Evidence,
+  sitting: Sitting,
+  course: Course,
+  options: LiveOptions,
+): Promise<void> {
+  const liveChecks = course.checks.filter(({ tier }) => tier === 'live');
+  for (const { id } of liveChecks) evidence.notRun[id] = 'Not run.';
+  const scripted = options.ollama || options.anthropic ? judge(evidence, course, sitting.submission).checks : [];
+  const names = namedCases(course.checks);
+  const seenIn = readerOf(evidence, course, sitting.submission);
+
+  async function reasonNotRun(check: Check): Promise<string | undefined> {
+    const cases = casesOf(check).filter((tried): tried is ConverseCase => isLive(tried));
+    const provider = cases[0]?.provider ?? 'ollama';
+    const connect = options[provider];
+    if (!connect) return `Not run: use ${FLAGS[provider]}.`;
+    if (options.only && !options.only.includes(check.id)) return 'Not run.';
+    if (sitting.isolation !== 'bubblewrap' && cases.some(({ live }) => live?.needsSandbox))
+      return `Not run: ${NEEDS_SANDBOX}.`;
+    const unmet = scripted.find(({ id, status }) => check.waitsFor?.includes(id) && status !== 'passed');
+    if (unmet && !(options.always && provider === 'ollama')) return `Not run until ${unmet.id} passes.`;
+
+    const live = await connect().catch((error: unknown) =>
+      error instanceof MachineError ? error : Promise.reject(error),
+    );
+    if (live instanceof MachineError) return live.message;
+    for (const tried of cases) {
+      const name = names.get(tried) ?? '';
+      if (evidence.runs[name]) continue;
+      const { fittedTo, laterMaxTokens } = tried.live ?? {};
+      const earlier = fittedTo && seenIn(fittedTo.case);
+      const model: Model = (prompt) =>
+        live.answer(prompt.earlier.length > 0 ? { ...prompt, maxTokens: laterMaxTokens } : prompt);
+      options.onProgress?.(`${check.id}: waiting for ${live.name}`);
+      const runs = await sitting.trials
+        .run({ ...tried, ...(earlier && fittedTo.fit(earlier)) }, name, { model })
+        .finally(options.onProgress);
+      evidence.runs[name] = runs.map((run) => ({ ...run, liveModel: `${live.name} (${live.server})` }));
+    }
+    return undefined;
+  }
+
+  for (const check of liveChecks) {
+    const reason = await reasonNotRun(check);
+    if (reason) evidence.notRun[check.id] = reason;
+    else delete evidence.notRun[check.id];
+  }
+}

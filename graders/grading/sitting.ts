@@ -1,0 +1,88 @@
+// Sets a submission up to run in one language, for a grading or for a command that only explores.
+import type { Course } from '../course/course.ts';
+import { Trials } from '../evidence/trials.ts';
+import { casesOf } from '../lab/check.ts';
+import { type Binding, bindingsOf, filesOf } from '../lab/lab.ts';
+import { confirmMachine } from '../run/control.ts';
+import type { LanguageName } from '../run/language.ts';
+import { LANGUAGES } from '../run/languages.ts';
+import { Runner } from '../run/runner.ts';
+import { bestIsolation, type Isolation } from '../run/sandbox.ts';
+import { isCode, type Submission, textOf } from '../submission/submission.ts';
+
+export interface SittingOptions {
+  course: Course;
+  /** By default the best that the machine has. */
+  isolation?: Isolation;
+}
+
+export interface Sitting {
+  trials: Trials;
+  language: LanguageName;
+  binding: Binding;
+  isolation: Isolation;
+  submission: Submission;
+  confirmMachine(): Promise<void>;
+}
+
+/** A name with a tag, such as `qwen3:8b`, or one of the families that people name without a tag. */
+const MODEL_NAME =
+  /(?<=["'`=])(?:[a-z][\w./-]{1,60}:[\w.-]{1,40}|(?:llama|qwen|mistral|gemma|phi|granite|smollm|deepseek)[\w.-]{0,40})(?=["'`\n])/g;
+const MOST_MODELS = 20;
+
+/** The languages that a submission has a file of the lab's in, or else the lab's first. */
+export function languagesIn({ files }: Submission, { lab, files: labFiles }: Course): LanguageName[] {
+  const present = new Set([...files.keys()].map(labFiles.properName));
+  const bindings = bindingsOf(lab);
+  const found = bindings.filter(([, binding]) => filesOf(binding).some((file) => isCode(file) && present.has(file)));
+  return (found.length > 0 ? found : bindings.slice(0, 1)).map(([name]) => name);
+}
+
+/** A program that looks for its model in the server's list finds it there, as it does on its author's machine. */
+function modelsFor({ files, dotenv }: Submission, labModel: string): string[] {
+  const texts = [
+    dotenv,
+    ...[...files].filter(([path]) => isCode(path) || path.endsWith('.json')).map(([, bytes]) => textOf(bytes)),
+  ];
+  const named = texts
+    .flatMap((text) => text.match(MODEL_NAME) ?? [])
+    .filter((name) => !/^(node|localhost):/.test(name));
+  return [...new Set([labModel, ...named.map((name) => (name.includes(':') ? name : `${name}:latest`))])].slice(
+    0,
+    MOST_MODELS,
+  );
+}
+
+/** Starts a submission, lets `use` run it, and leaves no process or file behind. */
+export async function withSitting<Value>(
+  submission: Submission,
+  language: LanguageName,
+  { course, isolation: wanted }: SittingOptions,
+  use: (sitting: Sitting) => Promise<Value>,
+): Promise<Value> {
+  const { lab, settings, module } = course;
+  const binding = lab.languages[language] as Binding;
+  const python = settings.python === undefined ? undefined : [settings.python].flat();
+  const languageOptions = { python, packages: binding.packages ?? [], packageFolder: module?.folder };
+  const [program, isolation] = await Promise.all([
+    LANGUAGES[language].prepare(submission, languageOptions),
+    wanted ?? bestIsolation(),
+  ]);
+
+  const { usualCalls = () => [] } = lab;
+  const options = {
+    isolation,
+    seconds: settings.timeLimitSeconds,
+    models: modelsFor(submission, settings.model),
+    usualCalls,
+  };
+  const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], languageOptions, options);
+  const runner = new Runner(submission, program, { ...options, confirmMachine: confirm });
+  const usualQuestion = lab.checks.flatMap(casesOf).find((tried) => 'converse' in tried)?.question ?? '';
+  try {
+    const trials = new Trials(runner, binding, usualCalls, usualQuestion);
+    return await use({ trials, language, binding, isolation, submission, confirmMachine: confirm });
+  } finally {
+    await runner.close();
+  }
+}

@@ -1,0 +1,116 @@
+// A case is one thing that the grader does to a submission. It names parts of the lab, which each language binds to files.
+import type { Json, JsonObject } from '../base/json.ts';
+import type { Script } from '../endpoint/script.ts';
+import type { FileChange, WorldFiles } from '../run/copies.ts';
+import type { Words } from '../run/language.ts';
+import type { Outcome, Place } from '../run/outcome.ts';
+import type { SpyOrder } from '../run/protocol.ts';
+import type { Conversation } from '../run/recorder.ts';
+
+/** What a run finds around it. Each run gets its own. */
+export interface World {
+  /** Files in the folder that the program starts in. Their paths and texts may hold placeholders. */
+  files?: WorldFiles;
+  /** The clock is this far behind while the learner's file loads, and right from then on. */
+  clockBehindMs?: number;
+}
+
+/** Records each call of a part that is a function, or a table of functions. */
+export interface Spy extends Pick<SpyOrder, 'append'> {
+  part: string;
+}
+
+/** Reads a part: an export, all the exports of a code file, or the text of any other file. */
+export interface ReadCase {
+  read: string;
+}
+
+export interface CallCase {
+  /** The part to call. With `key` it is a table, and that entry of it is called. */
+  call: string;
+  key?: string;
+  /** An object is named arguments, and a list is positional ones. */
+  args: JsonObject | Json[];
+  /** For the lab's own use when it judges. The learner's process never sees it. */
+  expected?: Json;
+  world?: World;
+}
+
+export const PROVIDERS = ['ollama', 'anthropic'] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+/** Gives a function a question, or runs a script, and answers in the model's place. */
+export interface ConverseCase {
+  converse: string;
+  question: string;
+  /** What the model says. Its arguments may hold placeholders. In a live case, it is what the question should draw out. */
+  model: Script;
+  /** Whose format the conversation is in. The default is Ollama's. */
+  provider?: Provider;
+  spy?: Spy[];
+  world?: World;
+  /** The requests that the conversation may make, where the usual limit is too few. */
+  mostRequests?: number;
+  /** Where scripts hold several conversations, the case is tried on each in turn, and not only on the likeliest. */
+  inEachConversation?: boolean;
+  /** A real model answers. */
+  live?: {
+    /** The model can make the program act, so it only answers one that is in a sandbox. */
+    needsSandbox?: boolean;
+    /** Keeps each reply after the first this short, where only its input count is wanted. */
+    laterMaxTokens?: number;
+    /** Changes the case by what was seen in another, which is run first. */
+    fittedTo?: { case: ConverseCase; fit(seen: Seen): Partial<ConverseCase> };
+  };
+}
+
+export type Case = ReadCase | CallCase | ConverseCase;
+
+/** A placeholder for a word that is new in each case, and that a program can only know by having met it. */
+export const planted = (name: string): string => `⟦${name}⟧`;
+
+/** A placeholder for the absolute path of the folder that the program starts in. */
+export const START_FOLDER = planted('start');
+
+/** What happened when a case was tried once. This is what the evidence keeps. */
+export interface Run extends Conversation {
+  file: string;
+  /** The question that a function was given. It is null for a script, which asks its own. */
+  question: string | null;
+  outcome: Outcome;
+  /** What the program printed. */
+  output: string;
+  changed: FileChange[];
+  /** Requests that cannot be part of a chat with tools. */
+  strays: string[];
+  /** Text from the model was run as code. */
+  codeRan: boolean;
+  readKeyboard: boolean;
+  /** The hosts that the program asked for TLS with. */
+  securedHosts: string[];
+  /** When it started and ended, in milliseconds since the epoch. */
+  during: [number, number];
+  /** What stood for each of the case's placeholders. */
+  planted: Record<string, string>;
+  /** How many characters the spies add to a result. */
+  appendedLength: number;
+  /** The real model and server, in a live case. */
+  liveModel?: string;
+}
+
+/** A run as a check sees it: with its case, and with the means to speak of the learner's code. */
+export interface Seen<Tried extends Case = Case> extends Run {
+  case: Tried;
+  words: Words;
+  /** What the learner's language calls the case's part, and where it is declared. */
+  symbol: string;
+  place: Place;
+  /** This run, and then the case's runs on the other conversations that scripts hold. */
+  everyRun: Seen<Tried>[];
+  /** What another part is called, and where it is declared. */
+  part(name: string): { symbol: string; place: Place };
+  /** The paths of the submission's files. */
+  files: string[];
+  /** A file's source. It may choose a hint's words, and must never decide a verdict. */
+  source(file?: string): string;
+}

@@ -1,0 +1,141 @@
+// Declares checks and labs. A mistake in a declaration is thrown from the line that makes it, in words for its author.
+import { unknownName } from '../base/show.ts';
+import { LANGUAGE_NAMES, type LanguageName } from '../run/language.ts';
+import { type Cases, type Check, casesOf, TIERS, type Tier } from './check.ts';
+import { bindingsOf, type Lab, partOf } from './lab.ts';
+
+const ID = /^[a-z\d]+(-[a-z\d]+)*$/;
+const CHECK_KEYS = ['id', 'title', 'step', 'tier', 'points', 'needs', 'waitsFor', 'headline', 'cases', 'judge'];
+const CHANGE_KEYS = ['id', 'title', 'add', 'drop', 'tiers', 'packages'];
+
+function insist(isSo: unknown, problem: string): asserts isSo {
+  if (!isSo) throw new Error(problem);
+}
+
+function insistKnown(kind: string, names: string[], known: readonly string[], context: string): void {
+  for (const name of names)
+    if (!known.includes(name)) throw new Error(`${context}: ${unknownName(kind, name, [...known])}`);
+}
+
+const isText = (value: unknown): boolean => typeof value === 'string' && value !== '';
+
+export function check<const Tried extends Cases>(
+  declaration: Omit<Check<Tried>, 'tier' | 'needs'> & { tier?: Tier; needs?: string[] },
+): Check {
+  const declared = { tier: 'required', needs: [], ...declaration } as unknown as Check;
+  const { id, title, step, tier, points, needs, cases, judge } = declared;
+  const context = `The check "${id}"`;
+  insistKnown('key', Object.keys(declaration), CHECK_KEYS, context);
+  insist(isText(id) && ID.test(id), `${context} needs an id of lower-case words with hyphens between them`);
+  insist(isText(title) && isText(step), `${context} needs a title and a step`);
+  insistKnown('tier', [tier], TIERS, context);
+  insist(
+    Number.isInteger(points) && (tier === 'live' ? points === 0 : points > 0),
+    `${context} needs whole points: none if it is live, and otherwise 1 or more`,
+  );
+  insist(Array.isArray(needs) && needs.every(isText), `${context} must list the ids of the checks that it needs`);
+  insist(typeof judge === 'function', `${context} needs a judge function`);
+  insist(cases && casesOf(declared).length > 0, `${context} needs at least one case`);
+  for (const tried of casesOf(declared)) {
+    insist(
+      typeof tried === 'object' && isText(partOf(tried)),
+      `${context} has a case with none of the keys read, call and converse`,
+    );
+    insist(!('call' in tried) || typeof tried.args === 'object', `${context} has a call with no args`);
+    if (!('converse' in tried)) continue;
+    const { tools, turns, answer } = tried.model ?? {};
+    const isWhole = isText(tried.question) && Array.isArray(tools) && turns?.every(Array.isArray) && isText(answer);
+    insist(
+      isWhole,
+      `${context} has a conversation that needs a question, and a model with tools, turns (a list of lists) and an answer`,
+    );
+    insist(
+      !tried.live || tier === 'live',
+      `${context} has a live case, so its tier must be "live": points come from scripted runs only`,
+    );
+  }
+  return declared;
+}
+
+export function defineLab(lab: Lab): Lab {
+  insist(
+    isText(lab?.id) && isText(lab.title) && lab.languages && Array.isArray(lab.checks),
+    'A lab needs an id, a title, languages and checks',
+  );
+  const context = `The lab "${lab.id}"`;
+  insistKnown('language', Object.keys(lab.languages), LANGUAGE_NAMES, context);
+  insist(bindingsOf(lab).length > 0, `${context} needs at least one language`);
+  const earlier: string[] = [];
+  const checks = lab.checks.map(check);
+  for (const declared of checks) {
+    const { id, needs, waitsFor = [] } = declared;
+    insist(!earlier.includes(id), `${context} has two checks called "${id}"`);
+    insistKnown('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
+    const parts = casesOf(declared).flatMap((tried) => [
+      partOf(tried),
+      ...('converse' in tried ? (tried.spy ?? []) : []).map(({ part }) => part),
+    ]);
+    for (const [name, binding] of bindingsOf(lab))
+      insistKnown('part', parts, Object.keys(binding.parts ?? {}), `The check "${id}", in ${name}`);
+    earlier.push(id);
+  }
+  insist(
+    checks.some(({ tier }) => tier === 'required'),
+    `${context} has no required check, so there is nothing to grade`,
+  );
+  return { ...lab, checks };
+}
+
+/** What a course changes in a lab. */
+export interface Changes {
+  id?: string;
+  title?: string;
+  /** Each goes after the last check of its step, or else at the end. */
+  add?: Check[];
+  drop?: string[];
+  /** Moves checks between the required and the bonus tier, with their points. */
+  tiers?: Record<string, Tier>;
+  /** More packages that a submission may import. */
+  packages?: Partial<Record<LanguageName, string[]>>;
+}
+
+export function extend(lab: Lab, changes: Changes): Lab {
+  insist(Array.isArray(lab?.checks), 'extend takes a lab first. A built-in lab is a function: call it');
+  const { id = lab.id, title = lab.title, add = [], drop = [], tiers = {}, packages = {} } = changes;
+  insistKnown('key', Object.keys(changes), CHANGE_KEYS, 'extend');
+  insistKnown(
+    'check id',
+    [...drop, ...Object.keys(tiers)],
+    [...lab.checks, ...add].map((each) => each.id),
+    'extend',
+  );
+  insistKnown('language', Object.keys(packages), Object.keys(lab.languages), 'extend');
+
+  const checks = lab.checks.filter((each) => !drop.includes(each.id));
+  for (const added of add.map(check)) {
+    const lastOfStep = checks.findLastIndex(({ step, tier }) => step === added.step && tier !== 'live');
+    const lastNeeded = checks.findLastIndex((each) => [...added.needs, ...(added.waitsFor ?? [])].includes(each.id));
+    checks.splice(lastOfStep < 0 ? checks.length : Math.max(lastOfStep, lastNeeded) + 1, 0, added);
+  }
+  // What a dropped check needed is still needed by those that came after it.
+  const inherited = (need: string): string[] =>
+    drop.includes(need) && !add.some((added) => added.id === need)
+      ? (lab.checks.find((each) => each.id === need)?.needs.flatMap(inherited) ?? [])
+      : [need];
+  const languages = bindingsOf(lab).map(([name, binding]) => [
+    name,
+    { ...binding, packages: [...(binding.packages ?? []), ...(packages[name] ?? [])] },
+  ]);
+  return defineLab({
+    ...lab,
+    id,
+    title,
+    languages: Object.fromEntries(languages),
+    checks: checks.map((each) => ({
+      ...each,
+      tier: tiers[each.id] ?? each.tier,
+      needs: each.needs.flatMap(inherited),
+      waitsFor: each.waitsFor?.flatMap(inherited),
+    })),
+  });
+}

@@ -1,0 +1,99 @@
+import type { Json, JsonObject } from '../base/json.ts';
+import type { Files } from '../base/write.ts';
+import type { ChatRequest, Message, Reply } from '../endpoint/conversation.ts';
+import type { PlannedCall, UsualCalls } from '../endpoint/script.ts';
+import type { LanguageName } from '../run/language.ts';
+import type { CallCase, Case, ConverseCase, Provider, Seen } from './case.ts';
+import type { Check, Finding } from './check.ts';
+import type { Block, Section } from './section.ts';
+
+/** Where a language keeps one part of the learner's work. */
+export interface Part {
+  /** Relative to `student/`. */
+  file: string;
+  /** An export of that file. Without one the part is the whole file, which a conversation runs as a script. */
+  symbol?: string;
+  /** For a script: any other script that imports this file may hold the part's work too. */
+  orAnyScriptUsing?: string;
+}
+
+/** What a handout or a starter must follow. */
+export interface Rubric {
+  title: string;
+  /** The checks that the course grades, with its points and tiers. */
+  checks: Check[];
+  /** The packages that the course allows. */
+  packages: string[];
+  /** The model that the course's learners run. */
+  model: string;
+}
+
+/** A lab in one language. */
+export interface Binding {
+  parts: Record<string, Part>;
+  /** What a submission may import, besides the language's usual packages. */
+  packages?: string[];
+  /** The files of `student/` that a learner begins with. */
+  starter(rubric: Rubric): Files;
+  /** The learner's instructions, as Markdown. */
+  handout(rubric: Rubric): string;
+}
+
+/** What a section of the report is made from. */
+export interface Graded {
+  /** Undefined if the case was not run. */
+  seenIn<Tried extends Case>(tried: Tried): Seen<Tried> | undefined;
+  /** The findings of the checks that failed, in the lab's order. */
+  failures: (Finding & { check: string })[];
+}
+
+/** What an experiment can use. */
+export interface Workbench {
+  /** The real model and its server, if there is one. */
+  liveModel?: string;
+  run<Tried extends Case>(tried: Tried): Promise<Seen<Tried>>;
+  passes(checkId: string): Promise<boolean>;
+  /** Sends one request to the real model. Without one, the reply is empty and its input count an estimate. */
+  send(messages: Message[], tools: Json[], maxTokens: number): Promise<Reply>;
+  showProgress(waitingFor: string): void;
+}
+
+/** Something for a learner to measure, for no points. It gives what to show, or the check that must pass first. */
+export type Experiment = (bench: Workbench) => Promise<Block[] | { needs: string }>;
+
+/** How `ask` runs the learner's work on a question of their own. */
+export interface Asking {
+  /** A case for each provider, whose question and model are replaced. */
+  cases: Partial<Record<Provider, ConverseCase>>;
+  /** What to ask for when there is no real model. `guess` says what had to be guessed, if anything. */
+  improvise(opening: ChatRequest): { calls: PlannedCall[]; guess?: string };
+}
+
+export interface Lab {
+  id: string;
+  /** Such as "Tool-use lab". */
+  title: string;
+  /** The first is the default. */
+  languages: Partial<Record<LanguageName, Binding>>;
+  /** In the order in which they are run and shown. */
+  checks: Check[];
+  /** By default the model asks for nothing outside a case. */
+  usualCalls?: UsualCalls;
+  sections?: ((graded: Graded) => Section | undefined)[];
+  experiments?: Record<string, Experiment>;
+  ask?: Asking;
+  /** The case that runs one tool alone, for the `call` command. */
+  toolCall?(name: string, args: JsonObject): CallCase;
+}
+
+export const bindingsOf = ({ languages }: Lab): [LanguageName, Binding][] =>
+  Object.entries(languages) as [LanguageName, Binding][];
+
+export const filesOf = ({ parts }: Binding): string[] => [...new Set(Object.values(parts).map(({ file }) => file))];
+
+export const fileNamesOf = (lab: Lab): string[] => [
+  ...new Set(bindingsOf(lab).flatMap(([, binding]) => filesOf(binding))),
+];
+
+export const partOf = (tried: Case): string =>
+  'read' in tried ? tried.read : 'call' in tried ? tried.call : tried.converse;

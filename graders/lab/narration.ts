@@ -1,0 +1,86 @@
+// What happened in a run, put into plain words for results, reports and `ask`. Nothing here is escaped.
+import { isObject, type Json, toText } from '../base/json.ts';
+import { clip, show } from '../base/show.ts';
+import { type Exchange, type Message, replyOf, showCall, type ToolCall } from '../endpoint/conversation.ts';
+import { WIRES } from '../endpoint/wires/index.ts';
+import { openingOf, type SpiedCall } from '../run/recorder.ts';
+import type { Run, Seen } from './case.ts';
+
+const MOST_EXCHANGES = 5;
+const MOST_MESSAGES = 12;
+
+const tellFields = (value: Json | undefined): string =>
+  isObject(value)
+    ? Object.entries(value)
+        .map(([key, field]) => `${key}=${toText(field)}`)
+        .join(', ')
+    : toText(value);
+
+export const tellCall = ({ name, args }: Pick<ToolCall, 'name' | 'args'>): string =>
+  clip(`${name}(${isObject(args) ? tellFields(args) : JSON.stringify(args)})`, 100);
+
+export const tellResult = ({ outcome }: SpiedCall): string =>
+  clip(outcome?.kind === 'returned' ? tellFields(outcome.value) : (outcome?.detail ?? 'did not return'), 100);
+
+function tellMessage({ role, calls, callId }: Message): string {
+  const ids = [...calls.map(({ id, name }) => id || name), ...(callId ? [callId] : [])];
+  return ids.length > 0 ? `${role} (${ids.join(', ')})` : role;
+}
+
+export function tellRequest({ request }: Pick<Exchange, 'request'>, isFirst: boolean): string {
+  if (!isFirst) return clip(request.messages.map(tellMessage).join(', '), 120);
+  const question = request.messages.findLast(({ role }) => role === 'user')?.text ?? '';
+  return `${clip(question, 80)} (tools ${clip(request.tools.map(({ name }) => name).join(', '), 80) || 'none'})`;
+}
+
+export function tellAnswer({ answer }: Exchange, length = 100): string {
+  if (answer.kind !== 'reply')
+    return clip(`${answer.kind === 'refused' ? answer.status : 'no reply,'} ${answer.message}`, 200);
+  return (
+    answer.calls.map((call) => `${tellCall(call)}${call.id ? `, id ${call.id}` : ''}`).join(' and ') ||
+    clip(answer.text, length)
+  );
+}
+
+/** What was tried in a run. */
+export function tellInput(seen: Seen): string {
+  const { case: tried, symbol, file, exchanges, appendedLength } = seen;
+  if ('read' in tried) return symbol;
+  if ('call' in tried) {
+    const args = Array.isArray(tried.args) ? tried.args.map(show).join(', ') : show(tried.args);
+    return `${symbol}${tried.key ? `[${show(tried.key)}]` : ''}(${args})`;
+  }
+  const asked = [...new Set(exchanges.flatMap((exchange) => replyOf(exchange)?.calls ?? []).map(showCall))];
+  const question = seen.question ?? openingOf(seen)?.request.messages.findLast(({ role }) => role === 'user')?.text;
+  const choice = tried.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
+  return [
+    question === undefined ? `running ${file}` : `the question ${show(question)}`,
+    ...(asked.length > 0 ? [clip(`the model ${choice} ${asked.join(' and ')}`, 600)] : []),
+    ...(appendedLength > 0 ? [`${appendedLength} characters are added to the tool's result`] : []),
+  ].join('; ');
+}
+
+function messageLines({ role, text, calls, callId }: Message): string[] {
+  const speaker = clip(callId ? `${role} [${callId}]` : role || '(no role)', 80);
+  return [
+    ...(text || calls.length === 0 ? [`  ${speaker}: ${clip(text, 400)}`] : []),
+    ...calls.slice(0, MOST_MESSAGES).map((call) => `  ${speaker} asks [${clip(call.id, 80)}]: ${showCall(call)}`),
+  ];
+}
+
+function exchangeLines({ request, answer }: Exchange, index: number): string[] {
+  const tools = clip(request.tools.map(({ name }) => name).join(', ')) || 'none';
+  const reply =
+    answer.kind === 'reply'
+      ? [`Reply (${answer.inputTokens} input tokens)`, ...messageLines({ role: 'assistant', ...answer })]
+      : [`No reply: ${clip(answer.message)}`];
+  const sent = request.messages.slice(-MOST_MESSAGES).flatMap(messageLines);
+  return [`Request ${index + 1} to ${WIRES[request.wire].path} (tools: ${tools})`, ...sent, ...reply, ''];
+}
+
+/** A conversation, cut to a readable length. */
+export function transcriptOf({ exchanges }: Pick<Run, 'exchanges'>): string {
+  const more = exchanges.length - MOST_EXCHANGES;
+  const lines = exchanges.slice(0, MOST_EXCHANGES).flatMap(exchangeLines);
+  return [...lines, ...(more > 0 ? [`${more} more requests`] : [])].join('\n');
+}

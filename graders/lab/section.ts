@@ -1,0 +1,23 @@
+// What a lab shows in a report, as data. Every string is plain text, and each renderer escapes it.
+
+/** One arrow or remark of a sequence diagram. `from` and `to` are positions in the diagram's `actors`. */
+export type DiagramStep =
+  | { kind: 'call' | 'reply' | 'refusal'; from: number; to: number; text: string }
+  | { kind: 'remark' | 'failure'; text: string };
+
+export type Block =
+  | { kind: 'text'; text: string }
+  /** A column whose cells are all numbers is aligned right. With `bars`, that column is also drawn as bars. */
+  | { kind: 'table'; headers: string[]; rows: (string | number)[][]; bars?: number }
+  | { kind: 'diagram'; actors: string[]; steps: DiagramStep[] }
+  /** Text in a fixed-width font, folded away under its title. */
+  | { kind: 'listing'; title: string; text: string }
+  /** Something that the learner wrote, under the question that it answers. */
+  | { kind: 'quote'; title: string; text: string };
+
+export interface Section {
+  title: string;
+  blocks: Block[];
+  /** Set where the section holds written answers that a person may want to mark: the id of the check that they earn. */
+  answersFor?: string;
+}

@@ -1,0 +1,104 @@
+// A lab's samples. A folder with only `student/` is a solution. Any other has a `sample.yaml`, with its edits to a solution
+// and the verdict that it must get, and may have whole files of its own in `student/`.
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { InputError, messageOf } from '../base/errors.ts';
+import { listFolder } from '../submission/folder.ts';
+import { readSubmission, type Submission } from '../submission/submission.ts';
+
+const SAMPLE_FILE = 'sample.yaml';
+const texts = z.array(z.string()).optional();
+
+const SAMPLE = z.strictObject({
+  about: z.string(),
+  /** The sample that this one differs from, by its path from any folder above. The default is `solution`. */
+  base: z.string().optional(),
+  remove: texts,
+  /** Each `find` must occur in its file. With no `find`, `put` is appended, `times` times over. */
+  edits: z
+    .array(
+      z.strictObject({ file: z.string(), find: z.string().optional(), put: z.string(), times: z.number().optional() }),
+    )
+    .optional(),
+  /** Saved with CRLF line ends and a byte-order mark. */
+  windows: z.boolean().optional(),
+  /** The files that are saved as UTF-16. */
+  utf16: texts,
+  /** A shorter time limit, for a sample that hangs. */
+  seconds: z.number().optional(),
+  /** `failed` lists every failed check, with its mistake. */
+  expect: z.strictObject({ score: z.number(), bonus: z.number(), failed: z.record(z.string(), z.string()).optional() }),
+  /** Text that the first failure's message, evidence or hint must hold, and must not. */
+  says: texts,
+  neverSays: texts,
+  /** Text on the line that the first failure points to. */
+  pointsAt: z.string().optional(),
+  /** The codes of all of the result's notes. */
+  notes: texts,
+});
+
+export type Sample = z.infer<typeof SAMPLE>;
+export type SampleFiles = Record<string, string>;
+
+const isSample = (folder: string): boolean =>
+  existsSync(join(folder, SAMPLE_FILE)) || existsSync(join(folder, 'student'));
+
+/** The folders of the samples and solutions under `folder`. */
+export const samplesUnder = (folder: string): string[] =>
+  isSample(folder)
+    ? [folder]
+    : readdirSync(folder, { withFileTypes: true }).flatMap((entry) =>
+        entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name) ? samplesUnder(join(folder, entry.name)) : [],
+      );
+
+/** Undefined for a solution. */
+export function readSample(folder: string): Sample | undefined {
+  const path = join(folder, SAMPLE_FILE);
+  try {
+    return existsSync(path) ? SAMPLE.parse(parse(readFileSync(path, 'utf8'))) : undefined;
+  } catch (error) {
+    throw new InputError(`${path}: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`);
+  }
+}
+
+export function baseOf(folder: string, { base = 'solution' }: Sample): string {
+  for (let above = dirname(resolve(folder)); above !== dirname(above); above = dirname(above)) {
+    if (isSample(join(above, base)) && join(above, base) !== resolve(folder)) return join(above, base);
+  }
+  throw new InputError(`${folder}: no folder above it holds the sample "${base}"`);
+}
+
+export const filesIn = (folder: string): SampleFiles =>
+  existsSync(folder)
+    ? Object.fromEntries(
+        listFolder(folder).flatMap(({ path }) =>
+          path.endsWith('/') ? [] : [[path, readFileSync(join(folder, path), 'utf8')]],
+        ),
+      )
+    : {};
+
+/** The whole `student/` folder of a sample. */
+export function filesOfSample(folder: string): SampleFiles {
+  const [own, sample] = [filesIn(join(folder, 'student')), readSample(folder)];
+  if (!sample) return own;
+  const { remove = [], edits = [], windows } = sample;
+  const files = { ...filesOfSample(baseOf(folder, sample)), ...own };
+  for (const file of remove) delete files[file];
+  for (const { file, find, put, times = 1 } of edits) {
+    const text = files[file] ?? '';
+    if (find !== undefined && !text.includes(find)) throw new InputError(`${folder}: ${file} does not hold ${find}`);
+    files[file] = find === undefined ? text + put.repeat(times) : text.replace(find, () => put);
+  }
+  if (windows) for (const [file, text] of Object.entries(files)) files[file] = `\ufeff${text.replaceAll('\n', '\r\n')}`;
+  return files;
+}
+
+export const submissionOf = (files: Record<string, string | Buffer>, utf16: string[] = []): Promise<Submission> =>
+  readSubmission(
+    Object.entries(files).map(([path, text]) => {
+      const bytes = utf16.includes(path) ? Buffer.from(`\ufeff${text}`, 'utf16le') : Buffer.from(text);
+      return { path, size: bytes.length, read: async () => bytes };
+    }),
+  );

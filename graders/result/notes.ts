@@ -1,0 +1,101 @@
+// What passes here and would fail outside: the stand-in answers at every address, and has every model.
+import { clip, lookalike, show } from '../base/show.ts';
+import { ANTHROPIC_MODEL } from '../endpoint/live/anthropic.ts';
+import { isAnthropicsHost } from '../endpoint/wires/anthropic-rules.ts';
+import type { Evidence } from '../evidence/evidence.ts';
+import type { RecordedExchange } from '../run/recorder.ts';
+import { holdsIssuedKey } from '../submission/secrets.ts';
+import { isCode, type Submission, textOf } from '../submission/submission.ts';
+import type { Note } from './result.ts';
+
+const OLLAMA_PORT = '11434';
+const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::(\d+))?$/i;
+const RETIRED = /^claude-(instant|[123][-.]|2$)/;
+const MOST_OF_A_KIND = 3;
+
+/** A note, and a piece of source text that shows the line to change. */
+type Remark = Note & { mark?: string };
+
+function addressRemark({ host }: RecordedExchange): Remark | undefined {
+  const [isLoopback, , , port = '80'] = LOOPBACK.exec(host) ?? [];
+  if (!host || isAnthropicsHost(host) || (isLoopback && port === OLLAMA_PORT)) return undefined;
+  const message = isLoopback
+    ? `Your code dials port ${port}, and Ollama listens on ${OLLAMA_PORT}. The grader answers at any address; outside it, nothing may.`
+    : `Your code dials ${show(host)}. The grader answers at any address; outside it, Ollama is at localhost:${OLLAMA_PORT} and Anthropic at api.anthropic.com.`;
+  return { code: isLoopback ? 'other-port' : 'other-host', message, mark: host };
+}
+
+function modelRemark({ host, request: { model } }: RecordedExchange, labModel: string): Remark | undefined {
+  if (isAnthropicsHost(host)) {
+    const message = `Anthropic has retired the model ${show(model)}. Against the real API, use ${ANTHROPIC_MODEL}.`;
+    return RETIRED.test(model) ? { code: 'retired-model', message, mark: model } : undefined;
+  }
+  if (!lookalike(labModel, [model]) && !(LOOPBACK.test(host) && /^(claude|gpt-\d)/.test(model))) return undefined;
+  const message = `Your code asks for the model ${show(model)}, and the lab's is ${labModel}. Real Ollama has only the models that you have pulled, under their exact names.`;
+  return { code: 'model-name', message, mark: model };
+}
+
+const runnerRemark = ({ isFromRunner }: RecordedExchange): Remark | undefined =>
+  isFromRunner
+    ? {
+        code: 'tool-runner',
+        message:
+          "The SDK's tool runner ran your tools and sent their results. That works, and it is the part that this lab asks you to write by hand.",
+      }
+    : undefined;
+
+export function outsideNotes(evidence: Evidence, submission: Submission, labModel: string): Note[] {
+  const runs = Object.values(evidence.runs).flat();
+  const sources = [...submission.files]
+    .filter(([path]) => isCode(path))
+    .map(([file, bytes]) => ({ file, lines: textOf(bytes).split('\n') }));
+  const placeOf = (isIt: (line: string) => boolean, among = evidence.filesUsed): Note['where'] =>
+    sources
+      .filter(({ file }) => among.includes(file))
+      .map(({ file, lines }) => ({ file, line: lines.findIndex(isIt) + 1 }))
+      .find(({ line }) => line > 0);
+
+  const remarks: Remark[] = [
+    ...runs.flatMap(({ exchanges }) =>
+      exchanges.flatMap((exchange) =>
+        [addressRemark(exchange), modelRemark(exchange, labModel), runnerRemark(exchange)].flatMap((remark) =>
+          remark
+            ? {
+                where: exchange.frames[0] && { file: exchange.frames[0].file, line: exchange.frames[0].line },
+                ...remark,
+              }
+            : [],
+        ),
+      ),
+    ),
+    ...runs
+      .flatMap(({ securedHosts }) => securedHosts.filter((host) => LOOPBACK.test(host)))
+      .map((host) => ({
+        code: 'local-tls',
+        message: `Your code uses https for ${host}. Real Ollama speaks plain http.`,
+        mark: `https://${host}`,
+      })),
+    ...evidence.requireCalls
+      .filter(({ file }) => !/\.c[jt]s$/.test(file))
+      .map(({ file }) => ({
+        code: 'require-in-module',
+        message: `${clip(file, 100)} calls require, which an ES module does not have outside the grader. Use import.`,
+        where: placeOf((line) => /\brequire\s*\(/.test(line), [file]),
+      })),
+    ...sources.flatMap(({ file }) => {
+      const where = placeOf(holdsIssuedKey, [file]);
+      const message = `${clip(file, 100)} holds what looks like a real key. Revoke it, and keep the new one in .env, which is not committed.`;
+      return where ? { code: 'key-in-source', message, where } : [];
+    }),
+  ];
+  const distinct = [...new Map(remarks.toReversed().map((remark) => [remark.message, remark])).values()].reverse();
+  return distinct
+    .filter(
+      ({ code }, index) => distinct.slice(0, index).filter((earlier) => earlier.code === code).length < MOST_OF_A_KIND,
+    )
+    .map(({ code, message, mark, where }) => ({
+      code,
+      message,
+      where: (mark && placeOf((line) => line.includes(mark))) || where,
+    }));
+}

@@ -1,0 +1,178 @@
+// Each run finds the submission's files, and its case's, as they were handed in. A run that changes them leaves its copy
+// behind, and the next gets a new one: the grader never writes in a folder that a living program can rearrange.
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { LIMITS, MB } from '../base/limits.ts';
+import { discard } from '../base/scratch.ts';
+import { isCode, type Submission, textOf } from '../submission/submission.ts';
+import type { Program } from './language.ts';
+
+/** Files by their paths from the folder that a run starts in. A path that ends with a slash is an empty folder. */
+export type WorldFiles = Record<string, string | { linkTo: string }>;
+
+/** A file that a run made, altered or removed. `path` is from the folder that it started in. */
+export interface FileChange {
+  path: string;
+  change: 'made' | 'altered' | 'removed';
+  /** The start of what it holds now. */
+  text?: string;
+}
+
+export interface Copy {
+  /** The folder that holds `student/`, and the one that the program starts in. */
+  project: string;
+  start: string;
+}
+
+/** What is in a folder: for each path, a stamp that changes when the entry does. Links are not followed. */
+export interface Survey {
+  stamps: Map<string, string>;
+  bytes: number;
+}
+
+const MOST_CHANGES = 50;
+/** Past this much in old copies, the program is restarted so that they can be removed. */
+const MOST_LEFT_BYTES = 16 * MB;
+const MOST_LEFT_FILES = 2000;
+
+export function surveyOf(root: string): Survey {
+  const survey: Survey = { stamps: new Map(), bytes: 0 };
+  const folders = [''];
+  for (const folder of folders) {
+    try {
+      for (const name of fs.readdirSync(join(root, folder))) {
+        const path = posix.join(folder, name);
+        const stats = fs.lstatSync(join(root, path), { throwIfNoEntry: false });
+        if (stats?.isDirectory()) folders.push(path);
+        survey.bytes += stats?.size ?? 0;
+        survey.stamps.set(path, stats?.isDirectory() ? 'folder' : `${stats?.size} ${stats?.mtimeMs} ${stats?.ino}`);
+        if (survey.stamps.size > 3 * LIMITS.writtenFiles) return survey;
+      }
+    } catch {
+      // A folder that cannot be listed could hide any amount.
+      if (fs.existsSync(join(root, folder))) survey.bytes += LIMITS.writtenBytes + 1;
+    }
+  }
+  return survey;
+}
+
+export class Copies {
+  /** The one folder that the program may write to. Every copy is inside it. */
+  readonly root: string;
+  readonly #staging: string;
+  readonly #submission: Submission;
+  readonly #startsIn: Program['startsIn'];
+  /** What `root` held when the run in hand began. */
+  #before: Survey = { stamps: new Map(), bytes: 0 };
+  #clean: { copy: Copy; world: string; survey: Survey } | undefined;
+
+  constructor(folder: string, submission: Submission, startsIn: Program['startsIn']) {
+    this.root = join(folder, 'lab');
+    this.#staging = join(folder, 'staging');
+    this.#submission = submission;
+    this.#startsIn = startsIn;
+    fs.mkdirSync(this.root);
+  }
+
+  get isCluttered(): boolean {
+    return (
+      this.#before.bytes > MOST_LEFT_BYTES ||
+      this.#before.stamps.size > MOST_LEFT_FILES + 2 * this.#submission.files.size
+    );
+  }
+
+  /** Whether the run in hand has written more than it may. */
+  get isOverfull(): boolean {
+    const { bytes, stamps } = surveyOf(this.root);
+    return (
+      bytes - this.#before.bytes > LIMITS.writtenBytes || stamps.size - this.#before.stamps.size > LIMITS.writtenFiles
+    );
+  }
+
+  /** Removes every copy. No program may be running. */
+  clear(): void {
+    discard(this.root);
+    fs.mkdirSync(this.root, { recursive: true });
+    this.#clean = undefined;
+  }
+
+  /** A copy that no run has changed. `worldAt` is told the folder that the program will start in. */
+  take(worldAt: (start: string) => WorldFiles): Copy {
+    if (!this.#clean || this.#clean.world !== JSON.stringify(worldAt(this.#clean.copy.start))) {
+      const project = join(this.root, randomBytes(4).toString('hex'));
+      const copy = { project, start: join(project, this.#startsIn) };
+      const world = worldAt(copy.start);
+      this.#stage(world);
+      const survey = surveyOf(this.#staging);
+      fs.renameSync(this.#staging, project);
+      this.#clean = { copy, world: JSON.stringify(world), survey };
+      this.#before = surveyOf(this.root);
+    }
+    return this.#clean.copy;
+  }
+
+  /** What has happened to the copy since it was taken. */
+  changes(): FileChange[] {
+    if (!this.#clean) return [];
+    const { copy, survey } = this.#clean;
+    const { stamps } = surveyOf(copy.project);
+    const paths = [...new Set([...survey.stamps.keys(), ...stamps.keys()])].filter(
+      (path) => survey.stamps.get(path) !== stamps.get(path),
+    );
+    if (paths.length > 0) this.#clean = undefined;
+    return paths
+      .filter((path) => stamps.get(path) !== 'folder')
+      .slice(0, MOST_CHANGES)
+      .map((inProject) => {
+        const path = posix.relative(`/${this.#startsIn}`, `/${inProject}`);
+        if (!stamps.has(inProject)) return { path, change: 'removed' };
+        return {
+          path,
+          change: survey.stamps.has(inProject) ? 'altered' : 'made',
+          text: startOf(join(copy.project, inProject)),
+        };
+      });
+  }
+
+  #stage(world: WorldFiles): void {
+    const { files, folders, dotenv } = this.#submission;
+    const contents = new Map<string, Buffer | WorldFiles[string]>();
+    // Data files lie in both folders, since either may be the one that their author runs the program from.
+    for (const home of new Set(['student', this.#startsIn])) {
+      const isWanted = (path: string): boolean => home === 'student' || !(isCode(path) || /^student(\/|$)/.test(path));
+      for (const path of folders.filter(isWanted)) contents.set(posix.join(home, path, '/'), '');
+      for (const [path, bytes] of files) if (isWanted(path)) contents.set(posix.join(home, path), bytes);
+    }
+    // What the learner's own runs left under a name that the case provides would spoil the case.
+    const topOf = (path: string): string => posix.relative(`/${this.#startsIn}`, `/${path}`).split('/')[0] ?? '';
+    const provided = new Set(Object.keys(world).map((path) => path.split('/')[0]));
+    for (const path of contents.keys()) if (provided.has(topOf(path))) contents.delete(path);
+    for (const [path, entry] of Object.entries(world)) contents.set(posix.join(this.#startsIn, path), entry);
+    for (const path of ['.env', 'student/.env']) contents.set(path, dotenv);
+
+    discard(this.#staging);
+    for (const [path, entry] of contents) {
+      const target = join(this.#staging, path);
+      fs.mkdirSync(path.endsWith('/') ? target : dirname(target), { recursive: true });
+      if (typeof entry === 'object' && 'linkTo' in entry) fs.symlinkSync(entry.linkTo, target, 'junction');
+      else if (!path.endsWith('/')) fs.writeFileSync(target, entry);
+    }
+  }
+}
+
+/** The start of a regular file that really is at `path`, and not behind a link that the program has put on the way. */
+function startOf(path: string): string | undefined {
+  let descriptor: number | undefined;
+  try {
+    descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+    const opened = fs.realpathSync.native(process.platform === 'linux' ? `/proc/self/fd/${descriptor}` : path);
+    if (opened !== path || !fs.fstatSync(descriptor).isFile()) return undefined;
+    const bytes = Buffer.alloc(LIMITS.outputBytes);
+    return textOf(bytes.subarray(0, fs.readSync(descriptor, bytes)));
+  } catch {
+    return undefined;
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}

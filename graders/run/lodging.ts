@@ -1,0 +1,60 @@
+import { closeSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { discard, scratchFolder } from '../base/scratch.ts';
+import { serve } from '../endpoint/server.ts';
+import type { Submission } from '../submission/submission.ts';
+import { Copies } from './copies.ts';
+import { DriverProcess } from './driver-process.ts';
+import type { Program } from './language.ts';
+import type { Recorder } from './recorder.ts';
+import type { Isolation, Workspace } from './sandbox.ts';
+
+/** What one submission holds of the machine: its copies, an endpoint of its own, and a driver restarted when it dies. */
+export class Lodging {
+  readonly copies: Copies;
+  recorder: Recorder | undefined;
+  readonly #folder = scratchFolder('run');
+  readonly #program: Program;
+  readonly #isolation: Isolation;
+  #driver: DriverProcess | undefined;
+  #endpoint: { address: Workspace['endpoint']; close(): Promise<void> } | undefined;
+
+  constructor(submission: Submission, program: Program, isolation: Isolation) {
+    this.#program = program;
+    this.#isolation = isolation;
+    this.copies = new Copies(this.#folder, submission, program.startsIn);
+  }
+
+  async driver(): Promise<DriverProcess> {
+    if (this.#driver?.isReusable && !this.copies.isCluttered) return this.#driver;
+    await this.restart();
+    this.#endpoint ??= await this.#serve();
+    const workspace = { isolation: this.#isolation, root: this.copies.root, endpoint: this.#endpoint.address };
+    this.#driver = await DriverProcess.start(this.#program.launch(workspace), workspace);
+    this.#driver.isOverfull = () => this.copies.isOverfull;
+    return this.#driver;
+  }
+
+  /** Ends the program, and removes all that it wrote. */
+  async restart(): Promise<void> {
+    if (!this.#driver) return;
+    await this.#driver.close();
+    this.#driver = undefined;
+    this.copies.clear();
+  }
+
+  async close(): Promise<void> {
+    await this.#driver?.close();
+    await this.#endpoint?.close();
+    discard(this.#folder);
+  }
+
+  async #serve(): Promise<{ address: Workspace['endpoint']; close(): Promise<void> }> {
+    const listener = (): Recorder | undefined => this.recorder;
+    if (this.#isolation === 'process') return serve(listener);
+    // A socket's path is silently cut at 108 bytes, so it is made through a short name for its folder.
+    const folder = openSync(this.#folder, 'r');
+    const endpoint = await serve(listener, `/proc/self/fd/${folder}/socket`);
+    return { address: join(this.#folder, 'socket'), close: () => endpoint.close().finally(() => closeSync(folder)) };
+  }
+}

@@ -1,0 +1,92 @@
+"""Wraps functions, to report each call and to add to its result."""
+
+import copy
+import functools
+import inspect
+import itertools
+from collections.abc import Awaitable, Callable, Mapping, MutableMapping
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
+
+from channel import SETTINGS, Event, emit, returned, stack_here, threw
+
+_ids = itertools.count(1)
+
+
+class Spies:
+    def __init__(self, orders: list[Event]) -> None:
+        self.orders = orders
+        self.calls = itertools.count(1)
+
+    def watch(self, name: str, module: ModuleType) -> None:
+        """Wraps the exports of a module of the learner's that has just been imported, if any is spied on."""
+        for index, order in enumerate(self.orders):
+            symbol = order["symbol"]
+            value = getattr(module, symbol, None) if order["file"] == f"{name}.py" else None
+            if callable(value):
+                vars(module)[symbol] = self._wrap(index, symbol, value)
+            elif isinstance(value, Mapping):
+                wrapped = {key: self._wrap(index, key, entry) for key, entry in value.items() if callable(entry)}
+                if isinstance(value, MutableMapping):
+                    value.update(wrapped)
+                else:
+                    vars(module)[symbol] = {**value, **wrapped}
+
+    def _wrap(self, spy: int, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        append = self.orders[spy].get("append")
+
+        def succeed(call: int, result: Any) -> Any:
+            is_appended = bool(append) and result is not None
+            emit({"event": "call-ended", "id": call, "ending": returned(result), "wasAppended": is_appended})
+            return _appended(result, **append) if append and is_appended else result
+
+        async def finish(call: int, pending: Awaitable[Any]) -> Any:
+            try:
+                return succeed(call, await pending)
+            except Exception as error:
+                emit({"event": "call-ended", "id": call, "ending": threw(error)})
+                raise
+
+        @functools.wraps(function)
+        def wrapper(*args: Any, **keywords: Any) -> Any:
+            if next(self.calls) > SETTINGS["mostSpiedCalls"]:
+                return function(*args, **keywords)
+            call = next(_ids)
+            named = returned(_by_name(function, args, keywords))["value"]
+            emit({"event": "called", "id": call, "spy": spy, "name": str(name), "args": named, "stack": stack_here()})
+            try:
+                result = function(*args, **keywords)
+            except Exception as error:
+                emit({"event": "call-ended", "id": call, "ending": threw(error)})
+                raise
+            return finish(call, result) if inspect.isawaitable(result) else succeed(call, result)
+
+        @functools.wraps(function)
+        async def async_wrapper(*args: Any, **keywords: Any) -> Any:
+            return await wrapper(*args, **keywords)
+
+        return async_wrapper if inspect.iscoroutinefunction(function) else wrapper
+
+
+def _by_name(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    """In Python, passing an argument by its position is as good as passing it by name."""
+    return {**dict(zip(inspect.signature(function).parameters if args else [], args)), **keywords}
+
+
+def _appended(result: Any, key: str, text: str) -> Any:
+    """The text goes last, and inside the JSON if the result is JSON, so that the result stays usable."""
+    if isinstance(result, Mapping):
+        return {**result, key: text}
+    if isinstance(result, list):
+        return [*result, text]
+    # A dataclass or a model has room for no new field, so the text goes into the last one that holds text.
+    with suppress(Exception):
+        fields = getattr(result, "__slots__", None) if not hasattr(result, "__dict__") else vars(result)
+        field = [name for name in fields or [] if isinstance(getattr(result, name), str)][-1]
+        longer = copy.copy(result)
+        object.__setattr__(longer, field, f"{getattr(result, field)} {text}")
+        return longer
+    written = str(result)
+    is_json = written.startswith("{") and written.endswith("}")
+    return f'{written[:-1]},"{key}":"{text}"}}' if is_json else f"{written} {text}"

@@ -1,0 +1,73 @@
+// Wraps functions, to report each call and to add to its result.
+import { MAX_SPIED_CALLS, type SpyOrder } from '../../protocol.ts';
+import { emit, portable, returned, stackHere, threw } from './channel.ts';
+
+type Callable = (...args: unknown[]) => unknown;
+
+const holdsFunctions = (value: unknown): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  Object.values(Object.getOwnPropertyDescriptors(value)).some((property) => typeof property.value === 'function');
+
+// A frozen table of functions is good practice, and could not be wrapped.
+const { freeze } = Object;
+Object.freeze = (<Value>(value: Value) => (holdsFunctions(value) ? value : freeze(value))) as typeof freeze;
+
+let lastId = 0;
+
+export class Spies {
+  readonly #orders: SpyOrder[];
+  readonly #wrappers = new WeakSet<object>();
+  #calls = 0;
+
+  constructor(orders: SpyOrder[]) {
+    this.#orders = orders;
+  }
+
+  /** A function comes back wrapped. A table comes back as it is, with each of its functions wrapped in place. */
+  wrap(spy: number, value: unknown, name = this.#orders[spy]?.symbol ?? ''): unknown {
+    if (typeof value !== 'function') {
+      for (const [key, entry] of Object.entries(value ?? {})) {
+        if (typeof entry === 'function') Reflect.set(value as object, key, this.wrap(spy, entry, key));
+      }
+      return value;
+    }
+    if (this.#wrappers.has(value)) return value;
+    const wrapper = new Proxy(value as Callable, {
+      apply: (target, self, args) => this.#run(spy, name, () => target.apply(self, args), args),
+    });
+    this.#wrappers.add(wrapper);
+    return wrapper;
+  }
+
+  #run(spy: number, name: string, call: () => unknown, args: unknown[]): unknown {
+    if (++this.#calls > MAX_SPIED_CALLS) return call();
+    const id = ++lastId;
+    const { append } = this.#orders[spy] ?? {};
+    emit({ event: 'called', id, spy, name, args: portable(args[0]).value ?? null, stack: stackHere() });
+    const succeed = (result: unknown): unknown => {
+      const wasAppended = append !== undefined && result !== undefined && result !== null;
+      emit({ event: 'call-ended', id, ending: returned(result), wasAppended });
+      return wasAppended ? appended(result, append) : result;
+    };
+    const fail = (error: unknown): never => {
+      emit({ event: 'call-ended', id, ending: threw(error) });
+      throw error;
+    };
+    try {
+      const result = call();
+      return result instanceof Promise ? result.then(succeed, fail) : succeed(result);
+    } catch (error) {
+      return fail(error);
+    }
+  }
+}
+
+/** The text goes last, and inside the JSON if the result is JSON, so that the result stays usable. */
+function appended(result: unknown, { key, text }: NonNullable<SpyOrder['append']>): unknown {
+  if (Array.isArray(result)) return [...result, text];
+  if (typeof result === 'object')
+    return Object.setPrototypeOf({ ...result, [key]: text }, Object.getPrototypeOf(result));
+  const written = String(result);
+  return /^\{.+\}$/s.test(written) ? `${written.slice(0, -1)},"${key}":"${text}"}` : `${written} ${text}`;
+}

@@ -1,0 +1,49 @@
+// The few changes to a bundle's code that no plugin of the bundler can make. None adds a line, so places stay true.
+import { type AnyNode, parse } from 'acorn';
+import { full } from 'acorn-walk';
+
+interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/**
+ * A spied export is wrapped from its birth, so that a copy or an alias made in its own file is spied on too. The glue
+ * names each as `__toolgrade.spy(index, name)`. `metaAt` gives what stands for `import.meta` at a line and column.
+ */
+export function instrumented(code: string, metaAt: (line: number, column: number) => string): string {
+  if (!code.includes('__toolgrade.spy(') && !code.includes('import.meta')) return code;
+  const program = parse(code, { ecmaVersion: 'latest', sourceType: 'module' });
+  const edits: Edit[] = [];
+  const spied = new Map<string, number>();
+  full(program, (node) => {
+    if (node.type === 'MetaProperty' && node.meta.name === 'import') {
+      const lines = code.slice(0, node.start).split('\n');
+      edits.push({ start: node.start, end: node.end, text: metaAt(lines.length, (lines.at(-1)?.length ?? 0) + 1) });
+    } else if (node.type === 'CallExpression' && code.startsWith('__toolgrade.spy(', node.start)) {
+      const [index, value] = node.arguments;
+      if (index?.type === 'Literal' && value?.type === 'Identifier') spied.set(value.name, Number(index.value));
+    }
+  });
+  edits.push(...program.body.flatMap((statement) => births(statement, spied)));
+  return edits
+    .sort((a, b) => b.start - a.start)
+    .reduce((edited, { start, end, text }) => edited.slice(0, start) + text + edited.slice(end), code);
+}
+
+const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
+
+function births(statement: AnyNode, spied: Map<string, number>): Edit[] {
+  if (statement.type === 'FunctionDeclaration' && statement.id && spied.has(statement.id.name)) {
+    // A declared function exists before any line runs.
+    const { name } = statement.id;
+    return [insertion(0, `${name} = __toolgrade.spy(${spied.get(name)}, ${name});`)];
+  }
+  if (statement.type !== 'VariableDeclaration') return [];
+  return statement.declarations.flatMap(({ id }) =>
+    id.type === 'Identifier' && spied.has(id.name)
+      ? insertion(statement.end, `${id.name} = __toolgrade.spy(${spied.get(id.name)}, ${id.name});`)
+      : [],
+  );
+}
