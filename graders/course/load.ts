@@ -24,7 +24,7 @@ export interface CourseChoice {
   python?: string;
 }
 
-const isModule = (lab: string): boolean => /[./\\]/.test(lab);
+export const isModule = (lab: string): boolean => /[./\\]/.test(lab);
 
 /** With `onlyIfNamed`, the current folder is known to be a learner's, and settings there are not read at all. */
 export function loadCourse(catalogue: Catalogue, choice: CourseChoice, onlyIfNamed = false): Course {
