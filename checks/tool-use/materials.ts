@@ -1,13 +1,7 @@
 // The starter and the handout, filled in from templates/tool-use/ so that they follow the course.
-import { type Binding, fromTemplate, packagedText, type Rubric } from 'toolgrade/authoring';
+import { type Binding, fromTemplate, type LanguageName, packagedText, type Rubric } from 'toolgrade/authoring';
+import type { Climate } from './climate.ts';
 import { stagesOf } from './handout-stages.ts';
-
-type Language = 'typescript' | 'python';
-
-interface Climate {
-  cities: Record<string, number>;
-  elsewhere: number;
-}
 
 /** What `names.json` calls the starter's files. The handout's template uses the rest of it. */
 interface Names {
@@ -18,7 +12,7 @@ interface Names {
 
 const template = (path: string): string => packagedText(`templates/tool-use/${path}`);
 
-export function materials(language: Language, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
+export function materials(language: LanguageName, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
   const namesOf = (): Names => JSON.parse(template(`${language}/names.json`));
   return {
     starter(rubric) {
@@ -55,7 +49,7 @@ const someCheckOf = ({ checks }: Rubric): string | undefined =>
 
 const isOneWord = (city: string): boolean => /^[a-z]+$/i.test(city);
 
-function weatherOf({ cities, elsewhere }: Climate, language: Language): Record<string, string | number> {
+function weatherOf({ cities, elsewhere }: Climate, language: LanguageName): Record<string, string | number> {
   const entries = Object.entries(cities);
   const keyOf = (city: string): string => (language === 'typescript' && isOneWord(city) ? city : JSON.stringify(city));
   const table = entries.map(([city, celsius]) => `${keyOf(city)}: ${celsius}`).join(', ');

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../base/errors.ts';
 import { scratchFolder } from '../base/scratch.ts';
 import { type Files, writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
-import { courseWith, isModule, loadCourse } from '../course/load.ts';
+import { courseWith, isModule } from '../course/load.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS, readSettings } from '../course/settings.ts';
 import { bundleFor, EXECUTABLES } from '../init/bundle.ts';
 import { MODULE_FILE } from '../init/cargo.ts';
@@ -14,6 +14,7 @@ import { CATALOGUE } from '../labs.ts';
 import type { PlatformName } from '../platforms/platform.ts';
 import type { LanguageName } from '../run/language.ts';
 import { print } from './console.ts';
+import { courseFrom } from './options.ts';
 
 export interface InitFlags {
   platform: PlatformName;
@@ -39,7 +40,8 @@ export async function initCommand(folder: string, flags: InitFlags): Promise<num
 
   const course = portable(instructorsCourse(flags));
   const language = flags.language ?? firstLanguage(course);
-  const files = platform === 'github' ? filesIn(await repositoryFor(course, language)) : await bundleFor(platform, course);
+  const files =
+    platform === 'github' ? filesIn(await repositoryFor(course, language)) : await bundleFor(platform, course);
   writeNew(folder, files);
   print(`Wrote ${Object.keys(files).length} files to ${folder}. ${NEXT[platform]}`);
   for (const { id, name } of platform === 'github' && !flags.language ? otherLanguages(course.lab, language) : []) {
@@ -62,17 +64,22 @@ async function update(handedOut: HandedOut, flags: InitFlags): Promise<number> {
 const firstLanguage = ({ lab }: Course): LanguageName => Object.keys(lab.languages)[0] as LanguageName;
 
 /** `init` starts no interpreter. Naming one here keeps the one in found settings from being refused. */
-const instructorsCourse = ({ config, lab }: InitFlags): Course => loadCourse(CATALOGUE, { config, lab, python: 'unused' });
+const instructorsCourse = ({ config, lab }: InitFlags): Course => courseFrom({ config, lab, python: 'unused' });
 
 /** What the instructor does not name stays as it was handed out, so that an update never resets a course by accident. */
 function courseForUpdate({ folder, settings = DEFAULT_SETTINGS }: HandedOut, flags: InitFlags): Course {
   const instructors = flags.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
-  const isLabNamed = flags.lab !== undefined || (instructors !== undefined && readSettings(instructors).lab !== undefined);
+  const isLabNamed =
+    flags.lab !== undefined || (instructors !== undefined && readSettings(instructors).lab !== undefined);
   if (!isLabNamed && settings.lab && isModule(settings.lab)) {
-    throw new InputError(`Nothing was written, because ${folder} has a course's own lab module. Name yours with --lab or --config.`);
+    throw new InputError(
+      `Nothing was written, because ${folder} has a course's own lab module. Name yours with --lab or --config.`,
+    );
   }
   const lab = isLabNamed ? flags.lab : settings.lab;
-  return instructors ? instructorsCourse({ ...flags, lab }) : courseWith(CATALOGUE, { ...settings, lab }, join(folder, CONFIG_FILE));
+  return instructors
+    ? instructorsCourse({ ...flags, lab })
+    : courseWith(CATALOGUE, { ...settings, lab }, join(folder, CONFIG_FILE));
 }
 
 /** A module travels as one file. One that reads its neighbours as it loads would fail only in the learners' hands. */
@@ -94,7 +101,9 @@ function writeNew(folder: string, files: Files): void {
   const taken = Object.keys(files).filter((name) => existsSync(join(folder, name)));
   if (taken.length > 0) {
     const advice = taken.includes('lab.test.js') ? '. To refresh a repository, add --update' : '';
-    throw new InputError(`Nothing was written, because that would overwrite these in ${folder}: ${taken.join(', ')}${advice}`);
+    throw new InputError(
+      `Nothing was written, because that would overwrite these in ${folder}: ${taken.join(', ')}${advice}`,
+    );
   }
   writeFiles(folder, files);
   for (const name of EXECUTABLES.filter((each) => each in files)) chmodSync(join(folder, name), 0o755);

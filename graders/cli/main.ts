@@ -5,6 +5,7 @@ import { InputError, MachineError } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { CONFIG_FILE } from '../course/settings.ts';
 import { PLATFORM_NAMES } from '../platforms/platform.ts';
+import { LANGUAGE_NAMES } from '../run/language.ts';
 import { warn } from './console.ts';
 import { LAB_FLAG, withCourseFlags, withRunFlags } from './options.ts';
 
@@ -82,6 +83,10 @@ program
   .description("write the repository that learners start from, or a hosted grader's bundle")
   .argument('<dir>')
   .addOption(new Option('--platform <name>', 'what to write').choices(PLATFORM_NAMES).default('github'))
+  .addOption(
+    new Option('--language <name>', "of the starter and handout (default: the lab's first)").choices(LANGUAGE_NAMES),
+  )
+  .option('--update', 'refresh a repository that was handed out, and leave student/ alone')
   .option(...LAB_FLAG)
   .option('--config <file>', `course settings to include (default: ./${CONFIG_FILE}, if there is one)`)
   .action(async (folder, flags) => finish(await (await import('./init.ts')).initCommand(folder, flags)));

@@ -49,5 +49,7 @@ function installedVersion(name: string, { module }: Course): string {
   const searched = createRequire(join(folder, 'package.json')).resolve.paths(name) ?? [];
   const found = searched.map((path) => join(path, name, 'package.json')).find(existsSync);
   if (found) return JSON.parse(readFileSync(found, 'utf8')).version;
-  throw new InputError(`The lab allows the package ${name}, which is not installed. In ${folder}, run: npm install ${name}`);
+  throw new InputError(
+    `The lab allows the package ${name}, which is not installed. In ${folder}, run: npm install ${name}`,
+  );
 }

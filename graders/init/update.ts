@@ -32,7 +32,10 @@ export function readHandedOut(folder: string): HandedOut {
 }
 
 /** The files to write, and the earlier grader and lab module, which are to be removed after that. */
-export function updateOf({ folder, project, settings }: HandedOut, fresh: Repository): { files: Files; outdated: string[] } {
+export function updateOf(
+  { folder, project, settings }: HandedOut,
+  fresh: Repository,
+): { files: Files; outdated: string[] } {
   const files = filesIn({
     project: {
       ...project,

@@ -4,7 +4,7 @@ import { markdownText } from '../render/escape.ts';
 import { blocks, list } from '../render/markdown.ts';
 import { failureDetail, notesOf } from '../render/report.ts';
 import { scoreLine } from '../render/wording.ts';
-import { nextCheck, requiredChecks } from '../result/result.ts';
+import { nextCheck, type Result, requiredChecks } from '../result/result.ts';
 import type { Platform } from './platform.ts';
 
 /** Gradescope's `results.json`, in the output folder. */
@@ -24,7 +24,7 @@ export const gradescope: Platform = (result, { out, preface }) => {
   const heading = blocks(preface, `**${scoreLine(result)}**`);
   const results =
     result.score === null
-      ? { output: blocks(heading, markdownText(nextCheck(result)?.message ?? '')) }
+      ? { output: heading, tests: [notGraded(result)] }
       : {
           score: result.score,
           output: blocks(
@@ -37,3 +37,17 @@ export const gradescope: Platform = (result, { out, preface }) => {
         };
   return { files: { [join(out, 'results.json')]: jsonFile({ ...results, output_format: 'md' }) } };
 };
+
+/** Gradescope shows nothing of a result that has neither a score nor tests, so a fault is one test of no worth. */
+const notGraded = (result: Result): object => ({
+  name: 'Not graded',
+  score: 0,
+  max_score: 0,
+  status: 'failed',
+  output: blocks(
+    'The grader could not finish, so this is not a grade. Tell your instructor.',
+    markdownText(nextCheck(result)?.message ?? ''),
+  ),
+  output_format: 'md',
+  visibility: 'visible',
+});
