@@ -1,46 +1,111 @@
-import { expect, test } from 'vitest';
-import { RUBRIC } from '../../checks/rubric.ts';
-import { filesIn } from '../../fixtures/samples.ts';
+import { describe, expect, test } from 'vitest';
+import { toolUse } from '../../checks/index.ts';
+import { filesIn, submissionOf } from '../../fixtures/samples.ts';
+import { check, extend, type Lab, type LanguageName } from '../../graders/authoring/index.ts';
 import { packagePath } from '../../graders/base/package.ts';
-import { read } from '../support/cli.ts';
-import { gradeFiles } from '../support/samples.ts';
+import { type Course, courseOf, rubricOf } from '../../graders/course/course.ts';
+import { DEFAULT_SETTINGS, type Settings } from '../../graders/course/settings.ts';
+import { gradeSubmission } from '../../graders/grading/grade.ts';
+import { claimUnder, pythonSections, type Sections, typescriptSections } from '../support/learner.ts';
+import { needPython } from '../support/needs.ts';
 
-const handout = read(packagePath('docs/lab.md'));
+const LANGUAGES: LanguageName[] = ['typescript', 'python'];
+const courseFor = (lab: Lab, settings: Partial<Settings> = {}): Course =>
+  courseOf(lab, { ...DEFAULT_SETTINGS, timeLimitSeconds: 30, ...settings }, [lab]);
 
-/** A step's code, and what the handout says that the next grading shows. */
-function step(number) {
-  const text = handout.slice(handout.indexOf(`<!-- step-${number} -->`));
-  const [, claim, score] = /`npm run grade`[.:] (.*?)pass(?:es)?: `Score: (\d+) of 100`/s.exec(text);
-  return { code: /```ts\n(.*?)```/s.exec(text)[1], earns: claim.match(/(?<=`)[a-z-]+(?=`)/g), score: Number(score) };
+function materialsOf(course: Course, language: LanguageName) {
+  const [binding, rubric] = [course.lab.languages[language], rubricOf(course, language)];
+  return { starter: binding.starter(rubric), handout: binding.handout(rubric) };
 }
 
-test("each step's code earns the checks that the handout says it does", async () => {
-  const files = filesIn(packagePath('student'));
-  const earned = [];
-  async function expectEarned({ earns, score }) {
+async function expectClaimsTrue(course: Course, language: LanguageName, sectionsOf: (handout: string) => Sections) {
+  const { starter: files, handout } = materialsOf(course, language);
+  const earned: string[] = [];
+  for (const [heading, work] of sectionsOf(handout)) {
+    Object.assign(files, work(files));
+    const { earns, score } = claimUnder(handout, heading);
     earned.push(...earns);
-    const { result } = await gradeFiles(files);
+    const { result } = await gradeSubmission(await submissionOf(files), { course });
     const passed = result.checks.filter(({ status }) => status === 'passed').map(({ id }) => id);
-    expect([result.score, passed.sort()]).toEqual([score, earned.sort()]);
+    expect([result.score, passed.sort()], heading).toEqual([score, earned.sort()]);
   }
+}
 
-  files['tools.ts'] =
-    files['tools.ts'].replace(
-      /^export (function getWeather.*?^}|const WEATHER_SCHEMA.*?^};|const REGISTRY.*?;)$/gms,
-      '',
-    ) + step(1).code;
-  await expectEarned(step(1));
+describe("each step's code earns the checks that the handout says it does", () => {
+  test('in TypeScript', () => expectClaimsTrue(courseFor(toolUse()), 'typescript', typescriptSections));
 
-  files['roundtrip-ollama.ts'] = step(2).code;
-  await expectEarned(step(2));
+  test('in Python', async (context) => {
+    await expectClaimsTrue(courseFor(toolUse(), { python: await needPython(context) }), 'python', pythonSections);
+  });
 
-  const filled = step(3)
-    .code.replace('____', 'REGISTRY[call.function.name](JSON.parse(call.function.arguments))')
-    .replace('____', "{ role: 'tool', tool_call_id: call.id, content: JSON.stringify(result) }");
-  files['roundtrip-ollama.ts'] = step(2).code.replace(/.*Step 3 replaces this line.*/, () => filled);
-  await expectEarned(step(3));
+  test("with a course's own cities, points and tiers", async () => {
+    const climate = { cities: { 'São Paulo': 27, "N'Djamena": 38, Yakutsk: -30 }, elsewhere: 11 };
+    const lab = extend(toolUse(climate), { tiers: { 'no-eval': 'bonus' }, drop: ['weather-schema'] });
+    await expectClaimsTrue(
+      courseFor(lab, { points: { 'tool-result': 40, 'lean-result': 0 } }),
+      'typescript',
+      typescriptSections,
+    );
+  });
 });
 
-test('the handout names every check that has points', () => {
-  expect(RUBRIC.filter(({ id, points }) => points > 0 && !handout.includes(`\`${id}\``))).toEqual([]);
+test("the checkout's starter and handout are the default course's", async () => {
+  const { starter, handout } = materialsOf(courseFor(toolUse()), 'typescript');
+  expect(filesIn(packagePath('student'))).toEqual(starter);
+  await expect(handout).toMatchFileSnapshot(packagePath('docs/lab.md'));
+});
+
+describe.for(LANGUAGES)('the %s handout', (language) => {
+  const scored = toolUse().checks.filter(({ points }) => points > 0);
+
+  test('teaches every check that has points, and names only its own language', () => {
+    const { handout } = materialsOf(courseFor(toolUse()), language);
+    const [lessons] = handout.split('## Points');
+    expect(scored.filter(({ id }) => !lessons.includes(`\`${id}\``))).toEqual([]);
+    expect(handout).not.toMatch(/This course|<%|[^`]``[^`]/);
+    expect(handout).not.toMatch(language === 'python' ? /\.ts\b|getWeather|JSON\.parse/ : /\.py\b|json\.loads/);
+  });
+
+  test('never names a check that the course dropped', () => {
+    for (const { id } of scored) {
+      expect(materialsOf(courseFor(toolUse(), { points: { [id]: 0 } }), language).handout).not.toMatch(
+        new RegExp(`[\` ]${id}\``),
+      );
+    }
+  });
+
+  test('leaves out dropped steps, and so does the starter', () => {
+    const drop = scored.filter(({ step }) => !['Step 1', 'Step 2', 'Step 3'].includes(step)).map(({ id }) => id);
+    const { starter, handout } = materialsOf(courseFor(extend(toolUse(), { drop })), language);
+    expect(handout).toContain('`Score: 60 of 60`');
+    expect(Object.keys(starter)).toHaveLength(2);
+    expect(handout + Object.values(starter)).not.toMatch(
+      /step [456]|stretch|reflection|get_time|TIME_SCHEMA|run_?tool|bonus/i,
+    );
+  });
+
+  test("shows the course's cities, model, packages, tiers and added checks", () => {
+    const added = (id: string, step: string, tier: 'required' | 'bonus') =>
+      check({
+        id,
+        title: `${id} is done`,
+        step,
+        tier,
+        points: 7,
+        cases: { all: { read: 'tools' } },
+        judge: () => undefined,
+      });
+    const lab = extend(toolUse({ cities: { Oslo: 3, Cairo: 31 }, elsewhere: 12 }), {
+      add: [added('early', 'Step 2', 'required'), added('late', 'Project', 'bonus')],
+      tiers: { reflection: 'required' },
+      packages: { [language]: ['extra'] },
+    });
+    const { handout } = materialsOf(courseFor(lab, { model: 'qwen3:8b' }), language);
+    expect(handout).toContain('Oslo 3 °C, Cairo 31, any other city 12');
+    expect(handout).not.toMatch(/Paris|Reykjavik|qwen2\.5/);
+    expect(handout).toContain('and `extra`');
+    expect(claimUnder(handout, 'Step 2')).toEqual({ earns: ['tool-request', 'early'], score: 42, bonus: 0 });
+    expect(claimUnder(handout, 'Reflection (10 minutes)')).toEqual({ earns: ['reflection'], score: 109, bonus: 0 });
+    expect(handout).toMatch(/## More for this course[^#]*`late` \(bonus\): late is done/);
+  });
 });

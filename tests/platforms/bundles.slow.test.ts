@@ -4,11 +4,10 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { writeFiles } from '../../graders/base/write.ts';
-import { folderWith, QUIET, read, readJson, toolgrade, under } from '../support/cli.ts';
+import { folderWith, read, readJson, toolgrade, under } from '../support/cli.ts';
+import { env, slow } from '../support/installed.ts';
 import { needPosix, needProgram, needPython } from '../support/needs.ts';
 
-const slow = { timeout: 600_000 };
-const env = { ...QUIET, npm_config_prefer_offline: 'true' };
 const CHEAT = {
   'toolgrade.config.json': '{"points": {"tool-result": 0}}',
   '.npmrc': 'registry=http://127.0.0.1:1',
@@ -105,5 +104,25 @@ describe('Gradescope', () => {
     const failed = tests.filter(({ status }) => status === 'failed');
     expect([sum(tests, 'score'), sum(tests, 'max_score'), failed.length === 0]).toEqual([score, 100, score === 100]);
     expect(failed.some(({ output }) => output.includes('**Hint.**'))).toBe(score < 100);
+  });
+
+  test.for([
+    ['the grader cannot run Python', 'python/bin/python', 'does not run as Python'],
+    ['the grader cannot start', 'node_modules/.bin/toolgrade', 'stopped before it had a result'],
+  ])('if %s, the result is valid and says that it is no grade', slow, async ([, broken, cause], context) => {
+    needPosix(context);
+    await needPython(context);
+    const root = folderWith({
+      ...under('submission', sampleFiles('python/correct/plain')),
+      'results/results.json': '{"score": 100}',
+    });
+    cpSync(join(await image(), 'source'), join(root, 'source'), { recursive: true, verbatimSymlinks: true });
+    rmSync(join(root, 'source', broken));
+    await execa(join(root, 'source/run_autograder'), { env });
+    const { score, tests } = readJson(root, 'results/results.json');
+    expect(score).toBeUndefined();
+    expect(tests).toMatchObject([
+      { name: 'Not graded', score: 0, max_score: 0, output: expect.stringContaining(cause) },
+    ]);
   });
 });

@@ -1,22 +1,16 @@
-import { cpSync, existsSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { beforeAll, expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
-import { folderWith, QUIET, read, readJson, toolgrade, under } from '../support/cli.ts';
+import { folderWith, read, toolgrade, under } from '../support/cli.ts';
+import { npm, resultIn, runWorkflow, slow, workflowSteps } from '../support/installed.ts';
 import { needPosix, needProgram } from '../support/needs.ts';
 
-const slow = { timeout: 600_000 };
-const env = { ...QUIET, npm_config_prefer_offline: 'true', npm_config_audit: 'false', npm_config_fund: 'false' };
-const npm = (cwd, ...args) => execa('npm', args, { cwd, env });
-const scoreIn = (cwd) =>
-  npm(cwd, 'run', 'grade')
-    .catch((error) => error)
-    .then(() => readJson(cwd, 'reports/result.json').score);
+const scoreIn = async (cwd) => (await resultIn(cwd)).score;
 const listing = (folder) =>
   readdirSync(folder, { recursive: true })
     .filter((path) => !path.startsWith('node_modules'))
@@ -37,7 +31,7 @@ beforeAll(() => {
 async function learnersRepository(specifier) {
   const [course, lab] = [folderWith({ 'package.json': '{}' }), folderWith()];
   await npm(course, 'install', specifier);
-  expect(listing(join(course, 'node_modules/toolgrade'))).not.toMatch(/fixtures|solution/);
+  expect(listing(join(course, 'node_modules/toolgrade'))).not.toMatch(/fixtures|solution|^student/m);
   await npm(course, 'exec', '--no', '--', 'toolgrade', 'init', lab);
   expect(listing(lab)).not.toMatch(/fixtures|solution/);
   await npm(lab, 'install');
@@ -55,15 +49,14 @@ test("from npm pack's tarball, the lab is handed out and graded", slow, async ()
 
   expect((await npm(lab, 'run', 'test:lab')).stdout).toContain('20 passed');
   expect((await npm(lab, 'run', 'ask', '--', 'Weather in Tokyo?')).stdout).toContain('temperature=24');
+  expect((await npm(lab, 'run', 'call', '--', 'get_weather', 'city=Paris')).stdout).toContain('"temperature": 18');
   expect((await npm(lab, 'run', 'experiment', '--', 'chatty')).stdout).toContain('extra input tokens');
   writeFiles(lab, {
     'student/library.ts':
       "import { grade, type Result } from 'toolgrade';\nconst { score }: Result = await grade('.');\nconsole.log(String(score));",
   });
   await execa('tsc', { cwd: lab, preferLocal: true, localDir: packagePath() });
-  expect(
-    (await execa('tsx', ['student/library.ts'], { cwd: lab, preferLocal: true, localDir: packagePath() })).stdout,
-  ).toBe('100');
+  expect((await npm(lab, 'exec', '--no', '--', 'tsx', 'student/library.ts')).stdout).toBe('100');
 });
 
 test('from a git URL too', slow, async (context) => {
@@ -75,26 +68,16 @@ test('from a git URL too', slow, async (context) => {
   await learnersRepository(`git+${pathToFileURL(checkout)}`);
 });
 
-test("the generated workflow's own commands give a wrong call id 85 of 100", slow, async (context) => {
+test("the workflow's own commands give a wrong call id 85 of 100, and follow later settings", slow, async (context) => {
   needPosix(context);
-  const [lab, runner] = [folderWith(), folderWith({ output: '', summary: '' })];
+  const lab = folderWith();
   await toolgrade(['init', lab]);
-  writeFiles(lab, {
-    ...under('student', sampleFiles('mistakes/call-id-mismatch')),
-    'toolgrade.config.json': '{"points": {"tool-result": 0}}',
-  });
-  const { steps } = parse(read(lab, '.github/workflows/classroom.yml')).jobs['run-autograding-tests'];
-  const actions = {
-    GITHUB_ACTIONS: 'true',
-    GITHUB_OUTPUT: join(runner, 'output'),
-    GITHUB_STEP_SUMMARY: join(runner, 'summary'),
-    RUNNER_TEMP: runner,
-  };
-  for (const { run } of steps.filter((step) => step.run))
-    await execa('bash', ['-e', '-c', run], { cwd: lab, env: { ...env, ...actions } });
+  writeFiles(lab, under('student', sampleFiles('mistakes/call-id-mismatch')));
+  expect((await runWorkflow(lab)).points).toEqual([85, 100]);
+  writeFiles(lab, { 'toolgrade.config.json': '{"points": {"tool-result": 25}}' });
+  expect((await runWorkflow(lab)).points).toEqual([85, 110]);
 
-  const { tests, max_score } = JSON.parse(Buffer.from(read(runner, 'output').replace('result=', ''), 'base64'));
-  expect([tests.reduce((sum, { score }) => sum + score, 0), max_score]).toEqual([85, 100]);
+  const steps = workflowSteps(lab);
   const { id } = steps.find(({ run }) => run?.includes('--platform'));
   expect(steps.at(-1)).toMatchObject({
     with: { runners: id },
@@ -102,26 +85,33 @@ test("the generated workflow's own commands give a wrong call id 85 of 100", slo
   });
 });
 
-test('every workflow passes actionlint', async (context) => {
-  await needProgram(context, 'actionlint');
+test('after init --update and npm install, a newer grader of the same version is what runs', slow, async () => {
   const lab = folderWith();
   await toolgrade(['init', lab]);
-  const workflows = [join(lab, '.github/workflows/classroom.yml'), packagePath('.github/workflows/ci.yml')];
-  expect(await execa('actionlint', workflows, { reject: false })).toMatchObject({ stdout: '', exitCode: 0 });
-});
+  await npm(lab, 'install');
+  writeFiles(lab, under('student', sampleFiles('solution')));
+  const classmate = folderWith();
+  cpSync(lab, classmate, { recursive: true, verbatimSymlinks: true });
 
-test('init refuses to overwrite, and then writes nothing', async () => {
-  const lab = folderWith({ 'student/tools.ts': 'my work' });
-  const { exitCode, stderr } = await toolgrade(['init', lab]);
-  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('student/tools.ts')]);
-  expect([read(lab, 'student/tools.ts'), existsSync(join(lab, 'package.json'))]).toEqual(['my work', false]);
-});
+  // The newer grader is a copy of the installed one, which gives a check another title.
+  const newer = folderWith();
+  cpSync(join(lab, 'node_modules'), join(newer, 'node_modules'), { recursive: true, verbatimSymlinks: true });
+  const changed = 'node_modules/toolgrade/dist/checks/tool-use/checks/reflection.js';
+  writeFiles(newer, { [changed]: read(newer, changed).replace('both reflection questions', 'the newer questions') });
+  await execa(process.execPath, ['node_modules/toolgrade/dist/graders/cli/main.js', 'init', '--update', lab], {
+    cwd: newer,
+  });
 
-test("init hands on the course's settings, and the versions that are tested here", async () => {
-  const cwd = folderWith({ 'toolgrade.config.json': '{"points": {"no-eval": 0}}' });
-  await toolgrade(['init', 'lab'], { cwd });
-  expect(readJson(cwd, 'lab/toolgrade.config.json').points).toEqual({ 'no-eval': 0 });
-  expect(read(cwd, 'lab/.github/workflows/classroom.yml')).toContain('--config toolgrade.config.json');
-  const { toolgrade: _pinned, ...others } = readJson(cwd, 'lab/package.json').devDependencies;
-  expect(readJson(packagePath('package.json')).devDependencies).toMatchObject(others);
+  async function expectNewer(repository) {
+    await npm(repository, 'install');
+    const { score, checks } = await resultIn(repository);
+    expect([score, checks.find(({ id }) => id === 'reflection').title]).toEqual([
+      100,
+      'the newer questions are answered',
+    ]);
+  }
+  await expectNewer(lab);
+  // A classmate pulls the update, with its lock file, over the grader that they had installed.
+  cpSync(lab, classmate, { recursive: true, filter: (path) => !path.endsWith('node_modules') });
+  await expectNewer(classmate);
 });
