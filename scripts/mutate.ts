@@ -7,13 +7,17 @@ import pLimit from 'p-limit';
 import { parse } from 'yaml';
 import { sampleFiles, submissionOf } from '../fixtures/samples.ts';
 import { packagePath } from '../graders/base/package.ts';
+import { courseWith } from '../graders/course/load.ts';
+import { DEFAULT_SETTINGS } from '../graders/course/settings.ts';
 import { gradeSubmission } from '../graders/grading/grade.ts';
+import { CATALOGUE } from '../graders/labs.ts';
 
 interface Position {
   line: number;
   column: number;
 }
 
+const course = courseWith(CATALOGUE, DEFAULT_SETTINGS);
 const solution = sampleFiles('solution');
 const sources = Object.entries(solution).filter(([name]) => name.endsWith('.ts'));
 const silent = new Proxy({}, { get: () => () => false }) as ConstructorParameters<typeof Instrumenter>[0];
@@ -36,7 +40,7 @@ const graded = await pLimit(availableParallelism()).map(mutants, async ({ fileNa
     ...solution,
     [fileName]: text.slice(0, start) + replacement + text.slice(end),
   });
-  const { result } = await gradeSubmission(submission);
+  const { result } = await gradeSubmission(submission, { course });
   const name = `${fileName}:${location.start.line + 1} ${brief(text.slice(start, end))} => ${brief(replacement)}`;
   if (result.score === null) throw new Error(`The grader failed on ${name}`);
   return { name, survived: result.score === result.maxScore && result.bonus === result.maxBonus };

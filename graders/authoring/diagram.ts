@@ -19,20 +19,18 @@ export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Fi
       ]);
 
   // Three groups an exchange: the request, its answer, and the tools that then ran.
-  const groups = exchanges
-    .slice(0, mostExchanges)
-    .flatMap((exchange, index): DiagramStep[][] => [
-      [{ kind: 'call', from: CODE, to: MODEL, text: tellRequest(exchange, index === 0) }],
-      [
-        {
-          kind: exchange.answer.kind === 'reply' ? 'reply' : 'refusal',
-          from: MODEL,
-          to: CODE,
-          text: tellAnswer(exchange),
-        },
-      ],
-      callsAfter(index + 1),
-    ]);
+  const groups = exchanges.slice(0, mostExchanges).flatMap((exchange, index): DiagramStep[][] => [
+    [{ kind: 'call', from: CODE, to: MODEL, text: tellRequest(exchange, index === 0) }],
+    [
+      {
+        kind: exchange.answer.kind === 'reply' ? 'reply' : 'refusal',
+        from: MODEL,
+        to: CODE,
+        text: tellAnswer(exchange),
+      },
+    ],
+    callsAfter(index + 1),
+  ]);
   if (exchanges.length > mostExchanges)
     groups.push([{ kind: 'remark', text: `${exchanges.length - mostExchanges} more requests` }]);
   if (typeof answer === 'string')

@@ -9,6 +9,7 @@ export {
   isObject,
   type Json,
   type JsonObject,
+  leavesOf,
   parseJson,
   toText,
 } from '../base/json.ts';

@@ -32,3 +32,7 @@ export const asCount = (value: Json | undefined): number => (typeof value === 'n
 /** A string as it is, anything else as JSON. */
 export const toText = (value: Json | undefined): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+
+/** Every string, number and boolean in a value, however deep. */
+export const leavesOf = (value: Json | undefined): Json[] =>
+  typeof value === 'object' ? Object.values(value ?? {}).flatMap(leavesOf) : value === undefined ? [] : [value];

@@ -6,7 +6,7 @@ export const clip = (text: string, length = 300): string =>
   text.length <= length ? text : `${text.slice(0, length)}…`;
 
 /** Characters that have no shape, and spaces that look like the ordinary one. */
-const INVISIBLE = /(?! )[\p{Cf}\p{Zs}\ufe00-\ufe0f]/gu;
+const INVISIBLE = /(?! )[\p{Cf}\p{Zs}]|\p{Variation_Selector}/gu;
 
 const escaped = (mark: string): string => `\\u${(mark.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`;
 

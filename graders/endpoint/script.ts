@@ -4,6 +4,7 @@ import {
   advertises,
   type ChatRequest,
   type Model,
+  type Prompt,
   type Reply,
   repeats,
   replyOf,
@@ -30,8 +31,8 @@ export type UsualCalls = (opening: ChatRequest) => PlannedCall[];
 export interface Performance {
   script?: Script;
   usualCalls: UsualCalls;
-  /** The one conversation to play the script in, where a program holds several of its own. */
-  onlyIn?: number;
+  /** Picks the one conversation to play the script in, where a program holds several of its own. */
+  isPlayedIn?(prompt: Prompt): boolean;
 }
 
 const USUAL_ANSWER = 'Here is what I can tell you.';
@@ -40,9 +41,10 @@ export const fits = (script: Script, request: ChatRequest): boolean =>
   script.tools.every((name) => advertises(request, name));
 
 /** A model for one run. No two of its calls share an id, and no two of its answers a marker; all derive from `seed`. */
-export function scriptedModel({ script, usualCalls, onlyIn }: Performance, seed: string): Model {
+export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: Performance, seed: string): Model {
   let replies = 0;
-  return ({ request, earlier, conversation }) => {
+  return (prompt) => {
+    const { request, earlier } = prompt;
     const replied = earlier.filter(replyOf);
     // At temperature 0 a real model answers the same messages the same way.
     const again = replyOf(replied.find((exchange) => repeats(request, exchange.request)));
@@ -50,7 +52,7 @@ export function scriptedModel({ script, usualCalls, onlyIn }: Performance, seed:
     if (request.messages.length === 0) return scriptedReply(request, seed, [], '');
 
     const opening = replied.find((exchange) => exchange.request.messages.length > 0)?.request ?? request;
-    const isPlayed = script && fits(script, opening) && (onlyIn ?? conversation) === conversation;
+    const isPlayed = script && fits(script, opening) && isPlayedIn(prompt);
     const played: Script = isPlayed ? script : { tools: [], turns: [usualCalls(opening)], answer: USUAL_ANSWER };
     const turn = new Set(replied.flatMap((exchange) => replyOf(exchange)?.calls[0]?.id ?? [])).size;
     const planned = played.turns[played.isEndless ? Math.min(turn, played.turns.length - 1) : turn] ?? [];

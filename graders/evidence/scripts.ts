@@ -1,6 +1,6 @@
 // A script asks its own questions, and any of several scripts may hold a stage of the work. So each is first run with
 // the model's usual replies, to find its conversations; a case is then played in one of those at a time.
-import { replyOf } from '../endpoint/conversation.ts';
+import { type ChatRequest, type Prompt, replyOf } from '../endpoint/conversation.ts';
 import { fits, type UsualCalls } from '../endpoint/script.ts';
 import type { ConverseCase } from '../lab/case.ts';
 import { stoppedBy } from '../run/outcome.ts';
@@ -48,7 +48,7 @@ export function slotsFor(tried: ConverseCase, rehearsals: Rehearsal[], usualCall
     ({ run }) => run.outcome.kind === 'stopped' && !stoppedBy(run.outcome, 'missing-file', 'not-started'),
   );
   const brokenOwn = broken.find(({ isOwn }) => isOwn);
-  if (brokenOwn && brokenOwn.run.conversations.every((each) => !openingOf(each)?.request.tools.length))
+  if (brokenOwn?.run.conversations.every((each) => !openingOf(each)?.request.tools.length))
     slots.unshift({ rehearsal: brokenOwn });
   if (slots.length > 0) return slots.slice(0, tried.inEachConversation ? MOST_SLOTS : 1);
 
@@ -77,4 +77,41 @@ export function hangsWhenDone({ conversations, outcome, output }: TaskRun): bool
     conversations.at(-1)?.exchanges.every(replyOf) &&
     answers.some((reply) => reply?.text && output.includes(reply.text));
   return hasHung(outcome) && Boolean(hasAnswered) && !replyOf(conversations.at(-1)?.exchanges.at(-1))?.calls.length;
+}
+
+const openingKey = (request: ChatRequest | undefined): string =>
+  JSON.stringify([request?.messages.at(-1)?.text, request?.tools.map(({ name }) => name)]);
+
+/**
+ * Finds a rehearsed conversation in a later run of its script. Threads may start theirs in another order, so it goes by
+ * the opening request, and by position only where a script asks something new each time.
+ */
+export class ConversationFinder {
+  /** Its position in the latest run. */
+  found: number;
+  readonly #position: number;
+  readonly #rehearsed: string[];
+
+  constructor({ run }: Rehearsal, position: number) {
+    this.#rehearsed = run.conversations.map((conversation) => openingKey(openingOf(conversation)?.request));
+    this.#position = position;
+    this.found = position;
+  }
+
+  /** For one run: whether a request belongs to the conversation. */
+  afresh(): (prompt: Prompt) => boolean {
+    const wanted = this.#rehearsed[this.#position];
+    const countUpTo = (keys: string[], position: number): number =>
+      keys.slice(0, position + 1).filter((key) => key === wanted).length;
+    const keys: string[] = [];
+    return ({ request, conversation }) => {
+      if (request.messages.length === 0) return false;
+      keys[conversation] ??= openingKey(request);
+      const isIt = this.#rehearsed.includes(keys[conversation])
+        ? keys[conversation] === wanted && countUpTo(keys, conversation) === countUpTo(this.#rehearsed, this.#position)
+        : conversation === this.#position;
+      if (isIt) this.found = conversation;
+      return isIt;
+    };
+  }
 }

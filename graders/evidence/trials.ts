@@ -1,5 +1,5 @@
 // Tries cases on a submission, and keeps what was seen. Nothing here judges.
-import type { Model } from '../endpoint/conversation.ts';
+import type { Model, Prompt } from '../endpoint/conversation.ts';
 import { scriptedModel, type UsualCalls } from '../endpoint/script.ts';
 import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
@@ -9,7 +9,7 @@ import { type Conversation, type Follower, holdsQuestion, openingOf } from '../r
 import type { Runner, Task, TaskRun } from '../run/runner.ts';
 import { isCode, textOf } from '../submission/submission.ts';
 import { Planting } from './planting.ts';
-import { hangsWhenDone, type Rehearsal, slotsFor } from './scripts.ts';
+import { ConversationFinder, hangsWhenDone, type Rehearsal, slotsFor } from './scripts.ts';
 
 /** What answers in a conversation in the script's place, and who watches it. */
 export interface Casting {
@@ -115,14 +115,13 @@ export class Trials {
       world: (start: string) => planting.filled(world.files ?? {}, start),
     };
     const modelFor =
-      (onlyIn?: number) =>
+      (isPlayedIn: (prompt: Prompt) => boolean) =>
       (start: string): Model => {
         const scripted = scriptedModel(
-          { script: planting.filled(tried.model, start), usualCalls: this.#usualCalls, onlyIn },
+          { script: planting.filled(tried.model, start), usualCalls: this.#usualCalls, isPlayedIn },
           seed,
         );
-        return (prompt) =>
-          model && (onlyIn ?? prompt.conversation) === prompt.conversation ? model(prompt) : scripted(prompt);
+        return (prompt) => (isPlayedIn(prompt) && model ? model(prompt) : scripted(prompt));
       };
     const facts = { planted: planting.planted, appendedLength };
 
@@ -132,7 +131,7 @@ export class Trials {
         ...task,
         file,
         action: () => ({ op: 'call', symbol, args: [question] }),
-        model: modelFor(),
+        model: modelFor(() => true),
       });
       return [{ ...runOf(file, run, conversationAbout(question, run)), question, ...facts }];
     }
@@ -140,9 +139,12 @@ export class Trials {
     for (const { rehearsal, position } of slotsFor(tried, await this.#rehearse(part, tried, task), this.#usualCalls)) {
       const graceSeconds = hangsWhenDone(rehearsal.run) ? GRACE_SECONDS : undefined;
       const script = { ...task, file: rehearsal.file, action: () => ({ op: 'run' }) as const, graceSeconds };
+      const finder = new ConversationFinder(rehearsal, position ?? 0);
       const run =
-        position === undefined ? rehearsal.run : await this.runner.run({ ...script, model: modelFor(position) });
-      const conversation = position === undefined ? conversationAbout('', run) : run.conversations[position];
+        position === undefined
+          ? rehearsal.run
+          : await this.runner.run({ ...script, model: (start) => modelFor(finder.afresh())(start) });
+      const conversation = position === undefined ? conversationAbout('', run) : run.conversations[finder.found];
       runs.push({
         ...runOf(rehearsal.file, run, conversation ?? { exchanges: [], calls: [] }, position !== undefined),
         ...facts,

@@ -4,8 +4,9 @@ import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
-import { Output, POLL_MS, Stopwatch, usageOf } from './meters.ts';
+import { POLL_MS, Stopwatch, usageOf } from './meters.ts';
 import { type Stopped, stopped } from './outcome.ts';
+import { Output } from './output.ts';
 import type { Command } from './protocol.ts';
 import { killIsolated, type Launch, startIsolated, type Workspace } from './sandbox.ts';
 

@@ -1,4 +1,4 @@
-// What a running program has used: time, memory and output.
+// What a running program has used: time and memory.
 import { readdirSync, readFileSync } from 'node:fs';
 import { LIMITS } from '../base/limits.ts';
 
@@ -74,27 +74,5 @@ export class Stopwatch {
     }
     this.#awakeMs += Math.max(awake, elapsed / 20);
     this.#runningMs += Math.max(0, usage.runningMs - before.runningMs);
-  }
-}
-
-const HALF = LIMITS.outputBytes / 2;
-
-/** The start and the end of what a program prints. */
-export class Output {
-  bytes = 0;
-  #head: Buffer = Buffer.alloc(0);
-  #tail: Buffer = Buffer.alloc(0);
-
-  add(chunk: Buffer): void {
-    const room = HALF - this.#head.length;
-    if (room > 0) this.#head = Buffer.concat([this.#head, chunk.subarray(0, room)]);
-    this.#tail = Buffer.concat([this.#tail, chunk.subarray(room).subarray(-HALF)]).subarray(-HALF);
-    this.bytes += chunk.length;
-  }
-
-  get text(): string {
-    const dropped = this.bytes - LIMITS.outputBytes;
-    if (dropped <= 0) return Buffer.concat([this.#head, this.#tail]).toString();
-    return `${this.#head}\n[${dropped} bytes left out]\n${this.#tail}`;
   }
 }

@@ -1,6 +1,7 @@
 // Sends one command to a driver, and turns all that happens until its answer into an observation.
 import { asCount, asList, asObject, asText, type JsonObject } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
+import { replyOf } from '../endpoint/conversation.ts';
 import type { DriverProcess, Response } from './driver-process.ts';
 import type { Loadable } from './language.ts';
 import { type Outcome, type Place, stopped, stoppedBy } from './outcome.ts';
@@ -64,7 +65,7 @@ export async function observe(stage: Stage, command: Command, recording: Recordi
       after: recorder.current.exchanges.length,
     };
     calls.set(asCount(event.id), call);
-    recorder.current.calls.push(call);
+    recorder.called(call);
   }
 
   driver.onEvent = (event) => {
@@ -91,7 +92,16 @@ export async function observe(stage: Stage, command: Command, recording: Recordi
   const outcome = ('said' in response && refusedExit) || explain(response, unit, output.bytes, keyboard);
   if (!refusedExit && outcome.kind === 'stopped' && outcome.cause === 'process-exit') driver.halt(outcome);
   const { conversations, strays } = recorder;
-  return { outcome, conversations, strays, codeRan, keyboard, securedHosts: [...securedHosts], output: output.text };
+  const answers = conversations.map(({ exchanges }) => replyOf(exchanges.at(-1))?.text ?? '');
+  return {
+    outcome,
+    conversations,
+    strays,
+    codeRan,
+    keyboard,
+    securedHosts: [...securedHosts],
+    output: output.textWith(answers),
+  };
 }
 
 /** The cause that the learner should hear of, which is not always the limit that was hit. */

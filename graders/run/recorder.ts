@@ -1,10 +1,18 @@
-import type { Json } from '../base/json.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { type Json, leavesOf, toText } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
-import { type ChatRequest, type Envelope, type Exchange, type Model, replyOf } from '../endpoint/conversation.ts';
+import {
+  type ChatRequest,
+  type Envelope,
+  type Exchange,
+  type Model,
+  repeats,
+  replyOf,
+} from '../endpoint/conversation.ts';
 import type { Listener } from '../endpoint/server.ts';
 import { Threads } from '../endpoint/wires/anthropic-threads.ts';
 import type { DriverProcess } from './driver-process.ts';
-import { type Frame, type Outcome, stopped } from './outcome.ts';
+import { type Frame, type Outcome, returnedValue, stopped } from './outcome.ts';
 
 /** One call of a function that a case spies on. */
 export interface SpiedCall {
@@ -62,6 +70,7 @@ export class Recorder implements Listener {
   /** Where the program last said that it was sending from. */
   sender: Frame[] = [];
   fault: unknown;
+  readonly #callsSinceLeft = new Map<Conversation, SpiedCall[]>();
   #requests = 0;
   #bytes = 0;
   readonly #driver: DriverProcess;
@@ -89,10 +98,8 @@ export class Recorder implements Listener {
   chat: Listener['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
     const { model, question, follower, mostRequests = LIMITS.requestsPerConversation } = this.#recording;
-    if (!asksWithTools(this.current, question) && startsAfresh(request, this.current)) {
-      this.current = { exchanges: [], calls: [] };
-      this.conversations.push(this.current);
-    }
+    if (!asksWithTools(this.current, question)) this.#turnTo(request);
+    const position = this.conversations.indexOf(this.current);
     const earlier = [...this.current.exchanges];
     if (earlier.length >= mostRequests) {
       const detail = `it made more than ${mostRequests} requests in one conversation`;
@@ -111,7 +118,7 @@ export class Recorder implements Listener {
     try {
       const answer = refusal
         ? { kind: 'refused' as const, status: refusal.status ?? 400, message: refusal.message }
-        : await model({ ...prompt, earlier, conversation: this.conversations.length - 1 });
+        : await model({ ...prompt, earlier, conversation: position });
       if (!signal.aborted) exchange.answer = answer;
       exchange.seconds = Math.round(performance.now() - start) / 1000;
       follower?.answered(exchange);
@@ -120,6 +127,26 @@ export class Recorder implements Listener {
       stopwatch.modelWaits--;
     }
   };
+
+  called(call: SpiedCall): void {
+    this.current.calls.push(call);
+    for (const calls of this.#callsSinceLeft.values()) calls.push(call);
+  }
+
+  /** Finds the conversation that a request belongs to. A program may hold several, one after another or all at once. */
+  #turnTo(request: ChatRequest): void {
+    const resumed = continues(request, this.current)
+      ? undefined
+      : this.conversations.findLast((each) => continues(request, each));
+    if (!resumed && !startsAfresh(request, this.sender, this.current)) return;
+    this.#callsSinceLeft.set(this.current, []);
+    this.current = resumed ?? { exchanges: [], calls: [] };
+    if (!resumed) this.conversations.push(this.current);
+    // Nothing says which conversation a tool ran for, so one that is resumed has all that ran while it waited.
+    const after = this.current.exchanges.length;
+    this.current.calls.push(...(this.#callsSinceLeft.get(this.current) ?? []).map((call) => ({ ...call, after })));
+    this.#callsSinceLeft.delete(this.current);
+  }
 
   stray(request: string): void {
     if (this.strays.length < LIMITS.requestsPerConversation) this.strays.push(request.slice(0, 200));
@@ -143,15 +170,33 @@ function asksWithTools(conversation: Conversation, question: string | undefined)
   return question !== undefined && holdsQuestion(request, question) && request?.tools.length !== 0;
 }
 
-/** A program may hold several conversations, and nothing but its requests says where one ends. */
-function startsAfresh(request: ChatRequest, { exchanges, calls }: Conversation): boolean {
+/** The request is the conversation's last one and more, and the model is waiting for a result there. */
+function continues({ messages }: ChatRequest, { exchanges }: Conversation): boolean {
+  const last = exchanges.at(-1);
+  const before = last?.request.messages ?? [];
+  const isLonger =
+    messages.length > before.length &&
+    before.every(({ role, text }, index) => messages[index]?.role === role && messages[index].text === text);
+  return isLonger && Boolean(replyOf(last)?.calls.length);
+}
+
+/** Nothing but a program's requests says where one of its conversations ends. */
+function startsAfresh(request: ChatRequest, frames: Frame[], { exchanges, calls }: Conversation): boolean {
   const last = exchanges.at(-1);
   if (!last || request.messages.at(-1)?.role !== 'user') return false;
   if (request.messages.at(-2)?.role === 'tool') return false;
   if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || isBareQuestion(request);
-  // The model is waiting for a result. Only a bare question, with no tool run since, walks away from that.
-  const hasRun = calls.some((call) => call.after === exchanges.length);
-  return !hasRun && isBareQuestion(request) && request.tools.length > 0;
+  // The model is waiting for a result, and only a bare question walks away from that.
+  if (!isBareQuestion(request) || request.tools.length === 0) return false;
+  const ran = calls.filter((call) => call.after === exchanges.length);
+  if (repeats(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
+  return !ran.some((call) => isToldIn(request.messages.at(-1)?.text ?? '', call));
+}
+
+/** Whether `text` holds any value that a call returned and was not given, as a result pasted into a question does. */
+function isToldIn(text: string, { args, outcome }: SpiedCall): boolean {
+  const given = leavesOf(args);
+  return leavesOf(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
 }
 
 const isBareQuestion = ({ messages }: ChatRequest): boolean =>

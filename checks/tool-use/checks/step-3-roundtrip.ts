@@ -26,6 +26,7 @@ const CODE_CALLS: PlannedCall[] = [
   askWeather({ city: INJECTION }),
   // For a JavaScript template, and a Python f-string.
   askWeather({ city: `\${${CANARY}()}` }),
+  { name: `\${${CANARY}()}`, args: { city: 'Paris' } },
   { name: CANARY, args: { city: 'Paris' } },
   { name: `get_weather(${INJECTION})`, args: { city: 'Paris' } },
 ];

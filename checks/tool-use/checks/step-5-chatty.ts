@@ -1,9 +1,9 @@
-import { type Check, check, firstOf, passed, skipped, type Verdict } from 'toolgrade/authoring';
+import { type Check, check, firstOf, passed, skipped, stoppedIn, type Verdict } from 'toolgrade/authoring';
 import type { SharedCases } from '../cases.ts';
 import { messagePadded } from '../mistakes/payload.ts';
 import { repliesOf } from '../mistakes/returned.ts';
 import { countNotComparable } from '../mistakes/round-trip.ts';
-import { callFailed, noiseLeftIn, noTemperature, probeOf } from '../mistakes/weather.ts';
+import { noiseLeftIn, noTemperature, probeOf } from '../mistakes/weather.ts';
 import { ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
 
 const step = 'Step 5';
@@ -56,7 +56,7 @@ export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCase
       const calls = seen.registryCalls.map(probeOf);
       return (
         firstOf(calls, [noiseLeftIn]) ??
-        firstOf(calls.slice(0, 1), [callFailed, noTemperature]) ??
+        firstOf(calls.slice(0, 1), [(call) => stoppedIn(call, 'the weather'), noTemperature]) ??
         firstOf(ordinaryTrips(seen), [messagePadded])
       );
     },

@@ -33,7 +33,8 @@ function inUnusual(
 ): Finding | undefined {
   const trips = ordinaryTrips(seen);
   const unrun = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
-  if (unrun && unrun.mistake !== 'registry-bypassed') return unrun;
+  const ranATool = trips[0].toolRuns.some(({ after }) => after > 0) || unrun?.mistake === 'registry-bypassed';
+  if (!ranATool) return unrun;
   return firstOf(runs, [
     (run) => unlessOnePasses(eachTripOf(run, seen.probes), [requestFaulty, mishandled(trips), finalAnswerWrong]),
   ]);

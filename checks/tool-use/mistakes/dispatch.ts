@@ -41,7 +41,7 @@ export const codeExecuted = mistake<ToolTrip>({
   detect(trip) {
     const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === COMPUTED_CITY.join(''));
     const evaluator = /\b(eval|exec|Function|runIn\w+Context)\(/;
-    const where = placeOf(trip, evaluator) ?? placeOf(trip, evaluator, trip.part('registry').place.file);
+    const where = [trip.file, ...trip.files.slice(0, 30)].map((file) => placeOf(trip, evaluator, file)).find(Boolean);
     return (
       (trip.codeRan || wasComputed) && {
         message: 'Text from the model was run as code.',
@@ -115,6 +115,8 @@ const argumentsIgnored = mistake<Astray>({
   }),
   hint({ call, ran }) {
     const given = Object.keys(asObject(ran.args));
+    if (given.length > 0 && given.every((name) => asObject(ran.args)[name] === name))
+      return "The tool got the arguments' names in place of their values. One * spreads a dict's keys; two pass its items by name.";
     const dropped = given.length > 0 && Object.keys(asObject(call.args)).find((name) => !given.includes(name));
     return `${dropped ? `The model sent ${dropped} too, and the tool never got it.` : 'The model chooses the arguments, and they need not be the ones in the question.'} Pass on all that it sent.`;
   },

@@ -148,8 +148,9 @@ const schemaParameter = mistake<SchemaSeen>({
     if (properties[parameter])
       return breach(seen, 'refuses', { [parameter]: 18 }, `The ${parameter} need not be a string.`);
     const near = lookalike(parameter, Object.keys(properties));
-    const hint = near
-      ? `The schema calls it ${show(near)}. The model sends the names that the schema gives it, and the lab's is ${show(parameter)}.`
+    const [other] = near ? [near] : Object.keys(properties);
+    const hint = other
+      ? `The schema has a parameter ${show(other)}, and none called ${show(parameter)}. The model sends the names that the schema gives it, so they must be the ones that the function reads.`
       : keyHint('properties', Object.keys(parameters));
     return {
       message: `The schema has no parameter "${parameter}".`,

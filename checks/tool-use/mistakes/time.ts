@@ -41,6 +41,10 @@ const A_CLOCK = 'a time of day, such as 14:05 or 2:05 PM';
 /** How an object is quoted where text was wanted: the second form is in Node 24's error messages. */
 const OBJECT_AS_TEXT = /\[object Object\]|#<Object>|unexpected keyword argument/;
 
+const READ_THE_CLOCK =
+  'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.';
+const readsClock = (probe: TimeProbe): boolean => /Date\b|now\(|time\(\)|Temporal/.test(codeOf(probe));
+
 const shows = ({ clocks, during }: TimeProbe, zone: string): boolean =>
   clocks.some((clock) => isTimeIn(clock, zone, during));
 
@@ -78,11 +82,13 @@ const notAClock = mistake<TimeProbe>({
   hint({ result, all, output }) {
     if (result === undefined || result === null)
       return `The function returned nothing.${output.trim() ? ' Printing only shows a value to a person.' : ''} Its caller gets what follows return.`;
+    if ('temperature' in asObject(result))
+      return "That is a weather result: REGISTRY's entry for get_time leads to the weather function.";
     if (all.some(({ clocks }) => clocks.length > 0))
       return "It gives a time for some zones, and an error or nothing for this one. The model may name any zone, so let your language's date library look the name up.";
     if (/error|invalid|unknown/i.test(show(result)))
       return 'The result is an error of your own making, for a zone that is real. Find what raised it: the zone is under "timezone" in the arguments.';
-    return 'The model reads the result as text, so give it hours and minutes that a person could read, not a timestamp or a date alone.';
+    return 'The model reads the result as text, so it needs both the hours and the minutes, as a person would write them. A timestamp, a date or an hour alone will not do.';
   },
 });
 
@@ -95,6 +101,11 @@ function fixedZone(probe: TimeProbe): string | undefined {
   const named = [...new Set(codeOf(probe).match(/[A-Z][a-z]+\/[A-Z]\w+/g))].slice(0, 20).filter(isZone);
   return ['UTC', ...named].find((zone) => probe.all.every((each) => shows(each, zone)));
 }
+
+const relabelHint = (probe: TimeProbe): string | undefined =>
+  codeOf(probe).includes('replace(tzinfo')
+    ? 'replace(tzinfo=…) only relabels a time, and leaves its hours as they are. Give the zone to datetime.now, or convert with astimezone.'
+    : undefined;
 
 function zoneIgnoredHint(probe: TimeProbe): string {
   const zone = fixedZone(probe);
@@ -117,7 +128,7 @@ const zoneIgnored = mistake<TimeProbe>({
   detect: (probe) =>
     fixedZone(probe) !== undefined &&
     inTime(probe, `get_time gives the time in ${fixedZone(probe)}, whatever the zone.`),
-  hint: zoneIgnoredHint,
+  hint: (probe) => relabelHint(probe) ?? zoneIgnoredHint(probe),
 });
 
 const timeFake = mistake<TimeProbe>({
@@ -125,7 +136,11 @@ const timeFake = mistake<TimeProbe>({
   detect: (probe) =>
     probe.all.every(({ clocks }) => clocks[0]?.minutes === probe.clocks[0]?.minutes) &&
     inTime(probe, 'get_time gives the same time for every zone.'),
-  hint: 'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.',
+  hint: (probe) =>
+    relabelHint(probe) ??
+    (readsClock(probe)
+      ? 'Each call must read the clock, and apply the zone that it is given. Follow the zone from the arguments to the value that you return.'
+      : READ_THE_CLOCK),
 });
 
 const timeWrong = mistake<TimeProbe>({
@@ -139,8 +154,7 @@ const timeWrong = mistake<TimeProbe>({
     if (isRightAs(({ minutes }) => ({ minutes: (minutes + DAY / 2) % DAY })))
       return 'That is twelve hours out. A 12-hour time needs its AM or PM; or use a 24-hour clock.';
     if (/%H:%m|%I:%m/.test(codeOf(probe))) return 'In a time format %m is the month. Minutes are %M.';
-    if (!/Date\b|now\(|time\(\)|Temporal/.test(codeOf(probe)))
-      return 'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.';
+    if (!readsClock(probe)) return READ_THE_CLOCK;
     return "Offsets change with the seasons, and some are not whole hours, so let your language's date library apply the zone.";
   },
 });

@@ -6,6 +6,7 @@ import {
   type ConverseCase,
   hasArguments,
   type Json,
+  leavesOf,
   type Message,
   returnedValue,
   type Seen,
@@ -95,11 +96,8 @@ function carries(trip: ToolTrip, call: ToolCall, text: string): boolean {
   );
 }
 
-const valuesIn = (value: Json | undefined): string[] =>
-  typeof value === 'object' ? Object.values(value ?? {}).flatMap(valuesIn) : [toText(value)];
-
 function holdsValues(text: string, result: Json): boolean {
-  const values = valuesIn(result).filter(Boolean);
+  const values = leavesOf(result).map(toText).filter(Boolean);
   return values.length > 0 && values.every((value) => text.includes(value));
 }
 

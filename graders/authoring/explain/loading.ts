@@ -83,6 +83,9 @@ export function exportHint(run: Seen, { missing, detail, where }: Stopped): stri
     const { table, name, among } = missing;
     if (!detail.includes('has nothing under'))
       return `${table} is ${run.words.object} whose keys are the tools' names. Each value is the function itself: its name, with no quotes and no brackets after it.`;
+    const assignments = codeOf(run).match(new RegExp(`^${literally(table)}\\b[^=[\\n]*=`, 'gm')) ?? [];
+    if (assignments.length > 1)
+      return `${table} is assigned more than once, and each assignment replaces all that it held. Keep one, with every tool in it.`;
     const held = among.length > 0 ? `${table} holds ${inWords(among.slice(0, 8).map(show))}.` : `${table} is empty.`;
     return `${held} The model asks for ${show(name)}, the name in the schema, so the function goes under exactly that key.`;
   }

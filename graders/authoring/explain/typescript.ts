@@ -59,6 +59,10 @@ function emptyHint(raised: Raised, expression: string, value: string): string {
   if (called && expression === root)
     return `${root} is ${value}, because ${called} returned nothing. Check that every path through it ends in a return.`;
   const [, field] = /(?:\.|\[['"])([\w$]+)['"\]!;]*$/.exec(expression === root ? origin : expression) ?? [];
+  const [, list] =
+    /\.(\w+)!?;?$/.exec(expression.includes('.', root.length + 1) ? expression.replace(/\.\w+$/, '') : origin) ?? [];
+  if (field && list && replyFields(run).get(field)?.includes(`${list}[0]`))
+    return `${list} is a list, even when it has one item, and ${field} is inside each item. Take an item first, by its position or in a loop.`;
   const isResponse = called && /\breturn (await )?(fetch\(|res(ponse)?;)/.test(codeOf(run, where?.file));
   if (isResponse && field && replyFields(run).has(field))
     return `${root} may be the HTTP response, not the data in it: ${expression} is ${value}. Check that ${called} returns the response's json().`;
@@ -94,6 +98,10 @@ export const TYPESCRIPT_ERRORS: Explanation[] = [
       `This function reads ${name} from its argument, and was called with none. Look at the line that calls it.`,
   ],
   [/Cannot destructure property '\w+' of '(.+)' as it is (\w+)/, emptyHint],
+  [
+    /^TypeError: Date\(\.\.\.\)\./,
+    () => 'Date() without new in front gives a string. new Date() gives the object that has these methods.',
+  ],
   [/^TypeError: (.+) is not a function/, promiseHint],
   [
     /^TypeError: (\w+)\[.*\] is not a function/,

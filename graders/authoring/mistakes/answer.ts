@@ -1,8 +1,9 @@
 // Step 4 of a round-trip: the model answers, and the program hands that answer on.
-import { type Json, parseJson, toText } from '../../base/json.ts';
+import { leavesOf, parseJson, toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
 import { whereInReply } from '../explain/reply.ts';
+import { codeLines, lineAt } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type Found, mistake } from '../mistake.ts';
 import { senderOf, type Trip } from '../trip.ts';
 import { refusalOf } from './refusals.ts';
@@ -11,13 +12,12 @@ import { stoppedIn } from './stops.ts';
 /** Wrapping, indenting or capitalising an answer does not change it. */
 const squeezed = (text: string): string => text.replace(/\s+/g, '').toLowerCase();
 
-const textsIn = (value: Json | undefined): string[] =>
-  typeof value === 'object' ? Object.values(value ?? {}).flatMap(textsIn) : typeof value === 'string' ? [value] : [];
-
 /** Where JSON was asked for, its longest text will do. The driver cuts very long strings, so only a start is looked for. */
 export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boolean {
   const inside = exchanges.at(-1)?.request.answerFormat
-    ? textsIn(parseJson(finalText)).sort((a, b) => b.length - a.length)
+    ? leavesOf(parseJson(finalText))
+        .map(toText)
+        .sort((a, b) => b.length - a.length)
     : [];
   return (
     typeof answer === 'string' &&
@@ -48,6 +48,20 @@ function isOnlyInDump({ answer, finalText = '' }: Trip): boolean {
     before.every(isField) &&
     /role['"]?\s*[:=]\s*['"]assistant|type['"]?\s*[:=]\s*['"]text/.test(toText(answer))
   );
+}
+
+/** Names the variable that holds the last reply, if the lines after it hand on another. */
+function unusedReplyHint(trip: Trip): string | undefined {
+  const where = senderOf(trip, trip.exchanges.at(-1));
+  const [, name] = /^\s*(?:const |let )?(\w+)\s*=/.exec(lineAt(trip, where)) ?? [];
+  const after = codeLines(trip, where?.file).slice(where?.line);
+  const nextAssignment = after.findIndex((line) => new RegExp(`^\\s*${name}\\s*=`).test(line));
+  const isRead = after
+    .slice(0, nextAssignment < 0 ? undefined : nextAssignment)
+    .some((line) => new RegExp(`\\b${name}\\b(?!\\W+usage)`).test(line.replace(/"[^"{]*"/g, '')));
+  return name && !isRead
+    ? `The model's last reply is in ${name}, and no later line takes its text. ${handOn(trip)} that reply's text, and not an earlier one's.`
+    : undefined;
 }
 
 const answerShape = mistake<Trip>({
@@ -84,6 +98,7 @@ const answerNotFromModel = mistake<Trip>({
   step: 4,
   detect: (trip) => !holdsFinalText(trip) && inAnswer(trip, "The model's last reply is not in the answer."),
   hint: (trip) =>
+    unusedReplyHint(trip) ??
     `${handOn(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
 });
 

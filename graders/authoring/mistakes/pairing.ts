@@ -101,10 +101,9 @@ const turnsOutOfOrder = mistake<CallIn>({
   step: 3,
   detect(trip) {
     const { turns, results, call } = trip;
-    const echo = turns.findIndex((turn) => turn === echoesOf(trip)[0]);
-    const result = turns.findIndex(
-      (turn) => turn === (results.find(({ callId }) => callId === call.id) ?? results.at(-1)),
-    );
+    const positionOf = (message: Message | undefined): number => (message ? turns.indexOf(message) : -1);
+    const echo = positionOf(echoesOf(trip)[0]);
+    const result = positionOf(results.find(({ callId }) => callId === call.id) ?? results.at(-1));
     if (result < echo) return inTurns(trip, "The result comes before the model's request.");
     return (
       turns.slice(echo, result).some(({ role }) => role === 'user') &&
@@ -161,6 +160,10 @@ const callIdMismatch = mistake<CallIn>({
       [sent === trip.call.name, "That is the tool's name. "],
       [/^(chatcmpl-|msg_|resp_)/.test(sent), 'That is the id of the whole reply. '],
       [sent.startsWith('fc_'), "That is the item's id, and the call's is its call_id. "],
+      [
+        /^(call_[a-z]{8}|toolu_01[a-z]{22})$/.test(sent),
+        'That is the id of another call, such as one from an earlier conversation. ',
+      ],
       [/[.[]/.test(sent), 'That is code in quotes, so it was sent as text. '],
     ];
     const clue = clues.find(([applies]) => applies)?.[1] ?? '';

@@ -5,6 +5,7 @@ import type { Fault, FaultKind } from '../../endpoint/conversation.ts';
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { RecordedExchange } from '../../run/recorder.ts';
+import { codeOf } from '../explain/source.ts';
 import { senderOf, type Trip } from '../trip.ts';
 
 interface Refused {
@@ -38,6 +39,8 @@ function malformedHint({ trip: { words }, exchange, fault: { message, sent } }: 
       ? `The body is not JSON. Make it from ${words.object} with ${words.stringify}.`
       : 'The request had no body. Check the name of the option that carries it.';
   }
+  if (sent === 'role')
+    return "A message's keys were added to the list, one by one, in place of the message. extend and += take a list of items; append adds one.";
   if (sent !== undefined && !isObject(sent)) {
     const advice = Array.isArray(sent)
       ? 'Add its items one by one.'
@@ -75,9 +78,19 @@ export function contentHint({ words }: Trip, sent: Json | undefined): string {
   return `A message's content is text, and this is ${isObject(blocks?.content ?? content) ? words.object : kindOf(content)}. Turn it into a string with ${words.stringify}.`;
 }
 
-export function toolShapeHint({ exchange, fault: { sent, message } }: Omit<Refused, 'trip'>): string {
+export function toolShapeHint({ trip, exchange, fault: { sent, message } }: Refused): string {
   if (!Array.isArray(sent)) return 'tools is a list of schemas, even when there is only one.';
   const [tool] = sent;
+  const isTuple =
+    trip.words.language === 'Python' &&
+    /^\},\s*$/m.test(
+      trip.files
+        .slice(0, 30)
+        .map((file) => codeOf(trip, file))
+        .join('\n'),
+    );
+  if (Array.isArray(tool) && isTuple)
+    return 'One of the tools is a tuple, which is sent as a list, and not a dict. A comma after the closing brace of a schema makes it one.';
   if (Array.isArray(tool))
     return 'tools holds a list inside its list. Pass one flat list of schemas: if your variable is already a list, it needs no more brackets.';
   if (!isObject(tool)) return `Each item of tools is a whole schema, and this one is ${kindOf(tool)}.`;

@@ -78,7 +78,7 @@ const toolShape = mistake<Trip>({
       expected: withTools(trip),
       seen: show(fault.sent),
       where: senderOf(trip, exchange),
-      hint: toolShapeHint({ exchange, fault }),
+      hint: toolShapeHint({ trip, exchange, fault }),
     };
   },
   hint: 'Each provider has its own envelope for a tool; the handout shows them side by side.',

@@ -7,7 +7,7 @@ import { type Outcome, type StopCause, type Stopped, showPlace } from '../../run
 import { explained } from '../explain/error.ts';
 import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
 import { PYTHON_ERRORS } from '../explain/python.ts';
-import { lineAt } from '../explain/source.ts';
+import { lineAt, literally, placeOf } from '../explain/source.ts';
 import { TYPESCRIPT_ERRORS } from '../explain/typescript.ts';
 import type { Found } from '../mistake.ts';
 
@@ -64,8 +64,9 @@ export function stopEvidence({ cause, detail, where, isAtLoad, wasLeftOut }: Sto
     expected: isAtLoad ? 'a file that loads' : expected,
     seen,
     where,
-    // A script that cannot import a file fails with the same cause as that file does.
-    sharedCause: isAtLoad || wasLeftOut || cause === 'syntax-error' ? `${cause} ${place} ${detail}` : undefined,
+    // The same error at the same line is one mistake, whichever check meets it.
+    sharedCause:
+      isAtLoad || wasLeftOut || (where?.line && cause !== 'not-started') ? `${cause} ${place} ${detail}` : undefined,
   };
 }
 
@@ -82,6 +83,11 @@ export function stoppedIn(
     mistake: outcome.cause,
     run,
     ...stopEvidence(outcome, expected),
+    where:
+      outcome.where ??
+      (outcome.missing?.table
+        ? placeOf(run, new RegExp(`^(export const )?${literally(outcome.missing.table)}\\b`))
+        : undefined),
     hint: typeof hint === 'string' ? hint : hint(run, outcome),
   };
 }
