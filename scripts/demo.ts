@@ -14,6 +14,6 @@ const download = scratchFolder('demo');
 for (const [id, sample] of Object.entries(learners)) writeFiles(download, under(`${id}/student`, sampleFiles(sample)));
 
 const out = process.argv[2] ?? join('reports', 'demo');
-const sheets = { roster: fixture('roster.csv'), overrides: fixture('overrides.csv') };
+const sheets = { roster: fixture('roster.csv'), overrides: [fixture('overrides.csv')] };
 process.exitCode = await classCommand(download, { out, jobs: 2, live: 'off', ...sheets });
-console.log(`\nStart with ${join(out, 'class.md')}`);
+console.log(`\nOpen ${join(out, 'class.html')}`);

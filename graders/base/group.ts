@@ -8,3 +8,7 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
   }
   return groups;
 }
+
+/** The value that occurs most often, or of several such the first. */
+export const commonest = (values: string[]): string | undefined =>
+  [...groupBy(values, (value) => value)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];

@@ -22,4 +22,8 @@ export const LIMITS = {
   nameLength: 255,
   pathLength: 800,
   sheetBytes: 20 * MB,
+  tarBytes: 2000 * MB,
+  metadataBytes: 100 * MB,
+  shownSourceBytes: 256 * KB,
+  canvasRequestSeconds: 90,
 } as const;

@@ -1,93 +1,155 @@
-import { join } from 'node:path';
-import { writeFiles } from '../base/write.ts';
+import { existsSync, realpathSync } from 'node:fs';
+import { join, sep } from 'node:path';
+import { InputError } from '../base/errors.ts';
 import { gradeClass } from '../class/batch.ts';
-import { type HandIn, openDownload } from '../class/download/download.ts';
-import { enrol } from '../class/learners.ts';
-import { classSummary, renderClass } from '../class/render/class-report.ts';
-import { renderGrades } from '../class/render/grades.ts';
-import type { Learner, Row } from '../class/row.ts';
-import { fillGradebook, type Gradebook, lateIn, readGradebook } from '../class/sheets/gradebook.ts';
+import { deliver } from '../class/deliver.ts';
+import { type Download, openDownload, openFixes } from '../class/download/download.ts';
+import { someOf } from '../class/download/item.ts';
+import { readGradebook } from '../class/gradebook/read.ts';
+import { assemble } from '../class/learners/assemble.ts';
+import type { Overview, Row } from '../class/learners/row.ts';
+import { rubricOf } from '../class/learners/rubric.ts';
+import { Ledger } from '../class/output/ledger.ts';
+import { withLock } from '../class/output/lock.ts';
+import { recordScores } from '../class/output/scores.ts';
+import { REFLECTIONS, withdrawUploads } from '../class/output/uploads.ts';
+import { classSummary } from '../class/render/figures.ts';
 import { readOverrides } from '../class/sheets/overrides.ts';
 import { readRoster } from '../class/sheets/people.ts';
-import { recordScores } from '../class/store.ts';
+import type { Course } from '../course/course.ts';
 import { terminalText } from '../render/escape.ts';
 import { bar } from '../render/markdown.ts';
-import { activeChecks } from '../result/judge.ts';
 import { bestIsolation } from '../run/sandbox.ts';
-import { print, status, warn } from './console.ts';
-import { checkSandbox, liveFrom, type RunFlags, settingsFrom } from './options.ts';
+import { listed, printLines, status, warn } from './console.ts';
+import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
 
 export interface ClassFlags extends RunFlags {
   out: string;
   jobs: number;
   force?: boolean;
   roster?: string;
-  overrides?: string;
+  overrides?: string[];
   gradebook?: string;
   column?: string;
+  overwrite?: boolean;
+  fixes?: string;
 }
+
+/** The flags, with what the settings name where they name nothing. */
+type Inputs = ClassFlags & { overrides: string[] };
 
 const NO_SANDBOX =
   'Warning: bubblewrap does not start here, so submissions run with process isolation, which stops accidents, not attacks.';
 
 export async function classCommand(path: string, flags: ClassFlags): Promise<number> {
-  const { out } = flags;
-  const settings = settingsFrom(flags);
+  const course = await courseFrom(flags);
+  const { settings } = course;
+  const inputs: Inputs = {
+    ...flags,
+    roster: flags.roster ?? settings.roster,
+    overrides: flags.overrides ?? [settings.overrides ?? []].flat(),
+    gradebook: flags.gradebook ?? settings.gradebook,
+    column: flags.column ?? settings.column,
+    fixes: flags.fixes ?? settings.fixes,
+  };
+  if (!existsSync(path)) throw new InputError(`No such folder or zip: ${path}`);
+  refuseToOverwrite(path, inputs);
+  return withLock(flags.out, async () => {
+    const download = await openDownload(path, course.files, inputs);
+    return gradeDownload(download, course, inputs).finally(download.close);
+  });
+}
+
+/** The same for every way of spelling a path that exists. */
+const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
+
+function refuseToOverwrite(download: string, { out, roster, overrides, gradebook, fixes }: Inputs): void {
+  if (!existsSync(out)) return;
+  const written = ['grades.csv', 'gradebook.csv', 'feedback.zip', 'students'].map((name) =>
+    join(realPath(out), name, sep),
+  );
+  for (const input of [download, roster, gradebook, fixes, ...overrides]) {
+    if (input !== undefined && written.some((path) => join(realPath(input), sep).startsWith(path)))
+      throw new InputError(`${input} is where this run writes its own files. Move it, or use another --out.`);
+  }
+}
+
+async function gradeDownload(download: Download, course: Course, inputs: Inputs): Promise<number> {
+  const { out, fixes: fixesFolder } = inputs;
+  const { settings, lab } = course;
+  const rubric = rubricOf(course, inputs.live !== 'off' || Boolean(inputs.liveAnthropic));
+  const ledger = new Ledger(out, rubric.maxScore);
+
   // Everything that can be refused is read before any grading starts.
-  const download = await openDownload(path, out);
-  const gradebook = flags.gradebook === undefined ? undefined : readGradebook(flags.gradebook, flags.column);
-  const learners = learnersOf(download.handIns, flags, gradebook);
-  await checkSandbox(flags);
-  const live = await liveFrom(flags, settings);
+  const folderNames = download.handIns.flatMap(({ name }) => name || []);
+  const clues = { lab, named: inputs.column, earlier: ledger.column, folderNames };
+  const gradebook = inputs.gradebook === undefined ? undefined : readGradebook(inputs.gradebook, clues);
+  const fixes = fixesFolder === undefined ? undefined : { folder: fixesFolder, ...openFixes(fixesFolder) };
+  const learners = assemble({
+    handIns: download.handIns,
+    roster: inputs.roster === undefined ? undefined : readRoster(inputs.roster),
+    gradebook,
+    overrides: [...new Map(inputs.overrides.map((path) => [realPath(path), path])).values()].flatMap((path) =>
+      readOverrides(path, rubric),
+    ),
+    fixes,
+    missingIsZero: Boolean(settings.missingIsZero),
+  });
+  await checkSandbox(inputs);
+  const live = await liveFrom(inputs, settings);
   if ((await bestIsolation()) !== 'bubblewrap') warn(NO_SANDBOX);
 
-  const options = { ...flags, settings, live, ...progress(learners.length) };
-  const rows = await gradeClass(learners, options).finally(download.close);
-  if (process.stderr.isTTY) status('');
+  // Work that is not matched to anyone may well be that of someone who seems to have handed in nothing.
+  const unmatched = learners.filter(({ isUnmatched }) => isUnmatched).map(({ id }) => id);
+  const missingIsZero = Boolean(settings.missingIsZero) && unmatched.length === 0;
+  const isSheetUnused =
+    ledger.stateOf(REFLECTIONS) === 'edited' &&
+    !inputs.overrides.map(realPath).includes(realPath(join(out, REFLECTIONS)));
+  const notices = [
+    download.strays.length > 0 && `Not anyone's submission, so not graded: ${download.strays.join(', ')}.`,
+    fixes?.strays[0] !== undefined && `Not a learner's folder or zip, so no fix: ${fixes.strays.join(', ')}.`,
+    settings.missingIsZero &&
+      !missingIsZero &&
+      `Missing work gets no zero until it is known whose work this is: ${someOf(unmatched)}.`,
+    isSheetUnused && `${REFLECTIONS} has been edited, and does not count until it is among the overrides.`,
+  ].filter((notice) => typeof notice === 'string');
 
-  const checks = activeChecks(settings).filter((check) => !check.live || live.ollama || live.anthropic);
-  const filled = gradebook && fillGradebook(gradebook, rows);
-  const strays =
-    download.strays.length > 0 ? [`Not anyone's submission, so not graded: ${download.strays.join(', ')}.`] : [];
-  const notices = [...strays, ...(filled?.notices ?? [])];
-  const files = {
-    'grades.csv': renderGrades(rows, checks),
-    'class.md': renderClass(rows, checks, notices),
-    ...(filled && { 'gradebook.csv': filled.text }),
-  };
-  writeFiles(out, files);
-  const moved = recordScores(out, rows);
+  const withdrawn = withdrawUploads(out, ledger);
+  const rows = await gradeClass(learners, {
+    ...inputs,
+    course,
+    rubric,
+    missingIsZero,
+    live,
+    ...progress(learners.length),
+  });
+  if (process.stderr.isTTY) status('');
+  const overwrite = Boolean(inputs.overwrite);
+  const { overview, names } = await deliver(
+    { rubric, rows, notices },
+    { out, ledger, gradebook, overwrite, withdrawn },
+  );
+  printOutcome(
+    overview,
+    recordScores(out, rows),
+    names.map((name) => join(out, name)),
+  );
+  return rows.some((row) => row.status === 'error') ? 2 : 0;
+}
+
+function printOutcome({ rows, notices }: Overview, moved: string[], written: string[]): void {
   const reused = rows.filter(({ isReused }) => isReused).length;
   const noted = rows
     .filter(({ notes }) => notes.length > 0)
-    .map(({ id, status, notes }) => `${id} (${status}): ${notes.join(' ')}`);
-  const lines = [
+    .map((row) => `${row.id} (${row.status}): ${row.notes.join(' ')}`);
+  printLines([
     ...listed('Needs attention:', noted),
     ...listed('Scores that moved:', moved),
     ...notices,
     classSummary(rows),
     ...(reused > 0 ? [`${reused} unchanged since the last run, and not graded again.`] : []),
-    ...listed(
-      'Wrote:',
-      [...Object.keys(files), 'students'].map((name) => join(out, name)),
-    ),
-  ];
-  print(lines.map(terminalText).join('\n'));
-  return rows.some((row) => row.status === 'error') ? 2 : 0;
-}
-
-const listed = (heading: string, items: string[]): string[] =>
-  items.length > 0 ? [heading, ...items.map((item) => `  ${item}`)] : [];
-
-function learnersOf(handIns: HandIn[], flags: ClassFlags, gradebook: Gradebook | undefined): Learner[] {
-  const learners = enrol(handIns, flags.roster === undefined ? undefined : readRoster(flags.roster));
-  const overrides = flags.overrides === undefined ? [] : readOverrides(flags.overrides, learners);
-  const late = gradebook && lateIn(gradebook);
-  return learners.map((learner, index) => ({
-    ...learner,
-    overrides: overrides[index] ?? [],
-    isLate: learner.isLate || late?.has(learner.id),
-  }));
+    ...listed('Wrote:', written),
+  ]);
 }
 
 /** A bar on a terminal, and a line a learner elsewhere. */

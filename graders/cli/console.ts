@@ -28,3 +28,10 @@ export function showWait(waitingFor?: string): void {
   tick();
   if (waitingFor) ticker = setInterval(tick, 1000);
 }
+
+/** Lines that may hold a learner's text. */
+export const printLines = (lines: string[]): void => print(lines.map(terminalText).join('\n'));
+
+/** `items` indented under their heading, or nothing if there are none. */
+export const listed = (heading: string, items: string[]): string[] =>
+  items.length > 0 ? [heading, ...items.map((item) => `  ${item}`)] : [];

@@ -22,6 +22,8 @@ function wholeNumber(text: string): number {
   throw new InvalidArgumentError('Give a whole number from 1 to 9999.');
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 // Each command is imported when it is run, so that none pays for the others' libraries.
 withRunFlags(program.command('grade'), 'auto')
   .description('grade one submission')
@@ -38,15 +40,26 @@ withRunFlags(program.command('grade'), 'auto')
 
 withRunFlags(program.command('class'), 'off')
   .description('grade a whole class')
-  .argument('<dir or zip>', "learners' folders or zips, clones, or a Canvas or Moodle download")
-  .option('--out <dir>', 'where grades.csv, class.md and students/ go', 'reports/class')
-  .option('--roster <csv>', 'adds names, and rows for those who handed in nothing')
-  .option('--overrides <csv>', 'id, points, reason: points to add to a score, or take from it')
+  .argument('<dir or zip>', "learners' folders or archives, clones, or a Canvas, Moodle or Gradescope download")
+  .option('--out <dir>', 'where class.html, grades.csv and students/ go', 'reports/class')
+  .option('--roster <csv>', 'adds names, sections and groups, and rows for those who handed in nothing')
+  .option('--overrides <csv>', 'changes to scores, and comments; may be given more than once', collect)
+  .option('--fixes <dir>', 'mended submissions by learner id, graded in place of the download')
   .option('--gradebook <csv>', 'a Canvas export or Moodle worksheet to fill in')
   .option('--column <header>', "the gradebook's column for this lab")
+  .option('--overwrite', 'replace numbers in the gradebook that toolgrade did not write')
   .option('--jobs <n>', 'submissions to grade at once', wholeNumber, availableParallelism())
   .option('--force', 'grade unchanged submissions again too')
   .action(async (path, flags) => finish(await (await import('./class.ts')).classCommand(path, flags)));
+
+program
+  .command('publish')
+  .description("post a graded class's scores, comments and reports to Canvas, with the token in CANVAS_TOKEN")
+  .argument('<assignment URL>', "the assignment's address, as the browser shows it")
+  .option('--out <dir>', 'the folder that class wrote', 'reports/class')
+  .option('--yes', 'post; without it, only show what would change')
+  .option('--overwrite', 'replace grades that were given by hand, but no excusal')
+  .action(async (url, flags) => finish(await (await import('./publish.ts')).publishCommand(url, flags)));
 
 withRunFlags(program.command('ask'), 'auto')
   .description('run the round-trip once, and show its four steps')

@@ -3,7 +3,7 @@
 /** Control characters, and the marks that reorder or break a line. Line feeds and tabs are left to each caller. */
 const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
-const visible = (text: string): string =>
+export const visible = (text: string): string =>
   text.replaceAll('\r\n', '\n').replace(INVISIBLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export const oneLine = (text: string): string => visible(text).replace(/[\n\t]+/g, ' ');

@@ -1,14 +1,27 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { create } from 'tar';
 import { describe, expect, test } from 'vitest';
-import { sampleFiles } from '../../fixtures/samples.ts';
 import { canvasClaim } from '../../graders/class/download/names.ts';
-import { gradeClass, zipOf } from '../support/class.ts';
-import { folderWith, under } from '../support/cli.ts';
+import { labFiles } from '../../graders/submission/lab-files.ts';
+import { good, gradeClass, renamed, wrongId, zipOf } from '../support/class.ts';
+import { folderWith, read, under } from '../support/cli.ts';
+import { need } from '../support/needs.ts';
 
-// Their scores one by one, 100, 85 and 100, are pinned by the samples' own tests.
-const [good, wrongId, helpers] = ['solution', 'mistakes/call-id-mismatch', 'correct/helper-files'].map(sampleFiles);
+function tarOf(files) {
+  const file = join(folderWith(), 'packed.tar.gz');
+  create({ file, cwd: folderWith(files), gzip: true, sync: true }, ['.']);
+  return readFileSync(file);
+}
+
+/** A zip in which each placeholder in a name stands for bytes that fflate would not write. */
+const withRawNames = (files, swaps) =>
+  Buffer.from(
+    Object.entries(swaps).reduce((zip, [from, to]) => zip.replaceAll(from, to), zipOf(files).toString('latin1')),
+    'latin1',
+  );
+
 const repo = (files) => ({ ...under('student', files), 'package.json': '{}', '.git/HEAD': 'ref' });
-const renamed = (files, rename) =>
-  Object.fromEntries(Object.entries(files).map(([path, text]) => [rename(path), text]));
 const platformResult = (owner) => ({
   'result.json': JSON.stringify({
     schema: 'classroom50/result/v1',
@@ -24,7 +37,7 @@ const DOWNLOADS = {
     files: {
       ...under('learner-01', repo(good)),
       ...under('learner-02', wrongId),
-      'learner-03.zip': zipOf(repo(helpers)),
+      'learner-03.zip': zipOf(repo(good)),
     },
     ids: ['learner-01', 'learner-02', 'learner-03'],
   },
@@ -32,7 +45,7 @@ const DOWNLOADS = {
     files: under('tool-use-submissions', {
       ...under('tool-use-learner-01', repo(good)),
       ...under('tool-use-learner-02', repo(wrongId)),
-      ...under('tool-use-learner-03', repo(helpers)),
+      ...under('tool-use-learner-03', repo(good)),
     }),
     ids: ['learner-01', 'learner-02', 'learner-03'],
   },
@@ -40,10 +53,54 @@ const DOWNLOADS = {
     files: {
       ...under('cs-1-tool-use-learner-01', { ...repo(good), ...platformResult('learner-01') }),
       ...under('cs-1-tool-use-learner-02', { ...repo(wrongId), ...platformResult('learner-01') }),
-      ...under('cs-1-tool-use-learner-03', repo(helpers)),
+      ...under('cs-1-tool-use-learner-03', repo(good)),
       'scores.csv': 'username,score\n',
     },
     ids: ['learner-01', 'learner-02', 'learner-03'],
+  },
+  "Classroom 50's dated": {
+    files: under('cs-1-tool-use_submissions_2026_03_01_T_09_30_00', {
+      ...under('cs-1-tool-use-learner-01', repo(good)),
+      ...under('cs-1-tool-use-learner-02', repo(wrongId)),
+      ...under('cs-1-tool-use-learner-03', repo(good)),
+      'scores.csv': 'username,score\n',
+    }),
+    ids: ['learner-01', 'learner-02', 'learner-03'],
+  },
+  Gradescope: {
+    files: under('assignment_55_export', {
+      ...under('submission_901', good),
+      ...under('submission_902', wrongId),
+      'submission_metadata.yml': `---
+submission_901:
+  :submitters:
+  - :name: Learner 01
+    :sid: '001'
+    :email: learner-01@example.edu
+  - :name: Learner 03
+    :sid:
+    :email: learner-03@example.edu
+  :created_at: &1 2026-02-27 06:58:05.746365000 Z
+  :results:
+    output: !binary |-
+      /w==
+submission_902:
+  :submitters:
+  - :name: Learner 02
+    :sid: 0020
+    :email: learner-02@example.edu
+  :created_at: *1
+`,
+    }),
+    ids: ['001', '0020', 'learner-03@example.edu'],
+  },
+  'Canvas anonymous': {
+    files: {
+      ...renamed(good, (path) => `anon_aB3xZ_9001_${path}`),
+      'LATE_anon_Ab3xZ_9002_lab.zip': zipOf(wrongId),
+      'anon_23456_9003_lab.tar-1.gz': tarOf(good),
+    },
+    ids: ['anon_aB3xZ', 'anon_Ab3xZ', 'anon_23456'],
   },
   Canvas: {
     files: {
@@ -53,7 +110,7 @@ const DOWNLOADS = {
           `learner_01_101_9001_${path.replace('tools', 'tools-1').replace('ollama', 'ollama-0a1b2c3d-1111-2222-3333-444455556666')}`,
       ),
       'learnerdeuxé_LATE_102_9002_lab 3.zip': zipOf(under('lab 3', repo(wrongId))),
-      'learner03_103_9003_lab-1.zip': zipOf({ 'inner.zip': zipOf(helpers) }),
+      'learner03_103_9003_lab-1.zip': zipOf({ 'inner.zip': zipOf(good) }),
     },
     ids: ['101', '102', '103'],
   },
@@ -61,20 +118,24 @@ const DOWNLOADS = {
     files: {
       ...under('Learner Ôn_101_assignsubmission_file', good),
       ...renamed(wrongId, (path) => `Learner 02_102_assignsubmission_file_${path}`),
-      'Learner 03_103_assignsubmission_file_/lab.zip': zipOf(repo(helpers)),
+      'Learner 03_103_assignsubmission_file_/lab.zip': zipOf(repo(good)),
     },
     ids: ['101', '102', '103'],
   },
 };
 
-describe.concurrent.for(Object.entries(DOWNLOADS))('a %s download', ([kind, { files, ids }]) => {
-  test.for(['download', 'download.zip'])('as %s gives the scores of grading one by one', async (name) => {
-    const cwd = folderWith(name.endsWith('.zip') ? { [name]: zipOf(files) } : under(name, files));
-    const { exitCode, scores, rows } = await gradeClass(cwd, [name]);
-    expect(scores).toEqual({ [ids[0]]: 100, [ids[1]]: 85, [ids[2]]: 100 });
-    expect([exitCode, rows[ids[0]].bonus, rows[ids[1]]['tool-result']]).toEqual([0, '20', '0']);
-    expect(ids.map((id) => rows[id].note + rows[id].late)).toEqual(['', kind === 'Canvas' ? 'late' : '', '']);
-  });
+describe.for(Object.entries(DOWNLOADS))('a %s download', ([kind, { files, ids }]) => {
+  test.for(['download', 'download.zip', 'download.tar.gz'])(
+    'as %s gives the scores of grading one by one',
+    async (name) => {
+      const pack = name.endsWith('.zip') ? zipOf : tarOf;
+      const cwd = folderWith(name === 'download' ? under(name, files) : { [name]: pack(files) });
+      const { exitCode, scores, rows } = await gradeClass(cwd, [name]);
+      expect(scores).toEqual({ [ids[0]]: 100, [ids[1]]: 85, [ids[2]]: 100 });
+      expect([exitCode, rows[ids[0]].bonus, rows[ids[1]]['tool-result']]).toEqual([0, '20', '0']);
+      expect(ids.map((id) => rows[id].note + rows[id].late)).toEqual(['', kind.startsWith('Canvas') ? 'late' : '', '']);
+    },
+  );
 });
 
 test('work is found however it was handed in, and only student/ counts', async () => {
@@ -88,6 +149,7 @@ test('work is found however it was handed in, and only student/ counts', async (
     'backslashes.zip': zipOf(renamed(repo(good), (path) => `lab\\${path.replaceAll('/', '\\')}`)),
     'UPPER.ZIP': zipOf(renamed(good, (path) => `Student/${path.replace(/^./, (first) => first.toUpperCase())}`)),
     ...under('e\u0301le\u0300ve (un)', good),
+    'tarred.tgz': tarOf({ 'lab/inner.zip': zipOf(good) }),
     'twice.zip': zipOf(good),
     ...under('twice', good),
     'beside/code.zip': zipOf(renamed(good, (path) => path.replace('reflection', 'notes'))),
@@ -106,6 +168,7 @@ test('work is found however it was handed in, and only student/ counts', async (
     backslashes: 100,
     UPPER: 100,
     'élève (un)': 100,
+    tarred: 100,
     twice: 100,
     beside: 100,
     tampered: 85,
@@ -127,7 +190,13 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     'long-name.zip': zipOf({ ...good, [`${'é'.repeat(130)}.md`]: '' }),
     'null.zip': zipOf({ ...good, 'a\0.md': '' }),
     'deep.zip': Array.from({ length: 12 }).reduce((inner) => zipOf({ 'again.zip': inner }), zipOf(good)),
+    'cut-tar.tar.gz': tarOf(good).subarray(0, 600),
+    'tar-bomb.tar.gz': tarOf({ ...good, 'zeros.bin': Buffer.alloc(101 * 2 ** 20) }),
     'other-format.rar': 'Rar!',
+    'seven/lab.7z': '7z',
+    'notebook/lab.ipynb': '{}',
+    'bare.ipynb': '{}',
+    'own-names/weather.ts': '',
     'essay/lab.pdf': '%PDF',
     ...under('two-versions/v1/student', good),
     ...under('two-versions/final/lab/student', wrongId),
@@ -148,7 +217,13 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     'long-name': 'No disk can hold',
     null: 'No disk can hold',
     deep: 'more than 10 zips',
-    'other-format': 'other-format.rar',
+    'cut-tar': 'cannot be unpacked',
+    'tar-bomb': 'limit of 100 MB',
+    'other-format': 'does not open other-format.rar: unpack it into --fixes',
+    seven: 'does not open lab.7z',
+    notebook: 'A notebook is not run: save the code of lab.ipynb',
+    bare: 'A notebook is not run',
+    'own-names': 'among weather.ts. If one of these',
     essay: 'lab.pdf',
     'two-versions': 'unclear which files',
     Claimed: 'claim this learner',
@@ -179,12 +254,15 @@ test.for([
   ['learner_123_4567_lab_3_1_final.zip', '123', 'lab_3_1_final.zip'],
   ['learner_LATE_123_456_2026_lab.zip', '123', '2026_lab.zip'],
   ['learner_123_text.html', '123', 'text.html'],
-])("Canvas's %s is user %s's", ([name, id, file]) => expect(canvasClaim(name)).toMatchObject({ id, file }));
+])("Canvas's %s is user %s's", ([name, id, file]) =>
+  expect(canvasClaim(name, labFiles(['tools.ts']))).toMatchObject({ id, file }),
+);
 
 test.for([
   [{}, 'No such folder or zip'],
   [{ download: 'not a zip' }, 'not a folder or a readable zip'],
   [{ 'download/notes.txt': '' }, 'holds no submissions'],
+  [{ 'download/submission_metadata.yml': 'a: [', 'download/a/x': '' }, 'submission_metadata.yml cannot be read'],
   [under('download', repo(good)), 'one submission, not a class'],
 ])('a download that is no class is refused (%#)', async ([files, reason]) => {
   const { exitCode, stderr } = await gradeClass(folderWith(files));
@@ -196,4 +274,113 @@ test("zips that are only named like Canvas's are not taken for one learner's", a
     folderWith(under('download', { 'a_3_2026_lab.zip': zipOf(good), 'b_3_2026_lab.zip': zipOf(wrongId) })),
   );
   expect(scores).toEqual({ a_3_2026_lab: 100, b_3_2026_lab: 85 });
+});
+
+test('a download that is a .7z is named, with what to do', async () => {
+  const { exitCode, stderr } = await gradeClass(folderWith({ 'class.7z': '7z' }), ['class.7z']);
+  expect([exitCode, stderr]).toEqual([2, expect.stringMatching(/class.7z .* Unpack it/)]);
+});
+
+test('names in CP437 that differ in one accent stay two learners, each matched to the roster', async () => {
+  const files = { ...under('Learner #1#', good), ...under('Learner #2#', wrongId) };
+  const cwd = folderWith({
+    'download.zip': withRawNames(files, { '#1#': 'R\x82n', '#2#': 'R\x8an' }),
+    'roster.csv': 'id,name,section\na,Learner Rèn,A\nb,Learner Rén,B\n',
+  });
+  const { scores, stdout } = await gradeClass(cwd, ['download.zip', '--roster', 'roster.csv']);
+  expect([scores, stdout]).toEqual([
+    { 'Learner Rén': 100, 'Learner Rèn': 85 },
+    expect.not.stringContaining('attention'),
+  ]);
+});
+
+test.for([
+  ['one character', '\x8eR\x93c', '\x8eR\x96{'],
+  ['a byte that is a capital in ASCII', '\x83A\x83C', '\x83a\x83C'],
+  ['what follows the byte of a backslash', '\x95\\\x88\xea', '\x95\\\x93\xf1'],
+])('names in Shift-JIS that differ in %s stay two learners, in two folders', async ([, first, second]) => {
+  const files = { ...under('#one', good), ...under('#two', wrongId) };
+  const cwd = folderWith({ 'download.zip': withRawNames(files, { '#one': first, '#two': second }) });
+  const { scores, report } = await gradeClass(cwd, ['download.zip']);
+  expect(Object.values(scores).sort()).toEqual([100, 85]);
+  expect(new Set(report.toLowerCase().match(/students\/[^/]+/g)).size).toBe(2);
+});
+
+test('a path that a zip holds twice is reported, and graded only if the copies cannot differ in score', async () => {
+  const twice = (first, second) =>
+    withRawNames({ ...good, 'tools.ts': first, 'TOOLS.#s': second }, { 'TOOLS.#s': 'tools.ts' });
+  const files = {
+    'same.zip': twice(good['tools.ts'], good['tools.ts']),
+    'differs.zip': twice(good['tools.ts'], '// an older copy'),
+    'outer.zip': zipOf(good),
+    'OUTER.#ip': zipOf(wrongId),
+  };
+  const cwd = folderWith({ 'download.zip': withRawNames(files, { 'OUTER.#ip': 'outer.zip' }) });
+  const { scores, rows } = await gradeClass(cwd, ['download.zip']);
+  expect(scores).toEqual({ same: 100, differs: 'unreadable', outer: 'unreadable' });
+  for (const [id, path] of [
+    ['same', 'tools.ts'],
+    ['differs', 'tools.ts'],
+    ['outer', 'outer.zip'],
+  ])
+    expect(rows[id].note).toContain(`holds ${path} twice`);
+});
+
+test('a name in Latin-1 on disk does no harm, be it a stray file, in a submission or a learner', async (context) => {
+  need(context, process.platform === 'linux', 'needs a file system that takes any bytes as a name');
+  const cwd = folderWith(under('download/learner-01', good));
+  const inLatin1 = (path) => Buffer.from(join(cwd, 'download', path), 'latin1');
+  writeFileSync(inLatin1('résumé.pdf'), '');
+  writeFileSync(inLatin1('learner-01/réponse.pdf'), '');
+  writeFileSync(inLatin1('élève.zip'), zipOf(wrongId));
+  mkdirSync(inLatin1('èlève'));
+  writeFileSync(inLatin1('èlève/lab.zip'), zipOf(good));
+  const { scores, stdout } = await gradeClass(cwd);
+  expect(scores).toEqual({ 'learner-01': 100, élève: 85, èlève: 100 });
+  expect(stdout).toContain('not graded: résumé.pdf');
+});
+
+test('work under a name that can mean only one file is graded, and any doubt needs attention', async () => {
+  const as = (from, to) => renamed(good, (path) => (path === from ? to : path));
+  const files = {
+    ...under('copy', as('tools.ts', 'tools (1).ts')),
+    ...under('underscore', as('roundtrip-ollama.ts', 'roundtrip_ollama.ts')),
+    ...under('two', { ...as('tools.ts', 'tools (1).ts'), 'tools (2).ts': '// another' }),
+  };
+  const { scores, report, out } = await gradeClass(folderWith(under('download', files)));
+  expect(scores).toMatchObject({ copy: 100, underscore: 100 });
+  const attention = /## Needs attention(.*?)\n## /s.exec(report)[1];
+  expect(attention).toMatch(/\[copy\].*tools \(1\).ts/);
+  expect(attention).toMatch(/\[underscore\].*roundtrip_ollama.ts/);
+  expect(attention).toMatch(/\[two\].*tools \(1\).ts.*tools \(2\).ts/);
+  expect(read(out, 'students/copy/source/tools.ts')).toBe(good['tools.ts']);
+});
+
+describe('--fixes', () => {
+  const download = under('download', { 'a_LATE_7_11_lab.rar': 'Rar!', 'b_8_12_lab.zip': zipOf(wrongId) });
+  const withFixes = (fixes) =>
+    gradeClass(folderWith({ ...download, ...under('download/fixes', fixes) }), [
+      'download',
+      '--fixes',
+      'download/fixes',
+    ]);
+
+  test('wins over the download, and shows in every report', async () => {
+    const { scores, rows, out, report } = await withFixes({ ...under('7/student', wrongId), '8.zip': zipOf(good) });
+    expect([scores, rows[7].late]).toEqual([{ 7: 85, 8: 100 }, 'late']);
+    const shown = [
+      rows[7].note,
+      report,
+      ...['class.html', 'students/7/report.md', 'students/7/report.html'].map((name) => read(out, name)),
+    ];
+    for (const text of shown) expect(text).toContain('a copy that the instructor mended');
+  });
+
+  test.for([
+    [under('77', good), 'unknown id "77". Did you mean "7"?'],
+    [{ '7/.keep': '' }, 'the fix for 7 is empty'],
+    [{}, 'No such folder of fixes'],
+  ])('is refused where it would be lost (%#)', async ([fixes, cause]) => {
+    expect(await withFixes(fixes)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
+  });
 });

@@ -1,41 +1,29 @@
-import { parse } from 'csv-parse/sync';
-import { beforeAll, describe, expect, test } from 'vitest';
-import { sampleFiles } from '../../fixtures/samples.ts';
-import { writeFiles } from '../../graders/base/write.ts';
-import { gradeClass, zipOf } from '../support/class.ts';
+import { describe, expect, test } from 'vitest';
+import { good, gradeClass, sheetIn, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
 
-const [good, wrongId] = ['solution', 'mistakes/call-id-mismatch'].map((name) => zipOf(sampleFiles(name)));
+const DOWNLOADS = {
+  plain: ['learner-01.zip', 'learner-02.zip'],
+  clones: ['lab-3-learner-01.zip', 'lab-3-learner-02.zip'],
+  canvas: ['onelearner_101_9001_lab.zip', 'twolearner_102_9002_lab.zip'],
+  moodle: ['Learner One_101_assignsubmission_file/lab.zip', 'Learner Two_102_assignsubmission_file/lab.zip'],
+};
 
-/** One folder for each kind of download, so that all but its first run come from the cache. */
-const classes = {};
-beforeAll(() => {
-  const download = (first, second) => folderWith(under('download', { [first]: good, [second]: wrongId }));
-  classes.plain = download('learner-01.zip', 'learner-02.zip');
-  classes.clones = download('lab-3-learner-01.zip', 'lab-3-learner-02.zip');
-  classes.canvas = download('onelearner_101_9001_lab.zip', 'twolearner_102_9002_lab.zip');
-  classes.moodle = download(
-    'Learner One_101_assignsubmission_file/lab.zip',
-    'Learner Two_102_assignsubmission_file/lab.zip',
-  );
-});
-
-function withSheets(kind, sheets, ...more) {
-  writeFiles(classes[kind], sheets);
-  return gradeClass(classes[kind], [
-    'download',
-    ...Object.keys(sheets).flatMap((name) => [`--${name}`, name]),
-    ...more,
-  ]);
+/** Each sheet is passed under the flag of its name. */
+function withSheets(kind, { settings = {}, ...sheets }, ...more) {
+  const [first, second] = DOWNLOADS[kind];
+  const download = under('download', { [first]: zipOf(good), [second]: zipOf(wrongId) });
+  const cwd = folderWith({ ...download, ...sheets, 'toolgrade.config.json': JSON.stringify(settings) });
+  return gradeClass(cwd, ['download', ...Object.keys(sheets).flatMap((name) => [`--${name}`, name]), ...more]);
 }
 
 const ROSTER = 'id,name\nlearner-01,Élève Un\nlearner-03,Learner Three\n';
 const OVERRIDES = 'id,points,reason\nlearner-02,5,Regraded\n';
 const CANVAS =
-  'Student,ID,Section,Quiz (7),Tool use (8),Current Score\n    Points Possible,,,5.00,20.00,(read only)\n"One, Learner",101,A,4,,80\n"Two, Learner",102,A,3,1,60\n"Three, Learner",103,A,2,7,40\n';
+  'Student,ID,Section,Quiz (7),Tool use (8),Current Score\n    Points Possible,,,5.00,20.00,(read only)\n"One, Learner",101,A,4,,80\n"Two, Learner",102,A,3,,60\n"Three, Learner",103,A,2,7,40\n';
 const MOODLE =
   '\ufeffIdentifier,"Full name",Status,Grade,"Maximum Grade","Feedback comments"\n"Participant 101","Learner One",Submitted,,10.00,\n"Participant 102","Learner Two","Submitted - 2 days late",,10.00,Seen\n';
-const filled = ({ out }, delimiter = ',') => parse(read(out, 'gradebook.csv'), { bom: true, delimiter });
+const filled = (graded, delimiter) => sheetIn(graded, 'gradebook.csv', delimiter);
 
 const SAVINGS = {
   plainly: (text) => text,
@@ -55,15 +43,32 @@ describe.for(Object.entries(SAVINGS))('saved %s', ([how, save]) => {
     expect(report).toMatch(/learner-02.*Not matched to anyone on the roster/);
   });
 
+  test('every kind of override is read right', async () => {
+    const sheet = [
+      'id,score,check,points,reason',
+      'learner-01,,reflection,"0,5",Thin',
+      'learner-01,,,-10%,Late',
+      'learner-02,,,,See me',
+      'learner-02,,reflection,,',
+      'learner-03,70 %,,,Shown in person',
+    ];
+    const overrides = save(`${sheet.join('\n')}\n`.replace('0,5', '0, 5'));
+    const { scores, rows } = await withSheets('plain', { roster: ROSTER, overrides });
+    expect(scores).toEqual({ 'learner-01': 88.5, 'learner-02': 85, 'learner-03': 70 });
+    expect(rows['learner-01']).toMatchObject({ reflection: '0.5', adjustment: '-11.5', reason: 'Thin; Late' });
+    expect(rows['learner-02']).toMatchObject({ reflection: '2', adjustment: '', reason: 'See me' });
+    expect(rows['learner-03'].status).toBe('missing');
+  });
+
   test("Canvas's export is filled in, to its own scale", async () => {
     const rows = filled(
       await withSheets('canvas', { gradebook: save(CANVAS) }),
       how.includes('semicolons') ? ';' : ',',
     );
     expect(rows.slice(2)).toEqual([
-      ['One, Learner', '101', 'A', '4', '20', '80'],
-      ['Two, Learner', '102', 'A', '3', '17', '60'],
-      ['Three, Learner', '103', 'A', '2', '7', '40'],
+      ['One, Learner', '101', 'A', '20'],
+      ['Two, Learner', '102', 'A', '17'],
+      ['Three, Learner', '103', 'A', '7'],
     ]);
   });
 });
@@ -106,7 +111,7 @@ test('a translated worksheet is filled in too', async () => {
 test('--column chooses among assignments, and an export with none gets one', async () => {
   const gradebook = CANVAS.replace('Tool use', 'Lab 3');
   expect((await withSheets('canvas', { gradebook })).stderr).toContain('several assignments: "Quiz (7)", "Lab 3 (8)"');
-  expect(filled(await withSheets('canvas', { gradebook }, '--column', 'lab 3'))[3][4]).toBe('17');
+  expect(filled(await withSheets('canvas', { gradebook }, '--column', 'lab 3'))[3][3]).toBe('17');
   expect(filled(await withSheets('canvas', { gradebook: 'Student,ID,Section\nTwo,102,A\n' }))).toEqual([
     ['Student', 'ID', 'Section', 'Tool-use lab'],
     ['Two', '102', 'A', '85'],
@@ -153,13 +158,101 @@ test.for([
   [{ roster: 'who,what\na,b\n' }, 'no header row with a column such as id'],
   [{ roster: 'id,name\na,One\na,Two\n' }, 'lines 2 and 3 give the id "a" to two people'],
   [{ roster: Buffer.from(ROSTER, 'latin1') }, 'line 2: this is not UTF-8'],
-  [{ roster: good }, 'is a workbook or a zip'],
+  [{ roster: zipOf(good) }, 'is a workbook or a zip'],
   [{ overrides: 'id,points,reason\nlearner-2,5,x\n' }, 'line 2: unknown id "learner-2". Did you mean "learner-02"?'],
   [{ overrides: 'id,points,reason\nlearner-02,five,x\n' }, 'line 2: "five" is not a number'],
   [{ overrides: 'id,points,reason\nlearner-02,2,5,x\n' }, 'line 2: more cells than the header has'],
+  [{ overrides: 'id,points,score,reason\nlearner-02,5,90,x\n' }, 'line 2: it has both points and a score'],
+  [{ overrides: 'id,score\nlearner-02,850\n' }, 'line 2: "850" is out of range: a score is from 0 to 100'],
+  [{ overrides: 'id,score\nlearner-02,+5\n' }, 'a score is set, not added to'],
+  [
+    { overrides: 'id,score\nlearner-02,80\nlearner-02,90\n' },
+    'line 3: the score of learner-02 is set to 90 here, and to 80',
+  ],
+  [{ overrides: 'id,check,points\nlearner-02,reflexion,1\n' }, 'unknown check "reflexion". Did you mean "reflection"?'],
+  [{ overrides: 'id,check,points\nlearner-02,reflection,3\n' }, 'reflection is from 0 to 2'],
+  [{ overrides: 'id,check,points\nlearner-02,reflection,-1\n' }, 'reflection is from 0 to 2'],
+  [{ overrides: 'id,chek,points\nlearner-02,reflection,1\n' }, 'unknown column "chek". Did you mean "check"?'],
+  [{ overrides: 'id,grade,reason\nlearner-02,90,x\n' }, 'line 2: "90" is under "grade", which is not read'],
+  [{ overrides: 'id,points,reason\n,5,x\n' }, 'line 2: the id is empty'],
+  [{ roster: 'id,group\na,Red\na,Blue\n' }, 'lines 2 and 3 put "a" in two groups'],
   [{ gradebook: CANVAS.replace('20.00', 'twenty') }, 'line 2: the maximum grade, "twenty", is not a number'],
   [{ gradebook: ROSTER }, "Canvas's Student and ID, or Moodle's Identifier"],
 ])('a sheet that cannot be read right is refused with the cause (%#)', async ([sheets, cause]) => {
   const { exitCode, stderr } = await withSheets('plain', sheets);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(cause)]);
+});
+
+test("a check's points, a score and a comment reach the learner, in that order of effect", async () => {
+  const overrides = [
+    'id,points,score,check,reason',
+    'learner-02,-5,,,Late',
+    'learner-02,,50%,tool-result,Half right',
+    'learner-01,-5,,,Late',
+    'learner-01,,60,,Copied in part',
+    'learner-01,,,,Come and talk',
+  ].join('\n');
+  const { scores, out } = await withSheets('plain', { overrides });
+  expect(scores).toEqual({ 'learner-01': 55, 'learner-02': 87.5 });
+  for (const name of ['report.md', 'report.html']) {
+    expect(read(out, 'students/learner-01', name)).toMatch(/55.*Score set to 60: Copied in part.*Come and talk/s);
+    expect(read(out, 'students/learner-02', name)).toContain('tool-result set to 7.5 of 15: Half right');
+  }
+});
+
+test('a copy of grades.csv with an adjustment filled in adds it, as it always has', async () => {
+  const overrides = 'id,name,status,score,bonus,adjustment,reason\nlearner-02,,graded,80,12,5,Regraded\n';
+  expect((await withSheets('plain', { overrides })).scores['learner-02']).toBe(90);
+});
+
+test("countBonus adds bonus points, past Canvas's maximum and up to Moodle's", async () => {
+  const settings = { countBonus: true };
+  const canvas = await withSheets('canvas', { settings, gradebook: CANVAS });
+  expect([canvas.scores, filled(canvas)[2][3]]).toEqual([{ 101: 120, 102: 97 }, '24']);
+  const moodle = await withSheets('moodle', { settings, gradebook: MOODLE });
+  expect([filled(moodle)[1][3], moodle.stdout]).toEqual([
+    '10',
+    expect.stringContaining("Held to Moodle's maximum: 101"),
+  ]);
+});
+
+describe('missingIsZero', () => {
+  const settings = { missingIsZero: true };
+
+  test('gives a zero to whoever handed in nothing, by the roster or else by the gradebook', async () => {
+    const roster = 'id\nlearner-01\nlearner-02\nlearner-03\n';
+    expect((await withSheets('plain', { settings, roster })).rows['learner-03']).toMatchObject({
+      status: 'missing',
+      score: '0',
+    });
+    const graded = await withSheets('canvas', { settings, gradebook: CANVAS.replace(',7,', ',,') });
+    expect(filled(graded)[4]).toEqual(['Three, Learner', '103', 'A', '0']);
+  });
+
+  test('waits while some work is matched to nobody', async () => {
+    const { scores, stdout } = await withSheets('plain', { settings, roster: ROSTER });
+    expect([scores['learner-03'], stdout]).toEqual([
+      'missing',
+      expect.stringContaining('whose work this is: learner-02'),
+    ]);
+  });
+});
+
+test('the settings name the sheets and the fixes, relative to themselves, and a flag wins', async () => {
+  const settings = { roster: 'r.csv', overrides: 'o.csv', gradebook: 'g.csv', column: 'Lab 3', fixes: 'fixes' };
+  const course = {
+    'settings.json': JSON.stringify(settings),
+    'r.csv': 'id,name\n101,Learner One\n102,Learner Two\n',
+    'o.csv': 'id,points,reason\n101,-10,Late\n',
+    'g.csv': CANVAS.replace('Tool use', 'Lab 3'),
+    'fixes/102.zip': zipOf(wrongId),
+  };
+  const cwd = folderWith({
+    ...under('course', course),
+    'download/one_101_9001_lab.zip': zipOf(good),
+    'other.csv': 'id,score\n101,50\n',
+  });
+  const args = ['download', '--config', 'course/settings.json'];
+  expect(filled(await gradeClass(cwd, args)).map((cells) => cells[3])).toEqual(['Lab 3 (8)', '20.00', '18', '17', '7']);
+  expect((await gradeClass(cwd, [...args, '--overrides', 'other.csv'])).scores).toEqual({ 101: 50, 102: 85 });
 });

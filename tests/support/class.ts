@@ -1,8 +1,28 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { parse } from 'csv-parse/sync';
 import { zipSync } from 'fflate';
+import { vi } from 'vitest';
+import { sampleFiles } from '../../fixtures/samples.ts';
+import { InputError } from '../../graders/base/errors.ts';
+import { classCommand } from '../../graders/cli/class.ts';
 import { read, toolgrade } from './cli.ts';
+
+// These tests hand in the same few samples many times over. Each is really graded, once a test file.
+vi.mock('../../graders/grading/grade.ts', async (original) => {
+  const real = await original();
+  const gradings = new Map();
+  function gradeSubmission(submission, options) {
+    const key = submission.hash + options.course.hash;
+    if (!gradings.has(key)) gradings.set(key, real.gradeSubmission(submission, options));
+    return gradings.get(key);
+  }
+  return { ...real, gradeSubmission };
+});
+
+/** Their scores, 100 and 85, are pinned by the samples' own tests. */
+export const [good, wrongId] = ['solution', 'mistakes/call-id-mismatch'].map((name) => sampleFiles(name));
 
 export const zipOf = (files, options) =>
   Buffer.from(
@@ -12,13 +32,63 @@ export const zipOf = (files, options) =>
     ),
   );
 
-/** Runs `toolgrade class` in `cwd`, and reads what it wrote. */
-export async function gradeClass(cwd, args = ['download'], env = {}) {
-  const { exitCode, stdout, stderr } = await toolgrade(['class', ...args], { cwd, env });
-  const out = join(cwd, 'reports/class');
-  if (!existsSync(join(out, 'grades.csv'))) return { exitCode, stdout, stderr };
+export const renamed = (files, rename) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [rename(path), text]));
+
+/** Runs a command's function in `cwd`, as the command line would, without the cost of starting a process. */
+export async function inProcess(cwd, command) {
+  const printed = { stdout: '', stderr: '' };
+  const spies = Object.keys(printed).map((stream) =>
+    vi.spyOn(process[stream], 'write').mockImplementation((text) => {
+      printed[stream] += text;
+      return true;
+    }),
+  );
+  const before = process.cwd();
+  process.chdir(cwd);
+  try {
+    const exitCode = await command();
+    return { exitCode, ...printed };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return { exitCode: 2, stdout: printed.stdout, stderr: printed.stderr + error.message };
+  } finally {
+    process.chdir(before);
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
+const FLAGS = {
+  ...Object.fromEntries(['roster', 'gradebook', 'column', 'fixes', 'config'].map((name) => [name, { type: 'string' }])),
+  out: { type: 'string', default: 'reports/class' },
+  overrides: { type: 'string', multiple: true },
+  overwrite: { type: 'boolean' },
+  force: { type: 'boolean' },
+};
+
+function written(cwd, args, run) {
+  const out = join(cwd, parseArgs({ args, options: FLAGS, strict: false }).values.out);
+  if (!existsSync(join(out, 'grades.csv'))) return run;
   const list = parse(read(out, 'grades.csv'), { bom: true, columns: true });
   const rows = Object.fromEntries(list.map((row) => [row.id, row]));
   const scores = Object.fromEntries(list.map(({ id, status, score }) => [id, score === '' ? status : Number(score)]));
-  return { exitCode, stdout, stderr, out, rows, scores, report: read(out, 'class.md') };
+  return { ...run, out, rows, scores, report: read(out, 'class.md') };
 }
+
+/** Runs `class` in `cwd`, in this process, and reads what it wrote. */
+export async function gradeClass(cwd, args = ['download']) {
+  const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true });
+  return written(
+    cwd,
+    args,
+    await inProcess(cwd, () => classCommand(positionals[0], { jobs: 2, live: 'off', ...values })),
+  );
+}
+
+/** The same through the real command line. */
+export async function runClass(cwd, args = ['download'], env = {}) {
+  const { exitCode, stdout, stderr } = await toolgrade(['class', ...args], { cwd, env });
+  return written(cwd, args, { exitCode, stdout, stderr });
+}
+
+export const sheetIn = ({ out }, name, delimiter = ',') => parse(read(out, name), { bom: true, delimiter });

@@ -1,4 +1,6 @@
 // What some tests need beyond Node. Without it they skip and say why; under `.ci/run` they fail instead.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
 import { bestIsolation } from '../../graders/run/sandbox.ts';
@@ -33,4 +35,14 @@ export async function needPython(context) {
 
 export async function needProgram(context, name) {
   need(context, !(await execa(name, ['--version'], { reject: false })).failed, `needs ${name}`);
+}
+
+/** The path of the Chromium on PATH, or of the one that TOOLGRADE_TEST_CHROMIUM names. */
+export function needChromium(context) {
+  const onPath = ['chromium', 'google-chrome', 'chromium-browser'].flatMap((name) =>
+    (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)),
+  );
+  const path = process.env.TOOLGRADE_TEST_CHROMIUM ?? onPath.find((candidate) => existsSync(candidate));
+  need(context, path, 'needs Chromium on PATH (or TOOLGRADE_TEST_CHROMIUM)');
+  return path;
 }

@@ -1,14 +1,18 @@
 // Whose work a name at the top of a download is, on each platform.
+import { commonest } from '../../base/group.ts';
 import { asObject, asText, parseJson } from '../../base/json.ts';
 import { KB } from '../../base/limits.ts';
-import { isLabFile, textOf } from '../../submission/submission.ts';
-import type { Item } from './zip.ts';
+import type { LabFiles } from '../../submission/lab-files.ts';
+import { textOf } from '../../submission/submission.ts';
+import type { Item } from './item.ts';
+
+export type Platform = 'canvas' | 'moodle' | 'gradescope';
 
 export interface Claim {
   id: string;
   name?: string;
   /** Canvas and Moodle spread one submission over several names. */
-  platform?: 'canvas' | 'moodle';
+  platform?: Platform;
   isLate?: boolean;
   /** What the learner called the file, where the platform has put a prefix on it. */
   file?: string;
@@ -17,13 +21,25 @@ export interface Claim {
   note?: string;
 }
 
+/** The number is a participant's or a group's. Moodle's default group has none. */
 export function moodleClaim(name: string): Claim | undefined {
-  const [, fullName, id, file] = /^(.*?)_(\d+)_assignsubmission_(?:file|onlinetext)(?:_(.*))?$/s.exec(name) ?? [];
-  return id === undefined ? undefined : { id, name: fullName, platform: 'moodle', file: file ?? '' };
+  const [, fullName, id = fullName, file = ''] =
+    /^(.*?)(?:_(\d+))?_assignsubmission_(?:file|onlinetext)(?:_(.*))?$/s.exec(name) ?? [];
+  return id ? { id, name: fullName, platform: 'moodle', file } : undefined;
 }
 
+/** `[LATE_]anon_<anonymous id>_<attachment id>_<file>`. The id keeps `anon_`, so that it is never taken for a user's. */
+function anonymousClaim(fileName: string): Claim | undefined {
+  const [, late, id, upload = '0', file, page] =
+    /^(LATE_)?(anon_[A-Za-z\d]+)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$/s.exec(fileName) ?? [];
+  return id ? { id, platform: 'canvas', isLate: Boolean(late), upload: Number(upload), file: file ?? page } : undefined;
+}
+
+export const canvasClaim = (fileName: string, lab: LabFiles): Claim | undefined =>
+  anonymousClaim(fileName) ?? namedClaim(fileName, lab);
+
 /** `<name>[_LATE]_<user id>_<attachment id>_<file>`, where the name and the file may hold numbers too. */
-export function canvasClaim(fileName: string): Claim | undefined {
+function namedClaim(fileName: string, { isLabFile }: LabFiles): Claim | undefined {
   const splits = [
     ...fileName.matchAll(/(?<=^[\p{L}\p{M}\p{N}_-]*)_(?=([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$)/gu),
   ];
@@ -52,8 +68,8 @@ export const firstName = (file: string): string =>
 
 /** What stands before the login in each clone's name, or nothing if these are not clones. */
 export async function clonePrefix(parent: string, names: string[], items: Item[]): Promise<string> {
-  const slug = /^(.+-)submissions\b/.exec(parent)?.[1];
-  if (slug && names.some((name) => name.startsWith(slug))) return slug;
+  const slug = /^(.+)[-_]submissions(?![a-z])/.exec(parent)?.[1];
+  if (slug && names.some((name) => name.startsWith(`${slug}-`))) return `${slug}-`;
 
   // A learner can edit Classroom 50's result.json, so it gives only the prefix, and that by majority.
   const prefixes: string[] = [];
@@ -66,10 +82,4 @@ export async function clonePrefix(parent: string, names: string[], items: Item[]
   }
   const prefix = commonest(prefixes) ?? '';
   return names.filter((name) => name.toLowerCase().startsWith(prefix)).length * 2 >= names.length ? prefix : '';
-}
-
-export function commonest(values: string[]): string | undefined {
-  const counts = new Map<string, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
 }

@@ -1,65 +1,79 @@
-// Finds the files to grade in what one learner handed in.
+// Opens what one learner handed in, as far as is needed to reach the lab's code.
 import { posix } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
+import { groupBy } from '../../base/group.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { discard, scratchFolder } from '../../base/scratch.ts';
-import { isLabCode, readSubmission, type Submission } from '../../submission/submission.ts';
-import type { HandIn } from './download.ts';
-import { type Item, leavesFolder, openZip } from './zip.ts';
+import type { LabFiles } from '../../submission/lab-files.ts';
+import { isCode, type Submission } from '../../submission/submission.ts';
+import { ARCHIVE, type Item, isVisibleFile, leavesFolder, someOf, TAR, ZIP } from './item.ts';
+import { isLearnersCode, locate } from './locate.ts';
+import type { HandIn } from './split.ts';
+import { openTar } from './tar.ts';
+import { openZip } from './zip.ts';
 
 export type Unpacked =
   { submission: Submission; notes: string[] } | { status: 'missing' | 'unreadable'; notes: string[] };
 
-/** Parts of the grader's own repository, which a learner's may be a copy of. The solution is among them. */
-const GRADERS_OWN = /(^|\/)(fixtures\/(solution|correct|mistakes|python)|dist|graders|checks)\//i;
-const isZip = ({ path }: Item): boolean => /\.zip$/i.test(path);
-const isCode = ({ path }: Item): boolean => isLabCode(posix.basename(path)) && !GRADERS_OWN.test(path);
-const listed = (names: string[]): string =>
-  names
-    .slice(0, 5)
-    .map((name) => name || './')
-    .join(', ') + (names.length > 5 ? ', …' : '');
+export const holdsFiles = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
+  versions.some(({ items }) => items.some(isVisibleFile));
 
-export async function unpack({ versions, notes: known }: HandIn): Promise<Unpacked> {
-  const notes = [...known];
-  const handedIn = versions.filter(({ items }) => items.some(({ path }) => !path.endsWith('/')));
-  const opened = new Opened();
+export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: LabFiles): Promise<Unpacked> {
+  const notes = [...handIn.notes];
+  const versions = handIn.versions.filter(({ items }) => items.some(isVisibleFile));
+  const found: Submission[] = [];
   try {
-    const found: Submission[] = [];
-    for (const { items } of handedIn) found.push(await locate(await opened.expand(items, notes), notes));
-    const [submission] = found;
-    if (!submission) return { status: 'missing', notes: [...notes, 'The folder is empty.'] };
-    const claimants = `${listed(handedIn.map(({ source }) => source))} all claim this learner`;
-    if (found.some(({ hash }) => hash !== submission.hash))
-      throw new Error(`${claimants}, and differ. Remove all but one`);
-    return { submission, notes: found.length > 1 ? [...notes, `${claimants}, and hold the same work.`] : notes };
+    for (const { items } of versions) {
+      const opened = new Opened(lab, notes);
+      found.push(
+        await opened
+          .expand(items)
+          .then((all) => locate(all, lab, notes))
+          .finally(() => opened.close()),
+      );
+    }
   } catch (error) {
     return { status: 'unreadable', notes: [...notes, `${messageOf(error)}.`] };
-  } finally {
-    opened.close();
   }
+  const [submission] = found;
+  if (!submission) return { status: 'missing', notes: [...notes, 'The folder is empty.'] };
+  const claimants = `${someOf(versions.map(({ source }) => source))} all claim this learner`;
+  if (found.some(({ hash }) => hash !== submission.hash))
+    return { status: 'unreadable', notes: [...notes, `${claimants}, and differ. Put the one that counts in --fixes.`] };
+  return { submission, notes: found.length > 1 ? [...notes, `${claimants}, and hold the same work.`] : notes };
 }
 
-/** The zips of one learner that have been opened, held to one limit between them. */
+/** The archives of one submission that have been opened, held to one limit between them. */
 class Opened {
   #bytes = 0;
   #scratch: string | undefined;
   readonly #closers: (() => void)[] = [];
+  readonly #lab: LabFiles;
+  readonly #notes: string[];
 
-  /** `items`, with zips replaced by their contents until the lab's code comes to light. */
-  async expand(items: Item[], notes: string[], depth = 0): Promise<Item[]> {
-    const bad = items.find(({ path, trouble }) => trouble || leavesFolder(path));
+  constructor(lab: LabFiles, notes: string[]) {
+    this.#lab = lab;
+    this.#notes = notes;
+  }
+
+  /** `listed`, with archives replaced by their contents until the lab's code comes to light. */
+  async expand(listed: Item[], depth = 0): Promise<Item[]> {
+    const bad = listed.find(({ path, trouble }) => trouble || leavesFolder(path));
     if (bad) throw new Error(bad.trouble ?? `The path ${bad.path} leaves its folder`);
-    const zips = items.filter(isZip);
-    if (zips.length === 0) return items;
-    if (items.some(isCode)) {
-      notes.push(`Not opened, since the lab's files are there already: ${listed(zips.map(({ path }) => path))}.`);
+    const items = await this.#withoutRepeats(listed);
+    if (items.some((item) => isLearnersCode(item, this.#lab))) {
+      const passedOver = items.map(({ path }) => path).filter((path) => ARCHIVE.test(path));
+      if (passedOver.length > 0)
+        this.#notes.push(`Not opened, since the lab's files are there already: ${someOf(passedOver)}.`);
       return items;
     }
-    if (this.#closers.length + zips.length > LIMITS.zips) throw new Error(`It holds more than ${LIMITS.zips} zips`);
-    const expanded = [items.filter((item) => !isZip(item))];
-    for (const zip of zips) expanded.push(await this.#open(zip, depth));
-    return this.expand(expanded.flat(), notes, depth + 1);
+    const canOpen = ({ path }: Item): boolean => ZIP.test(path) || TAR.test(path);
+    const archives = items.filter(canOpen);
+    if (archives.length === 0) return items;
+    if (this.#closers.length + archives.length > LIMITS.zips) throw new Error(`It holds more than ${LIMITS.zips} zips`);
+    const expanded = [items.filter((item) => !canOpen(item))];
+    for (const archive of archives) expanded.push(await this.#open(archive, depth));
+    return this.expand(expanded.flat(), depth + 1);
   }
 
   close(): void {
@@ -67,12 +81,29 @@ class Opened {
     if (this.#scratch) discard(this.#scratch);
   }
 
+  /** An archive can hold one path twice. The later one is taken, unless the choice could change the score. */
+  async #withoutRepeats(items: Item[]): Promise<Item[]> {
+    const byPath = [...groupBy(items, ({ path }) => path)];
+    const repeated = byPath.filter(([path, copies]) => copies.length > 1 && !path.endsWith('/'));
+    for (const [path, copies] of repeated) {
+      const counts = isCode(path) || ARCHIVE.test(path) || this.#lab.isLabFile(posix.basename(path));
+      if (counts && !(await areSame(copies)))
+        throw new Error(`The archive holds ${path} twice, and the copies differ. Put the one that counts in --fixes`);
+    }
+    if (repeated.length > 0)
+      this.#notes.push(`The archive holds ${someOf(repeated.map(([path]) => path))} twice; the later copy was taken.`);
+    return byPath.map(([, copies]) => copies.at(-1) as Item);
+  }
+
   async #open({ path, size, onDisk }: Item, depth: number): Promise<Item[]> {
     try {
-      // A zip inside another was counted with that one's contents.
+      // An archive inside another was counted with that one's contents.
       if (depth === 0 && size > LIMITS.zipBytes) throw new Error(`it is larger than ${LIMITS.zipBytes / MB} MB`);
       this.#scratch ??= scratchFolder('zip');
-      const { items, close } = await openZip(await onDisk(this.#scratch), LIMITS.zipEntries);
+      const location = await onDisk(this.#scratch);
+      const { items, close } = await (ZIP.test(path)
+        ? openZip(location, LIMITS.zipEntries)
+        : openTar(location, LIMITS.zipEntries, LIMITS.unpackedBytes));
       this.#closers.push(close);
       const escaping = items.find((item) => leavesFolder(item.path));
       if (escaping) throw new Error(`the path ${escaping.path} leaves its folder`);
@@ -86,51 +117,9 @@ class Opened {
   }
 }
 
-/** The outermost `student/` folder, or failing that the outermost folder with the lab's code. */
-async function locate(items: Item[], notes: string[]): Promise<Submission> {
-  const files = items.filter(({ path }) => !path.endsWith('/'));
-  const folders = [...new Set(files.filter(isCode).map(({ path }) => path.replace(/[^/]*$/, '')))];
-  if (folders.length === 0)
-    throw new Error(`None of the lab's code was found among ${listed(files.map(({ path }) => path))}`);
-  const students = folders.filter((folder) => /(^|\/)student\/$/i.test(folder));
-  const candidates = students.length > 0 ? students : folders;
-  const projectOf = (folder: string): string => folder.replace(/(?<=^|\/)student\/$/i, '');
-  const outermost = candidates.filter(
-    (folder) =>
-      !candidates.some((other) => projectOf(other) !== projectOf(folder) && folder.startsWith(projectOf(other))),
-  );
-
-  const read = (folder: string): Promise<Submission> => {
-    const inside = files
-      .filter(({ path }) => path.startsWith(folder))
-      .map((item) => ({ ...item, path: item.path.slice(folder.length) }));
-    // A reflection is often uploaded beside the zip that holds the code.
-    const isLoose = /\.zip\//i.test(folder) && !inside.some(({ path }) => /^reflection\.md$/i.test(path));
-    return readSubmission([...inside, ...files.filter(({ path }) => isLoose && /^reflection\.md$/i.test(path))]);
-  };
-  const [chosen = '', ...rivals] = outermost;
-  const submission = await read(chosen);
-  refuseImpossiblePaths(submission);
-  for (const rival of rivals) {
-    if ((await read(rival)).hash !== submission.hash)
-      throw new Error(`It is unclear which files are meant: ${listed(outermost)}. Remove all but one`);
-  }
-  const passedOver = folders.filter(
-    (folder) => !outermost.some((root) => folder === root) && !(folder.startsWith(chosen) && students.length > 0),
-  );
-  if (passedOver.length > 0)
-    notes.push(`${listed([chosen])} was graded; the lab's files are also in ${listed(passedOver)}.`);
-  return submission;
-}
-
-/** A zip can hold paths that no folder can, and a submission is run from a folder. */
-function refuseImpossiblePaths({ files }: Submission): void {
-  for (const path of files.keys()) {
-    const names = path.split('/');
-    const isTooLong =
-      Buffer.byteLength(path) > LIMITS.pathLength || names.some((name) => Buffer.byteLength(name) > LIMITS.nameLength);
-    if (isTooLong || path.includes('\0')) throw new Error(`No disk can hold a file called ${path.slice(0, 100)}`);
-    const clash = names.map((_, depth) => names.slice(0, depth).join('/')).find((folder) => files.has(folder));
-    if (clash) throw new Error(`${clash} is both a file and a folder`);
-  }
+/** Copies that are too large to be a submission's source are not read, and count as different. */
+async function areSame(copies: Item[]): Promise<boolean> {
+  if (copies.reduce((sum, { size }) => sum + size, 0) > 2 * LIMITS.sourceBytes) return false;
+  const contents = await Promise.all(copies.map(({ read }) => read()));
+  return contents.every((bytes) => contents[0]?.equals(bytes));
 }

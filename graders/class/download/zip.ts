@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
@@ -6,31 +7,17 @@ import { pipeline } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
-import { type Entry, isIgnored } from '../../submission/submission.ts';
+import { isIgnored } from '../../submission/submission.ts';
+import { type Item, type Listing, leavesFolder, tidyPath } from './item.ts';
 
-/** A file in a download. A path that ends with a slash is a folder. */
-export interface Item extends Entry {
-  /** Where it is on disk, after being unpacked into `scratch` if need be. */
-  onDisk(scratch: string): Promise<string>;
-  /** Why the folder that this stands for could not be listed. */
-  trouble?: string;
-}
-
-export interface Zip {
-  items: Item[];
-  close(): void;
-}
-
-/** macOS writes names in UTF-8 without setting this flag. */
 const UTF8_NAMES = 0x800;
 const isLink = ({ externalFileAttributes }: yauzl.Entry): boolean => externalFileAttributes >>> 28 === 0xa;
 
-export const leavesFolder = (path: string): boolean => /^\/|^[a-z]:|(^|\/)\.\.(\/|$)/i.test(path);
-
 /** Lists a zip without unpacking it. No name in it is ever used as a path on disk. */
-export async function openZip(path: string, mostEntries = Number.POSITIVE_INFINITY): Promise<Zip> {
+export async function openZip(path: string | Buffer, mostEntries: number): Promise<Listing> {
   const options = { autoClose: false, decodeStrings: false, lazyEntries: true };
-  const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path, options);
+  // yauzl hands the path to `fs.open`, which takes the bytes of a name that is not UTF-8.
+  const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path as string, options);
   const items: Item[] = [];
   try {
     if (zip.entryCount > mostEntries) throw new Error(`it has ${zip.entryCount} entries; the limit is ${mostEntries}`);
@@ -50,11 +37,21 @@ export async function openZip(path: string, mostEntries = Number.POSITIVE_INFINI
   return { items, close: () => zip.close() };
 }
 
+/**
+ * macOS writes names in UTF-8 without saying so. Any other name is read as CP437, the format's default, which gives each
+ * byte a letter of its own: a name in another code page is then misspelt, but never the same as a second one.
+ */
+function nameOf({ fileNameRaw, extraFields }: yauzl.Entry): string {
+  if (isUtf8(fileNameRaw)) return yauzl.getFileNameLowLevel(UTF8_NAMES, fileNameRaw, extraFields, false);
+  // In Shift-JIS, the byte of a backslash can be the second half of a character.
+  const name = yauzl.getFileNameLowLevel(0, fileNameRaw, extraFields, true);
+  return name.replace(/(?<=\P{ASCII})\\/gu, '＼').replaceAll('\\', '/');
+}
+
 let unpacked = 0;
 
 function itemOf(zip: yauzl.ZipFile, entry: yauzl.Entry): Item {
-  const name = yauzl.getFileNameLowLevel(UTF8_NAMES, entry.fileNameRaw, entry.extraFields, false);
-  const path = name.replace(/(?<=^|\/)\.\/|(?<=\/)\/+/g, '').normalize();
+  const path = tidyPath(nameOf(entry));
   // yauzl fails the stream of an entry that is larger than it says.
   const open = (): Promise<Readable> =>
     entry.isEncrypted()

@@ -1,96 +1,69 @@
-import type { Check } from '../../../checks/check.ts';
-import { hintsFor, type Mistake } from '../../../checks/mistakes/index.ts';
-import { RUBRIC } from '../../../checks/rubric.ts';
-import { groupBy } from '../../base/group.ts';
 import { markdownText } from '../../render/escape.ts';
 import { bar, blocks, folded, list, table } from '../../render/markdown.ts';
-import { typescript } from '../../run/typescript/index.ts';
-import { folderOf, type Row, type Summary } from '../row.ts';
-import { adjusted, type Override } from '../sheets/overrides.ts';
-
-type Graded = Row & { score: number; result: Summary };
+import { circumstances, describeOverride, FIXED } from '../learners/explain.ts';
+import { hasReport, type Overview, type Row, type Rubric } from '../learners/row.ts';
+import {
+  classSummary,
+  commonMistakes,
+  distribution,
+  gradedIn,
+  linkPath,
+  needsAttention,
+  passRates,
+  percent,
+} from './figures.ts';
 
 const MOST_MISTAKES = 10;
 const MOST_NAMES_UNFOLDED = 12;
 
-const signed = (points: number): string => (points > 0 ? `+${points}` : String(points));
-const percent = (part: number, whole: number): string => `${Math.round((100 * part) / whole)}%`;
+const linkTo = (row: Row): string =>
+  hasReport(row) ? `[${markdownText(row.id)}](${linkPath(row, 'report.md')})` : markdownText(row.id);
 
-function linkTo({ id, status }: Row): string {
-  const path = encodeURI(folderOf(id)).replace(/[()#&]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
-  return status === 'graded' || status === 'error' ? `[${markdownText(id)}](${path}/report.md)` : markdownText(id);
-}
-
-/** What a learner's own report says of their overrides. */
-export function overridesPreface(
-  { score, maxScore }: Pick<Summary, 'score' | 'maxScore'>,
-  overrides: Override[],
-): string {
-  if (score === null || overrides.length === 0) return '';
+/** What a learner's own `report.md` says before the grader's findings. */
+export function prefaceFor(row: Row, rubric: Rubric): string {
+  const isAdjusted = row.adjustment !== undefined;
+  const final = `**Final score: ${row.score} of ${rubric.maxScore}**${isAdjusted ? ', as adjusted by your instructor:' : ''}`;
   return blocks(
-    `**Final score: ${adjusted(score, maxScore, overrides)} of ${maxScore}**, as adjusted by your instructor:`,
-    list(overrides.map(({ points, reason }) => `${signed(points)} points: ${markdownText(reason)}`)),
+    circumstances(row, rubric).map(markdownText).join(' '),
+    row.score !== undefined && (isAdjusted || rubric.countBonus) && final,
+    !isAdjusted && row.overrides.length > 0 && 'From your instructor:',
+    list(row.overrides.map((override) => markdownText(describeOverride(override)))),
   );
 }
 
-export function classSummary(rows: Row[]): string {
-  const counts = [...groupBy(rows, ({ status }) => status)].sort().map(([status, some]) => `${some.length} ${status}`);
-  const scores = rows.flatMap(({ score }) => score ?? []).sort((a, b) => a - b);
-  const at = (index: number): number => scores[index] ?? 0;
-  const median = (at((scores.length - 1) >> 1) + at(scores.length >> 1)) / 2;
-  const mean = scores.reduce((sum, score) => sum + score, 0) / scores.length;
-  return `${rows.length} learners: ${counts.join(', ')}.${scores.length > 0 ? ` Mean ${mean.toFixed(1)}, median ${Number(median.toFixed(2))}.` : ''}`;
-}
-
 /** `class.md`: what to teach again, and who needs attention. */
-export function renderClass(rows: Row[], checks: Check[], notices: string[]): string {
-  const graded = rows.filter((row): row is Graded => row.status === 'graded');
+export function renderClass(overview: Overview): string {
+  const { rows, notices } = overview;
   return `${blocks(
     '# Class report',
     `**${classSummary(rows)}**`,
     list(notices.map(markdownText)),
     attention(rows),
-    graded.length > 0 && blocks(mistakes(graded), distribution(graded), passRates(graded, checks)),
+    gradedIn(rows).length > 0 && blocks(mistakes(overview), scores(overview), checks(overview)),
     everyone(rows),
-    reflections(graded),
+    reflections(rows),
   )}\n`;
 }
 
 function attention(rows: Row[]): string {
   const cells = rows
-    .filter(({ status, isLate, notes }) => status !== 'graded' || isLate || notes.length > 0)
-    .map((row) => [
-      linkTo(row),
-      markdownText(row.name ?? ''),
-      `${row.status}${row.isLate ? ', late' : ''}`,
-      markdownText(row.notes.join(' ')),
-    ]);
+    .filter(needsAttention)
+    .map((row) => [linkTo(row), markdownText(row.name ?? ''), row.status, markdownText(row.notes.join(' '))]);
   return blocks('## Needs attention', cells.length > 0 ? table(['Id', 'Name', 'Status', 'Note'], cells) : 'Nobody.');
 }
 
-/** Bonus work is optional, so a mistake in it ranks below every required one. */
-function mistakes(graded: Graded[]): string {
-  const hints = hintsFor(typescript.words);
-  const made = graded.flatMap((row) =>
-    row.result.checks.flatMap(({ id, mistake }) => (mistake ? { row, id, mistake } : [])),
-  );
-  const ranked = [...groupBy(made, ({ mistake }) => mistake)]
-    .map(([mistake, cases]) => ({
-      mistake: mistake as Mistake,
-      rows: [...new Set(cases.map(({ row }) => row))],
-      ids: [...new Set(cases.map(({ id }) => id))],
-      isRequired: cases.some(({ id }) => RUBRIC.find((check) => check.id === id)?.tier === 'required'),
-    }))
-    .sort((a, b) => Number(b.isRequired) - Number(a.isRequired) || b.rows.length - a.rows.length);
-  const sections = ranked.slice(0, MOST_MISTAKES).map(({ mistake, rows, ids, isRequired }) => {
+function mistakes(overview: Overview): string {
+  const ranked = commonMistakes(overview);
+  const graded = gradedIn(overview.rows).length;
+  const sections = ranked.slice(0, MOST_MISTAKES).map(({ code, rows, checks: ids, isRequired, hint }) => {
     const who = rows.map(linkTo).join(', ');
     return blocks(
-      `### \`${mistake}\`: ${rows.length} of ${graded.length}${isRequired ? '' : ' (not required)'}`,
-      `In ${ids.join(', ')}. ${markdownText(hints[mistake])}`,
+      `### \`${code}\`: ${rows.length} of ${graded}${isRequired ? '' : ' (not required)'}`,
+      `In ${ids.join(', ')}. ${markdownText(hint)}`,
       rows.length > MOST_NAMES_UNFOLDED ? folded('Who', who) : who,
     );
   });
-  const rest = ranked.slice(MOST_MISTAKES).map(({ mistake, rows }) => `\`${mistake}\`: ${rows.map(linkTo).join(', ')}`);
+  const rest = ranked.slice(MOST_MISTAKES).map(({ code, rows }) => `\`${code}\`: ${rows.map(linkTo).join(', ')}`);
   return blocks(
     '## What to teach again',
     ...sections,
@@ -99,31 +72,24 @@ function mistakes(graded: Graded[]): string {
   );
 }
 
-function distribution(graded: Graded[]): string {
-  const tenthOf = ({ score, result }: Graded): number => Math.floor((10 * score) / result.maxScore);
-  const counts = Array.from({ length: 11 }, (_, tenth) => graded.filter((row) => tenthOf(row) === tenth).length);
-  const cells = counts.map((count, tenth) => [
-    tenth === 10 ? '100%' : `${10 * tenth}–${10 * tenth + 9}%`,
-    count,
-    bar(count, Math.max(...counts)),
-  ]);
-  return blocks('## Scores', table(['Score', 'Learners:', ''], cells.reverse()));
+function scores(overview: Overview): string {
+  const tenths = distribution(overview).reverse();
+  const most = Math.max(...tenths.map(({ count }) => count));
+  const cells = tenths.map(({ label, count }) => [label, count, bar(count, most)]);
+  return blocks('## Scores', table(['Score', 'Learners:', ''], cells));
 }
 
-function passRates(graded: Graded[], checks: Check[]): string {
-  const cells = checks.map(({ id, tier, step }) => {
-    const count = (status: string): number =>
-      graded.filter(({ result }) => result.checks.some((check) => check.id === id && check.status === status)).length;
-    return [
-      id,
-      tier,
-      step,
-      percent(count('passed'), graded.length),
-      count('failed'),
-      count('blocked'),
-      bar(count('passed'), graded.length, 20),
-    ];
-  });
+function checks(overview: Overview): string {
+  const graded = gradedIn(overview.rows).length;
+  const cells = passRates(overview).map(({ id, tier, labStep, passed, failed, blocked }) => [
+    id,
+    tier,
+    markdownText(labStep),
+    percent(passed, graded),
+    failed,
+    blocked,
+    bar(passed, graded, 20),
+  ]);
   return blocks(
     '## Pass rate by check',
     table(['Check', 'Tier', 'Lab step', 'Passed:', 'Failed:', 'Blocked:', ''], cells),
@@ -132,16 +98,25 @@ function passRates(graded: Graded[], checks: Check[]): string {
 
 function everyone(rows: Row[]): string {
   const cells = rows.map((row) => [
-    ...[linkTo(row), markdownText(row.name ?? ''), row.status, row.score ?? '', row.result?.bonus ?? ''],
-    markdownText(row.overrides.map(({ points, reason }) => `${signed(points)}: ${reason}`).join('; ')),
+    linkTo(row),
+    markdownText(row.name ?? ''),
+    row.status,
+    row.score ?? '',
+    row.bonus ?? '',
+    row.isLate ? 'late' : '',
+    markdownText([...(row.isFixed ? [FIXED] : []), ...row.overrides.map(describeOverride)].join('; ')),
   ]);
-  return blocks('## Reports', table(['Id', 'Name', 'Status', 'Score:', 'Bonus:', 'Override'], cells));
+  return blocks('## Reports', table(['Id', 'Name', 'Status', 'Score:', 'Bonus:', 'Late', 'Override'], cells));
 }
 
-function reflections(graded: Graded[]): string {
-  const quoted = graded
-    .filter(({ result }) => result.reflection)
-    .map((row) => blocks(`### ${linkTo(row)}`, row.result.reflection));
+function reflections(rows: Row[]): string {
+  const quoted = rows.flatMap((row) => {
+    const answers = (row.result?.writings ?? []).flatMap((writing) => writing.answers);
+    const quotes = answers.map(
+      ({ question, answer }) => `**${markdownText(question) || 'Question'}**\n\n> ${markdownText(answer)}`,
+    );
+    return quotes.length > 0 ? blocks(`### ${linkTo(row)}`, ...quotes) : [];
+  });
   return quoted.length > 0
     ? blocks('## Reflections', folded(`From ${quoted.length} learners`, quoted.join('\n\n')))
     : '';

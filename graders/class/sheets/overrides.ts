@@ -1,54 +1,129 @@
+// Reads an instructor's changes to scores, and their comments.
+import { distance } from 'fastest-levenshtein';
 import { InputError } from '../../base/errors.ts';
-import { unknownName } from '../../course/settings.ts';
-import { ID_HEADERS, type Identity } from './people.ts';
-import { columnsNamed, numberIn, readSheet } from './sheet.ts';
+import { unknownName } from '../../base/show.ts';
+import { ID_HEADERS } from './people.ts';
+import { columnsNamed, numberIn, readSheet, rounded, type Sheet, squash } from './sheet.ts';
 
-/** Points that the instructor adds to a score, or if negative takes from it. */
-export interface Override {
-  points: number;
-  reason: string;
+export type Override = { reason: string } & (
+  | { kind: 'adjustment'; points: number }
+  | { kind: 'score'; points: number }
+  | { kind: 'check'; check: string; points: number; maxPoints: number }
+  | { kind: 'comment'; check?: string }
+);
+
+export interface OverrideRow {
+  id: string;
+  override: Override;
+  /** The file and the line, for a message. */
+  place: string;
 }
 
-const HEADERS = [
-  ['id', ...ID_HEADERS],
-  ['points', 'adjustment'],
-  ['reason', 'comment', 'note'],
-];
+/** What the numbers in a sheet are measured against. */
+export interface Scale {
+  maxScore: number;
+  /** The most that a learner can have, which is more than `maxScore` where bonus points count. */
+  ceiling: number;
+  checks: { id: string; maxPoints: number }[];
+}
 
-/** The overrides of each of `learners`, in their order. A row that fits nobody is an error: it would be lost. */
-export function readOverrides(path: string, learners: Identity[]): Override[][] {
-  const columnsOf = (cells: string[]): number[] => HEADERS.map((names) => columnsNamed(cells, names)[0] ?? -1);
-  const { header, rows } = readSheet(
-    path,
-    'the columns id, points and reason',
-    (cells) => !columnsOf(cells).includes(-1),
-  );
-  const overrides = learners.map((): Override[] => []);
-  for (const { line, cells } of rows) {
-    const [id = '', stated = '', reason = ''] = columnsOf(header).map((column) => cells[column]);
-    const refuse = (why: string): InputError => new InputError(`${path}, line ${line}: ${why}`);
-    const isNamed = (known: string): boolean => known.toLowerCase() === id.toLowerCase();
-    const exact = learners.filter((learner) => isNamed(learner.id));
-    const [learner, rival] = exact.length > 0 ? exact : learners.filter(({ aliases }) => aliases?.some(isNamed));
-    if (!learner)
-      throw refuse(
+const HEADERS = {
+  id: ['id', ...ID_HEADERS],
+  points: ['points', 'adjustment'],
+  score: ['score'],
+  check: ['check', 'checkid'],
+  reason: ['reason', 'comment', 'note', 'reasons', 'comments', 'notes', 'feedback'],
+};
+type Cells = Record<keyof typeof HEADERS, string>;
+
+/** Columns that are there to be read by the person who fills the sheet in. */
+const FOR_READING = /^((first|last|full)?name|section|group|team|automatic|(question|answer)\d+)$/;
+
+const columnOf = (header: string[], field: keyof Cells): number => columnsNamed(header, HEADERS[field])[0] ?? -1;
+
+export function readOverrides(path: string, scale: Scale): OverrideRow[] {
+  const isHeader = (cells: string[]): boolean =>
+    columnOf(cells, 'id') >= 0 && (['points', 'score', 'reason'] as const).some((field) => columnOf(cells, field) >= 0);
+  const sheet = readSheet(path, 'the column id, and points, score or reason', isHeader);
+  const { header } = sheet;
+  const unread = unreadColumns(sheet);
+  // A copy of grades.csv has the old score beside the adjustment.
+  const isGradesCopy = columnsNamed(header, ['status', 'adjustment']).length > 1;
+
+  return sheet.rows.flatMap(({ line, cells }) => {
+    const place = `${path}, line ${line}`;
+    const at = (field: keyof Cells): string => cells[columnOf(header, field)] ?? '';
+    const score = isGradesCopy && at('points') ? '' : at('score');
+    const row = { id: at('id'), points: at('points'), score, check: at('check'), reason: at('reason') };
+    try {
+      const lost =
+        row.points || row.score ? undefined : unread.find((column) => amountIn(cells[column], 100) !== undefined);
+      if (lost !== undefined)
+        throw new InputError(`"${cells[lost]}" is under "${header[lost]}", which is not read. Use points or score.`);
+      if (!row.points && !row.score && !row.reason) return [];
+      if (!row.id) throw new InputError('the id is empty.');
+      return { id: row.id, override: overrideIn(row, scale), place };
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
+    }
+  });
+}
+
+/** Most columns are optional, so a misspelt header would otherwise change what its rows mean, without a word. */
+function unreadColumns({ path, header }: Sheet): number[] {
+  const known = Object.values(HEADERS).flat();
+  const unread = [...header.keys()].filter((column) => {
+    const name = squash(header[column] ?? '');
+    return !known.includes(name) && !FOR_READING.test(name);
+  });
+  for (const field of ['check', 'reason'] as const) {
+    const misspelt = unread.find((column) => distance(squash(header[column] ?? ''), field) <= 2);
+    if (misspelt !== undefined && columnOf(header, field) < 0)
+      throw new InputError(`${path}: ${unknownName('column', header[misspelt] ?? '', [field])}`);
+  }
+  return unread;
+}
+
+function overrideIn({ points, score, check, reason }: Cells, scale: Scale): Override {
+  if (points && score)
+    throw new InputError('it has both points and a score. Give one, or put each on a row of its own.');
+  const stated = points || score;
+  if (check) {
+    const found = scale.checks.find(({ id }) => squash(id) === squash(check));
+    if (!found)
+      throw new InputError(
         unknownName(
-          'id',
-          id,
-          learners.map((each) => each.id),
+          'check',
+          check,
+          scale.checks.map(({ id }) => id),
         ),
       );
-    if (rival) throw refuse(`"${id}" could be ${learner.id} or ${rival.id}. Use the id in grades.csv.`);
-    const points = numberIn(stated);
-    if (points === undefined) throw refuse(`"${stated}" is not a number of points, such as 5, -10 or 2.5.`);
-    overrides[learners.indexOf(learner)]?.push({ points, reason });
+    const { id, maxPoints } = found;
+    if (!stated) return { kind: 'comment', check: id, reason };
+    if (stated.startsWith('+'))
+      throw new InputError(`a check's points are set, not added to. Write "${stated}" as the total.`);
+    return { kind: 'check', check: id, maxPoints, points: within(stated, maxPoints, maxPoints, id), reason };
   }
-  return overrides;
+  if (score.startsWith('+')) throw new InputError(`a score is set, not added to. Put "${score}" under points.`);
+  if (score) return { kind: 'score', points: within(score, scale.maxScore, scale.ceiling, 'a score'), reason };
+  return points ? { kind: 'adjustment', points: amount(points, scale.maxScore), reason } : { kind: 'comment', reason };
 }
 
-export const adjustmentOf = (overrides: Override[]): number =>
-  Math.round(100 * overrides.reduce((sum, { points }) => sum + points, 0)) / 100;
+/** A number of points, or a percentage of `whole`. */
+function amountIn(cell: string | undefined, whole: number): number | undefined {
+  const text = (cell ?? '').normalize('NFKC');
+  const number = numberIn(text.replace(/%(?=\)?$)/, ''));
+  return number !== undefined && text.includes('%') ? rounded((number * whole) / 100) : number;
+}
 
-/** An adjusted score stays between nothing and full marks. */
-export const adjusted = (score: number, maxScore: number, overrides: Override[]): number =>
-  Math.min(maxScore, Math.max(0, Math.round(100 * (score + adjustmentOf(overrides))) / 100));
+function amount(cell: string, whole: number): number {
+  const points = amountIn(cell, whole);
+  if (points === undefined) throw new InputError(`"${cell}" is not a number of points, such as 5, -10, 2.5 or -10%.`);
+  return points;
+}
+
+function within(cell: string, whole: number, most: number, what: string): number {
+  const points = amount(cell, whole);
+  if (points < 0 || points > most) throw new InputError(`"${cell}" is out of range: ${what} is from 0 to ${most}.`);
+  return points;
+}

@@ -67,8 +67,12 @@ function parseRows(bytes: Buffer, delimiter: string, errors: string[]): SheetRow
   const rows: SheetRow[] = [];
   try {
     parse(bytes, {
-      ...{ delimiter, record_delimiter: ['\r\n', '\n', '\r'], bom: true, ltrim: delimiter !== '\t' },
-      ...{ relax_column_count: true, relax_quotes: true },
+      delimiter,
+      record_delimiter: ['\r\n', '\n', '\r'],
+      bom: true,
+      ltrim: delimiter !== '\t',
+      relax_column_count: true,
+      relax_quotes: true,
       on_record(record: string[], { lines }) {
         const cells = record.map((cell) => cell.trim().normalize());
         if (cells.some(Boolean)) rows.push({ line: lines, cells });
@@ -91,3 +95,6 @@ export function numberIn(cell: string | undefined): number | undefined {
     .replace(/^\((.+)\)$/, '-$1');
   return /^[+-]?(\d+|\d*[.,]\d\d?|\d[.,]\d+e[+-]\d\d)$/i.test(text) ? Number(text.replace(',', '.')) : undefined;
 }
+
+/** To two decimals, which is what gradebooks keep. */
+export const rounded = (points: number): number => Math.round(100 * points) / 100;

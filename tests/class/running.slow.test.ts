@@ -1,12 +1,11 @@
-import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { sampleFiles, sampleNamed } from '../../fixtures/samples.ts';
-import { writeFiles } from '../../graders/base/write.ts';
-import { gradeClass } from '../support/class.ts';
+import { runClass } from '../support/class.ts';
 import { folderWith, QUIET, read, toolgrade, under, withoutSandbox } from '../support/cli.ts';
+import { needPosix } from '../support/needs.ts';
 import { mockOllama } from '../support/servers.ts';
 
 const classOf = (samples) =>
@@ -24,49 +23,21 @@ test('hanging, flooding, hungry and corrupt submissions cost nobody else a point
     'download/e.zip': 'PK',
     'toolgrade.config.json': '{"timeLimitSeconds": 3}',
   });
-  const { scores, stderr, exitCode } = await gradeClass(cwd, ['download', '--jobs', '4']);
+  const { scores, stderr, exitCode } = await runClass(cwd, ['download', '--jobs', '4']);
   const pinned = Object.entries(unruly).map(([id, sample]) => [id, sampleNamed(sample).expect.score]);
   expect([exitCode, scores]).toEqual([0, { ...CLEAN_SCORES, ...Object.fromEntries(pinned), e: 'unreadable' }]);
   expect(stderr).toMatch(/z: 100.*b ran out of time; trying it again, alone.*b: 40/s);
-});
-
-test('a rerun grades only what changed, and lists the scores that moved', async () => {
-  const cwd = folderWith(classOf(CLEAN));
-  const { out } = await gradeClass(cwd);
-  const regraded = async (...args) => {
-    const { stderr, stdout } = await gradeClass(cwd, ['download', ...args]);
-    return { ids: stderr.match(/\w(?=: \d+$)/gm)?.sort() ?? [], stdout };
-  };
-  expect(await regraded()).toEqual({ ids: [], stdout: expect.not.stringContaining('moved') });
-
-  writeFiles(cwd, classOf({ m: 'solution' }));
-  expect(await regraded()).toEqual({
-    ids: ['m'],
-    stdout: expect.stringContaining('m: 85 (bonus 12) → 100 (bonus 20)'),
-  });
-
-  writeFiles(cwd, { 'overrides.csv': 'id,points,reason\nz,-10,Two days late\n' });
-  expect((await regraded('--overrides', 'overrides.csv')).ids).toEqual([]);
-  expect(read(out, 'students/z/report.md')).toMatch(/Final score: 90 of 100.*10 points: Two days late/s);
-  await regraded();
-  expect(read(out, 'students/z/report.md')).not.toContain('Two days late');
-
-  writeFileSync(join(out, 'students/a/.stamp.json'), '{"key": ');
-  expect((await regraded()).ids).toEqual(['a']);
-  expect((await regraded('--force')).ids).toEqual(['a', 'm', 'z']);
-  writeFiles(cwd, { 'toolgrade.config.json': '{"points": {"no-eval": 6}}' });
-  expect((await regraded()).ids).toEqual(['a', 'm', 'z']);
 });
 
 test('killed halfway and run again, it gives the grades of an unbroken run', async () => {
   const files = classOf(
     Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`learner-${index}`, Object.values(CLEAN)[index % 3]])),
   );
-  const [cwd, unbroken] = [folderWith(files), await gradeClass(folderWith(files))];
+  const [cwd, unbroken] = [folderWith(files), await runClass(folderWith(files))];
   const grader = toolgrade(['class', 'download'], { cwd, env: { TMPDIR: folderWith() } });
   grader.stderr.on('data', (chunk) => /^[4-6]\/12/m.test(chunk) && grader.kill('SIGKILL'));
   expect((await grader).signal).toBe('SIGKILL');
-  const resumed = await gradeClass(cwd);
+  const resumed = await runClass(cwd);
   expect(resumed.stdout).toMatch(/^\d+ unchanged/m);
   expect(read(resumed.out, 'grades.csv')).toBe(read(unbroken.out, 'grades.csv'));
 });
@@ -80,32 +51,38 @@ test('a live class sends the shared server two requests at a time', async () => 
   }
   const { env, seen } = await mockOllama({ before });
   const cwd = folderWith(classOf({ ...CLEAN, n: 'correct/ollama-client' }));
-  await gradeClass(cwd, ['download'], env);
+  await runClass(cwd, ['download'], env);
   expect(seen).toEqual([]);
-  const { rows } = await gradeClass(cwd, ['download', '--live', 'on', '--jobs', '4'], env);
+  const { rows } = await runClass(cwd, ['download', '--live', 'on', '--jobs', '4'], env);
   expect(Object.values(rows).map((row) => row['live-roundtrip'])).toEqual(['passed', 'failed', 'passed', 'passed']);
   expect(most).toBeLessThanOrEqual(2);
 });
 
 test('without a sandbox it warns, or on request refuses', async () => {
   const [cwd, env] = [folderWith(classOf(CLEAN)), await withoutSandbox()];
-  expect((await gradeClass(cwd, ['download', '--require-sandbox'], env)).exitCode).toBe(2);
-  expect(await gradeClass(cwd, ['download'], env)).toMatchObject({
+  expect((await runClass(cwd, ['download', '--require-sandbox'], env)).exitCode).toBe(2);
+  expect(await runClass(cwd, ['download'], env)).toMatchObject({
     scores: CLEAN_SCORES,
     stderr: expect.stringContaining('not attacks'),
   });
 });
 
-test('grading the current folder twice does not take the reports for a learner', async () => {
-  const cwd = folderWith({ ...under('a', sampleFiles('solution')), ...under('z', sampleFiles('correct/plain')) });
-  await gradeClass(cwd, ['.']);
-  expect((await gradeClass(cwd, ['.'])).scores).toEqual({ a: 100, z: 100 });
+test('a second run into the same folder is refused while the first is at work', async (context) => {
+  needPosix(context);
+  const cwd = folderWith({ ...classOf(CLEAN), ...under('other/z', sampleFiles('mistakes/call-id-mismatch')) });
+  const first = toolgrade(['class', 'download', '--jobs', '1'], { cwd });
+  await new Promise((resolve) => first.stderr.on('data', (chunk) => /^1\/3/m.test(chunk) && resolve()));
+  first.kill('SIGSTOP');
+  const second = await toolgrade(['class', 'other'], { cwd }).finally(() => first.kill('SIGCONT'));
+  expect([second.exitCode, second.stderr]).toEqual([2, expect.stringContaining(`process ${first.pid}`)]);
+  expect((await first).exitCode).toBe(0);
+  expect(read(cwd, 'reports/class/grades.csv')).toContain('z,,graded,100');
 });
 
 test('npm run demo writes a class report that says what to teach again', async () => {
   const out = folderWith();
   const { stdout } = await execa('npm', ['run', 'demo', '--', out], { env: QUIET });
-  expect(stdout).toContain(join(out, 'class.md'));
+  expect(stdout).toContain(join(out, 'class.html'));
   const report = read(out, 'class.md');
   expect(report).toMatch(
     /## What to teach again\n\n### `assistant-turn-missing`: 2 of 10\n.*\[learner-05\].*\[learner-06\]/s,

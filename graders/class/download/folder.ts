@@ -1,0 +1,67 @@
+// Lists a download that is a folder.
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join, relative, sep } from 'node:path';
+import { messageOf } from '../../base/errors.ts';
+import { type DiskEntry, inside, listFolder, nameFrom } from '../../submission/folder.ts';
+import { isIgnored } from '../../submission/submission.ts';
+import { type Item, isVisibleFile, topOf } from './item.ts';
+
+/** What `class` writes into its output folder, and what `grade` writes into its own. */
+const CLASS_OUTPUT = /^(students\/|(grades|gradebook|reflections)[\w-]*\.csv$|class\.(md|html)$|feedback\.zip$)/;
+const GRADE_OUTPUT = /(^|\/)(report\.md|(results?|evidence)\.json)$/;
+
+export const itemOf = (entry: DiskEntry): Item => ({
+  ...entry,
+  path: entry.path.normalize(),
+  onDisk: async () => entry.location,
+});
+
+/** A link at the top is the instructor's own, and is followed. A link in a learner's folder is not. */
+export function listDownload(folder: string): Item[] {
+  return readdirSync(folder, 'buffer').flatMap((bytes): Item[] => {
+    const name = nameFrom(bytes);
+    if (isIgnored(name)) return [];
+    const location = inside(folder, bytes);
+    const at = (path: string, size = 0): Item => itemOf({ path, size, location, read: () => readFile(location) });
+    try {
+      const stats = statSync(location);
+      if (stats.isDirectory()) return [at(`${name}/`), ...listFolder(location, `${name}/`).map(itemOf)];
+      return stats.isFile() ? [at(name, stats.size)] : [];
+    } catch (error) {
+      // A folder that cannot be listed is its own learner's trouble.
+      return [{ ...at(`${name}/unlisted`), trouble: messageOf(error) }];
+    }
+  });
+}
+
+/** The instructor's own folders, which may lie anywhere inside the download. */
+export interface OwnFolders {
+  out: string;
+  fixes?: string;
+}
+
+/** `items` without the fixes, and without the output of this run or any other, which holds copies of learners' code. */
+export function withoutOwnFolders(items: Item[], download: string, own: OwnFolders): Item[] {
+  const prefixOf = (folder: string): string =>
+    join(relative(realpathSync(download), realpathSync(folder)), sep)
+      .replaceAll(sep, '/')
+      .replace(/^\/$/, '')
+      .normalize();
+  const paths = new Set(items.map(({ path }) => path));
+  const earlier = [...paths].flatMap((path) => {
+    const folder = /^(.*\/)?class\.md$/.test(path) ? path.replace(/class\.md$/, '') : undefined;
+    return folder !== undefined && paths.has(`${folder}grades.csv`) ? folder : [];
+  });
+  const outputs = [prefixOf(own.out), ...earlier];
+  const fixes = own.fixes !== undefined && existsSync(own.fixes) ? [prefixOf(own.fixes)] : [];
+  const rest = items.filter(
+    ({ path }) =>
+      !fixes.some((folder) => path.startsWith(folder)) &&
+      !outputs.some((folder) => path.startsWith(folder) && CLASS_OUTPUT.test(path.slice(folder.length))),
+  );
+  // A folder that only leads to those, such as `reports/`, is no learner's.
+  const withWork = new Set(rest.filter((item) => isVisibleFile(item) && !GRADE_OUTPUT.test(item.path)).map(topOf));
+  const leading = new Set([...outputs, ...fixes].map((folder) => folder.replace(/(?<=\/).*/s, '')));
+  return rest.filter((item) => !leading.has(topOf(item)) || withWork.has(topOf(item)));
+}

@@ -1,0 +1,39 @@
+// Gradescope names its folders after submissions, and says in a file beside them who made each.
+import { parseDocument } from 'yaml';
+import { InputError, messageOf } from '../../base/errors.ts';
+import { asList, asObject, asText, type Json } from '../../base/json.ts';
+import { LIMITS, MB } from '../../base/limits.ts';
+import { textOf } from '../../submission/submission.ts';
+import type { Item } from './item.ts';
+
+export const METADATA = 'submission_metadata.yml';
+
+export interface Submitter {
+  /** The student id and the email address, as far as they are given. */
+  ids: string[];
+  name: string;
+}
+
+/** The submitters of each folder, by the folder's name. */
+export async function readSubmitters({ size, read }: Item): Promise<Map<string, Submitter[]>> {
+  try {
+    if (size > LIMITS.metadataBytes) throw new Error(`it is larger than ${LIMITS.metadataBytes / MB} MB`);
+    // Under this schema every value is text, so a student id keeps its leading zeros.
+    const document = parseDocument(textOf(await read()), { schema: 'failsafe' });
+    if (document.errors[0]) throw new Error(document.errors[0].message.split('\n')[0]);
+    const submissions = Object.entries(asObject(document.toJS({ maxAliasCount: -1 })));
+    return new Map(
+      submissions.map(([folder, about]) => [folder, asList(asObject(about)[':submitters']).flatMap(submitter)]),
+    );
+  } catch (error) {
+    throw new InputError(`${METADATA} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function submitter(fields: Json): Submitter[] {
+  const [sid = '', email = '', name = ''] = [':sid', ':email', ':name'].map((key) =>
+    asText(asObject(fields)[key]).trim().normalize(),
+  );
+  const ids = [sid, email].filter(Boolean);
+  return ids.length > 0 || name ? [{ ids: ids.length > 0 ? ids : [name], name }] : [];
+}

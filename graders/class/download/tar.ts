@@ -1,0 +1,52 @@
+import { appendFileSync, createReadStream, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { Parser, type ReadEntry } from 'tar';
+import { LIMITS, MB } from '../../base/limits.ts';
+import { discard, scratchFolder } from '../../base/scratch.ts';
+import { isIgnored } from '../../submission/submission.ts';
+import { type Item, type Listing, leavesFolder, tidyPath } from './item.ts';
+
+const KEPT_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Directory'];
+
+/**
+ * A tar file has no index, so it is unpacked as it is listed, into numbered files: no name in it is ever used as a path
+ * on disk. Each limit is checked at an entry's header, before its contents are read.
+ */
+export async function openTar(path: string | Buffer, mostEntries: number, mostBytes: number): Promise<Listing> {
+  const scratch = scratchFolder('tar');
+  const items: Item[] = [];
+  const seen = { entries: 0, bytes: 0, keptBytes: 0 };
+
+  function take(entry: ReadEntry): void {
+    const name = tidyPath(entry.type === 'Directory' ? `${entry.path}/` : entry.path);
+    const isKept = name !== '' && (leavesFolder(name) || (KEPT_TYPES.includes(entry.type) && !isIgnored(name)));
+    seen.entries++;
+    seen.bytes += entry.size;
+    seen.keptBytes += isKept ? entry.size : 0;
+    if (seen.entries > mostEntries) throw new Error(`it has more than the limit of ${mostEntries} entries`);
+    if (seen.keptBytes > mostBytes) throw new Error(`it unpacks to more than the limit of ${mostBytes / MB} MB`);
+    if (seen.bytes > LIMITS.tarBytes) throw new Error(`it holds more than the limit of ${LIMITS.tarBytes / MB} MB`);
+    if (!isKept) return void entry.resume();
+    const location = join(scratch, String(items.length));
+    writeFileSync(location, '');
+    entry.on('data', (chunk) => appendFileSync(location, chunk));
+    items.push({ path: name, size: entry.size, read: () => readFile(location), onDisk: async () => location });
+  }
+
+  try {
+    const parser = new Parser({ strict: true, onReadEntry: take });
+    let failure: Error | undefined;
+    parser.on('error', (error: Error) => {
+      failure ??= error;
+    });
+    // The parser works as it is written to, so whatever `take` throws arrives here.
+    for await (const chunk of createReadStream(path)) if (!failure) parser.write(chunk);
+    parser.end();
+    if (failure) throw failure;
+  } catch (error) {
+    discard(scratch);
+    throw error;
+  }
+  return { items, close: () => discard(scratch) };
+}

@@ -1,0 +1,50 @@
+// The reports, packed as Moodle's "Upload multiple feedback files in a zip" wants them.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { zipSync } from 'fflate';
+import { groupBy } from '../../base/group.ts';
+import type { Row } from '../learners/row.ts';
+
+export interface Feedback {
+  zip?: Buffer;
+  notices: string[];
+}
+
+/** Without a worksheet, the name is all that tells a group's folder from a participant's. */
+const LIKE_A_GROUP = /(?<!\p{L})(team|group|groupe|gruppe|grupo|gruppo|groep|équipe|equipo)(?!\p{L})/iu;
+
+/** Moodle reads only the number, and gives the file to whoever has it: it has to be certain that it is this learner's. */
+function participantOf(row: Row, hasWorksheet: boolean): string | undefined {
+  if (hasWorksheet) return row.entry?.ids[0];
+  const isCertain = row.platform === 'moodle' && !row.isUnmatched && !LIKE_A_GROUP.test(row.name ?? '');
+  return isCertain && /^\d+$/.test(row.id) ? row.id : undefined;
+}
+
+/** `kept` are the learners whose grade a person gave. Their report shows another score, so it is not sent. */
+export function feedbackZip(
+  rows: Row[],
+  out: string,
+  hasWorksheet: boolean,
+  kept: { has(row: Row): boolean },
+): Feedback {
+  if (!hasWorksheet && !rows.some(({ platform }) => platform === 'moodle')) return { notices: [] };
+  const graded = rows.filter(({ status }) => status === 'graded');
+  const byNumber = groupBy(graded, (row) => participantOf(row, hasWorksheet) ?? '');
+  const packed = [...byNumber].flatMap(([number, [row, rival]]) =>
+    number && row && !rival && !kept.has(row) ? { number, row } : [],
+  );
+  const files = packed.map(({ number, row }) => {
+    // Moodle splits the folder's name at its underscores.
+    const name = (row.name ?? '').replace(/[^\p{L}\p{M}\p{N}-]+/gu, ' ').trim() || 'Participant';
+    return [`${name}_${number}_assignsubmission_file/report.html`, readFileSync(join(out, row.folder, 'report.html'))];
+  });
+  const sent = new Set(packed.map(({ row }) => row));
+  const left = graded.filter((row) => !sent.has(row)).map(({ id }) => id);
+  const notices = [
+    left.length > 0 &&
+      `Not in feedback.zip, since their grade was kept or their participant is not known: ${left.join(', ')}.`,
+    !hasWorksheet &&
+      'If this is a group assignment, pass the grading worksheet as --gradebook before you upload feedback.zip: only it says who is in each group.',
+  ].filter((notice) => notice !== false);
+  return { zip: files.length > 0 ? Buffer.from(zipSync(Object.fromEntries(files))) : undefined, notices };
+}

@@ -1,0 +1,48 @@
+// What a learner is told about their score, besides what the grader found.
+import { oneLine } from '../../render/escape.ts';
+import type { Override } from '../sheets/overrides.ts';
+import type { Row, Rubric, Scored } from './row.ts';
+
+const withReason = (what: string, reason: string): string => (what && reason ? `${what}: ${reason}` : what || reason);
+
+export function describeOverride(override: Override): string {
+  switch (override.kind) {
+    case 'adjustment':
+      return withReason(`${override.points > 0 ? '+' : ''}${override.points} points`, override.reason);
+    case 'score':
+      return withReason(`Score set to ${override.points}`, override.reason);
+    case 'check':
+      return withReason(`${override.check} set to ${override.points} of ${override.maxPoints}`, override.reason);
+    case 'comment':
+      return withReason(override.check ?? '', override.reason);
+  }
+}
+
+export const FIXED = 'Graded from a copy that the instructor mended.';
+
+/** How this learner's work came to be graded as it was. */
+export function circumstances({ status, group, isFixed, result }: Row, { countBonus }: Rubric): string[] {
+  const sentences = [
+    status === 'missing' && 'Nothing was handed in.',
+    result && group !== undefined && `Group: ${group}.`,
+    isFixed && FIXED,
+    result && countBonus && 'Bonus points count towards the score.',
+  ];
+  return sentences.filter((sentence) => typeof sentence === 'string');
+}
+
+/** The comment that goes with a grade, in a worksheet or on Canvas. */
+export function commentOn(row: Scored, rubric: Rubric): string {
+  const bonus = row.bonus === undefined ? '' : `, bonus ${row.bonus} of ${rubric.maxBonus}`;
+  const changes = row.overrides.map((override) =>
+    override.kind === 'adjustment'
+      ? withReason(`Adjusted by ${override.points}`, override.reason)
+      : describeOverride(override),
+  );
+  const sentences = [
+    `Score ${row.score} of ${rubric.maxScore}${bonus}.`,
+    ...circumstances(row, rubric),
+    changes.join('; '),
+  ];
+  return oneLine(sentences.join(' ')).trim();
+}

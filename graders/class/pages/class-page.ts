@@ -1,0 +1,62 @@
+// `class.html`: the page to mark from.
+import { transform } from 'esbuild';
+import { hasReport, type Overview, type Row } from '../learners/row.ts';
+import { averages, commonMistakes, gradedIn, linkPath, needsAttention } from '../render/figures.ts';
+import { mistakesChart, passRatesChart, scoresChart } from './charts.ts';
+import { asset, type Content, type Html, html, page, pill } from './html.ts';
+import { learnersTable } from './learners-table.ts';
+
+const MOST_UNFOLDED = 6;
+
+export async function renderClassPage(overview: Overview): Promise<string> {
+  const { rubric, rows, notices } = overview;
+  const mistakes = commonMistakes(overview);
+  const hasResults = gradedIn(rows).length > 0;
+  const body = html`
+    <a class="skip" href="#learners">Skip to the learners</a>
+    <main>
+      <header>
+        <div><p class="eyebrow">Class report</p><h1>${rubric.title}</h1></div>
+        ${headlineFigures(overview)}
+      </header>
+      ${notices.length > 0 && html`<ul class="notices">${notices.map((notice) => html`<li>${notice}</li>`)}</ul>`}
+      ${hasResults && html`<div class="charts">${scoresChart(overview)}${mistakesChart(mistakes, gradedIn(rows).length)}</div>`}
+      ${attention(rows)}
+      ${learnersTable(overview, mistakes)}
+      ${hasResults && passRatesChart(overview)}
+    </main>`;
+  const { code } = await transform(asset('table.ts'), { loader: 'ts', format: 'iife' });
+  return page(`${rubric.title}: class report`, 'class.css', body, code);
+}
+
+function headlineFigures({ rows, rubric }: Overview): Html {
+  const middle = averages(rows);
+  const figure = (label: string, value: Content, rest?: string): Html =>
+    html`<div><dt>${label}</dt><dd>${value}${rest && html` <small>${rest}</small>`}</dd></div>`;
+  return html`<dl class="figures">
+    ${figure('Graded', gradedIn(rows).length, `of ${rows.length}`)}
+    ${figure('Median', middle?.median ?? '–', `of ${rubric.maxScore}`)}
+    ${figure('Mean', middle?.mean ?? '–')}
+    ${figure('Need attention', rows.filter(needsAttention).length)}
+  </dl>`;
+}
+
+/** Learners who only handed in nothing share one line, so that they do not bury those with something to mend. */
+function attention(rows: Row[]): Content {
+  const noted = rows.filter(({ notes }) => notes.length > 0);
+  const missing = rows.filter((row) => needsAttention(row) && row.notes.length === 0);
+  if (noted.length + missing.length === 0) return undefined;
+  const nameOf = (row: Row): Html => html`<bdi>${row.name || row.id}</bdi>`;
+  const items = noted.map(
+    (row) => html`<li>${pill(row.status)}<p>
+      <strong>${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${nameOf(row)}</a>` : nameOf(row)}</strong>
+      ${row.name && html`<span class="quiet">${row.id}</span>`} ${row.notes.join(' ')}</p></li>`,
+  );
+  const [first, rest] = [items.slice(0, MOST_UNFOLDED), items.slice(MOST_UNFOLDED)];
+  const names = missing.map((row, index) => [index > 0 && ', ', nameOf(row)]);
+  return html`<section class="card attention">
+    <h2>Needs attention</h2>
+    <ul>${first}${missing.length > 0 && html`<li>${pill('missing')}<p>${names}</p></li>`}</ul>
+    ${rest.length > 0 && html`<details><summary>${rest.length} more</summary><ul>${rest}</ul></details>`}
+  </section>`;
+}

@@ -1,0 +1,48 @@
+// Colours for source code. They are only an aid to reading, so a few patterns do: a miss changes a colour, never the text.
+import { isCode } from '../../submission/submission.ts';
+import { type Content, html } from './html.ts';
+
+const QUOTED = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/.source;
+const SHARED_WORDS = 'as|async|await|break|class|continue|else|finally|for|from|if|import|in|return|try|while|yield';
+
+const tokens = (comment: RegExp, longString: RegExp, words: string): RegExp =>
+  new RegExp(
+    `(?<comment>${comment.source})|(?<string>${longString.source}|${QUOTED})|(?<![.\\w])(?<keyword>${SHARED_WORDS}|${words})\\b`,
+    'g',
+  );
+
+const PYTHON = tokens(
+  /#.*/,
+  /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)/,
+  'and|def|elif|except|is|lambda|not|or|pass|raise|with|None|True|False',
+);
+const JAVASCRIPT = tokens(
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/,
+  /`[^`]*`?/,
+  'case|catch|const|default|export|function|interface|let|new|of|switch|throw|typeof|var|null|undefined|true|false',
+);
+
+/** The lines of a file. No element spans two lines, so that a remark can stand between any two. */
+export function colouredLines(source: string, path: string): Content[][] {
+  const text = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
+  const lines: Content[][] = [[]];
+  function add(piece: string, kind?: string): void {
+    for (const [index, part] of piece.split('\n').entries()) {
+      if (index > 0) lines.push([]);
+      if (part) lines.at(-1)?.push(kind ? html`<span class="${kind}">${part}</span>` : part);
+    }
+  }
+  let end = 0;
+  for (const { 0: token, index, groups = {} } of isCode(path)
+    ? text.matchAll(/\.py$/i.test(path) ? PYTHON : JAVASCRIPT)
+    : []) {
+    add(text.slice(end, index));
+    add(
+      token,
+      Object.keys(groups).find((kind) => groups[kind] !== undefined),
+    );
+    end = index + token.length;
+  }
+  add(text.slice(end));
+  return lines;
+}

@@ -1,0 +1,69 @@
+// HTML in which every value is text, unless it was itself made here.
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { packagePath } from '../../base/package.ts';
+import { visible } from '../../render/escape.ts';
+
+export class Html {
+  readonly markup: string;
+
+  constructor(markup: string) {
+    this.markup = markup;
+  }
+}
+
+export type Content = Html | string | number | false | null | undefined | Content[];
+
+function markupOf(content: Content): string {
+  if (content instanceof Html) return content.markup;
+  if (Array.isArray(content)) return content.map(markupOf).join('');
+  if (content === false || content === null || content === undefined) return '';
+  return visible(String(content)).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+}
+
+/** Values are escaped for text and for a quoted attribute. The template's own indentation is dropped. */
+export const html = (parts: TemplateStringsArray, ...values: Content[]): Html =>
+  new Html(parts.map((part, index) => part.replace(/\n\s+/g, '\n') + markupOf(values[index])).join(''));
+
+const assets = new Map<string, string>();
+
+/** A file of `browser/`, which is put into the page, so that the page needs no other file. */
+export function asset(name: string): string {
+  const text = assets.get(name) ?? readFileSync(packagePath('graders/class/pages/browser', name), 'utf8');
+  assets.set(name, text);
+  return text;
+}
+
+/** A whole page. Its policy lets it load nothing, and run no script but its own. */
+export function page(title: string, stylesheet: string, body: Html, script?: string): string {
+  const scripts = script ? `; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'` : '';
+  return html`<!doctype html>
+    <html lang="en">
+    <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'${scripts}">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>${title}</title>
+    <style>${new Html(asset('common.css') + asset(stylesheet))}</style>
+    </head>
+    <body>
+    ${body}
+    ${script && html`<script>${new Html(script)}</script>`}
+    </body>
+    </html>
+  `.markup;
+}
+
+/** A status in words, with its colour as a second sign. */
+export const pill = (status: string): Html => html`<span class="pill ${status}">${status}</span>`;
+
+/** `part` of `whole`, as a CSS length. */
+export const share = (part: number, whole: number): string =>
+  `${Number(Math.min(100, Math.max(0, (100 * part) / (whole || 1))).toFixed(1))}%`;
+
+export const meter = (part: number, whole: number): Html =>
+  html`<span class="meter" aria-hidden="true"><span style="width:${share(part, whole)}"></span></span>`;
+
+/** A table that scrolls sideways on a narrow screen, also by keyboard. */
+export const scrolling = (label: string, table: Html): Html =>
+  html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">${table}</div>`;

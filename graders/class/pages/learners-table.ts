@@ -1,0 +1,106 @@
+// The class page's table. All of it is in the markup; `browser/table.ts` sorts and filters by its data attributes.
+import { describeOverride, FIXED } from '../learners/explain.ts';
+import { hasReport, type Overview, type Row, type Rubric } from '../learners/row.ts';
+import { type CommonMistake, linkPath, needsAttention } from '../render/figures.ts';
+import { type Content, type Html, html, meter, pill, scrolling } from './html.ts';
+
+interface Column {
+  name: string;
+  /** Undefined where a row has nothing in this column. Such rows are sorted last, whichever the direction. */
+  sortKey(row: Row): string | number | undefined;
+  cell(row: Row): Content;
+}
+
+const mistakesOf = ({ result }: Row) => (result?.checks ?? []).filter(({ mistake }) => mistake);
+
+/** A column that no learner has anything in is left out. */
+function columnsFor(rows: Row[], { maxScore }: Rubric): Column[] {
+  const columns: Column[] = [
+    { name: 'learner', sortKey: ({ name, id }) => name || id, cell: learnerCell },
+    { name: 'section', sortKey: ({ section }) => section, cell: ({ section }) => section },
+    { name: 'group', sortKey: ({ group }) => group, cell: ({ group }) => group },
+    { name: 'status', sortKey: ({ status }) => status, cell: ({ status }) => pill(status) },
+    {
+      name: 'score',
+      sortKey: ({ score }) => score,
+      cell: ({ score }) => score !== undefined && html`<b>${score}</b>${meter(score, maxScore)}`,
+    },
+    { name: 'bonus', sortKey: ({ bonus }) => bonus, cell: ({ bonus }) => bonus },
+    { name: 'late', sortKey: ({ isLate }) => (isLate ? 'late' : undefined), cell: ({ isLate }) => isLate && 'late' },
+    { name: 'findings', sortKey: (row) => mistakesOf(row).length, cell: findingsCell },
+  ];
+  return columns.filter(({ sortKey }) => rows.some((row) => sortKey(row) !== undefined));
+}
+
+function learnerCell(row: Row): Html {
+  const name = html`<bdi>${row.name || row.id}</bdi>`;
+  return html`${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${name}</a>` : name}
+    ${row.name && html`<small>${row.id}</small>`}`;
+}
+
+function findingsCell(row: Row): Html {
+  const links = mistakesOf(row).map(
+    ({ id, mistake }) =>
+      html`<a class="chip" href="${linkPath(row, 'report.html')}#check-${id}" title="${id}">${mistake}</a> `,
+  );
+  const remarks = [...(row.isFixed ? [FIXED] : []), ...row.overrides.map(describeOverride), ...row.notes];
+  return html`${links}${remarks.map((remark) => html`<small>${remark}</small>`)}`;
+}
+
+function filter(name: string, any: string, options: [value: string, label: string][]): Content {
+  const choices = options.map(([value, label]) => html`<option value="${value}">${label}</option>`);
+  return (
+    options.length > 0 &&
+    html`<label><span>${name}</span><select name="${name}"><option value="">${any}</option>${choices}</select></label>`
+  );
+}
+
+export function learnersTable({ rows, rubric }: Overview, mistakes: CommonMistake[]): Html {
+  const columns = columnsFor(rows, rubric);
+  const choices = (values: (string | undefined)[]): [string, string][] =>
+    [...new Set(values.flatMap((value) => value || []))]
+      .sort(new Intl.Collator('en', { numeric: true }).compare)
+      .map((value) => [value, value]);
+  const tagsOf = (row: Row): string[] => [
+    row.status,
+    ...(needsAttention(row) ? ['attention'] : []),
+    ...(row.isLate ? ['late'] : []),
+  ];
+  const statuses = choices(rows.flatMap(tagsOf)).map(([tag]): [string, string] => [
+    tag,
+    tag === 'attention' ? 'needs attention' : tag,
+  ]);
+
+  const body = rows.map((row) => {
+    const cells = columns.map(({ name, sortKey, cell }) => {
+      const attributes = html`class="${name}" data-key="${sortKey(row)}"`;
+      return name === 'learner'
+        ? html`<th scope="row" ${attributes}>${cell(row)}</th>`
+        : html`<td ${attributes}>${cell(row)}</td>`;
+    });
+    const codes = mistakesOf(row).map(({ mistake }) => mistake);
+    const ids = [...(row.aliases ?? []), ...(row.entry?.ids ?? [])];
+    return html`<tr data-section="${row.section}" data-status="${tagsOf(row).join(' ')}" data-mistake="${codes.join(' ')}" data-ids="${ids.join(' ')}">${cells}</tr>
+    `;
+  });
+  const heads = columns.map(
+    ({ name }) => html`<th scope="col" class="${name}"><button type="button" data-sort="${name}">${name}</button></th>`,
+  );
+  return html`<section class="card learners" id="learners" tabindex="-1">
+    <h2>Learners <small role="status" id="count">${rows.length} of ${rows.length}</small></h2>
+    <form role="search" id="filters">
+      <label class="search"><span>search</span><input type="search" name="search" placeholder="Name, id or note (press /)" autocomplete="off"></label>
+      ${filter('section', 'All sections', choices(rows.map(({ section }) => section)))}
+      ${filter('status', 'Any status', statuses)}
+      ${filter(
+        'mistake',
+        'Any mistake',
+        mistakes.map(({ code, rows: some }) => [code, `${code} (${some.length})`]),
+      )}
+      <button type="button" id="clear">Clear</button>
+    </form>
+    ${mistakes.map(({ code, hint }) => html`<p class="hint" data-hint="${code}" hidden><b>The hint that most of them got.</b> ${hint}</p>`)}
+    ${scrolling('Learners', html`<table id="table"><thead><tr>${heads}</tr></thead><tbody>${body}</tbody></table>`)}
+    <p id="nobody" class="quiet" hidden>No learner fits these filters.</p>
+  </section>`;
+}

@@ -1,0 +1,93 @@
+// `report.html`: all of one learner's feedback in one file. It has no script, and names no other learner.
+import { afterPassing, factsOf, pointsOf } from '../../render/wording.ts';
+import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
+import { circumstances, describeOverride } from '../learners/explain.ts';
+import { pointsSetFor } from '../learners/mark.ts';
+import type { Row, Rubric } from '../learners/row.ts';
+import { type Content, type Html, html, meter, page, pill, scrolling } from './html.ts';
+import { listing, sectionOf } from './sections.ts';
+import { excerptOf, SourceView } from './source-view.ts';
+
+/** `source` has the graded files, with their secrets masked. */
+export function renderReportPage(result: Result, row: Row, rubric: Rubric, source: Map<string, string>): string {
+  const name = row.name || row.id;
+  const failures = result.checks.filter(({ status }) => status === 'failed');
+  const view = new SourceView(source, failures, result.notes);
+  const about = [row.name && row.id, row.section, row.isLate && 'handed in late'].filter(Boolean).join(' · ');
+  const notes = result.notes.map(({ message, where }) => html`<li>${message} ${where && view.linkTo(where)}</li>`);
+  const body = html`<main>
+    <header>
+      <div><p class="eyebrow">${result.lab.title}</p><h1><bdi>${name}</bdi></h1><p class="quiet">${about}</p></div>
+      ${scoreOf(result, row)}
+    </header>
+    ${lead(result)}
+    ${fromInstructor(result, row, rubric)}
+    ${notes.length > 0 && html`<section class="card"><h2>Notes <small>these cost no points</small></h2><ul>${notes}</ul></section>`}
+    ${failures.length > 0 && html`<section><h2>What to mend</h2>${failures.map((check) => failure(check, view))}</section>`}
+    ${checkTable(result, row)}
+    ${result.sections.map(sectionOf)}
+    ${view.render()}
+    <footer>toolgrade ${result.graderVersion} · ${result.language} · isolation: ${result.isolation} · submission ${result.submissionHash.slice(0, 12)}</footer>
+  </main>`;
+  return page(`${name}: ${result.lab.title}`, 'report.css', body);
+}
+
+function scoreOf({ maxScore, maxBonus }: Result, { score, bonus }: Row): Html {
+  if (score === undefined) return html`<p class="total"><b>No score</b></p>`;
+  return html`<p class="total"><span><b>${score}</b> of ${maxScore}</span>${meter(score, maxScore)}
+    ${bonus !== undefined && maxBonus > 0 && html`<small>bonus ${bonus} of ${maxBonus}</small>`}</p>`;
+}
+
+function lead(result: Result): Html {
+  const next = nextCheck(result);
+  if (!next) return html`<p class="lead done">${afterPassing(result)}</p>`;
+  if (next.status === 'error') return html`<p class="lead"><b>The grader could not finish.</b> ${next.message}</p>`;
+  return html`<p class="lead"><b>Next: <a href="#check-${next.id}">${next.id}</a>.</b> ${next.message}</p>`;
+}
+
+function fromInstructor(result: Result, row: Row, rubric: Rubric): Content {
+  const lines = [
+    ...circumstances(row, rubric),
+    ...(result.score !== null && row.score !== result.score ? [`The grader's own score is ${result.score}.`] : []),
+    ...row.overrides.map(describeOverride),
+  ];
+  const items = lines.map((line) => html`<li>${line}</li>`);
+  return lines.length > 0 && html`<section class="card"><h2>From your instructor</h2><ul>${items}</ul></section>`;
+}
+
+function failure(check: CheckResult, view: SourceView): Html {
+  const { id, title, tier, message, mistake, where, excerpt, hint, output, transcript } = check;
+  const facts = factsOf({ ...check, where: undefined }).map(
+    ([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`,
+  );
+  return html`<article class="card failure" id="check-${id}">
+    <h3><span><code>${id}</code> ${title}</span> <small>${tier !== 'required' && `${tier} `}${pointsOf(check)}</small></h3>
+    <p class="message">${message} <span class="chip">${mistake}</span></p>
+    <dl>${where && html`<dt>Where</dt><dd>${view.linkTo(where)}</dd>`}${facts}</dl>
+    ${excerpt && where && excerptOf(excerpt, where)}
+    ${hint && html`<p class="hint"><b>Hint.</b> ${hint}</p>`}
+    ${transcript && listing('The conversation', transcript)}
+    ${output && listing('What your program printed', output)}
+  </article>`;
+}
+
+function checkTable({ checks }: Result, { overrides }: Row): Html {
+  const rows = checks.map((check) => {
+    const { id, title, tier, status, message } = check;
+    const set = pointsSetFor(id, overrides);
+    const remark = [set !== undefined && 'Points set by your instructor.', status !== 'failed' && message]
+      .filter(Boolean)
+      .join(' ');
+    return html`<tr>
+      <th scope="row">${status === 'failed' ? html`<a href="#check-${id}"><code>${id}</code></a>` : html`<code>${id}</code>`}
+        ${title}${remark && html`<small>${remark}</small>`}</th>
+      <td>${pill(status)}</td>
+      <td class="number">${pointsOf({ ...check, points: set ?? check.points })}${tier !== 'required' && html`<small>${tier}</small>`}</td>
+    </tr>`;
+  });
+  const table = html`<table>
+    <thead><tr><th scope="col">Check</th><th scope="col">Status</th><th scope="col" class="number">Points</th></tr></thead>
+    <tbody>${rows}</tbody>
+  </table>`;
+  return html`<section class="card checks"><h2>Checks</h2>${scrolling('Checks', table)}</section>`;
+}

@@ -1,0 +1,59 @@
+// A lab's own sections of a report, as HTML.
+import type { Block, DiagramStep, Section } from '../../lab/section.ts';
+import { type Html, html, meter, scrolling } from './html.ts';
+
+type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
+
+export const sectionOf = ({ title, blocks }: Section): Html =>
+  html`<section class="card"><h2>${title}</h2>${blocks.map((block) => blockOf(block, title))}</section>`;
+
+export const listing = (title: string, text: string): Html =>
+  html`<details><summary>${title}</summary><pre>${text}</pre></details>`;
+
+function blockOf(block: Block, label: string): Html {
+  switch (block.kind) {
+    case 'text':
+      return html`<p>${block.text}</p>`;
+    case 'table':
+      return scrolling(label, table(block));
+    case 'diagram':
+      return diagram(block);
+    case 'listing':
+      return listing(block.title, block.text);
+    case 'quote':
+      return html`<h3>${block.title}</h3><blockquote>${block.text}</blockquote>`;
+  }
+}
+
+function table({ headers, rows, bars }: BlockOf<'table'>): Html {
+  const classes = headers.map((_, column) => (rows.every((row) => typeof row[column] === 'number') ? 'number' : ''));
+  const lengths = rows.map((row) => Number(row[bars ?? -1]) || 0);
+  const body = rows.map((row, index) => {
+    const cells = row.map((cell, column) => html`<td class="${classes[column]}">${cell}</td>`);
+    return html`<tr>${cells}${bars !== undefined && html`<td>${meter(lengths[index] ?? 0, Math.max(...lengths))}</td>`}</tr>`;
+  });
+  const heads = headers.map((header, column) => html`<th scope="col" class="${classes[column]}">${header}</th>`);
+  return html`<table><thead><tr>${heads}${bars !== undefined && html`<td></td>`}</tr></thead><tbody>${body}</tbody></table>`;
+}
+
+/**
+ * A sequence diagram on a grid, so that its labels wrap on a narrow screen instead of shrinking. Each actor has two
+ * columns, and its lifeline runs between them.
+ */
+function diagram({ actors, steps }: BlockOf<'diagram'>): Html {
+  const lifelines = actors.map(
+    (actor, index) =>
+      html`<div class="actor" style="grid-area:1/${2 * index + 1}/${steps.length + 3}/span 2" aria-hidden="true"><b>${actor}</b></div>`,
+  );
+  const drawn = steps.map((step, index) => stepOf(step, index + 2, actors));
+  return html`<figure class="diagram" aria-label="Sequence diagram" style="--actors:${actors.length}">${lifelines}${drawn}</figure>`;
+}
+
+function stepOf(step: DiagramStep, row: number, actors: string[]): Html {
+  if (!('from' in step))
+    return html`<p class="aside${step.kind === 'failure' && ' failure'}" style="grid-row:${row}">${step.text}</p>`;
+  const { kind, from, to, text } = step;
+  const columns = `${2 * Math.min(from, to) + 2}/${2 * Math.max(from, to) + 2}`;
+  return html`<p class="arrow ${kind} ${to < from ? 'left' : 'right'}" style="grid-row:${row};grid-column:${columns}">
+    <span class="unseen">${actors[from]} to ${actors[to]}:</span> <span>${text}</span></p>`;
+}

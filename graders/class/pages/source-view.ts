@@ -1,0 +1,85 @@
+// The graded files in a report, with each failure and note shown at its line.
+import { groupBy } from '../../base/group.ts';
+import { KB, LIMITS } from '../../base/limits.ts';
+import type { CheckResult, Excerpt, Note } from '../../result/result.ts';
+import type { Place } from '../../run/outcome.ts';
+import { isCode } from '../../submission/submission.ts';
+import { colouredLines } from './colours.ts';
+import { type Content, type Html, html } from './html.ts';
+
+interface Remark {
+  where: Place;
+  kind: 'failure' | 'note';
+  text: Html;
+}
+
+const lineOf = (number: number, code: Content, classes: string, id?: string): Html =>
+  html`<div class="line ${classes}" data-line="${number}"${id && html` id="${id}"`}><code>${code}</code></div>`;
+
+export function excerptOf({ firstLine, lines }: Excerpt, { file, line }: Place): Html {
+  const shown = colouredLines(lines.join('\n'), file).map((code, index) =>
+    lineOf(firstLine + index, code, firstLine + index === line ? 'failure' : ''),
+  );
+  return html`<div class="code">${shown}</div>`;
+}
+
+export class SourceView {
+  readonly #remarks: Map<string, Remark[]>;
+  /** The files that fit in the page, those with a remark first, each with its lines. */
+  readonly #shown = new Map<string, { id: string; lines: Content[] }>();
+  readonly #left: string[] = [];
+
+  constructor(source: Map<string, string>, failures: CheckResult[], notes: Note[]) {
+    const remarks = [
+      ...failures.flatMap(({ id, message, where }): Remark[] =>
+        where ? [{ where, kind: 'failure', text: html`<a href="#check-${id}">${id}</a> ${message}` }] : [],
+      ),
+      ...notes.flatMap(({ message, where }): Remark[] =>
+        where ? [{ where, kind: 'note', text: html`${message}` }] : [],
+      ),
+    ];
+    this.#remarks = groupBy(remarks, ({ where }) => where.file);
+    const rank = (path: string): number => 2 * Number(this.#remarks.has(path)) + Number(isCode(path));
+    let room: number = LIMITS.shownSourceBytes;
+    for (const [path, text] of [...source].sort(([a], [b]) => rank(b) - rank(a))) {
+      if (text.length > room) this.#left.push(path);
+      else {
+        room -= text.length;
+        this.#shown.set(path, { id: `file-${this.#shown.size + 1}`, lines: colouredLines(text.trimEnd(), path) });
+      }
+    }
+  }
+
+  /** A place in words, as a link if its file is shown. */
+  linkTo(where: Place): Html {
+    const words = where.line ? `${where.file}:${where.line}` : where.file;
+    const file = this.#shown.get(where.file);
+    if (!file) return html`${words}`;
+    return html`<a href="#${file.id}${hasLine(where, file.lines) && `-line-${where.line}`}">${words}</a>`;
+  }
+
+  render(): Content {
+    if (this.#shown.size + this.#left.length === 0) return undefined;
+    const files = [...this.#shown].map(([path, { id, lines }]) => {
+      const remarks = this.#remarks.get(path) ?? [];
+      const byLine = groupBy(remarks, ({ where }) => String(hasLine(where, lines) ? where.line : 0));
+      const at = (line: number): Remark[] => byLine.get(String(line)) ?? [];
+      const said = (line: number): Content =>
+        at(line).map(({ kind, text }) => html`<p class="remark ${kind}">${text}</p>`);
+      const code = lines.map((text, index) => {
+        const [first] = at(index + 1);
+        return [lineOf(index + 1, text, first?.kind ?? '', first && `${id}-line-${index + 1}`), said(index + 1)];
+      });
+      const failures = remarks.filter(({ kind }) => kind === 'failure').length;
+      return html`<details class="file" id="${id}"${remarks.length > 0 && html` open`}>
+        <summary><code>${path}</code> ${failures > 0 && html`<span class="pill failed">${failures} to mend</span>`}</summary>
+        <div class="code">${said(0)}${code}</div>
+      </details>`;
+    });
+    const left = `Not shown, since a report holds ${LIMITS.shownSourceBytes / KB} KB of source: ${this.#left.join(', ')}.`;
+    return html`<section class="card source"><h2>The files that were graded</h2>${files}
+      ${this.#left.length > 0 && html`<p class="quiet">${left}</p>`}</section>`;
+  }
+}
+
+const hasLine = ({ line = 0 }: Place, lines: Content[]): boolean => line >= 1 && line <= lines.length;

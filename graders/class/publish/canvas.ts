@@ -1,0 +1,118 @@
+// One assignment, through Canvas's REST API.
+import { type ZodType, z } from 'zod';
+import { asObject } from '../../base/json.ts';
+import { type Connection, persistently, type Reply, RequestError } from './connection.ts';
+
+const ID = z.union([z.string(), z.number()]).transform(String);
+const TEXT = z.string().nullish();
+
+const ASSIGNMENT = z.object({
+  name: z.string(),
+  points_possible: z.number().nullish(),
+  grading_type: TEXT,
+  group_category_id: ID.nullish(),
+  grade_group_students_individually: z.boolean().nullish(),
+});
+export type Assignment = z.infer<typeof ASSIGNMENT>;
+
+const SUBMISSION = z.object({
+  user_id: ID,
+  user: z.object({ name: TEXT, sis_user_id: TEXT, login_id: TEXT, email: TEXT }).nullish(),
+  group: z.object({ id: ID.nullish() }).nullish(),
+  attempt: z.number().nullish(),
+  excused: z.boolean().nullish(),
+  score: z.number().nullish(),
+  /** The score before a late policy's deduction. */
+  entered_score: z.number().nullish(),
+  attachments: z.array(z.object({ id: ID })).nullish(),
+  submission_comments: z.array(z.object({ author_id: ID.nullish(), comment: TEXT })).nullish(),
+});
+export type CanvasSubmission = z.infer<typeof SUBMISSION>;
+
+const UPLOAD = z.object({ upload_url: z.url(), upload_params: z.record(z.string(), z.coerce.string()).default({}) });
+const FILE = z.object({ id: ID });
+const INCLUDED = 'include[]=submission_comments&include[]=user&include[]=group';
+
+export interface Change {
+  grade?: string;
+  comment?: { text: string; fileId?: string; attempt?: number | null };
+}
+
+export class Canvas {
+  readonly #connection: Connection;
+  readonly #path: string;
+
+  constructor(connection: Connection, path: string) {
+    this.#connection = connection;
+    this.#path = path;
+  }
+
+  assignment(): Promise<Assignment> {
+    return persistently(async () => read(ASSIGNMENT, await this.#connection.send('GET', this.#path)));
+  }
+
+  async submissions(): Promise<CanvasSubmission[]> {
+    const byUser = new Map<string, CanvasSubmission>();
+    const visited = new Set<string>();
+    let next: string | undefined = `${this.#path}/submissions?per_page=100&${INCLUDED}`;
+    while (next) {
+      const page: string = next;
+      const { origin, host } = new URL(page, this.#connection.origin);
+      if (origin !== this.#connection.origin)
+        throw new RequestError(
+          `Canvas's next page is on ${host}, where the token is not sent. If that is your Canvas, use its address.`,
+        );
+      if (visited.has(page)) throw new RequestError("Canvas's pages of submissions go round in a circle.");
+      visited.add(page);
+      const reply = await persistently(() => this.#connection.send('GET', page));
+      for (const submission of read(z.array(SUBMISSION), reply)) byUser.set(submission.user_id, submission);
+      next = /<([^>]*)>\s*;\s*rel="?next\b/.exec(reply.headers.get('link') ?? '')?.[1];
+    }
+    return [...byUser.values()];
+  }
+
+  async submission(user: string): Promise<CanvasSubmission> {
+    return read(SUBMISSION, await this.#connection.send('GET', `${this.#of(user)}?${INCLUDED}`));
+  }
+
+  /** Uploads a page for a comment to attach, and gives its id. Until a comment does, nobody sees it. */
+  async upload(user: string, name: string, page: Buffer): Promise<string> {
+    const about = new URLSearchParams({ name, size: String(page.length), content_type: 'text/html' });
+    const ticket = read(UPLOAD, await this.#connection.send('POST', `${this.#of(user)}/comments/files`, about));
+    const form = new FormData();
+    for (const [key, value] of Object.entries(ticket.upload_params)) form.append(key, value);
+    // The file has to be the last field.
+    form.append('file', new Blob([new Uint8Array(page)], { type: 'text/html' }), name);
+    const stored = await this.#connection.send('POST', ticket.upload_url, form);
+    const location = stored.headers.get('location');
+    const isComplete = stored.status < 300 && asObject(stored.json).id !== undefined;
+    if (isComplete || !location) return read(FILE, stored).id;
+    return read(FILE, await this.#connection.send('GET', new URL(location, ticket.upload_url).href)).id;
+  }
+
+  /** The grade and the comment go in one request, so a kill cannot come between them. */
+  async change(user: string, { grade, comment }: Change): Promise<void> {
+    const fields = {
+      'submission[posted_grade]': grade,
+      'comment[text_comment]': comment?.text,
+      'comment[file_ids][]': comment?.fileId,
+      'comment[attempt]': comment?.attempt?.toString(),
+    };
+    const body = new URLSearchParams();
+    for (const [key, value] of Object.entries(fields)) if (value !== undefined) body.append(key, value);
+    read(SUBMISSION, await this.#connection.send('PUT', this.#of(user), body));
+  }
+
+  #of(user: string): string {
+    return `${this.#path}/submissions/${encodeURIComponent(user)}`;
+  }
+}
+
+function read<Value>(shape: ZodType<Value>, { json, status, headers }: Reply): Value {
+  const { success, data } = shape.safeParse(json);
+  if (success && status < 300) return data;
+  const location = headers.get('location') ?? '';
+  if (status >= 300 && URL.canParse(location))
+    throw new RequestError(`Canvas redirects to ${new URL(location).host}. If that is your Canvas, use its address.`);
+  throw new RequestError(`The answer (status ${status}) is not what Canvas's API gives. Check the address.`);
+}

@@ -1,0 +1,108 @@
+// Requests to one Canvas. This is the only code that holds the token.
+import { setTimeout } from 'node:timers/promises';
+import { InputError, messageOf } from '../../base/errors.ts';
+import { asList, asObject, asText, type Json, parseJson } from '../../base/json.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { isPrivate } from './address.ts';
+
+/** A request that failed. `mayPass` is set if the fault was the server's or the network's, and so may not happen again. */
+export class RequestError extends InputError {
+  readonly mayPass: boolean;
+
+  constructor(message: string, mayPass = false) {
+    super(message);
+    this.mayPass = mayPass;
+  }
+}
+
+export interface Reply {
+  json: Json | undefined;
+  status: number;
+  headers: Headers;
+}
+
+const MOST_THROTTLES = 8;
+const MOST_TRIES = 3;
+const LONGEST_WAIT_SECONDS = 120;
+
+/** Tries `work` again after a fault that may pass. It has to be work that is safe to do twice. */
+export async function persistently<Value>(work: () => Promise<Value>): Promise<Value> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof RequestError && error.mayPass) || tries === MOST_TRIES) throw error;
+      await setTimeout(500 * tries);
+    }
+  }
+}
+
+export class Connection {
+  readonly origin: string;
+  readonly #token: string;
+  readonly #onWait: (seconds: number) => void;
+
+  constructor(origin: string, token: string | undefined, onWait: (seconds: number) => void) {
+    this.origin = origin;
+    this.#token = token?.trim() ?? '';
+    this.#onWait = onWait;
+    if (!this.#token)
+      throw new InputError(
+        'Set CANVAS_TOKEN to an access token. Canvas makes one under Account, Settings, New Access Token.',
+      );
+    if (/[^!-~]/.test(this.#token))
+      throw new InputError('CANVAS_TOKEN holds a space or a character that no token has.');
+  }
+
+  /** The token goes along only to Canvas's own origin. No redirect is followed, since it could lead anywhere. */
+  async send(method: string, address: string, body?: URLSearchParams | FormData): Promise<Reply> {
+    const url = new URL(address, this.origin);
+    if (!isPrivate(url) || (url.protocol === 'http:' && this.origin.startsWith('https:')))
+      throw new RequestError(`Canvas pointed to ${url.protocol}//${url.host}, which is not https.`);
+    // An upload is signed, and takes no token even where Canvas receives it itself.
+    const hasToken = url.origin === this.origin && !(body instanceof FormData);
+    const headers = {
+      accept: 'application/json+canvas-string-ids',
+      ...(hasToken && { authorization: `Bearer ${this.#token}` }),
+    };
+    for (let throttles = 0; ; throttles++) {
+      const { text, ...reply } = await this.#fetch(url, { method, headers, body });
+      const { status } = reply;
+      const isThrottled = status === 429 || (status === 403 && /rate limit exceeded/i.test(text));
+      if (status < 400) return { ...reply, json: parseJson(text) };
+      if (status === 401 && hasToken && reply.headers.has('www-authenticate'))
+        throw new InputError(
+          `${url.host} does not accept CANVAS_TOKEN: it is wrong, has expired, or is for another Canvas.`,
+        );
+      if (!isThrottled)
+        throw new RequestError(this.#masked(`${url.host} answered ${status}${causeIn(text)}`), status >= 500);
+      if (throttles === MOST_THROTTLES)
+        throw new InputError(`${url.host} is still throttling. Run the same command later, to carry on.`);
+      const asked = Number.parseFloat(reply.headers.get('retry-after') ?? '');
+      const seconds = Math.min(LONGEST_WAIT_SECONDS, asked >= 0 ? asked : 2 ** throttles);
+      this.#onWait(seconds);
+      await setTimeout(1000 * seconds);
+    }
+  }
+
+  async #fetch(url: URL, request: RequestInit): Promise<Omit<Reply, 'json'> & { text: string }> {
+    try {
+      const signal = AbortSignal.timeout(1000 * LIMITS.canvasRequestSeconds);
+      const response = await fetch(url, { ...request, redirect: 'manual', signal });
+      return { status: response.status, headers: response.headers, text: await response.text() };
+    } catch (error) {
+      const cause = messageOf((error as Error).cause ?? error) || messageOf(error);
+      throw new RequestError(this.#masked(`${url.host} did not answer: ${cause}`), true);
+    }
+  }
+
+  #masked(text: string): string {
+    return text.replaceAll(this.#token, '[token]').slice(0, 300);
+  }
+}
+
+function causeIn(text: string): string {
+  const { errors, message } = asObject(parseJson(text));
+  const cause = asText(asObject(asList(errors)[0]).message) || asText(message);
+  return cause ? `: ${cause}` : '';
+}

@@ -1,0 +1,81 @@
+// The class in figures, for both the Markdown report and the page.
+import { commonest, groupBy } from '../../base/group.ts';
+import { isScored, type Overview, type Row, type Rubric } from '../learners/row.ts';
+
+export const needsAttention = ({ status, notes }: Row): boolean => status !== 'graded' || notes.length > 0;
+
+export const gradedIn = (rows: Row[]): Row[] => rows.filter(({ result }) => result);
+
+export const percent = (part: number, whole: number): string => `${Math.round((100 * part) / whole)}%`;
+
+export function averages(rows: Row[]): { mean: string; median: string } | undefined {
+  const scores = rows.flatMap(({ score }) => score ?? []).sort((a, b) => a - b);
+  if (scores.length === 0) return undefined;
+  const at = (index: number): number => scores[index] ?? 0;
+  const median = (at((scores.length - 1) >> 1) + at(scores.length >> 1)) / 2;
+  const mean = scores.reduce((sum, score) => sum + score, 0) / scores.length;
+  return { mean: mean.toFixed(1), median: String(Number(median.toFixed(2))) };
+}
+
+export function classSummary(rows: Row[]): string {
+  const counts = [...groupBy(rows, ({ status }) => status)].sort().map(([status, some]) => `${some.length} ${status}`);
+  const middle = averages(rows);
+  return `${rows.length} learners: ${counts.join(', ')}.${middle ? ` Mean ${middle.mean}, median ${middle.median}.` : ''}`;
+}
+
+/** How many scores lie in each tenth of the range, lowest first. Full marks, and anything above, are an eleventh. */
+export function distribution({ rows, rubric }: Overview): { label: string; from: number; count: number }[] {
+  const tenths = rows.filter(isScored).map(({ score }) => Math.min(10, Math.floor((10 * score) / rubric.maxScore)));
+  const top = rubric.countBonus ? '100% or more' : '100%';
+  return Array.from({ length: 11 }, (_, tenth) => ({
+    label: tenth === 10 ? top : `${10 * tenth}–${10 * tenth + 9}%`,
+    from: 10 * tenth,
+    count: tenths.filter((each) => each === tenth).length,
+  }));
+}
+
+export interface CommonMistake {
+  code: string;
+  rows: Row[];
+  checks: string[];
+  isRequired: boolean;
+  /** A message and a hint are about one submission, so these are the ones that most learners got. */
+  message: string;
+  hint: string;
+}
+
+/** Bonus work is optional, so a mistake in it ranks below every required one. */
+export function commonMistakes({ rows, rubric }: Overview): CommonMistake[] {
+  const required = new Set(rubric.checks.filter(({ tier }) => tier === 'required').map(({ id }) => id));
+  const made = rows.flatMap((row) =>
+    (row.result?.checks ?? []).filter(({ mistake }) => mistake).map((check) => ({ row, check })),
+  );
+  return [...groupBy(made, ({ check }) => check.mistake ?? '')]
+    .map(([code, cases]) => ({
+      code,
+      rows: [...new Set(cases.map(({ row }) => row))],
+      checks: [...new Set(cases.map(({ check }) => check.id))],
+      isRequired: cases.some(({ check }) => required.has(check.id)),
+      message: commonest(cases.map(({ check }) => check.message ?? '')) ?? '',
+      hint: commonest(cases.map(({ check }) => check.hint ?? '')) ?? '',
+    }))
+    .sort((a, b) => Number(b.isRequired) - Number(a.isRequired) || b.rows.length - a.rows.length);
+}
+
+export type PassRate = Rubric['checks'][number] & Record<'passed' | 'failed' | 'blocked', number>;
+
+export function passRates({ rows, rubric }: Overview): PassRate[] {
+  const results = groupBy(
+    rows.flatMap(({ result }) => result?.checks ?? []),
+    ({ id }) => id,
+  );
+  return rubric.checks.map((check) => {
+    const count = (wanted: string): number =>
+      results.get(check.id)?.filter(({ status }) => status === wanted).length ?? 0;
+    return { ...check, passed: count('passed'), failed: count('failed'), blocked: count('blocked') };
+  });
+}
+
+/** A link to one of a learner's files, from the output folder. */
+export const linkPath = ({ folder }: Row, file: string): string =>
+  `${encodeURI(folder).replace(/[()#&]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}/${file}`;

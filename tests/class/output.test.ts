@@ -1,0 +1,174 @@
+// The output folder: as a cache, as a place that people edit, and as an earlier release left it.
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'csv-stringify/sync';
+import { expect, test } from 'vitest';
+import { packagePath } from '../../graders/base/package.ts';
+import { writeFiles } from '../../graders/base/write.ts';
+import { good, gradeClass, runClass, sheetIn, wrongId } from '../support/class.ts';
+import { folderWith, read, under } from '../support/cli.ts';
+
+const pair = () => folderWith({ ...under('download/a/student', good), ...under('download/m/student', wrongId) });
+const gradedAnew = ({ stderr }) => stderr.match(/\w(?=: [\d.]+$)/gm)?.sort() ?? [];
+
+test('a rerun grades only what changed, and lists the scores that moved', async () => {
+  const cwd = pair();
+  const { out } = await gradeClass(cwd);
+  const rerun = (...args) => gradeClass(cwd, ['download', ...args]);
+  const same = await rerun();
+  expect([gradedAnew(same), same.stdout]).toEqual([[], expect.not.stringContaining('moved')]);
+
+  writeFiles(cwd, under('download/m/student', good));
+  const mended = await rerun();
+  expect([gradedAnew(mended), mended.stdout]).toEqual([
+    ['m'],
+    expect.stringContaining('m: 85 (bonus 12) → 100 (bonus 20)'),
+  ]);
+
+  writeFiles(cwd, { 'overrides.csv': 'id,points,reason\nm,-10,Two days late\n' });
+  expect(gradedAnew(await rerun('--overrides', 'overrides.csv'))).toEqual([]);
+  expect(read(out, 'students/m/report.md')).toMatch(/Final score: 90 of 100.*10 points: Two days late/s);
+  await rerun();
+  expect(read(out, 'students/m/report.md') + read(out, 'students/m/report.html')).not.toContain('Two days late');
+
+  expect(gradedAnew(await rerun('--force'))).toEqual(['a', 'm']);
+  writeFiles(cwd, { 'toolgrade.config.json': '{"points": {"no-eval": 6}}' });
+  expect(gradedAnew(await rerun())).toEqual(['a', 'm']);
+});
+
+test.for([
+  ['result.json', ''],
+  ['result.json', '{"score": 100}'],
+  ['evidence.json', ''],
+  ['.stamp.json', '{"key": '],
+  ['.stamp.json', '[1]'],
+])('a learner whose %s is %j is graded again', async ([name, text]) => {
+  const cwd = pair();
+  const { out, scores } = await gradeClass(cwd);
+  const result = read(out, 'students/m/result.json');
+  writeFiles(out, { [`students/m/${name}`]: text });
+  const again = await gradeClass(cwd);
+  expect([gradedAnew(again), again.scores, read(out, 'students/m/result.json')]).toEqual([['m'], scores, result]);
+});
+
+test.for(['{}', '7', '[1, 2]', 'null', '{"given": 1}'])('cache files that hold %s do no harm', async (text) => {
+  const cwd = pair();
+  const { out } = await gradeClass(cwd);
+  writeFiles(out, { '.scores.json': text, '.ledger.json': text, '.marks.json': text });
+  expect(await gradeClass(cwd)).toMatchObject({ exitCode: 0, scores: { a: 100, m: 85 } });
+});
+
+test("a learner's files follow their work, and go when it no longer has a result", async () => {
+  const cwd = pair();
+  const { out } = await gradeClass(cwd);
+  writeFiles(out, { 'students/a/report.html': '', 'students/a/source/old.ts': '', 'students/m/my-notes.txt': 'mine' });
+  rmSync(join(cwd, 'download/m'), { recursive: true });
+  writeFiles(cwd, { 'download/m.zip': 'PK' });
+  await gradeClass(cwd);
+  expect(readdirSync(join(out, 'students/a/source')).sort()).toEqual(Object.keys(good).sort());
+  expect([read(out, 'students/a/report.html'), readdirSync(join(out, 'students/m'))]).toEqual([
+    expect.stringContaining('</html>'),
+    ['my-notes.txt'],
+  ]);
+  rmSync(join(cwd, 'download/m.zip'));
+  expect((await gradeClass(cwd)).stdout).toContain('no part of this one: students/m');
+});
+
+test.for(['download/m/out', 'download/m', 'download/m/student/out', 'download/reports/class', 'download'])(
+  '--out %s costs nobody their row, and adds none',
+  async (out) => {
+    const cwd = pair();
+    await gradeClass(cwd, ['download', '--out', 'download/earlier/run']);
+    await gradeClass(cwd, ['download', '--out', out]);
+    const again = await gradeClass(cwd, ['download', '--out', out]);
+    expect([again.scores, gradedAnew(again)]).toEqual([{ a: 100, m: 85 }, []]);
+    expect(again.stdout).not.toMatch(/attention|anyone's submission/);
+  },
+);
+
+test('a folder that another run is using is refused, and left alone', async () => {
+  const cwd = pair();
+  const claim = `.lock-${process.ppid}-0123abcd-${encodeURIComponent(hostname())}`;
+  writeFiles(cwd, { [`reports/class/${claim}`]: '' });
+  const { exitCode, stderr } = await gradeClass(cwd);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('Another run is using reports/class')]);
+  expect(readdirSync(join(cwd, 'reports/class'))).toEqual([claim]);
+});
+
+test('the sheet of reflections is filled in where it lies, counts as overrides, and is never overwritten', async () => {
+  const cwd = pair();
+  const first = await gradeClass(cwd);
+  const [header, a, m] = sheetIn(first, 'reflections.csv');
+  expect([header.slice(0, 8), a.slice(0, 6)]).toEqual([
+    ['id', 'name', 'check', 'automatic', 'points', 'reason', 'question 1', 'answer 1'],
+    ['a', '', 'reflection', '2 of 2', '', ''],
+  ]);
+  expect(a.join()).toContain('Every action passes through code');
+  const edited = stringify([header, a.toSpliced(4, 2, '0,5', 'Thin'), m], { delimiter: ';' });
+  writeFiles(cwd, { 'reports/class/reflections.csv': edited, 'late.csv': 'id,points\na,-10\n' });
+  expect((await gradeClass(cwd)).stdout).toContain('reflections.csv has been edited, and does not count until');
+
+  const args = ['download', '--overrides', 'late.csv', '--overrides', 'reports/class/reflections.csv'];
+  expect((await runClass(cwd, args)).scores).toEqual({ a: 88.5, m: 85 });
+  expect(existsSync(join(first.out, 'reflections-2.csv'))).toBe(false);
+  writeFiles(cwd, under('download/z', good));
+  expect(sheetIn(await gradeClass(cwd, args), 'reflections-2.csv')).toHaveLength(4);
+  expect(read(first.out, 'reflections.csv')).toBe(edited);
+});
+
+test('no secret reaches the output, and no .env is copied', async () => {
+  const [key, password] = [`sk-ant-api03-${'a1B2'.repeat(12)}`, 'correct-horse-battery'];
+  const leaky = {
+    ...wrongId,
+    'roundtrip-ollama.ts': wrongId['roundtrip-ollama.ts']
+      .replace(/.*tool_call_id.*/, `$& // ${key}`)
+      .concat(`console.log('${key}', '${password}');\n`),
+    'reflection.md': `${wrongId['reflection.md']}\nMy key is ${key}.\n`,
+    'notes.txt': password,
+    'wide.txt': Buffer.from(key, 'utf16le'),
+    '.env': `ANTHROPIC_API_KEY=${key}\n`,
+  };
+  const { out, scores } = await gradeClass(
+    folderWith({ ...under('download/m/student', leaky), 'download/m/.env': `DB_PASSWORD=${password}\n` }),
+  );
+  const files = readdirSync(out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  const leaks = files.filter(({ parentPath, name }) =>
+    /a1B2a1B2|correct-horse/.test(read(parentPath, name).replaceAll('\0', '')),
+  );
+  expect([scores.m, leaks.map(({ name }) => name), files.filter(({ name }) => name.includes('.env'))]).toEqual([
+    85,
+    [],
+    [],
+  ]);
+  expect(read(out, 'students/m/source/notes.txt')).toBe('[masked]');
+});
+
+test('an output folder, overrides and settings of release 0.1.0 open, with the same grades', async () => {
+  const cwd = folderWith({
+    ...under('download/Learner One_101_assignsubmission_file', good),
+    ...under('download/Learner Two_102_assignsubmission_file', wrongId),
+  });
+  cpSync(packagePath('fixtures/class/release-0.1.0'), cwd, { recursive: true });
+  const out = join(cwd, 'out');
+  const [grades, uploaded] = [sheetIn({ out }, 'grades.csv'), read(out, 'gradebook.csv')];
+  const args = [
+    'download',
+    '--out',
+    'out',
+    '--config',
+    'settings.json',
+    '--roster',
+    'roster.csv',
+    '--overrides',
+    'overrides.csv',
+  ];
+  const { exitCode, stdout } = await gradeClass(cwd, args);
+  expect([exitCode, sheetIn({ out }, 'grades.csv'), stdout]).toEqual([0, grades, expect.not.stringContaining('moved')]);
+  expect(existsSync(join(out, 'gradebook.csv'))).toBe(false);
+
+  // What that release put into Moodle is known to be toolgrade's own, and so is brought up to date.
+  writeFiles(cwd, { 'worksheet.csv': uploaded, 'overrides.csv': 'id,score\n102,50%\n' });
+  const [, , second] = sheetIn(await gradeClass(cwd, [...args, '--gradebook', 'worksheet.csv']), 'gradebook.csv');
+  expect(second.slice(3)).toEqual(['5', '10.00', 'Score 52.5 of 105, bonus 12 of 20. Score set to 52.5']);
+});

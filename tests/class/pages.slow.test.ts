@@ -1,0 +1,174 @@
+// Both pages in a real Chromium, opened from disk.
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { stringify } from 'csv-stringify/sync';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { good, gradeClass, wrongId, zipOf } from '../support/class.ts';
+import { folderWith, under } from '../support/cli.ts';
+import { needChromium } from '../support/needs.ts';
+
+const MARKUP = `"'></title></script></style></pre><img src=x onerror=alert(1)><script>alert(2)</script><marquee>&amp;`;
+const ODD_ID = 'z <img src=x> #1 100% & "more"';
+
+let browser;
+let out;
+afterAll(() => browser?.close());
+
+beforeAll(async () => {
+  const said = JSON.stringify(MARKUP);
+  const hostile = {
+    ...wrongId,
+    'roundtrip-ollama.ts': `${wrongId['roundtrip-ollama.ts'].replace(/'call_1'/, `(console.log(${said}), ${said})`)}// ${MARKUP}\n`,
+    'reflection.md': `${wrongId['reflection.md']}\n${MARKUP}\n`,
+    '<img src=x>.ts': '',
+  };
+  const people = [
+    ['id', 'name', 'section'],
+    ['1', 'Learner Évé', 'A'],
+    ['2', 'Learner Two', 'B'],
+    ['3', 'Learner Three', 'A'],
+    ['4', 'Learner Four', 'B'],
+    [ODD_ID, MARKUP, MARKUP],
+  ];
+  const download = {
+    'a_LATE_1_91_lab.zip': zipOf(good),
+    'b_2_92_lab.zip': zipOf(wrongId),
+    'c_3_93_lab.rar': '',
+    [`${ODD_ID}.zip`]: zipOf(hostile),
+  };
+  const cwd = folderWith({
+    'download.zip': zipOf(download),
+    'roster.csv': stringify(people),
+    'overrides.csv': stringify([
+      ['id', 'points', 'reason'],
+      [ODD_ID, -80, MARKUP],
+    ]),
+  });
+  ({ out } = await gradeClass(cwd, ['download.zip', '--roster', 'roster.csv', '--overrides', 'overrides.csv']));
+});
+
+/** The test fails if the page loads anything but a page on disk, opens a dialog or logs an error. */
+async function open(context, path, options = {}) {
+  const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+  browser ??= await chromium.launch({ executablePath: needChromium(context), args });
+  const page = await browser.newPage({ offline: true, ...options });
+  const troubles = [];
+  page.on('request', (request) => /^file:.*\.html(#|$)/.test(request.url()) || troubles.push(request.url()));
+  page.on('dialog', (dialog) => troubles.push(dialog.message()) && dialog.dismiss());
+  page.on('pageerror', (error) => troubles.push(error.message));
+  page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
+  onTestFinished(async () => {
+    await page.close();
+    expect(troubles).toEqual([]);
+  });
+  await page.goto(pathToFileURL(path).href);
+  return page;
+}
+
+const shownIds = (page) => page.locator('#table tbody tr:visible th small').allTextContents();
+
+test('the table is searched and filtered by section, status and mistake', async (context) => {
+  const page = await open(context, join(out, 'class.html'));
+  expect(await shownIds(page)).toEqual(['1', '2', '3', '4', ODD_ID]);
+  await page.getByLabel('search').fill('eve learner');
+  expect(await shownIds(page)).toEqual(['1']);
+  await page.getByRole('button', { name: 'Clear' }).click();
+  for (const [name, value, ids] of [
+    ['section', 'B', ['2', '4']],
+    ['section', MARKUP, [ODD_ID]],
+    ['status', 'attention', ['3', '4']],
+    ['status', 'late', ['1']],
+    ['mistake', 'call-id-mismatch', ['2', ODD_ID]],
+  ]) {
+    await page.locator(`select[name=${name}]`).selectOption(value);
+    expect([await shownIds(page), await page.getByRole('status').textContent()]).toEqual([ids, `${ids.length} of 5`]);
+    await page.getByRole('button', { name: 'Clear' }).click();
+  }
+});
+
+test('the charts show the scores and the commonest mistake', async (context) => {
+  const page = await open(context, join(out, 'class.html'));
+  const heights = await page
+    .locator('.column')
+    .evaluateAll((columns) => columns.map(({ offsetHeight }) => offsetHeight > 0));
+  expect(heights.flatMap((isDrawn, tenth) => (isDrawn ? tenth : []))).toEqual([0, 8, 10]);
+  expect(await page.locator('.mistakes button').first().textContent()).toMatch(/call-id-mismatch.*2 of 3/s);
+});
+
+test('by keyboard alone: from a mistake to its learners, sorted, to the line of code, and back', async (context) => {
+  const page = await open(context, join(out, 'class.html'));
+  async function tabTo(selector) {
+    for (let presses = 0; presses < 40; presses++) {
+      await page.keyboard.press('Tab');
+      if ((await page.locator(`${selector}:focus`).count()) > 0) return page.keyboard.press('Enter');
+    }
+    throw new Error(`The keyboard does not reach ${selector}`);
+  }
+  await tabTo('button[data-mistake=call-id-mismatch]');
+  await tabTo('[data-sort=score]');
+  expect(await shownIds(page)).toEqual([ODD_ID, '2']);
+  await page.keyboard.press('Enter');
+  expect([await shownIds(page), await page.locator('th.score').getAttribute('aria-sort')]).toEqual([
+    ['2', ODD_ID],
+    'descending',
+  ]);
+
+  await tabTo('a.chip');
+  await page.waitForURL(/students\/2\/report.html#check-tool-result/);
+  await tabTo('#check-tool-result dd a');
+  await page.waitForURL(/-line-\d+$/);
+  expect(await page.locator(':target').textContent()).toContain("'call_1'");
+  expect(await page.locator(':target + .remark').textContent()).toContain('tool-result');
+
+  await page.goBack();
+  await page.goBack();
+  await expect.poll(() => shownIds(page)).toEqual(['2', ODD_ID]);
+  await page.keyboard.press('/');
+  await page.keyboard.type('two');
+  expect(await shownIds(page)).toEqual(['2']);
+});
+
+test('a name, code and output that are HTML stay text on both pages', async (context) => {
+  const page = await open(context, join(out, 'class.html'));
+  expect([await page.locator('img, marquee').count(), await page.locator('script').count()]).toEqual([0, 1]);
+  await page.locator('#table').getByRole('link', { name: MARKUP }).click();
+  await page.waitForURL(/report.html/);
+  expect([await page.locator('h1').textContent(), await page.title()]).toEqual([
+    MARKUP,
+    expect.stringContaining(MARKUP),
+  ]);
+  expect(await page.locator('img, marquee, script').count()).toBe(0);
+  for (const part of ['.source', 'blockquote', 'details:has-text("What your program printed") pre', 'li'])
+    expect((await page.locator(part).allTextContents()).join(), part).toContain(MARKUP);
+});
+
+test("the diagram's arrows run between their actors, and it shows where the round-trip broke", async (context) => {
+  const page = await open(context, join(out, 'students/2/report.html'));
+  const edges = (selector) =>
+    page.locator(selector).evaluateAll((all) => all.map((each) => each.getBoundingClientRect().toJSON()));
+  const lifelines = (await edges('.actor b')).map(({ left, right }) => (left + right) / 2);
+  const ends = (await edges('.arrow')).flatMap(({ left, right }) => [left, right]);
+  expect(ends.length).toBeGreaterThanOrEqual(8);
+  for (const end of ends) expect(Math.min(...lifelines.map((x) => Math.abs(x - end)))).toBeLessThan(2);
+  expect(await page.locator('.diagram .failure').isVisible()).toBe(true);
+});
+
+test.for(['class.html', 'students/2/report.html'])('%s fits a narrow screen', async (name, context) => {
+  const page = await open(context, join(out, name), { viewport: { width: 360, height: 700 } });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+});
+
+test('a class of 1,000 is sorted and filtered', async (context) => {
+  const ids = Array.from({ length: 1000 }, (_, index) => `learner-${index}`);
+  const roster = stringify([
+    ['id', 'name', 'section', 'group'],
+    ...ids.map((id, index) => [id, id, `S${index % 8}`, index % 2 ? 'odd' : 'even']),
+  ]);
+  const cwd = folderWith({ ...under('download/odd', wrongId), ...under('download/even', good), roster });
+  const page = await open(context, join((await gradeClass(cwd, ['download', '--roster', 'roster'])).out, 'class.html'));
+  await page.locator('[data-sort=score]').click();
+  expect((await shownIds(page)).slice(499, 501)).toEqual(['learner-999', 'learner-0']);
+  await page.locator('select[name=section]').selectOption('S3');
+  expect(await shownIds(page)).toHaveLength(125);
+});
