@@ -127,7 +127,7 @@ async function gradeAfresh(
   return result;
 }
 
-function summaryOf({ checks, sections, submissionHash }: Result): Summary {
+function summaryOf({ checks, notes, sections, submissionHash }: Result): Summary {
   const writings = sections.flatMap(({ answersFor, blocks }) => {
     const check = checks.find(({ id }) => id === answersFor);
     const answers = blocks
@@ -145,6 +145,7 @@ function summaryOf({ checks, sections, submissionHash }: Result): Summary {
       points,
       ...(mistake && { mistake, message, hint }),
     })),
+    notes: notes.filter(({ code }) => !INTAKE_NOTES.includes(code)),
     writings,
   };
 }

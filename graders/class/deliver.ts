@@ -9,7 +9,7 @@ import type { Gradebook } from './gradebook/read.ts';
 import type { Overview, Row } from './learners/row.ts';
 import type { Ledger } from './output/ledger.ts';
 import { MARKS, marksFile } from './output/marks.ts';
-import { nameForReflections, REFLECTIONS, withdrawalNotices } from './output/uploads.ts';
+import { makeRoom, nameForReflections, REFLECTIONS, withdrawalNotices } from './output/uploads.ts';
 import { renderClassPage } from './pages/class-page.ts';
 import { renderClass } from './render/class-report.ts';
 import { renderGrades, renderReflections } from './render/sheets.ts';
@@ -42,6 +42,7 @@ export async function deliver(graded: Overview, delivery: Delivery): Promise<{ o
     ...graded.notices,
     ...(filled?.notices ?? []),
     ...feedback.notices,
+    ...makeRoom(out, ledger, handed),
     ...withdrawalNotices(delivery.withdrawn, handed),
     ...(sheetName && sheetName !== REFLECTIONS
       ? [`${REFLECTIONS} has your edits, and was left alone. The answers as they are now are in ${sheetName}.`]

@@ -109,6 +109,11 @@ describe("Canvas's export", () => {
     await gradeClass(cwd, ['download', '--out', '.']);
     await gradeClass(cwd, ['download', '--out', '.']);
     expect(read(cwd, 'gradebook.csv')).toBe(exported(['', '', '']));
+    const { stdout } = await run(cwd, { gradebook: exported(['', '', '']) }, '--out', '.');
+    expect([stdout, read(cwd, 'gradebook-outdated.csv')]).toEqual([
+      expect.stringContaining('is now gradebook-outdated.csv'),
+      exported(['', '', '']),
+    ]);
   });
 });
 

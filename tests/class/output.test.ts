@@ -110,7 +110,7 @@ test('the sheet of reflections is filled in where it lies, counts as overrides, 
   expect((await gradeClass(cwd)).stdout).toContain('reflections.csv has been edited, and does not count until');
 
   const args = ['download', '--overrides', 'late.csv', '--overrides', 'reports/class/reflections.csv'];
-  expect((await runClass(cwd, args)).scores).toEqual({ a: 88.5, m: 85 });
+  expect((await runClass(cwd, args)).rows.a).toMatchObject({ score: '90', bonus: '18.5', reason: 'Thin' });
   expect(existsSync(join(first.out, 'reflections-2.csv'))).toBe(false);
   writeFiles(cwd, under('download/z', good));
   expect(sheetIn(await gradeClass(cwd, args), 'reflections-2.csv')).toHaveLength(4);

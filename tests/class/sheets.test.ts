@@ -54,8 +54,8 @@ describe.for(Object.entries(SAVINGS))('saved %s', ([how, save]) => {
     ];
     const overrides = save(`${sheet.join('\n')}\n`.replace('0,5', '0, 5'));
     const { scores, rows } = await withSheets('plain', { roster: ROSTER, overrides });
-    expect(scores).toEqual({ 'learner-01': 88.5, 'learner-02': 85, 'learner-03': 70 });
-    expect(rows['learner-01']).toMatchObject({ reflection: '0.5', adjustment: '-11.5', reason: 'Thin; Late' });
+    expect(scores).toEqual({ 'learner-01': 90, 'learner-02': 85, 'learner-03': 70 });
+    expect(rows['learner-01']).toMatchObject({ reflection: '0.5', bonus: '18.5', adjustment: '-10', reason: 'Thin; Late' });
     expect(rows['learner-02']).toMatchObject({ reflection: '2', adjustment: '', reason: 'See me' });
     expect(rows['learner-03'].status).toBe('missing');
   });
@@ -174,6 +174,7 @@ test.for([
   [{ overrides: 'id,check,points\nlearner-02,reflection,-1\n' }, 'reflection is from 0 to 2'],
   [{ overrides: 'id,chek,points\nlearner-02,reflection,1\n' }, 'unknown column "chek". Did you mean "check"?'],
   [{ overrides: 'id,grade,reason\nlearner-02,90,x\n' }, 'line 2: "90" is under "grade", which is not read'],
+  [{ overrides: 'id,status,score,adjustment\nlearner-02,graded,85,\n' }, 'line 2: in a copy of grades.csv'],
   [{ overrides: 'id,points,reason\n,5,x\n' }, 'line 2: the id is empty'],
   [{ roster: 'id,group\na,Red\na,Blue\n' }, 'lines 2 and 3 put "a" in two groups'],
   [{ gradebook: CANVAS.replace('20.00', 'twenty') }, 'line 2: the maximum grade, "twenty", is not a number'],

@@ -58,6 +58,8 @@ export function withoutOwnFolders(items: Item[], download: string, own: OwnFolde
   const rest = items.filter(
     ({ path }) =>
       !fixes.some((folder) => path.startsWith(folder)) &&
+      // Before the first run has written anything, its output is an empty folder.
+      !outputs.includes(path) &&
       !outputs.some((folder) => path.startsWith(folder) && CLASS_OUTPUT.test(path.slice(folder.length))),
   );
   // A folder that only leads to those, such as `reports/`, is no learner's.

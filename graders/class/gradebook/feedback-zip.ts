@@ -1,7 +1,7 @@
 // The reports, packed as Moodle's "Upload multiple feedback files in a zip" wants them.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { zipSync } from 'fflate';
+import { Zip, ZipDeflate } from 'fflate';
 import { groupBy } from '../../base/group.ts';
 import type { Row } from '../learners/row.ts';
 
@@ -36,7 +36,7 @@ export function feedbackZip(
   const files = packed.map(({ number, row }) => {
     // Moodle splits the folder's name at its underscores.
     const name = (row.name ?? '').replace(/[^\p{L}\p{M}\p{N}-]+/gu, ' ').trim() || 'Participant';
-    return [`${name}_${number}_assignsubmission_file/report.html`, readFileSync(join(out, row.folder, 'report.html'))];
+    return { name: `${name}_${number}_assignsubmission_file/report.html`, path: join(out, row.folder, 'report.html') };
   });
   const sent = new Set(packed.map(({ row }) => row));
   const left = graded.filter((row) => !sent.has(row)).map(({ id }) => id);
@@ -46,5 +46,21 @@ export function feedbackZip(
     !hasWorksheet &&
       'If this is a group assignment, pass the grading worksheet as --gradebook before you upload feedback.zip: only it says who is in each group.',
   ].filter((notice) => notice !== false);
-  return { zip: files.length > 0 ? Buffer.from(zipSync(Object.fromEntries(files))) : undefined, notices };
+  return { zip: files.length > 0 ? zipped(files) : undefined, notices };
+}
+
+/** Each file is compressed before the next is read, so a large class's reports are never all in memory. */
+function zipped(files: { name: string; path: string }[]): Buffer {
+  const chunks: Uint8Array[] = [];
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    chunks.push(chunk);
+  });
+  for (const { name, path } of files) {
+    const entry = new ZipDeflate(name);
+    zip.add(entry);
+    entry.push(readFileSync(path), true);
+  }
+  zip.end();
+  return Buffer.concat(chunks);
 }

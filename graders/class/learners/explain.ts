@@ -33,7 +33,7 @@ export function circumstances({ status, group, isFixed, result }: Row, { countBo
 
 /** The comment that goes with a grade, in a worksheet or on Canvas. */
 export function commentOn(row: Scored, rubric: Rubric): string {
-  const bonus = row.bonus === undefined ? '' : `, bonus ${row.bonus} of ${rubric.maxBonus}`;
+  const bonus = row.bonus === undefined || rubric.maxBonus === 0 ? '' : `, bonus ${row.bonus} of ${rubric.maxBonus}`;
   const changes = row.overrides.map((override) =>
     override.kind === 'adjustment'
       ? withReason(`Adjusted by ${override.points}`, override.reason)

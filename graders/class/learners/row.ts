@@ -1,4 +1,4 @@
-import type { CheckResult, Result } from '../../result/result.ts';
+import type { CheckResult, Note, Result } from '../../result/result.ts';
 import type { HandIn } from '../download/split.ts';
 import type { Identity } from '../sheets/match.ts';
 import type { Override, Scale } from '../sheets/overrides.ts';
@@ -32,6 +32,8 @@ export interface Learner extends Identity {
 /** As much of a result as the class's reports need: a thousand of these are held at once. */
 export interface Summary extends Pick<Result, 'submissionHash'> {
   checks: Pick<CheckResult, 'id' | 'status' | 'points' | 'mistake' | 'message' | 'hint'>[];
+  /** The grader's notes to the learner, but for those that are in the row's own notes. */
+  notes: Note[];
   /** Written work that a person may want to mark, with the check that it earns and the grader's own points for that. */
   writings: { check: string; points: number; answers: { question: string; answer: string }[] }[];
 }

@@ -26,6 +26,15 @@ export function withdrawUploads(out: string, ledger: Ledger): Map<string, string
   return withdrawn;
 }
 
+/** A file that toolgrade has no record of is moved only if this run needs its name. Either way it is pointed out. */
+export function makeRoom(out: string, ledger: Ledger, handed: Files): string[] {
+  return UPLOADS.filter((name) => ledger.stateOf(name) === 'foreign').map((name) =>
+    name in handed
+      ? `The ${name} that was in ${out} is not known to be toolgrade's, and is now ${setAside(out, name)}.`
+      : `The ${name} in ${out} is not from this run. It was left alone.`,
+  );
+}
+
 function setAside(out: string, name: string): string {
   const nameAt = (count: number): string => name.replace('.', `-outdated${count > 1 ? `-${count}` : ''}.`);
   let count = 1;

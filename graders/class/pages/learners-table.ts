@@ -1,4 +1,5 @@
 // The class page's table. All of it is in the markup; `browser/table.ts` sorts and filters by its data attributes.
+import { noteLine } from '../../render/wording.ts';
 import { describeOverride, FIXED } from '../learners/explain.ts';
 import { hasReport, type Overview, type Row, type Rubric } from '../learners/row.ts';
 import { type CommonMistake, linkPath, needsAttention } from '../render/figures.ts';
@@ -14,7 +15,8 @@ interface Column {
 const mistakesOf = ({ result }: Row) => (result?.checks ?? []).filter(({ mistake }) => mistake);
 
 /** A column that no learner has anything in is left out. */
-function columnsFor(rows: Row[], { maxScore }: Rubric): Column[] {
+function columnsFor(rows: Row[], { maxScore, checks }: Rubric): Column[] {
+  const required = new Set(checks.filter(({ tier }) => tier === 'required').map(({ id }) => id));
   const columns: Column[] = [
     { name: 'learner', sortKey: ({ name, id }) => name || id, cell: learnerCell },
     { name: 'section', sortKey: ({ section }) => section, cell: ({ section }) => section },
@@ -27,7 +29,7 @@ function columnsFor(rows: Row[], { maxScore }: Rubric): Column[] {
     },
     { name: 'bonus', sortKey: ({ bonus }) => bonus, cell: ({ bonus }) => bonus },
     { name: 'late', sortKey: ({ isLate }) => (isLate ? 'late' : undefined), cell: ({ isLate }) => isLate && 'late' },
-    { name: 'findings', sortKey: (row) => mistakesOf(row).length, cell: findingsCell },
+    { name: 'findings', sortKey: (row) => mistakesOf(row).length, cell: (row) => findingsCell(row, required) },
   ];
   return columns.filter(({ sortKey }) => rows.some((row) => sortKey(row) !== undefined));
 }
@@ -38,13 +40,18 @@ function learnerCell(row: Row): Html {
     ${row.name && html`<small>${row.id}</small>`}`;
 }
 
-function findingsCell(row: Row): Html {
+/** A mistake in work that is not required is grey, so that red means lost points. */
+function findingsCell(row: Row, required: Set<string>): Html {
   const links = mistakesOf(row).map(
-    ({ id, mistake }) =>
-      html`<a class="chip" href="${linkPath(row, 'report.html')}#check-${id}" title="${id}">${mistake}</a> `,
+    ({ id, mistake, message }) =>
+      html`<a class="chip${!required.has(id) && ' optional'}" href="${linkPath(row, 'report.html')}#check-${id}" title="${id}: ${message}">${mistake}</a> `,
+  );
+  const notes = (row.result?.notes ?? []).map(
+    (note) =>
+      html`<a class="chip note" href="${linkPath(row, 'report.html')}#notes" title="${noteLine(note)}">note: ${note.code}</a> `,
   );
   const remarks = [...(row.isFixed ? [FIXED] : []), ...row.overrides.map(describeOverride), ...row.notes];
-  return html`${links}${remarks.map((remark) => html`<small>${remark}</small>`)}`;
+  return html`${links}${notes}${remarks.map((remark) => html`<small>${remark}</small>`)}`;
 }
 
 function filter(name: string, any: string, options: [value: string, label: string][]): Content {

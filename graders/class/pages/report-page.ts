@@ -22,7 +22,7 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
     </header>
     ${lead(result)}
     ${fromInstructor(result, row, rubric)}
-    ${notes.length > 0 && html`<section class="card"><h2>Notes <small>these cost no points</small></h2><ul>${notes}</ul></section>`}
+    ${notes.length > 0 && html`<section class="card" id="notes"><h2>Notes <small>these cost no points</small></h2><ul>${notes}</ul></section>`}
     ${failures.length > 0 && html`<section><h2>What to mend</h2>${failures.map((check) => failure(check, view))}</section>`}
     ${checkTable(result, row)}
     ${result.sections.map(sectionOf)}

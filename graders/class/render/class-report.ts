@@ -1,5 +1,6 @@
 import { markdownText } from '../../render/escape.ts';
 import { bar, blocks, folded, list, table } from '../../render/markdown.ts';
+import { noteLine } from '../../render/wording.ts';
 import { circumstances, describeOverride, FIXED } from '../learners/explain.ts';
 import { hasReport, type Overview, type Row, type Rubric } from '../learners/row.ts';
 import {
@@ -105,8 +106,9 @@ function everyone(rows: Row[]): string {
     row.bonus ?? '',
     row.isLate ? 'late' : '',
     markdownText([...(row.isFixed ? [FIXED] : []), ...row.overrides.map(describeOverride)].join('; ')),
+    markdownText((row.result?.notes ?? []).map(noteLine).join(' ')),
   ]);
-  return blocks('## Reports', table(['Id', 'Name', 'Status', 'Score:', 'Bonus:', 'Late', 'Override'], cells));
+  return blocks('## Reports', table(['Id', 'Name', 'Status', 'Score:', 'Bonus:', 'Late', 'Override', 'Notes'], cells));
 }
 
 function reflections(rows: Row[]): string {

@@ -56,6 +56,10 @@ export function readOverrides(path: string, scale: Scale): OverrideRow[] {
     const score = isGradesCopy && at('points') ? '' : at('score');
     const row = { id: at('id'), points: at('points'), score, check: at('check'), reason: at('reason') };
     try {
+      if (isGradesCopy && score)
+        throw new InputError(
+          "in a copy of grades.csv, a score may be the grader's or yours, and yours would outlast any regrade. Delete the column score to add the adjustments, or the column adjustment to set the scores.",
+        );
       const lost =
         row.points || row.score ? undefined : unread.find((column) => amountIn(cells[column], 100) !== undefined);
       if (lost !== undefined)
