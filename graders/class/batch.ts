@@ -93,10 +93,16 @@ async function rowsFor(team: Team, context: string, options: BatchOptions, isAlo
 
   const fault = result.checks.find(({ status }) => status === 'error')?.message;
   const intake = result.notes.filter(({ code }) => INTAKE_NOTES.includes(code)).map(({ message }) => message);
+  const { oversize } = unpacked.submission;
   const rows = rowsWith({
     status: result.score === null ? 'error' : 'graded',
     // Copied, so that no slice of a string keeps a whole submission in memory.
-    notes: structuredClone([...unpacked.notes, ...intake, ...(fault ? [fault] : [])]),
+    notes: structuredClone([
+      ...unpacked.notes,
+      ...intake,
+      ...(oversize ? [`Too large to run: ${oversize}.`] : []),
+      ...(fault ? [fault] : []),
+    ]),
     result: result.score === null ? undefined : structuredClone(summaryOf(result)),
     isReused: reused !== undefined,
   });

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { gradeClass } from '../class/batch.ts';
 import { deliver } from '../class/deliver.ts';
@@ -47,7 +47,8 @@ export async function classCommand(path: string, flags: ClassFlags): Promise<num
   const inputs: Inputs = {
     ...flags,
     roster: flags.roster ?? settings.roster,
-    overrides: flags.overrides ?? [settings.overrides ?? []].flat(),
+    overrides:
+      flags.overrides ?? [settings.overrides ?? []].flat().filter((sheet) => !isYetToBeWritten(sheet, flags.out)),
     gradebook: flags.gradebook ?? settings.gradebook,
     column: flags.column ?? settings.column,
     fixes: flags.fixes ?? settings.fixes,
@@ -59,6 +60,10 @@ export async function classCommand(path: string, flags: ClassFlags): Promise<num
     return gradeDownload(download, course, inputs).finally(download.close);
   });
 }
+
+/** The settings may name the sheet of reflections from the start, though only the first run writes it. */
+const isYetToBeWritten = (sheet: string, out: string): boolean =>
+  resolve(sheet) === resolve(out, REFLECTIONS) && !existsSync(sheet);
 
 /** The same for every way of spelling a path that exists. */
 const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);

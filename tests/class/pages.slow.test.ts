@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stringify } from 'csv-stringify/sync';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { good, gradeClass, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, under } from '../support/cli.ts';
@@ -11,8 +11,8 @@ import { needChromium } from '../support/needs.ts';
 const MARKUP = `"'></title></script></style></pre><img src=x onerror=alert(1)><script>alert(2)</script><marquee>&amp;`;
 const ODD_ID = 'z <img src=x> #1 100% & "more"';
 
-let browser;
-let out;
+let browser: Browser | undefined;
+let out: string;
 afterAll(() => browser?.close());
 
 beforeAll(async () => {

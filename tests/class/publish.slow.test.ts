@@ -13,7 +13,7 @@ test.for([
 ])('killed %s and run again, it posts each grade and comment once', async ([, fatal, takesEffect]) => {
   const cwd = folderWith(forEachUser((user) => [`download/a_${user}_9${user}_lab.zip`, zipOf(wrongId)]));
   await gradeClass(cwd);
-  let first;
+  let first: ReturnType<typeof toolgrade>;
   async function trouble(request, carryOut) {
     if (request !== fatal || first.killed) return undefined;
     if (takesEffect) carryOut();

@@ -55,7 +55,12 @@ describe.for(Object.entries(SAVINGS))('saved %s', ([how, save]) => {
     const overrides = save(`${sheet.join('\n')}\n`.replace('0,5', '0, 5'));
     const { scores, rows } = await withSheets('plain', { roster: ROSTER, overrides });
     expect(scores).toEqual({ 'learner-01': 90, 'learner-02': 85, 'learner-03': 70 });
-    expect(rows['learner-01']).toMatchObject({ reflection: '0.5', bonus: '18.5', adjustment: '-10', reason: 'Thin; Late' });
+    expect(rows['learner-01']).toMatchObject({
+      reflection: '0.5',
+      bonus: '18.5',
+      adjustment: '-10',
+      reason: 'Thin; Late',
+    });
     expect(rows['learner-02']).toMatchObject({ reflection: '2', adjustment: '', reason: 'See me' });
     expect(rows['learner-03'].status).toBe('missing');
   });
@@ -91,6 +96,12 @@ test("Moodle's worksheet is filled in, with overrides, and keeps the teacher's c
 
 test.for([
   ['canvas', 'Student,ID,Lab\nPoints\u00a0Possible,,2.000E+01\nTwo,102.0,\n', ['Two', '102.0', '17']],
+  ['canvas', 'Student,ID,Lab\nPuntos posibles,,20\nTwo,102,\n', ['Two', '102', '17']],
+  [
+    'moodle',
+    'Identifier,Full name,Grade,Maximum Grade\nParticipant 7,Seven,,\nParticipant 102,Two,,20\n',
+    ['Participant 102', 'Two', '17', '20'],
+  ],
   [
     'moodle',
     'Maximum Grade,Grade,Full name,Identifier\n20,,Two,Participant 102\n',

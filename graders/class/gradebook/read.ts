@@ -66,8 +66,21 @@ function maximumIn({ path }: Sheet, row: SheetRow | undefined, column: number): 
 /** Canvas takes every cell that differs from its own as a change, so no other assignment's column is uploaded. */
 function canvas(sheet: Sheet, chosen: number | undefined, clues: Clues): Gradebook {
   const { header, rows } = sheet;
-  const people = peopleIn(sheet).map((person) => ({ ...person, platform: 'canvas' as const, group: undefined }));
-  const possible = rows.find(({ cells }) => cells.some((cell) => squash(cell) === 'pointspossible'));
+  const [id = 0] = columnsNamed(header, ['id']);
+  const above = rows.slice(
+    0,
+    Math.max(
+      0,
+      rows.findIndex(({ cells }) => cells[id]),
+    ),
+  );
+  // Where its label is translated, the row of maximums is still the one with numbers above the first learner.
+  const possible =
+    rows.find(({ cells }) => cells.some((cell) => squash(cell) === 'pointspossible')) ??
+    above.find(({ cells }) => cells.some(numberIn));
+  const people = peopleIn(sheet)
+    .filter(({ row }) => row !== possible)
+    .map((person) => ({ ...person, platform: 'canvas' as const, group: undefined }));
   const fitting = (pattern: RegExp): number[] =>
     [...header.keys()].filter((at) => pattern.test(squash(header[at] ?? '')));
   const [identity, other] = [fitting(CANVAS_IDENTITY), fitting(CANVAS_OTHER)];
@@ -141,7 +154,11 @@ function moodle(sheet: Sheet, chosen: number | undefined, { folderNames }: Clues
     people,
     late: new Set(people.filter(({ row }) => /\blate\b/i.test(row.cells[named('status') ?? -1] ?? ''))),
     column,
-    outOf: maximumIn(sheet, rows[0], maximum),
+    outOf: maximumIn(
+      sheet,
+      rows.find(({ cells }) => cells[maximum]),
+      maximum,
+    ),
     comments: comments < 0 ? undefined : comments,
     uploaded: [...header.keys()],
   };

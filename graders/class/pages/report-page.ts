@@ -24,7 +24,7 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
     ${fromInstructor(result, row, rubric)}
     ${notes.length > 0 && html`<section class="card" id="notes"><h2>Notes <small>these cost no points</small></h2><ul>${notes}</ul></section>`}
     ${failures.length > 0 && html`<section><h2>What to mend</h2>${failures.map((check) => failure(check, view))}</section>`}
-    ${checkTable(result, row)}
+    ${checkTable(result, row, rubric)}
     ${result.sections.map(sectionOf)}
     ${view.render()}
     <footer>toolgrade ${result.graderVersion} · ${result.language} · isolation: ${result.isolation} · submission ${result.submissionHash.slice(0, 12)}</footer>
@@ -71,8 +71,10 @@ function failure(check: CheckResult, view: SourceView): Html {
   </article>`;
 }
 
-function checkTable({ checks }: Result, { overrides }: Row): Html {
-  const rows = checks.map((check) => {
+/** Live checks are in the rubric only if a live model was used. */
+function checkTable({ checks }: Result, { overrides }: Row, rubric: Rubric): Html {
+  const used = checks.filter((check) => rubric.checks.some(({ id }) => id === check.id));
+  const rows = used.map((check) => {
     const { id, title, tier, status, message } = check;
     const set = pointsSetFor(id, overrides);
     const remark = [set !== undefined && 'Points set by your instructor.', status !== 'failed' && message]

@@ -62,10 +62,10 @@ function remember(): void {
   history.replaceState(null, '', `#${new URLSearchParams(choices)}`);
 }
 
-function choose(valueOf: (name: string) => string): void {
+function choose(choiceFor: (name: string) => string): void {
   for (const name of FILTERS) {
     const control = field(name);
-    if (control) control.value = valueOf(name);
+    if (control) control.value = choiceFor(name);
   }
   filter();
 }
