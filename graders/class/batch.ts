@@ -4,8 +4,8 @@ import pLimit from 'p-limit';
 import { hashOf } from '../base/hash.ts';
 import { clip } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
+import { gradingFiles } from '../grading/files.ts';
 import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
-import { gradingFiles } from '../render/files.ts';
 import { renderReport } from '../render/report.ts';
 import { INTAKE_NOTES, type Result } from '../result/result.ts';
 import { bestIsolation } from '../run/sandbox.ts';
@@ -38,12 +38,12 @@ const MOST_ANSWERS = 10;
 
 /** Works on `jobs` hand-ins at a time. The rows are in the order of `learners`. */
 export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<Row[]> {
-  const { course, live = {}, python } = options;
+  const { course, live = {} } = options;
   const modes = JSON.stringify([
     Boolean(live.ollama),
     live.always,
     Boolean(live.anthropic),
-    python,
+    course.settings.python,
     await bestIsolation(),
   ]);
   const context = hashOf([graderFingerprint(), course.hash, modes]);

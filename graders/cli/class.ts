@@ -42,7 +42,7 @@ const NO_SANDBOX =
   'Warning: bubblewrap does not start here, so submissions run with process isolation, which stops accidents, not attacks.';
 
 export async function classCommand(path: string, flags: ClassFlags): Promise<number> {
-  const course = await courseFrom(flags);
+  const course = courseFrom(flags);
   const { settings } = course;
   const inputs: Inputs = {
     ...flags,

@@ -1,5 +1,5 @@
 // `report.html`: all of one learner's feedback in one file. It has no script, and names no other learner.
-import { afterPassing, factsOf, pointsOf } from '../../render/wording.ts';
+import { factsOf, finishLine, pointsOf } from '../../render/wording.ts';
 import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
 import { circumstances, describeOverride } from '../learners/explain.ts';
 import { pointsSetFor } from '../learners/mark.ts';
@@ -23,7 +23,7 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
     ${lead(result)}
     ${fromInstructor(result, row, rubric)}
     ${notes.length > 0 && html`<section class="card" id="notes"><h2>Notes <small>these cost no points</small></h2><ul>${notes}</ul></section>`}
-    ${failures.length > 0 && html`<section><h2>What to mend</h2>${failures.map((check) => failure(check, view))}</section>`}
+    ${failures.length > 0 && html`<section><h2>${failures.every(({ tier }) => tier === 'bonus') ? 'For bonus points' : 'What to mend'}</h2>${failures.map((check) => failure(check, view))}</section>`}
     ${checkTable(result, row, rubric)}
     ${result.sections.map(sectionOf)}
     ${view.render()}
@@ -38,9 +38,9 @@ function scoreOf({ maxScore, maxBonus }: Result, { score, bonus }: Row): Html {
     ${bonus !== undefined && maxBonus > 0 && html`<small>bonus ${bonus} of ${maxBonus}</small>`}</p>`;
 }
 
-function lead(result: Result): Html {
-  const next = nextCheck(result);
-  if (!next) return html`<p class="lead done">${afterPassing(result)}</p>`;
+function lead(result: Result): Content {
+  const [next, finish] = [nextCheck(result), finishLine(result)];
+  if (!next || (finish && next.tier === 'bonus')) return finish && html`<p class="lead done">${finish}</p>`;
   if (next.status === 'error') return html`<p class="lead"><b>The grader could not finish.</b> ${next.message}</p>`;
   return html`<p class="lead"><b>Next: <a href="#check-${next.id}">${next.id}</a>.</b> ${next.message}</p>`;
 }
