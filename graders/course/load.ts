@@ -72,7 +72,7 @@ function withPathsFrom(folder: string, settings: Settings): Settings {
     lab: lab && isModule(lab) ? from(lab) : lab,
     python: python && [python].flat().map(interpreterAt),
     roster: from(roster),
-    overrides: from(overrides),
+    overrides: overrides && [overrides].flat().map((path) => resolve(folder, path)),
     gradebook: from(gradebook),
     fixes: from(fixes),
   };

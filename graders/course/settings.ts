@@ -17,7 +17,7 @@ export interface Settings {
   python?: string | string[];
   // The rest are for grading a class.
   roster?: string;
-  overrides?: string;
+  overrides?: string | string[];
   gradebook?: string;
   column?: string;
   fixes?: string;
@@ -29,6 +29,7 @@ export const CONFIG_FILE = 'toolgrade.config.json';
 export const DEFAULT_SETTINGS: Settings = { points: {}, timeLimitSeconds: LIMITS.runSeconds, model: 'qwen2.5:7b' };
 
 const TEXT = { type: 'string', minLength: 1 };
+const ONE_OR_MORE = { type: ['string', 'array'], minLength: 1, minItems: 1, items: TEXT };
 
 const PROPERTIES = {
   $schema: TEXT,
@@ -36,9 +37,9 @@ const PROPERTIES = {
   timeLimitSeconds: { type: 'number', exclusiveMinimum: 0, maximum: 600 },
   model: TEXT,
   lab: TEXT,
-  python: { type: ['string', 'array'], minLength: 1, minItems: 1, items: TEXT },
+  python: ONE_OR_MORE,
   roster: TEXT,
-  overrides: TEXT,
+  overrides: ONE_OR_MORE,
   gradebook: TEXT,
   column: TEXT,
   fixes: TEXT,

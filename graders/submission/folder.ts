@@ -1,11 +1,24 @@
+import { isUtf8 } from 'node:buffer';
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { LabFiles } from './lab-files.ts';
 import { type Entry, isIgnored, readSubmission, type Submission } from './submission.ts';
 
-const fileEntry = (location: string, path: string): Entry => ({
+export interface DiskEntry extends Entry {
+  /** Its path on disk, as bytes, since a name need not be UTF-8. */
+  location: Buffer;
+}
+
+export const inside = (folder: string | Buffer, name: string | Buffer): Buffer =>
+  Buffer.concat([folder, sep, name].map((part) => Buffer.from(part)));
+
+/** In Latin-1 each byte is a letter, so a name that is not UTF-8 is still never the same as a second one. */
+export const nameFrom = (bytes: Buffer): string => bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+
+const fileEntry = (location: Buffer, path: string): DiskEntry => ({
   path,
+  location,
   size: statSync(location).size,
   read: async () => readFileSync(location),
 });
@@ -16,16 +29,17 @@ const childrenOf = (folder: string): Dirent[] => readdirSync(folder, { withFileT
  * The regular files and the empty folders under `folder`. Symbolic links, ignored folders and Python environments are
  * passed over.
  */
-export function listFolder(folder: string, prefix = ''): Entry[] {
-  const children = childrenOf(folder);
-  if (prefix && children.some(({ name }) => name === 'pyvenv.cfg')) return [];
+export function listFolder(folder: string | Buffer, prefix = ''): DiskEntry[] {
+  const children = readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
+  if (prefix && children.some(({ name }) => nameFrom(name) === 'pyvenv.cfg')) return [];
   const entries = children.flatMap((child) => {
-    const location = join(folder, child.name);
-    if (isIgnored(child.name)) return [];
-    if (child.isDirectory()) return listFolder(location, `${prefix}${child.name}/`);
-    return child.isFile() ? [fileEntry(location, prefix + child.name)] : [];
+    const [location, name] = [inside(folder, child.name), nameFrom(child.name)];
+    if (isIgnored(name)) return [];
+    if (child.isDirectory()) return listFolder(location, `${prefix}${name}/`);
+    return child.isFile() ? [fileEntry(location, prefix + name)] : [];
   });
-  return prefix && entries.length === 0 ? [{ path: prefix, size: 0, read: async () => Buffer.alloc(0) }] : entries;
+  const itself = { path: prefix, location: Buffer.from(folder), size: 0, read: async () => Buffer.alloc(0) };
+  return prefix && entries.length === 0 ? [itself] : entries;
 }
 
 /** The folder that is graded: `student/` inside `folder` if there is one, else `folder` itself. */
@@ -38,7 +52,7 @@ export function studentFolder(folder: string): string {
 }
 
 const filesDirectlyIn = (folder: string): Entry[] =>
-  childrenOf(folder).flatMap((child) => (child.isFile() ? fileEntry(join(folder, child.name), child.name) : []));
+  childrenOf(folder).flatMap((child) => (child.isFile() ? fileEntry(inside(folder, child.name), child.name) : []));
 
 export function readFolder(folder: string, lab: LabFiles): Promise<Submission> {
   const student = resolve(studentFolder(folder));
