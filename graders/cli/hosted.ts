@@ -12,6 +12,7 @@ import { markdownText } from '../render/escape.ts';
 import { list } from '../render/markdown.ts';
 import { renderTerminal } from '../render/terminal.ts';
 import { listFolder, readFolder, studentFolder } from '../submission/folder.ts';
+import type { LabFiles } from '../submission/lab-files.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
 import { print } from './console.ts';
 import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
@@ -28,7 +29,7 @@ export async function hostedCommand(
   const student = relative('.', studentFolder(folder)).replaceAll(sep, '/');
   const { submission, notes } =
     platform === 'gradescope'
-      ? await readUpload(folder)
+      ? await readUpload(folder, course.files)
       : { submission: await readFolder(folder, course.files), notes: [] };
   await checkSandbox(flags);
   const live = await liveFrom({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, course.settings);
@@ -41,13 +42,9 @@ export async function hostedCommand(
 }
 
 /** An upload has no fixed layout, so its files are found as in a class's download. */
-async function readUpload(folder: string): Promise<{ submission: Submission; notes: string[] }> {
+async function readUpload(folder: string, lab: LabFiles): Promise<{ submission: Submission; notes: string[] }> {
   const items = listFolder(folder).map((entry) => ({ ...entry, onDisk: async () => join(folder, entry.path) }));
-  const unpacked = await unpack({
-    id: '',
-    versions: [{ source: folder, items }],
-    notes: [],
-  });
+  const unpacked = await unpack({ versions: [{ source: folder, items }], notes: [] }, lab);
   return {
     submission: 'submission' in unpacked ? unpacked.submission : await readSubmission([]),
     notes: unpacked.notes,

@@ -1,6 +1,6 @@
 // Loads a course's own lab. The module runs in the grader's process, so it is only ever one that the user has named.
 import { existsSync } from 'node:fs';
-import { createRequire, SourceMap } from 'node:module';
+import { createRequire, SourceMap, type SourceMapping } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
@@ -30,11 +30,11 @@ export function loadLabModule(given: string, entries: Record<string, unknown>): 
   const describe = (error: unknown): string => {
     const [, line, column] =
       new RegExp(`${FILENAME}:(\\d+):(\\d+)`).exec((error as Error | undefined)?.stack ?? '') ?? [];
-    const origin = line ? new SourceMap(JSON.parse(map)).findEntry(Number(line) - 1, Number(column) - 1) : undefined;
-    const place =
-      origin && 'originalSource' in origin
-        ? `${join(dirname(given), origin.originalSource)}:${origin.originalLine + 1}`
-        : given;
+    const origin: Partial<SourceMapping> | undefined = line
+      ? new SourceMap(JSON.parse(map)).findEntry(Number(line) - 1, Number(column) - 1)
+      : undefined;
+    const { originalSource, originalLine = 0 } = origin ?? {};
+    const place = originalSource ? `${join(dirname(given), originalSource)}:${originalLine + 1}` : given;
     return `${place}: ${messageOf(error)}`;
   };
 
