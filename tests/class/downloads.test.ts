@@ -1,18 +1,11 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { create } from 'tar';
 import { describe, expect, test } from 'vitest';
 import { canvasClaim } from '../../graders/class/download/names.ts';
 import { labFiles } from '../../graders/submission/lab-files.ts';
-import { good, gradeClass, renamed, wrongId, zipOf } from '../support/class.ts';
+import { good, gradeClass, renamed, tarOf, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
 import { need } from '../support/needs.ts';
-
-function tarOf(files) {
-  const file = join(folderWith(), 'packed.tar.gz');
-  create({ file, cwd: folderWith(files), gzip: true, sync: true }, ['.']);
-  return readFileSync(file);
-}
 
 /** A zip in which each placeholder in a name stands for bytes that fflate would not write. */
 const withRawNames = (files, swaps) =>
@@ -183,7 +176,6 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     ...under('fine', good),
     'cut-short.zip': stored.subarray(0, 500),
     'flipped.zip': Buffer.from(stored.toString('latin1').replace('Paris: 18', 'Paris: 19'), 'latin1'),
-    'bomb.zip': zipOf({ ...good, 'zeros.bin': Buffer.alloc(101 * 2 ** 20) }, { level: 1 }),
     'escapes.zip': zipOf({ ...good, '../../tools.ts': '' }),
     'absolute.zip': zipOf({ ...good, 'C:\\tools.ts': '' }),
     'clash.zip': zipOf({ ...good, 'notes.md': '', 'notes.md/more.md': '' }),
@@ -191,7 +183,6 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     'null.zip': zipOf({ ...good, 'a\0.md': '' }),
     'deep.zip': Array.from({ length: 12 }).reduce((inner) => zipOf({ 'again.zip': inner }), zipOf(good)),
     'cut-tar.tar.gz': tarOf(good).subarray(0, 600),
-    'tar-bomb.tar.gz': tarOf({ ...good, 'zeros.bin': Buffer.alloc(101 * 2 ** 20) }),
     'other-format.rar': 'Rar!',
     'seven/lab.7z': '7z',
     'notebook/lab.ipynb': '{}',
@@ -210,7 +201,6 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
   const causes = {
     'cut-short': 'cannot be unpacked',
     flipped: 'checksum',
-    bomb: 'limit of 100 MB',
     escapes: 'leaves its folder',
     absolute: 'leaves its folder',
     clash: 'both a file and a folder',
@@ -218,7 +208,6 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     null: 'No disk can hold',
     deep: 'more than 10 zips',
     'cut-tar': 'cannot be unpacked',
-    'tar-bomb': 'limit of 100 MB',
     'other-format': 'does not open other-format.rar: unpack it into --fixes',
     seven: 'does not open lab.7z',
     notebook: 'A notebook is not run: save the code of lab.ipynb',
@@ -319,8 +308,8 @@ test('a path that a zip holds twice is reported, and graded only if the copies c
   const { scores, rows } = await gradeClass(cwd, ['download.zip']);
   expect(scores).toEqual({ same: 100, differs: 'unreadable', outer: 'unreadable' });
   for (const [id, path] of [
-    ['same', 'tools.ts'],
-    ['differs', 'tools.ts'],
+    ['same', 'same.zip/tools.ts'],
+    ['differs', 'differs.zip/tools.ts'],
     ['outer', 'outer.zip'],
   ])
     expect(rows[id].note).toContain(`holds ${path} twice`);

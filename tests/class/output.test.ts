@@ -117,6 +117,23 @@ test('the sheet of reflections is filled in where it lies, counts as overrides, 
   expect(read(first.out, 'reflections.csv')).toBe(edited);
 });
 
+test('the settings may list the sheet of reflections before there is one', async () => {
+  const cwd = pair();
+  const settings = { overrides: ['late.csv', 'reports/class/reflections.csv'] };
+  writeFiles(cwd, { 'toolgrade.config.json': JSON.stringify(settings), 'late.csv': 'id,points\na,-10\n' });
+  expect((await gradeClass(cwd)).scores).toEqual({ a: 90, m: 85 });
+  writeFiles(cwd, { 'reports/class/reflections.csv': 'id,check,points\na,reflection,1\n' });
+  expect((await gradeClass(cwd)).rows.a).toMatchObject({ score: '90', bonus: '19' });
+});
+
+test("a note to the learner is shown wherever their score is, and needs no instructor's attention", async () => {
+  const work = { ...good, 'roundtrip-ollama.ts': good['roundtrip-ollama.ts'].replace('11434', '11343') };
+  const { out, scores, stdout } = await gradeClass(folderWith(under('download/a', work)));
+  expect([scores, stdout]).toEqual([{ a: 100 }, expect.not.stringContaining('attention')]);
+  for (const name of ['class.md', 'class.html', 'students/a/report.md', 'students/a/report.html'])
+    expect(read(out, name), name).toContain('Your code dials port 11343');
+});
+
 test('no secret reaches the output, and no .env is copied', async () => {
   const [key, password] = [`sk-ant-api03-${'a1B2'.repeat(12)}`, 'correct-horse-battery'];
   const leaky = {

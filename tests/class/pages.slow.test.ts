@@ -5,7 +5,7 @@ import { stringify } from 'csv-stringify/sync';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { good, gradeClass, wrongId, zipOf } from '../support/class.ts';
-import { folderWith, under } from '../support/cli.ts';
+import { folderWith, readJson, under } from '../support/cli.ts';
 import { needChromium } from '../support/needs.ts';
 
 const MARKUP = `"'></title></script></style></pre><img src=x onerror=alert(1)><script>alert(2)</script><marquee>&amp;`;
@@ -118,7 +118,8 @@ test('by keyboard alone: from a mistake to its learners, sorted, to the line of 
   await page.waitForURL(/students\/2\/report.html#check-tool-result/);
   await tabTo('#check-tool-result dd a');
   await page.waitForURL(/-line-\d+$/);
-  expect(await page.locator(':target').textContent()).toContain("'call_1'");
+  const { where } = readJson(out, 'students/2/result.json').checks.find(({ id }) => id === 'tool-result');
+  expect(await page.locator(':target').textContent()).toBe(wrongId[where.file].split('\n')[where.line - 1]);
   expect(await page.locator(':target + .remark').textContent()).toContain('tool-result');
 
   await page.goBack();

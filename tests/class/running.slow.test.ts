@@ -1,11 +1,13 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { sampleFiles, sampleNamed } from '../../fixtures/samples.ts';
-import { runClass } from '../support/class.ts';
+import { writeFiles } from '../../graders/base/write.ts';
+import { good, runClass, tarOf, zipOf } from '../support/class.ts';
 import { folderWith, QUIET, read, toolgrade, under, withoutSandbox } from '../support/cli.ts';
-import { needPosix } from '../support/needs.ts';
+import { needPosix, needPython } from '../support/needs.ts';
 import { mockOllama } from '../support/servers.ts';
 
 const classOf = (samples) =>
@@ -27,6 +29,43 @@ test('hanging, flooding, hungry and corrupt submissions cost nobody else a point
   const pinned = Object.entries(unruly).map(([id, sample]) => [id, sampleNamed(sample).expect.score]);
   expect([exitCode, scores]).toEqual([0, { ...CLEAN_SCORES, ...Object.fromEntries(pinned), e: 'unreadable' }]);
   expect(stderr).toMatch(/z: 100.*b ran out of time; trying it again, alone.*b: 40/s);
+});
+
+test('archives and sources past their limits need attention, with the limit', async () => {
+  const huge = { ...good, 'zeros.bin': Buffer.alloc(101 * 2 ** 20) };
+  const files = {
+    'zip.zip': zipOf(huge, { level: 1 }),
+    'tar.tar.gz': tarOf(huge),
+    ...under('source', { ...good, 'log.txt': 'a'.repeat(20 * 2 ** 20) }),
+  };
+  const { scores, rows } = await runClass(folderWith(under('download', files)));
+  expect(scores).toEqual({ zip: 'unreadable', tar: 'unreadable', source: 0 });
+  for (const { note } of [rows.zip, rows.tar]) expect(note).toContain('limit of 100 MB');
+  expect(rows.source.note).toMatch(/Too large to run: .*log.txt/);
+});
+
+test("a result that is the machine's fault has no score, and is tried again on the next run", async (context) => {
+  await needPython(context);
+  const cwd = folderWith(classOf({ a: 'solution', p: 'python/solution' }));
+  const broken = () => runClass(cwd, ['download', '--python', './no-such-python']);
+  await broken();
+  const { exitCode, scores, stderr, out } = await broken();
+  expect([exitCode, scores]).toEqual([2, { a: 100, p: 'error' }]);
+  expect(stderr.match(/\w(?=: .*unchanged)/g)).toEqual(['a']);
+  expect(existsSync(join(out, 'students/p/.stamp.json'))).toBe(false);
+  expect((await runClass(cwd)).scores).toEqual({ a: 100, p: 100 });
+});
+
+test("--lab grades a course's own lab, and again when its code changes", async () => {
+  const labWithout = (id) => `import { extend } from 'toolgrade/authoring';
+    import { toolUse } from 'toolgrade/labs';
+    export default extend(toolUse, { drop: ['${id}'] });`;
+  const cwd = folderWith({ ...classOf({ a: 'solution' }), 'lab.ts': labWithout('no-eval') });
+  const first = await runClass(cwd, ['download', '--lab', './lab.ts']);
+  expect([first.scores, 'no-eval' in first.rows.a]).toEqual([{ a: 95 }, false]);
+  writeFiles(cwd, { 'lab.ts': labWithout('lean-result') });
+  const { rows } = await runClass(cwd, ['download', '--lab', './lab.ts']);
+  expect(rows.a).toMatchObject({ score: '95', 'no-eval': '5' });
 });
 
 test('killed halfway and run again, it gives the grades of an unbroken run', async () => {

@@ -1,13 +1,14 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parse } from 'csv-parse/sync';
 import { zipSync } from 'fflate';
+import { create } from 'tar';
 import { vi } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { InputError } from '../../graders/base/errors.ts';
 import { classCommand } from '../../graders/cli/class.ts';
-import { read, toolgrade } from './cli.ts';
+import { folderWith, read, toolgrade } from './cli.ts';
 
 // These tests hand in the same few samples many times over. Each is really graded, once a test file.
 vi.mock('../../graders/grading/grade.ts', async (original) => {
@@ -31,6 +32,12 @@ export const zipOf = (files, options) =>
       options,
     ),
   );
+
+export function tarOf(files) {
+  const file = join(folderWith(), 'packed.tar.gz');
+  create({ file, cwd: folderWith(files), gzip: true, sync: true }, ['.']);
+  return readFileSync(file);
+}
 
 export const renamed = (files, rename) =>
   Object.fromEntries(Object.entries(files).map(([path, text]) => [rename(path), text]));
