@@ -8,7 +8,7 @@ import { addressOf } from '../class/publish/address.ts';
 import { Canvas } from '../class/publish/canvas.ts';
 import { Connection, RequestError } from '../class/publish/connection.ts';
 import { gradeFor, gradeOn, type Terms } from '../class/publish/decide.ts';
-import { type Plan, planFor, pointsOf, type Step } from '../class/publish/plan.ts';
+import { isOtherAssignment, type Plan, planFor, pointsOf, type Step } from '../class/publish/plan.ts';
 import { post } from '../class/publish/post.ts';
 import { listed, printLines, warn } from './console.ts';
 
@@ -20,6 +20,8 @@ export interface PublishFlags {
 
 /** After so many failures in a row, the trouble is not one learner's. */
 const MOST_FAILURES_IN_A_ROW = 5;
+
+const OTHER_ASSIGNMENT = 'None of the graded files was handed in to this assignment. Check that it is the right one.';
 
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
   const { origin, path } = addressOf(url);
@@ -51,6 +53,7 @@ async function publish(canvas: Canvas, { marks, maxScore, unscored }: Marks, fla
     `"${assignment.name}", out of ${outOf}`,
     ...describe(plan, terms),
     ...listed('No score to post:', unscored),
+    ...(isOtherAssignment(marks, submissions) ? [OTHER_ASSIGNMENT] : []),
   ]);
   if (!flags.yes) {
     printLines([

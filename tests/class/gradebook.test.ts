@@ -35,7 +35,7 @@ describe("Canvas's export", () => {
     const graded = await run(canvasClass(), { gradebook: exported(['EX', '19.00', '']) });
     expect(column(graded)).toEqual(['EX', '19.00', '17']);
     expect(graded.stdout).toMatch(/Filled in 1 grades.*\nKept, .*: 1 \(EX\), 2 \(19.00\)/);
-    expect(graded.rows[2].note).toBe("The gradebook's 19.00 is kept, in place of 17.");
+    expect(graded.rows[2]).toMatchObject({ name: 'Learner 2', note: "The gradebook's 19.00 is kept, in place of 17." });
   });
 
   test('with --overwrite has its numbers replaced, and no excusal or letter', async () => {

@@ -36,7 +36,8 @@ test('it shows what would change, posts only with --yes, and posts nothing twice
   const command = (...flags) => toolgrade(['publish', canvas.url, ...flags], { cwd, env: { CANVAS_TOKEN: TOKEN } });
   const preview = await command();
   expect(preview.stdout).toContain('13 (Learner 13): no grade → 17, with a comment and the report');
-  expect(preview.stdout).toMatch(/Not matched.*\n {2}15\nNo score to post:\n {2}14 \(unreadable\)\nNothing was posted/);
+  expect(preview.stdout).toMatch(/Not matched.*\n {2}15\nNo score to post:\n {2}14 \(unreadable\)\n/);
+  expect(preview.stdout).toMatch(/Check that it is the right one.\nNothing was posted/);
   expect([preview.exitCode, writesTo(canvas)]).toEqual([0, []]);
 
   const posted = await command('--yes');
@@ -147,7 +148,9 @@ test.for([
 test('anonymous work finds its owner by its attachment, and work handed in since the download is left to regrade', async () => {
   const cwd = await gradedClass({ 'anon_aB3xZ_91_lab.zip': WRONG, 'b_12_92_lab.zip': GOOD });
   const canvas = await mockCanvas({ 11: { attachments: [{ id: 91 }] }, 12: { attachments: [{ id: 99 }] } });
-  expect((await publish(cwd, canvas)).stdout).toMatch(/12 .*not in the download/);
+  const { stdout } = await publish(cwd, canvas);
+  expect(stdout).toMatch(/12 .*not in the download/);
+  expect(stdout).not.toContain('the right one');
   expect(canvas.state()).toEqual({ 11: [17, 1], 12: [null, 0] });
 });
 

@@ -55,6 +55,7 @@ function inGradebook(
       return {
         ...learner,
         entry,
+        name: (hasFullName(learner) ? learner.name : entry.name) || learner.name,
         section: learner.section ?? entry.section,
         isLate: learner.isLate || late.has(entry),
       };
@@ -67,6 +68,10 @@ function inGradebook(
     return { ...learner, isUnmatched: learner.isUnmatched || !hasRoster, notes: [...learner.notes, ...note] };
   });
 }
+
+/** In Canvas's download a name is run together, without capitals. */
+const hasFullName = ({ name, platform, handIn }: Enrolled): boolean =>
+  Boolean(name) && !(platform === 'canvas' && name === handIn?.name);
 
 /** A fix for one member wins over a fix for their group. */
 function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: Finder): void {

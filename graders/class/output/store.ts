@@ -5,7 +5,7 @@ import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
 import { hashOf } from '../../base/hash.ts';
-import { manifest } from '../../base/package.ts';
+import { manifest, packagePath } from '../../base/package.ts';
 import { writeFiles } from '../../base/write.ts';
 import type { Result } from '../../result/result.ts';
 import { diskName } from '../learners/ids.ts';
@@ -21,11 +21,13 @@ export type Reports = Record<'report.md' | 'report.html', string>;
 /** Changes when the grader does, be it by a new release or an instructor's edit to a built-in lab. */
 export function graderFingerprint(): string {
   const root = fileURLToPath(new URL('../../..', import.meta.url));
-  const sources = ['checks', 'graders'].flatMap((folder) =>
-    readdirSync(join(root, folder), { recursive: true, encoding: 'utf8' })
+  // The drivers are not compiled, so in an installed package they lie outside `root`.
+  const folders = [join(root, 'checks'), join(root, 'graders'), packagePath('graders/run')];
+  const sources = folders.flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
       .filter((name) => /\.([jt]s|py)$/.test(name))
       .sort()
-      .map((name) => readFileSync(join(root, folder, name))),
+      .map((name) => readFileSync(join(folder, name))),
   );
   return hashOf([manifest.version, ...sources]);
 }

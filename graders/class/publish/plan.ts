@@ -24,6 +24,12 @@ export function pointsOf({ name, points_possible, grading_type }: Assignment): n
   return points_possible;
 }
 
+/** Whether the class was downloaded from Canvas, and none of its files is among this assignment's. */
+export function isOtherAssignment(marks: Mark[], submissions: CanvasSubmission[]): boolean {
+  const uploads = new Set(marks.flatMap((mark) => mark.uploads.map(String)));
+  return uploads.size > 0 && !submissions.some(({ attachments }) => attachments?.some(({ id }) => uploads.has(id)));
+}
+
 export function planFor(marks: Mark[], assignment: Assignment, submissions: CanvasSubmission[], terms: Terms): Plan {
   const owners = ownersOf(marks, submissions);
   const claims = groupBy(owners, (owner) => owner?.user_id ?? '');
