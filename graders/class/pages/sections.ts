@@ -49,11 +49,14 @@ function diagram({ actors, steps }: BlockOf<'diagram'>): Html {
   return html`<figure class="diagram" aria-label="Sequence diagram" style="--actors:${actors.length}">${lifelines}${drawn}</figure>`;
 }
 
+/** Lets a call wrap after its bracket, and not in the middle of a word. */
+const breakable = (text: string): Html[] => text.split(/(?<=\w\()/).map((part) => html`${part}<wbr>`);
+
 function stepOf(step: DiagramStep, row: number, actors: string[]): Html {
   if (!('from' in step))
     return html`<p class="aside${step.kind === 'failure' && ' failure'}" style="grid-row:${row}">${step.text}</p>`;
   const { kind, from, to, text } = step;
   const columns = `${2 * Math.min(from, to) + 2}/${2 * Math.max(from, to) + 2}`;
   return html`<p class="arrow ${kind} ${to < from ? 'left' : 'right'}" style="grid-row:${row};grid-column:${columns}">
-    <span class="unseen">${actors[from]} to ${actors[to]}:</span> <span>${text}</span></p>`;
+    <span class="unseen">${actors[from]} to ${actors[to]}:</span> <span>${breakable(text)}</span></p>`;
 }
