@@ -8,10 +8,14 @@ const TIME_LIMIT_MS = 2000;
 const context = createContext({});
 const runWork = new Script('work()');
 
+/** Ajv keeps the code of every schema that it has compiled, removed or not, which adds up over a class. */
+const MOST_USES = 100;
+
 let shared: Ajv | undefined;
+let uses = 0;
 
 function readyAjv(): Ajv {
-  if (!shared) {
+  if (!shared || ++uses % MOST_USES === 0) {
     shared = new Ajv({ strict: false, logger: false, validateFormats: false, addUsedSchema: false }).removeKeyword(
       'id',
     );
