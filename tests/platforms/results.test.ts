@@ -72,8 +72,11 @@ test("a grader's fault is no pass and no zero, on any platform", async () => {
 
   expect((await grade(folder, ['--platform', 'gradescope', ...noPython])).exitCode).toBe(2);
   expect(readJson(folder, 'reports/results.json')).toEqual({
-    output: expect.stringContaining('no-such-python'),
+    output: expect.any(String),
     output_format: 'md',
+    tests: [
+      expect.objectContaining({ name: 'Not graded', max_score: 0, output: expect.stringContaining('no-such-python') }),
+    ],
   });
 });
 
