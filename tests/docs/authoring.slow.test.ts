@@ -71,7 +71,8 @@ test("last year's solution loses points, and an adapted one gets them all", slow
 test('a change to the module regrades a cached class', slow, async () => {
   writeFiles(course, { 'changing.ts': WORKED_EXAMPLE, ...under('class/learner-01/student', adapted) });
   async function gradeClass(): Promise<[string, number]> {
-    const { stdout } = await toolgrade('class', 'class', '--lab', './changing.ts');
+    const { stdout, stderr, exitCode } = await toolgrade('class', 'class', '--lab', './changing.ts');
+    expect(exitCode, stderr).toBe(0);
     return [stdout, readJson(course, 'reports/class/students/learner-01/result.json').score];
   }
   expect((await gradeClass())[1]).toBe(105);
