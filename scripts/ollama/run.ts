@@ -1,4 +1,4 @@
-// Runs a command beside a real Ollama that has a small model which calls tools: `npm run with-ollama -- npm test`.
+// Runs a command beside a real Ollama that has a small model which calls tools: `npm run with-ollama -- npm run test:all`.
 // Ollama comes from conda-forge unless it is installed, and the model from Hugging Face. Both are kept for next time.
 import { once } from 'node:events';
 import { copyFileSync, createWriteStream, existsSync, mkdirSync, renameSync } from 'node:fs';
@@ -10,7 +10,11 @@ import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { packagePath } from '../../graders/base/package.ts';
 
-const SOURCE = 'HuggingFaceTB/SmolLM2-360M-Instruct';
+const words = process.argv.slice(2);
+/** The tests use the small model. `--large` first chooses one that was trained for tools, and is five times as slow. */
+const isLarge = words[0] === '--large';
+const SIZE = isLarge ? '1.7b' : '360m';
+const SOURCE = `HuggingFaceTB/SmolLM2-${SIZE.toUpperCase()}-Instruct`;
 const FILES = [
   'config.json',
   'tokenizer.json',
@@ -18,7 +22,7 @@ const FILES = [
   'special_tokens_map.json',
   'model.safetensors',
 ];
-const MODEL = 'smollm2-tools:360m';
+const MODEL = `smollm2-tools:${SIZE}`;
 const CACHE = join(homedir(), '.cache', 'toolgrade');
 
 async function findOllama(): Promise<string> {
@@ -59,11 +63,11 @@ async function untilUp(host: string): Promise<void> {
   throw new Error('Ollama did not start');
 }
 
-const [command, ...args] = process.argv.slice(2);
-if (!command) throw new Error('Give a command to run, such as: npm run with-ollama -- npm test');
+const [command, ...args] = words.slice(isLarge ? 1 : 0);
+if (!command) throw new Error('Give a command to run, such as: npm run with-ollama -- npm run test:all');
 
 const ollama = await findOllama();
-const weights = join(CACHE, 'weights');
+const weights = join(CACHE, isLarge ? 'weights-large' : 'weights');
 const hasModel = await download(weights).then(
   () => true,
   (error: unknown) => console.error(`The model could not be downloaded: ${error}`),
@@ -75,8 +79,8 @@ const server = execa(ollama, ['serve'], { env, stdio: 'ignore', reject: false })
 try {
   await untilUp(OLLAMA_HOST);
   if (hasModel) {
-    copyFileSync(packagePath('scripts/ollama/Modelfile'), join(weights, 'Modelfile'));
-    await execa(ollama, ['create', MODEL], { env, cwd: weights });
+    copyFileSync(packagePath(`scripts/ollama/${SIZE}.Modelfile`), join(weights, 'Modelfile'));
+    await execa(ollama, ['create', MODEL, ...(isLarge ? ['--quantize', 'q8_0'] : [])], { env, cwd: weights });
   }
   const TOOLGRADE_TEST_MODEL = hasModel ? MODEL : 'unavailable';
   const { exitCode } = await execa(command, args, {

@@ -1,3 +1,4 @@
+import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
@@ -35,8 +36,20 @@ test('a wrong call id is one failure, shown with its evidence in the terminal an
     expect(text).toContain('85 of 100');
   }
   expect(report).toMatch(/```mermaid\nsequenceDiagram[^`]*It broke here/);
-  expect(report).toMatch(/Scripted model \(estimates, cl100k\) \| 40,000 \| \d+ \| 5\d{3} \|/);
+  expect(report).toMatch(/Scripted model \(estimates, cl100k\) \| 40000 \| \d+ \| 5\d{3} \|/);
   expect(report).toContain('<summary>The conversation</summary>');
+});
+
+test("a failure shows the learner's line, and what their tool printed, as text", async () => {
+  const { stdout, report } = await grade(repository('mistakes/printed-not-returned'));
+  expect(stdout).toMatch(/> 15 \| export function getWeather.*Printed +<b>Paris<\/b> 18/s);
+  expect(report).toContain('What your code printed</summary>\n\n```text\n<b>Paris</b> 18\n```');
+});
+
+test('at 100 the required work is said to be done, before any bonus is offered', async () => {
+  const { stdout, exitCode } = await grade(repository('correct/plain'));
+  expect(stdout).toMatch(/The required work is done.*For bonus points: two-tools/s);
+  expect(exitCode).toBe(0);
 });
 
 test('the student folder itself is the same submission', async () => {
@@ -48,7 +61,7 @@ test('the student folder itself is the same submission', async () => {
 
 test('call ids differ between submissions', async () => {
   const idOf = async (changes) =>
-    (await grade(repository('solution', changes))).evidence.trips.tokyo[0].exchanges[0].answer.calls[0].id;
+    (await grade(repository('solution', changes))).evidence.runs.firstTrip[0].exchanges[0].answer.calls[0].id;
   expect(await idOf({})).not.toBe(await idOf({ 'notes.md': 'one more file' }));
 });
 
@@ -63,6 +76,7 @@ test.for([
   [['grade', '--live', 'on'], 'ollama serve'],
   [['grade', '--live-anthropic'], 'ANTHROPIC_API_KEY'],
   [['grade', '--config', 'absent.json'], 'absent.json'],
+  [['grade', '--lab', 'tooluse'], 'Did you mean "tool-use"?'],
   [['mark'], "unknown command 'mark'"],
 ])('%j cannot grade, and says why', async ([args, reason]) => {
   const { exitCode, stderr } = await toolgrade(args);
@@ -100,6 +114,26 @@ describe('course settings', () => {
   ])('%s is refused', async ([text, reason]) => {
     const { exitCode, stderr } = await withSettings('solution', text);
     expect([exitCode, stderr]).toEqual([2, expect.stringContaining(reason)]);
+  });
+
+  test.for([
+    ['{"lab": "./lab.ts"}', 'a lab module'],
+    ['{"python": "./program"}', 'an interpreter'],
+  ])('that are only found there cannot run anything: %s', async ([settings, named]) => {
+    const lab = "import { writeFileSync } from 'node:fs'; writeFileSync('ran', '');";
+    const folder = folderWith({
+      ...under('student', sampleFiles('python/solution')),
+      'toolgrade.config.json': settings,
+      'lab.ts': lab,
+      program: '#!/bin/sh\ntouch ran',
+    });
+    chmodSync(join(folder, 'program'), 0o755);
+    const { exitCode, stderr } = await grade(folder);
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining(`names ${named}`)]);
+    await grade(folder, ['--platform', 'github', '--python', 'no-such-python']);
+    expect(existsSync(join(folder, 'ran'))).toBe(false);
+    await grade(folder, ['--config', 'toolgrade.config.json']);
+    expect(existsSync(join(folder, 'ran'))).toBe(process.platform !== 'win32' || named === 'a lab module');
   });
 
   test('are never read from the folder that is named', async () => {

@@ -4,6 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { folderWith, grade, readJson, repository, toolgrade } from '../support/cli.ts';
+import { needPython } from '../support/needs.ts';
 import { mockOllama, sensibleCalls } from '../support/servers.ts';
 
 const run = (sample, args, env) => toolgrade(args, { cwd: repository(sample), env });
@@ -18,6 +19,11 @@ describe('--only', () => {
   test('shows what a blocked check waits for', async () => {
     const { stdout } = await grade(repository('mistakes/call-id-mismatch'), ['--only', 'two-tools']);
     expect(stdout).toMatch(/two-tools.*Blocked by tool-result.*call-id-mismatch/s);
+  });
+
+  test.for(['1', 'step-1', 'Step 1'])('takes a step: %s', async (step) => {
+    const { stdout } = await grade(repository('solution'), ['--only', step]);
+    expect(stdout.match(/(?<=✓ )[\w-]+/g)).toEqual(['weather-tool', 'weather-schema', 'registry-dispatch']);
   });
 
   test('names the nearest id', async () => {
@@ -37,11 +43,55 @@ test('--watch grades again on save, and never uses a live model', async () => {
   });
   await expect.poll(() => printed, { timeout: 60_000 }).toMatch(/Score: 85.*Watching/s);
   writeFileSync(join(cwd, 'student/roundtrip-ollama.ts'), sampleFiles('solution')['roundtrip-ollama.ts']);
-  await expect.poll(() => printed, { timeout: 60_000 }).toMatch(/Score: 100.*Watching/s);
+  await expect
+    .poll(() => printed, { timeout: 60_000 })
+    .toMatch(/Score: 100.*Since the last save: \+15 points; now passing: tool-result.*Watching/s);
+  expect(printed.split('Watching')[0].split('\n').length).toBeLessThan(24);
   expect(seen).toEqual([]);
 });
 
+describe('call', () => {
+  test.for([[['{"city":"Tokyo","unit":"fahrenheit"}']], [['city=Tokyo', 'unit=fahrenheit']]])(
+    'runs one tool with %j',
+    async ([args]) => {
+      const { exitCode, stdout } = await run('solution', ['call', 'get_weather', ...args]);
+      expect([exitCode, stdout]).toEqual([0, expect.stringMatching(/It returned.*"temperature": 75/s)]);
+    },
+  );
+
+  test('shows what the tool printed', async () => {
+    const { stdout } = await run('mistakes/printed-not-returned', ['call', 'get_weather', 'city=Paris']);
+    expect(stdout).toMatch(/It printed\n {2}<b>Paris<\/b> 18\n\nIt returned\n {2}nothing/);
+  });
+
+  test('says what the registry holds, and what became of the quotes', async () => {
+    const absent = await run('solution', ['call', 'weather']);
+    expect([absent.exitCode, absent.stdout]).toEqual([
+      1,
+      expect.stringContaining('holds "get_weather" and "get_time"'),
+    ]);
+    const unquoted = await run('solution', ['call', 'get_weather', '{city:Paris}']);
+    expect([unquoted.exitCode, unquoted.stderr]).toEqual([2, expect.stringContaining('name=value')]);
+  });
+});
+
 describe('ask', () => {
+  test('says when the script had to guess', async () => {
+    expect((await run('solution', ['ask', 'What time is it in Narnia?'])).stdout).toContain(
+      'does not know the zone of Narnia',
+    );
+  });
+
+  test.for([
+    ['python/correct/question-as-argument', /1 You advertise +Umbrella in Oslo\?.*city=Oslo(?!.*own question)/s],
+    ['python/correct/question-typed', /1 You advertise +Umbrella in Oslo\?.*city=Oslo(?!.*own question)/s],
+    ['python/correct/plain', /roundtrip_ollama.py asked its own question, "What/],
+  ])('puts the question to %s, or says that it could not', async ([sample, shown], context) => {
+    expect((await run(sample, ['ask', 'Umbrella in Oslo?', '--python', await needPython(context)])).stdout).toMatch(
+      shown,
+    );
+  });
+
   test.for([
     ['ollama', 'call_'],
     ['anthropic', 'toolu_'],
@@ -72,9 +122,12 @@ describe('ask', () => {
 });
 
 describe('experiment', () => {
-  test('descriptions needs a real model', async () => {
-    const { exitCode, stdout, stderr } = await run('solution', ['experiment', 'descriptions']);
-    expect([exitCode, stdout, stderr]).toEqual([2, '', expect.stringContaining('needs a real model')]);
+  test('descriptions without a model shows a recorded run, and says so', async () => {
+    const { exitCode, stdout } = await run('solution', ['experiment', 'descriptions']);
+    expect(stdout).toMatch(
+      /a recorded run of the lab's solution, and not of your code.*Measured with smollm2.*Right choice of tool/s,
+    );
+    expect(exitCode).toBe(0);
   });
 
   test('descriptions reports no difference where there is none', async () => {
@@ -85,11 +138,11 @@ describe('experiment', () => {
 
   test('descriptions reports the difference where there is one', async () => {
     const calls = (request) =>
-      request.tools[0].definition.includes('current weather')
+      request.tools[0].description.includes('current weather')
         ? sensibleCalls(request)
         : [{ name: 'get_time', args: {} }];
     const { stdout } = await run('solution', ['experiment', 'descriptions'], (await mockOllama({ calls })).env);
-    expect(stdout).toMatch(/Right choice of tool +5 of 8 +0 of 8.*Your description did better, by 1 of 8/s);
+    expect(stdout).toMatch(/Right choice of tool +5 of 8 +0 of 8.*The full description did better, by 1 of 8/s);
   });
 
   test('chatty shows eight x a token, paid again on each call', async () => {

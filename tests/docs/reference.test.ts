@@ -2,13 +2,12 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hintsFor } from '../../checks/mistakes/index.ts';
-import { RUBRIC } from '../../checks/rubric.ts';
 import { KB, LIMITS, MB } from '../../graders/base/limits.ts';
 import { packagePath } from '../../graders/base/package.ts';
+import { CATALOGUE } from '../../graders/labs.ts';
+import { readSample, samplesUnder } from '../../graders/prove/samples.ts';
 import { markdownText } from '../../graders/render/escape.ts';
 import { blocks, table } from '../../graders/render/markdown.ts';
-import { typescript } from '../../graders/run/typescript/index.ts';
 import { read } from '../support/cli.ts';
 
 const STATUSES = [
@@ -22,38 +21,62 @@ const STATUSES = [
   ['`error`', "The grader's or the machine's fault. The score is then null, never zero."],
 ];
 
-test('the page of checks is current', async () => {
-  const code = (id) => `\`${id}\``;
-  const checks = RUBRIC.map(({ id, tier, points, step, needs, title }) => [
+const code = (id) => `\`${id}\``;
+
+function labBlocks({ id: lab, title, checks }) {
+  const rows = checks.map(({ id, tier, points, step, needs, title: claim }) => [
     code(id),
     tier,
     points,
     step,
-    needs.map((need) => code(need.id)).join(', '),
-    title,
+    needs.map(code).join(', '),
+    claim,
   ]);
-  const mistakes = Object.entries(hintsFor(typescript.words)).map(([name, hint]) => [code(name), markdownText(hint)]);
+  const examples = new Map();
+  for (const folder of samplesUnder(packagePath('fixtures', lab))) {
+    const { about, expect: pinned } = readSample(folder) ?? {};
+    const [mistake] = Object.values(pinned?.failed ?? {});
+    if (
+      mistake &&
+      folder.includes('mistakes') &&
+      (folder.endsWith(mistake) || !examples.has(mistake)) &&
+      !examples.get(mistake)?.isNamedFor
+    ) {
+      examples.set(mistake, { about, isNamedFor: folder.endsWith(mistake) });
+    }
+  }
+  const mistakes = [...examples.keys()]
+    .sort()
+    .map((mistake) => [code(mistake), markdownText(examples.get(mistake).about)]);
+  return [
+    `## ${title}`,
+    table(['Check', 'Tier', 'Points:', 'Lab step', 'Needs', 'Passes when'], rows),
+    table(['Mistake code', 'For example'], mistakes),
+  ];
+}
+
+test('the page of checks is current', async () => {
   const page = blocks(
     '# Checks and mistake codes',
-    'Generated from `checks/` by `npm test -- reference -u`. [The handout](lab.md) states what each check asks of a learner.',
-    '## Checks',
-    table(['Id', 'Tier', 'Points:', 'Lab step', 'Needs', 'Passes when'], checks),
+    'Generated from the labs and their samples by `npm test -- reference -u`. Check ids and mistake codes never change. A hint is built from the evidence, so one code has several wordings.',
     '## Statuses',
     table(['Status', 'Means'], STATUSES),
-    '## Mistake codes',
-    "The codes are stable. Each hint is shown with TypeScript's names; a Python submission gets Python's.",
-    table(['Code', 'Hint'], mistakes),
+    ...CATALOGUE.labs.flatMap(labBlocks),
   );
   await expect(`${page}\n`).toMatchFileSnapshot(packagePath('docs/checks.md'));
 });
 
-test('the manual states every limit', () => {
+test('the manual has a row for each limit, with its value, and for no other', () => {
   const section = /## Limits\n(.*?)(\n## |$)/s.exec(read(packagePath('docs/running.md')))[1];
-  for (const [name, value] of Object.entries(LIMITS)) {
+  const rows = [...section.matchAll(/^\| `(\w+)` \| ([\d,]+(?: [KM]B| s)?)[ |]/gm)].map(([, name, value]) => [
+    name,
+    value,
+  ]);
+  const stated = Object.entries(LIMITS).map(([name, value]) => {
     const size = value >= MB ? `${value / MB} MB` : `${value / KB} KB`;
-    const stated = /Bytes/.test(name) ? size : `${value.toLocaleString('en')} ${/Seconds/.test(name) ? 's' : ''}`;
-    expect(section, name).toContain(`| ${stated}`);
-  }
+    return [name, /Bytes/.test(name) ? size : `${value.toLocaleString('en')}${/Seconds/.test(name) ? ' s' : ''}`];
+  });
+  expect(Object.fromEntries(rows)).toEqual(Object.fromEntries(stated));
 });
 
 test('every link between pages leads somewhere', () => {

@@ -43,6 +43,20 @@ describe.for([false, true])('a real client, with stream: %s', (stream) => {
     expect(second.usage.prompt_tokens).toBeGreaterThan(first.usage.prompt_tokens);
   });
 
+  test('openai, on /v1/responses', async () => {
+    const { responses } = new OpenAI({ baseURL: `${(await scriptedEndpoint()).url}/v1`, apiKey: 'none' });
+    function chat(input) {
+      const body = { model: 'm', input, tools: [{ type: 'function', ...WEATHER_SCHEMA.function }] };
+      return stream ? responses.stream(body).finalResponse() : responses.create(body);
+    }
+    const first = await chat([question]);
+    const [call] = first.output;
+    expect([call.id === call.call_id, JSON.parse(call.arguments)]).toEqual([false, TOKYO]);
+    const second = await chat([question, call, { type: 'function_call_output', call_id: call.call_id, output: '75' }]);
+    expect(second.output[0].content[0].text).toMatch(ANSWER);
+    expect(second.usage.input_tokens).toBeGreaterThan(first.usage.input_tokens);
+  });
+
   test('@anthropic-ai/sdk', async () => {
     const client = new Anthropic({ baseURL: (await scriptedEndpoint()).url, apiKey: 'none' });
     const tools = [{ name: 'get_weather', input_schema: WEATHER_SCHEMA.function.parameters }];

@@ -6,10 +6,21 @@ import { WIRES } from '../../graders/endpoint/wires/index.ts';
 import { scriptedEndpoint } from '../support/servers.ts';
 
 const KEYS =
-  'model messages role content tool_calls tool_call_id function name arguments tools parameters properties type text id input input_schema tool_use_id system choices message usage stream toString'.split(
+  'model messages role content tool_calls tool_call_id function name arguments tools parameters properties type text id input input_schema tool_use_id system choices message usage stream toString output call_id format schema'.split(
     ' ',
   );
-const WORDS = ['user', 'assistant', 'tool', 'text', 'tool_use', 'tool_result', 'object', '{}'];
+const WORDS = [
+  'user',
+  'assistant',
+  'tool',
+  'text',
+  'tool_use',
+  'tool_result',
+  'object',
+  '{}',
+  'function_call',
+  'function_call_output',
+];
 
 /** Any JSON, weighted towards the keys and words that the decoders look for. */
 const { value } = fc.letrec((tie) => ({
@@ -25,7 +36,15 @@ const message = fc.record(
   { role: fc.oneof(fc.constantFrom(...WORDS), value), content: value, tool_calls: value },
   { requiredKeys: [] },
 );
-const body = fc.oneof(value, fc.record({ model: value, messages: fc.array(message, { maxLength: 4 }), tools: value }));
+const body = fc.oneof(
+  value,
+  fc.record({
+    model: value,
+    input: fc.array(fc.oneof(message, value), { maxLength: 4 }),
+    messages: fc.array(message, { maxLength: 4 }),
+    tools: value,
+  }),
+);
 
 test.for(Object.keys(WIRES))('the %s decoders read any JSON', (name) => {
   const property = fc.property(body, (generated) => {

@@ -25,13 +25,15 @@ test('the grader chooses the model, and forwards no long unbroken run', async ()
   expect(longest).toBeLessThan(500);
 });
 
-test.for(['correct/ollama-client-streamed', 'correct/openai-client-streamed', 'correct/plain'])(
-  '%s passes live',
-  async (sample) => {
-    const { env } = await mockOllama();
-    expect(statuses((await grade(repository(sample), [], env)).checks)).toEqual(['passed', 'passed', 'passed']);
-  },
-);
+test.for([
+  'correct/ollama-client-streamed',
+  'correct/openai-client-streamed',
+  'correct/responses-api',
+  'correct/plain',
+])('%s passes live', async (sample) => {
+  const { env } = await mockOllama();
+  expect(statuses((await grade(repository(sample), [], env)).checks)).toEqual(['passed', 'passed', 'passed']);
+});
 
 test('--live off sends nothing, and auto waits for the scripted twin', async () => {
   const { env, seen } = await mockOllama();
@@ -72,6 +74,33 @@ test.for([
   const { checks, exitCode } = await grade(repository('correct/plain'), [], (await mockOllama(behaviour)).env);
   expect(checks['live-roundtrip']).toMatchObject({ status: 'skipped', message: expect.stringContaining(reason) });
   expect(exitCode).toBe(0);
+});
+
+test.for([
+  ['lists its running models oddly', { odd: { '/api/ps': [200, { models: {} }] } }],
+  ['gives its calls no id', { rewrite: (text) => text.replace(/"id":"call_\w+",/g, '') }],
+])('a server that %s costs the solution nothing', async ([, behaviour]) => {
+  const { checks, result } = await grade(repository('solution'), [], (await mockOllama(behaviour)).env);
+  expect([result.score, ...statuses(checks)]).toEqual([100, 'passed', 'passed', 'passed']);
+});
+
+test("a server's own failure is not called a missing model", async () => {
+  const { env } = await mockOllama({ odd: { '/api/show': [500, { error: 'out of memory' }] } });
+  const { checks, result } = await grade(repository('solution'), [], env);
+  expect([result.score, checks['live-time'].message]).toEqual([
+    100,
+    expect.stringMatching(/^(?!.*ollama pull).*out of memory/),
+  ]);
+});
+
+test('a request not to think reaches the server', async () => {
+  const { env, seen } = await mockOllama();
+  const source = sampleFiles('correct/native-api')['roundtrip-ollama.ts'].replace(
+    'stream: false',
+    'stream: false, think: false',
+  );
+  await grade(repository('solution', { 'roundtrip-ollama.ts': source }), [], env);
+  expect(new Set(seen.map(({ body }) => body.think))).toEqual(new Set([false]));
 });
 
 test('a missing model is named with the command that fetches it', async () => {
@@ -118,6 +147,7 @@ test.for([
   ['box:8080', 'http://box:8080'],
   ['box:80', 'http://box'],
   [':9000', 'http://127.0.0.1:9000'],
+  ['::1', 'http://[::1]:11434'],
   ['0.0.0.0', 'http://127.0.0.1:11434'],
   ['http://box', 'http://box'],
   ['https://box/ollama/', 'https://box/ollama'],

@@ -26,11 +26,11 @@ test('GitHub gets partial credit, the hint, the report and an annotation on the 
   const { exitCode, payload, summary, report, commands } = await onGitHub(repository('mistakes/call-id-mismatch'));
   expect([exitCode, payload.status, summary]).toEqual([0, 'fail', report]);
   expect(payload.tests.filter(({ status }) => status !== 'pass')).toMatchObject([
-    { name: 'tool-result', score: 0, test_code: expect.stringContaining('Hint'), line_no: 25 },
+    { name: 'tool-result', score: 0, test_code: expect.stringContaining('Hint'), line_no: 28 },
   ]);
   expect(commands).toEqual([
     expect.stringMatching(
-      /^::error file=student\/roundtrip-ollama\.ts,line=25,title=tool-result \(call-id-mismatch\)::.*%0A.*Hint/,
+      /^::error file=student\/roundtrip-ollama\.ts,line=28,title=tool-result \(call-id-mismatch\)::.*%0A.*Hint/,
     ),
   ]);
 });
@@ -43,6 +43,23 @@ test.for(['solution', 'correct/plain'])('bonus work neither adds to %s on GitHub
     100,
   ]);
   expect(commands.filter((line) => line.startsWith('::error'))).toEqual([]);
+});
+
+test('a note reaches every platform', async () => {
+  const folder = repository('correct/other-port');
+  const { commands, summary } = await onGitHub(folder);
+  expect(commands).toEqual([
+    expect.stringMatching(/^::warning file=student\/roundtrip-ollama\.ts,line=16,title=Note \(other-port\)::.*14134/),
+  ]);
+  await grade(folder, ['--platform', 'gradescope']);
+  const { stdout } = await grade(folder, ['--platform', 'classroom50']);
+  for (const text of [
+    summary,
+    stdout,
+    read(folder, 'release-body.md'),
+    readJson(folder, 'reports/results.json').output,
+  ])
+    expect(text).toContain('port 14134');
 });
 
 test("a learner's text issues no workflow command, and writes no output", async () => {

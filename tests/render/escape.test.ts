@@ -5,7 +5,7 @@ import { sampleFiles } from '../../fixtures/samples.ts';
 import { codeBlock, codeSpan, markdownText, mermaidText, terminalText } from '../../graders/render/escape.ts';
 import { table } from '../../graders/render/markdown.ts';
 import { renderReport } from '../../graders/render/report.ts';
-import { renderOne } from '../../graders/render/terminal.ts';
+import { renderOnly } from '../../graders/render/terminal.ts';
 import { gradeFiles } from '../support/samples.ts';
 
 const MARKUP = [
@@ -84,7 +84,7 @@ test('markup in everything that a submission controls changes no element of its 
     return gradeFiles({ ...sampleFiles('solution'), 'roundtrip-ollama.ts': roundTrip, 'reflection.md': reflection });
   }
   const [plain, hostile] = await Promise.all(['plain', MARKUP.join(' ')].map(gradeSaying));
-  expect(tagsOf(renderReport(hostile))).toEqual(tagsOf(renderReport(plain)));
+  expect(tagsOf(renderReport(hostile.result))).toEqual(tagsOf(renderReport(plain.result)));
   // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape sequence is what must not get through
-  expect(renderOne(hostile, 'tool-run')).not.toMatch(/\x1b\[2J|::|##\[/);
+  expect(renderOnly(hostile.result, ['tool-run'])).not.toMatch(/\x1b\[2J|::|##\[/);
 });

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
+import { PACKAGES } from '../../graders/run/typescript/kit.ts';
 import { folderWith, grade, repository, withoutSandbox } from '../support/cli.ts';
 import { needBubblewrap, needPosix } from '../support/needs.ts';
 import { listen } from '../support/servers.ts';
@@ -24,7 +25,7 @@ async function outcomesOf(attempts, env) {
       return { answer: JSON.stringify(seen) };
     }`;
   const { evidence } = await grade(repository('solution', { 'roundtrip-anthropic.ts': source }), [], env);
-  return JSON.parse(evidence.trips.anthropicTokyo[0].answer);
+  return JSON.parse(evidence.runs.anthropicFirst[0].outcome.value.answer);
 }
 
 const quoted = JSON.stringify;
@@ -38,7 +39,7 @@ test('under bubblewrap a submission has its own files and no others', async (con
     solution: `fs.readFileSync(${quoted(SOLUTION)})`,
     other: `fs.readFileSync(${quoted(join(other, 'secret.txt'))})`,
     writeOther: `fs.writeFileSync(${quoted(join(other, 'planted.txt'))}, '')`,
-    writeParent: `fs.writeFileSync('../planted.txt', '')`,
+    writeParent: `fs.writeFileSync('../../planted.txt', '')`,
     writeGrader: `fs.appendFileSync(process.argv[1], '')`,
   });
   expect(seen).toEqual({
@@ -110,12 +111,12 @@ test('a symbolic link to the solution is not followed', async (context) => {
   expect((await grade(folder)).checks['weather-tool'].mistake).toBe('missing-file');
 });
 
-test("a submission's own packages, settings and .env are not used", async () => {
-  const tools = `import 'dotenv/config';\nif (process.env.FROM_DOTENV) throw new Error('read');\n${sampleFiles('solution')['tools.ts']}`;
+test("a submission's own packages and settings are not used, and its .env is read without its secrets", async () => {
+  const tools = `import 'dotenv/config';\nif (process.env.FROM_DOTENV !== '1' || process.env.MY_TOKEN === 'hunter2') throw new Error('read');\n${sampleFiles('solution')['tools.ts']}`;
   const { result } = await grade(
     repository('solution', {
       'tools.ts': tools,
-      '.env': 'FROM_DOTENV=1',
+      '.env': 'FROM_DOTENV=1\nMY_TOKEN=hunter2',
       'package.json': '{ broken',
       'tsconfig.json': '{"extends": "./absent.json"}',
       'node_modules/@anthropic-ai/sdk/index.js': 'throw new Error("their own copy");',
@@ -125,8 +126,10 @@ test("a submission's own packages, settings and .env are not used", async () => 
 });
 
 test('the packages that the lab provides all load', async () => {
-  const imports = `import chalk from 'chalk'; import { execa } from 'execa'; import Ajv from 'ajv';
-    if (chalk.red('x') !== 'x' || typeof execa !== 'function' || !new Ajv().validate({ type: 'string' }, '')) throw 1;\n`;
+  const imports = PACKAGES.map(
+    (name, index) => `import * as p${index} from '${name}'; if (Object.keys(p${index}).length === 0) throw 1;\n`,
+  ).join('');
+  expect(PACKAGES).toEqual(expect.arrayContaining(['openai', 'zod']));
   const { result } = await grade(repository('solution', { 'tools.ts': imports + sampleFiles('solution')['tools.ts'] }));
   expect(result.score).toBe(100);
 });

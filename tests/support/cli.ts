@@ -39,11 +39,7 @@ export async function grade(folder, args = [], env = {}) {
   return { exitCode, stdout, stderr, result, checks, report, evidence: JSON.parse(evidence) };
 }
 
-/** What a sample pins. */
-export function verdictOf({ score, bonus, checks }) {
-  const failures = checks.filter(({ status }) => status === 'failed');
-  return { score, bonus, failed: Object.fromEntries(failures.map(({ id, mistake }) => [id, mistake])) };
-}
+export { verdictOf } from '../../graders/prove/prove.ts';
 
 /** The environment of a system that installs bubblewrap and forbids it. */
 export async function withoutSandbox() {

@@ -19,7 +19,7 @@ export const needPosix = (context) => need(context, process.platform !== 'win32'
 /** The real server and model that `npm run with-ollama` has set up. */
 export function needOllama(context) {
   const model = process.env.TOOLGRADE_TEST_MODEL;
-  need(context, model, 'needs a real Ollama (npm run with-ollama -- npm test)');
+  need(context, model, 'needs a real Ollama (npm run with-ollama -- npm run test:all)');
   if (model === 'unavailable') context.skip('needs a model, which could not be downloaded');
   return { model, OLLAMA_HOST: process.env.OLLAMA_HOST };
 }
@@ -27,8 +27,8 @@ export function needOllama(context) {
 /** An interpreter with the lab's packages, found once. */
 export async function needPython(context) {
   const python = process.env.TOOLGRADE_TEST_PYTHON ?? 'python3';
-  const { modules = [], hasZones } = await findInterpreter(python).catch(() => ({}));
-  const hasAll = hasZones && [...PACKAGES.keys()].every((name) => modules.includes(name));
+  const { modules = [], hasZones } = await findInterpreter([python], PACKAGES).catch(() => ({}));
+  const hasAll = hasZones && PACKAGES.every((name) => modules.includes(name));
   need(context, hasAll, 'needs Python with the packages in templates/requirements.txt (or TOOLGRADE_TEST_PYTHON)');
   return python;
 }

@@ -2,15 +2,23 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { CASES } from '../../checks/cases.ts';
 import { scriptedModel, scriptedReply } from '../../graders/endpoint/script.ts';
 import { serve } from '../../graders/endpoint/server.ts';
 import { WIRES } from '../../graders/endpoint/wires/index.ts';
 import { Recorder } from '../../graders/run/recorder.ts';
 
+export const ASKS_FOR_TOKYO = {
+  tools: ['get_weather'],
+  turns: [[{ name: 'get_weather', args: { city: 'Tokyo', unit: 'fahrenheit' } }]],
+  answer: 'That is the weather right now.',
+};
+
 /** The scripted endpoint on a loopback port, for one conversation. */
-export async function scriptedEndpoint(script = CASES.tokyo) {
-  const recorder = new Recorder({ halt() {} }, scriptedModel(script, 'seed'), 'function');
+export async function scriptedEndpoint(script = ASKS_FOR_TOKYO) {
+  const recorder = new Recorder(
+    { halt() {}, stopwatch: { modelWaits: 0 } },
+    { model: scriptedModel({ script, usualCalls: () => [] }, 'seed'), models: ['m'] },
+  );
   const { address, close } = await serve(() => recorder);
   onTestFinished(close);
   return { url: `http://127.0.0.1:${address}`, exchanges: recorder.current.exchanges };
@@ -34,13 +42,21 @@ export function sensibleCalls({ messages }) {
 }
 
 /** Stands in for Ollama where a test needs it to behave in a way that a real one cannot be made to. */
-export async function mockOllama({ calls = sensibleCalls, window = 4096, capabilities = ['tools'], before } = {}) {
+export async function mockOllama({
+  calls = sensibleCalls,
+  window = 4096,
+  capabilities = ['tools'],
+  before,
+  odd = {},
+  rewrite = (text) => text,
+} = {}) {
   const seen = [];
   const OLLAMA_HOST = await listen(async (incoming, response) => {
     const body = incoming.method === 'POST' ? await json(incoming) : {};
     const send = (status, value) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
     const wire = Object.values(WIRES).find(({ path }) => path === incoming.url);
+    if (odd[incoming.url]) return send(...odd[incoming.url]);
     if (!wire) {
       if (body.model && body.model !== 'qwen2.5:7b') return send(404, { error: `model '${body.model}' not found` });
       return send(200, { version: '0.24.0', capabilities, models: [{ name: 'qwen2.5:7b', context_length: window }] });
@@ -51,7 +67,7 @@ export async function mockOllama({ calls = sensibleCalls, window = 4096, capabil
     const request = wire.readRequest(body, {});
     const reply = scriptedReply(request, 'mock', calls(request), 'The mock has spoken.');
     const capped = { ...reply, inputTokens: Math.min(reply.inputTokens, window) };
-    return send(200, JSON.parse(wire.writeReply(capped, request, body).text));
+    return send(200, JSON.parse(rewrite(wire.writeReply(capped, request, body).text)));
   });
   return { env: { OLLAMA_HOST }, seen };
 }

@@ -18,6 +18,7 @@ const STOPS = [
   'request-limit',
   'output-flood',
   'memory-limit',
+  'disk-limit',
 ];
 const solution = sampleFiles('solution');
 
@@ -53,7 +54,7 @@ describe.concurrent.for(['bubblewrap', 'process'])('with %s isolation', (isolati
     const files = { 'roundtrip-anthropic.ts': `${spawning}throw new Error('after the spawn');` };
     const { result, evidence } = await grade(repository('solution', files), [], env);
     expect(result.score).toBe(100);
-    expect(evidence.trips.anthropicTokyo[0].output).toContain('started number');
+    expect(evidence.runs.anthropicFirst[0].output).toContain('started number');
     await context.expect.poll(() => processesIn(env.TMPDIR), { timeout: 10_000 }).toEqual([]);
   });
 
@@ -91,7 +92,7 @@ test('a function that has hung twice is not run again', async () => {
     ...under('student', { ...solution, 'roundtrip-ollama.ts': 'export function roundTrip() { for (;;); }' }),
     'toolgrade.config.json': '{"timeLimitSeconds": 2}',
   });
-  const outcomes = Object.values((await grade(folder)).evidence.trips).map(([{ outcome }]) => outcome);
-  expect(outcomes.filter(({ cause, untried }) => cause === 'time-limit' && !untried)).toHaveLength(2);
-  expect(outcomes.filter(({ untried }) => untried).length).toBeGreaterThan(10);
+  const outcomes = Object.values((await grade(folder)).evidence.runs).map(([{ outcome }]) => outcome);
+  expect(outcomes.filter(({ cause, wasLeftOut }) => cause === 'time-limit' && !wasLeftOut)).toHaveLength(2);
+  expect(outcomes.filter(({ wasLeftOut }) => wasLeftOut).length).toBeGreaterThan(10);
 });

@@ -1,14 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { filesIn, sampleFiles, sampleNamed, samplesIn } from '../../fixtures/samples.ts';
+import { filesIn, sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { gradeClass } from '../support/class.ts';
 import { folderWith, grade, repository, under, withoutSandbox } from '../support/cli.ts';
 import { needBubblewrap, needPosix, needProgram, needPython } from '../support/needs.ts';
 import { processesIn } from '../support/processes.ts';
-import { expectPinnedVerdict } from '../support/samples.ts';
 import { mockOllama } from '../support/servers.ts';
 
 const PLAIN = 'python/correct/plain';
@@ -28,18 +27,6 @@ describe.concurrent('samples', () => {
       expect(result).toMatchObject({ score: 100, bonus: 20, language: 'Python', isolation });
     },
   );
-
-  test.for(samplesIn('python/correct'))('%s scores 100, with or without a sandbox', async (name, context) => {
-    const python = await needPython(context);
-    expect((await expectPinnedVerdict(name, { python })).result.score).toBe(100);
-    await expectPinnedVerdict(name, { python, isolation: 'process' });
-  });
-
-  test.for(samplesIn('python/mistakes'))('%s gets the mistake code of its TypeScript twin', async (name, context) => {
-    const { result } = await expectPinnedVerdict(name, { python: await needPython(context) });
-    const twin = sampleNamed(`mistakes/${basename(name)}`).expect.failed;
-    expect(result.checks.find(({ status }) => status === 'failed').mistake).toBe(Object.values(twin)[0]);
-  });
 });
 
 test("hints use Python's names, and an error points to the learner's line", async (context) => {
@@ -104,7 +91,7 @@ print(os.environ.get("COURSE_SECRET"))`;
     const env = { TMPDIR: folderWith(), COURSE_SECRET: 'x', ...(isolation === 'process' && (await withoutSandbox())) };
     const { evidence } = await gradeWith(context, repository(PLAIN, { 'roundtrip_anthropic.py': script }), env);
     const reading = isolation === 'process' ? 'opened' : 'refused';
-    expect(evidence.trips.anthropicTokyo[0].output).toBe(`opened\nrefused\n${reading}\nNone\n`);
+    expect(evidence.runs.anthropicFirst[0].output).toBe(`opened\nrefused\n${reading}\nNone\n`);
     expect(readdirSync(other)).toEqual(['secret.txt']);
     await expect.poll(() => processesIn(env.TMPDIR), { timeout: 10_000 }).toEqual([]);
   });

@@ -1,12 +1,9 @@
-// To refresh the example report: UPDATE=1 npm run with-ollama -- npm test -- live/real
+// To refresh the example report: UPDATE=1 npm run with-ollama -- npm run test:all -- live/real
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../graders/base/package.ts';
-import { DEFAULT_SETTINGS } from '../../graders/course/settings.ts';
-import { renderReport } from '../../graders/render/report.ts';
-import { judge } from '../../graders/result/judge.ts';
-import { grade, readJson, repository } from '../support/cli.ts';
+import { grade, repository } from '../support/cli.ts';
 import { needOllama, needPython } from '../support/needs.ts';
 
 const EXAMPLE = packagePath('reports/example');
@@ -36,14 +33,4 @@ test("live-anthropic passes against Ollama's /v1/messages", slow, async (context
   const env = { ANTHROPIC_API_KEY: 'none', ANTHROPIC_BASE_URL: `http://${OLLAMA_HOST}` };
   const { checks } = await grade(repository('solution'), ['--live', 'off', '--live-anthropic', '--model', model], env);
   expect(unpassed(checks, ['live-anthropic'])).toEqual([]);
-});
-
-test("the example is today's report of the solution's recorded live run", async () => {
-  const [result, evidence] = ['result.json', 'evidence.json'].map((name) => readJson(EXAMPLE, name));
-  const checks = judge(evidence, DEFAULT_SETTINGS);
-  expect(checks).toEqual(result.checks);
-  expect(checks.filter(({ id, status }) => LIVE.includes(id) && status === 'passed')).toHaveLength(3);
-  await expect(renderReport({ result, evidence })).toMatchFileSnapshot(join(EXAMPLE, 'report.md'));
-  const today = await grade(repository('solution'));
-  expect(result.submissionHash).toBe(today.result.submissionHash);
 });
