@@ -13,7 +13,7 @@ import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts
 import { resultLost, resultSameAsIn } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { notAskedForTool } from '../mistakes/round-trip.ts';
-import { eachTripOf, ordinaryTrips, toolTripOf } from '../reading/trips.ts';
+import { answeredTrips, ordinaryTrips, toolTripOf } from '../reading/trips.ts';
 
 const step = 'Step 3';
 
@@ -79,13 +79,10 @@ export function roundTripChecks({ ordinary }: SharedCases): Check[] {
       cases: ordinary,
       judge(seen) {
         const [first, second] = ordinaryTrips(seen);
-        const sameScript = eachTripOf(seen.secondTrip, seen.probes).filter(
-          ({ file, results }) => file === second.file && results.length > 0,
-        );
         return (
           firstOf([first, second], [notAskedForTool, noResult, pairingBroken, resultLost]) ??
           resultSameAsIn(first)(second) ??
-          firstOf(sameScript, [pairingBroken])
+          firstOf(answeredTrips(seen), [pairingBroken])
         );
       },
     }),

@@ -7,7 +7,7 @@ import { notAskedForTool } from '../mistakes/round-trip.ts';
 import { schemaUnusable } from '../mistakes/schema.ts';
 import { noClockTime, timeFrozen, timeIsWrong, timeProbesOf } from '../mistakes/time.ts';
 import { EXPORTS, schemaIn, TIME_TOOL } from '../reading/schemas.ts';
-import { eachTripOf, ordinaryTrips } from '../reading/trips.ts';
+import { answeredTrips, eachTripOf, ordinaryTrips } from '../reading/trips.ts';
 
 const step = 'Step 3, independent stage';
 /** No zone is this far from another, so a time that is read too early passes for none. */
@@ -53,8 +53,8 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
     },
     judge(seen) {
       const trips = ordinaryTrips(seen);
-      // Pairing that is broken everywhere has already cost tool-result.
-      const pairing = firstOf(trips, [noResult, pairingBroken]) ? [] : [pairingBroken];
+      // Pairing that is broken in the ordinary case has already cost tool-result.
+      const pairing = firstOf([...trips, ...answeredTrips(seen)], [noResult, pairingBroken]) ? [] : [pairingBroken];
       return (
         unlessOnePasses(eachTripOf(seen.timeTrip, seen.probes), [
           notAskedForTool,

@@ -84,6 +84,14 @@ const argumentsNotParsed = mistake<Astray>({
   code: 'arguments-not-parsed',
   step: 3,
   detect(trip) {
+    if (
+      Object.values({ ...asObject(trip.ran.args), whole: trip.ran.args }).some(
+        (value) => typeof parseJson(asText(value)) === 'string',
+      )
+    ) {
+      const hint = `The arguments are already a string of JSON, and ${trip.words.stringify} wraps that in more quotes. ${trip.words.parse} goes the other way.`;
+      return { ...inRun(trip, 'The arguments were turned into JSON, and not out of it.'), hint };
+    }
     if (isUnparsed(trip.ran.args)) return inRun(trip, 'The tool was given its arguments as one string.');
     return (
       isObject(trip.ran.args) &&

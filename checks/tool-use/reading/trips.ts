@@ -57,6 +57,10 @@ export const ordinaryTrips = ({ firstTrip, secondTrip, probes }: Ordinary): [Too
 export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): ToolTrip[] =>
   seen.everyRun.map((run) => toolTripOf(run, probes));
 
+/** The ordinary case in each conversation of the main script that sends a result back. */
+export const answeredTrips = ({ secondTrip, probes }: Ordinary): ToolTrip[] =>
+  eachTripOf(secondTrip, probes).filter(({ file, results }) => file === secondTrip.file && results.length > 0);
+
 const probesOf = ({ probes }: ToolTrip, call: ToolCall): Seen<CallCase>[] =>
   probes.filter(({ case: { key = 'get_weather', args } }) => key === call.name && isDeepStrictEqual(args, call.args));
 
