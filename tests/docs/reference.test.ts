@@ -82,7 +82,9 @@ test('the manual has a row for each limit, with its value, and for no other', ()
 test('every link between pages leads somewhere', () => {
   const pages = [
     packagePath('README.md'),
-    ...readdirSync(packagePath('docs')).map((name) => packagePath('docs', name)),
+    ...readdirSync(packagePath('docs'))
+      .filter((name) => name.endsWith('.md'))
+      .map((name) => packagePath('docs', name)),
   ];
   const links = pages.flatMap((page) =>
     [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)),

@@ -153,7 +153,7 @@ export const TYPESCRIPT_ERRORS: Explanation[] = [
   [
     /Invalid time zone specified: (.*)/,
     (_, zone) =>
-      `The date library was given ${zone} as the zone. It needs the zone's name, such as Asia/Tokyo, taken from the tool's arguments.`,
+      `The date library was given ${zone} as the zone. It needs the zone's IANA name, taken from the tool's arguments.`,
   ],
   [
     /Converting circular structure/,

@@ -3,7 +3,7 @@ import type { Submission } from '../../submission/submission.ts';
 const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx', '.json'];
 
 /**
- * The submission's file that `path` means. As with tsx, `tools.js` may mean `tools.ts` and `tools` either; as on
+ * The submission's file that `path` means. As with tsx, `main.js` may mean `main.ts` and `tools` either; as on
  * macOS and Windows, letter case does not matter.
  */
 export function findModule({ files }: Submission, path: string): string | undefined {

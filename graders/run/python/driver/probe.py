@@ -20,7 +20,7 @@ def has_zones() -> bool:
     from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
     try:
-        return bool(ZoneInfo("Asia/Tokyo"))
+        return bool(ZoneInfo("Etc/GMT+1"))
     except ZoneInfoNotFoundError:
         return False
 
