@@ -4,8 +4,7 @@ import { createRequire } from 'node:module';
 import { join, posix } from 'node:path';
 import { packagedText } from '../authoring/templates.ts';
 import { InputError } from '../base/errors.ts';
-import { hashOf } from '../base/hash.ts';
-import { manifest, packagePath } from '../base/package.ts';
+import { packagePath } from '../base/package.ts';
 import type { Files } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
 import type { Settings } from '../course/settings.ts';
@@ -29,16 +28,14 @@ export async function cargoOf(course: Course, folder: string): Promise<Cargo> {
   const at = (name: string): string => posix.join(folder, name);
   const packages = (lab.languages.typescript?.packages ?? []).map((name) => [name, installedVersion(name, course)]);
   const requirements = (lab.languages.python?.packages ?? []).map((name) => `${distributionOf(name)}\n`);
-  const tarball = await packGrader();
-  // npm keeps the copy that it has installed for as long as the file's name and the version stay the same.
-  const tarballPath = at(`toolgrade-${manifest.version}-${hashOf([tarball]).slice(0, 10)}.tgz`);
+  const grader = await packGrader();
   return {
     files: {
-      [tarballPath]: tarball,
+      [at(grader.name)]: grader.tarball,
       [at('requirements.txt')]: packagedText('templates/requirements.txt') + requirements.join(''),
       ...(module && { [at(MODULE_FILE)]: module.code }),
     },
-    dependencies: { ...Object.fromEntries(packages), toolgrade: `file:${tarballPath}` },
+    dependencies: { ...Object.fromEntries(packages), toolgrade: `file:${at(grader.name)}` },
     settings: { lab: module ? `./${at(MODULE_FILE)}` : lab.id, points, timeLimitSeconds, model },
   };
 }
