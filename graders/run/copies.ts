@@ -9,7 +9,7 @@ import { isCode, type Submission, textOf } from '../submission/submission.ts';
 import type { Program } from './language.ts';
 
 /** Files by their paths from the folder that a run starts in. A path that ends with a slash is an empty folder. */
-export type WorldFiles = Record<string, string | { linkTo: string }>;
+export type WorldFiles = Record<string, string | { linkTo: string } | { executable: string }>;
 
 /** A file that a run made, altered or removed. `path` is from the folder that it started in. */
 export interface FileChange {
@@ -156,6 +156,8 @@ export class Copies {
       const target = join(this.#staging, path);
       fs.mkdirSync(path.endsWith('/') ? target : dirname(target), { recursive: true });
       if (typeof entry === 'object' && 'linkTo' in entry) fs.symlinkSync(entry.linkTo, target, 'junction');
+      else if (typeof entry === 'object' && 'executable' in entry)
+        fs.writeFileSync(target, entry.executable, { mode: 0o755 });
       else if (!path.endsWith('/')) fs.writeFileSync(target, entry);
     }
   }
