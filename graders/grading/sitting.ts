@@ -1,4 +1,6 @@
 // Sets a submission up to run in one language, for a grading or for a command that only explores.
+import { MachineError } from '../base/errors.ts';
+import { inWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import { Trials } from '../evidence/trials.ts';
 import { casesOf } from '../lab/check.ts';
@@ -7,7 +9,7 @@ import { confirmMachine } from '../run/control.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { Runner } from '../run/runner.ts';
-import { bestIsolation, type Isolation } from '../run/sandbox.ts';
+import { bestIsolation, type Isolation, missingPrograms } from '../run/sandbox.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 
 export interface SittingOptions {
@@ -61,6 +63,11 @@ export async function withSitting<Value>(
   use: (sitting: Sitting) => Promise<Value>,
 ): Promise<Value> {
   const { lab, settings, module } = course;
+  const missing = missingPrograms(lab.programs ?? []);
+  if (missing.length > 0) {
+    const advice = 'Nothing was scored. Grade it on Linux, macOS or WSL.';
+    throw new MachineError(`The lab ${lab.id} runs ${inWords(missing)}, which this machine does not have. ${advice}`);
+  }
   const binding = lab.languages[language] as Binding;
   const python = settings.python === undefined ? undefined : [settings.python].flat();
   const languageOptions = { python, packages: binding.packages ?? [], packageFolder: module?.folder };

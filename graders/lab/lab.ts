@@ -77,6 +77,8 @@ export interface Lab {
   languages: Partial<Record<LanguageName, Binding>>;
   /** In the order in which they are run and shown. */
   checks: Check[];
+  /** The system's programs that its cases have a submission run. On a machine that lacks one, nothing is scored. */
+  programs?: string[];
   /** By default the model asks for nothing outside a case. */
   usualCalls?: UsualCalls;
   sections?: ((graded: Graded) => Section | undefined)[];

@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { accessSync, constants } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { KB, LIMITS } from '../base/limits.ts';
 import { DUMMY_KEYS } from '../submission/secrets.ts';
@@ -57,6 +57,10 @@ const APART = [
 const READ_ONLY = ['--remount-ro', '/dev', '--remount-ro', '/'];
 /** Without `no_proxy`, Python takes the system's proxy on Windows and macOS. */
 const ENVIRONMENT = { PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', no_proxy: '*' };
+
+/** Those of `programs` that a submission would not find by name. */
+export const missingPrograms = (programs: string[]): string[] =>
+  programs.filter((name) => !ENVIRONMENT.PATH.split(':').some((folder) => existsSync(join(folder, name))));
 
 function bubblewrap(reads: string[], mounts: string[]): string[] {
   return [...APART, ...[...SYSTEM, ...reads].flatMap((path) => ['--ro-bind-try', path, path]), ...mounts, ...READ_ONLY];
