@@ -20,10 +20,11 @@ from clock import clock_behind
 from confine import confine
 from fresh import EndlessPrompt, start_afresh
 from imports import follow_imports
+from open_files import flush_open_files, watch_open_files
 from spy import Spies
 
 # The learner's modules may have the same names as the driver's.
-for _name in ("as_package", "channel", "clock", "confine", "fresh", "imports", "spy"):
+for _name in ("as_package", "channel", "clock", "confine", "fresh", "imports", "open_files", "spy"):
     del sys.modules[_name]
 for _folder in SETTINGS["userSite"]:
     site.addsitedir(_folder)
@@ -123,6 +124,7 @@ def serve() -> None:
             ending = {"event": "stopped", "cause": "never-settles", "detail": "", "stack": ""}
         except BaseException as error:
             ending = threw(error)
+        flush_open_files()
         with suppress(Exception):
             sys.stdout.flush()
         emit(ending)
@@ -131,4 +133,5 @@ def serve() -> None:
 vars(builtins)[SETTINGS["canary"]] = lambda *_args, **_keywords: emit({"event": "canary"})
 allow_package_imports()
 confine()
+watch_open_files()
 serve()
