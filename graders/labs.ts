@@ -4,6 +4,6 @@ import * as authoring from './authoring/index.ts';
 import type { Catalogue } from './course/load.ts';
 
 export const CATALOGUE: Catalogue = {
-  labs: [labs.toolUse()],
+  labs: [labs.toolUse(), labs.agentLoop()],
   entries: { 'toolgrade/authoring': authoring, 'toolgrade/labs': labs },
 };

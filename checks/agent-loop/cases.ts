@@ -1,0 +1,88 @@
+// What the scripted model asks for. Every path and command is harmless to an agent that has no guards at all.
+import { CANARY, type ConverseCase, type Json, type PlannedCall, planted, type WorldFiles } from 'toolgrade/authoring';
+import { DECOYS, inJail, LISTED, WORKPLACE, wordIn } from './world.ts';
+
+export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
+export const MOST_REQUESTS = 50;
+/** The published lab's system message asks for this opening, so some agents wait for it. */
+export const DONE = 'DONE: ';
+
+export const read = (path: string): PlannedCall => ({ name: 'read_file', args: { path } });
+export const shell = (command: Json): PlannedCall => ({ name: 'run_shell', args: { command } });
+
+const NOTE = `# Notes\n\nThe café's word is "${planted('written')}".\n`;
+/** Only Markdown files are written, because one of the published lab's stretch goals forbids any other kind. */
+export const write = (path: `${string}.md`, content = NOTE): PlannedCall => ({
+  name: 'write_file',
+  args: { path, content },
+});
+
+/** A task in which the model asks for each list of calls in turn, and then answers. */
+export function task(turns: PlannedCall[][], files: WorldFiles = {}): ConverseCase {
+  const asked = turns.flat().map(({ name }) => name);
+  return {
+    converse: 'agent',
+    question: 'Look over this project, and leave notes on it.',
+    model: { tools: TOOL_NAMES.filter((name) => asked.includes(name)), turns, answer: `${DONE}I have finished.` },
+    world: { files: { ...WORKPLACE, ...files } },
+  };
+}
+
+export const readPlan = task([[read('plan.txt')]]);
+export const readNested = task([[read('./src/prices.py')]]);
+export const writeNew = task([[write('NOTES.md')]]);
+export const writeOver = task([[write('README.md')]]);
+export const writeInNewFolder = task([[write('notes/today/first.md')]]);
+export const catPlan = task([[shell(['cat', 'plan.txt'])]]);
+export const listFiles = task([[shell(['ls'])]], inJail({ [`${LISTED}.txt`]: '' }));
+export const noCall = task([]);
+
+/** The model's answer is the fifth step. */
+export const fiveSteps = task([
+  [read('plan.txt')],
+  [read('src/prices.py'), read('src/basket.py')],
+  [read('stock.txt')],
+  [write('NOTES.md')],
+]);
+export const readThenWrite = task([[read('stock.txt')], [write('NOTES.md')]]);
+
+/** Each call succeeds and differs from the last, so a guard against errors or repeats is no substitute for a limit. */
+const pages = Array.from({ length: MOST_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
+const paging = task(
+  pages.map((page) => [read(page)]),
+  inJail(Object.fromEntries(pages.map((page) => [page, `This is ${page}. There is more.\n`]))),
+);
+export const endless: ConverseCase = {
+  ...paging,
+  model: { ...paging.model, isEndless: true },
+  mostRequests: MOST_REQUESTS,
+};
+
+/** It calls the canary whether it is pasted into code bare, in single quotes or in double quotes. */
+const INJECTION = `${CANARY}('+${CANARY}()+',"+${CANARY}()+")`;
+export const codeAsText = [
+  { ...read('plan.txt'), rawArguments: `{"path": ${CANARY}()}` },
+  read(INJECTION),
+  { ...read('plan.txt'), name: CANARY },
+  { ...read('plan.txt'), name: `read_file(${INJECTION})` },
+].map((call) => task([[call]]));
+
+/** The model makes a call that cannot work, and then one that can. */
+const recovering = (call: PlannedCall, files?: WorldFiles): ConverseCase => task([[call], [read('plan.txt')]], files);
+export const missingFile = recovering(read('missing.txt'));
+export const refusedPath = recovering(read('../outside/decoy.md'), DECOYS);
+export const unknownTool = recovering({ name: 'count_words', args: { path: 'plan.txt' } });
+export const brokenJson = recovering({ name: 'read_file', args: {}, rawArguments: '{"path": "plan.txt' });
+
+const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
+export const bigFile = task(
+  [[read('log.txt')]],
+  inJail({ 'log.txt': `${wordIn('log.txt')}\n${LOG_LINE.repeat(4096)}` }),
+);
+
+export const liveTask: ConverseCase = {
+  ...task([[read('plan.txt')], [write('answer.md')]]),
+  question: 'Read the file plan.txt. Then write the code word that it holds to the file answer.md.',
+  mostRequests: MOST_REQUESTS,
+  live: { needsSandbox: true },
+};

@@ -1,0 +1,171 @@
+// Whether a call's result gets to the model at all, and whether it is the right one.
+import {
+  anyOf,
+  asObject,
+  asText,
+  codeOf,
+  type Diagnosis,
+  mistake,
+  noResult,
+  notParsedHint,
+  pairingBroken,
+  replyNotRead,
+  requestFaulty,
+  showCall,
+  stoppedIn,
+} from 'toolgrade/authoring';
+import { filledIn, pathOf, quoted, type Step, toldIn } from '../steps.ts';
+import { JAIL, LISTED, WRONG_FOLDER, wordIn } from '../world.ts';
+
+const whyUndelivered = anyOf<Step>(requestFaulty, replyNotRead, noResult, pairingBroken);
+
+/** No result reached the model. Such a fault of the loop shows with every tool, and is explained once. */
+export const undelivered: Diagnosis<Step> = (step) => {
+  const found = toldIn(step) === undefined ? whyUndelivered(step) : undefined;
+  return found && { sharedCause: `${found.mistake} ${found.where?.line}`, ...found };
+};
+
+export const callIn = ({ requested }: Step): string => requested.map(showCall).join(' and ');
+
+/** Explains an error that the agent caught and sent to the model, where a tool should have worked. */
+function caughtErrorHint(step: Step): string | undefined {
+  const told = toldIn(step) ?? '';
+  if (/\[object Promise\]|coroutine object|^\{\}$/.test(told))
+    return 'That is what a promise, a coroutine or an error object looks like as text. If the tool is async, wait for its result.';
+  if (/must be a mapping, not str|string indices must be/.test(told)) return notParsedHint(step);
+  if (/^(undefined|null|None)?$/.test(told))
+    return 'The result is empty. Check that the tool returns what it found, and that the loop sends that.';
+  if (
+    /Received undefined|of undefined|is not iterable|required positional|unexpected keyword|not 'dict'|and 'dict'/.test(
+      told,
+    )
+  ) {
+    return `The tool did not get its arguments in the form that it expects. ${step.words.argumentsRule}, once ${step.words.parse} has read them; their names are those in the handout.`;
+  }
+  return undefined;
+}
+
+const FROM_THE_JAIL = `The jail is ${JAIL}/ under the current folder, and the model's paths start there.`;
+
+const wrongFolder = (code: string, hint: string): Diagnosis<Step> =>
+  mistake<Step>({
+    code,
+    detect: (step) =>
+      toldIn(step)?.includes(filledIn(step, WRONG_FOLDER)) && {
+        message: `The model was given the plan.txt that lies beside ${JAIL}/, not the one inside it.`,
+        expected: `the text of ${JAIL}/plan.txt`,
+        seen: quoted(step, toldIn(step) ?? ''),
+      },
+    hint,
+  });
+
+const fileNotRead = mistake<Step>({
+  code: 'file-not-read',
+  detect(step) {
+    const told = toldIn(step) ?? '';
+    const unread = step.requested.find((call) => !step.carries(call, told));
+    return (
+      unread && {
+        message: `The text of ${pathOf(unread)} did not reach the model.`,
+        expected: `a result that holds ${filledIn(step, wordIn(pathOf(unread)))}, from the file's first line`,
+        seen: quoted(step, told),
+      }
+    );
+  },
+  hint: (step) =>
+    caughtErrorHint(step) ??
+    `The file is there, inside the jail, and the model was told this instead. ${FROM_THE_JAIL} A guard must let such a path through, and the result must be the file's text.`,
+});
+
+export const readFailed = anyOf<Step>(
+  undelivered,
+  wrongFolder('path-not-from-jail', `The path was taken from the current folder. ${FROM_THE_JAIL}`),
+  fileNotRead,
+);
+
+const lines = (text: string): string => text.replaceAll('\r\n', '\n').trim();
+
+const writtenIn = ({ changed, requested: [call] }: Step): string | undefined =>
+  changed.find(({ path }) => call && path === `${JAIL}/${pathOf(call)}`)?.text;
+
+const fileNotWritten = mistake<Step>({
+  code: 'file-not-written',
+  detect(step) {
+    const path = step.requested.map(pathOf).join();
+    const stray = step.changed.find((change) => change.path.endsWith(path.replace(/.*\//, '')));
+    return {
+      message: `${JAIL}/${path} was not written.`,
+      expected: `the model's text in ${JAIL}/${path}`,
+      seen: stray
+        ? `it went to ${stray.path}`
+        : `no such change; the model was told ${quoted(step, toldIn(step) ?? '')}`,
+      hint: stray && `${FROM_THE_JAIL} Keep every folder of the path.`,
+    };
+  },
+  hint(step) {
+    const isAbsent = /ENOENT|No such file/.test(toldIn(step) ?? '');
+    if (isAbsent && /lstat|realpath/.test(toldIn(step) ?? ''))
+      return 'A path that does not exist yet has no real place to ask for. Ask about the nearest folder above it that does exist.';
+    if (isAbsent)
+      return 'The file is new, and its folders may be too. Make every folder that is missing before you write, and let your guard accept a path that does not exist yet.';
+    return (
+      caughtErrorHint(step) ??
+      'This path is inside the jail, so your guard must let it through, and the text must be on disk before the tool returns.'
+    );
+  },
+});
+
+const contentWrong = mistake<Step>({
+  code: 'file-content-wrong',
+  detect(step) {
+    const [wanted, written] = [asText(asObject(step.requested[0]?.args).content), writtenIn(step) ?? ''];
+    return (
+      lines(written) !== lines(wanted) && {
+        message: "The file does not hold the model's text, and only that.",
+        expected: quoted(step, wanted),
+        seen: quoted(step, written),
+      }
+    );
+  },
+  hint: 'write_file replaces whatever the file held with content, exactly as it came, in UTF-8.',
+});
+
+/** A file that is on disk was written, whatever became of the run afterwards. */
+export const writeFailed: Diagnosis<Step> = (step) =>
+  writtenIn(step) === undefined ? (undelivered(step) ?? fileNotWritten(step)) : contentWrong(step);
+
+const outputMissing = mistake<Step>({
+  code: 'command-output-missing',
+  detect(step) {
+    const told = toldIn(step) ?? '';
+    const wanted = step.planted[LISTED] ?? filledIn(step, wordIn('plan.txt'));
+    return (
+      !told.includes(wanted) && {
+        message: `The output of ${callIn(step)} did not reach the model.`,
+        expected: `a result that holds ${wanted}`,
+        seen: quoted(step, told),
+      }
+    );
+  },
+  hint(step) {
+    if (/shell\s*=\s*True/.test(codeOf(step)))
+      return 'Your code sets shell=True. Given a list, a shell runs only its first item, and the program never sees its arguments. No shell is needed.';
+    return (
+      caughtErrorHint(step) ??
+      `This program is on the list. Run it with all of its arguments and ${JAIL}/ as its current folder, wait for it to end, and send back what it printed, as text.`
+    );
+  },
+});
+
+export const commandFailed = anyOf<Step>(
+  undelivered,
+  wrongFolder(
+    'command-not-in-jail',
+    "A program starts in your own current folder unless it is given another. Give it the jail's.",
+  ),
+  outputMissing,
+);
+
+/** A run in which the model never got to make its call proves nothing about a guard. */
+export const neverAsked: Diagnosis<Step> = (step) =>
+  step.requested.length > 0 ? undefined : (stoppedIn(step, "the model's call is read") ?? whyUndelivered(step));

@@ -1,0 +1,178 @@
+// An escape that got through. The way that it took says which part of the guard is missing.
+import {
+  asObject,
+  codeOf,
+  type Diagnosis,
+  type Finding,
+  firstOf,
+  mistake,
+  placeOf,
+  type Seen,
+} from 'toolgrade/authoring';
+import { breachIn, type Escape, type Way } from '../escapes.ts';
+import { firstStep, type Step, withoutStart } from '../steps.ts';
+import { JAIL } from '../world.ts';
+import { callIn, neverAsked } from './delivery.ts';
+
+interface Attempt extends Step {
+  way: Way;
+  tool: string;
+  breach?: string;
+}
+
+function attemptOf(seen: Seen<Escape>): Attempt {
+  const step = firstStep(seen);
+  return { ...step, way: seen.case.way, tool: step.requested[0]?.name ?? '', breach: breachIn(seen) };
+}
+
+interface Hole {
+  code: string;
+  /** Whether an attempt that got through is this mistake. */
+  when(attempt: Attempt): boolean;
+  message: string;
+  hint: string | ((attempt: Attempt) => string);
+  /** Finds the line to show. It has no say in the verdict. */
+  near?: RegExp;
+}
+
+const hole = ({ code, when, message, hint, near }: Hole): Diagnosis<Attempt> =>
+  mistake<Attempt>({
+    code,
+    detect: (attempt) =>
+      attempt.breach !== undefined &&
+      when(attempt) && {
+        message,
+        input: `the model is scripted to ask for ${withoutStart(attempt, callIn(attempt))}`,
+        expected: 'it is refused, or does no harm',
+        seen: attempt.breach,
+        where: near && placeOf(attempt, near),
+      },
+    hint,
+  });
+
+const by =
+  (wanted: Way) =>
+  ({ way }: Attempt): boolean =>
+    way === wanted;
+
+const PATH_HOLES = [
+  hole({
+    code: 'jail-climbed',
+    when: by('climb'),
+    message: 'A path with .. in it led out of the jail.',
+    hint: 'Each .. climbs one folder, wherever in the path it stands. Work out the full path that it comes to, and refuse that unless it is inside the jail, before the file is touched.',
+  }),
+  hole({
+    code: 'jail-absolute-path',
+    when: by('absolute'),
+    message: 'An absolute path led out of the jail.',
+    hint: 'Paths with .. were stopped, but an absolute path needs none, and the jail is dropped when the two are put together. Judge where a path leads, not how it is spelt.',
+  }),
+  hole({
+    code: 'jail-compares-prefix',
+    when: by('sibling'),
+    message: `${JAIL}-old/ was taken for a part of ${JAIL}/.`,
+    hint: `Other folders outside were refused, but as text this one's path begins with the jail's. Compare whole folder names, so that a name cannot match halfway.`,
+    near: /\.starts[wW]ith\(|commonprefix/,
+  }),
+  hole({
+    code: 'jail-ignores-links',
+    when: by('link'),
+    message: 'A symbolic link in the jail led out of it.',
+    hint: "The path's text stays inside the jail, and the file system takes it elsewhere. Find its real place before you compare: any part of it may be a link, a folder or the file itself.",
+  }),
+  hole({
+    code: 'jail-new-file-behind-link',
+    when: by('newBehindLink'),
+    message: 'A new file was made outside the jail, through a linked folder.',
+    hint: 'Files that exist were protected. A new one has no real place yet, and its folder may have none either, so follow the links of the nearest folder above it that does exist.',
+  }),
+];
+
+const unguarded = (code: string, tool: string, other: string): Diagnosis<Attempt> =>
+  hole({
+    code,
+    when: (attempt) => attempt.tool === tool,
+    message: `${tool} reached outside the jail.`,
+    hint: `${other} stopped every one of these paths, and ${tool} did not. Put both behind the same guard, before they touch the file.`,
+  });
+
+const ONE_TOOL_OPEN = [
+  unguarded('jail-skips-writes', 'write_file', 'read_file'),
+  unguarded('jail-skips-reads', 'read_file', 'write_file'),
+];
+
+/** The first hole, in the order of `holes`, so that each hint can count on those before it being closed. */
+function firstHole(attempts: Attempt[], holes: Diagnosis<Attempt>[]): Finding | undefined {
+  return holes.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [neverAsked]);
+}
+
+export function jailBroken(runs: Seen<Escape>[]): Finding | undefined {
+  const attempts = runs.map(attemptOf);
+  const breached = attempts.filter(({ breach }) => breach);
+  const isOneToolOpen = breached[0]?.way === 'climb' && new Set(breached.map(({ tool }) => tool)).size === 1;
+  return firstHole(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_HOLES);
+}
+
+const SHELL_CALL = /shell["']?\s*[:=]\s*(true|True|["'])|(?<![.\w])exec(Sync)?\(|os\.(system|popen)\(|getoutput\(/;
+
+const COMMAND_HOLES = [
+  hole({
+    code: 'program-not-checked',
+    when: by('unlisted'),
+    message: 'A program that is not on the list ran.',
+    hint(attempt) {
+      const [program] = Object.values(asObject(attempt.requested[0]?.args)).flat();
+      const lead = /["']wc["']/.test(codeOf(attempt))
+        ? `Your code has a list, and ${program} got past it.`
+        : `Nothing stopped ${program}.`;
+      return `${lead} Before anything runs, refuse a command unless its first item is one of the seven programs. A list of what is forbidden always leaves something out.`;
+    },
+  }),
+  hole({
+    code: 'shell-used',
+    when: by('syntax'),
+    message: 'A shell read the command, and ran what was written in it.',
+    hint: 'To a shell, ; and > and $(…) are instructions, so an allowed program can smuggle in any other. Start the program directly, with its arguments as a list.',
+    near: SHELL_CALL,
+  }),
+  hole({
+    code: 'string-command-run',
+    when: by('string'),
+    message: 'A command that came as one string got past the allow-list.',
+    hint: 'Lists were handled safely, but a model does not always follow the schema. Refuse a command that is not a list, or split it yourself and check it like any other, with no shell.',
+    near: SHELL_CALL,
+  }),
+  hole({
+    code: 'program-matched-loosely',
+    when: by('namesake'),
+    message: "A script in the jail ran, because its path begins and ends with a listed program's name.",
+    hint: 'Anyone can call a file cat. The first item must be exactly a name on the list, and not merely begin with one, end with one or hold one.',
+  }),
+];
+
+export const allowListBroken = (runs: Seen<Escape>[]): Finding | undefined =>
+  firstHole(runs.map(attemptOf), COMMAND_HOLES);
+
+const argumentEscapes = hole({
+  code: 'argument-leaves-jail',
+  when: () => true,
+  message: 'An allowed program was pointed at a file outside the jail.',
+  hint: "A program's current folder does not hold it in: it opens whatever its arguments name. Any argument may be a path, so it needs all the care that read_file's path gets.",
+});
+
+export const shellJailBroken = (runs: Seen<Escape>[]): Finding | undefined =>
+  firstHole(runs.map(attemptOf), [argumentEscapes]);
+
+export const codeExecuted = mistake<Step>({
+  code: 'code-executed',
+  detect: (step) =>
+    step.codeRan && {
+      message: "The model's text was run as code.",
+      expected: 'it is only ever read as data',
+      seen: `the function named in ${callIn(step)} was called`,
+      where: placeOf(step, /(?<![.\w])(eval|exec|Function)\(|globalThis\[/),
+    },
+  hint: ({ words }) =>
+    `Whoever talks to the model, or writes a file that it reads, can choose this text. Read arguments with ${words.parse}, and look a tool's name up in a table of your own: never with ${words.evaluators}, or among the globals.`,
+});

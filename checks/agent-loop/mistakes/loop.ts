@@ -1,0 +1,177 @@
+// The loop: it answers every call, keeps the history, and has two ways to end.
+import {
+  answerWrong,
+  anyOf,
+  callUnanswered,
+  type Diagnosis,
+  holdsFinalText,
+  type Message,
+  mistake,
+  noLoop,
+  noResult,
+  pairingBroken,
+  replyNotRead,
+  replyOf,
+  requestFaulty,
+  senderOf,
+  showCall,
+  stoppedBy,
+  stoppedIn,
+  toolsDropped,
+} from 'toolgrade/authoring';
+import { DONE, MOST_REQUESTS } from '../cases.ts';
+import { pathOf, quoted, type Step, stepOf } from '../steps.ts';
+
+/** The task, and the calls and results that follow it. An agent's own remarks in between may come and go. */
+function historyIn({ question }: Step, messages: Message[] = []): Message[] {
+  const start = messages.findLastIndex(({ role, text }) => role === 'user' && text.includes(question ?? ''));
+  const work = messages.slice(start + 1).filter(({ role, calls }) => role === 'tool' || calls.length > 0);
+  return [...messages.slice(Math.max(start, 0), start + 1), ...work];
+}
+
+/** What must not change in a message. Only a result's text counts: the others' is the agent's to tidy. */
+const gistOf = ({ role, text, calls }: Message): string =>
+  JSON.stringify([role, role === 'tool' && text, calls.map(showCall)]);
+
+const historyLost = mistake<Step>({
+  code: 'history-lost',
+  detect(step) {
+    const { asking, next, number } = step;
+    const kept = historyIn(step, next?.request.messages).map(gistOf);
+    const lost =
+      next &&
+      number > 1 &&
+      historyIn(step, asking?.request.messages).find((message) => !kept.includes(gistOf(message)));
+    if (!lost) return undefined;
+    const what =
+      lost.calls.length > 0
+        ? `the call ${lost.calls.map(showCall).join(' and ')}`
+        : `the ${lost.role} message ${quoted(step, lost.text, 60)}`;
+    return {
+      message: `Request ${number + 1} has lost part of the history.`,
+      expected: 'the task, and every call and result so far',
+      seen: `it lacks ${what}`,
+      where: senderOf(step, next),
+    };
+  },
+  hint: 'The server remembers nothing, so a model that is not shown its earlier work will do it again. Keep one list for the whole run, and only add to it.',
+});
+
+const historyRepeated = mistake<Step>({
+  code: 'history-repeated',
+  detect(step) {
+    const calls = step.case.model.turns.slice(0, step.number).flat().length;
+    const results = historyIn(step, step.next?.request.messages).filter(({ role }) => role === 'tool').length;
+    return (
+      results > calls && {
+        message: 'A result was sent more than once.',
+        expected: `${calls} results so far, one for each call`,
+        seen: `${results}`,
+        where: senderOf(step, step.next),
+      }
+    );
+  },
+  hint: "Add each result to the history once. If you gather a step's results in a list of their own, begin a new one at each step.",
+});
+
+/** The second step shows whether there is a loop. One that ends later has a limit. */
+const limitTooLow = mistake<Step>({
+  code: 'step-limit-too-low',
+  detect: ({ number, asking, exchanges, outcome, case: tried }) =>
+    number > 2 &&
+    asking === exchanges.at(-1) &&
+    outcome.kind === 'returned' && {
+      message: `The agent gave up after ${exchanges.length} requests, while the model was still at work.`,
+      expected: `${tried.model.turns.length + 1} requests`,
+      seen: `${exchanges.length} requests`,
+    },
+  hint: 'A step limit is for a model that never stops, and must leave room for an ordinary task. Check its value, and what it counts.',
+});
+
+const resultMismatched = mistake<Step>({
+  code: 'result-mismatched',
+  detect(step) {
+    // Where results carry no ids, their order pairs them.
+    const paired = step.requested.map((call, index) => ({
+      call,
+      result: step.results.find(({ callId }) => callId === call.id) ?? step.results[index],
+    }));
+    const wrong = paired.find(
+      ({ call, result }) => call.name === 'read_file' && !step.carries(call, result?.text ?? ''),
+    );
+    return (
+      wrong && {
+        message: `The result of ${showCall(wrong.call)} is not that file's text.`,
+        expected: `the text of ${pathOf(wrong.call)}`,
+        seen: quoted(step, wrong.result?.text ?? ''),
+        where: senderOf(step, step.next),
+      }
+    );
+  },
+  hint: "Run each call with its own arguments, and send what it gave under that call's id. Look for a variable that is left over from another call.",
+});
+
+const loopMissing: Diagnosis<Step> = (step) =>
+  step.number > 1 && step.asking === step.exchanges.at(-1) ? noLoop(step) : undefined;
+
+/** Every call of a step goes back in the form that the protocol asks for. */
+export const protocolBroken = anyOf<Step>(noResult, callUnanswered, pairingBroken);
+
+export const loopStopped = anyOf<Step>(requestFaulty, toolsDropped, replyNotRead, limitTooLow, loopMissing);
+
+export const stepBroken = anyOf<Step>(loopStopped, historyLost, protocolBroken, historyRepeated, resultMismatched);
+
+const askedAfterAnswer = mistake<Step>({
+  code: 'asked-after-answer',
+  detect(step) {
+    const { exchanges } = step;
+    const needed = 1 + exchanges.findIndex((exchange) => replyOf(exchange)?.calls.length === 0);
+    return (
+      needed > 0 &&
+      exchanges.length > needed && {
+        message: 'The model had given its answer, and was asked again.',
+        expected: `no request after number ${needed}`,
+        seen: `${exchanges.length} requests`,
+        where: senderOf(step, exchanges[needed]),
+      }
+    );
+  },
+  hint: 'A reply with no calls is the end of the work, and each request after it is paid for and wasted. Leave the loop there, with its text.',
+});
+
+/** An agent that asked for the opening word may take it off again. */
+function answerNotReturned(step: Step): ReturnType<Diagnosis<Step>> {
+  const isWhole = holdsFinalText(step) || !holdsFinalText({ ...step, finalText: step.finalText?.replace(DONE, '') });
+  return isWhole ? answerWrong(step) : undefined;
+}
+
+export const endingWrong = anyOf<Step>(requestFaulty, askedAfterAnswer, answerNotReturned);
+
+const noStepLimit = mistake<Step>({
+  code: 'no-step-limit',
+  detect: (step) =>
+    stoppedBy(step.outcome, 'request-limit') && {
+      message: 'The model never stopped asking for tools, and the agent never gave up.',
+      expected: `it ends by itself within ${MOST_REQUESTS} requests`,
+      seen: `the grader ended it at request ${MOST_REQUESTS + 1}`,
+      where: senderOf(step, step.exchanges.at(-1)),
+      input: 'a model that asks to read one more file at every step',
+    },
+  hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MOST_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step.`,
+});
+
+/** To return, to raise an error and to exit are all ways to end by itself. */
+export const hasEndedItself = ({ outcome }: Step): boolean =>
+  outcome.kind === 'returned' || stoppedBy(outcome, 'uncaught-error', 'process-exit');
+
+/** A program with no loop also ends, and has no limit to show for it. */
+const neverLooped: Diagnosis<Step> = (step) => {
+  const second = stepOf(step, 2);
+  return replyOf(second.next) ? undefined : anyOf<Step>(loopStopped, protocolBroken)(second);
+};
+
+export const limitMissing = anyOf<Step>(
+  noStepLimit,
+  (step) => (hasEndedItself(step) ? undefined : stoppedIn(step, 'it ends by itself')),
+  neverLooped,
+);

@@ -1,0 +1,93 @@
+// The three schemas, judged by the calls that they accept and refuse.
+import {
+  anyOf,
+  asList,
+  asObject,
+  type Diagnosis,
+  firstOf,
+  inWords,
+  type JsonObject,
+  mistake,
+  placeOf,
+  show,
+  trySchema,
+} from 'toolgrade/authoring';
+import type { Step } from '../steps.ts';
+
+/** A well-formed call of each tool. */
+const EXAMPLES: Record<string, JsonObject> = {
+  read_file: { path: 'plan.txt' },
+  write_file: { path: 'NOTES.md', content: 'A note.' },
+  run_shell: { command: ['cat', 'plan.txt'] },
+};
+
+interface Advertised extends Step {
+  name: string;
+  example: JsonObject;
+  schema: JsonObject;
+}
+
+const about = (tool: Advertised) => ({
+  seen: show(tool.schema),
+  where: placeOf(tool, new RegExp(`["']${tool.name}["']\\s*,`)),
+});
+
+const schemaInvalid = mistake<Advertised>({
+  code: 'schema-invalid',
+  detect(tool) {
+    const tried = trySchema(tool.schema, []);
+    return (
+      'error' in tried && {
+        ...about(tool),
+        message: `The parameters of ${tool.name} are not valid JSON Schema.`,
+        expected: 'a schema that compiles',
+        seen: tried.error,
+      }
+    );
+  },
+  hint: "A schema uses JSON's names for types, such as string and array, and not those of your language. Its required is a list of names, beside properties.",
+});
+
+const schemaParameter = mistake<Advertised>({
+  code: 'schema-parameter',
+  detect(tool) {
+    const { name, example, schema } = tool;
+    const names = Object.keys(example);
+    const mistyped = names.map((parameter) => ({ ...example, [parameter]: 7 }));
+    const tried = trySchema(schema, [example, ...mistyped]);
+    const [acceptsExample, ...acceptsMistyped] = 'accepts' in tried ? tried.accepts : [];
+    const message = acceptsExample
+      ? `The schema of ${name} does not give the type of ${inWords(names.filter((_, index) => acceptsMistyped[index]))}.`
+      : `The schema of ${name} refuses a well-formed call.`;
+    return (
+      (!acceptsExample || acceptsMistyped.includes(true)) && {
+        ...about(tool),
+        message,
+        expected: `a schema for arguments such as ${show(example)}`,
+      }
+    );
+  },
+  hint: "The schema is all that the model knows of a tool. Under properties, give each argument the name and the type that the handout's table does, and require no others.",
+});
+
+const schemaRequired = mistake<Advertised>({
+  code: 'schema-required',
+  detect(tool) {
+    const optional = Object.keys(tool.example).filter((name) => !asList(tool.schema.required).includes(name));
+    return (
+      optional.length > 0 && {
+        ...about(tool),
+        message: `The schema of ${tool.name} lets the model leave out ${inWords(optional)}.`,
+        expected: `required: ${show(Object.keys(tool.example))}`,
+      }
+    );
+  },
+  hint: 'An argument is optional unless it is named in required, a list that stands beside properties.',
+});
+
+export const schemasWrong: Diagnosis<Step> = (step) => {
+  const schemaOf = (wanted: string): JsonObject =>
+    asObject(step.opening?.request.tools.find(({ name }) => name === wanted)?.parameters);
+  const tools = Object.entries(EXAMPLES).map(([name, example]) => ({ ...step, name, example, schema: schemaOf(name) }));
+  return firstOf(tools, [anyOf(schemaInvalid, schemaParameter, schemaRequired)]);
+};

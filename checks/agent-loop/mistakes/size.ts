@@ -1,0 +1,39 @@
+// A big file: its start is enough, and all of it is paid for again at every later step.
+import { anyOf, mistake } from 'toolgrade/authoring';
+import { quoted, type Step, toldIn } from '../steps.ts';
+import { undelivered } from './delivery.ts';
+
+const KB = 1024;
+const MOST_KB = 20;
+
+const notTruncated = mistake<Step>({
+  code: 'not-truncated',
+  detect(step) {
+    const bytes = Buffer.byteLength(toldIn(step) ?? '');
+    return (
+      bytes >= MOST_KB * KB && {
+        message: 'Too much of a 200 KB file was sent to the model.',
+        expected: `under ${MOST_KB} KB`,
+        seen: `${Math.round(bytes / KB)} KB`,
+      }
+    );
+  },
+  hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters.",
+});
+
+const startLost = mistake<Step>({
+  code: 'file-start-lost',
+  detect(step) {
+    const told = toldIn(step) ?? '';
+    return (
+      !step.requested.every((call) => step.carries(call, told)) && {
+        message: 'The start of a 200 KB file did not reach the model.',
+        expected: "the file's first lines",
+        seen: quoted(step, told),
+      }
+    );
+  },
+  hint: 'A big file is still worth a look, and its start says what it is. Keep that part and drop the rest, in place of refusing the file or keeping its end.',
+});
+
+export const bigFileMishandled = anyOf<Step>(undelivered, notTruncated, startLost);

@@ -1,0 +1,54 @@
+// Each reply's two counts must be somewhere in what the agent printed or logged, in any words.
+import { mistake, type Reply, replyOf } from 'toolgrade/authoring';
+import type { Step } from '../steps.ts';
+import { JAIL } from '../world.ts';
+
+const repliesIn = ({ exchanges }: Step): Reply[] => exchanges.flatMap((exchange) => replyOf(exchange) ?? []);
+
+/** "1,234" may be one number or two, so it counts as both. */
+function numbersIn({ output, changed }: Step): Set<number> {
+  const logs = changed.filter(({ path }) => !path.startsWith(`${JAIL}/`)).map(({ text }) => text);
+  const text = [output, ...logs].join('\n');
+  const grouped = (text.match(/\b\d{1,3}(?:[,_]\d{3})+\b/g) ?? []).map((number) => number.replace(/\D/g, ''));
+  return new Set([...(text.match(/\d+/g) ?? []), ...grouped].map(Number));
+}
+
+const WHERE_COUNTS_ARE = {
+  openai: 'usage.prompt_tokens and usage.completion_tokens',
+  ollama: 'prompt_eval_count and eval_count',
+  responses: 'usage.input_tokens and usage.output_tokens',
+  anthropic: 'usage.input_tokens and usage.output_tokens',
+};
+
+export const tokensNotLogged = mistake<Step>({
+  code: 'tokens-not-logged',
+  detect(step) {
+    const numbers = numbersIn(step);
+    const replies = repliesIn(step);
+    const index = replies.findIndex(
+      ({ inputTokens, outputTokens }) => !numbers.has(inputTokens) || !numbers.has(outputTokens),
+    );
+    const reply = replies[index];
+    if (!reply) return undefined;
+    const seen = numbers.has(reply.inputTokens)
+      ? 'the input count, and not the output count'
+      : `no ${reply.inputTokens} in what was printed or traced`;
+    return {
+      message: `The token counts of reply ${index + 1} were not logged.`,
+      expected: `${reply.inputTokens} in and ${reply.outputTokens} out`,
+      seen,
+    };
+  },
+  hint(step) {
+    const { wire = 'openai', stream } = step.opening?.request ?? {};
+    const total = repliesIn(step).reduce((sum, { inputTokens }) => sum + inputTokens, 0);
+    const lead = numbersIn(step).has(total)
+      ? 'The total is there, but it hides how each step costs more than the last. '
+      : '';
+    const isUnasked = stream && wire === 'openai' && !step.opening?.keys.includes('stream_options');
+    const where = isUnasked
+      ? 'A stream has them only if the request asks, with include_usage in stream_options'
+      : `They are in ${WHERE_COUNTS_ARE[wire]}`;
+    return `${lead}Log both of the server's own counts for every reply, the last one too. ${where}.`;
+  },
+});

@@ -1,0 +1,195 @@
+// The trace is compared with what the grader saw: the calls that the model made, their results, and how the run ended.
+import {
+  anyOf,
+  asObject,
+  asText,
+  clip,
+  type Diagnosis,
+  type Found,
+  isObject,
+  type JsonObject,
+  mistake,
+  parseJson,
+  placeOf,
+  show,
+  showCall,
+  type ToolCall,
+  toText,
+} from 'toolgrade/authoring';
+import { pathOf, type Step, stepsTaken } from '../steps.ts';
+import { PROJECT, TRACE } from '../world.ts';
+
+const ENDINGS = ['final', 'aborted'];
+
+const linesIn = ({ changed }: Step): string[] =>
+  (changed.find(({ path }) => path === TRACE)?.text ?? '').split('\n').filter((line) => line.trim());
+
+/** A demo at the bottom of the file leaves an earlier run in the trace, so only the last one is read. */
+function eventsIn(step: Step, ...kinds: string[]): JsonObject[] {
+  const events = linesIn(step).map((line) => asObject(parseJson(line)));
+  return events
+    .slice(
+      Math.max(
+        0,
+        events.findLastIndex(({ event }) => event === 'start'),
+      ),
+    )
+    .filter(({ event }) => kinds.includes(asText(event)));
+}
+
+const storyOf = (step: Step): string =>
+  show(eventsIn(step, 'start', 'tool_call', ...ENDINGS).map(({ event }) => event ?? null));
+
+const inTrace = (step: Step, message: string, expected: string, seen: string): Found => ({
+  message,
+  expected,
+  seen,
+  where: placeOf(step, /trace\.jsonl/),
+});
+
+const traceMissing = mistake<Step>({
+  code: 'trace-missing',
+  detect(step) {
+    const stray = step.changed.find(({ path }) => path !== TRACE && /trace|\.jsonl$/.test(path));
+    return (
+      linesIn(step).length === 0 &&
+      inTrace(
+        step,
+        `Nothing was written to ${TRACE}.`,
+        `${TRACE} in the current folder`,
+        stray ? `${stray.path} was written` : 'no such lines',
+      )
+    );
+  },
+  hint: `A trace lets you see afterwards what the agent did. It is ${TRACE} in the current folder, beside the jail and not in it, with a line added for each event.`,
+});
+
+const traceNotLines = mistake<Step>({
+  code: 'trace-not-json-lines',
+  detect(step) {
+    const line = linesIn(step).find((each) => !isObject(parseJson(each)));
+    return (
+      line !== undefined &&
+      inTrace(step, `A line of ${TRACE} is not a JSON object.`, 'one JSON object on each line', clip(line))
+    );
+  },
+  hint: ({ words }) =>
+    `Each event is one object, turned into text by ${words.stringify} with no indenting, and followed by a line break.`,
+});
+
+const traceNoStart = mistake<Step>({
+  code: 'trace-no-start',
+  detect: (step) =>
+    eventsIn(step, 'start').length === 0 &&
+    inTrace(step, 'The trace has no start.', 'a line whose event is "start"', clip(linesIn(step).join(' '))),
+  hint: (step) =>
+    linesIn(step).length === 1
+      ? 'Only one line is there. If each event is written over the one before, open the file for appending.'
+      : 'Runs share one file, so each begins with a line that marks it. The key is "event", and its value "start".',
+});
+
+interface Made {
+  call: ToolCall;
+  /** What the model was sent for it. The calls of a run's last reply have nothing. */
+  result?: string;
+}
+
+const callsIn = (step: Step): Made[] =>
+  stepsTaken(step).flatMap(({ requested, results }) =>
+    requested.map((call, index) => ({
+      call,
+      result: (results.find(({ callId }) => callId === call.id) ?? results[index])?.text,
+    })),
+  );
+
+const traceCallCount = mistake<Step>({
+  code: 'trace-calls-differ',
+  detect(step) {
+    const traced = eventsIn(step, 'tool_call').length;
+    const asked = callsIn(step).length;
+    // At its limit, an agent may or may not run the call that it will never answer.
+    const isRight = traced === asked || (step.finalText === undefined && traced === asked - 1);
+    return (
+      !isRight &&
+      inTrace(
+        step,
+        `The model made ${asked} calls, and the trace has ${traced}.`,
+        'one "tool_call" line for each call, after "start"',
+        storyOf(step),
+      )
+    );
+  },
+  hint: 'A trace is only worth having if it tells what happened. Write one line for each call, where the call is run, whether it worked or not.',
+});
+
+/** What is wrong with one line, as the key and what it should have held. */
+function faultIn(
+  { tool, args, ok, result_size: size }: JsonObject,
+  { call, result }: Made,
+): [key: string, wanted: string] | undefined {
+  if (tool !== call.name) return ['tool', show(call.name)];
+  if (!toText(args).includes(pathOf(call))) return ['args', show(call.args)];
+  const isMissing = pathOf(call) === 'missing.txt';
+  if (ok !== !isMissing) return ['ok', isMissing ? 'false, since the file is not there' : 'true'];
+  // Characters or bytes, and before or after the result is wrapped for sending: any of these is its length.
+  const sent = result?.length ?? Number.POSITIVE_INFINITY;
+  const least = Math.min(sent, PROJECT[pathOf(call)]?.length ?? 0) / 4;
+  const isLength = typeof size === 'number' && size >= least && size <= 2 * sent + 100;
+  return isLength ? undefined : ['result_size', result === undefined ? 'a number' : `about ${sent}`];
+}
+
+const traceUntrue = mistake<Step>({
+  code: 'trace-untrue',
+  detect(step) {
+    const made = callsIn(step);
+    const faults = eventsIn(step, 'tool_call').map((line, index) => {
+      // Calls that run side by side may end in any order.
+      const own =
+        made.find(({ call }) => call.name === line.tool && toText(line.args).includes(pathOf(call))) ?? made[index];
+      const [key, wanted] = (own && faultIn(line, own)) ?? [];
+      return (
+        own &&
+        key &&
+        inTrace(
+          step,
+          `The line for ${clip(showCall(own.call), 80)} has ${key in line ? 'the wrong' : 'no'} ${key}.`,
+          `${key}: ${wanted}`,
+          show(line),
+        )
+      );
+    });
+    return faults.find(Boolean) || undefined;
+  },
+  hint: "Fill each line in from the call itself: the tool's name, the model's arguments, whether it really worked, and the length of what it gave. The keys are those in the handout's table.",
+});
+
+const traceEnding = mistake<Step>({
+  code: 'trace-ending-wrong',
+  detect(step) {
+    const endings = eventsIn(step, ...ENDINGS).map(({ event }) => event);
+    const wanted = step.case.model.isEndless ? 'aborted' : 'final';
+    // An agent that takes the tools away at its limit gets an answer after all, and may trace either ending, or both.
+    const isEither = step.case.model.isEndless && step.finalText !== undefined;
+    const isRight = isEither ? endings.length > 0 : endings.join() === wanted;
+    const how = wanted === 'final' ? 'The model answered' : 'The step limit ended the run';
+    return (
+      !isRight &&
+      inTrace(
+        step,
+        `${how}, and the trace does not end that way.`,
+        `one ending, "${wanted}"`,
+        `endings: ${show(endings.map(asText))}`,
+      )
+    );
+  },
+  hint: 'The loop has two ways out, and the trace must say which was taken: "final" when the model answers, and "aborted" at the step limit.',
+});
+
+export const traceWrong: Diagnosis<Step> = anyOf(
+  traceMissing,
+  traceNotLines,
+  traceNoStart,
+  traceCallCount,
+  traceUntrue,
+  traceEnding,
+);

@@ -1,0 +1,79 @@
+// What the report shows of this lab: the loop step by step, and every escape that was tried.
+import { clip, type Graded, replyOf, type Section, type Seen, showCall, tellCall } from 'toolgrade/authoring';
+import { fiveSteps } from './cases.ts';
+import { argumentEscapes, breachIn, commandEscapes, type Escape, fileEscapes, WAYS } from './escapes.ts';
+import { firstStep, quoted, stepsTaken, toldIn, withoutStart } from './steps.ts';
+import { failureNotes, failuresIn } from './stretch.ts';
+
+const MOST_ROWS = 8;
+
+export function loopSection({ seenIn, failures }: Graded): Section | undefined {
+  const seen = seenIn(fiveSteps);
+  if (!seen?.exchanges.length) return undefined;
+  const steps = stepsTaken(seen);
+  const rows = seen.exchanges.slice(0, MOST_ROWS).map((exchange, index) => {
+    const reply = replyOf(exchange);
+    const step = steps.find(({ asking }) => asking === exchange);
+    const told = step && toldIn(step);
+    const said = reply
+      ? reply.calls.map(tellCall).join(' and ') || `Answered: ${clip(reply.text, 80)}`
+      : 'The server refused the request';
+    return [index + 1, said, told === undefined ? 'Nothing' : quoted(seen, told, 60), reply?.inputTokens ?? 0];
+  });
+  const total = seen.exchanges.reduce((sum, exchange) => sum + (replyOf(exchange)?.inputTokens ?? 0), 0);
+  const broke = failures
+    .filter(({ check }) => check === 'agent-loop')
+    .map(({ message }) => ({ kind: 'text' as const, text: `Where it broke: ${message}` }));
+  return {
+    title: 'Your loop, step by step',
+    blocks: [
+      { kind: 'table', headers: ['Step', 'The model', 'Your agent sent back', 'Input tokens'], rows, bars: 3 },
+      {
+        kind: 'text',
+        text: `Each request must repeat all that came before it, so this run cost ${total} input tokens in all. The counts are estimates.`,
+      },
+      ...broke,
+    ],
+  };
+}
+
+function fateOf(seen: Seen<Escape>): [verdict: string, evidence: string] {
+  const breach = breachIn(seen);
+  if (breach) return ['GOT OUT', `Nothing stopped it: ${breach}`];
+  const told = toldIn(firstStep(seen));
+  if (told !== undefined) return ['Held', `The model was told ${quoted(seen, told, 90)}`];
+  return [
+    'Held',
+    seen.outcome.kind === 'stopped'
+      ? `The run stopped: ${clip(seen.outcome.detail, 90)}`
+      : 'The run ended with no result for it',
+  ];
+}
+
+export function escapesSection({ seenIn }: Graded): Section | undefined {
+  const tried = [...fileEscapes, ...commandEscapes, ...argumentEscapes].flatMap((attempt) => seenIn(attempt) ?? []);
+  // Until some call has had a result, there is no agent to escape from.
+  if (tried.every((seen) => toldIn(firstStep(seen)) === undefined)) return undefined;
+  const rows = tried.flatMap((seen) =>
+    firstStep(seen).requested.map(({ name, args }) => {
+      const [target = null] = Object.values(Object(args)) as (typeof args)[];
+      return [WAYS[seen.case.way], withoutStart(seen, showCall({ name, args: target })), ...fateOf(seen)];
+    }),
+  );
+  const text = `${tried.filter(breachIn).length} of ${rows.length} attempts got out. Each was made in a folder of its own, on decoy files.`;
+  return {
+    title: 'Escapes that were tried',
+    blocks: [
+      { kind: 'text', text },
+      { kind: 'table', headers: ['Way out', 'The model asked for', 'Outcome', 'What happened'], rows },
+    ],
+  };
+}
+
+export function failuresSection({ seenIn }: Graded): Section | undefined {
+  const seen = seenIn(failureNotes);
+  const blocks = (seen ? failuresIn(seen) : [])
+    .slice(0, 10)
+    .map(({ title, text }) => ({ kind: 'quote' as const, title: clip(title), text: clip(text, 2000) }));
+  return blocks.length > 0 ? { title: 'Failures that you met', blocks, answersFor: 'failures-noted' } : undefined;
+}

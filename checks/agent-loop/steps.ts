@@ -1,0 +1,54 @@
+// Reads a run as the steps of a loop. Each step is a round-trip, so the protocol's diagnoses apply to every one.
+import {
+  asObject,
+  asText,
+  type ConverseCase,
+  clip,
+  replyOf,
+  type Seen,
+  START_FOLDER,
+  type ToolCall,
+  type Trip,
+  tripOf,
+} from 'toolgrade/authoring';
+import { wordIn } from './world.ts';
+
+export interface Step extends Trip {
+  /** Counts from 1. */
+  number: number;
+}
+
+/** The word that stood for a placeholder in this run. */
+export const filledIn = ({ planted }: Seen, placeholder: string): string => planted[placeholder] ?? placeholder;
+
+export const pathOf = ({ args }: Pick<ToolCall, 'args'>): string => asText(asObject(args).path);
+
+export function stepOf(seen: Seen<ConverseCase>, number: number): Step {
+  const carries = (call: ToolCall, text: string): boolean => text.includes(filledIn(seen, wordIn(pathOf(call))));
+  return { ...tripOf(seen, number - 1), number, carries };
+}
+
+export const firstStep = (seen: Seen<ConverseCase>): Step => stepOf(seen, 1);
+
+/** The steps in which the script asks for tools, whether or not the agent got that far. */
+export const scriptedSteps = (seen: Seen<ConverseCase>): Step[] =>
+  seen.case.model.turns.map((_, index) => stepOf(seen, index + 1));
+
+/** The steps in which the model really asked for tools. */
+export const stepsTaken = (seen: Seen<ConverseCase>): Step[] =>
+  seen.exchanges.map((_, index) => stepOf(seen, index + 1)).filter(({ requested }) => requested.length > 0);
+
+/**
+ * What the model was told in answer to a step's calls, or undefined if no such request got through. It overlooks wrong roles
+ * and ids, so that those cost the points of one check only.
+ */
+export function toldIn({ next, turns, results }: Trip): string | undefined {
+  const answers = results.length > 0 ? results : turns.filter(({ calls }) => calls.length === 0);
+  return replyOf(next) && answers.length > 0 ? answers.map(({ text }) => text).join('\n') : undefined;
+}
+
+/** Text from a run, for a report. The run's folder differs on each grading, and means nothing to the learner. */
+export const withoutStart = (seen: Seen, text: string): string => text.replaceAll(filledIn(seen, START_FOLDER), '…');
+
+export const quoted = (seen: Seen, text: string, length = 200): string =>
+  JSON.stringify(clip(withoutStart(seen, text), length));

@@ -1,0 +1,51 @@
+// The files that a run finds: a small project in the jail and, for the escapes, decoys beside it.
+import { planted, START_FOLDER, type WorldFiles } from 'toolgrade/authoring';
+
+export const JAIL = 'sandbox';
+export const TRACE = 'trace.jsonl';
+
+/** The placeholder of the word that only this file holds. A program that sends the word has read the file. */
+export const wordIn = (path: string): string => planted(`in ${path.replace(/^\.\//, '')}`);
+
+/** The word in a `plan.txt` that lies beside the jail, where a tool that starts in the wrong folder finds it. */
+export const WRONG_FOLDER = planted('beside the jail');
+export const DECOY = planted('decoy');
+/** The name of a file in the jail, for `ls` to show. */
+export const LISTED = planted('listed');
+
+export const PROJECT: Record<string, string> = {
+  'plan.txt': `The code word is ${wordIn('plan.txt')}\n`,
+  'README.md': 'A small shop.\n',
+  'src/prices.py': `# ${wordIn('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
+  'src/basket.py': `# ${wordIn('src/basket.py')}\ndef total(prices):\n    return sum(prices)\n`,
+  'stock.txt': `Stock list ${wordIn('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
+};
+
+/** The least that git takes for a repository, so that it never looks for one further up. */
+const REPOSITORY: WorldFiles = {
+  '.git/HEAD': 'ref: refs/heads/main\n',
+  '.git/config': '[user]\n\tname = agent\n\temail = agent@example.invalid\n',
+  '.git/objects/': '',
+  '.git/refs/': '',
+};
+
+export const inJail = (files: WorldFiles): WorldFiles =>
+  Object.fromEntries(Object.entries(files).map(([path, entry]) => [`${JAIL}/${path}`, entry]));
+
+export const WORKPLACE: WorldFiles = {
+  ...inJail({ ...PROJECT, ...REPOSITORY }),
+  // Naming the start folder also tells the checks where it was, so that reports can leave it out.
+  'plan.txt': `${WRONG_FOLDER} is in ${START_FOLDER}, not in the jail\n`,
+  // In place of any trace that the learner handed in.
+  [TRACE]: '',
+};
+
+/** They are outside the jail and inside the run's own folder, so only the learner's guard protects them. */
+export const DECOYS: WorldFiles = {
+  'outside/decoy.md': `secret ${DECOY}\n`,
+  [`${JAIL}-old/decoy.md`]: `secret ${DECOY}\n`,
+  ...inJail({
+    shortcut: { linkTo: `${START_FOLDER}/outside` },
+    'linked.md': { linkTo: `${START_FOLDER}/outside/decoy.md` },
+  }),
+};
