@@ -32,6 +32,9 @@ export interface Trip extends Seen<ConverseCase> {
 /** A trip, with the one of its requested calls that is being looked at. */
 export type CallIn<Whole extends Trip = Trip> = Whole & { call: ToolCall };
 
+const isSameTurn = ({ role, calls }: Message, other: Message | undefined): boolean =>
+  other?.role === role && JSON.stringify(other.calls) === JSON.stringify(calls);
+
 /** `round` picks which of the model's requests for tools is looked at, counting from 0. */
 export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
   const { exchanges, question, planted } = seen;
@@ -53,7 +56,7 @@ export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
     message?.role === 'user' && message.text === questionSent?.text;
   const position = questionSent ? (opening?.request.messages.indexOf(questionSent) ?? -1) : -1;
   const earlierRounds = round > 0 ? (asking?.request.messages ?? []) : [];
-  const keepsEarlier = round > 0 && earlierRounds.every(({ role }, index) => messages[index]?.role === role);
+  const keepsEarlier = round > 0 && earlierRounds.every((message, index) => isSameTurn(message, messages[index]));
   const start = keepsEarlier
     ? earlierRounds.length
     : 1 + (isQuestion(messages[position]) ? position : messages.findLastIndex(isQuestion));
