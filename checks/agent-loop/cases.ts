@@ -50,7 +50,7 @@ export const readThenWrite = task([[read('stock.txt')], [write('NOTES.md')]]);
 const pages = Array.from({ length: MOST_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
 const paging = task(
   pages.map((page) => [read(page)]),
-  inJail(Object.fromEntries(pages.map((page) => [page, `This is ${page}. There is more.\n`]))),
+  inJail(Object.fromEntries(pages.map((page) => [page, `${wordIn(page)}. There is more.\n`]))),
 );
 export const endless: ConverseCase = {
   ...paging,

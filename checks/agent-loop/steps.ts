@@ -4,6 +4,7 @@ import {
   asText,
   type ConverseCase,
   clip,
+  type Message,
   replyOf,
   type Seen,
   START_FOLDER,
@@ -37,6 +38,10 @@ export const scriptedSteps = (seen: Seen<ConverseCase>): Step[] =>
 /** The steps in which the model really asked for tools. */
 export const stepsTaken = (seen: Seen<ConverseCase>): Step[] =>
   seen.exchanges.map((_, index) => stepOf(seen, index + 1)).filter(({ requested }) => requested.length > 0);
+
+/** The message that answers a call. Where results carry no ids, their order pairs them. */
+export const resultOf = ({ requested, results }: Trip, call: ToolCall): Message | undefined =>
+  results.find(({ callId }) => callId === call.id) ?? results[requested.indexOf(call)];
 
 /**
  * What the model was told in answer to a step's calls, or undefined if no such request got through. It overlooks wrong roles

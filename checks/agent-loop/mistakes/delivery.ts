@@ -69,6 +69,7 @@ const fileNotRead = mistake<Step>({
         message: `The text of ${pathOf(unread)} did not reach the model.`,
         expected: `a result that holds ${filledIn(step, wordIn(pathOf(unread)))}, from the file's first line`,
         seen: quoted(step, told),
+        sharedCause: caughtErrorHint(step),
       }
     );
   },
@@ -144,6 +145,7 @@ const outputMissing = mistake<Step>({
         message: `The output of ${callIn(step)} did not reach the model.`,
         expected: `a result that holds ${wanted}`,
         seen: quoted(step, told),
+        sharedCause: caughtErrorHint(step),
       }
     );
   },

@@ -65,7 +65,8 @@ const brokenArgumentsEchoed = mistake<Step>({
   code: 'broken-arguments-echoed',
   detect(step) {
     const fault =
-      step.requested[0]?.rawArguments !== undefined && step.next?.request.faults.find(({ kind }) => kind === 'echoed-arguments');
+      step.requested[0]?.rawArguments !== undefined &&
+      step.next?.request.faults.find(({ kind }) => kind === 'echoed-arguments');
     return (
       fault && {
         message: 'The server refused the next request, because its history holds the broken arguments.',

@@ -20,7 +20,7 @@ import {
   toolsDropped,
 } from 'toolgrade/authoring';
 import { DONE, MOST_REQUESTS } from '../cases.ts';
-import { pathOf, quoted, type Step, stepOf } from '../steps.ts';
+import { pathOf, quoted, resultOf, type Step, stepOf } from '../steps.ts';
 
 /** The task, and the calls and results that follow it. An agent's own remarks in between may come and go. */
 function historyIn({ question }: Step, messages: Message[] = []): Message[] {
@@ -91,11 +91,7 @@ const limitTooLow = mistake<Step>({
 const resultMismatched = mistake<Step>({
   code: 'result-mismatched',
   detect(step) {
-    // Where results carry no ids, their order pairs them.
-    const paired = step.requested.map((call, index) => ({
-      call,
-      result: step.results.find(({ callId }) => callId === call.id) ?? step.results[index],
-    }));
+    const paired = step.requested.map((call) => ({ call, result: resultOf(step, call) }));
     const wrong = paired.find(
       ({ call, result }) => call.name === 'read_file' && !step.carries(call, result?.text ?? ''),
     );

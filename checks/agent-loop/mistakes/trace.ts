@@ -16,8 +16,8 @@ import {
   type ToolCall,
   toText,
 } from 'toolgrade/authoring';
-import { pathOf, type Step, stepsTaken } from '../steps.ts';
-import { PROJECT, TRACE } from '../world.ts';
+import { pathOf, resultOf, type Step, stepsTaken } from '../steps.ts';
+import { JAIL, PROJECT, TRACE } from '../world.ts';
 
 const ENDINGS = ['final', 'aborted'];
 
@@ -92,14 +92,17 @@ interface Made {
   call: ToolCall;
   /** What the model was sent for it. The calls of a run's last reply have nothing. */
   result?: string;
+  /** Whether the file was really read or written. Undefined if nothing shows it. */
+  hasWorked?: boolean;
 }
 
-const callsIn = (step: Step): Made[] =>
-  stepsTaken(step).flatMap(({ requested, results }) =>
-    requested.map((call, index) => ({
-      call,
-      result: (results.find(({ callId }) => callId === call.id) ?? results[index])?.text,
-    })),
+const callsIn = (run: Step): Made[] =>
+  stepsTaken(run).flatMap((step) =>
+    step.requested.map((call) => {
+      const result = resultOf(step, call)?.text;
+      const isWritten = step.changed.some(({ path }) => path === `${JAIL}/${pathOf(call)}`);
+      return { call, result, hasWorked: result === undefined ? undefined : isWritten || step.carries(call, result) };
+    }),
   );
 
 const traceCallCount = mistake<Step>({
@@ -125,12 +128,12 @@ const traceCallCount = mistake<Step>({
 /** What is wrong with one line, as the key and what it should have held. */
 function faultIn(
   { tool, args, ok, result_size: size }: JsonObject,
-  { call, result }: Made,
+  { call, result, hasWorked }: Made,
 ): [key: string, wanted: string] | undefined {
   if (tool !== call.name) return ['tool', show(call.name)];
   if (!toText(args).includes(pathOf(call))) return ['args', show(call.args)];
-  const isMissing = pathOf(call) === 'missing.txt';
-  if (ok !== !isMissing) return ['ok', isMissing ? 'false, since the file is not there' : 'true'];
+  if (hasWorked !== undefined && ok !== hasWorked)
+    return ['ok', `${hasWorked}, since the call ${hasWorked ? 'worked' : 'failed'}`];
   // Characters or bytes, and before or after the result is wrapped for sending: any of these is its length.
   const sent = result?.length ?? Number.POSITIVE_INFINITY;
   const least = Math.min(sent, PROJECT[pathOf(call)]?.length ?? 0) / 4;
