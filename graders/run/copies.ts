@@ -35,6 +35,7 @@ const MOST_CHANGES = 50;
 /** Past this much in old copies, the program is restarted so that they can be removed. */
 const MOST_LEFT_BYTES = 16 * MB;
 const MOST_LEFT_FILES = 2000;
+const LONGEST_REST_MS = 1000;
 
 export function surveyOf(root: string): Survey {
   const survey: Survey = { stamps: new Map(), bytes: 0 };
@@ -66,6 +67,7 @@ export class Copies {
   /** What `root` held when the run in hand began. */
   #before: Survey = { stamps: new Map(), bytes: 0 };
   #clean: { copy: Copy; world: string; survey: Survey } | undefined;
+  #restsUntil = 0;
 
   constructor(folder: string, submission: Submission, startsIn: Program['startsIn']) {
     this.root = join(folder, 'lab');
@@ -88,6 +90,15 @@ export class Copies {
     return (
       bytes - this.#before.bytes > LIMITS.writtenBytes || stamps.size - this.#before.stamps.size > LIMITS.writtenFiles
     );
+  }
+
+  /** `isOverfull`, for polling. Many copies are slow to measure, so it rests for a while after each time that it does. */
+  get isSeenOverfull(): boolean {
+    const began = performance.now();
+    if (began < this.#restsUntil) return false;
+    const { isOverfull } = this;
+    this.#restsUntil = performance.now() + Math.min(20 * (performance.now() - began), LONGEST_REST_MS);
+    return isOverfull;
   }
 
   /** Removes every copy. No program may be running. */

@@ -31,7 +31,7 @@ export class Lodging {
     this.#endpoint ??= await this.#serve();
     const workspace = { isolation: this.#isolation, root: this.copies.root, endpoint: this.#endpoint.address };
     this.#driver = await DriverProcess.start(this.#program.launch(workspace), workspace);
-    this.#driver.isOverfull = () => this.copies.isOverfull;
+    this.#driver.isOverfull = () => this.copies.isSeenOverfull;
     return this.#driver;
   }
 
