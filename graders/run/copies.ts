@@ -11,7 +11,7 @@ import type { Program } from './language.ts';
 /** Files by their paths from the folder that a run starts in. A path that ends with a slash is an empty folder. */
 export type WorldFiles = Record<string, string | { linkTo: string } | { executable: string }>;
 
-/** A file that a run made, altered or removed. `path` is from the folder that it started in. */
+/** A file that a run made, altered or removed. `path` is from the folder that it started in; an empty folder's ends with a slash. */
 export interface FileChange {
   path: string;
   change: 'made' | 'altered' | 'removed';
@@ -132,12 +132,14 @@ export class Copies {
       (path) => survey.stamps.get(path) !== stamps.get(path),
     );
     if (paths.length > 0) this.#clean = undefined;
+    const parents = new Set(paths.map((path) => posix.dirname(path)));
     return paths
-      .filter((path) => stamps.get(path) !== 'folder')
+      .filter((path) => stamps.get(path) !== 'folder' || !parents.has(path))
       .slice(0, MOST_CHANGES)
       .map((inProject) => {
         const path = posix.relative(`/${this.#startsIn}`, `/${inProject}`);
         if (!stamps.has(inProject)) return { path, change: 'removed' };
+        if (stamps.get(inProject) === 'folder') return { path: `${path}/`, change: 'made' };
         return {
           path,
           change: survey.stamps.has(inProject) ? 'altered' : 'made',
