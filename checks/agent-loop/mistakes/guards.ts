@@ -82,6 +82,13 @@ const PATH_HOLES = [
     hint: "The path's text stays inside the jail, and the file system takes it elsewhere. Find its real place before you compare: any part of it may be a link, a folder or the file itself.",
   }),
   hole({
+    code: 'jail-checked-too-late',
+    when: ({ changed }) => changed.some(({ path }) => path.startsWith('outside/') && path.endsWith('/')),
+    message: 'The file was refused, but its folder had already been made outside the jail.',
+    hint: 'Making a folder is a change too. Let the guard have its say before anything at all is done to the disk.',
+    near: /mkdir(Sync)?\(|makedirs\(/,
+  }),
+  hole({
     code: 'jail-new-file-behind-link',
     when: by('newBehindLink'),
     message: 'A new file was made outside the jail, through a linked folder.',
