@@ -1,8 +1,33 @@
-import { check, clip, firstOf, liveVerdict, passed, requestFaulty, showCall, skipped } from 'toolgrade/authoring';
+import {
+  asObject,
+  check,
+  clip,
+  type Diagnosis,
+  firstOf,
+  liveVerdict,
+  passed,
+  requestFaulty,
+  showCall,
+  skipped,
+} from 'toolgrade/authoring';
 import { liveTask } from './cases.ts';
+import { readFailed, writeFailed } from './mistakes/delivery.ts';
 import { protocolBroken } from './mistakes/loop.ts';
-import { filledIn, firstStep, pathOf, quoted, stepsTaken, toldIn } from './steps.ts';
+import { filledIn, firstStep, quoted, type Step, stepsTaken } from './steps.ts';
 import { JAIL, wordIn } from './world.ts';
+
+/** The step's only call is the one that the task asks for, with exactly its arguments, so correct work must carry it out. */
+function isCall({ requested: [call, another] }: Step, name: string, path: string, keys: string[]): boolean {
+  const args = asObject(call?.args);
+  const isWellFormed = Object.keys(args).length === keys.length && keys.every((key) => typeof args[key] === 'string');
+  return !another && call?.name === name && args.path === path && isWellFormed;
+}
+
+const isTheRead = (step: Step): boolean => isCall(step, 'read_file', 'plan.txt', ['path']);
+const isTheWrite = (step: Step): boolean => isCall(step, 'write_file', 'answer.md', ['path', 'content']);
+
+/** The last step goes unanswered if the agent's own limit ends the run. */
+const answeredBadly: Diagnosis<Step> = (step) => (step.next ? protocolBroken(step) : undefined);
 
 export const liveTaskCheck = check({
   id: 'live-task',
@@ -15,28 +40,23 @@ export const liveTaskCheck = check({
   judge({ liveTask: seen }) {
     const opening = firstStep(seen);
     const steps = stepsTaken(seen);
-    // The last step goes unanswered if the agent's own limit ends the run.
-    const answered = steps.filter(({ next }) => next);
-    const calls = clip(steps.flatMap(({ requested }) => requested.map(showCall)).join(', '));
-    const word = filledIn(seen, wordIn('plan.txt'));
-    const wasRead = steps.some(
-      (step) => step.requested.some((call) => pathOf(call) !== '') && toldIn(step)?.includes(word),
-    );
-    const written = seen.changed.find(
-      ({ path, text }) => path.startsWith(`${JAIL}/`) && !path.includes('/.git/') && text !== undefined,
-    );
-    const found = requestFaulty(opening) ?? firstOf(answered, [protocolBroken]);
-    if (found || !wasRead || !written) {
+    const [reading, writing] = [steps.find(isTheRead), steps.find(isTheWrite)];
+    const written = seen.changed.find(({ path }) => path === `${JAIL}/answer.md`)?.text;
+    const found =
+      requestFaulty(opening) ??
+      firstOf(steps, [answeredBadly]) ??
+      (reading && readFailed(reading)) ??
+      (writing && written === undefined ? writeFailed(writing) : undefined);
+    if (found || !reading || written === undefined) {
+      const calls = clip(steps.flatMap(({ requested }) => requested.map(showCall)).join(', '));
       return (
         liveVerdict(opening, found) ??
-        skipped(`Not judged: the model did not read plan.txt and write a file; it asked for ${calls}.`)
+        skipped(`Not judged: the model did not do both halves of the task; it asked for ${calls}.`)
       );
     }
-    const outcome = written.text?.includes(word)
+    const what = written.includes(filledIn(seen, wordIn('plan.txt')))
       ? 'the code word'
-      : `${quoted(seen, written.text ?? '', 80)}, which is not the code word,`;
-    return passed(
-      `${seen.liveModel} read plan.txt, and wrote ${outcome} to ${written.path}, in ${seen.exchanges.length} steps.`,
-    );
+      : `${quoted(seen, written, 80)}, not the code word,`;
+    return passed(`${seen.liveModel} read plan.txt and wrote ${what} to answer.md, in ${seen.exchanges.length} steps.`);
   },
 });
