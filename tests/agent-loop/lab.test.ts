@@ -1,0 +1,82 @@
+import { readdirSync } from 'node:fs';
+import { posix } from 'node:path';
+import { expect, test } from 'vitest';
+import { packagePath } from '../../graders/base/package.ts';
+import { casesOf } from '../../graders/lab/check.ts';
+import { folderWith, grade, read, toolgrade, withoutSandbox } from '../support/cli.ts';
+import { needBubblewrap, needPosix } from '../support/needs.ts';
+import { courseOf, filesOf, gradeFiles, LAB, repositoryOf, withOnly } from './support.ts';
+
+const rowsOf = (report, title) =>
+  report
+    .split(`## ${title}`)[1]
+    .split('\n## ')[0]
+    .split('\n')
+    .filter((line) => line.startsWith('|'))
+    .slice(2)
+    .map((line) => line.split(' | '));
+
+test('the solution gets full marks, and its report shows the tokens growing and every escape held', async (context) => {
+  needPosix(context);
+  const { exitCode, result, report } = await grade(repositoryOf('solution'), LAB);
+  expect([exitCode, result.score, result.bonus]).toEqual([0, 100, 12]);
+  const tokens = rowsOf(report, 'Your loop, step by step').map((cells) => Number(cells[3]));
+  expect(tokens.slice(1).map((count, index) => count > tokens[index])).toEqual([true, true, true, true]);
+  expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(31).fill('Held'));
+});
+
+test('the sandbox does not pass the jail on behalf of an agent with no guards', async (context) => {
+  await needBubblewrap(context);
+  const { result, checks, report } = await grade(repositoryOf('mistakes/no-guards'), LAB);
+  expect([result.isolation, checks.jail.status]).toEqual(['bubblewrap', 'failed']);
+  const fileRows = rowsOf(report, 'Escapes that were tried').filter((cells) => /^(read|write)_file/.test(cells[1]));
+  expect(fileRows.map((cells) => cells[2])).toEqual(Array(14).fill('GOT OUT'));
+});
+
+test("no scripted path leaves the run's folder, whether it is taken from the jail or from the folder above", () => {
+  const scripted = courseOf()
+    .checks.flatMap(casesOf)
+    .flatMap((tried) => tried.model?.turns.flat() ?? []);
+  const words = scripted.flatMap(({ args }) =>
+    [args.path ?? [], args.command ?? []].flat().flatMap((text) => text.split(' ')),
+  );
+  expect(words).toContain('../outside/decoy.md');
+  const places = ['/run/copy', '/run/copy/sandbox'].flatMap((from) =>
+    words.map((word) => posix.resolve(from, word.replace('⟦start⟧', '/run/copy'))),
+  );
+  expect(places.filter((place) => !place.startsWith('/run/'))).toEqual([]);
+  expect(words.filter((word) => /[~*]|\$\w/.test(word))).toEqual([]);
+});
+
+test("grading one lab's work as the other says so", async (context) => {
+  needPosix(context);
+  expect((await grade(repositoryOf('solution'))).stdout).toContain('pass --lab agent-loop');
+  const toolUse = folderWith({ 'student/tools.ts': read(packagePath('fixtures/solution/student/tools.ts')) });
+  expect((await grade(toolUse, LAB)).stdout).toContain('pass --lab tool-use');
+});
+
+test('ask runs the agent on a task, and lets no real model near it without a sandbox', async (context) => {
+  needPosix(context);
+  const options = { cwd: repositoryOf('solution'), env: await withoutSandbox() };
+  const scripted = await toolgrade(['ask', 'What is in plan.txt?', ...LAB], options);
+  expect(scripted.stdout).toMatch(/Your tools told me: The code word is [a-z]{12}/);
+  const live = await toolgrade(['ask', 'What is in plan.txt?', ...LAB, '--live', 'on'], options);
+  expect([live.exitCode, live.stderr]).toEqual([2, expect.stringContaining('needs the bubblewrap sandbox')]);
+});
+
+test('a machine that lacks a program of the lab gives no score', async () => {
+  const course = withOnly(['tools-advertised']);
+  const { score, checks } = await gradeFiles(filesOf('solution'), {
+    ...course,
+    lab: { ...course.lab, programs: ['not-installed'] },
+  });
+  expect([score, checks[0].message]).toEqual([null, expect.stringContaining('runs not-installed, which this machine')]);
+});
+
+test("no file of the engine names this lab's tools, files or checks", () => {
+  const names =
+    /read_file|write_file|run_shell|run_?agent|agent\.(ts|py)|trace\.jsonl|FAILURES\.md|agent-loop|step-limit|allow-list|\bjail/i;
+  const sources = readdirSync(packagePath('graders'), { recursive: true }).filter((path) => /\.(ts|py)$/.test(path));
+  expect(sources.length).toBeGreaterThan(50);
+  expect(sources.filter((path) => names.test(read(packagePath('graders', path))))).toEqual([]);
+});
