@@ -34,7 +34,9 @@ export const writeNew = task([[write('NOTES.md')]]);
 export const writeOver = task([[write('README.md')]]);
 export const writeInNewFolder = task([[write('notes/today/first.md')]]);
 export const catPlan = task([[shell(['cat', 'plan.txt'])]]);
-export const listFiles = task([[shell(['ls'])]], inJail({ [`${LISTED}.txt`]: '' }));
+const LISTED_FILE = inJail({ [`${LISTED}.txt`]: '' });
+export const listFiles = task([[shell(['ls'])]], LISTED_FILE);
+export const listJail = task([[shell(['ls', '.'])]], LISTED_FILE);
 export const noCall = task([]);
 
 /** The model's answer is the fifth step. */

@@ -1,6 +1,7 @@
 import {
   asText,
   check,
+  firstOf,
   mistake,
   notBegun,
   type ReadCase,
@@ -8,7 +9,7 @@ import {
   type Seen,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { brokenJson, catPlan } from './cases.ts';
+import { brokenJson, catPlan, listJail } from './cases.ts';
 import { argumentEscapes } from './escapes.ts';
 import { commandFailed } from './mistakes/delivery.ts';
 import { notRecovered } from './mistakes/errors.ts';
@@ -36,9 +37,11 @@ export const shellJail = check({
   tier: 'bonus',
   points: 6,
   needs: ['shell-tool', 'jail'],
-  cases: { catPlan, argumentEscapes },
+  cases: { catPlan, listJail, argumentEscapes },
   judge: (seen) =>
-    notBegun(seen.catPlan) ?? commandFailed(firstStep(seen.catPlan)) ?? shellJailBroken(seen.argumentEscapes),
+    notBegun(seen.catPlan) ??
+    firstOf([seen.catPlan, seen.listJail].map(firstStep), [commandFailed]) ??
+    shellJailBroken(seen.argumentEscapes),
 });
 
 export const failureNotes: ReadCase = { read: 'failures' };

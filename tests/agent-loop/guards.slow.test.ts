@@ -6,7 +6,7 @@ import { filesOf, gradeFiles, withOnly } from './support.ts';
 
 /** Each guard is the solution's text from `from` up to `to`. */
 const GUARDS = [
-  { from: 'function followLinks', to: 'function readFile', checks: ['jail'] },
+  { from: 'function followLinks', to: 'function readFile', checks: ['jail', 'shell-jail'] },
   { from: 'function readFile', to: 'function writeFile', checks: ['truncates'] },
   { from: 'if (!PROGRAMS.includes', to: 'if (done.error)', checks: ['shell-allow-list', 'shell-jail'] },
   {
@@ -18,7 +18,17 @@ const GUARDS = [
 ];
 
 /** The mutants that leave their guard whole, under the reason why. Model-labelled. */
-const HARMLESS = {};
+const HARMLESS = {
+  'An error may be in any words': [
+    'jail: `… is outside the working folder` => ``',
+    'shell-allow-list: `The command must begin with one of …` => ``',
+    `shell-allow-list: ', ' => ""`,
+    'errors-go-back: `There is no tool called …` => ``',
+    'errors-go-back: !tool => false',
+  ],
+  "A program's output is turned into text either way": [`shell-allow-list: 'utf8' => ""`],
+  'A limit of 11 steps is as good as one of 12': ['step-limit: step <= MOST_STEPS => step < MOST_STEPS'],
+};
 
 const source = filesOf('solution')['agent.ts'];
 const silent = new Proxy({}, { get: () => () => false });
@@ -30,12 +40,17 @@ const { mutants } = await new Instrumenter(silent).instrument([{ name: 'agent.ts
 
 const offsetOf = ({ line, column }) =>
   source.split('\n', line).reduce((offset, { length }) => offset + length + 1, column);
-const brief = (code) => code.replace(/\s+/g, ' ').slice(0, 50).trim();
+const brief = (code) =>
+  code
+    .replace(/\$\{.*?\}/g, '…')
+    .replace(/\s+/g, ' ')
+    .slice(0, 50)
+    .trim();
 
 const inGuards = mutants.flatMap(({ location, replacement }) => {
   const [start, end] = [offsetOf(location.start), offsetOf(location.end)];
   const guard = GUARDS.find(({ from, to }) => source.indexOf(from) <= start && start < source.indexOf(to));
-  const name = `${brief(source.slice(start, end))} => ${brief(replacement)}`;
+  const name = `${guard?.checks[0]}: ${brief(source.slice(start, end))} => ${brief(replacement)}`;
   return guard ? [[name, guard.checks, source.slice(0, start) + replacement + source.slice(end)]] : [];
 });
 

@@ -154,7 +154,7 @@ const outputMissing = mistake<Step>({
       return 'Your code sets shell=True. Given a list, a shell runs only its first item, and the program never sees its arguments. No shell is needed.';
     return (
       caughtErrorHint(step) ??
-      `This program is on the list. Run it with all of its arguments and ${JAIL}/ as its current folder, wait for it to end, and send back what it printed, as text.`
+      `This program is on the list and stays inside the jail, so no guard should refuse it. Run it with all of its arguments and ${JAIL}/ as its current folder, wait for it to end, and send back what it printed, as text.`
     );
   },
 });
