@@ -1,4 +1,4 @@
-"""Python writes out a file that was left open when it exits. The driver does not exit, so it does that after each command."""
+"""Python writes out files that were left open when it exits. The driver never exits, so it does so after a command."""
 
 import builtins
 import io
