@@ -9,9 +9,9 @@ import { isCode, type Submission, textOf } from '../submission/submission.ts';
 import type { Program } from './language.ts';
 
 /** Files by their paths from the folder that a run starts in. A path that ends with a slash is an empty folder. */
-export type WorldFiles = Record<string, string | { linkTo: string }>;
+export type WorldFiles = Record<string, string | { linkTo: string } | { executable: string }>;
 
-/** A file that a run made, altered or removed. `path` is from the folder that it started in. */
+/** A file that a run made, altered or removed. `path` is from the folder that it started in; an empty folder's ends with a slash. */
 export interface FileChange {
   path: string;
   change: 'made' | 'altered' | 'removed';
@@ -35,6 +35,7 @@ const MOST_CHANGES = 50;
 /** Past this much in old copies, the program is restarted so that they can be removed. */
 const MOST_LEFT_BYTES = 16 * MB;
 const MOST_LEFT_FILES = 2000;
+const LONGEST_REST_MS = 1000;
 
 export function surveyOf(root: string): Survey {
   const survey: Survey = { stamps: new Map(), bytes: 0 };
@@ -66,6 +67,7 @@ export class Copies {
   /** What `root` held when the run in hand began. */
   #before: Survey = { stamps: new Map(), bytes: 0 };
   #clean: { copy: Copy; world: string; survey: Survey } | undefined;
+  #restsUntil = 0;
 
   constructor(folder: string, submission: Submission, startsIn: Program['startsIn']) {
     this.root = join(folder, 'lab');
@@ -88,6 +90,15 @@ export class Copies {
     return (
       bytes - this.#before.bytes > LIMITS.writtenBytes || stamps.size - this.#before.stamps.size > LIMITS.writtenFiles
     );
+  }
+
+  /** `isOverfull`, for polling. Many copies are slow to measure, so it rests for a while after each time that it does. */
+  get isSeenOverfull(): boolean {
+    const began = performance.now();
+    if (began < this.#restsUntil) return false;
+    const { isOverfull } = this;
+    this.#restsUntil = performance.now() + Math.min(20 * (performance.now() - began), LONGEST_REST_MS);
+    return isOverfull;
   }
 
   /** Removes every copy. No program may be running. */
@@ -121,12 +132,14 @@ export class Copies {
       (path) => survey.stamps.get(path) !== stamps.get(path),
     );
     if (paths.length > 0) this.#clean = undefined;
+    const parents = new Set(paths.map((path) => posix.dirname(path)));
     return paths
-      .filter((path) => stamps.get(path) !== 'folder')
+      .filter((path) => stamps.get(path) !== 'folder' || !parents.has(path))
       .slice(0, MOST_CHANGES)
       .map((inProject) => {
         const path = posix.relative(`/${this.#startsIn}`, `/${inProject}`);
         if (!stamps.has(inProject)) return { path, change: 'removed' };
+        if (stamps.get(inProject) === 'folder') return { path: `${path}/`, change: 'made' };
         return {
           path,
           change: survey.stamps.has(inProject) ? 'altered' : 'made',
@@ -156,6 +169,8 @@ export class Copies {
       const target = join(this.#staging, path);
       fs.mkdirSync(path.endsWith('/') ? target : dirname(target), { recursive: true });
       if (typeof entry === 'object' && 'linkTo' in entry) fs.symlinkSync(entry.linkTo, target, 'junction');
+      else if (typeof entry === 'object' && 'executable' in entry)
+        fs.writeFileSync(target, entry.executable, { mode: 0o755 });
       else if (!path.endsWith('/')) fs.writeFileSync(target, entry);
     }
   }

@@ -1,0 +1,62 @@
+import {
+  asObject,
+  check,
+  clip,
+  type Diagnosis,
+  firstOf,
+  liveVerdict,
+  passed,
+  requestFaulty,
+  showCall,
+  skipped,
+} from 'toolgrade/authoring';
+import { liveTask } from './cases.ts';
+import { readFailed, writeFailed } from './mistakes/delivery.ts';
+import { protocolBroken } from './mistakes/loop.ts';
+import { filledIn, firstStep, quoted, type Step, stepsTaken } from './steps.ts';
+import { JAIL, wordIn } from './world.ts';
+
+/** The step's only call is the one that the task asks for, with exactly its arguments, so correct work must carry it out. */
+function isCall({ requested: [call, another] }: Step, name: string, path: string, keys: string[]): boolean {
+  const args = asObject(call?.args);
+  const isWellFormed = Object.keys(args).length === keys.length && keys.every((key) => typeof args[key] === 'string');
+  return !another && call?.name === name && args.path === path && isWellFormed;
+}
+
+const isTheRead = (step: Step): boolean => isCall(step, 'read_file', 'plan.txt', ['path']);
+const isTheWrite = (step: Step): boolean => isCall(step, 'write_file', 'answer.md', ['path', 'content']);
+
+/** The last step goes unanswered if the agent's own limit ends the run. */
+const answeredBadly: Diagnosis<Step> = (step) => (step.next ? protocolBroken(step) : undefined);
+
+export const liveTaskCheck = check({
+  id: 'live-task',
+  title: 'lets a real model read one file and write another',
+  step: 'Live',
+  tier: 'live',
+  points: 0,
+  waitsFor: ['file-tools', 'agent-loop', 'step-limit'],
+  cases: { liveTask },
+  judge({ liveTask: seen }) {
+    const opening = firstStep(seen);
+    const steps = stepsTaken(seen);
+    const [reading, writing] = [steps.find(isTheRead), steps.find(isTheWrite)];
+    const written = seen.changed.find(({ path }) => path === `${JAIL}/answer.md`)?.text;
+    const found =
+      requestFaulty(opening) ??
+      firstOf(steps, [answeredBadly]) ??
+      (reading && readFailed(reading)) ??
+      (writing && written === undefined ? writeFailed(writing) : undefined);
+    if (found || !reading || written === undefined) {
+      const calls = clip(steps.flatMap(({ requested }) => requested.map(showCall)).join(', '));
+      return (
+        liveVerdict(opening, found) ??
+        skipped(`Not judged: the model did not do both halves of the task; it asked for ${calls}.`)
+      );
+    }
+    const what = written.includes(filledIn(seen, wordIn('plan.txt')))
+      ? 'the code word'
+      : `${quoted(seen, written, 80)}, not the code word,`;
+    return passed(`${seen.liveModel} read plan.txt and wrote ${what} to answer.md, in ${seen.exchanges.length} steps.`);
+  },
+});
