@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -8,5 +9,6 @@ export default async function setup() {
   await execa('npm', ['run', 'build']);
   const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgrade-tests-')));
   process.env.TOOLGRADE_TEST_SCRATCH = scratch;
-  return () => rmSync(scratch, { recursive: true, force: true });
+  // This can take many seconds. If it blocked, Vitest would not hear its last worker end, and would warn of a time-out.
+  return () => rm(scratch, { recursive: true, force: true });
 }
