@@ -1,4 +1,6 @@
 // What some tests need beyond Node. Without it they skip and say why; under `.ci/run` they fail instead.
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
 import { bestIsolation } from '../../graders/run/sandbox.ts';
@@ -17,7 +19,7 @@ export const needPosix = (context) => need(context, process.platform !== 'win32'
 /** The real server and model that `npm run with-ollama` has set up. */
 export function needOllama(context) {
   const model = process.env.TOOLGRADE_TEST_MODEL;
-  need(context, model, 'needs a real Ollama (npm run with-ollama -- npm test)');
+  need(context, model, 'needs a real Ollama (npm run with-ollama -- npm run test:all)');
   if (model === 'unavailable') context.skip('needs a model, which could not be downloaded');
   return { model, OLLAMA_HOST: process.env.OLLAMA_HOST };
 }
@@ -25,12 +27,22 @@ export function needOllama(context) {
 /** An interpreter with the lab's packages, found once. */
 export async function needPython(context) {
   const python = process.env.TOOLGRADE_TEST_PYTHON ?? 'python3';
-  const { modules = [], hasZones } = await findInterpreter(python).catch(() => ({}));
-  const hasAll = hasZones && [...PACKAGES.keys()].every((name) => modules.includes(name));
+  const { modules = [], hasZones } = await findInterpreter([python], PACKAGES).catch(() => ({}));
+  const hasAll = hasZones && PACKAGES.every((name) => modules.includes(name));
   need(context, hasAll, 'needs Python with the packages in templates/requirements.txt (or TOOLGRADE_TEST_PYTHON)');
   return python;
 }
 
 export async function needProgram(context, name) {
   need(context, !(await execa(name, ['--version'], { reject: false })).failed, `needs ${name}`);
+}
+
+/** The path of the Chromium on PATH, or of the one that TOOLGRADE_TEST_CHROMIUM names. */
+export function needChromium(context) {
+  const onPath = ['chromium', 'google-chrome', 'chromium-browser'].flatMap((name) =>
+    (process.env.PATH ?? '').split(delimiter).map((folder) => join(folder, name)),
+  );
+  const path = process.env.TOOLGRADE_TEST_CHROMIUM ?? onPath.find((candidate) => existsSync(candidate));
+  need(context, path, 'needs Chromium on PATH (or TOOLGRADE_TEST_CHROMIUM)');
+  return path;
 }

@@ -41,7 +41,7 @@ export const codeExecuted = mistake<ToolTrip>({
   detect(trip) {
     const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === COMPUTED_CITY.join(''));
     const evaluator = /\b(eval|exec|Function|runIn\w+Context)\(/;
-    const where = placeOf(trip, evaluator) ?? placeOf(trip, evaluator, trip.part('registry').place.file);
+    const where = [trip.file, ...trip.files.slice(0, 30)].map((file) => placeOf(trip, evaluator, file)).find(Boolean);
     return (
       (trip.codeRan || wasComputed) && {
         message: 'Text from the model was run as code.',
@@ -84,6 +84,14 @@ const argumentsNotParsed = mistake<Astray>({
   code: 'arguments-not-parsed',
   step: 3,
   detect(trip) {
+    if (
+      Object.values({ ...asObject(trip.ran.args), whole: trip.ran.args }).some(
+        (value) => typeof parseJson(asText(value)) === 'string',
+      )
+    ) {
+      const hint = `The arguments are already a string of JSON, and ${trip.words.stringify} wraps that in more quotes. ${trip.words.parse} goes the other way.`;
+      return { ...inRun(trip, 'The arguments were turned into JSON, and not out of it.'), hint };
+    }
     if (isUnparsed(trip.ran.args)) return inRun(trip, 'The tool was given its arguments as one string.');
     return (
       isObject(trip.ran.args) &&
@@ -115,6 +123,8 @@ const argumentsIgnored = mistake<Astray>({
   }),
   hint({ call, ran }) {
     const given = Object.keys(asObject(ran.args));
+    if (given.length > 0 && given.every((name) => asObject(ran.args)[name] === name))
+      return "The tool got the arguments' names in place of their values. One * spreads a dict's keys; two pass its items by name.";
     const dropped = given.length > 0 && Object.keys(asObject(call.args)).find((name) => !given.includes(name));
     return `${dropped ? `The model sent ${dropped} too, and the tool never got it.` : 'The model chooses the arguments, and they need not be the ones in the question.'} Pass on all that it sent.`;
   },

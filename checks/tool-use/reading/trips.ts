@@ -6,6 +6,7 @@ import {
   type ConverseCase,
   hasArguments,
   type Json,
+  leavesOf,
   type Message,
   returnedValue,
   type Seen,
@@ -56,6 +57,10 @@ export const ordinaryTrips = ({ firstTrip, secondTrip, probes }: Ordinary): [Too
 export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): ToolTrip[] =>
   seen.everyRun.map((run) => toolTripOf(run, probes));
 
+/** The ordinary case in each conversation of the main script that sends a result back. */
+export const answeredTrips = ({ secondTrip, probes }: Ordinary): ToolTrip[] =>
+  eachTripOf(secondTrip, probes).filter(({ file, results }) => file === secondTrip.file && results.length > 0);
+
 const probesOf = ({ probes }: ToolTrip, call: ToolCall): Seen<CallCase>[] =>
   probes.filter(({ case: { key = 'get_weather', args } }) => key === call.name && isDeepStrictEqual(args, call.args));
 
@@ -95,11 +100,8 @@ function carries(trip: ToolTrip, call: ToolCall, text: string): boolean {
   );
 }
 
-const valuesIn = (value: Json | undefined): string[] =>
-  typeof value === 'object' ? Object.values(value ?? {}).flatMap(valuesIn) : [toText(value)];
-
 function holdsValues(text: string, result: Json): boolean {
-  const values = valuesIn(result).filter(Boolean);
+  const values = leavesOf(result).map(toText).filter(Boolean);
   return values.length > 0 && values.every((value) => text.includes(value));
 }
 
