@@ -9,16 +9,22 @@ const context = createContext({});
 const runWork = new Script('work()');
 
 /** Ajv keeps the code of every schema that it has compiled, removed or not, which adds up over a class. */
-const MOST_USES = 100;
+const MOST_SCHEMAS = 100;
 
 let shared: Ajv | undefined;
-let uses = 0;
+/** What `shared` has compiled, by the schema's text. A check tries one schema on many values. */
+const compiled = new Map<string, ValidateFunction>();
 
 function readyAjv(): Ajv {
-  if (!shared || ++uses % MOST_USES === 0) {
-    shared = new Ajv({ strict: false, logger: false, validateFormats: false, addUsedSchema: false }).removeKeyword(
-      'id',
-    );
+  if (!shared || compiled.size >= MOST_SCHEMAS) {
+    compiled.clear();
+    shared = new Ajv({
+      strict: false,
+      logger: false,
+      validateFormats: false,
+      addUsedSchema: false,
+      code: { optimize: false },
+    }).removeKeyword('id');
     // Compiles the meta-schema now, outside any learner's time limit.
     shared.validateSchema({});
   }
@@ -30,7 +36,9 @@ export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolea
   const { $schema: _anyDraft, $async: _never, ...rules } = schema;
   const ajv = readyAjv();
   context.work = (): boolean[] => {
-    const validate: ValidateFunction = ajv.compile(rules);
+    const text = JSON.stringify(rules);
+    const validate = compiled.get(text) ?? ajv.compile(rules);
+    compiled.set(text, validate);
     return values.map((value) => validate(value));
   };
   try {
