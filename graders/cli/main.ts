@@ -104,11 +104,10 @@ process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.ex
 // A reader that has gone, such as `head`, is no reason to lose the report.
 process.stdout.on('error', () => {});
 
-try {
-  await program.parseAsync();
-} catch (error) {
+// Not awaited, because start.cjs runs this file as CommonJS.
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof InputError || error instanceof MachineError) warn(error.message);
   else if (!(error instanceof CommanderError))
     warn(`toolgrade failed: ${error instanceof Error ? error.stack : error}`);
   finish(error instanceof CommanderError && error.exitCode === 0 ? 0 : 2);
-}
+});

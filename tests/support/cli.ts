@@ -5,7 +5,7 @@ import { sampleFiles, under } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
 
-export const MAIN = packagePath('dist/graders/cli/main.js');
+export const MAIN = packagePath('dist/graders/cli/start.cjs');
 
 /** No client dials port 1, so a test never reaches a contributor's own Ollama. */
 export const QUIET = { OLLAMA_HOST: '127.0.0.1:1', ANTHROPIC_API_KEY: '', ANTHROPIC_BASE_URL: '', FORCE_COLOR: '0' };
