@@ -1,5 +1,4 @@
-import { createRequire } from 'node:module';
-import type * as Cl100k from 'gpt-tokenizer/encoding/cl100k_base';
+import { countTokens } from './cl100k.ts';
 import type { ChatRequest, Message } from './conversation.ts';
 
 /** Merging is quadratic in the length of an unbroken run. A multiple of 8 keeps the lab's noise at eight `x` a token. */
@@ -9,15 +8,12 @@ const COUNTED = 256 * PIECE;
 /** What a chat template adds around each turn. */
 const TURN_OVERHEAD = 5;
 
-let tokenizer: typeof Cl100k | undefined;
 const counted = new Map<string, number>();
 
 function countPiece(piece: string): number {
   let count = counted.get(piece);
   if (count === undefined) {
-    // Loaded on first use: it takes longer than a whole rerun of an unchanged class.
-    tokenizer ??= createRequire(import.meta.url)('gpt-tokenizer/encoding/cl100k_base') as typeof Cl100k;
-    count = tokenizer.countTokens(piece, { disallowedSpecial: new Set() });
+    count = countTokens(piece);
     if (counted.size >= 5000) counted.clear();
     // A slice would keep the whole request alive, so the key is a copy.
     counted.set(Buffer.from(piece).toString(), count);
