@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import type { Duplex } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
@@ -39,7 +39,8 @@ export class DriverProcess {
   #resident = 0;
   #respond: ((response: Response) => void) | undefined;
   readonly #child: ChildProcess;
-  readonly #channel: Duplex;
+  #isResting = false;
+  readonly #commands: Writable;
   readonly #gone: Promise<void>;
 
   static async start(launch: Launch, workspace: Workspace): Promise<DriverProcess> {
@@ -54,10 +55,10 @@ export class DriverProcess {
 
   private constructor(child: ChildProcess) {
     this.#child = child;
-    this.#channel = child.stdio[3] as Duplex;
+    this.#commands = child.stdio[3] as Writable;
     for (const stream of child.stdio) stream?.on('error', () => {});
     for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk: Buffer) => this.#output.add(chunk));
-    this.#readEvents();
+    this.#readEvents(child.stdio[4] as Readable);
     const poll = setInterval(() => this.#poll(), POLL_MS);
     // Not `close`: a grandchild may keep the pipes open.
     this.#gone = new Promise<string>((resolve) => {
@@ -84,8 +85,14 @@ export class DriverProcess {
 
   send(command: Command, seconds: number): Promise<Response> {
     if (this.#halted) return Promise.resolve({ halted: this.#halted });
-    this.#channel.write(`${JSON.stringify(command)}\n`);
+    this.#isResting = false;
+    this.#commands.write(`${JSON.stringify(command)}\n`);
     return this.#await(seconds);
+  }
+
+  /** Stops watching what it uses, until the next command. */
+  rest(): void {
+    this.#isResting = true;
   }
 
   /** Ends the process. The command in hand is answered with the first reason given. */
@@ -115,9 +122,9 @@ export class DriverProcess {
     return response;
   }
 
-  #readEvents(): void {
+  #readEvents(events: Readable): void {
     let partial = '';
-    this.#channel.setEncoding('utf8').on('data', (chunk: string) => {
+    events.setEncoding('utf8').on('data', (chunk: string) => {
       const lines = chunk.split('\n');
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? '';
@@ -141,6 +148,7 @@ export class DriverProcess {
   }
 
   #poll(): void {
+    if (this.#isResting) return;
     const usage = usageOf(this.#child.pid ?? 0);
     this.#resident = usage.residentBytes;
     this.stopwatch.poll(usage);

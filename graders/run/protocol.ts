@@ -1,4 +1,4 @@
-// The grader and a language's driver talk in lines of JSON on file descriptor 3.
+// The grader and a language's driver talk in lines of JSON: commands on file descriptor 3, and events on 4.
 // The driver shares a process with the learner's code, so it is told no expected value and gives no verdict.
 import type { Json, JsonObject } from '../base/json.ts';
 

@@ -33,12 +33,15 @@ const SYSTEM = [
   '/nix/store',
 ];
 
+/** Commands and events each have their own: on Windows, a pipe that is being read cannot be written to meanwhile. */
+const PIPES = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
+
 const SOCKET = '/run/endpoint';
 
 /** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
 const ULIMITS = `ulimit -c 0; ulimit -f 131072; ulimit -d ${(4 * LIMITS.memoryBytes) / KB}`;
 /** Ends the whole process group once the grader's end of standard input closes, even if the grader was killed. */
-const WATCHDOG = 'exec 4<&0 </dev/null; (read _ <&4; kill -9 0) >/dev/null 2>&1 3>&- &';
+const WATCHDOG = 'exec 5<&0 </dev/null; (read _ <&5; kill -9 0) >/dev/null 2>&1 3>&- 4>&- &';
 
 /** The installed Node, with the shared libraries that some builds keep beside it. */
 export const NODE_FILES = [process.execPath, join(dirname(process.execPath), '../lib')];
@@ -89,29 +92,29 @@ export function bestIsolation(): Promise<Isolation> {
   return probed;
 }
 
-/** Starts a driver with its output on 1 and 2, its channel on 3, and nothing to read on 0. */
+/** Starts a driver with its output on 1 and 2, its commands on 3, its events on 4, and nothing to read on 0. */
 export function startIsolated(launch: Launch, { isolation, root, endpoint }: Workspace): ChildProcess {
   const isBoxed = isolation === 'bubblewrap';
   const env = {
     ...ENVIRONMENT,
     HOME: root,
     TMPDIR: root,
+    ...(process.platform === 'win32' && { USERPROFILE: root, TEMP: root, TMP: root }),
     ...DUMMY_KEYS,
     TOOLGRADE_ENDPOINT: isBoxed ? SOCKET : String(endpoint),
     ...launch.env,
   };
   const { command, args } = launch;
-  if (process.platform === 'win32')
-    return spawn(command, args, { cwd: root, env, stdio: ['ignore', 'pipe', 'pipe', 'pipe'] });
+  if (process.platform === 'win32') return spawn(command, args, { cwd: root, env, stdio: ['ignore', ...PIPES] });
 
   const mounts = ['--bind', root, root, '--ro-bind', String(endpoint), SOCKET];
   const box = isBoxed ? [bwrap ?? 'bwrap', ...bubblewrap(launch.reads, mounts)] : [];
-  const script = `{ ${ULIMITS}; } 2>/dev/null; ${isBoxed ? '' : WATCHDOG} exec "$@" 4<&-`;
+  const script = `{ ${ULIMITS}; } 2>/dev/null; ${isBoxed ? '' : WATCHDOG} exec "$@" 5<&-`;
   return spawn('/bin/sh', ['-c', script, 'sh', ...box, command, ...args], {
     cwd: root,
     env,
     detached: true,
-    stdio: [isBoxed ? 'ignore' : 'pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: [isBoxed ? 'ignore' : 'pipe', ...PIPES],
   });
 }
 

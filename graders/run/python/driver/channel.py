@@ -1,4 +1,4 @@
-"""The driver's side of the protocol in protocol.ts: lines of JSON on file descriptor 3."""
+"""The driver's side of the protocol in protocol.ts: lines of JSON, read from file descriptor 3 and written to 4."""
 
 import dataclasses
 import json
@@ -26,8 +26,9 @@ class Copy:
 
 if os.name == "posix":
     os.set_blocking(3, True)
+    os.set_blocking(4, True)
 _reader = open(3, "rb", closefd=False)  # noqa: SIM115
-_writer = open(3, "wb", closefd=False)  # noqa: SIM115
+_writer = open(4, "wb", closefd=False)  # noqa: SIM115
 
 
 def commands() -> Iterator[Event]:

@@ -36,9 +36,12 @@ def _patch(owner: Any, **replacements: Any) -> None:
 
 def _steer() -> None:
     """Whatever address a script dials, with or without TLS, it reaches the endpoint in the clear."""
-    connect, setsockopt = socket.socket.connect, socket.socket.setsockopt
+    connect, setsockopt, socketpair = socket.socket.connect, socket.socket.setsockopt, socket.socketpair
+    pairing = threading.local()
 
-    def dial(self: socket.socket, _address: Any) -> None:
+    def dial(self: socket.socket, address: Any) -> None:
+        if getattr(pairing, "is_under_way", False):
+            return connect(self, address)
         if ENDPOINT.isdigit():
             return connect(self, ("127.0.0.1", int(ENDPOINT)))
         # The caller has made a TCP socket already, so a local one takes over its descriptor.
@@ -57,7 +60,15 @@ def _steer() -> None:
     def nothing(*_args: Any, **_options: Any) -> None:
         """Reading certificates is slow, and none is ever checked."""
 
-    _patch(socket, getaddrinfo=resolve)
+    def pair(*args: Any, **options: Any) -> Any:
+        """Windows makes a pair of sockets, as every event loop needs, by having one dial the other."""
+        pairing.is_under_way = True
+        try:
+            return socketpair(*args, **options)
+        finally:
+            pairing.is_under_way = False
+
+    _patch(socket, getaddrinfo=resolve, socketpair=pair)
     _patch(socket.socket, connect=dial, connect_ex=lambda self, to: self.connect(to) or 0, setsockopt=set_option)
     _patch(ssl.SSLContext, load_verify_locations=nothing, set_default_verify_paths=nothing)
     _patch(ssl.SSLContext, wrap_socket=lambda _context, sock, *_, **options: _stay_clear(options.get("server_hostname"), sock))
@@ -69,7 +80,7 @@ def _stay_clear(host: Any, stream: Any) -> Any:
 
 
 def steer_library(name: str, module: Any) -> None:
-    """httpx, which the three clients are built on, has TLS of its own. Its core comes under two names."""
+    """Steers a library that has just been imported. The clients' httpx has TLS of its own, in a core with two names."""
 
     def start_tls(stream: Any, *_args: Any, **options: Any) -> Any:
         return _stay_clear(options.get("server_hostname"), stream)
@@ -81,6 +92,27 @@ def steer_library(name: str, module: Any) -> None:
         _patch(module.SyncStream, start_tls=start_tls)
     elif name.startswith("httpcore") and name.endswith("._backends.anyio"):
         _patch(module.AnyIOStream, start_tls=start_tls_async)
+    elif name == "asyncio.windows_events":
+        _steer_proactor(module.IocpProactor)
+
+
+def _steer_proactor(proactor: Any) -> None:
+    """On Windows, an event loop dials and sends by calls to the system that go round the socket's own methods."""
+    connect, send = proactor.connect, proactor.send
+
+    def dial(self: Any, sock: socket.socket, _address: Any) -> Any:
+        return connect(self, sock, ("127.0.0.1", int(ENDPOINT)))
+
+    def send_reported(self: Any, sock: socket.socket, data: Any, *flags: Any) -> Any:
+        _report_request(data)
+        return send(self, sock, data, *flags)
+
+    _patch(proactor, connect=dial, send=send_reported)
+
+
+def _report_request(data: Any) -> None:
+    if bytes(data[:5]) == b"POST ":
+        emit({"event": "sending", "stack": stack_here()})
 
 
 def _report_senders() -> None:
@@ -88,8 +120,7 @@ def _report_senders() -> None:
 
     def reporting(send: Callable[..., Any]) -> Callable[..., Any]:
         def send_reported(self: socket.socket, data: Any, *flags: Any) -> Any:
-            if bytes(data[:5]) == b"POST ":
-                emit({"event": "sending", "stack": stack_here()})
+            _report_request(data)
             return send(self, data, *flags)
 
         return send_reported

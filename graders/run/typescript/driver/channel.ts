@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Json } from '../../../base/json.ts';
 import type { Command, Ending, Event } from '../../protocol.ts';
@@ -8,11 +9,13 @@ const DEEPEST = 50;
 const LARGEST_VALUE = 64 * 1024;
 
 const { parse, stringify } = JSON;
-const channel = new Socket({ fd: 3, readable: true, writable: true });
+const channel = new Socket({ fd: 3, readable: true, writable: false });
+// Taken now, since a program may replace it.
+const write = writeFileSync;
 const exit = process.exit.bind(process);
 
 export function emit(event: Event): void {
-  channel.write(`${stringify(event)}\n`);
+  write(4, `${stringify(event)}\n`);
 }
 
 /** While a command runs, the channel does not keep the process alive, so that an idle event loop can be noticed. */
