@@ -8,7 +8,9 @@ import { gradeSubmission } from '../grading/grade.ts';
 import { renderOnly, renderTerminal } from '../render/terminal.ts';
 import { renderWatchScreen } from '../render/watch-screen.ts';
 import { hasPassed, type Result } from '../result/result.ts';
+import { Standby } from '../run/standby.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
+import type { Submission } from '../submission/submission.ts';
 import { print, showWait } from './console.ts';
 import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
 
@@ -53,8 +55,15 @@ async function watchCommand(
   if (flags.live === 'on' || flags.liveAnthropic) throw new InputError('--watch uses the scripted model only.');
   const { watchFolder } = await import('./watch.ts');
   let before: Result | undefined;
-  return watchFolder(studentFolder(folder), flags.out, async () => {
-    const grading = await gradeSubmission(await readFolder(folder, course.files), { course });
+  const standby = new Standby();
+  const read = (): Promise<Submission> => readFolder(folder, course.files);
+  return watchFolder(studentFolder(folder), flags.out, async (settled) => {
+    // Grading starts at once, and starts again if the editor turns out not to have finished saving.
+    const first = await read().catch(() => undefined);
+    const early = first && gradeSubmission(first, { course, standby });
+    const submission = await settled.then(read).finally(() => early);
+    const grading = await ((submission.hash === first?.hash && early) ||
+      gradeSubmission(submission, { course, standby }));
     const { rows = 24, columns = 80 } = process.stdout;
     // The watcher's own line and the cursor take the last rows.
     print(
@@ -62,6 +71,7 @@ async function watchCommand(
     );
     before = grading.result;
     writeFiles(flags.out, gradingFiles(grading));
+    standby.prepare();
   });
 }
 

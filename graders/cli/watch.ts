@@ -9,8 +9,15 @@ import { print, warn } from './console.ts';
 /** Editors save in several steps. It also outlasts the 50 ms in which chokidar drops a second change to a file. */
 const SETTLE_MS = 60;
 
-/** Calls `regrade` now and after each save in `folder`, one call at a time, until the process is interrupted. */
-export async function watchFolder(folder: string, out: string, regrade: () => Promise<unknown>): Promise<never> {
+/**
+ * Calls `regrade` now and at each save in `folder`, one call at a time, until the process is interrupted. The files may
+ * go on changing until `settled`.
+ */
+export async function watchFolder(
+  folder: string,
+  out: string,
+  regrade: (settled: Promise<void>) => Promise<unknown>,
+): Promise<never> {
   const outputs = ['report.md', 'result.json', 'evidence.json'].map((name) => resolve(out, name));
   const ignored = (path: string): boolean =>
     isIgnored(relative(folder, path).replaceAll(sep, '/')) || outputs.some((file) => resolve(path).startsWith(file));
@@ -18,16 +25,18 @@ export async function watchFolder(folder: string, out: string, regrade: () => Pr
   await once(watcher, 'ready');
   let noteSave = (): void => {};
   watcher.on('all', (event) => event === 'addDir' || noteSave()).on('error', (error) => warn(messageOf(error)));
-
-  for (;;) {
-    const saved = new Promise<void>((resume) => {
+  const nextSave = (): Promise<void> =>
+    new Promise((resume) => {
       noteSave = resume;
     });
+
+  for (;;) {
+    const settled = setTimeout(SETTLE_MS);
+    const saved = settled.then(nextSave);
     if (process.stdout.isTTY) process.stdout.write('\x1b[2J\x1b[H');
     // A file can vanish between being listed and being read.
-    await regrade().catch((error: unknown) => warn(messageOf(error)));
+    await regrade(settled).catch((error: unknown) => warn(messageOf(error)));
     print(`Watching ${folder}. Save a file to grade again, or press Ctrl+C to stop.`);
     await saved;
-    await setTimeout(SETTLE_MS);
   }
 }

@@ -8,12 +8,15 @@ import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { Runner } from '../run/runner.ts';
 import { bestIsolation, type Isolation } from '../run/sandbox.ts';
+import type { Standby } from '../run/standby.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 
 export interface SittingOptions {
   course: Course;
   /** By default the best that the machine has. */
   isolation?: Isolation;
+  /** Where a process may be waiting already. */
+  standby?: Standby;
 }
 
 export interface Sitting {
@@ -57,7 +60,7 @@ function modelsFor({ files, dotenv }: Submission, labModel: string): string[] {
 export async function withSitting<Value>(
   submission: Submission,
   language: LanguageName,
-  { course, isolation: wanted }: SittingOptions,
+  { course, isolation: wanted, standby }: SittingOptions,
   use: (sitting: Sitting) => Promise<Value>,
 ): Promise<Value> {
   const { lab, settings, module } = course;
@@ -70,14 +73,16 @@ export async function withSitting<Value>(
   ]);
 
   const { usualCalls = () => [] } = lab;
-  const options = {
+  const setting = {
+    ...languageOptions,
     isolation,
     seconds: settings.timeLimitSeconds,
     models: modelsFor(submission, settings.model),
     usualCalls,
   };
-  const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], languageOptions, options);
-  const runner = new Runner(submission, program, { ...options, confirmMachine: confirm });
+  const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], setting);
+  const lodging = await standby?.take(LANGUAGES[language], submission, setting);
+  const runner = new Runner(submission, program, { ...setting, confirmMachine: confirm, lodging });
   const usualQuestion = lab.checks.flatMap(casesOf).find((tried) => 'converse' in tried)?.question ?? '';
   try {
     const trials = new Trials(runner, binding, usualCalls, usualQuestion);

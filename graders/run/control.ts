@@ -1,22 +1,32 @@
 import { MachineError } from '../base/errors.ts';
 import { readSubmission } from '../submission/submission.ts';
-import type { Language, LanguageOptions } from './language.ts';
-import { returnedValue } from './outcome.ts';
+import type { Language, LanguageOptions, OwnProgram } from './language.ts';
+import { type Outcome, returnedValue } from './outcome.ts';
 import { Runner, type RunnerOptions } from './runner.ts';
 
-/** Builds and runs the language's known-good program as a submission would be. If that fails, the machine is at fault. */
-export async function confirmMachine(
+/** How a submission is built and run. */
+export type Setting = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' | 'lodging'>;
+
+/** Sets a program of the grader's own up as a submission would be. `call` calls its function `control`. */
+export async function ownRunner(
   language: Language,
-  languageOptions: LanguageOptions,
-  options: Omit<RunnerOptions, 'confirmMachine'>,
-): Promise<void> {
-  const { file, source } = language.control;
-  const submission = await readSubmission([{ path: file, size: source.length, read: async () => Buffer.from(source) }]);
-  const program = await language.prepare(submission, languageOptions);
-  const runner = new Runner(submission, program, { ...options, confirmMachine: async () => {} });
-  const { outcome } = await runner
-    .run({ file, question: '', action: () => ({ op: 'call', symbol: 'control', args: [] }) })
-    .finally(() => runner.close());
+  { file, source, beside }: OwnProgram,
+  setting: Setting,
+): Promise<{ runner: Runner; call(): Promise<Outcome> }> {
+  const files = Object.entries({ ...beside, [file]: source });
+  const submission = await readSubmission(
+    files.map(([path, text]) => ({ path, size: text.length, read: async () => Buffer.from(text) })),
+  );
+  const program = await language.prepare(submission, setting);
+  const runner = new Runner(submission, program, { ...setting, confirmMachine: async () => {} });
+  const task = { file, question: '', action: () => ({ op: 'call' as const, symbol: 'control', args: [] }) };
+  return { runner, call: async () => (await runner.run(task)).outcome };
+}
+
+/** Builds and runs the language's known-good program. If that fails, the machine is at fault. */
+export async function confirmMachine(language: Language, setting: Setting): Promise<void> {
+  const { runner, call } = await ownRunner(language, language.control, setting);
+  const outcome = await call().finally(() => runner.close());
   if (returnedValue(outcome) === 200) return;
   const reason = outcome.kind === 'stopped' ? outcome.detail : 'its request was not answered';
   throw new MachineError(

@@ -61,7 +61,7 @@ export class Copies {
   /** The one folder that the program may write to. Every copy is inside it. */
   readonly root: string;
   readonly #staging: string;
-  readonly #submission: Submission;
+  #submission: Submission;
   readonly #startsIn: Program['startsIn'];
   /** What `root` held when the run in hand began. */
   #before: Survey = { stamps: new Map(), bytes: 0 };
@@ -88,6 +88,12 @@ export class Copies {
     return (
       bytes - this.#before.bytes > LIMITS.writtenBytes || stamps.size - this.#before.stamps.size > LIMITS.writtenFiles
     );
+  }
+
+  /** From now on, the copies are of `submission`. */
+  changeTo(submission: Submission): void {
+    this.#submission = submission;
+    this.#clean = undefined;
   }
 
   /** Removes every copy. No program may be running. */

@@ -65,6 +65,14 @@ export interface LanguageOptions {
   packageFolder?: string;
 }
 
+/** A program of the grader's own. It exports a function `control`. */
+export interface OwnProgram {
+  file: string;
+  source: string;
+  /** Other files, by their paths. */
+  beside?: Record<string, string>;
+}
+
 export interface Language {
   /** The packages that every lab allows. */
   packages: string[];
@@ -72,5 +80,7 @@ export interface Language {
   /** Throws a `MachineError` if the machine lacks what the language needs. */
   prepare(submission: Submission, options: LanguageOptions): Promise<Program>;
   /** A known-good program, whose `control` function writes a file, sends a request and returns the status. */
-  control: { file: string; source: string };
+  control: OwnProgram;
+  /** A program that leaves a process quicker at running `submission`, and otherwise as it was. */
+  warmUp(submission: Submission): OwnProgram;
 }

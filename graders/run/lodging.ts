@@ -17,6 +17,7 @@ export class Lodging {
   readonly #program: Program;
   readonly #isolation: Isolation;
   #driver: DriverProcess | undefined;
+  #starting: Promise<unknown> | undefined;
   #endpoint: { address: Workspace['endpoint']; close(): Promise<void> } | undefined;
 
   constructor(submission: Submission, program: Program, isolation: Isolation) {
@@ -25,7 +26,22 @@ export class Lodging {
     this.copies = new Copies(this.#folder, submission, program.startsIn);
   }
 
+  /** Starts the driver while the submission is being built. If that fails, `driver` tries again, and throws. */
+  startEarly(): void {
+    this.#starting ??= this.#running().catch(() => {});
+  }
+
+  /** Stops holding the driver to the limits until its next command. Only for one that has run nothing of a learner's. */
+  rest(): void {
+    this.#driver?.rest();
+  }
+
   async driver(): Promise<DriverProcess> {
+    await this.#starting;
+    return this.#running();
+  }
+
+  async #running(): Promise<DriverProcess> {
     if (this.#driver?.isReusable && !this.copies.isCluttered) return this.#driver;
     await this.restart();
     this.#endpoint ??= await this.#serve();
@@ -44,6 +60,7 @@ export class Lodging {
   }
 
   async close(): Promise<void> {
+    await this.#starting;
     await this.#driver?.close();
     await this.#endpoint?.close();
     discard(this.#folder);

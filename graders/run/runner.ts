@@ -46,6 +46,8 @@ export interface RunnerOptions {
   usualCalls: UsualCalls;
   /** Runs a known-good program the same way, and throws a `MachineError` if that fails. */
   confirmMachine(): Promise<void>;
+  /** One that a `Standby` has made ready. */
+  lodging?: Lodging;
 }
 
 const HANGS_ALLOWED = 2;
@@ -75,7 +77,8 @@ export class Runner {
     this.submission = submission;
     this.program = program;
     this.#options = options;
-    this.#lodging = new Lodging(submission, program, options.isolation);
+    this.#lodging = options.lodging ?? new Lodging(submission, program, options.isolation);
+    this.#lodging.copies.changeTo(submission);
   }
 
   async run(task: Task): Promise<TaskRun> {
@@ -84,6 +87,7 @@ export class Runner {
     if (oversize) return notRun(stopped('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
     if (!files.has(file))
       return notRun(stopped('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
+    this.#lodging.startEarly();
     const unit = await this.program.unit(file, task.spies ?? []);
     if ('failure' in unit) return notRun({ ...this.#withEncoding(unit.failure), isAtLoad: true });
 
@@ -99,6 +103,12 @@ export class Runner {
     const key = outcome.isAtLoad ? file : callKey;
     if (hasHung(outcome) && !task.graceSeconds) this.#hangs.set(key, [...(this.#hangs.get(key) ?? []), outcome]);
     return { ...run, outcome };
+  }
+
+  /** Gives up the process, still running, for another runner to use. */
+  handOver(): Lodging {
+    this.#lodging.rest();
+    return this.#lodging;
   }
 
   close(): Promise<void> {

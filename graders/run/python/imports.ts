@@ -24,6 +24,11 @@ export class Imports {
     return [...this.#named.keys()];
   }
 
+  /** The modules that any of the files imports. */
+  get named(): Set<string> {
+    return new Set([...this.#named.values()].flatMap((modules) => [...modules]));
+  }
+
   /** `file` and the files that it imports, itself or through the others. */
   filesOf(file: string): Set<string> {
     const reached = new Set([file]);

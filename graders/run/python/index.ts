@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { MachineError } from '../../base/errors.ts';
 import { MB } from '../../base/limits.ts';
-import type { Language, Unit } from '../language.ts';
+import type { Submission } from '../../submission/submission.ts';
+import type { Language, OwnProgram, Unit } from '../language.ts';
 import { CANARY, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { Imports } from './imports.ts';
@@ -19,9 +20,25 @@ def control():
 
 const moduleOf = (file: string): string => file.replace(/\.py$/, '');
 
+/** The libraries that take long to import. `ollama` is not among them, because it reads OLLAMA_HOST as it loads. */
+const SLOW_IMPORTS = ['requests', 'httpx', 'pydantic', 'jsonschema', 'openai', 'anthropic'];
+
+/** A file of the learner's can hide a library of the same name, so each has a stand-in that spoils the warm-up. */
+function warmUp(submission: Submission): OwnProgram {
+  const imports = new Imports(submission);
+  const used = SLOW_IMPORTS.filter((name) => imports.named.has(name));
+  const endings = imports.files.flatMap((path) => path.split('/').map((_, from, names) => names.slice(from).join('/')));
+  return {
+    file: 'toolgrade_warm_up.py',
+    source: `${used.map((name) => `import ${name}\n`).join('')}def control(): pass\n`,
+    beside: Object.fromEntries(endings.map((path) => [path, 'import os\nos._exit(1)\n'])),
+  };
+}
+
 export const python: Language = {
   packages: PACKAGES,
   control: { file: 'control.py', source: CONTROL },
+  warmUp,
   words: (packages) => ({
     language: 'Python',
     argumentsRule: 'A tool takes keyword arguments, so ** spreads the parsed dict over them',

@@ -6,6 +6,7 @@ import { type Launch, NODE_FILES, type Workspace } from '../sandbox.ts';
 import { type Bundling, bundle } from './bundle.ts';
 import { driverKit, PACKAGES, vendor } from './kit.ts';
 import { findModule } from './resolve.ts';
+import { warmUp } from './warm-up.ts';
 
 const CONTROL = `import { writeFileSync } from 'node:fs';
 export async function control(): Promise<number> {
@@ -16,6 +17,7 @@ export async function control(): Promise<number> {
 export const typescript: Language = {
   packages: PACKAGES,
   control: { file: 'control.ts', source: CONTROL },
+  warmUp,
   words: (packages) => ({
     language: 'TypeScript',
     argumentsRule: 'A tool takes one object that holds all of its arguments',

@@ -34,7 +34,7 @@ function requireAllowed(name: string): unknown {
 }
 
 function loadPackage(path: string): unknown {
-  const script = new Script(readFileSync(`${path}.js`, 'utf8'), { cachedData: readFileSync(`${path}.cache`) });
+  const script = new Script(readFileSync(`${path}.js`, 'utf16le'), { cachedData: readFileSync(`${path}.cache`) });
   return script.runInThisContext()(requireHere, {});
 }
 

@@ -1,0 +1,30 @@
+// Programs that go through what any submission will, so that V8 has compiled it by then.
+import { isCode, type Submission, textOf } from '../../submission/submission.ts';
+import type { OwnProgram } from '../language.ts';
+
+const CHAT = "{ model: 'warm-up', max_tokens: 9, messages: [{ role: 'user', content: 'Hello' }] }";
+const client = (path: string): string =>
+  `new sdk.default({ apiKey: 'warm-up', baseURL: 'http://localhost:11434${path}', maxRetries: 0, fetch })`;
+
+/** For each SDK, the source of a function that is given the package and a `fetch`, and sends one request. */
+export const SDK_REQUESTS: Record<string, string> = {
+  openai: `((sdk, fetch) => ${client('/v1')}.chat.completions.create(${CHAT}))`,
+  '@anthropic-ai/sdk': `((sdk, fetch) => ${client('')}.messages.create(${CHAT}))`,
+};
+
+export function warmUp({ files }: Submission): OwnProgram {
+  const texts = [...files].filter(([path]) => isCode(path)).map(([, bytes]) => textOf(bytes));
+  const used = Object.entries(SDK_REQUESTS).filter(([name]) => texts.some((text) => text.includes(name)));
+  const sdkRequests = used.map(
+    ([name, request]) => `for (let turn = 0; turn < 10; turn++) await ${request}(await import('${name}'), fetch);`,
+  );
+  const source = `export async function control() {
+      new Date().toLocaleString('en-US', { timeZone: 'Asia/Tokyo' });
+      const body = JSON.stringify(${CHAT});
+      for (let turn = 0; turn < 60; turn++) {
+        await (await fetch('http://localhost:11434/v1/chat/completions', { method: 'POST', body })).json();
+      }
+      ${sdkRequests.join('\n')}
+    }`;
+  return { file: 'warm-up.ts', source };
+}
