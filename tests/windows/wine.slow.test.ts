@@ -1,0 +1,124 @@
+// Grades with the Windows builds of Node and Python, under Wine, and compares each verdict with the one that Linux gives.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { beforeEach, describe, expect, test } from 'vitest';
+import { sampleFiles } from '../../fixtures/samples.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { bindingsOf } from '../../graders/lab/lab.ts';
+import { CATALOGUE } from '../../graders/labs.ts';
+import { filesOfSample } from '../../graders/prove/samples.ts';
+import { folderWith, grade, read, readJson, toolgrade, under } from '../support/cli.ts';
+import { need, needBubblewrap, needPython } from '../support/needs.ts';
+
+const BINARY = 'C:\\toolgrade\\dist\\graders\\cli\\start.cjs';
+
+let linuxPython: string;
+
+beforeEach(async (context) => {
+  need(context, existsSync(packagePath('.cache/ci/wine/compiled.stamp')), 'needs Wine (.ci/install-wine)');
+  await needBubblewrap(context);
+  linuxPython = await needPython(context);
+});
+
+const wine = (cwd: string, ...command: string[]) =>
+  execa(packagePath('tests/windows/wine'), command, { cwd, reject: false, all: true });
+
+/** Wine is slow, and shows the grader no load to allow for. So only work that hangs has a short limit. */
+const courseWith = (files, timeLimitSeconds = 60) =>
+  folderWith({ ...files, 'toolgrade.config.json': JSON.stringify({ timeLimitSeconds }) });
+
+const verdictsIn = ({ score, bonus, checks, notes }) => ({
+  score,
+  bonus,
+  checks: checks.map(({ id, status, mistake, where }) => ({ id, status, mistake, where })),
+  notes: notes.map(({ code }) => code),
+});
+
+async function gradeOnWindows(folder: string, flags: string[] = []) {
+  const { all } = await wine(folder, 'node', BINARY, 'grade', '--live', 'off', '--out', 'windows', ...flags);
+  expect(all).toContain('windows\\report.md');
+  return readJson(folder, 'windows/result.json');
+}
+
+async function expectSameVerdicts(folder: string, flags: string[] = [], windowsFlags: string[] = []) {
+  const linux = await grade(folder, ['--live', 'off', '--python', linuxPython, ...flags]);
+  const windows = await gradeOnWindows(folder, [...flags, ...windowsFlags]);
+  expect(verdictsIn(windows), JSON.stringify(windows.checks)).toEqual(verdictsIn(linux.result));
+  return windows;
+}
+
+describe('on Windows', { timeout: 600_000 }, () => {
+  for (const lab of CATALOGUE.labs) {
+    for (const [language] of bindingsOf(lab)) {
+      const path = join('fixtures', lab.id, language === 'python' ? 'python' : '', 'solution');
+      const solution = packagePath(existsSync(packagePath(path)) ? path : 'fixtures/solution');
+      const work = () => courseWith(under('student', filesOfSample(solution)));
+
+      if (lab.programs) {
+        test(`${lab.id} in ${language} is not scored, since Windows lacks the programs that it runs`, async () => {
+          const { score, checks } = await gradeOnWindows(work(), ['--lab', lab.id]);
+          expect([score, checks[0].status]).toEqual([null, 'error']);
+          expect(checks[0].message).toContain('WSL');
+        });
+      } else {
+        test(`the ${language} solution of ${lab.id} gets every point`, async () => {
+          const result = await expectSameVerdicts(work(), ['--lab', lab.id]);
+          expect([result.score, result.bonus]).toEqual([result.maxScore, result.maxBonus]);
+        });
+      }
+    }
+  }
+
+  test.for(['mistakes/time-limit', 'python/mistakes/time-limit'])('%s is stopped', async (name) => {
+    const { 'roundtrip_anthropic.py': _slowToImport, ...files } = sampleFiles(name);
+    const { checks } = await expectSameVerdicts(courseWith(under('student', files), 5));
+    expect(checks.map(({ mistake }) => mistake)).toContain('time-limit');
+  });
+
+  test('asyncio reaches the endpoint from a virtual environment, whatever the proxy of the system', async () => {
+    const folder = courseWith(under('student', sampleFiles('python/correct/async')));
+    const proxies = await wine(folder, 'python', '-c', 'import urllib.request as u; print(u.getproxies())');
+    expect(proxies.stdout).toContain('127.0.0.1:9');
+    await wine(folder, 'python', '-m', 'venv', '--without-pip', '--system-site-packages', '.venv');
+    expect((await expectSameVerdicts(folder, [], ['--python', '.venv'])).score).toBe(100);
+  });
+
+  test('npm run grade works in a checkout', async () => {
+    const folder = courseWith(under('student', sampleFiles('correct/saved-on-windows')));
+    const flags = ['C:\\My course', '--live', 'off', '--out', 'C:\\My course\\reports'];
+    const npm = ['node', 'C:\\programs\\node_modules\\npm\\bin\\npm-cli.js', '--no-update-notifier'];
+    const config = ['--config', 'C:\\My course\\toolgrade.config.json'];
+    const { exitCode, all } = await wine(
+      folder,
+      ...npm,
+      '--prefix',
+      'C:\\toolgrade',
+      'run',
+      'grade',
+      '--',
+      ...flags,
+      ...config,
+    );
+    expect(exitCode, all).toBe(0);
+    expect(readJson(folder, 'reports/result.json')).toMatchObject({ score: 100, isolation: 'process' });
+  });
+
+  test('a class gets the same grades', async () => {
+    const samples = [
+      'correct/openai-client-streamed',
+      'correct/node-http',
+      'mistakes/call-id-mismatch',
+      'mistakes/syntax-error',
+      'mistakes/process-exit',
+      'python/mistakes/arguments-not-parsed',
+    ];
+    const handIns = samples.map((name, index) => under(`class/learner-0${index + 1}/student`, sampleFiles(name)));
+    const cwd = courseWith(Object.assign({}, ...handIns));
+    await toolgrade(['class', 'class', '--out', 'linux', '--python', linuxPython], { cwd });
+    const { exitCode, all } = await wine(cwd, 'node', BINARY, 'class', 'class', '--out', 'windows');
+    expect(exitCode, all).toBe(0);
+    expect(all).toContain(`${samples.length} graded`);
+    expect(read(cwd, 'windows/grades.csv')).toBe(read(cwd, 'linux/grades.csv'));
+  });
+});
