@@ -1,48 +1,57 @@
 // The least that a grader built on `vitest run` pays: a process a submission, one test, and the same requests.
 import { execa } from 'execa';
-import { CASES } from '../../checks/cases.ts';
 import { packagePath } from '../../graders/base/package.ts';
-import type { Exchange } from '../../graders/endpoint/conversation.ts';
-import { scriptedModel } from '../../graders/endpoint/script.ts';
 import { type Listener, serve } from '../../graders/endpoint/server.ts';
+import { Threads } from '../../graders/endpoint/wires/anthropic-threads.ts';
+import type { Evidence } from '../../graders/evidence/evidence.ts';
+import type { Run } from '../../graders/lab/case.ts';
+import { ENVIRONMENT } from './measure.ts';
 
-const cases = Object.values(CASES);
+/** Asks the questions of one grading of the solution, and is given the answers that the grading was. */
+export class Baseline {
+  readonly #runs: Run[];
 
-export const BASELINE_FILES = {
-  'vitest.config.js': 'export default {};',
-  'baseline.test.ts': `import { expect, test } from 'vitest';
-    import * as anthropic from './student/roundtrip-anthropic.ts';
-    import * as ollama from './student/roundtrip-ollama.ts';
-    const { fetch } = globalThis;
-    globalThis.fetch = (url, init) => fetch(process.env.ENDPOINT + new URL(url).pathname, init);
-    test('round-trips', async () => {
-      for (const [part, question] of ${JSON.stringify(cases.map(({ part, question }) => [part, question]))}) {
-        await ({ anthropic, ollama })[part].roundTrip(question).then(
-          ({ answer }) => expect(answer).toContain('(ref '),
-          (error) => expect(error).toBeInstanceOf(SyntaxError),
-        );
-      }
-    });`,
-};
+  constructor({ runs }: Evidence) {
+    this.#runs = Object.values(runs)
+      .flat()
+      .filter(({ exchanges }) => exchanges.length > 0);
+  }
 
-/** Runs the test in `folder`, and returns how many requests it made. */
-export async function runBaseline(folder: string): Promise<number> {
-  let [requests, opened] = [0, 0];
-  let earlier: Exchange[] = [];
-  const listener: Listener = {
-    received: () => requests++,
-    async chat(prompt) {
-      if (prompt.request.messages.length === 1) [earlier, opened] = [[], opened + 1];
-      const answer = await scriptedModel(cases[opened - 1] ?? CASES.tokyo, folder)({ ...prompt, earlier });
-      earlier.push({ request: prompt.request, answer });
-      return answer;
-    },
-    stray() {},
-    failed: console.error,
-  };
-  const { address, close } = await serve(() => listener);
-  const env = { PATH: process.env.PATH, ENDPOINT: `http://127.0.0.1:${address}`, ANTHROPIC_API_KEY: 'none' };
-  const vitest = packagePath('node_modules/vitest/vitest.mjs');
-  await execa(process.execPath, [vitest, 'run'], { cwd: folder, env, extendEnv: false }).finally(close);
-  return requests;
+  get requests(): number {
+    return this.#runs.flatMap(({ exchanges }) => exchanges).length;
+  }
+
+  /** What goes beside `student/`. */
+  get files(): Record<string, string> {
+    const files = [...new Set(this.#runs.map(({ file }) => file))];
+    const calls = this.#runs.map(({ file, question, outcome }) => {
+      const ending = outcome.kind === 'returned' ? "resolves.toHaveProperty('answer')" : 'rejects.toThrow()';
+      return `await expect(file${files.indexOf(file)}.roundTrip(${JSON.stringify(question)})).${ending};`;
+    });
+    return {
+      'vitest.config.js': 'export default {};',
+      'baseline.test.ts': `import { expect, test } from 'vitest';
+        ${files.map((file, index) => `import * as file${index} from './student/${file}';`).join('\n')}
+        const { fetch } = globalThis;
+        globalThis.fetch = (url, init) => fetch(process.env.ENDPOINT + new URL(url).pathname, init);
+        test('round-trips', { timeout: 60_000 }, async () => { ${calls.join('\n')} });`,
+    };
+  }
+
+  async run(folder: string): Promise<void> {
+    const answers = this.#runs.flatMap(({ exchanges }) => exchanges.map(({ answer }) => answer));
+    const listener: Listener = {
+      models: [],
+      threads: new Threads(),
+      received() {},
+      chat: async () => answers.shift() ?? { kind: 'unavailable', message: 'one request too many' },
+      stray() {},
+      failed: console.error,
+    };
+    const { address, close } = await serve(() => listener);
+    const env = { ...ENVIRONMENT, ENDPOINT: `http://127.0.0.1:${address}`, ANTHROPIC_API_KEY: 'none' };
+    const vitest = packagePath('node_modules/vitest/vitest.mjs');
+    await execa(process.execPath, [vitest, 'run'], { cwd: folder, env, extendEnv: false }).finally(close);
+    if (answers.length > 0) throw new Error(`The baseline made ${answers.length} requests fewer than a grading.`);
+  }
 }

@@ -1,97 +1,100 @@
-// `npm run bench` measures a class of 100 beside the baseline; `npm run bench -- 100 1000` shows how it scales.
-import { appendFileSync, readFileSync, rmSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+// `npm run bench` times the grader beside a cold `vitest run`. `npm run bench -- 100` leaves the class of 1,000 out.
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import pLimit from 'p-limit';
 import { sampleFiles, under } from '../../fixtures/samples.ts';
+import { CACHE_FOLDER } from '../../graders/base/cache.cjs';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
-import type { Evidence } from '../../graders/evidence/evidence.ts';
+import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
 import { bestIsolation } from '../../graders/run/sandbox.ts';
-import { BASELINE_FILES, runBaseline } from './baseline.ts';
+import { Baseline } from './baseline.ts';
+import { gradeClass, gradeInCheckout, gradeWithBinary, JOBS, median, saveToVerdict, secondsOf } from './measure.ts';
 
 const BASELINE_SIZE = 20;
-const SAVES = 5;
-const MAIN = packagePath('dist/graders/cli/main.js');
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.log("peak",process.resourceUsage().maxRSS))';
+const PYTHON_SIZE = 20;
+const TURNS = 7;
 
-const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100];
-const jobs = availableParallelism();
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000];
 // Inside the checkout, so that the baseline finds the packages.
 const root = packagePath('.cache/bench');
 
-/** The solution's four files, made distinct. */
-function writeClass(name: string, size: number, more = {}): string[] {
-  const solution = Object.entries(sampleFiles('solution'));
+/** Copies of a sample in which every file, and every schema, differs from each other learner's. */
+function writeClass(name: string, sample: string, size: number, beside = {}): string[] {
+  const originals = Object.entries(sampleFiles(sample));
   return Array.from({ length: size }, (_, index) => {
     const folder = join(root, name, `learner-${index}`);
-    const files = Object.fromEntries(
-      solution.map(([file, text]) => [file, `${text}\nexport const learner = ${index};\n`]),
-    );
-    writeFiles(folder, { ...under('student', files), ...more });
+    const mark = (file: string): string => (file.endsWith('.ts') ? `export const learner = ${index};` : `# ${index}`);
+    const files = originals.map(([file, text]) => [
+      file,
+      `${text.replaceAll('such as ', `such as, for learner ${index}, `)}\n${mark(file)}\n`,
+    ]);
+    writeFiles(folder, { ...under('student', Object.fromEntries(files)), ...beside });
     return folder;
   });
 }
 
-async function timed<Value>(work: () => Promise<Value>): Promise<{ seconds: number; value: Value }> {
-  const start = performance.now();
-  const value = await work();
-  return { seconds: (performance.now() - start) / 1000, value };
+function show(label: string, ...cells: string[]): void {
+  console.log(`${label.padEnd(36)}${cells.map((cell, index) => (index < 2 ? cell.padStart(9) : cell)).join('  ')}`);
 }
 
-async function gradeClass(size: number): Promise<number> {
-  const args = ['class', `class-${size}`, '--out', `out-${size}`, '--jobs', String(jobs)];
-  const { stdout } = await execa(process.execPath, ['--import', REPORT_MEMORY, MAIN, ...args], { cwd: root });
-  if (!stdout.includes(`${size} graded. Mean 100.0`)) throw new Error(`Not everyone scored 100:\n${stdout}`);
-  return Number(/peak (\d+)/.exec(stdout)?.[1]) / 1024;
-}
-
-async function saveToVerdict(folder: string): Promise<number[]> {
-  const watcher = execa(process.execPath, [MAIN, 'grade', '--watch'], { cwd: folder, reject: false });
-  const seconds: number[] = [];
-  let saved: number | undefined;
-  for await (const line of watcher) {
-    if (line.startsWith('Score:') && saved) seconds.push((performance.now() - saved) / 1000);
-    if (!line.startsWith('Watching')) continue;
-    if (seconds.length === SAVES) watcher.kill();
-    saved = performance.now();
-    appendFileSync(join(folder, 'student/tools.ts'), '// saved\n');
+/** Shows each way to grade one submission. They take turns, so that a change in the machine's load falls on all. */
+async function timeOneGrading(folder: string, baseline: Baseline, firstEver: number): Promise<void> {
+  const [cold, binary, checkout]: [number[], number[], number[]] = [[], [], []];
+  for (let turn = 0; turn < TURNS; turn++) {
+    cold.push(await secondsOf(() => baseline.run(folder)));
+    binary.push(await secondsOf(() => gradeWithBinary(folder)));
+    checkout.push(await secondsOf(() => gradeInCheckout(folder)));
   }
-  return seconds;
+  const showTime = (label: string, seconds: number): void =>
+    show(label, `${seconds.toFixed(2)} s`, `${(seconds / median(cold)).toFixed(2)}×`);
+  console.log(`\nOne submission, ${baseline.requests} requests: the median of ${TURNS}, and its ratio to Vitest's`);
+  showTime('Cold vitest run', median(cold));
+  showTime('Installed binary', median(binary));
+  showTime('  its first run ever, once', firstEver);
+  showTime('npm run grade in a checkout', median(checkout));
+  showTime('Save to verdict in watch mode', median(await saveToVerdict(folder, 'tools.ts', TURNS)));
 }
 
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+async function timeClasses(folders: string[], baseline: Baseline): Promise<void> {
+  const baselineRate =
+    folders.length / (await secondsOf(() => pLimit(JOBS).map(folders, (each) => baseline.run(each))));
+  const showRate = (label: string, rate: number, ...more: string[]): void =>
+    show(label, `${rate.toFixed(2)}/s`, `${(rate / baselineRate).toFixed(1)}×`, more.join('; '));
+  console.log("\nA class: submissions a second, and the ratio to Vitest's");
+  showRate(`Cold vitest run for each of ${folders.length}`, baselineRate);
 
-rmSync(root, { recursive: true, force: true });
-console.log(`Node ${process.versions.node}, ${jobs} jobs, isolation: ${await bestIsolation()}`);
-const folders = writeClass('baseline', BASELINE_SIZE, BASELINE_FILES);
-const baseline = await timed(() => pLimit(jobs).map(folders, runBaseline));
-const baselineRate = BASELINE_SIZE / baseline.seconds;
-console.log(`Baseline: ${baselineRate.toFixed(2)} submissions/s, ${baseline.value[0]} requests each`);
+  let first: number | undefined;
+  for (const size of sizes) {
+    writeClass(`class-${size}`, 'solution', size);
+    const { seconds, megabytes } = await gradeClass(join(root, `class-${size}`), size);
+    const rerun = await gradeClass(join(root, `class-${size}`), size);
+    const scaling = first ? `, ${(seconds / first).toFixed(1)}× as long as ${sizes[0]}` : '';
+    first ??= seconds;
+    const more = [
+      `${seconds.toFixed(1)} s${scaling}`,
+      `peak ${megabytes.toFixed(0)} MB`,
+      `rerun ${rerun.seconds.toFixed(1)} s`,
+    ];
+    showRate(`TypeScript class of ${size}`, size / seconds, ...more);
+  }
 
-let smallest: number | undefined;
-for (const size of sizes) {
-  writeClass(`class-${size}`, size);
-  const first = await timed(() => gradeClass(size));
-  const again = await timed(() => gradeClass(size));
-  const { trips }: Evidence = JSON.parse(
-    readFileSync(join(root, `out-${size}/students/learner-0/evidence.json`), 'utf8'),
-  );
-  const requests = Object.values(trips).flatMap((each) => each.flatMap(({ exchanges }) => exchanges)).length;
-  const rate = size / first.seconds;
-  smallest ??= first.seconds;
-  console.log(
-    `Class of ${size}: ${rate.toFixed(2)} submissions/s, ${requests} requests each, ${(rate / baselineRate).toFixed(1)}× the baseline; ` +
-      `${first.seconds.toFixed(1)} s, ${(first.seconds / smallest).toFixed(1)}× the first class; peak ${first.value.toFixed(0)} MB; ` +
-      `rerun ${again.seconds.toFixed(1)} s, ${((100 * again.seconds) / first.seconds).toFixed(1)}% of the run`,
-  );
+  const named = process.env.TOOLGRADE_PYTHON;
+  const python = await findInterpreter(named ? [named] : undefined).catch(() => undefined);
+  if (python?.modules.length !== PACKAGES.length) {
+    return console.log('No Python class: it needs Python with the packages in templates/requirements.txt.');
+  }
+  writeClass('python', 'python/solution', PYTHON_SIZE);
+  const { seconds } = await gradeClass(join(root, 'python'), PYTHON_SIZE);
+  showRate(`Python class of ${PYTHON_SIZE}`, PYTHON_SIZE / seconds, `${seconds.toFixed(1)} s`);
 }
 
-const cold: number[] = [];
-for (const folder of folders.slice(0, SAVES)) cold.push((await timed(() => runBaseline(folder))).seconds);
-const watched = median(await saveToVerdict(folders[0] ?? root));
-console.log(
-  `Save to verdict: ${watched.toFixed(2)} s; cold vitest run: ${median(cold).toFixed(2)} s; ${(median(cold) / watched).toFixed(1)}× as fast`,
-);
+for (const folder of [root, CACHE_FOLDER]) rmSync(folder, { recursive: true, force: true });
+console.log(`Node ${process.versions.node}, ${JOBS} jobs, isolation: ${await bestIsolation()}`);
+const [alone = root] = writeClass('alone', 'solution', 1);
+const firstEver = await secondsOf(() => gradeWithBinary(alone));
+const baseline = new Baseline(JSON.parse(readFileSync(join(alone, 'reports/evidence.json'), 'utf8')));
+writeFiles(alone, baseline.files);
+await timeOneGrading(alone, baseline, firstEver);
+await timeClasses(writeClass('baseline', 'solution', BASELINE_SIZE, baseline.files), baseline);
 rmSync(root, { recursive: true, force: true });

@@ -1,0 +1,69 @@
+// Runs the grader as its users do, and fails unless the work gets the verdict that it should.
+import { appendFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { execa } from 'execa';
+import { packagePath } from '../../graders/base/package.ts';
+import { serve } from '../../graders/endpoint/server.ts';
+
+export const JOBS = availableParallelism();
+const BINARY = packagePath('dist/graders/cli/start.cjs');
+/** Nobody saves again the moment that the verdict shows. */
+const TYPING_MS = 2000;
+const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.log("peak",process.resourceUsage().maxRSS))';
+
+const closed = await serve(() => undefined);
+await closed.close();
+
+/** The same for the grader and the baseline. A grading looks for Ollama, as it does by default, and finds none. */
+export const ENVIRONMENT = {
+  PATH: process.env.PATH,
+  HOME: process.env.HOME,
+  TOOLGRADE_PYTHON: process.env.TOOLGRADE_PYTHON,
+  OLLAMA_HOST: `127.0.0.1:${closed.address}`,
+  npm_config_update_notifier: 'false',
+};
+const run = execa({ env: ENVIRONMENT, extendEnv: false });
+
+export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+export const gradeWithBinary = (folder: string): Promise<unknown> =>
+  run(process.execPath, [BINARY, 'grade'], { cwd: folder });
+
+export const gradeInCheckout = (folder: string): Promise<unknown> =>
+  run('npm', ['run', 'grade', '--', folder, '--out', join(folder, 'reports')], { cwd: packagePath() });
+
+/** How long a class takes, and the most memory that the grader's own process held. */
+export async function gradeClass(folder: string, size: number): Promise<{ seconds: number; megabytes: number }> {
+  const args = ['class', folder, '--out', `${folder}-out`, '--jobs', String(JOBS)];
+  const start = performance.now();
+  const { stdout } = await run(process.execPath, ['--import', REPORT_MEMORY, BINARY, ...args]);
+  const seconds = (performance.now() - start) / 1000;
+  if (!stdout.includes(`${size} graded. Mean 100.0`)) throw new Error(`Not everyone scored 100:\n${stdout}`);
+  return { seconds, megabytes: Number(/peak (\d+)/.exec(stdout)?.[1]) / 1024 };
+}
+
+/** The seconds from each of `saves` saves of `file` to its verdict. */
+export async function saveToVerdict(folder: string, file: string, saves: number): Promise<number[]> {
+  const watcher = run(process.execPath, [BINARY, 'grade', '--watch'], { cwd: folder, reject: false });
+  const seconds: number[] = [];
+  let saved: number | undefined;
+  for await (const line of watcher) {
+    if (line.startsWith('Score: 100') && saved) seconds.push((performance.now() - saved) / 1000);
+    else if (line.startsWith('Score:') && saved) watcher.kill();
+    if (!line.startsWith('Watching')) continue;
+    if (seconds.length === saves) watcher.kill();
+    await setTimeout(TYPING_MS);
+    saved = performance.now();
+    appendFileSync(join(folder, 'student', file), '// saved\n');
+  }
+  if (seconds.length < saves) throw new Error('Watch mode did not give the solution 100.');
+  return seconds;
+}
