@@ -16,7 +16,20 @@ test('counts prose, code and JSON as gpt-tokenizer does', () => {
 });
 
 test('counts odd text as gpt-tokenizer does', () => {
-  const pieces = ["'s", "'LL", "'Re", ' ', '\t', '\r\n', '\u00a0', '\u0085', '\ufeff', '\ud83d', 'x'.repeat(37), '2024'];
+  const pieces = [
+    "'s",
+    "'LL",
+    "'Re",
+    ' ',
+    '\t',
+    '\r\n',
+    '\u00a0',
+    '\u0085',
+    '\ufeff',
+    '\ud83d',
+    'x'.repeat(37),
+    '2024',
+  ];
   const words = ['東京', 'Reykjavík', 'погода', '🌧️', '°C', '{"a":', '<|endoftext|>'];
   const unit = fc.oneof(fc.constantFrom(...pieces, ...words), fc.string({ maxLength: 4 }));
   fc.assert(fc.property(fc.string({ unit, maxLength: 30, size: 'max' }), expectSame), { seed: 1, numRuns: 1000 });

@@ -43,7 +43,7 @@ def emit(event: Event) -> None:
 def _plain(value: Any) -> Any:
     if callable(value):
         return SETTINGS["functionMark"]
-    if dataclasses.is_dataclass(value):
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)
     if hasattr(value, "model_dump"):
         return value.model_dump()
@@ -75,7 +75,9 @@ def returned(value: Any) -> Event:
 
 def _own_frames(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
     places = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in frames]
-    return [f"{file[len(Copy.student) :]}:{line}:{name}" for file, line, name in places if file.startswith(Copy.student)]
+    return [
+        f"{file[len(Copy.student) :]}:{line}:{name}" for file, line, name in places if file.startswith(Copy.student)
+    ]
 
 
 def stack_here() -> str:

@@ -71,7 +71,10 @@ def _steer() -> None:
     _patch(socket, getaddrinfo=resolve, socketpair=pair)
     _patch(socket.socket, connect=dial, connect_ex=lambda self, to: self.connect(to) or 0, setsockopt=set_option)
     _patch(ssl.SSLContext, load_verify_locations=nothing, set_default_verify_paths=nothing)
-    _patch(ssl.SSLContext, wrap_socket=lambda _context, sock, *_, **options: _stay_clear(options.get("server_hostname"), sock))
+    _patch(
+        ssl.SSLContext,
+        wrap_socket=lambda _context, sock, *_, **options: _stay_clear(options.get("server_hostname"), sock),
+    )
 
 
 def _stay_clear(host: Any, stream: Any) -> Any:

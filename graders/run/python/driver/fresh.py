@@ -20,7 +20,7 @@ class EndlessPrompt(BaseException):
 class Keyboard(io.TextIOWrapper):
     reads = 0
 
-    def readline(self, size: int = -1, /) -> Any:
+    def readline(self, size: Any = -1, /) -> Any:
         self.reads += 1
         if self.reads == 1:
             emit({"event": "stdin", "stack": stack_here()})

@@ -103,7 +103,9 @@ def entry_of(table: Any, symbol: str, key: str) -> Any:
     if key not in table:
         raise MissingError(key, table, f"{symbol} has nothing under the name {key}", symbol)
     if not callable(table[key]):
-        raise MissingError(key, table, f"{symbol} holds {table[key]!r:.200} under {key}, which is not a function", symbol)
+        raise MissingError(
+            key, table, f"{symbol} holds {table[key]!r:.200} under {key}, which is not a function", symbol
+        )
     return table[key]
 
 
