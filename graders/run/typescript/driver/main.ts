@@ -6,6 +6,8 @@ import { confine } from './confine.ts';
 import { hasten } from './hasten.ts';
 import { resetKeyboard } from './keyboard.ts';
 import { evaluate, type Modules } from './modules.ts';
+import { quickenFetch } from './quick-fetch.ts';
+import { watchFetch } from './senders.ts';
 import { attempt, settle } from './settle.ts';
 
 type Table = Record<string, unknown>;
@@ -30,6 +32,8 @@ let typed: string[] = [];
 let isLoading = false;
 
 hasten();
+quickenFetch();
+watchFetch();
 confine(() => isLoading);
 Object.assign(globalThis, { [CANARY]: () => emit({ event: 'canary' }) });
 onCommand(async (command) => {

@@ -16,7 +16,7 @@ function watch(owner: unknown, name: string): void {
   Reflect.set(owner as object, name, wrapper);
 }
 
-watch(globalThis, 'fetch');
+export const watchFetch = (): void => watch(globalThis, 'fetch');
 
 /** An SDK calls `fetch` long after the learner's line has left the stack, so its own `post` is watched. */
 export function watchSenderIn(name: string, exports: unknown): void {
