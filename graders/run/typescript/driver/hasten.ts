@@ -8,8 +8,11 @@ const TIERING = ['wasm-lazy-compilation', 'wasm-tier-up', 'wasm-dynamic-tiering'
 type Wasm = { Module: new (bytes: unknown) => unknown; compile(bytes: unknown): Promise<unknown> };
 
 export function hasten(): void {
-  // fetch's HTTP parser is WebAssembly, and optimising it takes a third of the process's time. The flags are put back
-  // at once, because V8 refuses every code cache, Node's own included, while any flag is changed.
+  // V8 refuses every code cache, Node's own included, while any flag is changed. The heap keeps the limit that it was given.
+  setFlagsFromString('--max-old-space-size=0');
+
+  // fetch's HTTP parser is WebAssembly, and optimising it takes a third of the process's time. These flags too are
+  // put back at once.
   const wasm: Wasm = Reflect.get(globalThis, 'WebAssembly');
   wasm.Module = new Proxy(wasm.Module, {
     construct(Module, [bytes]) {

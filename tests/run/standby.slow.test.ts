@@ -1,0 +1,36 @@
+// Watch mode hands each grading a process that was started ahead of time. That must change no verdict.
+import { expect, onTestFinished, test } from 'vitest';
+import { sampleFiles } from '../../fixtures/samples.ts';
+import { writeFiles } from '../../graders/base/write.ts';
+import { grade, readJson, repository, toolgrade, under } from '../support/cli.ts';
+import { needPython } from '../support/needs.ts';
+
+/** Saves each set of files in turn over the sample, and holds each verdict to that of a grading from a cold start. */
+async function scoresOnSaving(sample: string, saves: Record<string, string>[], flags: string[] = []) {
+  const cwd = repository(sample);
+  const watcher = toolgrade(['grade', '--watch', '--out', 'watched', ...flags], { cwd });
+  onTestFinished(() => void watcher.kill());
+  const watched = () => readJson(cwd, 'watched/result.json');
+  const scores = [];
+  for (const files of [{}, ...saves]) {
+    writeFiles(cwd, under('student', files));
+    const { result } = await grade(cwd, ['--live', 'off', ...flags]);
+    await expect.poll(() => watched().submissionHash, { timeout: 90_000 }).toBe(result.submissionHash);
+    expect(watched()).toEqual(result);
+    scores.push(result.score);
+  }
+  return scores;
+}
+
+test('in TypeScript, nothing is left of the program that was saved before', async () => {
+  const solution = sampleFiles('solution');
+  const spoiler = { 'tools.ts': `globalThis.fetch = () => 1;\n${solution['tools.ts']}` };
+  const [first, spoilt, mended] = await scoresOnSaving('solution', [spoiler, { 'tools.ts': solution['tools.ts'] }]);
+  expect([first, spoilt < 100, mended]).toEqual([100, true, 100]);
+});
+
+test("in Python, a learner's file still hides the library of the same name", { timeout: 400_000 }, async (context) => {
+  const saves = [{ 'notes.txt': 'one' }, { 'requests.py': '' }, { 'notes.txt': 'two' }];
+  const scores = await scoresOnSaving('python/solution', saves, ['--python', await needPython(context)]);
+  expect(scores.map((score) => score === 100)).toEqual([true, true, false, false]);
+});
