@@ -45,7 +45,7 @@ export const courseFrom = ({ config, lab, model, python }: CourseChoice, onlyIfN
 export async function checkSandbox({ requireSandbox }: CourseFlags): Promise<void> {
   if (requireSandbox && (await bestIsolation()) !== 'bubblewrap') {
     throw new MachineError(
-      '--require-sandbox: bubblewrap does not start here. On Debian or Ubuntu: apt-get install bubblewrap',
+      '--require-sandbox: bubblewrap does not start here. On Debian or Ubuntu: apt-get install bubblewrap. For Ubuntu 24.04, Windows and macOS, see docs/running.md.',
     );
   }
 }
