@@ -62,7 +62,7 @@ export class Copies {
   /** The one folder that the program may write to. Every copy is inside it. */
   readonly root: string;
   readonly #staging: string;
-  readonly #submission: Submission;
+  #submission: Submission;
   readonly #startsIn: Program['startsIn'];
   /** What `root` held when the run in hand began. */
   #before: Survey = { stamps: new Map(), bytes: 0 };
@@ -99,6 +99,12 @@ export class Copies {
     const { isOverfull } = this;
     this.#restsUntil = performance.now() + Math.min(20 * (performance.now() - began), LONGEST_REST_MS);
     return isOverfull;
+  }
+
+  /** From now on, the copies are of `submission`. */
+  changeTo(submission: Submission): void {
+    this.#submission = submission;
+    this.#clean = undefined;
   }
 
   /** Removes every copy. No program may be running. */

@@ -1,4 +1,4 @@
-"""The driver's side of the protocol in protocol.ts: lines of JSON on file descriptor 3."""
+"""The driver's side of the protocol in protocol.ts: lines of JSON, read from file descriptor 3 and written to 4."""
 
 import dataclasses
 import json
@@ -26,8 +26,9 @@ class Copy:
 
 if os.name == "posix":
     os.set_blocking(3, True)
+    os.set_blocking(4, True)
 _reader = open(3, "rb", closefd=False)  # noqa: SIM115
-_writer = open(3, "wb", closefd=False)  # noqa: SIM115
+_writer = open(4, "wb", closefd=False)  # noqa: SIM115
 
 
 def commands() -> Iterator[Event]:
@@ -42,7 +43,7 @@ def emit(event: Event) -> None:
 def _plain(value: Any) -> Any:
     if callable(value):
         return SETTINGS["functionMark"]
-    if dataclasses.is_dataclass(value):
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return dataclasses.asdict(value)
     if hasattr(value, "model_dump"):
         return value.model_dump()
@@ -74,7 +75,9 @@ def returned(value: Any) -> Event:
 
 def _own_frames(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
     places = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in frames]
-    return [f"{file[len(Copy.student) :]}:{line}:{name}" for file, line, name in places if file.startswith(Copy.student)]
+    return [
+        f"{file[len(Copy.student) :]}:{line}:{name}" for file, line, name in places if file.startswith(Copy.student)
+    ]
 
 
 def stack_here() -> str:
