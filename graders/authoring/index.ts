@@ -61,7 +61,8 @@ export { pairingBroken } from './mistakes/pairing.ts';
 export { contentHint, keyHint } from './mistakes/refusals.ts';
 export { callNotNoticed, firstBlockAssumed, notParsedHint, replyNotRead } from './mistakes/reply.ts';
 export { questionMissing, requestFaulty } from './mistakes/request.ts';
-export { callUnanswered, NO_DATA, noLoop, noResult, toolsDropped } from './mistakes/result.ts';
+export { NO_DATA, noResult } from './mistakes/result.ts';
+export { callUnanswered, noLoop, toolsDropped } from './mistakes/several-calls.ts';
 export { errorLike, stopEvidence, stoppedIn } from './mistakes/stops.ts';
 export { fromTemplate, packagedText } from './templates.ts';
 export {

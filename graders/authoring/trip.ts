@@ -37,8 +37,12 @@ const isSameTurn = ({ role, calls }: Message, other: Message | undefined): boole
 
 /** `round` picks which of the model's requests for tools is looked at, counting from 0. */
 export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
-  const { exchanges, question, planted } = seen;
+  const { question, planted } = seen;
   const opening = openingOf(seen);
+  // A request without messages only loads or unloads the model.
+  const exchanges = seen.exchanges.filter(
+    (each) => each === opening || each.request.messages.length > 0 || !replyOf(each),
+  );
   const users = opening?.request.messages.filter(({ role }) => role === 'user') ?? [];
   const questionSent =
     users.findLast(({ text }) => text.toLowerCase().includes(question?.toLowerCase() ?? '')) ?? users.at(-1);
@@ -64,6 +68,7 @@ export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
   const final = exchanges.map(replyOf).findLast(Boolean);
   return {
     ...seen,
+    exchanges,
     opening,
     questionSent: questionSent?.text,
     asking,

@@ -1,5 +1,6 @@
 import { type Check, check, firstOf } from 'toolgrade/authoring';
-import { descriptionCopiedFrom, descriptionVague, notWritten, parameterUndescribed } from '../mistakes/schema.ts';
+import { descriptionCopiedFrom, descriptionVague, parameterUndescribed } from '../mistakes/descriptions.ts';
+import { notWritten } from '../mistakes/schema.ts';
 import { EXPORTS, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
 export const clearDescriptions: Check = check({

@@ -1,0 +1,58 @@
+// What can be wrong with the descriptions in a tool's schema.
+import { asList, asObject, asText, type Diagnosis, type JsonObject, keyHint, mistake, show } from 'toolgrade/authoring';
+import type { SchemaSeen } from '../reading/schemas.ts';
+
+const LEAST_WORDS = 4;
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** A script that puts no spaces between its words needs the segmenter, which is slow to start. */
+function wordsIn(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.match(/\w+(?:['.]\w+)*/g)?.length ?? 0;
+  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
+  return [...segmenter.segment(text)].filter(({ isWordLike }) => isWordLike).length;
+}
+
+export const descriptionVague = mistake<SchemaSeen>({
+  code: 'description-vague',
+  detect: ({ description }) =>
+    wordsIn(description) < LEAST_WORDS && {
+      message: `The description has ${wordsIn(description)} of the ${LEAST_WORDS} words it needs.`,
+      expected: 'what the tool does, in a sentence',
+      seen: show(description),
+    },
+  hint: ({ schema }) =>
+    keyHint('description', Object.keys(asObject(asObject(schema).function))) ??
+    'The description is all that the model knows about a tool. Say in a sentence what it does and when to use it; if you shortened it for the experiment, restore it.',
+});
+
+export const parameterUndescribed = mistake<SchemaSeen>({
+  code: 'parameter-undescribed',
+  detect({ properties }) {
+    const isDescribed = ({ description, enum: values, anyOf: options }: JsonObject): boolean =>
+      asText(description).trim() !== '' || asList(values).length > 0 || asList(options).map(asObject).some(isDescribed);
+    const [name, property] = Object.entries(properties).find(([, each]) => !isDescribed(asObject(each))) ?? [];
+    const hint = keyHint('description', Object.keys(asObject(property)));
+    return (
+      name !== undefined && {
+        message: `The parameter ${show(name)} is not described.`,
+        expected: 'a description or an enum',
+        seen: show(property),
+        hint,
+      }
+    );
+  },
+  hint: 'The model has to guess what an undescribed parameter wants. Give each one a description, or an enum of its values.',
+});
+
+export const descriptionCopiedFrom = (other: SchemaSeen): Diagnosis<SchemaSeen> =>
+  mistake({
+    code: 'description-copied',
+    detect: ({ description, tool }) =>
+      description.trim().toLowerCase() === other.description.trim().toLowerCase() && {
+        message: `${tool.name} has the same description as ${other.tool.name}.`,
+        expected: 'a description of this tool',
+        seen: show(description),
+      },
+    hint: 'The model chooses between tools by their descriptions, so two that are alike leave it guessing. Say what this one does.',
+  });
