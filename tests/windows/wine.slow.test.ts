@@ -25,7 +25,7 @@ const wine = (cwd: string, ...command: string[]) =>
   execa(packagePath('tests/windows/wine'), command, { cwd, reject: false, all: true });
 
 /** Wine is slow, and shows the grader no load to allow for. So only work that hangs has a short limit. */
-const courseWith = (files, timeLimitSeconds = 60) =>
+const courseWith = (files, timeLimitSeconds = 400) =>
   folderWith({ ...files, 'toolgrade.config.json': JSON.stringify({ timeLimitSeconds }) });
 
 const verdictsIn = ({ score, bonus, checks, notes }) => ({
