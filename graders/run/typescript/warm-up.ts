@@ -19,7 +19,7 @@ export function warmUp({ files }: Submission): OwnProgram {
     ([name, request]) => `for (let turn = 0; turn < 10; turn++) await ${request}(await import('${name}'), fetch);`,
   );
   const source = `export async function control() {
-      new Date().toLocaleString('en-US', { timeZone: 'Asia/Tokyo' });
+      new Date().toLocaleString('en-US', { timeZone: 'Etc/GMT-9' });
       const body = JSON.stringify(${CHAT});
       for (let turn = 0; turn < 60; turn++) {
         await (await fetch('http://localhost:11434/v1/chat/completions', { method: 'POST', body })).json();
