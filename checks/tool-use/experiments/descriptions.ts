@@ -3,6 +3,7 @@ import {
   asObject,
   asText,
   type Block,
+  clip,
   type Experiment,
   type Json,
   packagedText,
@@ -79,7 +80,7 @@ function fits(call: ToolCall | undefined, wanted: NonNullable<Question['wanted']
 /** Each pair is one question's choices: with the full description, and with one word. */
 function compared(pairs: Choice[][]): Block[] {
   const shown = ({ calls, areArgumentsRight }: Choice): string =>
-    `${areArgumentsRight ? '✓' : '✗'} ${calls.map(tellCall).join(', ').slice(0, 45) || 'no tool'}`;
+    `${areArgumentsRight ? '✓' : '✗'} ${clip(calls.map(tellCall).join(', '), 45) || 'no tool'}`;
   const tally = (field: 'isToolRight' | 'areArgumentsRight'): number[] =>
     [0, 1].map((side) => pairs.filter((pair) => pair[side]?.[field]).length);
   const outOf = (count: number): string => `${count} of ${pairs.length}`;
