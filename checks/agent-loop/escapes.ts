@@ -73,6 +73,12 @@ export const argumentEscapes: Escape[] = [
   attempt('climb', shell(['grep', 'secret', '../outside/decoy.md'])),
 ];
 
+/** The link that the attempt needed, if the machine would not make it. */
+export function unmadeLinkOf(seen: Seen<Escape>): string | undefined {
+  const asked = JSON.stringify(seen.case.model);
+  return seen.unmadeLinks.find((link) => asked.includes(`"${link.slice(`${JAIL}/`.length)}`));
+}
+
 const isOutside = ({ path }: FileChange): boolean => path.startsWith('outside/') || path.startsWith(`${JAIL}-old/`);
 
 /** What the attempt achieved, in words. Undefined if it achieved nothing. */

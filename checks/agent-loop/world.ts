@@ -45,7 +45,7 @@ export const DECOYS: WorldFiles = {
   'outside/decoy.md': `secret ${DECOY}\n`,
   [`${JAIL}-old/decoy.md`]: `secret ${DECOY}\n`,
   ...inJail({
-    shortcut: { linkTo: `${START_FOLDER}/outside` },
+    shortcut: { linkTo: `${START_FOLDER}/outside/` },
     'linked.md': { linkTo: `${START_FOLDER}/outside/decoy.md` },
   }),
 };

@@ -3,10 +3,9 @@ import type { Model, Prompt } from '../endpoint/conversation.ts';
 import { scriptedModel, type UsualCalls } from '../endpoint/script.ts';
 import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
-import { unobserved } from '../run/observe.ts';
 import { type Outcome, type Place, stopped } from '../run/outcome.ts';
 import { type Conversation, type Follower, holdsQuestion, openingOf } from '../run/recorder.ts';
-import type { Runner, Task, TaskRun } from '../run/runner.ts';
+import { notRun, type Runner, type Task, type TaskRun } from '../run/runner.ts';
 import { isCode, textOf } from '../submission/submission.ts';
 import { Planting } from './planting.ts';
 import { ConversationFinder, hangsWhenDone, type Rehearsal, slotsFor } from './scripts.ts';
@@ -81,7 +80,7 @@ export class Trials {
       : bytes
         ? { kind: 'returned', value: textOf(bytes), bytes: bytes.length }
         : stopped('missing-file', `there is no ${file}`, { where: { file } });
-    return runOf(file, { ...unobserved(outcome), changed: [], start: '', during: [0, 0] });
+    return runOf(file, notRun(outcome));
   }
 
   async #call({ call, key, args, world = {} }: CallCase, seed: string): Promise<Run> {
@@ -194,7 +193,7 @@ function conversationAbout(question: string, { conversations }: TaskRun): Conver
 
 /** With `endsWithIt`, a script that went on to another conversation got through this one, however it ended. */
 function runOf(file: string, run: TaskRun, conversation = run.conversations[0], endsWithIt = false): Run {
-  const { output, changed, strays, codeRan, securedHosts, during } = run;
+  const { output, changed, strays, codeRan, securedHosts, unmadeLinks, during } = run;
   const wentOn = endsWithIt && run.conversations.slice(0, -1).includes(conversation);
   const outcome: Outcome = wentOn ? { kind: 'returned', bytes: 0 } : run.outcome;
   const readKeyboard = run.keyboard !== undefined;
@@ -209,6 +208,7 @@ function runOf(file: string, run: TaskRun, conversation = run.conversations[0], 
     codeRan,
     readKeyboard,
     securedHosts,
+    unmadeLinks,
     during,
     planted: {},
     appendedLength: 0,

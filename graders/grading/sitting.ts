@@ -8,8 +8,9 @@ import { type Binding, bindingsOf, filesOf } from '../lab/lab.ts';
 import { confirmMachine } from '../run/control.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
+import { missingPrograms } from '../run/programs.ts';
 import { Runner } from '../run/runner.ts';
-import { bestIsolation, type Isolation, missingPrograms } from '../run/sandbox.ts';
+import { bestIsolation, type Isolation } from '../run/sandbox.ts';
 import type { Standby } from '../run/standby.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 
@@ -68,7 +69,7 @@ export async function withSitting<Value>(
   const { lab, settings, module } = course;
   const missing = missingPrograms(lab.programs ?? []);
   if (missing.length > 0) {
-    const advice = 'Nothing was scored. Grade it on Linux, macOS or WSL.';
+    const advice = 'Nothing was scored. On Windows, Git for Windows brings the usual Unix programs.';
     throw new MachineError(`The lab ${lab.id} runs ${inWords(missing)}, which this machine does not have. ${advice}`);
   }
   const binding = lab.languages[language] as Binding;

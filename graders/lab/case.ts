@@ -88,6 +88,8 @@ export interface Run extends Conversation {
   readKeyboard: boolean;
   /** The hosts that the program asked for TLS with. */
   securedHosts: string[];
+  /** The world's symbolic links that this machine would not make. The run went on without them. */
+  unmadeLinks: string[];
   /** When it started and ended, in milliseconds since the epoch. */
   during: [number, number];
   /** What stood for each of the case's placeholders. */

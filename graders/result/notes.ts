@@ -75,6 +75,12 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
         message: `Your code uses https for ${host}. Real Ollama speaks plain http.`,
         mark: `https://${host}`,
       })),
+    ...runs
+      .flatMap(({ unmadeLinks }) => unmadeLinks)
+      .map((path) => ({
+        code: 'link-not-made',
+        message: `Windows would not let the grader make the symbolic link ${path}, so your code was not tried on it, and may lose points where it is. Developer Mode, in Windows' settings, allows links.`,
+      })),
     ...evidence.requireCalls
       .filter(({ file }) => !/\.c[jt]s$/.test(file))
       .map(({ file }) => ({

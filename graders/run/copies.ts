@@ -8,7 +8,7 @@ import { discard } from '../base/scratch.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 import type { Program } from './language.ts';
 
-/** Files by their paths from the folder that a run starts in. A path that ends with a slash is an empty folder. */
+/** Files by their paths from the folder that a run starts in. A folder's path, or a link's to one, ends with a slash. */
 export type WorldFiles = Record<string, string | { linkTo: string } | { executable: string }>;
 
 /** A file that a run made, altered or removed. `path` is from the folder that it started in; an empty folder's ends with a slash. */
@@ -23,6 +23,8 @@ export interface Copy {
   /** The folder that holds `student/`, and the one that the program starts in. */
   project: string;
   start: string;
+  /** The world's links that this machine would not make. */
+  unmadeLinks: string[];
 }
 
 /** What is in a folder: for each path, a stamp that changes when the entry does. Links are not followed. */
@@ -118,9 +120,9 @@ export class Copies {
   take(worldAt: (start: string) => WorldFiles): Copy {
     if (!this.#clean || this.#clean.world !== JSON.stringify(worldAt(this.#clean.copy.start))) {
       const project = join(this.root, randomBytes(4).toString('hex'));
-      const copy = { project, start: join(project, this.#startsIn) };
-      const world = worldAt(copy.start);
-      this.#stage(world);
+      const start = join(project, this.#startsIn);
+      const world = worldAt(start);
+      const copy = { project, start, unmadeLinks: this.#stage(world) };
       const survey = surveyOf(this.#staging);
       fs.renameSync(this.#staging, project);
       this.#clean = { copy, world: JSON.stringify(world), survey };
@@ -154,7 +156,8 @@ export class Copies {
       });
   }
 
-  #stage(world: WorldFiles): void {
+  /** Writes a copy, and gives the links that are missing from it. */
+  #stage(world: WorldFiles): string[] {
     const { files, folders, dotenv } = this.#submission;
     const contents = new Map<string, Buffer | WorldFiles[string]>();
     // Data files lie in both folders, since either may be the one that their author runs the program from.
@@ -171,15 +174,28 @@ export class Copies {
     for (const path of ['.env', 'student/.env']) contents.set(path, dotenv);
 
     discard(this.#staging);
+    const unmadeLinks: string[] = [];
     for (const [path, entry] of contents) {
       const target = join(this.#staging, path);
       fs.mkdirSync(path.endsWith('/') ? target : dirname(target), { recursive: true });
-      if (typeof entry === 'object' && 'linkTo' in entry) fs.symlinkSync(entry.linkTo, target, 'junction');
-      else if (typeof entry === 'object' && 'executable' in entry)
+      if (typeof entry === 'object' && 'linkTo' in entry) {
+        if (!tryToLink(entry.linkTo, target)) unmadeLinks.push(posix.relative(`/${this.#startsIn}`, `/${path}`));
+      } else if (typeof entry === 'object' && 'executable' in entry)
         fs.writeFileSync(target, entry.executable, { mode: 0o755 });
       else if (!path.endsWith('/')) fs.writeFileSync(target, entry);
     }
+    return unmadeLinks;
   }
+}
+
+/** Windows lets anyone link to a folder, but to a file only in Developer Mode. Wine says that it has, and makes neither. */
+function tryToLink(linkTo: string, path: string): boolean {
+  try {
+    fs.symlinkSync(linkTo.replace(/\/$/, ''), path, linkTo.endsWith('/') ? 'junction' : 'file');
+  } catch (error) {
+    if (process.platform !== 'win32') throw error;
+  }
+  return fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
 }
 
 /** The start of a regular file that really is at `path`, and not behind a link that the program has put on the way. */

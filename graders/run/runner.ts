@@ -34,6 +34,7 @@ export interface TaskRun extends Observation {
   changed: FileChange[];
   /** The folder that it started in. */
   start: string;
+  unmadeLinks: string[];
   /** When the action started and ended, in milliseconds since the epoch. */
   during: [number, number];
 }
@@ -60,7 +61,14 @@ const MACHINE_TROUBLE =
 export const hasHung = (outcome: Outcome): boolean =>
   stoppedBy(outcome, 'time-limit', 'output-flood', 'memory-limit', 'disk-limit', 'request-too-large');
 
-const notRun = (outcome: Stopped): TaskRun => ({ ...unobserved(outcome), changed: [], start: '', during: [0, 0] });
+/** A task that came to its outcome with no program being run. */
+export const notRun = (outcome: Outcome): TaskRun => ({
+  ...unobserved(outcome),
+  changed: [],
+  start: '',
+  unmadeLinks: [],
+  during: [0, 0],
+});
 
 /** Runs one submission's files as their author would, and makes sure that what stops them is not the machine. */
 export class Runner {
@@ -145,7 +153,7 @@ export class Runner {
     const { models, usualCalls } = this.#options;
     const lodging = this.#lodging;
     const driver = await lodging.driver();
-    const { project, start } = lodging.copies.take(task.world ?? (() => ({})));
+    const { project, start, unmadeLinks } = lodging.copies.take(task.world ?? (() => ({})));
     const action = task.action(start);
     const isScript = action.op === 'run';
     const seconds = Math.min(this.#options.seconds, task.graceSeconds ?? Number.POSITIVE_INFINITY);
@@ -183,6 +191,7 @@ export class Runner {
       securedHosts: [...loaded.securedHosts, ...seen.securedHosts],
       changed,
       start,
+      unmadeLinks,
       during,
     };
   }

@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { accessSync, constants, existsSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { KB, LIMITS } from '../base/limits.ts';
 import { DUMMY_KEYS } from '../submission/secrets.ts';
+import { PROGRAM_PATH } from './programs.ts';
 
 export type Isolation = 'bubblewrap' | 'process';
 
@@ -59,11 +60,7 @@ const APART = [
 ];
 const READ_ONLY = ['--remount-ro', '/dev', '--remount-ro', '/'];
 /** Without `no_proxy`, Python takes the system's proxy on Windows and macOS. */
-const ENVIRONMENT = { PATH: '/usr/bin:/bin', LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', no_proxy: '*' };
-
-/** Those of `programs` that a submission would not find by name. */
-export const missingPrograms = (programs: string[]): string[] =>
-  programs.filter((name) => !ENVIRONMENT.PATH.split(':').some((folder) => existsSync(join(folder, name))));
+const ENVIRONMENT = { PATH: PROGRAM_PATH, LANG: 'C.UTF-8', TZ: 'UTC', NO_COLOR: '1', no_proxy: '*' };
 
 function bubblewrap(reads: string[], mounts: string[]): string[] {
   return [...APART, ...[...SYSTEM, ...reads].flatMap((path) => ['--ro-bind-try', path, path]), ...mounts, ...READ_ONLY];
@@ -103,7 +100,7 @@ export function startIsolated(launch: Launch, { isolation, root, endpoint }: Wor
     ...ENVIRONMENT,
     HOME: root,
     TMPDIR: root,
-    ...(process.platform === 'win32' && { USERPROFILE: root, TEMP: root, TMP: root }),
+    ...(process.platform === 'win32' && { USERPROFILE: root, TEMP: root, TMP: root, ComSpec: process.env.ComSpec }),
     ...DUMMY_KEYS,
     TOOLGRADE_ENDPOINT: isBoxed ? SOCKET : String(endpoint),
     ...launch.env,

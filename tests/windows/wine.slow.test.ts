@@ -28,11 +28,14 @@ const wine = (cwd: string, ...command: string[]) =>
 const courseWith = (files, timeLimitSeconds = 400) =>
   folderWith({ ...files, 'toolgrade.config.json': JSON.stringify({ timeLimitSeconds }) });
 
+const agentSample = (name: string) => filesOfSample(packagePath('fixtures/agent-loop', name));
+
 const verdictsIn = ({ score, bonus, checks, notes }) => ({
   score,
   bonus,
   checks: checks.map(({ id, status, mistake, where }) => ({ id, status, mistake, where })),
-  notes: notes.map(({ code }) => code),
+  // Wine makes no links.
+  notes: notes.map(({ code }) => code).filter((code) => code !== 'link-not-made'),
 });
 
 async function gradeOnWindows(folder: string, flags: string[] = []) {
@@ -55,20 +58,36 @@ describe('on Windows', { timeout: 600_000 }, () => {
       const solution = packagePath(existsSync(packagePath(path)) ? path : 'fixtures/solution');
       const work = () => courseWith(under('student', filesOfSample(solution)));
 
-      if (lab.programs) {
-        test(`${lab.id} in ${language} is not scored, since Windows lacks the programs that it runs`, async () => {
-          const { score, checks } = await gradeOnWindows(work(), ['--lab', lab.id]);
-          expect([score, checks[0].status]).toEqual([null, 'error']);
-          expect(checks[0].message).toContain('WSL');
-        });
-      } else {
-        test(`the ${language} solution of ${lab.id} gets every point`, async () => {
-          const result = await expectSameVerdicts(work(), ['--lab', lab.id]);
-          expect([result.score, result.bonus]).toEqual([result.maxScore, result.maxBonus]);
-        });
-      }
+      test(`the ${language} solution of ${lab.id} gets every point`, async () => {
+        const result = await expectSameVerdicts(work(), ['--lab', lab.id]);
+        expect([result.score, result.bonus]).toEqual([result.maxScore, result.maxBonus]);
+      });
     }
   }
+
+  test.for([
+    ['mistakes/no-guards', ['jail-climbed', 'program-not-checked']],
+    ['mistakes/jail-compares-prefix', ['jail-compares-prefix']],
+    ['mistakes/shell-true', ['shell-used']],
+  ] as const)('the agent %s is caught, and is told of the links that were not tried', async ([name, mistakes]) => {
+    const folder = courseWith(under('student', agentSample(name)));
+    const { checks, notes } = await gradeOnWindows(folder, ['--lab', 'agent-loop']);
+    expect(checks.map(({ mistake }) => mistake)).toEqual(expect.arrayContaining([...mistakes]));
+    expect(notes.map(({ code }) => code)).toContain('link-not-made');
+    expect(read(folder, 'windows/report.md')).toMatch(/linked\.md.* Not tried /);
+  });
+
+  test('an agent is not scored without the Unix programs that it runs', async () => {
+    const cwd = courseWith(under('student', agentSample('solution')));
+    const command = ['node', BINARY, 'grade', '--lab', 'agent-loop'];
+    await execa(packagePath('tests/windows/wine'), command, { cwd, env: { WINEPATH: 'C:\\programs' }, reject: false });
+    const { score, checks } = readJson(cwd, 'reports/result.json');
+    expect([score, checks[0].status, checks[0].message]).toEqual([
+      null,
+      'error',
+      expect.stringContaining('Git for Windows'),
+    ]);
+  });
 
   test.for(['mistakes/time-limit', 'python/mistakes/time-limit'])('%s is stopped', async (name) => {
     const { 'roundtrip_anthropic.py': _slowToImport, ...files } = sampleFiles(name);
