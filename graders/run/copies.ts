@@ -5,8 +5,9 @@ import * as fs from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { LIMITS, MB } from '../base/limits.ts';
 import { discard } from '../base/scratch.ts';
-import { isCode, type Submission, textOf } from '../submission/submission.ts';
+import { isCode, type Submission } from '../submission/submission.ts';
 import type { Program } from './language.ts';
+import { type Size, type Survey, startOf, surveyOf } from './survey.ts';
 
 /** Files by their paths from the folder that a run starts in. A folder's path, or a link's to one, ends with a slash. */
 export type WorldFiles = Record<string, string | { linkTo: string } | { executable: string }>;
@@ -27,38 +28,11 @@ export interface Copy {
   unmadeLinks: string[];
 }
 
-/** What is in a folder: for each path, a stamp that changes when the entry does. Links are not followed. */
-export interface Survey {
-  stamps: Map<string, string>;
-  bytes: number;
-}
-
 const MOST_CHANGES = 50;
 /** Past this much in old copies, the program is restarted so that they can be removed. */
 const MOST_LEFT_BYTES = 16 * MB;
 const MOST_LEFT_FILES = 2000;
 const LONGEST_REST_MS = 1000;
-
-export function surveyOf(root: string): Survey {
-  const survey: Survey = { stamps: new Map(), bytes: 0 };
-  const folders = [''];
-  for (const folder of folders) {
-    try {
-      for (const name of fs.readdirSync(join(root, folder))) {
-        const path = posix.join(folder, name);
-        const stats = fs.lstatSync(join(root, path), { throwIfNoEntry: false });
-        if (stats?.isDirectory()) folders.push(path);
-        survey.bytes += stats?.size ?? 0;
-        survey.stamps.set(path, stats?.isDirectory() ? 'folder' : `${stats?.size} ${stats?.mtimeMs} ${stats?.ino}`);
-        if (survey.stamps.size > 3 * LIMITS.writtenFiles) return survey;
-      }
-    } catch {
-      // A folder that cannot be listed could hide any amount.
-      if (fs.existsSync(join(root, folder))) survey.bytes += LIMITS.writtenBytes + 1;
-    }
-  }
-  return survey;
-}
 
 export class Copies {
   /** The one folder that the program may write to. Every copy is inside it. */
@@ -67,7 +41,9 @@ export class Copies {
   #submission: Submission;
   readonly #startsIn: Program['startsIn'];
   /** What `root` held when the run in hand began. */
-  #before: Survey = { stamps: new Map(), bytes: 0 };
+  #before: Size = { bytes: 0, entries: 0 };
+  /** What it held when that run ended, if it was measured then. */
+  #after: Size | undefined;
   #clean: { copy: Copy; world: string; survey: Survey } | undefined;
   #restsUntil = 0;
 
@@ -81,24 +57,21 @@ export class Copies {
 
   get isCluttered(): boolean {
     return (
-      this.#before.bytes > MOST_LEFT_BYTES ||
-      this.#before.stamps.size > MOST_LEFT_FILES + 2 * this.#submission.files.size
+      this.#before.bytes > MOST_LEFT_BYTES || this.#before.entries > MOST_LEFT_FILES + 2 * this.#submission.files.size
     );
   }
 
-  /** Whether the run in hand has written more than it may. */
-  get isOverfull(): boolean {
-    const { bytes, stamps } = surveyOf(this.root);
-    return (
-      bytes - this.#before.bytes > LIMITS.writtenBytes || stamps.size - this.#before.stamps.size > LIMITS.writtenFiles
-    );
+  /** Whether the run that has just ended wrote more than it may. */
+  hasEndedOverfull(): boolean {
+    this.#after = surveyOf(this.root);
+    return this.#isOverfull(this.#after);
   }
 
-  /** `isOverfull`, for polling. Many copies are slow to measure, so it rests for a while after each time that it does. */
+  /** The same while it runs, for polling. Many copies are slow to measure, so it rests for a while after each time that it does. */
   get isSeenOverfull(): boolean {
     const began = performance.now();
     if (began < this.#restsUntil) return false;
-    const { isOverfull } = this;
+    const isOverfull = this.#isOverfull(surveyOf(this.root));
     this.#restsUntil = performance.now() + Math.min(20 * (performance.now() - began), LONGEST_REST_MS);
     return isOverfull;
   }
@@ -114,6 +87,7 @@ export class Copies {
     discard(this.root);
     fs.mkdirSync(this.root, { recursive: true });
     this.#clean = undefined;
+    this.#after = undefined;
   }
 
   /** A copy that no run has changed. `worldAt` is told the folder that the program will start in. */
@@ -124,9 +98,14 @@ export class Copies {
       const world = worldAt(start);
       const copy = { project, start, unmadeLinks: this.#stage(world) };
       const survey = surveyOf(this.#staging);
+      const left = this.#after ?? surveyOf(this.root);
       fs.renameSync(this.#staging, project);
       this.#clean = { copy, world: JSON.stringify(world), survey };
-      this.#before = surveyOf(this.root);
+      this.#before = {
+        bytes: left.bytes + survey.bytes + fs.lstatSync(project).size,
+        entries: left.entries + survey.entries + 1,
+      };
+      this.#after = undefined;
     }
     return this.#clean.copy;
   }
@@ -154,6 +133,10 @@ export class Copies {
           text: startOf(join(copy.project, inProject)),
         };
       });
+  }
+
+  #isOverfull({ bytes, entries }: Size): boolean {
+    return bytes - this.#before.bytes > LIMITS.writtenBytes || entries - this.#before.entries > LIMITS.writtenFiles;
   }
 
   /** Writes a copy, and gives the links that are missing from it. */
@@ -196,20 +179,4 @@ function tryToLink(linkTo: string, path: string): boolean {
     if (process.platform !== 'win32') throw error;
   }
   return fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-}
-
-/** The start of a regular file that really is at `path`, and not behind a link that the program has put on the way. */
-function startOf(path: string): string | undefined {
-  let descriptor: number | undefined;
-  try {
-    descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
-    const opened = fs.realpathSync.native(process.platform === 'linux' ? `/proc/self/fd/${descriptor}` : path);
-    if (opened !== path || !fs.fstatSync(descriptor).isFile()) return undefined;
-    const bytes = Buffer.alloc(LIMITS.outputBytes);
-    return textOf(bytes.subarray(0, fs.readSync(descriptor, bytes)));
-  } catch {
-    return undefined;
-  } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
-  }
 }

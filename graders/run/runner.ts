@@ -183,7 +183,7 @@ export class Runner {
     const during: TaskRun['during'] = [began, Date.now()];
 
     const changed = lodging.copies.changes();
-    const isOverfull = changed.length > 0 && lodging.copies.isOverfull;
+    const isOverfull = changed.length > 0 && lodging.copies.hasEndedOverfull();
     if (isOverfull) driver.halt(outOfDisk());
     return {
       ...seen,

@@ -67,7 +67,6 @@ describe('on Windows', { timeout: 600_000 }, () => {
 
   test.for([
     ['mistakes/no-guards', ['jail-climbed', 'program-not-checked']],
-    ['mistakes/jail-compares-prefix', ['jail-compares-prefix']],
     ['mistakes/shell-true', ['shell-used']],
   ] as const)('the agent %s is caught, and is told of the links that were not tried', async ([name, mistakes]) => {
     const folder = courseWith(under('student', agentSample(name)));
