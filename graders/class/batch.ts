@@ -77,7 +77,7 @@ async function rowsFor(team: Team, context: string, options: BatchOptions, isAlo
   const unpacked = handIn ? await unpack(handIn, course.files) : { status: 'missing' as const, notes: [] };
   const folders = team.map(({ folder }) => join(out, folder));
   const rowsWith = (found: Pick<Row, 'status' | 'notes' | 'result' | 'isReused'>): Row[] =>
-    team.map(({ handIn: _, ...learner }) =>
+    team.map(({ handIn: _handIn, beforeFix: _beforeFix, ...learner }) =>
       marked({ ...learner, ...found, notes: [...learner.notes, ...found.notes] }, rubric, options.missingIsZero),
     );
   if ('status' in unpacked) {

@@ -1,6 +1,7 @@
 // The files for the class as a whole, written once every learner has a row.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { groupBy } from '../base/group.ts';
 import { type Files, writeFiles } from '../base/write.ts';
 import { someOf } from './download/item.ts';
 import { feedbackZip } from './gradebook/feedback-zip.ts';
@@ -40,6 +41,7 @@ export async function deliver(graded: Overview, delivery: Delivery): Promise<{ o
 
   const notices = [
     ...graded.notices,
+    ...splitGroups(rows),
     ...(filled?.notices ?? []),
     ...feedback.notices,
     ...makeRoom(out, ledger, handed),
@@ -62,6 +64,17 @@ export async function deliver(graded: Overview, delivery: Delivery): Promise<{ o
   ledger.save();
   writeFiles(out, { ...files, [MARKS]: marksFile(rows, rubric) });
   return { overview, names: [...Object.keys(files), 'students'] };
+}
+
+/** A group whose members were graded on different work, with different scores. An override is no such difference. */
+function splitGroups(rows: Row[]): string[] {
+  const members = rows.filter(({ group, result }) => group !== undefined && result);
+  return [...groupBy(members, ({ group }) => group ?? '')].flatMap(([group, same]) => {
+    const differ = (read: (row: Row) => unknown): boolean => new Set(same.map(read)).size > 1;
+    if (!differ(({ result }) => result?.submissionHash) || !differ(({ score }) => score)) return [];
+    const scores = same.map(({ id, score }) => `${id} ${score}`).join(', ');
+    return `The members of ${group} were graded on different work: ${scores}. A fix that is named after the group counts for all.`;
+  });
 }
 
 /** They may be all that is left of another download, so they are named and not removed. */

@@ -7,6 +7,7 @@ import { type Download, openDownload, openFixes } from '../class/download/downlo
 import { someOf } from '../class/download/item.ts';
 import { readGradebook } from '../class/gradebook/read.ts';
 import { assemble } from '../class/learners/assemble.ts';
+import { noteOutdatedFixes } from '../class/learners/outdated-fixes.ts';
 import type { Overview, Row } from '../class/learners/row.ts';
 import { rubricOf } from '../class/learners/rubric.ts';
 import { Ledger } from '../class/output/ledger.ts';
@@ -99,7 +100,9 @@ async function gradeDownload(download: Download, course: Course, inputs: Inputs)
     ),
     fixes,
     missingIsZero: Boolean(settings.missingIsZero),
+    handedIn: ledger.handedIn,
   });
+  await noteOutdatedFixes(learners, course.files, ledger);
   await checkSandbox(inputs);
   const live = await liveFrom(inputs, settings);
   if ((await bestIsolation()) !== 'bubblewrap') warn(NO_SANDBOX);

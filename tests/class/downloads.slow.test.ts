@@ -366,7 +366,7 @@ describe('--fixes', () => {
   });
 
   test.for([
-    [under('77', good), 'unknown id "77". Did you mean "7"?'],
+    [under('77', good), 'unknown id "77". Use an id from grades.csv'],
     [{ '7/.keep': '' }, 'the fix for 7 is empty'],
     [{}, 'No such folder of fixes'],
   ])('is refused where it would be lost (%#)', async ([fixes, cause]) => {

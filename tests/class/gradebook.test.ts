@@ -153,6 +153,26 @@ describe("Moodle's worksheet", () => {
     },
   );
 
+  test("lets an override name a group whose members' folders are apart", async () => {
+    const cwd = folderWith({
+      'sheet.csv': worksheet([
+        [3, 'Blue'],
+        [4, 'Blue'],
+      ]),
+      'overrides.csv': 'id,points,reason\nBlue,-5,Late\n',
+      ...under('download/Blue-Learner N3_3_assignsubmission_file', good),
+      ...under('download/Blue-Learner N4_4_assignsubmission_file', good),
+    });
+    const { scores, rows } = await gradeClass(cwd, [
+      'download',
+      '--gradebook',
+      'sheet.csv',
+      '--overrides',
+      'overrides.csv',
+    ]);
+    expect([scores, rows[3].name]).toEqual([{ 3: 95, 4: 95 }, 'Learner N3']);
+  });
+
   test('that does not name the group gives its score and report to nobody, and says why', async () => {
     const graded = await run(teams(), { gradebook: worksheet([[12], [13]]), roster: 'id,name\n12,Learner N12\n' });
     expect([cells(graded, 4), existsSync(join(graded.out, 'feedback.zip'))]).toEqual([['', ''], false]);
@@ -216,6 +236,22 @@ describe("a roster's groups", () => {
     expect([scores, rows[3].note]).toEqual([
       { 1: 100, 2: 85, 3: 'unreadable' },
       expect.stringContaining('1.zip, 2.zip'),
+    ]);
+  });
+
+  test("share the group's code with a member who uploaded none, and are listed if their scores differ", async () => {
+    const cwd = folderWith({
+      'roster.csv': 'id,group\n1,Red\n2,Red\n3,Red\n4,Blue\n5,Blue\n',
+      ...under('download/1', good),
+      'download/2/reflection.md': 'Mine',
+      ...under('download/4', wrongId),
+      ...under('fixes/4', good),
+    });
+    const { scores, rows, stdout } = await gradeClass(cwd, ['download', '--roster', 'roster.csv', '--fixes', 'fixes']);
+    expect(scores).toEqual({ 1: 100, 2: 100, 3: 100, 4: 100, 5: 85 });
+    expect(rows[2].note).toContain('has no code');
+    expect(stdout.match(/The members of .*?\./g)).toEqual([
+      'The members of Blue were graded on different work: 4 100, 5 85.',
     ]);
   });
 

@@ -180,6 +180,7 @@ test.for([
     { overrides: 'id,score\nlearner-02,80\nlearner-02,90\n' },
     'line 3: the score of learner-02 is set to 90 here, and to 80',
   ],
+  [{ overrides: 'id,points,reason\nlearner-06,5,x\n' }, 'unknown id "learner-06". Use an id from grades.csv'],
   [{ overrides: 'id,check,points\nlearner-02,reflexion,1\n' }, 'unknown check "reflexion". Did you mean "reflection"?'],
   [{ overrides: 'id,check,points\nlearner-02,reflection,3\n' }, 'reflection is from 0 to 2'],
   [{ overrides: 'id,check,points\nlearner-02,reflection,-1\n' }, 'reflection is from 0 to 2'],

@@ -6,7 +6,7 @@ import { LIMITS, MB } from '../../base/limits.ts';
 import { discard, scratchFolder } from '../../base/scratch.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { isCode, type Submission } from '../../submission/submission.ts';
-import { ARCHIVE, type Item, isVisibleFile, leavesFolder, someOf, TAR, ZIP } from './item.ts';
+import { ARCHIVE, type Item, isVisibleFile, leavesFolder, NOTEBOOK, someOf, TAR, ZIP } from './item.ts';
 import { isLearnersCode, locate } from './locate.ts';
 import type { HandIn } from './split.ts';
 import { openTar } from './tar.ts';
@@ -17,6 +17,9 @@ export type Unpacked =
 
 export const holdsFiles = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
   versions.some(({ items }) => items.some(isVisibleFile));
+
+export const mayHoldCode = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
+  versions.some(({ items }) => items.some(({ path }) => isCode(path) || ARCHIVE.test(path) || NOTEBOOK.test(path)));
 
 export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: LabFiles): Promise<Unpacked> {
   const notes = [...handIn.notes];

@@ -8,7 +8,8 @@ export interface Gradebook {
   platform: 'canvas' | 'moodle';
   sheet: Sheet;
   people: Person[];
-  /** The people whose work a worksheet in English marks as late. */
+  /** The people whose work a worksheet in English marks as submitted, and as late. */
+  submitted: Set<Person>;
   late: Set<Person>;
   /** The column for grades, what they are out of if the file says, and the column for comments. */
   column: number;
@@ -94,6 +95,7 @@ function canvas(sheet: Sheet, chosen: number | undefined, clues: Clues): Gradebo
     platform: 'canvas',
     sheet: { ...sheet, header: header.toSpliced(column, 1, header[column] ?? clues.lab.title) },
     people,
+    submitted: new Set(),
     late: new Set(),
     column,
     outOf: maximumIn(sheet, possible, column),
@@ -147,12 +149,15 @@ function moodle(sheet: Sheet, chosen: number | undefined, { folderNames }: Clues
       row,
     };
   });
+  const withStatus = (pattern: RegExp): Set<Person> =>
+    new Set(people.filter(({ row }) => pattern.test(row.cells[named('status') ?? -1] ?? '')));
   const comments = header.findLastIndex((cell, index) => index > column && /feedback|[ck]omm?ent/i.test(cell));
   return {
     platform: 'moodle',
     sheet,
     people,
-    late: new Set(people.filter(({ row }) => /\blate\b/i.test(row.cells[named('status') ?? -1] ?? ''))),
+    submitted: withStatus(/^submitted/i),
+    late: withStatus(/\blate\b/i),
     column,
     outOf: maximumIn(
       sheet,

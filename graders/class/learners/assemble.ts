@@ -12,16 +12,26 @@ import type { Learner } from './row.ts';
 export interface Sources {
   handIns: HandIn[];
   roster?: Person[];
-  gradebook?: { people: Person[]; late: Set<Person> };
+  gradebook?: { people: Person[]; submitted: Set<Person>; late: Set<Person> };
   overrides: OverrideRow[];
   fixes?: { folder: string; handIns: HandIn[] };
   missingIsZero: boolean;
+  /** The ids of those whose work earlier downloads held. This one's are added to it. */
+  handedIn: Set<string>;
 }
 
 const byId = new Intl.Collator('en', { numeric: true });
 
 /** In the order of their ids. */
-export function assemble({ handIns, roster, gradebook, overrides, fixes, missingIsZero }: Sources): Learner[] {
+export function assemble({
+  handIns,
+  roster,
+  gradebook,
+  overrides,
+  fixes,
+  missingIsZero,
+  handedIn,
+}: Sources): Learner[] {
   const listed = gradebook?.people ?? [];
   const participants = listed.filter(({ platform }) => platform === 'moodle');
   const enrolled = enrol(handIns, roster, participants);
@@ -33,6 +43,12 @@ export function assemble({ handIns, roster, gradebook, overrides, fixes, missing
   const everyone = withOwnIds([...matched, ...rest]);
   const [learners, others] = [everyone.slice(0, matched.length), everyone.slice(matched.length)];
   const find = finderOf(learners, others);
+  for (const learner of everyone) {
+    const { id, aliases = [], entry, handIn } = learner;
+    const ids = [id, ...aliases, ...(entry?.ids ?? [])];
+    if (handIn && holdsFiles(handIn)) for (const each of ids) handedIn.add(each);
+    learner.isKnownToHaveWork = ids.some((each) => handedIn.has(each)) || (entry && gradebook?.submitted.has(entry));
+  }
   if (fixes) applyFixes(fixes, find);
   applyOverrides(overrides, find);
   const wanted = others.filter((other) => (missingIsZero && !roster) || other.isFixed || other.overrides.length > 0);
@@ -55,7 +71,8 @@ function inGradebook(
       return {
         ...learner,
         entry,
-        name: (hasFullName(learner) ? learner.name : entry.name) || learner.name,
+        name: (hasFullName(learner, entry) ? learner.name : entry.name) || learner.name,
+        groupIds: learner.groupIds ?? (entry.group === undefined ? undefined : [entry.group]),
         section: learner.section ?? entry.section,
         isLate: learner.isLate || late.has(entry),
       };
@@ -69,9 +86,9 @@ function inGradebook(
   });
 }
 
-/** In Canvas's download a name is run together, without capitals. */
-const hasFullName = ({ name, platform, handIn }: Enrolled): boolean =>
-  Boolean(name) && !(platform === 'canvas' && name === handIn?.name);
+/** In Canvas's download a name is run together, without capitals. In Moodle's, it may follow the name of a group. */
+const hasFullName = ({ name, platform, handIn }: Enrolled, { group }: Person): boolean =>
+  Boolean(name) && !(name === handIn?.name && (platform === 'canvas' || name?.startsWith(`${group}-`)));
 
 /** A fix for one member wins over a fix for their group. */
 function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: Finder): void {
@@ -83,6 +100,7 @@ function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: Finde
       if (earlier?.learners.length === target.learners.length)
         throw new InputError(`${folder}: ${earlier.fix.id} and ${target.fix.id} are both fixes for ${learner.id}.`);
       applied.set(learner, target);
+      if (!learner.isFixed) learner.beforeFix = learner.handIn;
       learner.handIn = target.fix;
       learner.isFixed = true;
     }

@@ -1,7 +1,7 @@
 // Who is in the class, and whose each hand-in is.
 import { groupBy } from '../../base/group.ts';
 import type { HandIn } from '../download/split.ts';
-import { holdsFiles } from '../download/unpack.ts';
+import { holdsFiles, mayHoldCode } from '../download/unpack.ts';
 import { matchPeople } from '../sheets/match.ts';
 import type { Person } from '../sheets/people.ts';
 import { groupNamedBy, groupsOf, together } from './groups.ts';
@@ -103,9 +103,10 @@ function onRoster(learner: Enrolled, owner: Person | undefined, rivals: string[]
   };
 }
 
-/** A member with work of their own is graded on that. The others get the group's, or else that of the other members. */
+/** A member with code of their own is graded on that. The others get the group's, or else that of the other members. */
 function share(group: string, members: Enrolled[], groupsOwn: HandIn[]): void {
-  const withOwn = members.filter(({ handIn }) => handIn && holdsFiles(handIn));
+  const holding = (holds: typeof holdsFiles): Enrolled[] => members.filter(({ handIn }) => handIn && holds(handIn));
+  const withOwn = holding(holding(mayHoldCode).length > 0 || groupsOwn.some(mayHoldCode) ? mayHoldCode : holdsFiles);
   const named = groupsOwn.filter(holdsFiles);
   const shared = together(named.length > 0 ? named : [...new Set(withOwn.flatMap(({ handIn }) => handIn ?? []))]);
   for (const member of members) {
@@ -115,7 +116,12 @@ function share(group: string, members: Enrolled[], groupsOwn: HandIn[]): void {
       ...(member.groupIds ?? []),
       ...groupsOwn.flatMap(({ id, platform }) => (platform ? [] : id)),
     ];
-    if (!withOwn.includes(member)) Object.assign(member, shared && withWork(shared));
-    else if (named.length > 0) member.notes.push(`Graded on their own work, though ${group} handed in too.`);
+    if (withOwn.includes(member)) {
+      if (named.length > 0) member.notes.push(`Graded on their own work, though ${group} handed in too.`);
+      continue;
+    }
+    if (member.handIn && holdsFiles(member.handIn))
+      member.notes.push(`Their own upload has no code, so they were graded on the work of ${group}.`);
+    Object.assign(member, shared && withWork(shared));
   }
 }

@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { hashOf } from '../../base/hash.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { unknownName } from '../../base/show.ts';
+import { spelling } from '../sheets/match.ts';
 import type { Learner } from './row.ts';
 
 /** A name for a file or a folder, in which only what some file system forbids is changed. */
@@ -27,6 +27,15 @@ export function withOwnIds(learners: Omit<Learner, 'folder'>[]): Learner[] {
 
 /** The learners that an override or a fix names: one, or a group. `place` says where the name stands. */
 export type Finder = (id: string, place: string) => Learner[];
+
+/** Ids that are one character apart are two people's, so only another way of writing the same one is offered. */
+function adviceOn(id: string, learners: Learner[]): string {
+  const plain = (text: string): string => spelling(text).replace(/(?<!\d)0+(?=\d)/g, '');
+  const meant = learners.filter(({ id: own, name = '', aliases = [] }) =>
+    [own, name, ...aliases].map(plain).includes(plain(id)),
+  );
+  return meant.length === 1 ? `Did you mean "${meant[0]?.id}"?` : 'Use an id from grades.csv or the roster.';
+}
 
 /** `others` are people who have no row unless they are named. A name that fits nobody is an error: it would be lost. */
 export function finderOf(learners: Learner[], others: Learner[]): Finder {
@@ -54,7 +63,7 @@ export function finderOf(learners: Learner[], others: Learner[]): Finder {
         `${place}: "${id}" could be ${found.learner.id} or ${rival.learner.id}. Use the id in grades.csv.`,
       );
     const named = found ? [found] : groups.get(key);
-    if (!named) throw new InputError(`${place}: ${unknownName('id', id, [...exact.keys()])}`);
+    if (!named) throw new InputError(`${place}: unknown id "${id}". ${adviceOn(id, [...learners, ...others])}`);
     return named.map(({ learner }) => learner);
   };
 }

@@ -26,11 +26,16 @@ export function marked(row: Row, rubric: Rubric, missingIsZero: boolean): Row {
   };
   const set = overrides.find((override) => override.kind === 'score')?.points;
   const earned = result ? totalOf(result, rubric) : undefined;
-  const base = set ?? earned ?? (missingIsZero && row.status === 'missing' ? 0 : undefined);
+  const isZero = missingIsZero && row.status === 'missing';
+  const base = set ?? earned ?? (isZero && !row.isKnownToHaveWork ? 0 : undefined);
   const added = sum(overrides.flatMap((override) => (override.kind === 'adjustment' ? override.points : [])));
   const isChanged = overrides.some(({ kind }) => kind !== 'comment');
 
   const notes = [...row.notes];
+  if (base === undefined && isZero)
+    notes.push(
+      'They have handed in, and this download lacks it, so they get no zero. Download all the work, or set the score in the overrides.',
+    );
   if (base === undefined && isChanged) notes.push('The override is not applied, since there is no score.');
   else if (!result && overrides.some(({ kind }) => kind === 'check'))
     notes.push("The override of a check's points is not applied, since nothing was graded.");

@@ -19,6 +19,10 @@ export interface Learner extends Identity {
   uploads?: number[];
   /** The hand-in is from the instructor's folder of fixes. */
   isFixed?: boolean;
+  /** What the download holds in its place. */
+  beforeFix?: HandIn;
+  /** An earlier download held work of theirs, or the gradebook says that there is some. */
+  isKnownToHaveWork?: boolean;
   isLate?: boolean;
   /** They handed in, and it is not known who on the instructor's list they are. */
   isUnmatched?: boolean;
@@ -39,7 +43,7 @@ export interface Summary extends Pick<Result, 'submissionHash'> {
 }
 
 /** One line of `grades.csv`. */
-export interface Row extends Omit<Learner, 'handIn'> {
+export interface Row extends Omit<Learner, 'handIn' | 'beforeFix'> {
   status: 'graded' | 'missing' | 'unreadable' | 'error';
   /** The final score. A row that is not graded has one only from an override or from `missingIsZero`. */
   score?: number;

@@ -1,8 +1,8 @@
-// What toolgrade has written for an instructor to upload, so that it can tell its own grades and files from a person's.
+// What earlier runs have seen and written, so that toolgrade can tell its own grades and files from a person's.
 import { z } from 'zod';
 import { hashOf } from '../../base/hash.ts';
 import { writeFiles } from '../../base/write.ts';
-import { earlierScores } from './scores.ts';
+import { earlierHandIns, earlierScores } from './scores.ts';
 import { bytesAt, readStored } from './stored.ts';
 
 const LEDGER = '.ledger.json';
@@ -14,16 +14,24 @@ const GIVEN = z.object({
 });
 export type Given = z.infer<typeof GIVEN>;
 
+/** The fingerprints of a fix, and of the work that it first stood in for. */
+const MENDED = z.object({ fix: z.string(), download: z.string() });
+
 const STORED = z.object({
   column: z.string().optional(),
   given: z.array(z.tuple([z.string(), GIVEN])),
   files: z.record(z.string(), z.string()),
+  handedIn: z.array(z.string()).optional(),
+  mended: z.array(z.tuple([z.string(), MENDED])).optional(),
 });
 
 /** If the ledger is lost, every grade and file counts as a person's, and is kept. */
 export class Ledger {
   /** The header of the gradebook's column that was last filled in. */
   column: string | undefined;
+  /** Every id of each learner whose work an earlier download held. */
+  readonly handedIn: Set<string>;
+  readonly mended: Map<string, z.infer<typeof MENDED>>;
   readonly #out: string;
   readonly #given: Map<string, Given>;
   /** The hash of each file as it was written. */
@@ -33,6 +41,8 @@ export class Ledger {
     const stored = readStored(STORED, out, LEDGER) ?? beforeLedgers(out, maxScore);
     this.#out = out;
     this.column = stored.column;
+    this.handedIn = new Set(stored.handedIn ?? earlierHandIns(out));
+    this.mended = new Map(stored.mended);
     this.#given = new Map(stored.given);
     this.#files = stored.files;
   }
@@ -61,7 +71,13 @@ export class Ledger {
   }
 
   save(): void {
-    const stored: z.infer<typeof STORED> = { column: this.column, given: [...this.#given], files: this.#files };
+    const stored: z.infer<typeof STORED> = {
+      column: this.column,
+      given: [...this.#given],
+      files: this.#files,
+      handedIn: [...this.handedIn],
+      mended: [...this.mended],
+    };
     writeFiles(this.#out, { [LEDGER]: JSON.stringify(stored) });
   }
 }

@@ -9,6 +9,9 @@ const SCORES = '.scores.json';
 export const earlierScores = (out: string): Map<string, string> =>
   new Map(readStored(z.array(z.tuple([z.string(), z.string()])), out, SCORES));
 
+export const earlierHandIns = (out: string): string[] =>
+  [...earlierScores(out)].flatMap(([id, standing]) => (standing.includes('missing') ? [] : id));
+
 function standingOf({ status, score, bonus }: Row): string {
   if (score === undefined) return status;
   return `${score} (${bonus === undefined ? status : `bonus ${bonus}`})`;

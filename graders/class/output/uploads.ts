@@ -5,7 +5,7 @@ import type { Files } from '../../base/write.ts';
 import type { Ledger } from './ledger.ts';
 import { MARKS } from './marks.ts';
 
-export const UPLOADS = ['gradebook.csv', 'feedback.zip'];
+const UPLOADS = ['gradebook.csv', 'feedback.zip'];
 export const REFLECTIONS = 'reflections.csv';
 
 /**

@@ -37,7 +37,7 @@ export function peopleIn({ header, rows }: Sheet): Person[] {
 }
 
 /** People write a dash or "none" for a learner who works alone, and those learners are not one group. */
-export const groupIn = (cell = ''): string | undefined =>
+const groupIn = (cell = ''): string | undefined =>
   /^(|0|na|no|none|null|nogroups?|noteam|solo|alone|individual|unassigned|tb[ad])$/.test(squash(cell))
     ? undefined
     : cell;
