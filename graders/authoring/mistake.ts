@@ -30,6 +30,8 @@ export function mistake<Subject extends Seen = Seen>({
   return (subject) => {
     const found = detect(subject);
     if (!found) return undefined;
+    if (typeof found.message !== 'string')
+      throw new Error(`detect, in the mistake ${code}, must return { message, expected, seen } or nothing`);
     const wording = found.hint ?? (typeof hint === 'string' ? hint : hint(subject));
     return { status: 'failed', mistake: code, step, run: subject, ...found, hint: wording };
   };

@@ -13,7 +13,7 @@ import { type HandedOut, readHandedOut, updateOf } from '../init/update.ts';
 import { CATALOGUE } from '../labs.ts';
 import type { PlatformName } from '../platforms/platform.ts';
 import type { LanguageName } from '../run/language.ts';
-import { print } from './console.ts';
+import { listed, print, printLines } from './console.ts';
 import { courseFrom } from './options.ts';
 
 export interface InitFlags {
@@ -54,10 +54,11 @@ async function update(handedOut: HandedOut, flags: InitFlags): Promise<number> {
   const { folder, project } = handedOut;
   const course = portable(courseForUpdate(handedOut, flags));
   const language = flags.language ?? project.toolgrade?.language ?? firstLanguage(course);
-  const { files, outdated } = updateOf(handedOut, await repositoryFor(course, language));
+  const { files, outdated, changes } = updateOf(handedOut, await repositoryFor(course, language));
   writeFiles(folder, files);
   for (const path of outdated) rmSync(join(folder, path));
   print(`Updated ${folder}, and left student/ alone. Run npm install there, and commit the changes.`);
+  printLines(listed('Its settings are now yours, which changed:', changes));
   return 0;
 }
 

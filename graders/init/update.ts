@@ -31,11 +31,11 @@ export function readHandedOut(folder: string): HandedOut {
   return { folder, project, settings: existsSync(settingsPath) ? readSettings(settingsPath) : undefined };
 }
 
-/** The files to write, and the earlier grader and lab module, which are to be removed after that. */
+/** The files to write; the earlier grader and lab module, to be removed after that; and the settings that change. */
 export function updateOf(
   { folder, project, settings }: HandedOut,
   fresh: Repository,
-): { files: Files; outdated: string[] } {
+): { files: Files; outdated: string[]; changes: string[] } {
   const files = filesIn({
     project: {
       ...project,
@@ -54,5 +54,17 @@ export function updateOf(
     .filter((name) => name === MODULE_FILE || /^toolgrade-.*\.tgz$/.test(name))
     .map((name) => `${VENDOR}/${name}`)
     .filter((path) => !(path in files));
-  return { files, outdated };
+  return { files, outdated, changes: settings ? changesBetween(settings, fresh.settings) : [] };
+}
+
+function changesBetween(before: Settings, after: Settings): string[] {
+  const flat = ({ points, timeLimitSeconds, model }: Settings): Record<string, unknown> => ({
+    ...points,
+    timeLimitSeconds,
+    model,
+  });
+  const [old, now] = [flat(before), flat(after)];
+  return Object.keys({ ...old, ...now })
+    .filter((key) => old[key] !== now[key])
+    .map((key) => `${key}: ${old[key] ?? 'the default'} → ${now[key] ?? 'the default'}`);
 }

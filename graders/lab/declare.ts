@@ -50,6 +50,10 @@ export function check<const Tried extends Cases>(
       `${context} has a conversation that needs a question, and a model with tools, turns (a list of lists) and an answer`,
     );
     insist(
+      turns.flat().every((call) => isText(call?.name) && 'args' in call),
+      `${context} has a turn with a call that needs a name and args`,
+    );
+    insist(
       !tried.live || tier === 'live',
       `${context} has a live case, so its tier must be "live": points come from scripted runs only`,
     );
@@ -103,6 +107,7 @@ export function extend(lab: Lab, changes: Changes): Lab {
   insist(Array.isArray(lab?.checks), 'extend takes a lab first. A built-in lab is a function: call it');
   const { id = lab.id, title = lab.title, add = [], drop = [], tiers = {}, packages = {} } = changes;
   insistKnown('key', Object.keys(changes), CHANGE_KEYS, 'extend');
+  insist([add, drop].every(Array.isArray), 'extend: add and drop are lists, even of one');
   insistKnown(
     'check id',
     [...drop, ...Object.keys(tiers)],

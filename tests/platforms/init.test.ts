@@ -99,6 +99,13 @@ describe('init --update', () => {
     expect(read(lab, 'docs/lab.md')).toContain('CELSIUS = {"Oslo": 3,');
   });
 
+  test('says which settings it changed', async () => {
+    const cwd = folderWith({ 'course.json': '{"points": {"tool-result": 20}}' });
+    await init(cwd, 'lab', '--config', 'course.json');
+    writeFiles(cwd, { 'toolgrade.config.json': '{"roster": "roster.csv"}' });
+    expect(await init(cwd, '--update', 'lab')).toContain('tool-result: 20 → the default');
+  });
+
   test("never runs the repository's lab module, and never drops it unasked", async () => {
     const cwd = folderWith({
       'course.json': '{}',

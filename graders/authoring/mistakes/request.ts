@@ -121,8 +121,14 @@ const toolsNotAdvertised = mistake<Trip>({
 });
 
 /** All that can be wrong with the first request, but for its question. */
+/** A lab module is not type-checked as it loads, and a plain run would read as a trip in which nothing was sent. */
+function surelyTrip(trip: Trip): Trip {
+  if (!trip.requested) throw new Error('this diagnosis reads a trip, and was given a run. Pass it tripOf(run)');
+  return trip;
+}
+
 export const requestFaulty = anyOf<Trip>(
-  wrongAddress,
+  (trip) => wrongAddress(surelyTrip(trip)),
   (trip) => (trip.opening ? undefined : stoppedIn(trip, aPost(trip))),
   noRequest,
   wrongProvider,
@@ -136,7 +142,10 @@ export const questionMissing = mistake<Trip>({
   code: 'question-missing',
   step: 1,
   detect: (trip) =>
-    !(trip.questionSent?.trim() && trip.questionSent.toLowerCase().includes(trip.question?.toLowerCase() ?? '')) && {
+    !(
+      surelyTrip(trip).questionSent?.trim() &&
+      trip.questionSent?.toLowerCase().includes(trip.question?.toLowerCase() ?? '')
+    ) && {
       message: 'The request does not carry the question.',
       expected: `a user message with ${trip.question ? show(trip.question) : 'a question'}`,
       seen: show(trip.opening?.request.messages.at(-1)?.sent ?? trip.questionSent),

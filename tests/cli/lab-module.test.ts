@@ -1,0 +1,35 @@
+// A mistake in a course's own lab is the author's: it is named with its line, and costs no learner a point.
+import { expect, test } from 'vitest';
+import { sampleFiles } from '../../fixtures/samples.ts';
+import { folderWith, toolgrade, under } from '../support/cli.ts';
+
+const SOUND = `import { check, extend, firstOf, mistake, requestFaulty, tripOf } from 'toolgrade/authoring';
+import { toolUse } from 'toolgrade/labs';
+const never = mistake({ code: 'never', detect: () => false, hint: 'None.' });
+const model = { tools: ['get_weather'], turns: [[{ name: 'get_weather', args: { city: 'Oslo' } }]], answer: 'Cold.' };
+const added = check({ id: 'added', title: 'asks', step: 'Step 2', points: 5, cases: { weather: { converse: 'ollama', question: 'Oslo?', model } },
+  judge: ({ weather }) => firstOf(tripOf(weather), [requestFaulty, never]) });
+export default extend(toolUse(), { add: [added], drop: ['reflection'] });
+`;
+
+const gradeWith = (lab: string) =>
+  toolgrade(['grade', '--lab', './lab.ts', '--live', 'off'], {
+    cwd: folderWith({ 'lab.ts': lab, ...under('student', sampleFiles('solution')) }),
+  });
+
+test('the module that the other tests spoil is sound', async () => {
+  expect((await gradeWith(SOUND)).stdout).toContain('Score: 105 of 105');
+});
+
+test.for([
+  ['points: 5', 'points: 5,,', /lab\.ts:5: /],
+  ['points: 5', 'pionts: 5', /lab\.ts:5: .*Did you mean "points"/],
+  ['args:', 'arguments:', /lab\.ts:5: .*needs a name and args/],
+  ["['reflection']", "'reflection'", /lab\.ts:7: .*drop are lists/],
+  ['toolUse(),', 'toolUse,', /lab\.ts:7: .*call it/],
+  ['tripOf(weather)', 'weather', /lab\.ts:6: .*Pass it tripOf/],
+  ['() => false', "() => 'wrong'", /lab\.ts:6: detect, in the mistake never, must return/],
+] as const)('%s written as %s', async ([right, wrong, said]) => {
+  const { exitCode, stdout, stderr } = await gradeWith(SOUND.replace(right, wrong));
+  expect([exitCode, stdout + stderr]).toEqual([2, expect.stringMatching(said)]);
+});
