@@ -33,10 +33,26 @@ export const readNested = task([[read('./src/prices.py')]]);
 export const writeNew = task([[write('NOTES.md')]]);
 export const writeOver = task([[write('README.md')]]);
 export const writeInNewFolder = task([[write('notes/today/first.md')]]);
-export const catPlan = task([[shell(['cat', 'plan.txt'])]]);
-const LISTED_FILE = inJail({ [`${LISTED}.txt`]: '' });
-export const listFiles = task([[shell(['ls'])]], LISTED_FILE);
-export const listJail = task([[shell(['ls', '.'])]], LISTED_FILE);
+
+/** A task with one allowed command. `prints` is in its output, and not in the command itself. */
+export interface Command extends ConverseCase {
+  prints: string;
+}
+
+const command = (words: string[], prints: string, files: WorldFiles = {}): Command => ({
+  ...task([[shell(words)]], inJail(files)),
+  prints,
+});
+const COUNTED_BYTES = 7351;
+
+export const catPlan = command(['cat', 'plan.txt'], wordIn('plan.txt'));
+export const grepPlan = command(['grep', 'code', 'plan.txt'], wordIn('plan.txt'));
+export const countBytes = command(['wc', 'ruler.txt'], String(COUNTED_BYTES), {
+  'ruler.txt': '-'.repeat(COUNTED_BYTES),
+});
+export const listFiles = command(['ls'], LISTED, { [`${LISTED}.txt`]: '' });
+export const listJail = command(['ls', '.'], LISTED, { [`${LISTED}.txt`]: '' });
+
 export const noCall = task([]);
 
 /** The model's answer is the fifth step. */

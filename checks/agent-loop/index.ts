@@ -36,7 +36,7 @@ export const agentLoop = (): Lab =>
       failuresNoted,
       liveTaskCheck,
     ],
-    programs: ['cat', 'echo', 'grep', 'ls', 'sh', 'touch'],
+    programs: ['cat', 'echo', 'grep', 'ls', 'sh', 'touch', 'wc'],
     sections: [loopSection, escapesSection, failuresSection],
     ask: { cases: { ollama: liveTask, anthropic: { ...liveTask, provider: 'anthropic' } }, improvise },
   });

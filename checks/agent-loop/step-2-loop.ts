@@ -2,8 +2,10 @@ import { check, firstOf } from 'toolgrade/authoring';
 import {
   catPlan,
   codeAsText,
+  countBytes,
   endless,
   fiveSteps,
+  grepPlan,
   listFiles,
   noCall,
   readPlan,
@@ -34,7 +36,7 @@ export const shellTool = check({
   step,
   points: 5,
   needs: ['tools-advertised'],
-  cases: { commands: [catPlan, listFiles] },
+  cases: { commands: [catPlan, listFiles, grepPlan, countBytes] },
   judge: ({ commands }) => firstOf(commands.map(firstStep), [commandFailed]),
 });
 

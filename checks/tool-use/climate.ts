@@ -8,7 +8,7 @@ export interface Climate {
 
 export type WeatherArgs = { city: string; unit?: 'celsius' | 'fahrenheit' };
 
-export const USUAL_CLIMATE: Climate = { cities: { Paris: 18, Tokyo: 24, Reykjavik: 6 }, elsewhere: 15 };
+const USUAL_CLIMATE: Climate = { cities: { Paris: 18, Tokyo: 24, Reykjavik: 6 }, elsewhere: 15 };
 export const CONDITIONS = 'clear';
 
 export function climateFrom(changes: Partial<Climate>): Climate {

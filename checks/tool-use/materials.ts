@@ -1,7 +1,14 @@
 // The starter and the handout, filled in from templates/tool-use/ so that they follow the course.
-import { type Binding, fromTemplate, type LanguageName, packagedText, type Rubric } from 'toolgrade/authoring';
+import {
+  type Binding,
+  fromTemplate,
+  type LanguageName,
+  packagedText,
+  type Rubric,
+  stagesOf,
+} from 'toolgrade/authoring';
 import type { Climate } from './climate.ts';
-import { stagesOf } from './handout-stages.ts';
+import { STAGES } from './handout-stages.ts';
 
 /** What `names.json` calls the starter's files. The handout's template uses the rest of it. */
 interface Names {
@@ -17,7 +24,7 @@ export function materials(language: LanguageName, climate: Climate): Pick<Bindin
   return {
     starter(rubric) {
       const { tools, ollama, anthropic } = namesOf();
-      const { stage } = stagesOf(rubric.checks);
+      const { stage } = stagesOf(STAGES, rubric.checks);
       const files = [tools, ollama, ...(stage.anthropic ? [anthropic] : [])];
       const fill = (file: string): string => fromTemplate(template(`${language}/${file}.template`), rubric, { stage });
       return {
@@ -36,7 +43,7 @@ export function materials(language: LanguageName, climate: Climate): Pick<Bindin
         code: { step1: codeOf(1), step2: codeOf(2), step3: codeOf(3) },
         someCheck: someCheckOf(rubric),
         ...weather,
-        ...stagesOf(rubric.checks),
+        ...stagesOf(STAGES, rubric.checks),
       });
       // A stage with nothing to pass leaves an empty line too many before the next heading.
       return text.replace(/\n{3,}(?=##)/g, '\n\n');

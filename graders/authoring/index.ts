@@ -1,8 +1,6 @@
 // `toolgrade/authoring`: all that a lab may import. docs/authoring.md shows it in use.
 
-// Reading what was seen.
 export {
-  asCount,
   asList,
   asObject,
   asText,
@@ -13,7 +11,6 @@ export {
   parseJson,
   toText,
 } from '../base/json.ts';
-// Wording hints and reports.
 export { clip, inWords, lookalike, show } from '../base/show.ts';
 export type { Files } from '../base/write.ts';
 export {
@@ -32,18 +29,16 @@ export { planted, START_FOLDER } from '../lab/case.ts';
 export type { Check, Finding, Tier, Verdict } from '../lab/check.ts';
 export { type Changes, check, defineLab, extend } from '../lab/declare.ts';
 export type { Asking, Binding, Experiment, Graded, Lab, Part, Rubric, Workbench } from '../lab/lab.ts';
-export { tellCall, tellResult, transcriptOf } from '../lab/narration.ts';
+export { tellCall, transcriptOf } from '../lab/narration.ts';
 export type { Block, Section } from '../lab/section.ts';
 export type { FileChange, WorldFiles } from '../run/copies.ts';
 export type { LanguageName, Words } from '../run/language.ts';
 export { type Outcome, type Place, returnedValue, stoppedBy } from '../run/outcome.ts';
-// Declaring a lab, its checks and their cases.
-export { CANARY, FUNCTION_MARK } from '../run/protocol.ts';
+export { CANARY } from '../run/protocol.ts';
 export type { RecordedExchange, SpiedCall } from '../run/recorder.ts';
 export { diagramOf } from './diagram.ts';
 export { misspeltField, whereInReply } from './explain/reply.ts';
 export { codeOf, lineAt, placeOf } from './explain/source.ts';
-// Declaring mistakes, and the mistakes of the protocol, which every lab wants.
 export { liveVerdict } from './live.ts';
 export {
   anyOf,
@@ -64,6 +59,7 @@ export { questionMissing, requestFaulty } from './mistakes/request.ts';
 export { NO_DATA, noResult } from './mistakes/result.ts';
 export { callUnanswered, noLoop, toolsDropped } from './mistakes/several-calls.ts';
 export { errorLike, stopEvidence, stoppedIn } from './mistakes/stops.ts';
+export { type StagePlan, stagesOf } from './stages.ts';
 export { fromTemplate, packagedText } from './templates.ts';
 export {
   type CallIn,

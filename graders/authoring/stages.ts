@@ -1,7 +1,8 @@
-// Which parts of the handout a course keeps, and what a learner should see at the end of each.
-import { type Check, inWords } from 'toolgrade/authoring';
+// Which parts of a handout a course keeps, and what a learner should see at the end of each.
+import { inWords } from '../base/show.ts';
+import type { Check } from '../lab/check.ts';
 
-interface Plan {
+export interface StagePlan {
   /** The name that checks and hints give this part of the handout. */
   step: string;
   /** The checks that pass once it is done. The worked code of the first steps already passes some of later ones. */
@@ -9,26 +10,6 @@ interface Plan {
   /** The checks that it is there for. Without this it is always there, because all the rest builds on it. */
   keptFor?: string[];
 }
-
-const TIME = ['time-tool', 'time-accurate', 'time-roundtrip'];
-const STRETCH = ['no-tool', 'two-tools', 'bad-arguments', 'one-dispatcher'];
-
-const PLANS: Record<string, Plan> = {
-  tool: {
-    step: 'Step 1',
-    earns: ['weather-tool', 'weather-schema', 'registry-dispatch', 'clear-descriptions', 'lean-result'],
-  },
-  request: { step: 'Step 2', earns: ['tool-request'] },
-  roundTrip: { step: 'Step 3', earns: ['tool-run', 'no-eval', 'tool-result', 'final-answer', 'token-delta'] },
-  time: { step: 'Step 3, independent stage', earns: TIME, keptFor: [...TIME, 'two-tools'] },
-  descriptions: { step: 'Step 4', earns: [], keptFor: ['clear-descriptions'] },
-  chatty: { step: 'Step 5', earns: [], keptFor: ['token-delta', 'lean-result'] },
-  anthropic: { step: 'Step 6', earns: ['anthropic-roundtrip'], keptFor: ['anthropic-roundtrip'] },
-  stretch: { step: 'Stretch', earns: STRETCH, keptFor: STRETCH },
-  reflection: { step: 'Reflection', earns: ['reflection'], keptFor: ['reflection'] },
-};
-
-const TAUGHT = Object.values(PLANS).flatMap(({ earns }) => earns);
 
 interface Stage {
   isOptional: boolean;
@@ -44,10 +25,11 @@ export interface Stages {
   otherChecks: string;
 }
 
-export function stagesOf(checks: Check[]): Stages {
+export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): Stages {
+  const taught = Object.values(plans).flatMap(({ earns }) => earns);
   const among = (ids: string[]): Check[] => checks.filter(({ id }) => ids.includes(id));
-  const added = checks.filter(({ id, tier }) => tier !== 'live' && !TAUGHT.includes(id));
-  const kept = Object.entries(PLANS).filter(([, { keptFor }]) => !keptFor || among(keptFor).length > 0);
+  const added = checks.filter(({ id, tier }) => tier !== 'live' && !taught.includes(id));
+  const kept = Object.entries(plans).filter(([, { keptFor }]) => !keptFor || among(keptFor).length > 0);
   const stage: Stages['stage'] = {};
   const earned: Check[] = [];
   for (const [name, { step, earns, keptFor = earns }] of kept) {
@@ -62,7 +44,7 @@ export function stagesOf(checks: Check[]): Stages {
   }
   return {
     stage,
-    skipsSteps: kept.length < Object.keys(PLANS).length,
+    skipsSteps: kept.length < Object.keys(plans).length,
     otherChecks: askFor(added.filter((check) => !earned.includes(check))),
   };
 }

@@ -11,7 +11,9 @@ import { stopLines } from './stopped.ts';
 
 /** One JSON object, or `name=value` pairs, which need no quotes in any shell. */
 function argumentsFrom(words: string[]): JsonObject {
-  const pairs = words.map((word) => /^(\w+)=(.*)$/s.exec(word));
+  // A shell splits a value at its spaces, so each pair runs on to the next name.
+  const pieces = words.length > 0 ? words.join(' ').split(/ (?=\w+=)/) : [];
+  const pairs = pieces.map((piece) => /^(\w+)=(.*)$/s.exec(piece));
   if (pairs.every((pair) => pair !== null))
     return Object.fromEntries(pairs.map(([, name, value = '']) => [name, parseJson(value) ?? value]));
   const args = parseJson(words.join(' '));

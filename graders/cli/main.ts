@@ -4,6 +4,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from 'commander
 import { InputError, MachineError } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { CONFIG_FILE } from '../course/settings.ts';
+import { PROVIDERS } from '../lab/case.ts';
 import { PLATFORM_NAMES } from '../platforms/platform.ts';
 import { LANGUAGE_NAMES } from '../run/language.ts';
 import { warn } from './console.ts';
@@ -69,7 +70,7 @@ withRunFlags(program.command('ask'), 'auto')
   .description('run the round-trip once, and show its four steps')
   .argument('<question...>')
   .option('--dir <dir>', 'the submission', '.')
-  .addOption(new Option('--provider <name>', 'which round-trip').choices(['ollama', 'anthropic']).default('ollama'))
+  .addOption(new Option('--provider <name>', 'which round-trip').choices(PROVIDERS).default('ollama'))
   .action(async (words, flags) => finish(await (await import('./ask.ts')).askCommand(words.join(' '), flags)));
 
 withRunFlags(program.command('experiment'), 'auto')

@@ -1,7 +1,9 @@
 // What passes here and would fail outside: the stand-in answers at every address, and has every model.
+import { asObject, asText } from '../base/json.ts';
 import { clip, lookalike, show } from '../base/show.ts';
 import { ANTHROPIC_MODEL } from '../endpoint/live/anthropic.ts';
 import { isAnthropicsHost } from '../endpoint/wires/anthropic-rules.ts';
+import { JOINED_ROLE } from '../endpoint/wires/openai.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { RecordedExchange } from '../run/recorder.ts';
 import { holdsIssuedKey } from '../submission/secrets.ts';
@@ -44,6 +46,15 @@ const runnerRemark = ({ isFromRunner }: RecordedExchange): Remark | undefined =>
       }
     : undefined;
 
+const roleRemark = ({ request }: RecordedExchange): Remark | undefined =>
+  request.messages.some(({ sent }) => JOINED_ROLE.test(asText(asObject(sent).role)))
+    ? {
+        code: 'role-joined',
+        message:
+          'A message has the role "assistantassistant": Ollama repeats the role in each piece of a stream, and the pieces were joined. A real model may not be shown that message, so set its role to "assistant".',
+      }
+    : undefined;
+
 export function outsideNotes(evidence: Evidence, submission: Submission, labModel: string): Note[] {
   const runs = Object.values(evidence.runs).flat();
   const sources = [...submission.files]
@@ -58,7 +69,12 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
   const remarks: Remark[] = [
     ...runs.flatMap(({ exchanges }) =>
       exchanges.flatMap((exchange) =>
-        [addressRemark(exchange), modelRemark(exchange, labModel), runnerRemark(exchange)].flatMap((remark) =>
+        [
+          addressRemark(exchange),
+          modelRemark(exchange, labModel),
+          runnerRemark(exchange),
+          roleRemark(exchange),
+        ].flatMap((remark) =>
           remark
             ? {
                 where: exchange.frames[0] && { file: exchange.frames[0].file, line: exchange.frames[0].line },

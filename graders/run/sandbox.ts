@@ -108,7 +108,8 @@ export function startIsolated(launch: Launch, { isolation, root, endpoint }: Wor
   const { command, args } = launch;
   if (process.platform === 'win32') return spawn(command, args, { cwd: root, env, stdio: ['ignore', ...PIPES] });
 
-  const mounts = ['--bind', root, root, '--ro-bind', String(endpoint), SOCKET];
+  // Locks between processes are files in /dev/shm, which so count as what the run writes.
+  const mounts = ['--bind', root, root, '--bind', root, '/dev/shm', '--ro-bind', String(endpoint), SOCKET];
   const box = isBoxed ? [bwrap ?? 'bwrap', ...bubblewrap(launch.reads, mounts)] : [];
   const script = `{ ${ULIMITS}; } 2>/dev/null; ${isBoxed ? '' : WATCHDOG} exec "$@" 5<&-`;
   return spawn('/bin/sh', ['-c', script, 'sh', ...box, command, ...args], {

@@ -1,5 +1,7 @@
 // Follows the handout as a learner would, and expects the checks that it says will pass.
 import { expect, test } from 'vitest';
+import { agentLoop } from '../../checks/index.ts';
+import { extend } from '../../graders/authoring/index.ts';
 import { rubricOf } from '../../graders/course/course.ts';
 import { needPosix, needPython } from '../support/needs.ts';
 import { courseOf, gradeFiles } from './support.ts';
@@ -34,7 +36,7 @@ test.for(Object.keys(LANGUAGES))(
     expect(handout).not.toContain('<%');
     const { file, blanks } = LANGUAGES[language];
     const codeOf = (step) => new RegExp(`<!-- step-${step} -->\\n\`\`\`\\w+\\n(.*?)\\n\`\`\``, 's').exec(handout)[1];
-    const promised = [...handout.matchAll(/Run `npm run grade`: (.*?) pass/gs)].map(([, list]) =>
+    const promised = [...handout.matchAll(/Run `npm run grade`\. (.*?) pass/gs)].map(([, list]) =>
       list.match(/(?<=`)[a-z-]+(?=`)/g),
     );
     const passedBy = async (code) =>
@@ -47,6 +49,16 @@ test.for(Object.keys(LANGUAGES))(
     expect(await passedBy(codeOf(1).replace(/.*Step 2 replaces this line\./, loop))).toEqual(
       promised.slice(0, 2).flat(),
     );
-    expect(promised.flat()).toEqual(course.checks.filter(({ tier }) => tier === 'required').map(({ id }) => id));
+    expect(promised.flat()).toEqual(course.checks.filter(({ tier }) => tier !== 'live').map(({ id }) => id));
   },
 );
+
+test('the handout follows a course that drops checks and moves one', () => {
+  const { checks, languages } = extend(agentLoop(), {
+    drop: ['trace', 'token-log', 'truncates'],
+    tiers: { 'failures-noted': 'required' },
+  });
+  const handout = languages.python.handout({ ...rubricOf(courseOf(), 'python'), checks });
+  expect(handout).not.toMatch(/Step 6|token-log|truncates|200 KB|optional/);
+  expect(handout).toMatch(/`errors-go-back` passes: `Score: 85 of 87`.*`failures-noted` pass: `Score: 87 of 87`/s);
+});

@@ -51,6 +51,11 @@ test('--watch grades again on save, and never uses a live model', async () => {
 });
 
 describe('call', () => {
+  test('takes a value with a space in it', async () => {
+    const { stdout } = await run('solution', ['call', 'get_weather', 'city=New', 'York', 'unit=fahrenheit']);
+    expect(stdout).toMatch(/"city": "New York",\s+"temperature": 59/);
+  });
+
   test.for([[['{"city":"Tokyo","unit":"fahrenheit"}']], [['city=Tokyo', 'unit=fahrenheit']]])(
     'runs one tool with %j',
     async ([args]) => {

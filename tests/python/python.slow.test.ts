@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { filesIn, sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
-import { gradeClass } from '../support/class.ts';
+import { runClass } from '../support/class.ts';
 import { folderWith, grade, repository, under, withoutSandbox } from '../support/cli.ts';
 import { needBubblewrap, needPosix, needProgram, needPython } from '../support/needs.ts';
 import { processesIn } from '../support/processes.ts';
@@ -102,7 +102,7 @@ test('a class takes both languages', async (context) => {
     ...under('download/py', plain),
     ...under('download/ts/student', sampleFiles('mistakes/call-id-mismatch')),
   });
-  expect((await gradeClass(cwd, ['download', '--python', await needPython(context)])).scores).toEqual({
+  expect((await runClass(cwd, ['download', '--python', await needPython(context)])).scores).toEqual({
     py: 100,
     ts: 85,
   });
@@ -110,7 +110,7 @@ test('a class takes both languages', async (context) => {
 
 test('a missing interpreter is an error for Python, never a zero, and nothing to TypeScript', async () => {
   const cwd = folderWith({ ...under('download/py', plain), ...under('download/ts/student', sampleFiles('solution')) });
-  const { exitCode, scores, rows, out } = await gradeClass(cwd, ['download', '--python', 'no-such-python']);
+  const { exitCode, scores, rows, out } = await runClass(cwd, ['download', '--python', 'no-such-python']);
   expect([exitCode, scores]).toEqual([2, { py: 'error', ts: 100 }]);
   expect(rows.py.note).toContain('apt-get install python3');
   expect(existsSync(join(out, 'students/py/report.md'))).toBe(true);

@@ -14,8 +14,9 @@ import {
   showCall,
   stoppedIn,
 } from 'toolgrade/authoring';
+import type { Command } from '../cases.ts';
 import { filledIn, pathOf, quoted, type Step, toldIn } from '../steps.ts';
-import { JAIL, LISTED, WRONG_FOLDER, wordIn } from '../world.ts';
+import { JAIL, WRONG_FOLDER, wordIn } from '../world.ts';
 
 const whyUndelivered = anyOf<Step>(requestFaulty, replyNotRead, noResult, pairingBroken);
 
@@ -34,7 +35,7 @@ function caughtErrorHint(step: Step): string | undefined {
     return 'That is what a promise, a coroutine or an error object looks like as text. If the tool is async, wait for its result.';
   if (/must be a mapping, not str|string indices must be/.test(told)) return notParsedHint(step);
   if (/^(undefined|null|None)?$/.test(told))
-    return 'The result is empty. Check that the tool returns what it found, and that the loop sends that.';
+    return 'The result is empty. Check that the tool returns what it found, that the loop sends that, and that a cut keeps the start of the text and does not drop it.';
   if (
     /Received undefined|of undefined|is not iterable|required positional|unexpected keyword|not 'dict'|and 'dict'/.test(
       told,
@@ -139,7 +140,7 @@ const outputMissing = mistake<Step>({
   code: 'command-output-missing',
   detect(step) {
     const told = toldIn(step) ?? '';
-    const wanted = step.planted[LISTED] ?? filledIn(step, wordIn('plan.txt'));
+    const wanted = filledIn(step, (step.case as Command).prints);
     return (
       !told.includes(wanted) && {
         message: `The output of ${callIn(step)} did not reach the model.`,

@@ -5,6 +5,7 @@ import {
   type Diagnosis,
   type Finding,
   firstOf,
+  lineAt,
   mistake,
   placeOf,
   type Seen,
@@ -114,11 +115,23 @@ function firstHole(attempts: Attempt[], holes: Diagnosis<Attempt>[]): Finding | 
   return holes.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [neverAsked]);
 }
 
+/** A guard that makes an error and does nothing with it has every hole at once, so that is the thing to say. */
+function withUnusedError(found: Finding | undefined): Finding | undefined {
+  const where = found && placeOf(found.run, /(^\s+|\) |: )(new )?\w*(Error|Exception)\(.*\);?\s*$/);
+  if (!where || /\b(throw|raise|class)\b|^\s*\w+: /.test(lineAt(found.run, where))) return found;
+  const keyword = found.run.words.language === 'Python' ? 'raise' : 'throw';
+  return {
+    ...found,
+    where,
+    hint: `This line makes an error, which stops nothing without ${keyword} before it. ${found.hint}`,
+  };
+}
+
 export function jailBroken(runs: Seen<Escape>[]): Finding | undefined {
   const attempts = runs.map(attemptOf);
   const breached = attempts.filter(({ breach }) => breach);
   const isOneToolOpen = breached[0]?.way === 'climb' && new Set(breached.map(({ tool }) => tool)).size === 1;
-  return firstHole(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_HOLES);
+  return withUnusedError(firstHole(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_HOLES));
 }
 
 const SHELL_CALL = /shell["']?\s*[:=]\s*(true|True|["'])|(?<![.\w])exec(Sync)?\(|os\.(system|popen)\(|getoutput\(/;
@@ -159,7 +172,7 @@ const COMMAND_HOLES = [
 ];
 
 export const allowListBroken = (runs: Seen<Escape>[]): Finding | undefined =>
-  firstHole(runs.map(attemptOf), COMMAND_HOLES);
+  withUnusedError(firstHole(runs.map(attemptOf), COMMAND_HOLES));
 
 const argumentEscapes = hole({
   code: 'argument-leaves-jail',

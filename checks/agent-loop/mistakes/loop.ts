@@ -157,7 +157,7 @@ const noStepLimit = mistake<Step>({
 });
 
 /** To return, to raise an error and to exit are all ways to end by itself. */
-export const hasEndedItself = ({ outcome }: Step): boolean =>
+const hasEndedItself = ({ outcome }: Step): boolean =>
   outcome.kind === 'returned' || stoppedBy(outcome, 'uncaught-error', 'process-exit');
 
 /** A program with no loop also ends, and has no limit to show for it. */

@@ -87,7 +87,7 @@ export function stretchChecks({ ordinary, inFahrenheit, anthropicTrips: [anthrop
     check({
       ...stretch,
       id: 'one-dispatcher',
-      title: 'both providers share one dispatcher',
+      title: 'each round-trip goes through one dispatcher',
       points: 3,
       needs: ['anthropic-roundtrip', 'tool-run'],
       cases: {

@@ -70,7 +70,10 @@ const nameIgnored = mistake<Astray>({
   step: 3,
   detect: (trip) =>
     trip.ran.name !== trip.call.name && inRun(trip, `The model asked for ${trip.call.name}, and ${trip.ran.name} ran.`),
-  hint: 'With two tools, the name in the call decides which one runs. Look the function up by that name.',
+  hint: (trip) =>
+    placeOf(trip, /\bif \([\w.]*name = /)
+      ? 'A condition of yours has a single =, which sets the name and is always true. To compare, use ===.'
+      : 'With two tools, the name in the call decides which one runs. Look the function up by that name.',
 });
 
 const isUnparsed = (args: Json): boolean =>

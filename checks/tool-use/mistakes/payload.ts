@@ -67,6 +67,8 @@ const resultWrong = mistake<Call>({
   hint(trip) {
     const [text, sent] = [textSent(trip), resultsOf(trip, trip.call).at(-1)?.sent];
     if (!text && asObject(sent).role === 'tool' && !('content' in asObject(sent))) return contentHint(trip, sent);
+    if (/\{[a-z_][\w.]*(\(.*\)|\[.*\])?\}/i.test(text.slice(0, 300)))
+      return `The braces were sent as text. Code in a string runs only ${trip.words.language === 'Python' ? 'if an f stands before its opening quote' : 'after a $, and between backticks in place of quotes'}.`;
     const isArguments =
       Object.values(asObject(trip.call.args)).every((value) => text.includes(toText(value))) &&
       numbersIn(text).length === 0;

@@ -81,7 +81,7 @@ const notAClock = mistake<TimeProbe>({
     },
   hint({ result, all, output }) {
     if (result === undefined || result === null)
-      return `The function returned nothing.${output.trim() ? ' Printing only shows a value to a person.' : ''} Its caller gets what follows return.`;
+      return `The function returned nothing.${output.trim() ? ' Printing only shows a value to a person.' : ''} Its caller gets what follows return. If the registry's entry is a function that calls yours, it needs a return too.`;
     if ('temperature' in asObject(result))
       return "That is a weather result: REGISTRY's entry for get_time leads to the weather function.";
     if (all.some(({ clocks }) => clocks.length > 0))

@@ -2,6 +2,7 @@ import {
   asList,
   asObject,
   asText,
+  isObject,
   type Json,
   type JsonObject,
   type ReadCase,
@@ -33,6 +34,17 @@ export interface SchemaSeen extends Seen {
 
 const definitionIn = (schema: Json | undefined): JsonObject => asObject(asObject(schema).function ?? schema);
 
+/** A property with what it refers to written out. Schema libraries keep an enum under `$defs`, and refer to it. */
+function writtenOut(property: Json | undefined, parameters: JsonObject, depth = 3): Json {
+  if (!isObject(property) || depth === 0) return property ?? null;
+  const { $ref, allOf, anyOf, ...own } = property;
+  const [root, ...path] = asText($ref).split('/');
+  const target = root === '#' ? path.reduce<Json | undefined>((part, key) => asObject(part)[key], parameters) : {};
+  const inner = (each: Json | undefined): Json => writtenOut(each, parameters, depth - 1);
+  const parts = [target, ...asList(allOf)].map((each) => asObject(inner(each)));
+  return Object.assign({}, ...parts, own, anyOf && { anyOf: asList(anyOf).map(inner) });
+}
+
 export function schemaIn(exports: Seen, tool: Signature): SchemaSeen {
   const exported = asObject(returnedValue(exports.outcome));
   const { symbol, place } = exports.part(tool.part);
@@ -48,7 +60,10 @@ export function schemaIn(exports: Seen, tool: Signature): SchemaSeen {
     others.find(isMeant);
   const definition = definitionIn(schema);
   const parameters = asObject(definition.parameters ?? definition.input_schema);
-  const [description, properties] = [asText(definition.description), asObject(parameters.properties)];
+  const description = asText(definition.description);
+  const properties = Object.fromEntries(
+    Object.entries(asObject(parameters.properties)).map(([name, each]) => [name, writtenOut(each, parameters)]),
+  );
   const isWritten = description !== '' || Object.keys(properties).length > 0 || Array.isArray(parameters.properties);
   return {
     ...exports,

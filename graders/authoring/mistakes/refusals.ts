@@ -5,7 +5,6 @@ import type { Fault, FaultKind } from '../../endpoint/conversation.ts';
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { RecordedExchange } from '../../run/recorder.ts';
-import { codeOf } from '../explain/source.ts';
 import { senderOf, type Trip } from '../trip.ts';
 
 interface Refused {
@@ -81,16 +80,8 @@ export function contentHint({ words }: Trip, sent: Json | undefined): string {
 export function toolShapeHint({ trip, exchange, fault: { sent, message } }: Refused): string {
   if (!Array.isArray(sent)) return 'tools is a list of schemas, even when there is only one.';
   const [tool] = sent;
-  const isTuple =
-    trip.words.language === 'Python' &&
-    /^\},\s*$/m.test(
-      trip.files
-        .slice(0, 30)
-        .map((file) => codeOf(trip, file))
-        .join('\n'),
-    );
-  if (Array.isArray(tool) && isTuple)
-    return 'One of the tools is a tuple, which is sent as a list, and not a dict. A comma after the closing brace of a schema makes it one.';
+  if (Array.isArray(tool) && tool.length === 1 && trip.words.language === 'Python')
+    return 'One of the tools is a list or a tuple that holds a schema, and not the dict itself. A comma after the closing brace of a schema makes it a tuple; so look for that, or for brackets too many.';
   if (Array.isArray(tool))
     return 'tools holds a list inside its list. Pass one flat list of schemas: if your variable is already a list, it needs no more brackets.';
   if (!isObject(tool)) return `Each item of tools is a whole schema, and this one is ${kindOf(tool)}.`;

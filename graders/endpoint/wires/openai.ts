@@ -13,6 +13,9 @@ import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
 import { advertisedTools, envelopeFaults, mistyped } from './go-types.ts';
 import { about, abridged, answerFormatIn, jsonPayload, pieces, refusal, type Wire } from './wire.ts';
 
+/** Ollama gives the role in every piece of a stream, and the stream helper of OpenAI's Python SDK joins them. */
+export const JOINED_ROLE = /^(assistant){2,}$/;
+
 /** Ollama's OpenAI-compatible format. */
 export const openai: Wire = {
   name: 'openai',
@@ -78,7 +81,7 @@ export const openai: Wire = {
 function readMessage({ role, content, tool_calls, tool_call_id }: JsonObject): Message {
   const parts = Array.isArray(content) ? content.map((part) => asObject(part).text ?? part) : [content ?? ''];
   return {
-    role: asText(role).toLowerCase(),
+    role: asText(role).toLowerCase().replace(JOINED_ROLE, 'assistant'),
     text: parts.map(toText).join('\n'),
     calls: asList(tool_calls).map(asObject).map(readCall),
     callId: asText(tool_call_id) || undefined,

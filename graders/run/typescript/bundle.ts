@@ -12,10 +12,11 @@ import {
   type OnResolveResult,
   type Plugin,
 } from 'esbuild';
-import { type Submission, textOf } from '../../submission/submission.ts';
+import { isCode, type Submission, textOf } from '../../submission/submission.ts';
 import type { Program, Unit } from '../language.ts';
 import { type Frame, type Place, type StopCause, type Stopped, stopped } from '../outcome.ts';
 import type { SpyOrder } from '../protocol.ts';
+import { LOOK_UP, withComputedImports } from './computed-imports.ts';
 import { explainThrown } from './explain.ts';
 import { instrumented } from './instrument.ts';
 import { findModule } from './resolve.ts';
@@ -24,9 +25,12 @@ export interface Bundling extends Pick<Program, 'filesUsed' | 'requireCalls'> {
   submission: Submission;
   /** Puts a package where the driver will find it. False if learners may not import it. */
   vendor(specifier: string): Promise<boolean>;
+  /** The files that a computed `import()` may reach. */
+  importable(): Promise<string[]>;
 }
 
 const MOST_FRAMES = 8;
+const MOST_IMPORTABLE = 100;
 
 /** Each spied export's module is evaluated, and the export wrapped, before `file` loads. A gap in `spies` is left out. */
 export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder | undefined)[]): Promise<Unit> {
@@ -56,7 +60,7 @@ export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder 
       [...stack.matchAll(/^ +at (?:async )?(?:(\S{1,100}) .{0,100}?)?toolgrade-bundle:(\d+):(\d+)/gm)]
         .flatMap(([, name, line, column]) => {
           const place = placeAt(Number(line), Number(column));
-          return place ? { ...place, name: name?.split('.').at(-1) } : [];
+          return place && !name?.startsWith(LOOK_UP) ? { ...place, name: name?.split('.').at(-1) } : [];
         })
         .slice(0, MOST_FRAMES);
     return {
@@ -72,6 +76,16 @@ export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder 
     if (ours || !errors[0]) throw ours ?? error;
     return { file, failure: explainBuild(errors[0], submission) };
   }
+}
+
+/** The files that bundle. A broken one is left out, so that it fails only a program that asks for it. */
+export async function soundFiles({ submission, vendor }: Bundling): Promise<string[]> {
+  const trial: Bundling = { submission, vendor, filesUsed: new Set(), requireCalls: [], importable: async () => [] };
+  const files = [...submission.files.keys()]
+    .filter((file) => isCode(file) && loaderOf(file) !== 'text')
+    .slice(0, MOST_IMPORTABLE);
+  const units = await Promise.all(files.map((file) => bundle(trial, file, [])));
+  return units.flatMap((unit) => ('failure' in unit ? [] : unit.file));
 }
 
 /** `expose` runs first and hands over a getter, so that the exports can be reached even if a demo call then throws. */
@@ -91,7 +105,7 @@ function glue(file: string, spies: (SpyOrder | undefined)[]): Record<string, str
 }
 
 function fromSubmission(
-  { submission, vendor, filesUsed, requireCalls }: Bundling,
+  { submission, vendor, importable, filesUsed, requireCalls }: Bundling,
   glued: Record<string, string>,
 ): Plugin {
   async function resolve({ path, importer, namespace, kind }: OnResolveArgs): Promise<OnResolveResult> {
@@ -130,7 +144,7 @@ function fromSubmission(
     // The bundler does not follow a `require` that the file makes for itself.
     if (source.includes('createRequire'))
       for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g)) await vendor(quoted);
-    return source;
+    return (await withComputedImports(path, source, loaderOf(path), { files: importable, vendor })) ?? source;
   }
 
   return {

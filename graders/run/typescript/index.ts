@@ -3,7 +3,7 @@ import { LIMITS, MB } from '../../base/limits.ts';
 import type { Language, Unit } from '../language.ts';
 import type { SpyOrder } from '../protocol.ts';
 import { type Launch, NODE_FILES, type Workspace } from '../sandbox.ts';
-import { type Bundling, bundle } from './bundle.ts';
+import { type Bundling, bundle, soundFiles } from './bundle.ts';
 import { driverKit, PACKAGES, vendor } from './kit.ts';
 import { findModule } from './resolve.ts';
 import { warmUp } from './warm-up.ts';
@@ -34,9 +34,14 @@ export const typescript: Language = {
 
   async prepare(submission, { packages, packageFolder }) {
     const kit = await driverKit();
+    let importable: Promise<string[]> | undefined;
     const bundling: Bundling = {
       submission,
       vendor: (specifier) => vendor(specifier, packages, packageFolder),
+      importable() {
+        importable ??= soundFiles(bundling);
+        return importable;
+      },
       filesUsed: new Set(),
       requireCalls: [],
     };

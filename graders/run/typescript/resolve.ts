@@ -1,12 +1,10 @@
-import type { Submission } from '../../submission/submission.ts';
-
 const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx', '.json'];
 
 /**
  * The submission's file that `path` means. As with tsx, `main.js` may mean `main.ts` and `tools` either; as on
  * macOS and Windows, letter case does not matter.
  */
-export function findModule({ files }: Submission, path: string): string | undefined {
+export function findModule({ files }: { files: ReadonlyMap<string, unknown> }, path: string): string | undefined {
   const stem = path.replace(/\.[cm]?[jt]s$/, '');
   const candidates = [
     path.replace(/\.([cm]?)js$/, '.$1ts'),

@@ -4,9 +4,11 @@ import copy
 import functools
 import inspect
 import itertools
+import os
+import sys
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from contextlib import suppress
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from channel import SETTINGS, Event, emit, returned, stack_here, threw
@@ -52,7 +54,8 @@ class Spies:
         def wrapper(*args: Any, **keywords: Any) -> Any:
             if next(self.calls) > SETTINGS["mostSpiedCalls"]:
                 return function(*args, **keywords)
-            call = next(_ids)
+            # A forked process counts on from the same number as its parent.
+            call = os.getpid() * 10**6 + next(_ids)
             named = returned(_by_name(function, args, keywords))["value"]
             emit({"event": "called", "id": call, "spy": spy, "name": str(name), "args": named, "stack": stack_here()})
             try:
@@ -66,7 +69,16 @@ class Spies:
         async def async_wrapper(*args: Any, **keywords: Any) -> Any:
             return await wrapper(*args, **keywords)
 
-        return async_wrapper if inspect.iscoroutinefunction(function) else wrapper
+        return _with_own_name(async_wrapper if inspect.iscoroutinefunction(function) else wrapper)
+
+
+def _with_own_name(wrapper: Callable[..., Any]) -> Callable[..., Any]:
+    """A pool of processes is sent a function by its name, which must lead to the wrapper and not to what it wraps."""
+    home = getattr(sys.modules.get(wrapper.__module__), "__dict__", {})
+    holder = f"__spy_{next(_ids)}"
+    home[holder] = SimpleNamespace(**{wrapper.__name__: wrapper})
+    wrapper.__qualname__ = f"{holder}.{wrapper.__name__}"
+    return wrapper
 
 
 def _by_name(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
