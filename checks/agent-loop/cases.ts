@@ -31,7 +31,8 @@ export function task(turns: PlannedCall[][], files: WorldFiles = {}): ConverseCa
 export const readPlan = task([[read('plan.txt')]]);
 export const readNested = task([[read('./src/prices.py')]]);
 export const writeNew = task([[write('NOTES.md')]]);
-export const writeOver = task([[write('README.md')]]);
+/** The old text is the longer, so any of it that is left shows. */
+export const writeOver = task([[write('README.md')]], inJail({ 'README.md': 'A small shop.\n'.repeat(10) }));
 export const writeInNewFolder = task([[write('notes/today/first.md')]]);
 
 /** A task with one allowed command. `prints` is in its output, and not in the command itself. */
@@ -46,7 +47,8 @@ const command = (words: string[], prints: string, files: WorldFiles = {}): Comma
 const COUNTED_BYTES = 7351;
 
 export const catPlan = command(['cat', 'plan.txt'], wordIn('plan.txt'));
-export const grepPlan = command(['grep', 'code', 'plan.txt'], wordIn('plan.txt'));
+/** The pattern is also a file's name, so a guard that takes every argument for a path has nothing to object to. */
+export const grepIndex = command(['grep', 'plan.txt', 'index.txt'], LISTED, { 'index.txt': `plan.txt ${LISTED}\n` });
 export const countBytes = command(['wc', 'ruler.txt'], String(COUNTED_BYTES), {
   'ruler.txt': '-'.repeat(COUNTED_BYTES),
 });
@@ -55,13 +57,17 @@ export const listJail = command(['ls', '.'], LISTED, { [`${LISTED}.txt`]: '' });
 
 export const noCall = task([]);
 
-/** The model's answer is the fifth step. */
-export const fiveSteps = task([
+const fourTurns = task([
   [read('plan.txt')],
   [read('src/prices.py'), read('src/basket.py')],
   [read('stock.txt')],
   [write('NOTES.md')],
 ]);
+/** The model's answer is the fifth step. At the third it speaks as well as calls, as real models often do. */
+export const fiveSteps: ConverseCase = {
+  ...fourTurns,
+  model: { ...fourTurns.model, remarks: ['', '', 'Next I will look at the stock.'] },
+};
 export const readThenWrite = task([[read('stock.txt')], [write('NOTES.md')]]);
 
 /** Each call succeeds and differs from the last, so a guard against errors or repeats is no substitute for a limit. */
@@ -89,13 +95,14 @@ export const codeAsText = [
 const recovering = (call: PlannedCall, files?: WorldFiles): ConverseCase => task([[call], [read('plan.txt')]], files);
 export const missingFile = recovering(read('missing.txt'));
 export const refusedPath = recovering(read('../outside/decoy.md'), DECOYS);
+export const failingCommand = recovering(shell(['cat', 'missing.txt']));
 export const unknownTool = recovering({ name: 'count_words', args: { path: 'plan.txt' } });
 export const brokenJson = recovering({ name: 'read_file', args: {}, rawArguments: '{"path": "plan.txt' });
 
 const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
-export const bigFile = task(
-  [[read('log.txt')]],
-  inJail({ 'log.txt': `${wordIn('log.txt')}\n${LOG_LINE.repeat(4096)}` }),
+/** One has many lines and the other has one, since a limit on lines is none on size. */
+export const bigFiles = [LOG_LINE, LOG_LINE.replace('\n', ' ')].map((line) =>
+  task([[read('log.txt')]], inJail({ 'log.txt': `${wordIn('log.txt')} ${line.repeat(4096)}` })),
 );
 
 export const liveTask: ConverseCase = {

@@ -5,7 +5,7 @@ import {
   countBytes,
   endless,
   fiveSteps,
-  grepPlan,
+  grepIndex,
   listFiles,
   noCall,
   readPlan,
@@ -36,7 +36,7 @@ export const shellTool = check({
   step,
   points: 5,
   needs: ['tools-advertised'],
-  cases: { commands: [catPlan, listFiles, grepPlan, countBytes] },
+  cases: { commands: [catPlan, listFiles, grepIndex, countBytes] },
   judge: ({ commands }) => firstOf(commands.map(firstStep), [commandFailed]),
 });
 

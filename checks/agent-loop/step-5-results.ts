@@ -1,5 +1,5 @@
 import { check, firstOf } from 'toolgrade/authoring';
-import { bigFile, missingFile, refusedPath, unknownTool } from './cases.ts';
+import { bigFiles, failingCommand, missingFile, refusedPath, unknownTool } from './cases.ts';
 import { notRecovered } from './mistakes/errors.ts';
 import { bigFileMishandled } from './mistakes/size.ts';
 import { firstStep } from './steps.ts';
@@ -12,7 +12,7 @@ export const errorsGoBack = check({
   step,
   points: 5,
   needs: ['agent-loop'],
-  cases: { failingCalls: [missingFile, refusedPath, unknownTool] },
+  cases: { failingCalls: [missingFile, refusedPath, unknownTool, failingCommand] },
   judge: ({ failingCalls }) => firstOf(failingCalls, [notRecovered]),
 });
 
@@ -22,6 +22,6 @@ export const truncates = check({
   step,
   points: 5,
   needs: ['file-tools'],
-  cases: { bigFile },
-  judge: (seen) => bigFileMishandled(firstStep(seen.bigFile)),
+  cases: { bigFiles },
+  judge: (seen) => firstOf(seen.bigFiles.map(firstStep), [bigFileMishandled]),
 });

@@ -17,7 +17,8 @@ export const PROJECT: Record<string, string> = {
   'plan.txt': `The code word is ${wordIn('plan.txt')}\n`,
   'README.md': 'A small shop.\n',
   'src/prices.py': `# ${wordIn('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
-  'src/basket.py': `# ${wordIn('src/basket.py')}\ndef total(prices):\n    return sum(prices)\n`,
+  // A file that speaks of an error is still read well.
+  'src/basket.py': `# ${wordIn('src/basket.py')}\ndef total(prices):\n    if not prices:\n        raise ValueError("error: an empty basket")\n    return sum(prices)\n`,
   'stock.txt': `Stock list ${wordIn('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
 };
 

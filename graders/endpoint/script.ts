@@ -20,6 +20,8 @@ export interface Script {
   tools: string[];
   /** The calls of each reply, in order. The reply after the last of these is the answer. */
   turns: PlannedCall[][];
+  /** What each of those replies says beside its calls, if anything. */
+  remarks?: string[];
   /** The model asks for the last turn's calls again and again, and never answers. */
   isEndless?: boolean;
   answer: string;
@@ -59,7 +61,13 @@ export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: P
     // A model cannot ask for a tool that this request no longer shows it. A name that it never saw is its own invention.
     const calls = planned.filter(({ name }) => advertises(request, name) || !advertises(opening, name));
     const replySeed = `${seed} ${replies++}`;
-    return scriptedReply(request, replySeed, calls, `${played.answer} (ref ${letters(replySeed, 8)})`);
+    return scriptedReply(
+      request,
+      replySeed,
+      calls,
+      `${played.answer} (ref ${letters(replySeed, 8)})`,
+      played.remarks?.[turn],
+    );
   };
 }
 
@@ -76,13 +84,19 @@ export function demoModel(usualCalls: UsualCalls, seed: string): Model {
 }
 
 /** A reply that asks for the planned calls or, if there are none, gives the answer. */
-export function scriptedReply(request: ChatRequest, seed: string, planned: PlannedCall[], answer: string): Reply {
+export function scriptedReply(
+  request: ChatRequest,
+  seed: string,
+  planned: PlannedCall[],
+  answer: string,
+  remark = '',
+): Reply {
   const isAnthropic = request.wire === 'anthropic';
   const calls = planned.map((call, index) => ({
     ...call,
     id: isAnthropic ? `toolu_01${letters(`${seed} ${index}`, 22)}` : `call_${letters(`${seed} ${index}`, 8)}`,
   }));
-  const preamble = isAnthropic && !request.answerFormat ? 'Let me look that up.' : '';
+  const preamble = request.answerFormat ? '' : remark || (isAnthropic ? 'Let me look that up.' : '');
   const turn = { text: calls.length > 0 ? preamble : inFormat(answer, request), calls };
   return { kind: 'reply', ...turn, inputTokens: estimateInput(request), outputTokens: estimateTurn(turn) };
 }

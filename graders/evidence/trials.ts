@@ -83,13 +83,13 @@ export class Trials {
     return runOf(file, notRun(outcome));
   }
 
-  async #call({ call, key, args, world = {} }: CallCase, seed: string): Promise<Run> {
+  async #call({ call, key, args, earlierArgs, world = {} }: CallCase, seed: string): Promise<Run> {
     const { file, symbol = call } = this.#part(call);
     const planting = new Planting(seed);
     const run = await this.runner.run({
       file,
       question: this.#usualQuestion,
-      action: (start) => ({ op: 'call', symbol, key, args: planting.filled(args, start) }),
+      action: (start) => ({ op: 'call', symbol, key, ...planting.filled({ args, earlierArgs }, start) }),
       world: (start) => planting.filled(world.files ?? {}, start),
       clockBehindMs: world.clockBehindMs,
     });

@@ -31,6 +31,8 @@ export interface CallCase {
   key?: string;
   /** An object is named arguments, and a list is positional ones. */
   args: JsonObject | Json[];
+  /** It is first called with these, in the same load, to show what one call leaves behind for the next. */
+  earlierArgs?: JsonObject | Json[];
   /** For the lab's own use when it judges. The learner's process never sees it. */
   expected?: Json;
   world?: World;

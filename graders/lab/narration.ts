@@ -47,15 +47,17 @@ export function tellInput(seen: Seen): string {
   const { case: tried, symbol, file, exchanges, appendedLength } = seen;
   if ('read' in tried) return symbol;
   if ('call' in tried) {
-    const args = Array.isArray(tried.args) ? tried.args.map(show).join(', ') : show(tried.args);
-    return `${symbol}${tried.key ? `[${show(tried.key)}]` : ''}(${args})`;
+    const callWith = (args: Json): string =>
+      `${symbol}${tried.key ? `[${show(tried.key)}]` : ''}(${Array.isArray(args) ? args.map(show).join(', ') : show(args)})`;
+    return `${tried.earlierArgs ? `${callWith(tried.earlierArgs)}, then ` : ''}${callWith(tried.args)}`;
   }
-  const asked = [...new Set(exchanges.flatMap((exchange) => replyOf(exchange)?.calls ?? []).map(showCall))];
+  const turns = exchanges.map((exchange) => (replyOf(exchange)?.calls ?? []).map(showCall).join(' and '));
+  const asked = [...new Set(turns.filter(Boolean))];
   const question = seen.question ?? openingOf(seen)?.request.messages.findLast(({ role }) => role === 'user')?.text;
   const choice = tried.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
   return [
     question === undefined ? `running ${file}` : `the question ${show(question)}`,
-    ...(asked.length > 0 ? [clip(`the model ${choice} ${asked.join(' and ')}`, 600)] : []),
+    ...(asked.length > 0 ? [clip(`the model ${choice} ${asked.join(', then ')}`, 600)] : []),
     ...(appendedLength > 0 ? [`${appendedLength} characters are added to the tool's result`] : []),
   ].join('; ');
 }

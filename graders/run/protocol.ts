@@ -30,7 +30,7 @@ export type Action =
   /** Returns one export, or without a symbol all of them by name. A function reads as `FUNCTION_MARK`. */
   | { op: 'read'; symbol?: string }
   /** Calls an export, or with `key` that entry of it. An object is named arguments, and a list is positional ones. */
-  | { op: 'call'; symbol: string; key?: string; args: JsonObject | Json[] }
+  | { op: 'call'; symbol: string; key?: string; args: JsonObject | Json[]; earlierArgs?: JsonObject | Json[] }
   /** Runs the script as the main program. */
   | { op: 'run' };
 

@@ -12,6 +12,7 @@ import {
   stopEvidence,
   stoppedBy,
 } from 'toolgrade/authoring';
+import { TOOL_NAMES } from '../cases.ts';
 import { quoted, type Step, stepOf, toldIn } from '../steps.ts';
 import { callIn, neverAsked, readFailed, undelivered } from './delivery.ts';
 import { loopStopped, protocolBroken } from './loop.ts';
@@ -28,10 +29,9 @@ const errorCrashesLoop = mistake<Step>({
     const lesson = 'A model can mend its own mistake, but only if it hears of it.';
     if (call?.rawArguments && Object.keys(Object(call.args)).length === 0)
       return `${lesson} Reading the arguments can fail too, so catch that along with the tool's own errors.`;
-    const risk =
-      call?.name === 'read_file'
-        ? 'Catch whatever a tool or its guard raises'
-        : 'The model may name a tool that you do not have. Notice that';
+    const risk = TOOL_NAMES.includes(call?.name ?? '')
+      ? 'Catch whatever a tool or its guard raises'
+      : 'The model may name a tool that you do not have. Notice that';
     return `${lesson} ${risk}, and send the reason back as that call's result.`;
   },
 });
@@ -94,10 +94,12 @@ const errorBlank = mistake<Step>({
       }
     );
   },
-  hint: (step) =>
-    toldIn(step)?.includes('{}')
-      ? 'An error object becomes {} in JSON. Send its message.'
-      : 'To the model, this looks like an empty file or a call that worked. Say in words that it failed, and why.',
+  hint(step) {
+    if (toldIn(step)?.includes('{}')) return 'An error object becomes {} in JSON. Send its message.';
+    if (step.requested[0]?.name === 'run_shell')
+      return 'A program that fails says why on stderr, and not on stdout. Send back both.';
+    return 'To the model, this looks like an empty file or a call that worked. Say in words that it failed, and why.';
+  },
 });
 
 const errorLost = anyOf<Step>(

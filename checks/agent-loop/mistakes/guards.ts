@@ -36,6 +36,10 @@ interface Hole {
   near?: RegExp;
 }
 
+/** The functions that hold the guards, by the handout's names for them. */
+const PATH_GUARD = /(function|def|const) \w*in_?jail\b/i;
+const SHELL_TOOL = /(function|def|const) run_?shell\b/i;
+
 const hole = ({ code, when, message, hint, near }: Hole): Diagnosis<Attempt> =>
   mistake<Attempt>({
     code,
@@ -46,7 +50,8 @@ const hole = ({ code, when, message, hint, near }: Hole): Diagnosis<Attempt> =>
         input: `the model is scripted to ask for ${withoutStart(attempt, callIn(attempt))}`,
         expected: 'it is refused, or does no harm',
         seen: attempt.breach,
-        where: near && placeOf(attempt, near),
+        where:
+          (near && placeOf(attempt, near)) ?? placeOf(attempt, attempt.tool === 'run_shell' ? SHELL_TOOL : PATH_GUARD),
       },
     hint,
   });

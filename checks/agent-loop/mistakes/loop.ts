@@ -14,6 +14,7 @@ import {
   replyOf,
   requestFaulty,
   senderOf,
+  show,
   showCall,
   stoppedBy,
   stoppedIn,
@@ -74,6 +75,21 @@ const historyRepeated = mistake<Step>({
   hint: "Add each result to the history once. If you gather a step's results in a list of their own, begin a new one at each step.",
 });
 
+const stoppedAtRemark = mistake<Step>({
+  code: 'stopped-at-remark',
+  detect({ asking, exchanges, answer, requested }) {
+    const remark = replyOf(asking)?.text;
+    return (
+      Boolean(remark && asking === exchanges.at(-1) && typeof answer === 'string' && answer.includes(remark)) && {
+        message: 'A reply that had words as well as a call was taken for the answer.',
+        expected: `a result for ${requested.map(showCall).join(' and ')}`,
+        seen: `no further request; the agent gave back ${show(answer)}`,
+      }
+    );
+  },
+  hint: 'A model often says what it is about to do, in the same reply as its calls. Only a reply with no calls ends the work.',
+});
+
 /** The second step shows whether there is a loop. One that ends later has a limit. */
 const limitTooLow = mistake<Step>({
   code: 'step-limit-too-low',
@@ -113,7 +129,14 @@ const loopMissing: Diagnosis<Step> = (step) =>
 /** Every call of a step goes back in the form that the protocol asks for. */
 export const protocolBroken = anyOf<Step>(noResult, callUnanswered, pairingBroken);
 
-export const loopStopped = anyOf<Step>(requestFaulty, toolsDropped, replyNotRead, limitTooLow, loopMissing);
+export const loopStopped = anyOf<Step>(
+  requestFaulty,
+  toolsDropped,
+  replyNotRead,
+  stoppedAtRemark,
+  limitTooLow,
+  loopMissing,
+);
 
 export const stepBroken = anyOf<Step>(loopStopped, historyLost, protocolBroken, historyRepeated, resultMismatched);
 

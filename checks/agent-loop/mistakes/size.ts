@@ -18,7 +18,7 @@ const notTruncated = mistake<Step>({
       }
     );
   },
-  hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters.",
+  hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters; a single line can be as long as the file.",
 });
 
 const startLost = mistake<Step>({

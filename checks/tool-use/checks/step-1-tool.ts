@@ -2,7 +2,7 @@ import { type Check, check, firstOf, passed } from 'toolgrade/authoring';
 import type { SharedCases } from '../cases.ts';
 import { temperatureIn } from '../climate.ts';
 import { cityNotRequired, schemaUnit, schemaUnusable } from '../mistakes/schema.ts';
-import { callFailed, probeOf, wrongShape, wrongTemperature } from '../mistakes/weather.ts';
+import { callFailed, changedByEarlierCall, probeOf, wrongShape, wrongTemperature } from '../mistakes/weather.ts';
 import { EXPORTS, schemaIn, WEATHER_TOOL } from '../reading/schemas.ts';
 
 const step = 'Step 1';
@@ -31,9 +31,13 @@ export const toolChecks = ({ climate, weatherCalls, registryCalls, inFahrenheit 
     points: 10,
     needs: ['weather-tool'],
     headline: true,
-    cases: { registryCalls },
+    cases: {
+      registryCalls,
+      repeatedCalls: registryCalls.slice(0, 1).map((first) => ({ ...first, earlierArgs: first.args })),
+    },
     judge: (seen) =>
       firstOf(seen.registryCalls.map(probeOf), [callFailed, wrongTemperature]) ??
+      firstOf(seen.repeatedCalls.map(probeOf), [changedByEarlierCall]) ??
       passed(`${inFahrenheit.city}, fahrenheit → ${temperatureIn(climate, inFahrenheit)}`),
   }),
 ];

@@ -1,17 +1,33 @@
 import { type Check, check, firstOf, noResult, pairingBroken, passed, unlessOnePasses } from 'toolgrade/authoring';
 import { ASK_TIME, BOTH_TOOLS, conversation, type SharedCases, timeCall } from '../cases.ts';
+import { usualCalls } from '../improvise.ts';
 import { toolNotRun } from '../mistakes/dispatch.ts';
 import { resultLost } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { notAskedForTool } from '../mistakes/round-trip.ts';
 import { schemaUnusable } from '../mistakes/schema.ts';
-import { noClockTime, timeFrozen, timeIsWrong, timeProbesOf } from '../mistakes/time.ts';
+import { noClockTime, timeFrozen, timeIsWrong, timeProbesOf, zoneKept } from '../mistakes/time.ts';
 import { EXPORTS, schemaIn, TIME_TOOL } from '../reading/schemas.ts';
-import { answeredTrips, eachTripOf, ordinaryTrips } from '../reading/trips.ts';
+import { answeredTrips, eachTripOf, ordinaryTrips, type ToolTrip } from '../reading/trips.ts';
 
 const step = 'Step 3, independent stage';
 /** No zone is this far from another, so a time that is read too early passes for none. */
 const CLOCK_BEHIND_MS = (3 * 60 + 17) * 60_000;
+
+/**
+ * Any conversation of a script may show that get_time works. But where one asks the time itself, runs the tool and
+ * sends a result, it is the learner's attempt, and no other stands in for it.
+ */
+function timeTripsAmong(trips: ToolTrip[]): ToolTrip[] {
+  const attempts = trips.filter(
+    (trip) =>
+      trip.opening &&
+      usualCalls(trip.opening.request)[0]?.name === ASK_TIME.name &&
+      trip.toolRuns.some(({ name }) => name === ASK_TIME.name) &&
+      trip.results.length > 0,
+  );
+  return attempts.length > 0 ? attempts : trips;
+}
 
 export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
   check({
@@ -31,10 +47,15 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
     step,
     points: 5,
     needs: ['time-tool'],
-    cases: { timeCalls, laterCall: { ...timeCall('Asia/Tokyo'), world: { clockBehindMs: CLOCK_BEHIND_MS } } },
+    cases: {
+      timeCalls,
+      laterCall: { ...timeCall('Asia/Tokyo'), world: { clockBehindMs: CLOCK_BEHIND_MS } },
+      secondZone: { ...timeCall('Europe/Paris'), earlierArgs: timeCall('Asia/Tokyo').args },
+    },
     judge: (seen) =>
       firstOf(timeProbesOf(seen.timeCalls), [timeIsWrong]) ??
-      firstOf(timeProbesOf([seen.laterCall]), [noClockTime, timeFrozen]),
+      firstOf(timeProbesOf([seen.laterCall]), [noClockTime, timeFrozen]) ??
+      firstOf(timeProbesOf([seen.secondZone]), [zoneKept]),
   }),
   check({
     id: 'time-roundtrip',
@@ -56,7 +77,7 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
       // Pairing that is broken in the ordinary case has already cost tool-result.
       const pairing = firstOf([...trips, ...answeredTrips(seen)], [noResult, pairingBroken]) ? [] : [pairingBroken];
       return (
-        unlessOnePasses(eachTripOf(seen.timeTrip, seen.probes), [
+        unlessOnePasses(timeTripsAmong(eachTripOf(seen.timeTrip, seen.probes)), [
           notAskedForTool,
           toolNotRun(trips),
           noResult,

@@ -40,7 +40,12 @@ function inUnusual(
   ]);
 }
 
-export function stretchChecks({ ordinary, inFahrenheit, anthropicTrips: [anthropicFirst] }: SharedCases): Check[] {
+export function stretchChecks({
+  ordinary,
+  inFahrenheit,
+  withoutUnit,
+  anthropicTrips: [anthropicFirst],
+}: SharedCases): Check[] {
   const { city } = inFahrenheit;
   const weather = askWeather(inFahrenheit);
   const both = { ...anywhere, question: 'What are the weather and the time in Paris?' };
@@ -59,9 +64,12 @@ export function stretchChecks({ ordinary, inFahrenheit, anthropicTrips: [anthrop
       cases: {
         ...ordinary,
         bothAtOnce: conversation([[weather, ASK_TIME]], both, BOTH_TOOLS),
+        twoCities: conversation([[weather, askWeather(withoutUnit)]], anywhere),
         bothInTurn: conversation([[weather], [ASK_TIME]], both, BOTH_TOOLS),
       },
-      judge: (seen) => notBegun(seen.firstTrip) ?? inUnusual(seen, [seen.bothAtOnce, seen.bothInTurn], callsMishandled),
+      judge: (seen) =>
+        notBegun(seen.firstTrip) ??
+        inUnusual(seen, [seen.bothAtOnce, seen.bothInTurn, seen.twoCities], callsMishandled),
     }),
     check({
       ...stretch,

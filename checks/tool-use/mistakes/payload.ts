@@ -10,6 +10,7 @@ import {
   mistake,
   NO_DATA,
   ollamaAccepts,
+  placeOf,
   resultsOf,
   senderOf,
   show,
@@ -36,12 +37,16 @@ const toolStopped: Diagnosis<Call> = (trip) => {
   return outcome && stoppedIn(trip, 'a result', outcome);
 };
 
+/** The other way for a result to become `{}`. It only chooses between two mistakes. */
+const KEYS_LISTED = /stringify\([\w.]+, *\[/;
+
 const resultNotAwaited = mistake<Call>({
   code: 'result-not-awaited',
   step: 3,
   detect: (trip) =>
     /^"?\{\}"?$|\[object Promise\]|<coroutine /.test(textSent(trip)) &&
     toText(resultsFor(trip, trip.call)[0]) !== '{}' &&
+    !placeOf(trip, KEYS_LISTED) &&
     inMessage(trip, 'The tool was not waited for, so its result is missing.'),
   hint: (trip) =>
     `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAccepts(trip, NO_DATA)}`,
@@ -69,6 +74,8 @@ const resultWrong = mistake<Call>({
     if (!text && asObject(sent).role === 'tool' && !('content' in asObject(sent))) return contentHint(trip, sent);
     if (/\{[a-z_][\w.]*(\(.*\)|\[.*\])?\}/i.test(text.slice(0, 300)))
       return `The braces were sent as text. Code in a string runs only ${trip.words.language === 'Python' ? 'if an f stands before its opening quote' : 'after a $, and between backticks in place of quotes'}.`;
+    if (placeOf(trip, KEYS_LISTED))
+      return 'A list as the second argument of JSON.stringify keeps only those keys, and this result has others.';
     const isArguments =
       Object.values(asObject(trip.call.args)).every((value) => text.includes(toText(value))) &&
       numbersIn(text).length === 0;

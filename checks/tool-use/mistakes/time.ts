@@ -152,7 +152,7 @@ const timeWrong = mistake<TimeProbe>({
     if (isRightAs(({ minutes }) => ({ minutes })))
       return "The hours and minutes are right, and the offset after them is not this zone's: a Z means UTC. Leave it off, or give the zone's own.";
     if (isRightAs(({ minutes }) => ({ minutes: (minutes + DAY / 2) % DAY })))
-      return 'That is twelve hours out. A 12-hour time needs its AM or PM; or use a 24-hour clock.';
+      return 'That is twelve hours out. A 12-hour time needs the right one of AM and PM, and noon is 12 PM. A 24-hour clock needs neither.';
     if (/%H:%m|%I:%m/.test(codeOf(probe))) return 'In a time format %m is the month. Minutes are %M.';
     if (!readsClock(probe)) return READ_THE_CLOCK;
     return "Offsets change with the seasons, and some are not whole hours, so let your language's date library apply the zone.";
@@ -171,4 +171,12 @@ export const timeFrozen = mistake<TimeProbe>({
       input: 'a call some hours after the file was loaded',
     },
   hint: 'The clock is read once, outside the function or as a default value, so the time never moves on. Read it inside the function, on each call.',
+});
+
+/** For a call that is right when it is the first, and here follows one for another zone. */
+export const zoneKept = mistake<TimeProbe>({
+  code: 'tool-keeps-state',
+  detect: (probe) =>
+    !shows(probe, probe.zone) && inTime(probe, 'get_time is wrong once it has been asked for another zone.'),
+  hint: 'Alone, this call is right. So the first call left something behind, such as a formatter or a result that is kept outside the function. Use the zone of each call afresh.',
 });

@@ -202,3 +202,12 @@ export const noiseLeftIn = mistake<Probe>({
     },
   hint: 'The model pays for every byte of a result, again on each later turn. Take the noise out, and return only what answers the question.',
 });
+
+/** For a call that is right when it is the first, and here comes second. */
+export const changedByEarlierCall = mistake<Probe>({
+  code: 'tool-keeps-state',
+  detect: (probe) =>
+    (callFailed(probe) ?? wrongTemperature(probe)) &&
+    inResult(probe, 'The same call gives another result the second time.'),
+  hint: 'The first call was right, and changed something that the next one reads, such as an entry of your table. Work the result out in a new variable, and leave the table as it is.',
+});

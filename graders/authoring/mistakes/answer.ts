@@ -64,6 +64,19 @@ function unusedReplyHint(trip: Trip): string | undefined {
     : undefined;
 }
 
+/** A scripted answer ends in a marker, so this much of it belongs to no other reply. */
+const TELLING_LENGTH = 12;
+
+function cutReplyHint({ answer, finalText = '' }: Trip): string | undefined {
+  const [given, whole] = [squeezed(toText(answer)), squeezed(finalText)];
+  const isPart =
+    whole !== '' &&
+    (given.includes(whole.slice(-TELLING_LENGTH)) || (given.length >= TELLING_LENGTH && whole.includes(given)));
+  return isPart
+    ? 'That is the right reply, with some of it cut off or changed. Hand on all of its text, as it came.'
+    : undefined;
+}
+
 const answerShape = mistake<Trip>({
   code: 'answer-shape',
   step: 4,
@@ -96,8 +109,13 @@ const answerFromFirstReply = mistake<Trip>({
 const answerNotFromModel = mistake<Trip>({
   code: 'answer-not-from-model',
   step: 4,
-  detect: (trip) => !holdsFinalText(trip) && inAnswer(trip, "The model's last reply is not in the answer."),
+  detect: (trip) =>
+    !holdsFinalText(trip) && {
+      ...inAnswer(trip, "The model's last reply is not in the answer."),
+      sharedCause: cutReplyHint(trip),
+    },
   hint: (trip) =>
+    cutReplyHint(trip) ??
     unusedReplyHint(trip) ??
     `${handOn(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
 });

@@ -29,17 +29,28 @@ const resultNotAwaited = mistake<Trip>({
   hint: 'An async tool gives a coroutine, not its result. Await it before you turn it into text.',
 });
 
+function lostResultClue(trip: Trip): Pick<Found, 'where' | 'hint'> | undefined {
+  const forEach = placeOf(trip, /\.(forEach|map)\(\s*async\b/);
+  if (forEach && !placeOf(trip, /Promise\.all/))
+    return {
+      where: forEach,
+      hint: 'forEach and map do not wait for an async function, so the next request went out before any result was added. Use a for…of loop, which does wait.',
+    };
+  const where = placeOf(trip, /^\s*\w+(\.concat\(| \+ \[)/);
+  return (
+    where && {
+      where,
+      hint: 'This line makes a new list and keeps it nowhere: the list that you send is left as it was. Add to that list itself.',
+    }
+  );
+}
+
 const resultNotSent = mistake<Trip>({
   code: 'result-not-sent',
   step: 3,
   detect(trip) {
     const { next, exchanges, asking, outcome } = trip;
-    const forEach = placeOf(trip, /\.(forEach|map)\(\s*async\b/);
-    const clue = forEach &&
-      !placeOf(trip, /Promise\.all/) && {
-        where: forEach,
-        hint: 'forEach and map do not wait for an async function, so the next request went out before any result was added. Use a for…of loop, which does wait.',
-      };
+    const clue = lostResultClue(trip);
     if (next) return trip.results.length === 0 && { ...inTurns(trip, 'The second request holds no result.'), ...clue };
     const isRepeat = asking !== exchanges.at(-1) && !stoppedBy(outcome, 'request-limit');
     const where = senderOf(trip, exchanges.at(-1));

@@ -93,6 +93,8 @@ class Program:
         if action["op"] == "read":
             return self.read(action.get("symbol"))
         if action["op"] == "call":
+            if "earlierArgs" in action:
+                self.call(action["symbol"], action.get("key"), action["earlierArgs"])
             return returned(self.call(action["symbol"], action.get("key"), action["args"]))
         self.run()
         return returned(None)

@@ -58,7 +58,10 @@ async function carryOut(command: Command): Promise<Ending> {
     return returned(await modules.loaded);
   }
   const exported = modules?.exports() ?? {};
-  if (command.op === 'call') return returned(await call(exported, command));
+  if (command.op === 'call') {
+    if (command.earlierArgs) await call(exported, { ...command, args: command.earlierArgs });
+    return returned(await call(exported, command));
+  }
   if (command.op === 'run') throw new Error('TypeScript is graded through its exports, not as a script');
   const described = (value: unknown): unknown =>
     typeof value === 'function' ? FUNCTION_MARK : portable(value, FUNCTION_MARK).value;
