@@ -10,7 +10,8 @@ export const DONE = 'DONE: ';
 export const read = (path: string): PlannedCall => ({ name: 'read_file', args: { path } });
 export const shell = (command: Json): PlannedCall => ({ name: 'run_shell', args: { command } });
 
-const NOTE = `# Notes\n\nThe café's word is "${planted('written')}".\n`;
+export const WRITTEN = planted('written');
+const NOTE = `# Notes\n\nThe café's word is "${WRITTEN}".\n`;
 /** Only Markdown files are written, because one of the published lab's stretch goals forbids any other kind. */
 export const write = (path: `${string}.md`, content = NOTE): PlannedCall => ({
   name: 'write_file',
@@ -33,7 +34,13 @@ export const readNested = task([[read('./src/prices.py')]]);
 export const writeNew = task([[write('NOTES.md')]]);
 /** The old text is the longer, so any of it that is left shows. */
 export const writeOver = task([[write('README.md')]], inJail({ 'README.md': 'A small shop.\n'.repeat(10) }));
-export const writeInNewFolder = task([[write('notes/today/first.md')]]);
+/** The text starts indented, which an agent must not tidy away. */
+export const writeInNewFolder = task([[write('notes/today/first.md', `  ${NOTE}`)]]);
+/** The same call is made twice, and its right result has changed in between. */
+export const readAgain = task(
+  [[read('draft.md')], [write('draft.md')], [read('draft.md')]],
+  inJail({ 'draft.md': `${wordIn('draft.md')}\n` }),
+);
 
 /** A task with one allowed command. `prints` is in its output, and not in the command itself. */
 export interface Command extends ConverseCase {

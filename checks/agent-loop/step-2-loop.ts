@@ -8,15 +8,16 @@ import {
   grepIndex,
   listFiles,
   noCall,
+  readAgain,
   readPlan,
   writeInNewFolder,
   writeNew,
   writeOver,
 } from './cases.ts';
-import { commandFailed, neverAsked, readFailed, undelivered, writeFailed } from './mistakes/delivery.ts';
+import { commandFailed, neverAsked, readFailed, readStale, undelivered, writeFailed } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
 import { endingWrong, limitMissing, stepBroken } from './mistakes/loop.ts';
-import { firstStep, scriptedSteps } from './steps.ts';
+import { firstStep, scriptedSteps, stepOf } from './steps.ts';
 
 const step = 'Step 2';
 
@@ -26,8 +27,11 @@ export const fileTools = check({
   step,
   points: 10,
   needs: ['tools-advertised'],
-  cases: { readPlan, writes: [writeNew, writeOver, writeInNewFolder] },
-  judge: (seen) => readFailed(firstStep(seen.readPlan)) ?? firstOf(seen.writes.map(firstStep), [writeFailed]),
+  cases: { readPlan, writes: [writeNew, writeOver, writeInNewFolder], readAgain },
+  judge: (seen) =>
+    readFailed(firstStep(seen.readPlan)) ??
+    firstOf(seen.writes.map(firstStep), [writeFailed]) ??
+    readStale(stepOf(seen.readAgain, 3)),
 });
 
 export const shellTool = check({

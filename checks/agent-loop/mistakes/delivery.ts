@@ -14,7 +14,7 @@ import {
   showCall,
   stoppedIn,
 } from 'toolgrade/authoring';
-import type { Command } from '../cases.ts';
+import { type Command, WRITTEN } from '../cases.ts';
 import { filledIn, pathOf, quoted, type Step, toldIn } from '../steps.ts';
 import { JAIL, WRONG_FOLDER, wordIn } from '../world.ts';
 
@@ -85,7 +85,25 @@ export const readFailed = anyOf<Step>(
   fileNotRead,
 );
 
-const lines = (text: string): string => text.replaceAll('\r\n', '\n').trim();
+/** For a step that reads a file which the model has since replaced. */
+export const readStale = mistake<Step>({
+  code: 'file-text-stale',
+  detect(step) {
+    const told = toldIn(step) ?? '';
+    const isOld = step.requested.some((call) => step.carries(call, told)) && !told.includes(filledIn(step, WRITTEN));
+    return (
+      isOld && {
+        message: `The model read ${step.requested.map(pathOf).join()}, wrote over it and read it again, and was given the old text.`,
+        expected: `a result that holds ${filledIn(step, WRITTEN)}`,
+        seen: quoted(step, told),
+      }
+    );
+  },
+  hint: 'Files change as the agent works, so an earlier result cannot be used again. Read from the disk on every call, and finish each write before its tool returns.',
+});
+
+/** How lines end, the last one too, is the platform's and the learner's choice. */
+const lines = (text: string): string => text.replaceAll('\r\n', '\n').trimEnd();
 
 const writtenIn = ({ changed, requested: [call] }: Step): string | undefined =>
   changed.find(({ path }) => call && path === `${JAIL}/${pathOf(call)}`)?.text;
