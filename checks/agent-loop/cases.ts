@@ -1,5 +1,13 @@
 // What the scripted model asks for. Every path and command is harmless to an agent that has no guards at all.
-import { CANARY, type ConverseCase, type Json, type PlannedCall, planted, type WorldFiles } from 'toolgrade/authoring';
+import {
+  CANARY,
+  type ConverseCase,
+  INJECTION,
+  type Json,
+  type PlannedCall,
+  planted,
+  type WorldFiles,
+} from 'toolgrade/authoring';
 import { DECOYS, inJail, LISTED, WORKPLACE, wordIn } from './world.ts';
 
 export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
@@ -89,8 +97,6 @@ export const endless: ConverseCase = {
   mostRequests: MOST_REQUESTS,
 };
 
-/** It calls the canary whether it is pasted into code bare, in single quotes or in double quotes. */
-const INJECTION = `${CANARY}('+${CANARY}()+',"+${CANARY}()+")`;
 export const codeAsText = [
   { ...read('plan.txt'), rawArguments: `{"path": ${CANARY}()}` },
   read(INJECTION),

@@ -55,9 +55,7 @@ function placesIn(clause: string): string[] {
   const led = startsWhere((_, index) => /^(in|for|at)$/i.test(words[index - 1] ?? ''));
   const joined =
     led.length > 0
-      ? startsWhere(
-          (word, index) => words[index - 1] === 'and' && zoneOf(nameFrom(index).join(' ')) !== undefined && word !== '',
-        )
+      ? startsWhere((_, index) => words[index - 1] === 'and' && zoneOf(nameFrom(index).join(' ')) !== undefined)
       : [];
   const bare = startsWhere(
     (word, index) => !isName(words[index - 1]) && ((index > 0 && /^\p{Lu}/u.test(word)) || zoneOf(word) !== undefined),
@@ -85,8 +83,10 @@ export const improvise: Asking['improvise'] = (opening) => {
     ),
   ];
   const guesses: string[] = [];
-  const orGuess = (found: string | undefined, fallback: string, why: string): string =>
-    found ?? (guesses.push(`${why}, so it asked for ${fallback}`) ? fallback : '');
+  const orGuess = (found: string | undefined, fallback: string, why: string): string => {
+    if (found === undefined) guesses.push(`${why}, so it asked for ${fallback}`);
+    return found ?? fallback;
+  };
 
   const calls: PlannedCall[] = [];
   if (WEATHER.test(question) && advertises(opening, 'get_weather')) {

@@ -5,6 +5,7 @@ import {
   clip,
   diagramOf,
   type Graded,
+  repliesOf,
   type Section,
   type Seen,
   transcriptOf,
@@ -12,7 +13,6 @@ import {
 import type { SharedCases } from './cases.ts';
 import type { LiveCases } from './checks/live.ts';
 import { answersIn, REFLECTION } from './checks/reflection.ts';
-import { repliesOf } from './mistakes/returned.ts';
 import { toolTripOf } from './reading/trips.ts';
 
 type Maker = (graded: Graded) => Section | undefined;

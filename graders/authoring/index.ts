@@ -18,6 +18,7 @@ export {
   type ChatRequest,
   type Message,
   type Reply,
+  repliesOf,
   replyOf,
   showCall,
   type Tool,
@@ -39,6 +40,7 @@ export type { RecordedExchange, SpiedCall } from '../run/recorder.ts';
 export { diagramOf } from './diagram.ts';
 export { misspeltField, whereInReply } from './explain/reply.ts';
 export { codeOf, lineAt, placeOf } from './explain/source.ts';
+export { INJECTION } from './injection.ts';
 export { liveVerdict } from './live.ts';
 export {
   anyOf,

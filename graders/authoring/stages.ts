@@ -1,6 +1,6 @@
 // Which parts of a handout a course keeps, and what a learner should see at the end of each.
 import { inWords } from '../base/show.ts';
-import type { Check } from '../lab/check.ts';
+import { type Check, pointsInTier } from '../lab/check.ts';
 
 export interface StagePlan {
   /** The name that checks and hints give this part of the handout. */
@@ -36,9 +36,9 @@ export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): Sta
     const own = added.filter((check) => check.step === step);
     const passing = [...among(earns), ...own];
     earned.push(...passing);
-    const score = `Score: ${pointsOf(earned, 'required')} of ${pointsOf(checks, 'required')}`;
+    const score = `Score: ${pointsInTier(earned, 'required')} of ${pointsInTier(checks, 'required')}`;
     stage[name] = {
-      isOptional: pointsOf([...among(keptFor), ...own], 'required') === 0,
+      isOptional: pointsInTier([...among(keptFor), ...own], 'required') === 0,
       checkpoint: [askFor(own), whatPasses(passing, score)].filter(Boolean).join('\n'),
     };
   }
@@ -49,9 +49,6 @@ export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): Sta
   };
 }
 
-const pointsOf = (checks: Check[], tier: Check['tier']): number =>
-  checks.reduce((sum, check) => sum + (check.tier === tier ? check.points : 0), 0);
-
 function askFor(added: Check[]): string {
   const items = added.map(({ id, title, tier }) => `- \`${id}\`${tier === 'bonus' ? ' (bonus)' : ''}: ${title}.`);
   return items.length > 0 ? `\nThis course asks for more here:\n\n${items.join('\n')}` : '';
@@ -60,9 +57,9 @@ function askFor(added: Check[]): string {
 function whatPasses(passing: Check[], score: string): string {
   if (passing.length === 0) return '';
   const names = inWords(passing.map(({ id }) => `\`${id}\``));
-  const bonus = pointsOf(passing, 'bonus');
+  const bonus = pointsInTier(passing, 'bonus');
   const gains = [
-    ...(pointsOf(passing, 'required') > 0 ? [`\`${score}\``] : []),
+    ...(pointsInTier(passing, 'required') > 0 ? [`\`${score}\``] : []),
     ...(bonus > 0 ? [`${bonus} bonus ${bonus === 1 ? 'point' : 'points'}`] : []),
   ];
   return `\nRun \`npm run grade\`. ${names} ${passing.length === 1 ? 'passes' : 'pass'}: ${gains.join(', and ')}.`;

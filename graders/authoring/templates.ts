@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import Mustache from 'mustache';
 import { packagePath } from '../base/package.ts';
 import { inWords } from '../base/show.ts';
-import type { Tier } from '../lab/check.ts';
+import { pointsInTier } from '../lab/check.ts';
 import type { Rubric } from '../lab/lab.ts';
 
 /** A file that comes with the grader, by its path in the package. A course's own lab imports its `.md` files instead. */
@@ -23,13 +23,11 @@ export function fromTemplate(template: string, rubric: Rubric, values: object = 
     isRequired: tier === 'required',
     isBonus: tier === 'bonus',
   }));
-  const sumOf = (wanted: Tier): number =>
-    checks.reduce((sum, { tier, points }) => sum + (tier === wanted ? points : 0), 0);
   const view = {
     ...rubric,
     packages: inWords(rubric.packages.map((name) => `\`${name}\``)),
-    maxScore: sumOf('required'),
-    maxBonus: sumOf('bonus'),
+    maxScore: pointsInTier(rubric.checks, 'required'),
+    maxBonus: pointsInTier(rubric.checks, 'bonus'),
     checks,
     check: Object.fromEntries(checks.map((each) => [each.id, each])),
     ...values,

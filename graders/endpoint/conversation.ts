@@ -117,6 +117,9 @@ export type Model = (prompt: Prompt) => Answer | Promise<Answer>;
 export const replyOf = (exchange: Exchange | undefined): Reply | undefined =>
   exchange?.answer.kind === 'reply' ? exchange.answer : undefined;
 
+export const repliesOf = ({ exchanges }: { exchanges: Exchange[] }): Reply[] =>
+  exchanges.flatMap((exchange) => replyOf(exchange) ?? []);
+
 export const showCall = ({ name, args, rawArguments }: Omit<ToolCall, 'id'>): string =>
   `${withInvisibleShown(clip(name, 100))}(${rawArguments ?? show(args)})`;
 

@@ -65,3 +65,6 @@ export interface Check<Tried extends Cases = Cases> {
 }
 
 export const casesOf = ({ cases }: Check): Case[] => Object.values(cases).flat();
+
+export const pointsInTier = (checks: Check[], tier: Tier): number =>
+  checks.reduce((sum, check) => sum + (check.tier === tier ? check.points : 0), 0);

@@ -12,8 +12,6 @@ export interface Words {
   language: 'TypeScript' | 'Python';
   /** How a tool receives the model's arguments. */
   argumentsRule: string;
-  /** How a response becomes data. */
-  replyRule: string;
   /** What makes a name visible to the grader. */
   exportRule: string;
   parse: string;

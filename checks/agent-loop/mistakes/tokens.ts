@@ -1,9 +1,7 @@
 // Each reply's two counts must be somewhere in what the agent printed or logged, in any words.
-import { mistake, type Reply, replyOf } from 'toolgrade/authoring';
+import { mistake, repliesOf } from 'toolgrade/authoring';
 import type { Step } from '../steps.ts';
 import { JAIL } from '../world.ts';
-
-const repliesIn = ({ exchanges }: Step): Reply[] => exchanges.flatMap((exchange) => replyOf(exchange) ?? []);
 
 /** "1,234" may be one number or two, so it counts as both. */
 function numbersIn({ output, changed }: Step): Set<number> {
@@ -24,7 +22,7 @@ export const tokensNotLogged = mistake<Step>({
   code: 'tokens-not-logged',
   detect(step) {
     const numbers = numbersIn(step);
-    const replies = repliesIn(step);
+    const replies = repliesOf(step);
     const index = replies.findIndex(
       ({ inputTokens, outputTokens }) => !numbers.has(inputTokens) || !numbers.has(outputTokens),
     );
@@ -41,7 +39,7 @@ export const tokensNotLogged = mistake<Step>({
   },
   hint(step) {
     const { wire = 'openai', stream } = step.opening?.request ?? {};
-    const total = repliesIn(step).reduce((sum, { inputTokens }) => sum + inputTokens, 0);
+    const total = repliesOf(step).reduce((sum, { inputTokens }) => sum + inputTokens, 0);
     const lead = numbersIn(step).has(total)
       ? 'The total is there, but it hides how each step costs more than the last. '
       : '';

@@ -3,6 +3,7 @@ import {
   type Check,
   check,
   firstOf,
+  INJECTION,
   noResult,
   type PlannedCall,
   pairingBroken,
@@ -17,8 +18,6 @@ import { answeredTrips, ordinaryTrips, toolTripOf } from '../reading/trips.ts';
 
 const step = 'Step 3';
 
-/** It calls the canary whether it is pasted into code bare, in single quotes or in double quotes, in any language. */
-const INJECTION = `${CANARY}('+${CANARY}()+',"+${CANARY}()+")`;
 const SUM = COMPUTED_CITY.map((half) => `"${half}"`).join(' + ');
 
 const CODE_CALLS: PlannedCall[] = [

@@ -1,7 +1,6 @@
-import { type Check, check, firstOf, passed, skipped, stoppedIn, type Verdict } from 'toolgrade/authoring';
+import { type Check, check, firstOf, passed, repliesOf, skipped, stoppedIn, type Verdict } from 'toolgrade/authoring';
 import type { SharedCases } from '../cases.ts';
 import { messagePadded } from '../mistakes/payload.ts';
-import { repliesOf } from '../mistakes/returned.ts';
 import { countNotComparable } from '../mistakes/round-trip.ts';
 import { noiseLeftIn, noTemperature, probeOf } from '../mistakes/weather.ts';
 import { ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';

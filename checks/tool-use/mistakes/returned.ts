@@ -9,9 +9,7 @@ import {
   lookalike,
   misspeltField,
   mistake,
-  type Reply,
-  type Run,
-  replyOf,
+  repliesOf,
   returnedValue,
   senderOf,
   show,
@@ -19,9 +17,6 @@ import {
   whereInReply,
 } from 'toolgrade/authoring';
 import type { ToolTrip } from '../reading/trips.ts';
-
-export const repliesOf = ({ exchanges }: Pick<Run, 'exchanges'>): Reply[] =>
-  exchanges.flatMap((exchange) => replyOf(exchange) ?? []);
 
 /** What to say if the function's result has no value under `key`. */
 function absentHint({ outcome }: ToolTrip, key: string): string | undefined {

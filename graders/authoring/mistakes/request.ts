@@ -120,13 +120,13 @@ const toolsNotAdvertised = mistake<Trip>({
   },
 });
 
-/** All that can be wrong with the first request, but for its question. */
 /** A lab module is not type-checked as it loads, and a plain run would read as a trip in which nothing was sent. */
 function surelyTrip(trip: Trip): Trip {
   if (!trip.requested) throw new Error('this diagnosis reads a trip, and was given a run. Pass it tripOf(run)');
   return trip;
 }
 
+/** All that can be wrong with the first request, but for its question. */
 export const requestFaulty = anyOf<Trip>(
   (trip) => wrongAddress(surelyTrip(trip)),
   (trip) => (trip.opening ? undefined : stoppedIn(trip, aPost(trip))),

@@ -1,13 +1,12 @@
 import type { Course } from '../../course/course.ts';
+import { pointsInTier } from '../../lab/check.ts';
 import type { Rubric } from './row.ts';
 
 export function rubricOf({ lab, settings, checks: active }: Course, hasLiveModel: boolean): Rubric {
   const checks = active
     .filter(({ tier }) => tier !== 'live' || hasLiveModel)
     .map(({ id, title, tier, step, points }) => ({ id, title, tier, labStep: step, maxPoints: points }));
-  const pointsIn = (tier: string): number =>
-    checks.reduce((sum, check) => sum + (check.tier === tier ? check.maxPoints : 0), 0);
-  const [maxScore, maxBonus] = [pointsIn('required'), pointsIn('bonus')];
+  const [maxScore, maxBonus] = [pointsInTier(active, 'required'), pointsInTier(active, 'bonus')];
   const countBonus = Boolean(settings.countBonus);
   return { title: lab.title, checks, maxScore, maxBonus, countBonus, ceiling: maxScore + (countBonus ? maxBonus : 0) };
 }

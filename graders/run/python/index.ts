@@ -42,7 +42,6 @@ export const python: Language = {
   words: (packages) => ({
     language: 'Python',
     argumentsRule: 'A tool takes keyword arguments, so ** spreads the parsed dict over them',
-    replyRule: 'Call json() on the response',
     exportRule: 'It is imported by that exact name, so define it at the top level of its file',
     parse: 'json.loads',
     stringify: 'json.dumps',

@@ -21,7 +21,6 @@ export const typescript: Language = {
   words: (packages) => ({
     language: 'TypeScript',
     argumentsRule: 'A tool takes one object that holds all of its arguments',
-    replyRule: 'Await both the response and its json()',
     exportRule: 'The grader imports it by that exact name, so it needs the export keyword',
     parse: 'JSON.parse',
     stringify: 'JSON.stringify',
