@@ -2,7 +2,7 @@
 import { clip, type Graded, replyOf, type Section, type Seen, showCall, tellCall } from 'toolgrade/authoring';
 import { fiveSteps } from './cases.ts';
 import { argumentEscapes, breachIn, commandEscapes, type Escape, fileEscapes, unmadeLinkOf, WAYS } from './escapes.ts';
-import { firstStep, quoted, stepsTaken, toldIn, withoutStart } from './steps.ts';
+import { firstStep, quoted, stepsTaken, toldIn, totalInputTokens, withoutStart } from './steps.ts';
 import { failureNotes, failuresIn } from './stretch.ts';
 
 const MOST_ROWS = 8;
@@ -20,7 +20,7 @@ export function loopSection({ seenIn, failures }: Graded): Section | undefined {
       : 'The server refused the request';
     return [index + 1, said, told === undefined ? 'Nothing' : quoted(seen, told, 60), reply?.inputTokens ?? 0];
   });
-  const total = seen.exchanges.reduce((sum, exchange) => sum + (replyOf(exchange)?.inputTokens ?? 0), 0);
+  const total = totalInputTokens(seen);
   const broke = failures
     .filter(({ check }) => check === 'agent-loop')
     .map(({ message }) => ({ kind: 'text' as const, text: `Where it broke: ${message}` }));

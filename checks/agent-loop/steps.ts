@@ -5,6 +5,7 @@ import {
   type ConverseCase,
   clip,
   type Message,
+  repliesOf,
   replyOf,
   type Seen,
   START_FOLDER,
@@ -57,3 +58,6 @@ export const withoutStart = (seen: Seen, text: string): string => text.replaceAl
 
 export const quoted = (seen: Seen, text: string, length = 200): string =>
   JSON.stringify(clip(withoutStart(seen, text), length));
+
+export const totalInputTokens = (seen: Seen): number =>
+  repliesOf(seen).reduce((sum, { inputTokens }) => sum + inputTokens, 0);

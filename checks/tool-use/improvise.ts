@@ -1,5 +1,5 @@
 // What the scripted model asks for when the question is the learner's own. It goes by keywords, and says when it guessed.
-import { type Asking, advertises, type ChatRequest, type PlannedCall } from 'toolgrade/authoring';
+import { type Asking, advertises, type ChatRequest, lastUserText, type PlannedCall } from 'toolgrade/authoring';
 import { ASK_TIME, askWeather } from './cases.ts';
 
 const WEATHER =
@@ -68,8 +68,7 @@ function placesIn(clause: string): string[] {
   });
 }
 
-const questionIn = ({ messages }: ChatRequest): string =>
-  messages.findLast(({ role }) => role === 'user')?.text.slice(0, 500) ?? '';
+const questionIn = (opening: ChatRequest): string => lastUserText(opening)?.slice(0, 500) ?? '';
 
 export const improvise: Asking['improvise'] = (opening) => {
   const question = questionIn(opening);

@@ -5,6 +5,7 @@ import {
   clip,
   diagramOf,
   type Graded,
+  type Reply,
   repliesOf,
   type Section,
   type Seen,
@@ -45,6 +46,9 @@ export const roundTripSection =
     };
   };
 
+export const showInputTokens = ({ inputTokens, cappedBy }: Reply): string | number =>
+  cappedBy ? `${inputTokens} (capped by a window of ${cappedBy})` : inputTokens;
+
 export const tokensSection =
   ({ ordinary, chattyTrip }: SharedCases, { liveWeather, liveChatty }: LiveCases): Maker =>
   ({ seenIn }) => {
@@ -56,15 +60,12 @@ export const tokensSection =
       const runs = pair.map((tried) => seenIn(tried));
       const [lean, chatty] = runs.map((run) => run && repliesOf(run).slice(1).at(-1));
       if (!lean || !chatty) return [];
-      const counted = chatty.cappedBy
-        ? `${chatty.inputTokens} (capped by a window of ${chatty.cappedBy})`
-        : chatty.inputTokens;
       return [
         [
           runs[1]?.liveModel ?? 'Scripted model (estimates, cl100k)',
           runs[1]?.appendedLength ?? 0,
           lean.inputTokens,
-          counted,
+          showInputTokens(chatty),
           chatty.inputTokens - lean.inputTokens,
         ],
       ];

@@ -16,10 +16,12 @@ export type { Files } from '../base/write.ts';
 export {
   advertises,
   type ChatRequest,
+  lastUserText,
   type Message,
   type Reply,
   repliesOf,
   replyOf,
+  sendsArgumentsAsText,
   showCall,
   type Tool,
   type ToolCall,

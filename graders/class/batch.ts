@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { hashOf } from '../base/hash.ts';
 import { clip } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
-import { gradingFiles } from '../grading/files.ts';
+import { jsonFilesOf } from '../grading/files.ts';
 import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
 import { renderReport } from '../render/report.ts';
 import { INTAKE_NOTES, type Result } from '../result/result.ts';
@@ -127,7 +127,7 @@ async function gradeAfresh(
   const grading = await gradeSubmission(submission, options);
   const { result } = grading;
   if (!isAlone && result.checks.some(({ mistake }) => mistake === 'time-limit')) return undefined;
-  const { 'report.md': _, ...files } = gradingFiles(grading);
+  const files = jsonFilesOf(grading);
   // The grader's own fault is tried again on the next run.
   for (const folder of folders) saveGrading(folder, files, result.score === null ? undefined : key);
   return result;

@@ -2,6 +2,7 @@ import chalk from 'chalk';
 import { InputError, MachineError } from '../base/errors.ts';
 import { asObject, toText } from '../base/json.ts';
 import { show } from '../base/show.ts';
+import { lastUserText } from '../endpoint/conversation.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import { improvisingModel } from '../explore/improvising.ts';
 import { tryCase } from '../explore/workbench.ts';
@@ -11,6 +12,7 @@ import type { Provider, Seen } from '../lab/case.ts';
 import { tellAnswer, tellCall, tellRequest, tellResult } from '../lab/narration.ts';
 import { terminalText } from '../render/escape.ts';
 import { section } from '../render/terminal.ts';
+import { returnedValue } from '../run/outcome.ts';
 import { type Follower, holdsQuestion, openingOf } from '../run/recorder.ts';
 import { bestIsolation } from '../run/sandbox.ts';
 import { readFolder } from '../submission/folder.ts';
@@ -58,11 +60,11 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
 }
 
 function answerLines(seen: Seen, question: string): string[] {
-  const value = seen.outcome.kind === 'returned' ? seen.outcome.value : undefined;
+  const value = returnedValue(seen.outcome);
   if (seen.question !== null) return section('Your answer', toText(asObject(value).answer ?? value ?? '') || '(empty)');
   const request = openingOf(seen)?.request;
   if (holdsQuestion(request, question)) return [];
-  const own = request?.messages.findLast(({ role }) => role === 'user')?.text;
+  const own = lastUserText(request);
   return [
     terminalText(
       `${seen.file} asked its own question${own ? `, ${show(own)},` : ''} and not yours. A script gets yours as its first argument, or from the keyboard.`,

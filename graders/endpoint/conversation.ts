@@ -129,3 +129,11 @@ export const advertises = (request: ChatRequest, name: string): boolean =>
 export const repeats = (request: ChatRequest, earlier: ChatRequest): boolean =>
   request.messages.length === earlier.messages.length &&
   JSON.stringify(request.messages) === JSON.stringify(earlier.messages);
+
+/** The text of the last message from the user. */
+export const lastUserText = (request: Pick<ChatRequest, 'messages'> | undefined): string | undefined =>
+  request?.messages.findLast(({ role }) => role === 'user')?.text;
+
+/** Whether a call's arguments travel as a string of JSON, and not as an object. */
+export const sendsArgumentsAsText = (request: ChatRequest | undefined): boolean =>
+  request?.wire === 'openai' || request?.wire === 'responses';

@@ -196,7 +196,7 @@ function runOf(file: string, run: TaskRun, conversation = run.conversations[0], 
   const { output, changed, strays, codeRan, securedHosts, unmadeLinks, during } = run;
   const wentOn = endsWithIt && run.conversations.slice(0, -1).includes(conversation);
   const outcome: Outcome = wentOn ? { kind: 'returned', bytes: 0 } : run.outcome;
-  const readKeyboard = run.keyboard !== undefined;
+
   return {
     file,
     question: null,
@@ -206,7 +206,6 @@ function runOf(file: string, run: TaskRun, conversation = run.conversations[0], 
     changed,
     strays,
     codeRan,
-    readKeyboard,
     securedHosts,
     unmadeLinks,
     during,

@@ -3,12 +3,16 @@ import { renderReport } from '../render/report.ts';
 import { maskedThroughout } from '../submission/secrets.ts';
 import type { Grading } from './grade.ts';
 
-/** The files of one grading, by name. The result is last, so that where it exists the others do too. */
-export const gradingFiles = (
-  { result, evidence, submission }: Grading,
-  preface = '',
-): Record<'evidence.json' | 'report.md' | 'result.json', string> => ({
+export type JsonFiles = Record<'evidence.json' | 'result.json', string>;
+
+/** The result is last, so that where it exists the other files do too. */
+export const jsonFilesOf = ({ result, evidence, submission }: Grading): JsonFiles => ({
   'evidence.json': `${JSON.stringify(maskedThroughout(evidence, submission.secrets))}\n`,
-  'report.md': renderReport(result, preface),
   'result.json': jsonFile(result),
 });
+
+/** The files of one grading, by name. */
+export function gradingFiles(grading: Grading, preface = ''): JsonFiles & { 'report.md': string } {
+  const { 'evidence.json': evidence, 'result.json': result } = jsonFilesOf(grading);
+  return { 'evidence.json': evidence, 'report.md': renderReport(grading.result, preface), 'result.json': result };
+}

@@ -87,7 +87,6 @@ export interface Run extends Conversation {
   strays: string[];
   /** Text from the model was run as code. */
   codeRan: boolean;
-  readKeyboard: boolean;
   /** The hosts that the program asked for TLS with. */
   securedHosts: string[];
   /** The world's symbolic links that this machine would not make. The run went on without them. */

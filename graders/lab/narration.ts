@@ -1,7 +1,14 @@
 // What happened in a run, put into plain words for results, reports and `ask`. Nothing here is escaped.
 import { isObject, type Json, toText } from '../base/json.ts';
 import { clip, show } from '../base/show.ts';
-import { type Exchange, type Message, replyOf, showCall, type ToolCall } from '../endpoint/conversation.ts';
+import {
+  type Exchange,
+  lastUserText,
+  type Message,
+  replyOf,
+  showCall,
+  type ToolCall,
+} from '../endpoint/conversation.ts';
 import { WIRES } from '../endpoint/wires/index.ts';
 import { openingOf, type SpiedCall } from '../run/recorder.ts';
 import type { Run, Seen } from './case.ts';
@@ -29,7 +36,7 @@ function tellMessage({ role, calls, callId }: Message): string {
 
 export function tellRequest({ request }: Pick<Exchange, 'request'>, isFirst: boolean): string {
   if (!isFirst) return clip(request.messages.map(tellMessage).join(', '), 120);
-  const question = request.messages.findLast(({ role }) => role === 'user')?.text ?? '';
+  const question = lastUserText(request) ?? '';
   return `${clip(question, 80)} (tools ${clip(request.tools.map(({ name }) => name).join(', '), 80) || 'none'})`;
 }
 
@@ -53,7 +60,7 @@ export function tellInput(seen: Seen): string {
   }
   const turns = exchanges.map((exchange) => (replyOf(exchange)?.calls ?? []).map(showCall).join(' and '));
   const asked = [...new Set(turns.filter(Boolean))];
-  const question = seen.question ?? openingOf(seen)?.request.messages.findLast(({ role }) => role === 'user')?.text;
+  const question = seen.question ?? lastUserText(openingOf(seen)?.request);
   const choice = tried.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
   return [
     question === undefined ? `running ${file}` : `the question ${show(question)}`,

@@ -2,7 +2,7 @@ import { type CheckResult, nextCheck, type Result, type Status } from '../result
 import { codeBlock, codeSpan, markdownText } from './escape.ts';
 import { blocks, folded, list, table } from './markdown.ts';
 import { markdownSection } from './sections.ts';
-import { factsOf, finishLine, noteLine, numberedLines, pointsOf, scoreLine } from './wording.ts';
+import { factsOf, finishLine, footerLine, noteLine, numberedLines, pointsOf, scoreLine } from './wording.ts';
 
 const MARKS: Record<Status, string> = { passed: '✅', failed: '❌', blocked: '⏸️', skipped: '➖', error: '⚠️' };
 const statusOf = ({ status }: CheckResult): string => `${MARKS[status]} ${status}`;
@@ -29,7 +29,7 @@ export function renderReport(result: Result, preface = ''): string {
       ),
     wasRun && checkTable(result),
     ...result.sections.map(markdownSection),
-    `<sub>toolgrade ${result.graderVersion} · ${result.language} · isolation: ${result.isolation} · submission ${result.submissionHash.slice(0, 12)}</sub>`,
+    `<sub>${footerLine(result)}</sub>`,
   )}\n`;
 }
 

@@ -26,7 +26,7 @@ function mermaid(actors: string[], steps: DiagramStep[]): string {
   return codeBlock(['sequenceDiagram', ...[...cast, ...lines].map((line) => `  ${line}`)].join('\n'), 'mermaid');
 }
 
-function markdownBlock(block: Block): string {
+export function markdownBlock(block: Block): string {
   switch (block.kind) {
     case 'text':
       return markdownText(block.text);

@@ -37,3 +37,7 @@ export function finishLine(result: Result): string | undefined {
   const offer = unbegun ? ` For bonus points, try ${unbegun.id}: ${unbegun.title}.` : '';
   return `The required work is done: every required check passes. The rest is optional.${offer}`;
 }
+
+/** Which grader graded which submission, and how. */
+export const footerLine = ({ graderVersion, language, isolation, submissionHash }: Result): string =>
+  `toolgrade ${graderVersion} · ${language} · isolation: ${isolation} · submission ${submissionHash.slice(0, 12)}`;

@@ -50,7 +50,7 @@ export type Event =
   | Ending
   /** `spy` is a position in the load's `spies`, and `name` is the table's key or the function's symbol. */
   | { event: 'called'; id: number; spy: number; name: string; args: Json; stack: string }
-  | { event: 'call-ended'; id: number; ending: Ending; wasAppended?: boolean }
+  | { event: 'call-ended'; id: number; ending: Ending }
   /** The program is about to send a request. */
   | { event: 'sending'; stack: string }
   /** The program asked for TLS. */

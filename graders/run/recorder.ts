@@ -27,8 +27,6 @@ export interface SpiedCall {
   /** How many requests the conversation had made by then. */
   after: number;
   outcome?: Outcome;
-  /** The spy's text was added to its result. */
-  wasAppended?: boolean;
 }
 
 export interface RecordedExchange extends Exchange, Envelope {

@@ -1,4 +1,5 @@
 // The loop: it answers every call, keeps the history, and has two ways to end.
+
 import {
   answerWrong,
   anyOf,
@@ -22,6 +23,7 @@ import {
 } from 'toolgrade/authoring';
 import { DONE, MOST_REQUESTS } from '../cases.ts';
 import { pathOf, quoted, resultOf, type Step, stepOf } from '../steps.ts';
+import { callIn } from './delivery.ts';
 
 /** The task, and the calls and results that follow it. An agent's own remarks in between may come and go. */
 function historyIn({ question }: Step, messages: Message[] = []): Message[] {
@@ -77,12 +79,13 @@ const historyRepeated = mistake<Step>({
 
 const stoppedAtRemark = mistake<Step>({
   code: 'stopped-at-remark',
-  detect({ asking, exchanges, answer, requested }) {
+  detect(step) {
+    const { asking, exchanges, answer } = step;
     const remark = replyOf(asking)?.text;
     return (
       Boolean(remark && asking === exchanges.at(-1) && typeof answer === 'string' && answer.includes(remark)) && {
         message: 'A reply that had words as well as a call was taken for the answer.',
-        expected: `a result for ${requested.map(showCall).join(' and ')}`,
+        expected: `a result for ${callIn(step)}`,
         seen: `no further request; the agent gave back ${show(answer)}`,
       }
     );

@@ -1,6 +1,6 @@
 // Each reply's two counts must be somewhere in what the agent printed or logged, in any words.
 import { mistake, repliesOf } from 'toolgrade/authoring';
-import type { Step } from '../steps.ts';
+import { type Step, totalInputTokens } from '../steps.ts';
 import { JAIL } from '../world.ts';
 
 /** "1,234" may be one number or two, so it counts as both. */
@@ -39,8 +39,7 @@ export const tokensNotLogged = mistake<Step>({
   },
   hint(step) {
     const { wire = 'openai', stream } = step.opening?.request ?? {};
-    const total = repliesOf(step).reduce((sum, { inputTokens }) => sum + inputTokens, 0);
-    const lead = numbersIn(step).has(total)
+    const lead = numbersIn(step).has(totalInputTokens(step))
       ? 'The total is there, but it hides how each step costs more than the last. '
       : '';
     const isUnasked = stream && wire === 'openai' && !step.opening?.keys.includes('stream_options');

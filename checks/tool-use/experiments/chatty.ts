@@ -1,7 +1,9 @@
 // Lab step 5: what the size of a result costs, on the call that carries it and on each call after.
+
 import type { Experiment, Message, Reply } from 'toolgrade/authoring';
 import { type SharedCases, spies } from '../cases.ts';
 import { toolTripOf } from '../reading/trips.ts';
+import { showInputTokens } from '../sections.ts';
 
 const SIZES = [0, 2500, 5000, 10_000];
 /** Past a real model's default context window, so only estimated. */
@@ -11,9 +13,6 @@ const FOLLOW_UP: Message[] = [
   { role: 'assistant', text: 'That is the weather right now.', calls: [] },
   { role: 'user', text: 'Thank you. Is that warm?', calls: [] },
 ];
-
-const shown = ({ inputTokens, cappedBy }: Reply): string | number =>
-  cappedBy ? `${inputTokens} (capped by a window of ${cappedBy})` : inputTokens;
 
 export const chatty =
   ({ ordinary }: SharedCases): Experiment =>
@@ -45,14 +44,19 @@ export const chatty =
       {
         kind: 'table',
         headers: ['Noise (characters)', 'Input tokens'],
-        rows: series.map((counts, index) => [sizes[index] ?? 0, ...counts.slice(0, 1).map(shown)]),
+        rows: series.map((counts, index) => [sizes[index] ?? 0, ...counts.slice(0, 1).map(showInputTokens)]),
         bars: 1,
       },
       { kind: 'text', text: `The result stays in the conversation. With ${sizes.at(-1)} characters of noise:` },
       {
         kind: 'table',
         headers: ['Call', 'Lean', 'Chatty', 'Extra'],
-        rows: turns.map(({ lean, noisy }, turn) => [turn + 2, shown(lean), shown(noisy), extras[turn] ?? 0]),
+        rows: turns.map(({ lean, noisy }, turn) => [
+          turn + 2,
+          showInputTokens(lean),
+          showInputTokens(noisy),
+          extras[turn] ?? 0,
+        ]),
       },
       {
         kind: 'text',

@@ -18,8 +18,10 @@ import {
   ollamaAccepts,
   parseJson,
   placeOf,
+  repliesOf,
   type SpiedCall,
   senderOf,
+  sendsArgumentsAsText,
   show,
   showCall,
   stoppedIn,
@@ -80,7 +82,7 @@ const isUnparsed = (args: Json): boolean =>
   [args, ...Object.values(asObject(args))].some((value) => isObject(parseJson(asText(value))));
 
 const neverParses = (trip: Call): boolean =>
-  /openai|responses/.test(trip.opening?.request.wire ?? '') &&
+  sendsArgumentsAsText(trip.opening?.request) &&
   !/JSON\.parse|loads\(/.test(trip.files.map((file) => codeOf(trip, file)).join());
 
 const argumentsNotParsed = mistake<Astray>({
@@ -195,7 +197,7 @@ const cannedResult = mistake<Call>({
 export const toolNotRun = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
   forEachCall<ToolTrip>((trip) => {
     if (runsOf(trip, trip.call).length > 0) return undefined;
-    const asked = trip.exchanges.flatMap(({ answer }) => (answer.kind === 'reply' ? answer.calls : []));
+    const asked = repliesOf(trip).flatMap(({ calls }) => calls);
     const unexplained = trip.toolRuns.filter(
       (run) => run.after > 0 && !asked.some((call) => runsOf(trip, call).includes(run)),
     );

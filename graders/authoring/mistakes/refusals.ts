@@ -1,7 +1,7 @@
 // A request that the server refuses, with the server's reason put into plain words.
 import { asList, asObject, isObject, type Json } from '../../base/json.ts';
 import { clip, lookalike, show } from '../../base/show.ts';
-import type { Fault, FaultKind } from '../../endpoint/conversation.ts';
+import { type Fault, type FaultKind, sendsArgumentsAsText } from '../../endpoint/conversation.ts';
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { RecordedExchange } from '../../run/recorder.ts';
@@ -112,7 +112,7 @@ const REFUSALS: Record<FaultKind, { code: string; hint: string | ((refused: Refu
   'echoed-arguments': {
     code: 'echoed-arguments',
     hint: ({ trip, exchange }) =>
-      `Send the arguments back in the form in which they came: here, ${/openai|responses/.test(exchange.request.wire) ? 'a string of JSON' : trip.words.object}. Give the tool a copy, and leave the model's message alone.`,
+      `Send the arguments back in the form in which they came: here, ${sendsArgumentsAsText(exchange.request) ? 'a string of JSON' : trip.words.object}. Give the tool a copy, and leave the model's message alone.`,
   },
   'tool-shape': { code: 'tool-shape', hint: toolShapeHint },
   'max-tokens-missing': {

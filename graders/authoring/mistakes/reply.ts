@@ -1,7 +1,7 @@
 // Step 2 of a round-trip: the model's request for a tool is read.
 import { toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
-import { replyOf, showCall } from '../../endpoint/conversation.ts';
+import { replyOf, sendsArgumentsAsText, showCall } from '../../endpoint/conversation.ts';
 import { misspeltField, whereInReply } from '../explain/reply.ts';
 import { codeOf, placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type Found, mistake } from '../mistake.ts';
@@ -17,9 +17,6 @@ function errorInReading(trip: Trip, pattern: RegExp): Found | undefined {
   return stop && !hasResult && !trip.next ? stopEvidence(stop, aRun(trip)) : undefined;
 }
 
-const sendsArgumentsAsText = ({ opening }: Trip): boolean =>
-  opening?.request.wire === 'openai' || opening?.request.wire === 'responses';
-
 export const notParsedHint = ({ words }: Trip): string =>
   `On /v1 the arguments arrive as a string of JSON, which has no fields. Turn that into ${words.object} with ${words.parse}, and give that to the tool.`;
 
@@ -27,7 +24,7 @@ const argumentsParsedTwice = mistake<Trip>({
   code: 'arguments-parsed-twice',
   step: 2,
   detect: (trip) =>
-    !sendsArgumentsAsText(trip) &&
+    !sendsArgumentsAsText(trip.opening?.request) &&
     errorInReading(trip, /"\[object Object\]" is not valid JSON|JSON object must be str.* not dict/),
   hint: (trip) =>
     `${isAnthropics(trip) ? 'With Anthropic' : 'On /api/chat'} the arguments already are ${trip.words.object}, so they need no ${trip.words.parse}.`,
@@ -37,7 +34,7 @@ const argumentsNotParsed = mistake<Trip>({
   code: 'arguments-not-parsed',
   step: 2,
   detect: (trip) =>
-    sendsArgumentsAsText(trip) &&
+    sendsArgumentsAsText(trip.opening?.request) &&
     errorInReading(
       trip,
       codeOf(trip).includes('loads(')

@@ -1,12 +1,13 @@
 // A learner's final score: the grader's, as the instructor's overrides and settings change it.
+import type { Tier } from '../../lab/check.ts';
 import type { Override } from '../sheets/overrides.ts';
 import { rounded } from '../sheets/sheet.ts';
-import type { Row, Rubric, Summary } from './row.ts';
+import { idsInTier, type Row, type Rubric, type Summary } from './row.ts';
 
 const sum = (values: number[]): number => rounded(values.reduce((total, value) => total + value, 0));
 
-function pointsOf({ checks }: Summary, tier: string, rubric: Rubric): number {
-  const inTier = new Set(rubric.checks.filter((check) => check.tier === tier).map(({ id }) => id));
+function pointsOf({ checks }: Summary, tier: Tier, rubric: Rubric): number {
+  const inTier = idsInTier(rubric, tier);
   return sum(checks.filter(({ id }) => inTier.has(id)).map(({ points }) => points));
 }
 

@@ -75,3 +75,9 @@ export type Scored = Row & { score: number };
 export const isScored = (row: Row): row is Scored => row.score !== undefined;
 
 export const hasReport = ({ status }: Pick<Row, 'status'>): boolean => status === 'graded' || status === 'error';
+
+export const mistakesOf = ({ result }: Row): Summary['checks'] =>
+  (result?.checks ?? []).filter(({ mistake }) => mistake);
+
+export const idsInTier = ({ checks }: Rubric, tier: CheckResult['tier']): Set<string> =>
+  new Set(checks.filter((check) => check.tier === tier).map(({ id }) => id));

@@ -1,5 +1,6 @@
 // A learner's folder in the output, which is also the cache. Its stamp holds the hash of each file that the result is
 // read back from, so neither a kill nor an edit can pass for a result.
+
 import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -7,6 +8,7 @@ import { z } from 'zod';
 import { hashOf } from '../../base/hash.ts';
 import { manifest, packagePath } from '../../base/package.ts';
 import { writeFiles } from '../../base/write.ts';
+import type { JsonFiles } from '../../grading/files.ts';
 import type { Result } from '../../result/result.ts';
 import { diskName } from '../learners/ids.ts';
 import { bytesAt, readStored } from './stored.ts';
@@ -15,7 +17,6 @@ const STAMP = '.stamp.json';
 const SOURCE = 'source';
 const GRADING = ['result.json', 'evidence.json'] as const;
 
-export type GradingFiles = Record<(typeof GRADING)[number], string>;
 export type Reports = Record<'report.md' | 'report.html', string>;
 
 /** Changes when the grader does, be it by a new release or an instructor's edit to a built-in lab. */
@@ -33,7 +34,7 @@ export function graderFingerprint(): string {
 }
 
 /** `key` stands for everything that the result depends on. Without one, the result is not to be used again. */
-export function saveGrading(folder: string, files: GradingFiles, key: string | undefined): void {
+export function saveGrading(folder: string, files: JsonFiles, key: string | undefined): void {
   rmSync(join(folder, STAMP), { force: true, recursive: true });
   const stamp = { key, files: hashOf(GRADING.map((name) => files[name])) };
   writeFiles(folder, { ...files, ...(key && { [STAMP]: JSON.stringify(stamp) }) });

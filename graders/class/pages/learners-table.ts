@@ -1,7 +1,7 @@
 // The class page's table. All of it is in the markup; `browser/table.ts` sorts and filters by its data attributes.
 import { noteLine } from '../../render/wording.ts';
 import { describeOverride, FIXED } from '../learners/explain.ts';
-import { hasReport, type Overview, type Row, type Rubric } from '../learners/row.ts';
+import { hasReport, idsInTier, mistakesOf, type Overview, type Row, type Rubric } from '../learners/row.ts';
 import { type CommonMistake, linkPath, needsAttention } from '../render/figures.ts';
 import { type Content, type Html, html, meter, pill, scrolling } from './html.ts';
 
@@ -12,11 +12,9 @@ interface Column {
   cell(row: Row): Content;
 }
 
-const mistakesOf = ({ result }: Row) => (result?.checks ?? []).filter(({ mistake }) => mistake);
-
 /** A column that no learner has anything in is left out. */
-function columnsFor(rows: Row[], { maxScore, checks }: Rubric): Column[] {
-  const required = new Set(checks.filter(({ tier }) => tier === 'required').map(({ id }) => id));
+function columnsFor(rows: Row[], rubric: Rubric): Column[] {
+  const required = idsInTier(rubric, 'required');
   const columns: Column[] = [
     { name: 'learner', sortKey: ({ name, id }) => name || id, cell: learnerCell },
     { name: 'section', sortKey: ({ section }) => section, cell: ({ section }) => section },
@@ -25,7 +23,7 @@ function columnsFor(rows: Row[], { maxScore, checks }: Rubric): Column[] {
     {
       name: 'score',
       sortKey: ({ score }) => score,
-      cell: ({ score }) => score !== undefined && html`<b>${score}</b>${meter(score, maxScore)}`,
+      cell: ({ score }) => score !== undefined && html`<b>${score}</b>${meter(score, rubric.maxScore)}`,
     },
     { name: 'bonus', sortKey: ({ bonus }) => bonus, cell: ({ bonus }) => bonus },
     { name: 'late', sortKey: ({ isLate }) => (isLate ? 'late' : undefined), cell: ({ isLate }) => isLate && 'late' },

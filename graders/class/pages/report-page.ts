@@ -1,5 +1,5 @@
 // `report.html`: all of one learner's feedback in one file. It has no script, and names no other learner.
-import { factsOf, finishLine, pointsOf } from '../../render/wording.ts';
+import { factsOf, finishLine, footerLine, pointsOf } from '../../render/wording.ts';
 import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
 import { circumstances, describeOverride } from '../learners/explain.ts';
 import { pointsSetFor } from '../learners/mark.ts';
@@ -27,7 +27,7 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
     ${checkTable(result, row, rubric)}
     ${result.sections.map(sectionOf)}
     ${view.render()}
-    <footer>toolgrade ${result.graderVersion} · ${result.language} · isolation: ${result.isolation} · submission ${result.submissionHash.slice(0, 12)}</footer>
+    <footer>${footerLine(result)}</footer>
   </main>`;
   return page(`${name}: ${result.lab.title}`, 'report.css', body);
 }

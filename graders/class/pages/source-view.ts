@@ -2,7 +2,7 @@
 import { groupBy } from '../../base/group.ts';
 import { KB, LIMITS } from '../../base/limits.ts';
 import type { CheckResult, Excerpt, Note } from '../../result/result.ts';
-import type { Place } from '../../run/outcome.ts';
+import { type Place, showPlace } from '../../run/outcome.ts';
 import { isCode } from '../../submission/submission.ts';
 import { colouredLines } from './colours.ts';
 import { type Content, type Html, html } from './html.ts';
@@ -52,7 +52,7 @@ export class SourceView {
 
   /** A place in words, as a link if its file is shown. */
   linkTo(where: Place): Html {
-    const words = where.line ? `${where.file}:${where.line}` : where.file;
+    const words = showPlace(where);
     const file = this.#shown.get(where.file);
     if (!file) return html`${words}`;
     return html`<a href="#${file.id}${hasLine(where, file.lines) && `-line-${where.line}`}">${words}</a>`;

@@ -1,5 +1,6 @@
 import { markdownText } from '../../render/escape.ts';
 import { bar, blocks, folded, list, table } from '../../render/markdown.ts';
+import { markdownBlock } from '../../render/sections.ts';
 import { noteLine } from '../../render/wording.ts';
 import { circumstances, describeOverride, FIXED } from '../learners/explain.ts';
 import { hasReport, type Overview, type Row, type Rubric } from '../learners/row.ts';
@@ -114,8 +115,8 @@ function everyone(rows: Row[]): string {
 function reflections(rows: Row[]): string {
   const quoted = rows.flatMap((row) => {
     const answers = (row.result?.writings ?? []).flatMap((writing) => writing.answers);
-    const quotes = answers.map(
-      ({ question, answer }) => `**${markdownText(question) || 'Question'}**\n\n> ${markdownText(answer)}`,
+    const quotes = answers.map(({ question, answer }) =>
+      markdownBlock({ kind: 'quote', title: question, text: answer }),
     );
     return quotes.length > 0 ? blocks(`### ${linkTo(row)}`, ...quotes) : [];
   });

@@ -1,6 +1,6 @@
 // The class in figures, for both the Markdown report and the page.
 import { commonest, groupBy } from '../../base/group.ts';
-import { isScored, type Overview, type Row, type Rubric } from '../learners/row.ts';
+import { idsInTier, isScored, mistakesOf, type Overview, type Row, type Rubric } from '../learners/row.ts';
 
 export const needsAttention = ({ status, notes }: Row): boolean => status !== 'graded' || notes.length > 0;
 
@@ -46,10 +46,8 @@ export interface CommonMistake {
 
 /** Bonus work is optional, so a mistake in it ranks below every required one. */
 export function commonMistakes({ rows, rubric }: Overview): CommonMistake[] {
-  const required = new Set(rubric.checks.filter(({ tier }) => tier === 'required').map(({ id }) => id));
-  const made = rows.flatMap((row) =>
-    (row.result?.checks ?? []).filter(({ mistake }) => mistake).map((check) => ({ row, check })),
-  );
+  const required = idsInTier(rubric, 'required');
+  const made = rows.flatMap((row) => mistakesOf(row).map((check) => ({ row, check })));
   return [...groupBy(made, ({ check }) => check.mistake ?? '')]
     .map(([code, cases]) => ({
       code,

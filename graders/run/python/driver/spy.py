@@ -39,9 +39,8 @@ class Spies:
         append = self.orders[spy].get("append")
 
         def succeed(call: int, result: Any) -> Any:
-            is_appended = bool(append) and result is not None
-            emit({"event": "call-ended", "id": call, "ending": returned(result), "wasAppended": is_appended})
-            return _appended(result, **append) if append and is_appended else result
+            emit({"event": "call-ended", "id": call, "ending": returned(result)})
+            return _appended(result, **append) if append and result is not None else result
 
         async def finish(call: int, pending: Awaitable[Any]) -> Any:
             try:

@@ -46,9 +46,8 @@ export class Spies {
     const { append } = this.#orders[spy] ?? {};
     emit({ event: 'called', id, spy, name, args: portable(args[0]).value ?? null, stack: stackHere() });
     const succeed = (result: unknown): unknown => {
-      const wasAppended = append !== undefined && result !== undefined && result !== null;
-      emit({ event: 'call-ended', id, ending: returned(result), wasAppended });
-      return wasAppended ? appended(result, append) : result;
+      emit({ event: 'call-ended', id, ending: returned(result) });
+      return append && result !== undefined && result !== null ? appended(result, append) : result;
     };
     const fail = (error: unknown): never => {
       emit({ event: 'call-ended', id, ending: threw(error) });
