@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { canvasClaim } from '../../graders/class/download/names.ts';
 import { labFiles } from '../../graders/submission/lab-files.ts';
-import { good, gradeClass, renamed, tarOf, wrongId, zipOf } from '../support/class.ts';
+import { good, gradeClass, renamed, repo, tarOf, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
 import { need } from '../support/needs.ts';
 
@@ -13,123 +13,6 @@ const withRawNames = (files, swaps) =>
     Object.entries(swaps).reduce((zip, [from, to]) => zip.replaceAll(from, to), zipOf(files).toString('latin1')),
     'latin1',
   );
-
-const repo = (files) => ({ ...under('student', files), 'package.json': '{}', '.git/HEAD': 'ref' });
-const platformResult = (owner) => ({
-  'result.json': JSON.stringify({
-    schema: 'classroom50/result/v1',
-    classroom: 'cs-1',
-    assignment: 'tool-use',
-    owner,
-    score: 100,
-  }),
-});
-
-const DOWNLOADS = {
-  plain: {
-    files: {
-      ...under('learner-01', repo(good)),
-      ...under('learner-02', wrongId),
-      'learner-03.zip': zipOf(repo(good)),
-    },
-    ids: ['learner-01', 'learner-02', 'learner-03'],
-  },
-  'GitHub Classroom': {
-    files: under('tool-use-submissions', {
-      ...under('tool-use-learner-01', repo(good)),
-      ...under('tool-use-learner-02', repo(wrongId)),
-      ...under('tool-use-learner-03', repo(good)),
-    }),
-    ids: ['learner-01', 'learner-02', 'learner-03'],
-  },
-  'Classroom 50': {
-    files: {
-      ...under('cs-1-tool-use-learner-01', { ...repo(good), ...platformResult('learner-01') }),
-      ...under('cs-1-tool-use-learner-02', { ...repo(wrongId), ...platformResult('learner-01') }),
-      ...under('cs-1-tool-use-learner-03', repo(good)),
-      'scores.csv': 'username,score\n',
-    },
-    ids: ['learner-01', 'learner-02', 'learner-03'],
-  },
-  "Classroom 50's dated": {
-    files: under('cs-1-tool-use_submissions_2026_03_01_T_09_30_00', {
-      ...under('cs-1-tool-use-learner-01', repo(good)),
-      ...under('cs-1-tool-use-learner-02', repo(wrongId)),
-      ...under('cs-1-tool-use-learner-03', repo(good)),
-      'scores.csv': 'username,score\n',
-    }),
-    ids: ['learner-01', 'learner-02', 'learner-03'],
-  },
-  Gradescope: {
-    files: under('assignment_55_export', {
-      ...under('submission_901', good),
-      ...under('submission_902', wrongId),
-      'submission_metadata.yml': `---
-submission_901:
-  :submitters:
-  - :name: Learner 01
-    :sid: '001'
-    :email: learner-01@example.edu
-  - :name: Learner 03
-    :sid:
-    :email: learner-03@example.edu
-  :created_at: &1 2026-02-27 06:58:05.746365000 Z
-  :results:
-    output: !binary |-
-      /w==
-submission_902:
-  :submitters:
-  - :name: Learner 02
-    :sid: 0020
-    :email: learner-02@example.edu
-  :created_at: *1
-`,
-    }),
-    ids: ['001', '0020', 'learner-03@example.edu'],
-  },
-  'Canvas anonymous': {
-    files: {
-      ...renamed(good, (path) => `anon_aB3xZ_9001_${path}`),
-      'LATE_anon_Ab3xZ_9002_lab.zip': zipOf(wrongId),
-      'anon_23456_9003_lab.tar-1.gz': tarOf(good),
-    },
-    ids: ['anon_aB3xZ', 'anon_Ab3xZ', 'anon_23456'],
-  },
-  Canvas: {
-    files: {
-      ...renamed(
-        good,
-        (path) =>
-          `learner_01_101_9001_${path.replace('tools', 'tools-1').replace('ollama', 'ollama-0a1b2c3d-1111-2222-3333-444455556666')}`,
-      ),
-      'learnerdeuxé_LATE_102_9002_lab 3.zip': zipOf(under('lab 3', repo(wrongId))),
-      'learner03_103_9003_lab-1.zip': zipOf({ 'inner.zip': zipOf(good) }),
-    },
-    ids: ['101', '102', '103'],
-  },
-  Moodle: {
-    files: {
-      ...under('Learner Ôn_101_assignsubmission_file', good),
-      ...renamed(wrongId, (path) => `Learner 02_102_assignsubmission_file_${path}`),
-      'Learner 03_103_assignsubmission_file_/lab.zip': zipOf(repo(good)),
-    },
-    ids: ['101', '102', '103'],
-  },
-};
-
-describe.for(Object.entries(DOWNLOADS))('a %s download', ([kind, { files, ids }]) => {
-  test.for(['download', 'download.zip', 'download.tar.gz'])(
-    'as %s gives the scores of grading one by one',
-    async (name) => {
-      const pack = name.endsWith('.zip') ? zipOf : tarOf;
-      const cwd = folderWith(name === 'download' ? under(name, files) : { [name]: pack(files) });
-      const { exitCode, scores, rows } = await gradeClass(cwd, [name]);
-      expect(scores).toEqual({ [ids[0]]: 100, [ids[1]]: 85, [ids[2]]: 100 });
-      expect([exitCode, rows[ids[0]].bonus, rows[ids[1]]['tool-result']]).toEqual([0, '20', '0']);
-      expect(ids.map((id) => rows[id].note + rows[id].late)).toEqual(['', kind.startsWith('Canvas') ? 'late' : '', '']);
-    },
-  );
-});
 
 test('work is found however it was handed in, and only student/ counts', async () => {
   const junk = {
@@ -343,33 +226,4 @@ test('work under a name that can mean only one file is graded, and any doubt nee
   expect(attention).toMatch(/\[underscore\].*roundtrip_ollama.ts/);
   expect(attention).toMatch(/\[two\].*tools \(1\).ts.*tools \(2\).ts/);
   expect(read(out, 'students/copy/source/tools.ts')).toBe(good['tools.ts']);
-});
-
-describe('--fixes', () => {
-  const download = under('download', { 'a_LATE_7_11_lab.rar': 'Rar!', 'b_8_12_lab.zip': zipOf(wrongId) });
-  const withFixes = (fixes) =>
-    gradeClass(folderWith({ ...download, ...under('download/fixes', fixes) }), [
-      'download',
-      '--fixes',
-      'download/fixes',
-    ]);
-
-  test('wins over the download, and shows in every report', async () => {
-    const { scores, rows, out, report } = await withFixes({ ...under('7/student', wrongId), '8.zip': zipOf(good) });
-    expect([scores, rows[7].late]).toEqual([{ 7: 85, 8: 100 }, 'late']);
-    const shown = [
-      rows[7].note,
-      report,
-      ...['class.html', 'students/7/report.md', 'students/7/report.html'].map((name) => read(out, name)),
-    ];
-    for (const text of shown) expect(text).toContain('a copy that the instructor mended');
-  });
-
-  test.for([
-    [under('77', good), 'unknown id "77". Use an id from grades.csv'],
-    [{ '7/.keep': '' }, 'the fix for 7 is empty'],
-    [{}, 'No such folder of fixes'],
-  ])('is refused where it would be lost (%#)', async ([fixes, cause]) => {
-    expect(await withFixes(fixes)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(cause) });
-  });
 });

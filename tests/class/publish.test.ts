@@ -1,11 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { writeFiles } from '../../graders/base/write.ts';
 import { addressOf } from '../../graders/class/publish/address.ts';
 import { publishCommand } from '../../graders/cli/publish.ts';
 import { mockCanvas, TOKEN } from '../support/canvas.ts';
-import { good, gradeClass, inProcess, wrongId, zipOf } from '../support/class.ts';
-import { folderWith, read, toolgrade, under } from '../support/cli.ts';
+import { good, gradeWithSheets, inProcess, withDownload, wrongId, zipOf } from '../support/class.ts';
+import { read, toolgrade } from '../support/cli.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -16,11 +15,10 @@ const POSTED = { 11: [20, 1], 12: [17, 1], 13: [17, 1] };
 const graded = (score) => ({ score, entered_score: score });
 
 async function regrade(cwd, sheets = {}) {
-  writeFiles(cwd, sheets);
-  await gradeClass(cwd, ['download', ...Object.keys(sheets).flatMap((name) => [`--${name}`, name])]);
+  await gradeWithSheets(cwd, sheets);
   return cwd;
 }
-const gradedClass = (download = THREE, sheets = {}) => regrade(folderWith(under('download', download)), sheets);
+const gradedClass = (download = THREE, sheets = {}) => regrade(withDownload(download), sheets);
 
 function publish(cwd, { url }, flags = { yes: true }, token = TOKEN) {
   vi.stubEnv('CANVAS_TOKEN', token);

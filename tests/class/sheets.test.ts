@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { good, gradeClass, sheetIn, wrongId, zipOf } from '../support/class.ts';
+import { good, gradeClass, gradeWithSheets, sheetIn, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
 
 const DOWNLOADS = {
@@ -13,8 +13,8 @@ const DOWNLOADS = {
 function withSheets(kind, { settings = {}, ...sheets }, ...more) {
   const [first, second] = DOWNLOADS[kind];
   const download = under('download', { [first]: zipOf(good), [second]: zipOf(wrongId) });
-  const cwd = folderWith({ ...download, ...sheets, 'toolgrade.config.json': JSON.stringify(settings) });
-  return gradeClass(cwd, ['download', ...Object.keys(sheets).flatMap((name) => [`--${name}`, name]), ...more]);
+  const cwd = folderWith({ ...download, 'toolgrade.config.json': JSON.stringify(settings) });
+  return gradeWithSheets(cwd, sheets, ...more);
 }
 
 const ROSTER = 'id,name\nlearner-01,Élève Un\nlearner-03,Learner Three\n';

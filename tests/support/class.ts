@@ -7,8 +7,9 @@ import { create } from 'tar';
 import { vi } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { InputError } from '../../graders/base/errors.ts';
+import { writeFiles } from '../../graders/base/write.ts';
 import { classCommand } from '../../graders/cli/class.ts';
-import { folderWith, read, toolgrade } from './cli.ts';
+import { folderWith, read, toolgrade, under } from './cli.ts';
 
 // These tests hand in the same few samples many times over. Each is really graded, once a test file.
 vi.mock('../../graders/grading/grade.ts', async (original) => {
@@ -99,3 +100,13 @@ export async function runClass(cwd, args = ['download'], env = {}) {
 }
 
 export const sheetIn = ({ out }, name, delimiter = ',') => parse(read(out, name), { bom: true, delimiter });
+
+export const repo = (files) => ({ ...under('student', files), 'package.json': '{}', '.git/HEAD': 'ref' });
+
+export const withDownload = (download) => folderWith(under('download', download));
+
+/** Writes each sheet, and passes it under the flag of its name. */
+export function gradeWithSheets(cwd, sheets, ...flags) {
+  writeFiles(cwd, sheets);
+  return gradeClass(cwd, ['download', ...Object.keys(sheets).flatMap((name) => [`--${name}`, name]), ...flags]);
+}
