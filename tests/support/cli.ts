@@ -7,8 +7,16 @@ import { writeFiles } from '../../graders/base/write.ts';
 
 export const MAIN = packagePath('dist/graders/cli/start.cjs');
 
-/** No client dials port 1, so a test never reaches a contributor's own Ollama. */
-export const QUIET = { OLLAMA_HOST: '127.0.0.1:1', ANTHROPIC_API_KEY: '', ANTHROPIC_BASE_URL: '', FORCE_COLOR: '0' };
+/** The environment for commands under test, so that they act alike in every contributor's shell. */
+export const QUIET = {
+  // No client dials port 1, so a test never reaches a contributor's own Ollama.
+  OLLAMA_HOST: '127.0.0.1:1',
+  ANTHROPIC_API_KEY: '',
+  ANTHROPIC_BASE_URL: '',
+  // Tests read output as plain text. FORCE_COLOR is unset, since Vitest takes any value of it, even 0, as a yes.
+  NO_COLOR: '1',
+  FORCE_COLOR: undefined,
+};
 
 /** A new folder that holds `files`. */
 export function folderWith(files = {}) {
