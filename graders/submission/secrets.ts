@@ -1,5 +1,6 @@
 // A learner's keys never reach a run, a result or a report.
 import { parse } from 'dotenv';
+import { namedSecretsIn, type Span } from './named-secrets.ts';
 
 export const DUMMY_KEYS = { ANTHROPIC_API_KEY: 'sk-ant-not-a-real-key', OPENAI_API_KEY: 'not-a-real-key' };
 
@@ -8,10 +9,9 @@ const PASSWORD_IN_URL = /(?<=:\/\/[^/\s:@]{1,100}:)[^/\s@]{1,200}(?=@)/g;
 /** The forms of the keys that Anthropic, OpenAI, GitHub, Hugging Face, Groq, Google, AWS and Canvas issue. */
 const ISSUED_KEY =
   /\b(sk-[\w-]{24,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|hf_\w{30,}|gsk_\w{30,}|AIza[\w-]{30,}|AKIA[A-Z\d]{16}|\d{1,6}~[A-Za-z\d]{40,})/g;
-/** A long quoted value that is given to a name such as `apiKey` or `PASSWORD`. */
-const ASSIGNED_SECRET =
-  /(?<=(?:api[_-]?key|token|secret|password)["']?\s{0,3}[:=]\s{0,3}["'`])(?=[^\s"'`$]{0,200}\d)[^\s"'`$]{8,200}(?=["'`])/gi;
-const SHORTEST_SECRET = 8;
+/** A shorter secret is masked where it is named. Masking it everywhere would hide ordinary words. */
+const MIN_SECRET_LENGTH = 8;
+const MAX_SECRETS = 200;
 
 /** A `.env` file with the same settings and no secret, and the secrets that it had. */
 export function withDummySecrets(dotenv: string): { text: string; secrets: string[] } {
@@ -27,8 +27,15 @@ export function withDummySecrets(dotenv: string): { text: string; secrets: strin
   const lines = Object.entries({ ...Object.fromEntries(settings), ...DUMMY_KEYS }).map(
     ([name, value]) => `${name}=${quoted(String(value))}\n`,
   );
-  return { text: lines.join(''), secrets: secrets.filter(({ length }) => length >= SHORTEST_SECRET) };
+  return { text: lines.join(''), secrets };
 }
+
+/** Those of `secrets` to mask wherever they appear. The longest come first, since one may hold another. */
+export const toMaskEverywhere = (secrets: string[]): string[] =>
+  [...new Set(secrets)]
+    .filter(({ length }) => length >= MIN_SECRET_LENGTH)
+    .slice(0, MAX_SECRETS)
+    .sort((a, b) => b.length - a.length);
 
 /** Programs that read the file by hand seldom strip quotes, so there are none unless the value needs them. */
 function quoted(value: string): string {
@@ -38,20 +45,27 @@ function quoted(value: string): string {
 
 export const holdsIssuedKey = (text: string): boolean => (text.match(ISSUED_KEY) ?? []).some((key) => /\d/.test(key));
 
-/** `text` without `secrets`, and without anything that has the form of a key. Its lines stay where they were. */
-export function masked(text: string, secrets: string[] = []): string {
-  const hidden = (secret: string): string => secret.replace(/.+/g, '[masked]');
+const hidden = (secret: string): string => secret.replace(/.+/g, '[masked]');
+
+/** `text` without `secrets`, what it names as a secret, or anything in the form of a key. Its lines stay in place. */
+export function masked(text: string, secrets: string[] = [], named: Span[] = namedSecretsIn(text)): string {
+  let [kept, position] = ['', 0];
+  for (const { start, end } of named.toSorted((a, b) => a.start - b.start)) {
+    if (start >= position) kept += text.slice(position, start) + hidden(text.slice(start, end));
+    position = Math.max(position, end);
+  }
   return secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, hidden), text)
+    .reduce((rest, secret) => rest.replaceAll(secret, hidden), kept + text.slice(position))
     .replace(ISSUED_KEY, hidden)
-    .replace(ASSIGNED_SECRET, hidden)
     .replace(PASSWORD_IN_URL, hidden);
 }
 
-/** A copy of a JSON value, with every string in it masked. */
-export const maskedThroughout = <Value>(value: Value, secrets: string[]): Value =>
+/** A copy of a JSON value with every string in it masked, except those of the fields named in `keep`. */
+export const maskedThroughout = <Value>(value: Value, secrets: string[], keep: string[] = []): Value =>
   JSON.parse(
-    JSON.stringify(value, (_key, child) =>
-      typeof child === 'string' && child.length >= SHORTEST_SECRET ? masked(child, secrets) : child,
+    JSON.stringify(value, (field, child) =>
+      typeof child === 'string' && child.length >= MIN_SECRET_LENGTH && !keep.includes(field)
+        ? masked(child, secrets)
+        : child,
     ),
   );

@@ -1,6 +1,7 @@
 import { hashOf } from '../base/hash.ts';
 import { LIMITS, MB } from '../base/limits.ts';
-import { withDummySecrets } from './secrets.ts';
+import { namedSecretsInFile } from './named-secrets.ts';
+import { toMaskEverywhere, withDummySecrets } from './secrets.ts';
 
 /** A file that is not yet read, in a folder or an archive. Its path has forward slashes; a folder's ends with one. */
 export interface Entry {
@@ -16,7 +17,7 @@ export interface Submission {
   folders: string[];
   /** The text of its `.env`, with a dummy in place of each secret. */
   dotenv: string;
-  /** The secrets that were replaced, for masking wherever else they stand. They are never to be written out. */
+  /** The secrets in its `.env` and its files, for masking wherever they appear. They are never to be written out. */
   secrets: string[];
   /** The names of the files that lie beside `student/`, which are not graded. */
   beside: string[];
@@ -52,7 +53,8 @@ export async function readSubmission(entries: Entry[], beside: Entry[] = []): Pr
   const folders = [...everyFolder].filter(Boolean).slice(0, LIMITS.sourceFiles);
   const own = [...beside, ...entries].filter(({ path, size }) => path === '.env' && size <= LIMITS.outputBytes);
   const texts = await Promise.all(own.map(async ({ read }) => textOf(await read())));
-  const { text: dotenv, secrets } = withDummySecrets(texts.join('\n'));
+  const { text: dotenv, secrets: replaced } = withDummySecrets(texts.join('\n'));
+  const secrets = toMaskEverywhere([...replaced, ...[...files].flatMap(([path, bytes]) => secretsIn(path, bytes))]);
   const besideNames = beside.map(({ path }) => path).filter((path) => isCode(path) || /\.ipynb$/i.test(path));
   // Ids and markers derive from the hash, so a folder that only holds files adds nothing to it.
   const emptyFolders = folders.filter((folder) => ![...files.keys()].some((path) => path.startsWith(`${folder}/`)));
@@ -63,6 +65,11 @@ export async function readSubmission(entries: Entry[], beside: Entry[] = []): Pr
   ];
   const hash = hashOf(oversize ? [oversize] : [...[...files].flat(), ...extras]);
   return { files, folders, dotenv, secrets, beside: besideNames, hash, oversize };
+}
+
+function secretsIn(path: string, bytes: Buffer): string[] {
+  const text = bytes.includes(0) ? '' : textOf(bytes);
+  return namedSecretsInFile(path, text, isCode(path)).map(({ start, end }) => text.slice(start, end));
 }
 
 function pastLimit(sources: Entry[]): string | undefined {

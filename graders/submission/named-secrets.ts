@@ -1,0 +1,78 @@
+// Finds secrets by the name that they are given, whatever their shape.
+import { parse } from 'node:path';
+
+/** Where a secret is in a text. */
+export interface Span {
+  start: number;
+  end: number;
+}
+
+const NAME = /(?<![\w-])(?=[\w-]{0,60}?(?:key|token|secret|pass|pw|auth|credential))[\w-]{2,80}/gi;
+const QUOTED = String.raw`[rbuf]?(?<quote>["'\x60]{3}|["'\x60])(?<value>(?:(?!\k<quote>)[^\\\n]|\\.){1,500})\k<quote>`;
+/** What may follow a name: the end of `env["NAME"]`, a type, and then an assignment, a comparison or a default. */
+const OPERATOR = String.raw`["'\])]{0,3}(?:\??: ?[\w|[\] ]{1,30}(?==))?[ \t]{0,40}(?::|={1,3}|\?\?=?|\|\|=?|or\b)[\s(]{0,40}`;
+/** The second form is that of `getenv("NAME", "default")` and `headers.set("name", "value")`. */
+const QUOTED_VALUE = new RegExp(String.raw`(?:${OPERATOR}|(?<=\(["'][\w-]{1,80})["'],\s{0,40})${QUOTED}`, 'dy');
+/** A line of settings. Only `=` may give several words, since `Token: a piece of a word` is prose. */
+const UNQUOTED_VALUE =
+  /(?:[ \t]{0,40}:[ \t]{1,40}(?=\S{1,500}[ \t]*(?:#|$))|[ \t]{0,40}=[ \t]{0,40})(?<value>[^\s"'`=].{0,500}?)[ \t]*(?: #.*)?$/dmy;
+const START_OF_SETTING = /(^|\n)[ \t]*(export |set |- |\$env:)?$/i;
+const START_OF_COMMENT = /(^|\n)[ \t]*(#|\/\/)[ \t]*(export )?$/;
+const AFTER_SCHEME = /\b(?:Bearer|Basic(?= \S{8,500}=)) +(?<value>[\w.~+/=-]{8,2000})/dg;
+/** Code that fetches a secret, or a template with a place for one. */
+const REFERENCE = /^(os|process|self|env|config|settings)[.[]|^\$[A-Z_]+$|\{[\w.$]+([[(].*)?\}|^\[masked\]$/;
+
+const PASSWORDS = /\b(password|passwd|passphrase|pwd)\b|\b(pass|pw)$/;
+const KEYS =
+  /\b(secret|credentials?|apikey)\b|\b(token|auth|authorization)( \d+)?$|\b(api|access|auth|private|azure|openai|anthropic|claude|ollama|aws|gemini|google|groq|subscription)\b.*\b(key|token)\b/;
+/** These name something about a secret, and not the secret. */
+const DESCRIPTIONS = /\b(file|path|dir|folder|url|name|env|var|prompt|message|label|pattern|type|limit|count)s?$/;
+const PLAIN_WORDS = /^[a-z]{1,15}([ _.-][a-z]{1,15})*$/i;
+const MIN_KEY_LENGTH = 8;
+
+/** `openAIKey`, `OPEN_AI_KEY` and `open-ai-key` all give "open ai key". */
+const wordsOf = (name: string): string =>
+  name
+    .replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)|[_-]+/g, ' ')
+    .toLowerCase()
+    .trim();
+
+function isSecret(name: string, value: string): boolean {
+  const words = wordsOf(name);
+  if (DESCRIPTIONS.test(words) || REFERENCE.test(value)) return false;
+  if (PASSWORDS.test(words)) return true;
+  // Most things that are called a key are the key of a dictionary.
+  return value.length >= MIN_KEY_LENGTH && (KEYS.test(words) || (/\bkey\b/.test(words) && !PLAIN_WORDS.test(value)));
+}
+
+function valueAt(pattern: RegExp, text: string, index: number): Span | undefined {
+  pattern.lastIndex = index;
+  const [start, end] = pattern.exec(text)?.indices?.groups?.value ?? [];
+  return start === undefined || end === undefined ? undefined : { start, end };
+}
+
+/** The values that `text` gives to names such as `API_KEY`. In code, one without quotes counts only in a comment. */
+export function namedSecretsIn(text: string, isCode = true): Span[] {
+  const spans: Span[] = [];
+  for (const { 0: name, index } of text.matchAll(NAME)) {
+    const before = text.slice(Math.max(0, index - 50), index);
+    const isSetting = START_OF_COMMENT.test(before) || (!isCode && START_OF_SETTING.test(before));
+    const end = index + name.length;
+    const span = valueAt(QUOTED_VALUE, text, end) ?? (isSetting ? valueAt(UNQUOTED_VALUE, text, end) : undefined);
+    if (span && isSecret(name, text.slice(span.start, span.end))) spans.push(span);
+  }
+  for (const { 0: match, groups: { value = '' } = {}, index } of text.matchAll(AFTER_SCHEME)) {
+    const end = index + match.length;
+    // "Bearer authentication" is prose, and the same word before a closing quote is a token.
+    if (!PLAIN_WORDS.test(value) || /["'`]/.test(text.charAt(end))) spans.push({ start: end - value.length, end });
+  }
+  return spans;
+}
+
+/** As `namedSecretsIn`. A file such as `api_key.txt` that holds a single word gives its own name to that word. */
+export function namedSecretsInFile(path: string, text: string, isCode: boolean): Span[] {
+  const word = text.trim();
+  const start = text.indexOf(word);
+  const isBare = !isCode && /^[^\s{[]\S*$/.test(word) && isSecret(parse(path).name, word);
+  return isBare ? [{ start, end: start + word.length }] : namedSecretsIn(text, isCode);
+}
