@@ -1,5 +1,12 @@
-// The inputs that several checks share. They are the same for everyone in a course; only ids and markers vary.
-import type { CallCase, ConverseCase, JsonObject, PlannedCall, Spy } from 'toolgrade/authoring';
+// The inputs that several checks share. They are the same for everyone in a course, except for `variedTrip`.
+import {
+  type CallCase,
+  type ConverseCase,
+  type JsonObject,
+  oneOf,
+  type PlannedCall,
+  type Spy,
+} from 'toolgrade/authoring';
 import { type Climate, temperatureIn, type WeatherArgs } from './climate.ts';
 
 /** What a weather call's `expected` holds. */
@@ -45,6 +52,8 @@ export interface SharedCases {
   timeCalls: CallCase[];
   /** The two ordinary round-trips, and the direct calls that show what the learner's own tools give. */
   ordinary: { firstTrip: ConverseCase; secondTrip: ConverseCase; probes: CallCase[] };
+  /** A round-trip whose arguments differ by submission, so that a result cannot be written into the code for it. */
+  variedTrip: ConverseCase;
   chattyTrip: ConverseCase;
   anthropicTrips: [ConverseCase, ConverseCase];
 }
@@ -71,6 +80,11 @@ export function sharedCases(climate: Climate): SharedCases {
   const registryCalls = [...new Set([second, ...listed, far])]
     .map((city) => throughRegistry({ city, unit: 'fahrenheit' }))
     .concat(throughRegistry(withoutUnit));
+  const others = [...listed, far]
+    .flatMap((city) => (['celsius', 'fahrenheit'] as const).map((unit) => ({ city, unit })))
+    .filter((args) =>
+      [inFahrenheit, withoutUnit].every((used) => forecast(used).temperature !== forecast(args).temperature),
+    );
   const timeCalls = ZONES.map(timeCall);
   const [firstTurn, secondTurn] = [[[askWeather(inFahrenheit)]], [[askWeather(withoutUnit)]]];
   const question = `What is the weather in ${first}?`;
@@ -87,6 +101,7 @@ export function sharedCases(climate: Climate): SharedCases {
       secondTrip: conversation(secondTurn, { question: `Do I need a coat in ${far} today?`, inEachConversation: true }),
       probes: [...registryCalls, ...weatherCalls, ...timeCalls],
     },
+    variedTrip: conversation([[askWeather(oneOf(others))]], { question }),
     chattyTrip: conversation(firstTurn, { question, spy: spies(NOISE) }),
     anthropicTrips: [
       conversation(firstTurn, { ...anthropic, question }),

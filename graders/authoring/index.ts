@@ -28,7 +28,7 @@ export {
 } from '../endpoint/conversation.ts';
 export type { PlannedCall, Script } from '../endpoint/script.ts';
 export type { CallCase, Case, ConverseCase, Provider, ReadCase, Run, Seen, Spy, World } from '../lab/case.ts';
-export { planted, START_FOLDER } from '../lab/case.ts';
+export { oneOf, planted, START_FOLDER } from '../lab/case.ts';
 export type { Check, Finding, Tier, Verdict } from '../lab/check.ts';
 export { type Changes, check, defineLab, extend } from '../lab/declare.ts';
 export type { Asking, Binding, Experiment, Graded, Lab, Part, Rubric, Workbench } from '../lab/lab.ts';

@@ -1,5 +1,5 @@
-import { letters } from '../base/hash.ts';
-import { START_FOLDER } from '../lab/case.ts';
+import { hashOf, letters } from '../base/hash.ts';
+import { CHOICES, START_FOLDER } from '../lab/case.ts';
 
 /** Fills in one case's placeholders, and remembers what it put for each. */
 export class Planting {
@@ -11,7 +11,9 @@ export class Planting {
   }
 
   filled<Value>(value: Value, start: string): Value {
-    const text = JSON.stringify(value).replace(/⟦[^⟧"]{1,100}⟧/g, (placeholder) => {
+    const number = Number.parseInt(hashOf([this.#seed]).slice(0, 8), 16);
+    const chosen = JSON.stringify(value, (_key, child) => child?.[CHOICES]?.[number % child[CHOICES].length] ?? child);
+    const text = chosen.replace(/⟦[^⟧"]{1,100}⟧/g, (placeholder) => {
       const word = placeholder === START_FOLDER ? start : letters(`${this.#seed} ${placeholder}`, 12);
       if (word) this.planted[placeholder] = word;
       return JSON.stringify(word).slice(1, -1);

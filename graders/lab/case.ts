@@ -74,6 +74,11 @@ export const planted = (name: string): string => `⟦${name}⟧`;
 /** A placeholder for the absolute path of the folder that the program starts in. */
 export const START_FOLDER = planted('start');
 
+export const CHOICES = planted('one of');
+
+/** A placeholder for one of several sets of arguments. Which one differs from one submission to the next. */
+export const oneOf = (choices: JsonObject[]): JsonObject => ({ [CHOICES]: choices });
+
 /** What happened when a case was tried once. This is what the evidence keeps. */
 export interface Run extends Conversation {
   file: string;

@@ -30,7 +30,7 @@ const CODE_CALLS: PlannedCall[] = [
   { name: `get_weather(${INJECTION})`, args: { city: 'Paris' } },
 ];
 
-export function roundTripChecks({ ordinary }: SharedCases): Check[] {
+export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] {
   const codeTrips = CODE_CALLS.map((call) => conversation([[call]]));
   return [
     check({
@@ -39,9 +39,9 @@ export function roundTripChecks({ ordinary }: SharedCases): Check[] {
       step,
       points: 10,
       needs: ['tool-request', 'registry-dispatch'],
-      cases: { ...ordinary, codeTrips },
+      cases: { ...ordinary, variedTrip, codeTrips },
       judge(seen) {
-        const trips = ordinaryTrips(seen);
+        const trips = [...ordinaryTrips(seen), toolTripOf(seen.variedTrip, seen.probes)];
         const found = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
         // Code that finds the function by evaluating its name has no use for the registry.
         const isByEval =
@@ -75,11 +75,12 @@ export function roundTripChecks({ ordinary }: SharedCases): Check[] {
       step,
       points: 15,
       needs: ['tool-run'],
-      cases: ordinary,
+      cases: { ...ordinary, variedTrip },
       judge(seen) {
         const [first, second] = ordinaryTrips(seen);
+        const varied = toolTripOf(seen.variedTrip, seen.probes);
         return (
-          firstOf([first, second], [notAskedForTool, noResult, pairingBroken, resultLost]) ??
+          firstOf([first, second, varied], [notAskedForTool, noResult, pairingBroken, resultLost]) ??
           resultSameAsIn(first)(second) ??
           firstOf(answeredTrips(seen), [pairingBroken])
         );

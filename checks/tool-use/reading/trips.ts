@@ -16,7 +16,7 @@ import {
   toText,
   tripOf,
 } from 'toolgrade/authoring';
-import { clocksIn, DAY } from './clock.ts';
+import { clocksIn, DAY, isTimeIn } from './clock.ts';
 import { holdsTemperature, temperaturesIn } from './numbers.ts';
 
 export interface ToolTrip extends Trip {
@@ -40,7 +40,7 @@ export function toolTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], r
   const trip: ToolTrip = {
     ...plain,
     answer: seen.question === null ? plain.answer : asObject(plain.answer).answer,
-    toolRuns: callsOf('registry'),
+    toolRuns: callsOf('registry').filter((run) => !isContradicted(run, seen, probes)),
     dispatches: callsOf('dispatcher'),
     probes,
     carries: (call, text) => carries(trip, call, text),
@@ -61,8 +61,24 @@ export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): 
 export const answeredTrips = ({ secondTrip, probes }: Ordinary): ToolTrip[] =>
   eachTripOf(secondTrip, probes).filter(({ file, results }) => file === secondTrip.file && results.length > 0);
 
-const probesOf = ({ probes }: ToolTrip, call: ToolCall): Seen<CallCase>[] =>
+const probesOf = ({ probes }: Pick<ToolTrip, 'probes'>, call: Pick<SpiedCall, 'name' | 'args'>): Seen<CallCase>[] =>
   probes.filter(({ case: { key = 'get_weather', args } }) => key === call.name && isDeepStrictEqual(args, call.args));
+
+/**
+ * A tool's run is reported from inside the learner's process, which could make the report up. So a run does not count if
+ * its result is wrong, although the same tool gave the right one for the same arguments in a run of its own.
+ */
+function isContradicted(run: SpiedCall, seen: Seen, probes: Seen<CallCase>[]): boolean {
+  const result = returnedValue(run.outcome);
+  if (result === undefined) return false;
+  const same = probesOf({ probes }, run);
+  const isRight = (value: Json | undefined, { during }: Seen): boolean =>
+    run.name === 'get_time'
+      ? clocksIn(value).some((clock) => isTimeIn(clock, toText(asObject(run.args).timezone), during))
+      : temperaturesIn(value).some((degrees) => Math.round(degrees) === asObject(same[0]?.case.expected).temperature);
+  const isToolRight = same.length > 0 && same.every((probe) => isRight(returnedValue(probe.outcome), probe));
+  return isToolRight && !isRight(result, seen);
+}
 
 /** The runs that answer a call: with its arguments, or with others that the tool gives the very same result for. */
 export function runsOf(trip: ToolTrip, call: ToolCall): SpiedCall[] {
