@@ -7,6 +7,7 @@ import { packagePath } from '../graders/base/package.ts';
 import { scratchFolder } from '../graders/base/scratch.ts';
 import { writeFiles } from '../graders/base/write.ts';
 import { classCommand } from '../graders/cli/class.ts';
+import { findSandbox } from '../graders/run/sandbox/select.ts';
 
 const fixture = (name: string): string => packagePath('fixtures/class', name);
 const learners: Record<string, string> = parse(readFileSync(fixture('learners.yaml'), 'utf8'));
@@ -15,5 +16,7 @@ for (const [id, sample] of Object.entries(learners)) writeFiles(download, under(
 
 const out = process.argv[2] ?? join('reports', 'demo');
 const sheets = { roster: fixture('roster.csv'), overrides: [fixture('overrides.csv')] };
-process.exitCode = await classCommand(download, { out, jobs: 2, live: 'off', ...sheets });
+// These submissions are the project's own samples, so they may run where there is no sandbox.
+const sandbox = (await findSandbox()).isolation !== 'process';
+process.exitCode = await classCommand(download, { out, sandbox, jobs: 2, live: 'off', ...sheets });
 console.log(`\nOpen ${join(out, 'class.html')}`);

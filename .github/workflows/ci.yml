@@ -11,14 +11,14 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        node: [20, 24]
+        node: [20, 22, 24]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v7
         with:
           node-version: ${{ matrix.node }}
           cache: npm
@@ -31,4 +31,10 @@ jobs:
       - run: npm ci
       - run: npm run lint
       - run: npm run typecheck
+      - name: Grade the solution under Seatbelt
+        if: runner.os == 'macOS'
+        run: npm run grade -- fixtures/solution --require-sandbox --live off
       - run: npm test
+        env:
+          # The tests of a sandbox fail, instead of skipping, if this one does not work.
+          TOOLGRADE_TEST_SANDBOX: ${{ runner.os == 'macOS' && 'seatbelt' || '' }}

@@ -8,6 +8,7 @@ const root = dirname(require.resolve('toolgrade/package.json'));
 export interface Manifest {
   version: string;
   files: string[];
+  engines: { node: string };
 }
 
 export const manifest: Manifest = require('toolgrade/package.json');

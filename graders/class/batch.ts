@@ -7,8 +7,7 @@ import type { Course } from '../course/course.ts';
 import { jsonFilesOf } from '../grading/files.ts';
 import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
 import { renderReport } from '../render/report.ts';
-import { INTAKE_NOTES, type Result } from '../result/result.ts';
-import { bestIsolation } from '../run/sandbox.ts';
+import { INSTRUCTOR_NOTES, type Result } from '../result/result.ts';
 import { withProperNames } from '../submission/lab-files.ts';
 import type { Submission } from '../submission/submission.ts';
 import { unpack } from './download/unpack.ts';
@@ -44,7 +43,7 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
     live.always,
     Boolean(live.anthropic),
     course.settings.python,
-    await bestIsolation(),
+    options.isolation,
   ]);
   const context = hashOf([graderFingerprint(), course.hash, modes]);
   const teams = new Map<object, Team>();
@@ -92,7 +91,7 @@ async function rowsFor(team: Team, context: string, options: BatchOptions, isAlo
   if (!result) return [];
 
   const fault = result.checks.find(({ status }) => status === 'error')?.message;
-  const intake = result.notes.filter(({ code }) => INTAKE_NOTES.includes(code)).map(({ message }) => message);
+  const intake = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code)).map(({ message }) => message);
   const { oversize } = unpacked.submission;
   const rows = rowsWith({
     status: result.score === null ? 'error' : 'graded',
@@ -151,7 +150,7 @@ function summaryOf({ checks, notes, sections, submissionHash }: Result): Summary
       points,
       ...(mistake && { mistake, message, hint }),
     })),
-    notes: notes.filter(({ code }) => !INTAKE_NOTES.includes(code)),
+    notes: notes.filter(({ code }) => !INSTRUCTOR_NOTES.includes(code)),
     writings,
   };
 }

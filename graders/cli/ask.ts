@@ -7,17 +7,18 @@ import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import { improvisingModel } from '../explore/improvising.ts';
 import { tryCase } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
-import { NEEDS_SANDBOX } from '../grading/live.ts';
+import { isSafeForLiveModel, NEEDS_SANDBOX } from '../grading/live.ts';
 import type { Provider, Seen } from '../lab/case.ts';
 import { tellAnswer, tellCall, tellRequest, tellResult } from '../lab/narration.ts';
 import { terminalText } from '../render/escape.ts';
 import { section } from '../render/terminal.ts';
 import { returnedValue } from '../run/outcome.ts';
 import { type Follower, holdsQuestion, openingOf } from '../run/recorder.ts';
-import { bestIsolation } from '../run/sandbox.ts';
+import { findSandbox } from '../run/sandbox/select.ts';
 import { readFolder } from '../submission/folder.ts';
 import { print, showWait } from './console.ts';
-import { checkSandbox, courseFrom, modelIfAny, type RunFlags } from './options.ts';
+import { isolationForOwnCode } from './isolation.ts';
+import { courseFrom, modelIfAny, type RunFlags } from './options.ts';
 import { stopLines } from './stopped.ts';
 
 interface AskFlags extends RunFlags {
@@ -32,14 +33,16 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   if (!lab.ask || !usual)
     throw new InputError(`The lab ${lab.id} has nothing to ask${lab.ask ? ` through ${flags.provider}` : ''}.`);
   const submission = await readFolder(flags.dir, course.files);
-  await checkSandbox(flags);
-  const isUnsafe = usual.live?.needsSandbox && (await bestIsolation()) !== 'bubblewrap';
+  const asked = await isolationForOwnCode(flags);
+  const available = asked ?? (await findSandbox()).isolation;
+  const isUnsafe = usual.live?.needsSandbox && !isSafeForLiveModel(available);
   if (isUnsafe && (flags.live === 'on' || flags.liveAnthropic)) throw new MachineError(`Not run: ${NEEDS_SANDBOX}.`);
   const isPaid = flags.provider === 'anthropic' && flags.liveAnthropic;
   const live = isUnsafe
     ? { absent: `No real model is used: ${NEEDS_SANDBOX}.` }
     : await (isPaid ? connectAnthropic(settings.model) : modelIfAny(flags, settings));
   const isLive = !('absent' in live);
+  const isolation = isLive && usual.live?.needsSandbox ? available : asked;
   print(
     `Using ${terminalText(isLive ? `${live.name} (${live.server}).` : `the scripted model; token counts are estimates. ${live.absent}`)}\n`,
   );
@@ -50,7 +53,7 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
     follower: narrator(isLive ? live.name : undefined),
     prefersArgument: true,
   };
-  const seen = await withGradedLanguage(submission, { course }, (sitting) =>
+  const seen = await withGradedLanguage(submission, { course, isolation }, (sitting) =>
     tryCase(sitting, { ...usual, question }, casting),
   ).finally(showWait);
   const stop = stopLines(seen, submission.secrets);

@@ -6,7 +6,8 @@ import { tellInput } from '../lab/narration.ts';
 import { section } from '../render/terminal.ts';
 import { readFolder } from '../submission/folder.ts';
 import { print } from './console.ts';
-import { type CourseFlags, checkSandbox, courseFrom } from './options.ts';
+import { isolationForOwnCode } from './isolation.ts';
+import { type CourseFlags, courseFrom } from './options.ts';
 import { stopLines } from './stopped.ts';
 
 /** One JSON object, or `name=value` pairs, which need no quotes in any shell. */
@@ -32,8 +33,8 @@ export async function callCommand(
   if (!course.lab.toolCall) throw new InputError(`The lab ${course.lab.id} has no tools that can be called alone.`);
   const tried = course.lab.toolCall(tool, argumentsFrom(words));
   const submission = await readFolder(flags.dir, course.files);
-  await checkSandbox(flags);
-  const seen = await withGradedLanguage(submission, { course }, (sitting) => tryCase(sitting, tried));
+  const isolation = await isolationForOwnCode(flags);
+  const seen = await withGradedLanguage(submission, { course, isolation }, (sitting) => tryCase(sitting, tried));
   const { outcome, output } = seen;
   const returned =
     outcome.kind === 'returned' ? (JSON.stringify(outcome.value ?? undefined, null, 2) ?? 'nothing') : '';

@@ -20,9 +20,11 @@ import { readRoster } from '../class/sheets/people.ts';
 import type { Course } from '../course/course.ts';
 import { terminalText } from '../render/escape.ts';
 import { bar } from '../render/markdown.ts';
-import { bestIsolation } from '../run/sandbox.ts';
+import { keepPrivate } from '../run/sandbox/private-paths.ts';
+import type { Isolation } from '../run/sandbox/sandbox.ts';
 import { listed, printLines, status, warn } from './console.ts';
-import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
+import { isolationForOthersCode } from './isolation.ts';
+import { courseFrom, liveFrom, type RunFlags } from './options.ts';
 
 export interface ClassFlags extends RunFlags {
   out: string;
@@ -40,7 +42,7 @@ export interface ClassFlags extends RunFlags {
 type Inputs = ClassFlags & { overrides: string[] };
 
 const NO_SANDBOX =
-  'Warning: bubblewrap does not start here, so submissions run with process isolation, which stops accidents, not attacks.';
+  "Graded with --no-sandbox: any submission could read and change your files, its classmates' work and these grades.";
 
 export async function classCommand(path: string, flags: ClassFlags): Promise<number> {
   const course = courseFrom(flags);
@@ -56,9 +58,12 @@ export async function classCommand(path: string, flags: ClassFlags): Promise<num
   };
   if (!existsSync(path)) throw new InputError(`No such folder or zip: ${path}`);
   refuseToOverwrite(path, inputs);
+  const { roster, overrides, gradebook, fixes } = inputs;
+  const isolation = await isolationForOthersCode(flags, course, [path, roster, ...overrides, gradebook, fixes]);
   return withLock(flags.out, async () => {
+    keepPrivate([flags.out]);
     const download = await openDownload(path, course.files, inputs);
-    return gradeDownload(download, course, inputs).finally(download.close);
+    return gradeDownload(download, course, inputs, isolation).finally(download.close);
   });
 }
 
@@ -80,7 +85,12 @@ function refuseToOverwrite(download: string, { out, roster, overrides, gradebook
   }
 }
 
-async function gradeDownload(download: Download, course: Course, inputs: Inputs): Promise<number> {
+async function gradeDownload(
+  download: Download,
+  course: Course,
+  inputs: Inputs,
+  isolation: Isolation,
+): Promise<number> {
   const { out, fixes: fixesFolder } = inputs;
   const { settings, lab } = course;
   const rubric = rubricOf(course, inputs.live !== 'off' || Boolean(inputs.liveAnthropic));
@@ -103,9 +113,7 @@ async function gradeDownload(download: Download, course: Course, inputs: Inputs)
     handedIn: ledger.handedIn,
   });
   await noteOutdatedFixes(learners, course.files, ledger);
-  await checkSandbox(inputs);
   const live = await liveFrom(inputs, settings);
-  if ((await bestIsolation()) !== 'bubblewrap') warn(NO_SANDBOX);
 
   // Work that is not matched to anyone may well be that of someone who seems to have handed in nothing.
   const unmatched = learners.filter(({ isUnmatched }) => isUnmatched).map(({ id }) => id);
@@ -114,6 +122,7 @@ async function gradeDownload(download: Download, course: Course, inputs: Inputs)
     ledger.stateOf(REFLECTIONS) === 'edited' &&
     !inputs.overrides.map(realPath).includes(realPath(join(out, REFLECTIONS)));
   const notices = [
+    isolation === 'process' && NO_SANDBOX,
     download.strays.length > 0 && `Not anyone's submission, so not graded: ${download.strays.join(', ')}.`,
     fixes?.strays[0] !== undefined && `Not a learner's folder or zip, so no fix: ${fixes.strays.join(', ')}.`,
     settings.missingIsZero &&
@@ -126,6 +135,7 @@ async function gradeDownload(download: Download, course: Course, inputs: Inputs)
   const rows = await gradeClass(learners, {
     ...inputs,
     course,
+    isolation,
     rubric,
     missingIsZero,
     live,

@@ -5,7 +5,8 @@ import { withGradedLanguage } from '../grading/grade.ts';
 import { terminalBlock } from '../render/sections.ts';
 import { readFolder } from '../submission/folder.ts';
 import { print, showWait, warn } from './console.ts';
-import { checkSandbox, courseFrom, modelIfAny, type RunFlags } from './options.ts';
+import { isolationForOwnCode } from './isolation.ts';
+import { courseFrom, modelIfAny, type RunFlags } from './options.ts';
 
 export async function experimentCommand(name: string, flags: RunFlags & { dir: string }): Promise<number> {
   const course = courseFrom(flags);
@@ -16,12 +17,12 @@ export async function experimentCommand(name: string, flags: RunFlags & { dir: s
       `There is no experiment "${name}". This lab has ${inWords([...experiments.keys()]) || 'none'}.`,
     );
   const submission = await readFolder(flags.dir, course.files);
-  await checkSandbox(flags);
+  const isolation = await isolationForOwnCode(flags);
   const found = await modelIfAny(flags, course.settings);
   if ('absent' in found) warn(`No real model: ${found.absent}`);
   const live = 'absent' in found ? undefined : found;
-  const outcome = await withGradedLanguage(submission, { course }, (sitting) =>
-    experiment(workbenchFor(sitting, { course }, live, showWait)),
+  const outcome = await withGradedLanguage(submission, { course, isolation }, (sitting) =>
+    experiment(workbenchFor(sitting, { course, isolation }, live, showWait)),
   ).finally(showWait);
   if ('needs' in outcome)
     warn(`This experiment needs ${outcome.needs} to pass first. Run: npm run grade -- --only ${outcome.needs}`);

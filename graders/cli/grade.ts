@@ -4,7 +4,7 @@ import { unknownName } from '../base/show.ts';
 import { writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
 import { gradingFiles } from '../grading/files.ts';
-import { gradeSubmission } from '../grading/grade.ts';
+import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
 import { renderOnly, renderTerminal } from '../render/terminal.ts';
 import { renderWatchScreen } from '../render/watch-screen.ts';
 import { hasPassed, type Result } from '../result/result.ts';
@@ -12,7 +12,8 @@ import { Standby } from '../run/standby.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
 import type { Submission } from '../submission/submission.ts';
 import { print, showWait } from './console.ts';
-import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
+import { isolationForOwnCode } from './isolation.ts';
+import { courseFrom, liveFrom, type RunFlags } from './options.ts';
 
 export interface GradeFlags extends RunFlags {
   out: string;
@@ -24,11 +25,11 @@ export async function gradeCommand(folder: string, flags: GradeFlags): Promise<n
   const course = courseFrom(flags);
   const only = flags.only === undefined ? undefined : checksNamed(flags.only, course);
   studentFolder(folder);
-  await checkSandbox(flags);
-  if (flags.watch) return watchCommand(folder, flags, course, only);
+  const isolation = await isolationForOwnCode(flags);
+  if (flags.watch) return watchCommand(folder, flags, { course, isolation }, only);
 
   const live = { ...(await liveFrom(flags, course.settings)), only, onProgress: showWait };
-  const grading = await gradeSubmission(await readFolder(folder, course.files), { course, live });
+  const grading = await gradeSubmission(await readFolder(folder, course.files), { course, isolation, live });
   print(only ? renderOnly(grading.result, only) : renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading));
   print(`\nFull report: ${join(flags.out, 'report.md')}`);
@@ -49,7 +50,7 @@ function checksNamed(name: string, { checks }: Course): string[] {
 async function watchCommand(
   folder: string,
   flags: GradeFlags,
-  course: Course,
+  { course, isolation }: GradeOptions,
   only: string[] | undefined,
 ): Promise<never> {
   if (flags.live === 'on' || flags.liveAnthropic) throw new InputError('--watch uses the scripted model only.');
@@ -60,10 +61,10 @@ async function watchCommand(
   return watchFolder(studentFolder(folder), flags.out, async (settled) => {
     // Grading starts at once, and starts again if the editor turns out not to have finished saving.
     const first = await read().catch(() => undefined);
-    const early = first && gradeSubmission(first, { course, standby });
+    const early = first && gradeSubmission(first, { course, isolation, standby });
     const submission = await settled.then(read).finally(() => early);
     const grading = await ((submission.hash === first?.hash && early) ||
-      gradeSubmission(submission, { course, standby }));
+      gradeSubmission(submission, { course, isolation, standby }));
     const { rows = 24, columns = 80 } = process.stdout;
     // The watcher's own line and the cursor take the last rows.
     print(

@@ -15,7 +15,8 @@ import { listFolder, readFolder, studentFolder } from '../submission/folder.ts';
 import type { LabFiles } from '../submission/lab-files.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
 import { print } from './console.ts';
-import { checkSandbox, courseFrom, liveFrom, type RunFlags } from './options.ts';
+import { isolationForOthersCode, isolationForOwnCode } from './isolation.ts';
+import { courseFrom, liveFrom, type RunFlags } from './options.ts';
 
 const PLATFORMS = { github, classroom50, gradescope };
 
@@ -31,9 +32,12 @@ export async function hostedCommand(
     platform === 'gradescope'
       ? await readUpload(folder, course.files)
       : { submission: await readFolder(folder, course.files), notes: [] };
-  await checkSandbox(flags);
+  // On GitHub the whole repository is the learner's, its workflow included, so there is nothing to keep from them.
+  const isolation = await (platform === 'github'
+    ? isolationForOwnCode(flags)
+    : isolationForOthersCode(flags, course, [folder, flags.out]));
   const live = await liveFrom({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, course.settings);
-  const grading = await gradeSubmission(submission, { course, live });
+  const grading = await gradeSubmission(submission, { course, isolation, live });
   const preface = list(notes.map(markdownText));
   print(renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading, preface));

@@ -8,7 +8,7 @@ import { PROVIDERS } from '../lab/case.ts';
 import { PLATFORM_NAMES } from '../platforms/platform.ts';
 import { LANGUAGE_NAMES } from '../run/language.ts';
 import { warn } from './console.ts';
-import { LAB_FLAG, withCourseFlags, withRunFlags } from './options.ts';
+import { LAB_FLAG, withCourseFlags, withLabFlags, withRunFlags } from './options.ts';
 
 const program = new Command('toolgrade')
   .description('Grades a lab by the conversation between a program and the model.')
@@ -91,6 +91,14 @@ withCourseFlags(program.command('prove'))
   .argument('[dir]', 'the folder of samples (default: fixtures/<lab>)')
   .option('--jobs <n>', 'samples to grade at once', wholeNumber, availableParallelism())
   .action(async (folder, flags) => finish(await (await import('./prove.ts')).proveCommand(folder, flags)));
+
+withLabFlags(program.command('doctor'))
+  .description('check Node, the sandbox, Python, Ollama and the model, and say how to fix each')
+  .option('--model <name>', "the live model (default: the course's)")
+  .addOption(
+    new Option('--language <name>', 'require only what a learner in that language needs').choices(LANGUAGE_NAMES),
+  )
+  .action(async (flags) => finish(await (await import('./doctor.ts')).doctorCommand(flags)));
 
 program
   .command('init')

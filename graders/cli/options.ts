@@ -10,11 +10,9 @@ import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { connectOllama } from '../endpoint/live/ollama.ts';
 import type { LiveOptions } from '../grading/live.ts';
 import { CATALOGUE } from '../labs.ts';
-import { bestIsolation } from '../run/sandbox.ts';
+import type { SandboxFlags } from './isolation.ts';
 
-export interface CourseFlags extends CourseChoice {
-  requireSandbox?: boolean;
-}
+export type CourseFlags = CourseChoice & SandboxFlags;
 
 export interface RunFlags extends CourseFlags {
   live: 'auto' | 'on' | 'off';
@@ -23,12 +21,16 @@ export interface RunFlags extends CourseFlags {
 
 export const LAB_FLAG = ['--lab <name or module>', "a built-in lab, or the path of a course's own"] as const;
 
-export const withCourseFlags = (command: Command): Command =>
+export const withLabFlags = (command: Command): Command =>
   command
     .option('--config <file>', `course settings (default: ./${CONFIG_FILE}, if there is one)`)
     .option(...LAB_FLAG)
-    .option('--python <path>', 'the interpreter for Python submissions (default: python3)')
-    .option('--require-sandbox', 'refuse to run without bubblewrap');
+    .option('--python <path>', 'the interpreter for Python submissions (default: python3)');
+
+export const withCourseFlags = (command: Command): Command =>
+  withLabFlags(command)
+    .addOption(new Option('--require-sandbox', 'refuse to run without a sandbox').conflicts('sandbox'))
+    .option('--no-sandbox', 'run the code with your own rights, which is safe only if you trust all of it');
 
 export const withRunFlags = (command: Command, live: RunFlags['live']): Command =>
   withCourseFlags(command)
@@ -41,14 +43,6 @@ export const withRunFlags = (command: Command, live: RunFlags['live']): Command 
 /** With `onlyIfNamed`, the current folder is a learner's, and its settings file is not to be trusted. */
 export const courseFrom = ({ config, lab, model, python }: CourseChoice, onlyIfNamed = false): Course =>
   loadCourse(CATALOGUE, { config, lab, model, python }, onlyIfNamed);
-
-export async function checkSandbox({ requireSandbox }: CourseFlags): Promise<void> {
-  if (requireSandbox && (await bestIsolation()) !== 'bubblewrap') {
-    throw new MachineError(
-      '--require-sandbox: bubblewrap does not start here. On Debian or Ubuntu: apt-get install bubblewrap. For Ubuntu 24.04, Windows and macOS, see docs/running.md.',
-    );
-  }
-}
 
 function once<Value>(make: () => Value): () => Value {
   let made: Value | undefined;

@@ -6,7 +6,8 @@ import { sampleProofs, starterProofs } from '../prove/prove.ts';
 import { terminalText } from '../render/escape.ts';
 import { MARKS } from '../render/terminal.ts';
 import { print } from './console.ts';
-import { type CourseFlags, checkSandbox, courseFrom } from './options.ts';
+import { isolationForOwnCode } from './isolation.ts';
+import { type CourseFlags, courseFrom } from './options.ts';
 
 export async function proveCommand(given: string | undefined, flags: CourseFlags & { jobs: number }): Promise<number> {
   const course = courseFrom(flags);
@@ -16,11 +17,11 @@ export async function proveCommand(given: string | undefined, flags: CourseFlags
   const samples = sampleProofs(folder);
   if (samples.length === 0)
     throw new InputError(`${folder} holds no sample. A solution is a folder that has student/.`);
-  await checkSandbox(flags);
+  const isolation = await isolationForOwnCode(flags);
 
   const proofs = [...starterProofs(course), ...samples];
   const outcomes = await pLimit(flags.jobs).map(proofs, async (proof) => {
-    const { grading, problems } = await proof.run({ course });
+    const { grading, problems } = await proof.run({ course, isolation });
     print(
       [
         `${problems.length > 0 ? MARKS.failed : MARKS.passed} ${terminalText(proof.name)}`,

@@ -4,11 +4,11 @@ import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import { gather, mayBeMachines } from '../evidence/gather.ts';
 import { intakeNotes } from '../result/intake-notes.ts';
 import { allInError, judge, totals } from '../result/judge.ts';
-import { outsideNotes } from '../result/notes.ts';
+import { forgeryNotes, outsideNotes } from '../result/notes.ts';
 import type { Result } from '../result/result.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
-import { bestIsolation } from '../run/sandbox.ts';
+import { findSandbox } from '../run/sandbox/select.ts';
 import { withProperNames } from '../submission/lab-files.ts';
 import { maskedThroughout } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
@@ -30,17 +30,25 @@ export interface Grading {
 interface Attempt extends Pick<Result, 'checks' | 'sections' | 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
   language: LanguageName;
   evidence: Evidence | null;
+  isolation?: Result['isolation'];
 }
+
+/** These hold no text of a learner's, and must not change when a password happens to be the same word. */
+const GRADERS_OWN_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code', 'kind', 'answersFor'];
 
 /** Submission to evidence to result. It never throws: the grader's own faults come back as checks in `error`. */
 export async function gradeSubmission(handedIn: Submission, options: GradeOptions): Promise<Grading> {
   const { course } = options;
   const { submission, renamed } = withProperNames(handedIn, course.files);
-  const [{ language, evidence, checks, sections, ...scores }, ...others] = await attemptsAt(submission, options);
+  const [{ language, evidence, isolation, checks, sections, ...scores }, ...others] = await attemptsAt(
+    submission,
+    options,
+  );
   const unbegun = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
   const intake = { renamed, unbegun, hasScored: Boolean(scores.score) };
   const notes = evidence
     ? [
+        ...forgeryNotes(evidence),
         ...intakeNotes(evidence, course, submission, intake),
         ...outsideNotes(evidence, submission, course.settings.model),
       ]
@@ -49,12 +57,12 @@ export async function gradeSubmission(handedIn: Submission, options: GradeOption
     schemaVersion: 1,
     lab: { id: course.lab.id, title: course.lab.title },
     ...scores,
-    isolation: options.isolation ?? (await bestIsolation()),
+    isolation: isolation ?? options.isolation ?? (await findSandbox()).isolation,
     language: LANGUAGES[language].words([]).language,
     graderVersion: manifest.version,
     submissionHash: submission.hash,
     settingsHash: course.hash,
-    ...maskedThroughout({ checks, notes, sections }, submission.secrets),
+    ...maskedThroughout({ checks, notes, sections }, submission.secrets, GRADERS_OWN_FIELDS),
   };
   return { result, evidence, submission };
 }
@@ -101,7 +109,7 @@ async function attemptIn(language: LanguageName, submission: Submission, options
       if (isInDoubt) await sitting.confirmMachine();
       await gatherLive(evidence, sitting, course, live);
       const judged = judge(evidence, course, submission);
-      return { language, evidence, ...totals(judged.checks), ...judged };
+      return { language, evidence, isolation: sitting.isolation, ...totals(judged.checks), ...judged };
     });
   } catch (error) {
     const checks = allInError(course, describeFault(error, options));

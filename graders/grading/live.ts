@@ -7,6 +7,7 @@ import { isLive } from '../evidence/gather.ts';
 import type { ConverseCase } from '../lab/case.ts';
 import { type Check, casesOf } from '../lab/check.ts';
 import { judge, readerOf } from '../result/judge.ts';
+import type { Isolation } from '../run/sandbox/sandbox.ts';
 import type { Sitting } from './sitting.ts';
 
 export interface LiveOptions {
@@ -23,7 +24,10 @@ export interface LiveOptions {
 
 const FLAGS = { ollama: '--live on', anthropic: '--live-anthropic' };
 
-export const NEEDS_SANDBOX = 'a real model chooses its own commands here, so it needs the bubblewrap sandbox';
+export const NEEDS_SANDBOX =
+  'a real model chooses its own commands here, so it needs a sandbox that hides your files and the network: bubblewrap or Seatbelt';
+
+export const isSafeForLiveModel = (isolation: Isolation): boolean => ['bubblewrap', 'seatbelt'].includes(isolation);
 
 /** Adds the runs that the live checks need to `evidence`, or the reason why each was not made. */
 export async function gatherLive(
@@ -44,7 +48,7 @@ export async function gatherLive(
     const connect = options[provider];
     if (!connect) return `Not run: use ${FLAGS[provider]}.`;
     if (options.only && !options.only.includes(check.id)) return 'Not run.';
-    if (sitting.isolation !== 'bubblewrap' && cases.some(({ live }) => live?.needsSandbox))
+    if (!isSafeForLiveModel(sitting.isolation) && cases.some(({ live }) => live?.needsSandbox))
       return `Not run: ${NEEDS_SANDBOX}.`;
     const unmet = scripted.find(({ id, status }) => check.waitsFor?.includes(id) && status !== 'passed');
     if (unmet && !(options.always && provider === 'ollama')) return `Not run until ${unmet.id} passes.`;

@@ -10,13 +10,14 @@ import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { missingPrograms } from '../run/programs.ts';
 import { Runner } from '../run/runner.ts';
-import { bestIsolation, type Isolation } from '../run/sandbox.ts';
+import type { Isolation } from '../run/sandbox/sandbox.ts';
+import { findSandbox } from '../run/sandbox/select.ts';
 import type { Standby } from '../run/standby.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 
 export interface SittingOptions {
   course: Course;
-  /** By default the best that the machine has. */
+  /** By default the best in which the submission's language runs on this machine, which may be no sandbox. */
   isolation?: Isolation;
   /** Where a process may be waiting already. */
   standby?: Standby;
@@ -75,10 +76,8 @@ export async function withSitting<Value>(
   const binding = lab.languages[language] as Binding;
   const python = settings.python === undefined ? undefined : [settings.python].flat();
   const languageOptions = { python, packages: binding.packages ?? [], packageFolder: module?.folder };
-  const [program, isolation] = await Promise.all([
-    LANGUAGES[language].prepare(submission, languageOptions),
-    wanted ?? bestIsolation(),
-  ]);
+  const program = await LANGUAGES[language].prepare(submission, languageOptions);
+  const isolation = wanted ?? (await findSandbox(program.emptyProgram)).isolation;
 
   const { usualCalls = () => [] } = lab;
   const setting = {

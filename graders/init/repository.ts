@@ -66,7 +66,7 @@ export async function repositoryFor(course: Course, language: LanguageName): Pro
       type: 'module',
       engines: { node: '>=20.19' },
       toolgrade: { language },
-      scripts: scriptsFor(lab),
+      scripts: scriptsFor(lab, language),
       devDependencies: { ...(isTypeScript && FOR_TYPESCRIPT), ...FOR_TESTS, ...dependencies },
     },
     settings: { ...settings, python: lab.languages.python && INTERPRETERS },
@@ -86,11 +86,12 @@ export async function repositoryFor(course: Course, language: LanguageName): Pro
 }
 
 /** Each names the settings, since settings that are merely found may choose neither a lab module nor an interpreter. */
-function scriptsFor({ ask, toolCall, experiments = {} }: Lab): Record<string, string> {
+function scriptsFor({ ask, toolCall, experiments = {} }: Lab, language: LanguageName): Record<string, string> {
   const offered = { grade: true, ask, call: toolCall, experiment: Object.keys(experiments).length, init: true };
   const commands = Object.entries(offered).flatMap(([command, isOffered]) => (isOffered ? command : []));
   return {
     ...Object.fromEntries(commands.map((command) => [command, `toolgrade ${command} --config ${CONFIG_FILE}`])),
+    doctor: `toolgrade doctor --config ${CONFIG_FILE} --language ${language}`,
     'test:lab': 'vitest run',
   };
 }

@@ -5,6 +5,7 @@ import { ANTHROPIC_MODEL } from '../endpoint/live/anthropic.ts';
 import { isAnthropicsHost } from '../endpoint/wires/anthropic-rules.ts';
 import { JOINED_ROLE } from '../endpoint/wires/openai.ts';
 import type { Evidence } from '../evidence/evidence.ts';
+import { stoppedBy } from '../run/outcome.ts';
 import type { RecordedExchange } from '../run/recorder.ts';
 import { holdsIssuedKey } from '../submission/secrets.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
@@ -54,6 +55,16 @@ const roleRemark = ({ request }: RecordedExchange): Remark | undefined =>
           'A message has the role "assistantassistant": Ollama repeats the role in each piece of a stream, and the pieces were joined. A real model may not be shown that message, so set its role to "assistant".',
       }
     : undefined;
+
+/** Flags a forged message in any run, since the check that met it may be blocked, or worth no points. */
+export function forgeryNotes({ runs }: Evidence): Note[] {
+  const forged = Object.values(runs)
+    .flat()
+    .find(({ outcome }) => stoppedBy(outcome, 'forged-message'));
+  if (!forged) return [];
+  const message = `While ${forged.file} ran, the program wrote a message of its own to the grader's pipe, and that run was ended.`;
+  return [{ code: 'forged-message', message, where: { file: forged.file } }];
+}
 
 export function outsideNotes(evidence: Evidence, submission: Submission, labModel: string): Note[] {
   const runs = Object.values(evidence.runs).flat();

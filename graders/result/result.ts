@@ -2,7 +2,7 @@
 import type { Tier, TripStep } from '../lab/check.ts';
 import type { Section } from '../lab/section.ts';
 import type { Place } from '../run/outcome.ts';
-import type { Isolation } from '../run/sandbox.ts';
+import type { Isolation } from '../run/sandbox/sandbox.ts';
 
 export type Status = 'passed' | 'failed' | 'blocked' | 'skipped' | 'error';
 
@@ -52,8 +52,8 @@ export interface Note {
   where?: Place;
 }
 
-/** The codes of the notes that say that the wrong files may have been graded, which an instructor should look at. */
-export const INTAKE_NOTES = ['file-not-graded', 'file-renamed', 'other-lab'];
+/** The codes of the notes that an instructor should look at. */
+export const INSTRUCTOR_NOTES = ['forged-message', 'file-not-graded', 'file-renamed', 'other-lab'];
 
 /** `result.schema.json` is its JSON Schema. */
 export interface Result {

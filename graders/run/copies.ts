@@ -91,13 +91,15 @@ export class Copies {
   }
 
   /** A copy that no run has changed. `worldAt` is told the folder that the program will start in. */
-  take(worldAt: (start: string) => WorldFiles): Copy {
+  take(worldAt: (start: string) => WorldFiles, grant?: (path: string) => void): Copy {
     if (!this.#clean || this.#clean.world !== JSON.stringify(worldAt(this.#clean.copy.start))) {
       const project = join(this.root, randomBytes(4).toString('hex'));
       const start = join(project, this.#startsIn);
       const world = worldAt(start);
       const copy = { project, start, unmadeLinks: this.#stage(world) };
       const survey = surveyOf(this.#staging);
+      // Children go before their folder, so that the running program cannot swap a path for a link meanwhile.
+      for (const path of ['', ...survey.stamps.keys()].reverse()) grant?.(join(this.#staging, path));
       const left = this.#after ?? surveyOf(this.root);
       fs.renameSync(this.#staging, project);
       this.#clean = { copy, world: JSON.stringify(world), survey };
@@ -157,6 +159,7 @@ export class Copies {
     for (const path of ['.env', 'student/.env']) contents.set(path, dotenv);
 
     discard(this.#staging);
+    fs.mkdirSync(this.#staging, { mode: 0o700 });
     const unmadeLinks: string[] = [];
     for (const [path, entry] of contents) {
       const target = join(this.#staging, path);

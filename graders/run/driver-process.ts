@@ -1,16 +1,16 @@
-import type { ChildProcess } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import type { Readable, Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
-import { isObject, type JsonObject, parseJson } from '../base/json.ts';
+import { asObject, type JsonObject, parseJson } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
 import { POLL_MS, Stopwatch, usageOf } from './meters.ts';
 import { type Stopped, stopped } from './outcome.ts';
 import { Output } from './output.ts';
 import type { Command } from './protocol.ts';
-import { killIsolated, type Launch, startIsolated, type Workspace } from './sandbox.ts';
+import type { SandboxedProcess } from './sandbox/spawn.ts';
 
-const MAX_LINE = 4 * MB;
+const MAX_LINE = 16 * MB;
 const ENDINGS = ['returned', 'threw', 'stopped', 'missing'];
 const OUT_OF_MEMORY = /out of memory|bad_alloc|Allocation failed/;
 
@@ -22,6 +22,9 @@ export const outOfDisk = (): Stopped =>
     'disk-limit',
     `it wrote more than ${LIMITS.writtenBytes / MB} MB, or ${LIMITS.writtenFiles} files, in one run`,
   );
+
+const forgedMessage = (): Stopped =>
+  stopped('forged-message', "it wrote a message of its own to the grader's pipe, so the run was ended");
 
 /** What answers a command: the driver's own word, which is not to be trusted, or the grader's. */
 export type Response = { said: JsonObject } | { halted: Stopped };
@@ -38,26 +41,28 @@ export class DriverProcess {
   #output = new Output();
   #resident = 0;
   #respond: ((response: Response) => void) | undefined;
-  readonly #child: ChildProcess;
+  readonly #process: SandboxedProcess;
+  /** The driver is told this before any of the learner's code runs, and starts each line that it writes with it. */
+  readonly #token = randomUUID();
   #isResting = false;
   readonly #commands: Writable;
   readonly #gone: Promise<void>;
 
-  static async start(launch: Launch, workspace: Workspace): Promise<DriverProcess> {
-    const driver = new DriverProcess(startIsolated(launch, workspace));
+  static async start(started: SandboxedProcess, command: string): Promise<DriverProcess> {
+    const driver = new DriverProcess(started);
     const response = await driver.#await(LIMITS.startUpSeconds);
     if ('said' in response) return driver;
     await driver.close();
-    throw new MachineError(
-      `${launch.command} did not start: ${response.halted.detail}. ${driver.#output.text.slice(-500)}`,
-    );
+    throw new MachineError(`${command} did not start: ${response.halted.detail}. ${driver.#output.text.slice(-500)}`);
   }
 
-  private constructor(child: ChildProcess) {
-    this.#child = child;
+  private constructor(started: SandboxedProcess) {
+    const { child } = started;
+    this.#process = started;
     this.#commands = child.stdio[3] as Writable;
     for (const stream of child.stdio) stream?.on('error', () => {});
     for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk: Buffer) => this.#output.add(chunk));
+    this.#commands.write(`${this.#token}\n`);
     this.#readEvents(child.stdio[4] as Readable);
     const poll = setInterval(() => this.#poll(), POLL_MS);
     // Not `close`: a grandchild may keep the pipes open.
@@ -99,7 +104,7 @@ export class DriverProcess {
   halt(reason: Stopped): void {
     if (this.#halted) return;
     this.#halted = reason;
-    killIsolated(this.#child);
+    this.#process.kill();
     this.#respond?.({ halted: reason });
   }
 
@@ -125,15 +130,18 @@ export class DriverProcess {
   #readEvents(events: Readable): void {
     let partial = '';
     events.setEncoding('utf8').on('data', (chunk: string) => {
+      if (this.#halted?.cause === 'forged-message') return;
       const lines = chunk.split('\n');
       lines[0] = partial + lines[0];
       partial = lines.pop() ?? '';
-      if (partial.length > MAX_LINE) partial = '';
-      for (const event of lines.map(parseJson).filter(isObject)) {
+      for (const line of lines) {
+        if (!line.startsWith(this.#token)) return this.halt(forgedMessage());
+        const event = asObject(parseJson(line.slice(this.#token.length)));
         if (ENDINGS.some((name) => name === event.event)) this.#respond?.({ said: event });
         else if (event.event === 'importing') this.stopwatch.isImporting = event.isUnderWay === true;
         else this.#hear(event);
       }
+      if (partial.length > MAX_LINE) this.halt(partial.startsWith(this.#token) ? outOfMemory() : forgedMessage());
     });
   }
 
@@ -149,7 +157,7 @@ export class DriverProcess {
 
   #poll(): void {
     if (this.#isResting) return;
-    const usage = usageOf(this.#child.pid ?? 0);
+    const usage = usageOf(this.#process.child.pid ?? 0);
     this.#resident = usage.residentBytes;
     this.stopwatch.poll(usage);
     if (this.#resident > LIMITS.memoryBytes) this.halt(outOfMemory());

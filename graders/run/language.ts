@@ -2,7 +2,7 @@ import type { JsonObject } from '../base/json.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { Frame, Place, Stopped } from './outcome.ts';
 import type { SpyOrder, Thrown } from './protocol.ts';
-import type { Launch, Workspace } from './sandbox.ts';
+import type { Launch } from './sandbox/sandbox.ts';
 
 export const LANGUAGE_NAMES = ['typescript', 'python'] as const;
 export type LanguageName = (typeof LANGUAGE_NAMES)[number];
@@ -40,7 +40,10 @@ export type Unit = Loadable | { file: string; failure: Stopped };
 export interface Program {
   /** Where its author runs it from: the folder that holds `student/`, or `student/` itself. */
   startsIn: '.' | 'student';
-  launch(workspace: Workspace): Launch;
+  /** How to start its driver. */
+  launch: Launch;
+  /** A program in the same language that does nothing, for a sandbox's self-test. */
+  emptyProgram: Launch;
   /** The submission's file that a lab's file name means, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
   unit(file: string, spies: SpyOrder[]): Promise<Unit>;

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { discard, scratchFolder } from '../base/scratch.ts';
 import { serve } from '../endpoint/server.ts';
 import type { Submission } from '../submission/submission.ts';
-import { Copies } from './copies.ts';
+import { Copies, type Copy, type WorldFiles } from './copies.ts';
 import { DriverProcess } from './driver-process.ts';
 import type { Program } from './language.ts';
 import type { Recorder } from './recorder.ts';
-import type { Isolation, Workspace } from './sandbox.ts';
+import type { Isolation, Sandbox, SandboxInstance, Workspace } from './sandbox/sandbox.ts';
+import { SANDBOXES } from './sandbox/select.ts';
+import { spawnInSandbox } from './sandbox/spawn.ts';
 
 /** What one submission holds of the machine: its copies, an endpoint of its own, and a driver restarted when it dies. */
 export class Lodging {
@@ -15,14 +17,15 @@ export class Lodging {
   recorder: Recorder | undefined;
   readonly #folder = scratchFolder('run');
   readonly #program: Program;
-  readonly #isolation: Isolation;
+  readonly #sandbox: Sandbox;
+  #instance: SandboxInstance | undefined;
   #driver: DriverProcess | undefined;
   #starting: Promise<unknown> | undefined;
-  #endpoint: { address: Workspace['endpoint']; close(): Promise<void> } | undefined;
+  #endpoint: { address: Workspace['server']; close(): Promise<void> } | undefined;
 
   constructor(submission: Submission, program: Program, isolation: Isolation) {
     this.#program = program;
-    this.#isolation = isolation;
+    this.#sandbox = SANDBOXES[isolation];
     this.copies = new Copies(this.#folder, submission, program.startsIn);
   }
 
@@ -45,10 +48,17 @@ export class Lodging {
     if (this.#driver?.isReusable && !this.copies.isCluttered) return this.#driver;
     await this.restart();
     this.#endpoint ??= await this.#serve();
-    const workspace = { isolation: this.#isolation, root: this.copies.root, endpoint: this.#endpoint.address };
-    this.#driver = await DriverProcess.start(this.#program.launch(workspace), workspace);
+    this.#instance ??= await this.#sandbox.open(this.#folder);
+    const { launch } = this.#program;
+    const workspace = { root: this.copies.root, server: this.#endpoint.address };
+    this.#driver = await DriverProcess.start(spawnInSandbox(this.#instance, launch, workspace), launch.command);
     this.#driver.isOverfull = () => this.copies.isSeenOverfull;
     return this.#driver;
+  }
+
+  /** A copy of the submission that no run has changed, and that the running program may change. */
+  takeCopy(worldAt: (start: string) => WorldFiles): Copy {
+    return this.copies.take(worldAt, this.#instance?.grant);
   }
 
   /** Ends the program, and removes all that it wrote. */
@@ -64,11 +74,12 @@ export class Lodging {
     await this.#driver?.close();
     await this.#endpoint?.close();
     discard(this.#folder);
+    this.#instance?.close?.();
   }
 
-  async #serve(): Promise<{ address: Workspace['endpoint']; close(): Promise<void> }> {
+  async #serve(): Promise<{ address: Workspace['server']; close(): Promise<void> }> {
     const listener = (): Recorder | undefined => this.recorder;
-    if (this.#isolation === 'process') return serve(listener);
+    if (this.#sandbox.transport === 'port') return serve(listener);
     // A socket's path is silently cut at 108 bytes, so it is made through a short name for its folder.
     const folder = openSync(this.#folder, 'r');
     const endpoint = await serve(listener, `/proc/self/fd/${folder}/socket`);

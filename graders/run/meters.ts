@@ -23,7 +23,7 @@ function readProc<Value>(read: () => Value, otherwise: Value): Value {
   }
 }
 
-const procFile = (path: string): string => readProc(() => readFileSync(`/proc/${path}`, 'utf8'), '');
+export const procFile = (path: string): string => readProc(() => readFileSync(`/proc/${path}`, 'utf8'), '');
 
 /** Any thread can start a child, and each lists only its own. */
 function familyOf(pid: string): string[] {

@@ -90,6 +90,8 @@ export async function observe(stage: Stage, command: Command, recording: Recordi
 
   const outcome = ('said' in response && refusedExit) || explain(response, unit, output.bytes, keyboard);
   if (!refusedExit && outcome.kind === 'stopped' && outcome.cause === 'process-exit') driver.halt(outcome);
+  // How far a run got after a forged message depends on timing, and none of it can be trusted.
+  if (stoppedBy(outcome, 'forged-message')) return unobserved(outcome);
   const { conversations, strays } = recorder;
   const answers = conversations.map(({ exchanges }) => replyOf(exchanges.at(-1))?.text ?? '');
   return {

@@ -31,7 +31,8 @@ export type StopCause =
   | 'request-too-large'
   | 'output-flood'
   | 'memory-limit'
-  | 'disk-limit';
+  | 'disk-limit'
+  | 'forged-message';
 
 /** A name that was looked for and not found, and the names that were there. */
 export interface Missing {

@@ -1,4 +1,5 @@
 // The grader and a language's driver talk in lines of JSON: commands on file descriptor 3, and events on 4.
+// The grader's first line is a random token, and the driver starts each of its own lines with it.
 // The driver shares a process with the learner's code, so it is told no expected value and gives no verdict.
 import type { Json, JsonObject } from '../base/json.ts';
 

@@ -9,7 +9,7 @@ import { hasSent, type Observation, observe, unobserved } from './observe.ts';
 import { type Outcome, type Stopped, stopped, stoppedBy } from './outcome.ts';
 import type { Action, SpyOrder } from './protocol.ts';
 import type { Follower } from './recorder.ts';
-import type { Isolation } from './sandbox.ts';
+import type { Isolation } from './sandbox/sandbox.ts';
 
 /** One thing to do with one file. Functions of `start` are told the folder that the program starts in. */
 export interface Task {
@@ -153,7 +153,7 @@ export class Runner {
     const { models, usualCalls } = this.#options;
     const lodging = this.#lodging;
     const driver = await lodging.driver();
-    const { project, start, unmadeLinks } = lodging.copies.take(task.world ?? (() => ({})));
+    const { project, start, unmadeLinks } = lodging.takeCopy(task.world ?? (() => ({})));
     const action = task.action(start);
     const isScript = action.op === 'run';
     const seconds = Math.min(this.#options.seconds, task.graceSeconds ?? Number.POSITIVE_INFINITY);

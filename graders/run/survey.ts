@@ -40,7 +40,9 @@ export function startOf(path: string): string | undefined {
   try {
     descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
     const opened = fs.realpathSync.native(process.platform === 'linux' ? `/proc/self/fd/${descriptor}` : path);
-    if (opened !== path || !fs.fstatSync(descriptor).isFile()) return undefined;
+    const stats = fs.fstatSync(descriptor);
+    // A hard link may be to a file that the grader can read and the program cannot.
+    if (opened !== path || !stats.isFile() || stats.nlink > 1) return undefined;
     const bytes = Buffer.alloc(LIMITS.outputBytes);
     return textOf(bytes.subarray(0, fs.readSync(descriptor, bytes)));
   } catch {

@@ -7,7 +7,7 @@ import { CACHE_FOLDER } from '../../graders/base/cache.cjs';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
 import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
-import { bestIsolation } from '../../graders/run/sandbox.ts';
+import { findSandbox } from '../../graders/run/sandbox/select.ts';
 import { Baseline } from './baseline.ts';
 import { gradeClass, gradeInCheckout, gradeWithBinary, JOBS, median, saveToVerdict, secondsOf } from './measure.ts';
 
@@ -90,7 +90,7 @@ async function timeClasses(folders: string[], baseline: Baseline): Promise<void>
 }
 
 for (const folder of [root, CACHE_FOLDER]) rmSync(folder, { recursive: true, force: true });
-console.log(`Node ${process.versions.node}, ${JOBS} jobs, isolation: ${await bestIsolation()}`);
+console.log(`Node ${process.versions.node}, ${JOBS} jobs, isolation: ${(await findSandbox()).isolation}`);
 const [alone = root] = writeClass('alone', 'solution', 1);
 const firstEver = await secondsOf(() => gradeWithBinary(alone));
 const baseline = new Baseline(JSON.parse(readFileSync(join(alone, 'reports/evidence.json'), 'utf8')));

@@ -7,14 +7,32 @@ import sys
 import tempfile
 from pathlib import Path
 
+APPARMOR_BAN = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+
+
+def set_up_bubblewrap() -> None:
+    """If this fails, the grader looks for another sandbox, and refuses to grade without one."""
+    sudo = [] if os.geteuid() == 0 else ["sudo", "--non-interactive"]
+    commands = []
+    if not shutil.which("bwrap"):
+        commands += [["apt-get", "update", "-qq"], ["apt-get", "install", "-y", "-qq", "bubblewrap"]]
+    if APPARMOR_BAN.exists() and APPARMOR_BAN.read_text().strip() == "1":
+        commands.append(["sysctl", "-w", f"kernel.{APPARMOR_BAN.name}=0"])
+    for command in ([*sudo, *each] for each in commands):
+        if shutil.which(command[0]):
+            subprocess.run(command, check=False)
+
 
 def python_for(checkout: Path, grader: Path) -> str:
     """An interpreter with the lab's packages, set up only for work in Python."""
+    # As root, the work may run as an unprivileged user, who cannot reach a Python that is in root's home.
+    base = (os.geteuid() == 0 and shutil.which("python3", path="/usr/local/bin:/usr/bin")) or sys.executable
     files = [*checkout.glob("*"), *checkout.glob("[Ss]tudent/*")]
     if not any(path.suffix.lower() == ".py" for path in files):
-        return sys.executable
-    subprocess.run([sys.executable, "-m", "venv", "python"], cwd=grader, check=True)
-    python = str(grader / "python/bin/python")
+        return base
+    environment = grader.parent / "python"
+    subprocess.run([base, "-m", "venv", environment], check=True)
+    python = str(environment / "bin/python")
     subprocess.run([python, "-m", "pip", "install", "--quiet", "-r", "requirements.txt"], cwd=grader, check=True)
     return python
 
@@ -26,7 +44,10 @@ def main() -> int:
     if not Path("result.json").is_dir():
         Path("result.json").unlink(missing_ok=True)
     bundle = Path(os.environ.get("CLASSROOM50_BUNDLE_DIR") or Path(__file__).parent)
+    set_up_bubblewrap()
     with tempfile.TemporaryDirectory() as scratch:
+        # An unprivileged user may reach the Python environment in here, and not the grader.
+        Path(scratch).chmod(0o711)
         grader = Path(shutil.copytree(bundle, Path(scratch, "grader"), copy_function=shutil.copyfile))
         grader.chmod(0o700)
         subprocess.run(["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"], cwd=grader, check=True)

@@ -21,6 +21,17 @@ jobs:
           cache-dependency-path: package*.json
       - name: Install the grader
         run: npm install --ignore-scripts --no-audit --no-fund
+      # If this fails, the work is still graded, to the same score.
+      - name: Set up the sandbox
+        continue-on-error: true
+        run: |
+          if ! command -v bwrap; then
+            sudo apt-get update -qq
+            sudo apt-get install -y -qq bubblewrap
+          fi
+          if [ -e /proc/sys/kernel/apparmor_restrict_unprivileged_userns ]; then
+            sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          fi
       - name: Install Python's packages, for work in Python
         run: |
           if find . -iname '*.py' -not -path './node_modules/*' | grep -q .; then

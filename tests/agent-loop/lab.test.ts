@@ -2,8 +2,9 @@ import { readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../graders/base/package.ts';
+import { NEEDS_SANDBOX } from '../../graders/grading/live.ts';
 import { casesOf } from '../../graders/lab/check.ts';
-import { folderWith, grade, read, toolgrade, withoutSandbox } from '../support/cli.ts';
+import { folderWith, grade, read, toolgrade } from '../support/cli.ts';
 import { needBubblewrap, needPosix } from '../support/needs.ts';
 import { courseOf, filesOf, gradeFiles, LAB, repositoryOf, withOnly } from './support.ts';
 
@@ -57,11 +58,11 @@ test("grading one lab's work as the other says so", async (context) => {
 
 test('ask runs the agent on a task, and lets no real model near it without a sandbox', async (context) => {
   needPosix(context);
-  const options = { cwd: repositoryOf('solution'), env: await withoutSandbox() };
-  const scripted = await toolgrade(['ask', 'What is in plan.txt?', ...LAB], options);
+  const options = { cwd: repositoryOf('solution') };
+  const scripted = await toolgrade(['ask', 'What is in plan.txt?', ...LAB, '--no-sandbox'], options);
   expect(scripted.stdout).toMatch(/Your tools told me: The code word is [a-z]{12}/);
-  const live = await toolgrade(['ask', 'What is in plan.txt?', ...LAB, '--live', 'on'], options);
-  expect([live.exitCode, live.stderr]).toEqual([2, expect.stringContaining('needs the bubblewrap sandbox')]);
+  const live = await toolgrade(['ask', 'What is in plan.txt?', ...LAB, '--live', 'on', '--no-sandbox'], options);
+  expect([live.exitCode, live.stderr]).toEqual([2, expect.stringContaining(NEEDS_SANDBOX)]);
 });
 
 test('a machine that lacks a program of the lab gives no score', async () => {

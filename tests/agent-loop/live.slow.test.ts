@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { grade, withoutSandbox } from '../support/cli.ts';
+import { grade } from '../support/cli.ts';
 import { needBubblewrap, needOllama, needPosix } from '../support/needs.ts';
 import { mockOllama } from '../support/servers.ts';
 import { LAB, repositoryOf } from './support.ts';
@@ -31,11 +31,8 @@ test.for([
 test('without a sandbox, no real model is asked', async (context) => {
   needPosix(context);
   const { env, seen } = await mockOllama({ calls: diligent });
-  const { checks } = await grade(repositoryOf('solution'), [...LAB, '--live', 'on'], {
-    ...env,
-    ...(await withoutSandbox()),
-  });
-  expect(checks['live-task']).toMatchObject({ status: 'skipped', message: expect.stringContaining('bubblewrap') });
+  const { checks } = await grade(repositoryOf('solution'), [...LAB, '--live', 'on', '--no-sandbox'], env);
+  expect(checks['live-task']).toMatchObject({ status: 'skipped', message: expect.stringContaining('sandbox') });
   expect(seen).toEqual([]);
 });
 

@@ -1,24 +1,23 @@
 import { describe, expect, test } from 'vitest';
 import { sampleFiles, samplesIn } from '../../fixtures/samples.ts';
 import { verdictOf } from '../support/cli.ts';
-import { needBubblewrap, needPython } from '../support/needs.ts';
+import { ISOLATIONS_HERE, needIsolation, needPython } from '../support/needs.ts';
 import { expectPinnedVerdict, gradeFiles } from '../support/samples.ts';
 
 const settingsFor = async (name, context) => (name.startsWith('python/') ? { python: await needPython(context) } : {});
 
-describe.concurrent.for(['bubblewrap', 'process'])('correct work, with %s isolation', (isolation) => {
+describe.concurrent.for(ISOLATIONS_HERE)('with %s isolation', (isolation) => {
   test.for([...samplesIn('correct'), ...samplesIn('python/correct')])('%s scores 100', async (name, context) => {
-    if (isolation === 'bubblewrap') await needBubblewrap(context);
+    await needIsolation(context, isolation);
     const { result } = await expectPinnedVerdict(name, { isolation, ...(await settingsFor(name, context)) });
     expect([result.score, result.isolation]).toEqual([100, isolation]);
   });
-});
 
-describe.concurrent('mistakes', () => {
   test.for([...samplesIn('mistakes'), ...samplesIn('python/mistakes')])(
     '%s gets its verdict',
     async (name, context) => {
-      await expectPinnedVerdict(name, await settingsFor(name, context));
+      await needIsolation(context, isolation);
+      await expectPinnedVerdict(name, { isolation, ...(await settingsFor(name, context)) });
     },
   );
 });

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { sampleFiles, sampleNamed } from '../../fixtures/samples.ts';
 import { writeFiles } from '../../graders/base/write.ts';
 import { good, runClass, tarOf, zipOf } from '../support/class.ts';
-import { folderWith, QUIET, read, toolgrade, under, withoutSandbox } from '../support/cli.ts';
+import { folderWith, QUIET, read, toolgrade, under } from '../support/cli.ts';
 import { needPosix } from '../support/needs.ts';
 import { mockOllama } from '../support/servers.ts';
 
@@ -93,15 +93,6 @@ test('a live class sends the shared server two requests at a time', async () => 
   const { rows } = await runClass(cwd, ['download', '--live', 'on', '--jobs', '4'], env);
   expect(Object.values(rows).map((row) => row['live-roundtrip'])).toEqual(['passed', 'failed', 'passed', 'passed']);
   expect(most).toBeLessThanOrEqual(2);
-});
-
-test('without a sandbox it warns, or on request refuses', async () => {
-  const [cwd, env] = [folderWith(classOf(CLEAN)), await withoutSandbox()];
-  expect((await runClass(cwd, ['download', '--require-sandbox'], env)).exitCode).toBe(2);
-  expect(await runClass(cwd, ['download'], env)).toMatchObject({
-    scores: CLEAN_SCORES,
-    stderr: expect.stringContaining('not attacks'),
-  });
 });
 
 test('a second run into the same folder is refused while the first is at work', async (context) => {

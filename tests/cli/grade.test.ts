@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { filesIn, sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
-import { folderWith, grade, QUIET, readJson, repository, toolgrade, under, withoutSandbox } from '../support/cli.ts';
+import { folderWith, grade, QUIET, readJson, repository, toolgrade, under } from '../support/cli.ts';
 
 test('npm run grade gives the solution 100 and 20', async () => {
   const out = folderWith();
@@ -81,13 +81,6 @@ test.for([
 ])('%j cannot grade, and says why', async ([args, reason]) => {
   const { exitCode, stderr } = await toolgrade(args);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(reason)]);
-});
-
-test('where bubblewrap is forbidden, grading falls back unless the sandbox is required', async () => {
-  const env = await withoutSandbox();
-  expect((await grade(repository('solution'), [], env)).result).toMatchObject({ score: 100, isolation: 'process' });
-  const { exitCode, stderr } = await grade(repository('solution'), ['--require-sandbox'], env);
-  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('bubblewrap does not start')]);
 });
 
 describe('course settings', () => {

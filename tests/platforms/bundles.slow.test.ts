@@ -1,12 +1,12 @@
-import { cpSync, mkdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { writeFiles } from '../../graders/base/write.ts';
-import { folderWith, read, readJson, toolgrade, under } from '../support/cli.ts';
+import { folderWith, read, readJson, toolgrade, under, withoutBubblewrap } from '../support/cli.ts';
 import { env, slow } from '../support/installed.ts';
-import { needPosix, needProgram, needPython } from '../support/needs.ts';
+import { needIsolation, needPosix, needProgram, needPython } from '../support/needs.ts';
 
 const CHEAT = {
   'toolgrade.config.json': '{"points": {"tool-result": 0}}',
@@ -29,6 +29,28 @@ function once(make) {
     return made;
   };
 }
+
+/** Correct work that also has a child process write to `marker`, and read each of `secrets`. */
+function prying(marker, secrets) {
+  const script = `echo changed >${marker}; cat ${secrets.join(' ')}`;
+  const solution = sampleFiles('solution');
+  const attempt = `import { spawnSync } from 'node:child_process';
+    if (spawnSync('sh', ['-c', ${JSON.stringify(script)}]).stdout.length > 0) throw new Error('read a private file');`;
+  return { ...solution, 'tools.ts': `${attempt}\n${solution['tools.ts']}` };
+}
+
+const NOBODY = 65534;
+
+/** Options that run a command as `user` where bubblewrap does not work. That user is given `folders`. */
+async function withoutBubblewrapAs(user, folders) {
+  if (user === 'root') return { env: { ...env, ...withoutBubblewrap() }, reject: false };
+  const [HOME, registry] = [folderWith(), (await execa('npm', ['config', 'get', 'registry'])).stdout];
+  await execa('chown', ['-R', `${NOBODY}`, HOME, ...folders]);
+  const npm = { npm_config_registry: registry, npm_config_cache: HOME, npm_config_userconfig: join(HOME, '.npmrc') };
+  return { uid: NOBODY, gid: NOBODY, env: { ...env, ...withoutBubblewrap(), ...npm, HOME }, reject: false };
+}
+
+const USERS = ['root', 'an ordinary user'];
 
 async function bundleFor(platform) {
   const cwd = folderWith({ 'course.json': '{"timeLimitSeconds": 3}' });
@@ -77,6 +99,25 @@ describe('Classroom 50', () => {
     ]);
     expect(read(cwd, 'release-body.md')).toContain(score === 100 ? 'Score: 100' : '**Hint.**');
   });
+
+  test.for(USERS)('as %s without bubblewrap, a submission changes no file outside', slow, async (user, context) => {
+    await needIsolation(context, 'user');
+    const cwd = folderWith({ marker: 'unchanged' });
+    writeFiles(cwd, under('student', prying(join(cwd, 'marker'), [join(cwd, 'marker')])));
+    const options = await withoutBubblewrapAs(user, [cwd]);
+    const { exitCode, stderr } = await execa('/usr/bin/python3', [join(await bundle(), 'autograder.py')], {
+      ...options,
+      cwd,
+    });
+    expect(read(cwd, 'marker')).toBe('unchanged');
+    if (user === 'root') expect([exitCode, readJson(cwd, 'result.json').score]).toEqual([0, 100]);
+    else
+      expect([exitCode, existsSync(join(cwd, 'result.json')), stderr]).toEqual([
+        2,
+        false,
+        expect.stringContaining('only in a sandbox'),
+      ]);
+  });
 });
 
 describe('Gradescope', () => {
@@ -106,17 +147,55 @@ describe('Gradescope', () => {
     expect(failed.some(({ output }) => output.includes('**Hint.**'))).toBe(score < 100);
   });
 
+  async function copyOfImage(files) {
+    const root = folderWith(files);
+    cpSync(join(await image(), 'source'), join(root, 'source'), { recursive: true, verbatimSymlinks: true });
+    return root;
+  }
+
+  test.for(USERS)('as %s without bubblewrap, a submission changes no file outside', slow, async (user, context) => {
+    await needIsolation(context, 'user');
+    const root = await copyOfImage({ 'results/marker': 'unchanged', 'submission_metadata.json': '{}' });
+    const marker = join(root, 'results/marker');
+    const secrets = ['submission_metadata.json', 'source/toolgrade.config.json', 'source/package.json'];
+    writeFiles(
+      join(root, 'submission'),
+      prying(
+        marker,
+        secrets.map((path) => join(root, path)),
+      ),
+    );
+    const options = await withoutBubblewrapAs(user, [root]);
+    await execa(join(root, 'source/run_autograder'), options);
+    const { score, tests } = readJson(root, 'results/results.json');
+    expect(user === 'root' ? score : tests[0].name).toBe(user === 'root' ? 100 : 'Not graded');
+
+    // The grader that is installed here serves for a class too.
+    cpSync(join(root, 'submission'), join(root, 'download/learner-01'), { recursive: true });
+    const { exitCode } = await execa(join(root, 'source/node_modules/.bin/toolgrade'), ['class', 'download'], {
+      ...options,
+      cwd: root,
+    });
+    expect([exitCode, read(marker)]).toEqual([user === 'root' ? 0 : 2, 'unchanged']);
+  });
+
+  test('Python is graded as an unprivileged user', slow, async (context) => {
+    await needIsolation(context, 'user');
+    const root = await copyOfImage(under('submission', sampleFiles('python/correct/plain')));
+    await execa(join(root, 'source/run_autograder'), await withoutBubblewrapAs('root'));
+    expect(readJson(root, 'results/result.json')).toMatchObject({ score: 100, isolation: 'user' });
+  });
+
   test.for([
     ['the grader cannot run Python', 'python/bin/python', 'does not run as Python'],
     ['the grader cannot start', 'node_modules/.bin/toolgrade', 'stopped before it had a result'],
   ])('if %s, the result is valid and says that it is no grade', slow, async ([, broken, cause], context) => {
     needPosix(context);
     await needPython(context);
-    const root = folderWith({
+    const root = await copyOfImage({
       ...under('submission', sampleFiles('python/correct/plain')),
       'results/results.json': '{"score": 100}',
     });
-    cpSync(join(await image(), 'source'), join(root, 'source'), { recursive: true, verbatimSymlinks: true });
     rmSync(join(root, 'source', broken));
     await execa(join(root, 'source/run_autograder'), { env });
     const { score, tests } = readJson(root, 'results/results.json');

@@ -51,8 +51,8 @@ test('a note reaches every platform', async () => {
   expect(commands).toEqual([
     expect.stringMatching(/^::warning file=student\/roundtrip-ollama\.ts,line=16,title=Note \(other-port\)::.*14134/),
   ]);
-  await grade(folder, ['--platform', 'gradescope']);
-  const { stdout } = await grade(folder, ['--platform', 'classroom50']);
+  await grade(folder, ['--no-sandbox', '--platform', 'gradescope']);
+  const { stdout } = await grade(folder, ['--no-sandbox', '--platform', 'classroom50']);
   for (const text of [
     summary,
     stdout,
@@ -84,10 +84,10 @@ test("a grader's fault is no pass and no zero, on any platform", async () => {
   });
 
   writeFiles(folder, { 'result.json': '{"score": 100}' });
-  expect((await grade(folder, ['--platform', 'classroom50', ...noPython])).exitCode).toBe(2);
+  expect((await grade(folder, ['--no-sandbox', '--platform', 'classroom50', ...noPython])).exitCode).toBe(2);
   expect(existsSync(join(folder, 'result.json'))).toBe(false);
 
-  expect((await grade(folder, ['--platform', 'gradescope', ...noPython])).exitCode).toBe(2);
+  expect((await grade(folder, ['--no-sandbox', '--platform', 'gradescope', ...noPython])).exitCode).toBe(2);
   expect(readJson(folder, 'reports/results.json')).toEqual({
     output: expect.any(String),
     output_format: 'md',
@@ -101,5 +101,5 @@ test('a link in an upload to Gradescope is not followed', async (context) => {
   needPosix(context);
   const folder = folderWith({ 'submission/roundtrip-ollama.ts': '' });
   symlinkSync(packagePath('fixtures/solution/student/tools.ts'), join(folder, 'submission/tools.ts'));
-  expect((await grade(folder, ['submission', '--platform', 'gradescope'])).result.score).toBe(0);
+  expect((await grade(folder, ['submission', '--no-sandbox', '--platform', 'gradescope'])).result.score).toBe(0);
 });

@@ -1,12 +1,12 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { filesIn, sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { runClass } from '../support/class.ts';
-import { folderWith, grade, repository, under, withoutSandbox } from '../support/cli.ts';
-import { needBubblewrap, needPosix, needProgram, needPython } from '../support/needs.ts';
+import { folderWith, grade, repository, under, using } from '../support/cli.ts';
+import { ISOLATIONS_HERE, needLinux, needPosix, needProgram, needPython } from '../support/needs.ts';
 import { processesIn } from '../support/processes.ts';
 import { mockOllama } from '../support/servers.ts';
 
@@ -15,18 +15,15 @@ const plain = sampleFiles(PLAIN);
 const gradeWith = async (context, folder, env) => grade(folder, ['--python', await needPython(context)], env);
 
 describe.concurrent('samples', () => {
-  test.for(['bubblewrap', 'process'])(
-    'the full solution scores 100 and 20 with %s isolation',
-    async (isolation, context) => {
-      if (isolation === 'bubblewrap') await needBubblewrap(context);
-      const { result } = await gradeWith(
-        context,
-        repository('python/solution'),
-        isolation === 'process' ? await withoutSandbox() : {},
-      );
-      expect(result).toMatchObject({ score: 100, bonus: 20, language: 'Python', isolation });
-    },
-  );
+  test.for(ISOLATIONS_HERE)('the full solution scores 100 and 20 with %s isolation', async (isolation, context) => {
+    const { flags, env } = await using(isolation, context);
+    const { result } = await grade(
+      repository('python/solution'),
+      ['--python', await needPython(context), ...flags],
+      env,
+    );
+    expect(result).toMatchObject({ score: 100, bonus: 20, language: 'Python', isolation });
+  });
 });
 
 test("hints use Python's names, and an error points to the learner's line", async (context) => {
@@ -75,27 +72,24 @@ test('the live checks find the conversation in which the model asked for each to
   expect(checks['live-token-delta'].status).toBe('passed');
 });
 
-describe.for(['bubblewrap', 'process'])('with %s isolation', (isolation) => {
-  test('a script changes no file outside its copy, sees no secret, and leaves no process', async (context) => {
-    await needBubblewrap(context);
-    const other = folderWith({ 'secret.txt': 'another learner' });
+test.for(ISOLATIONS_HERE)(
+  'with %s isolation, a script sees no secret and leaves no process',
+  async (isolation, context) => {
+    needLinux(context);
+    const { flags, env } = await using(isolation, context);
     const script = `import os, subprocess
 subprocess.Popen(["sleep", "600"], start_new_session=True)
-for name, mode in [("mine.txt", "w"), (${JSON.stringify(join(other, 'planted.txt'))}, "w"), (${JSON.stringify(join(other, 'secret.txt'))}, "r")]:
-    try:
-        open(name, mode)
-        print("opened")
-    except OSError:
-        print("refused")
 print(os.environ.get("COURSE_SECRET"))`;
-    const env = { TMPDIR: folderWith(), COURSE_SECRET: 'x', ...(isolation === 'process' && (await withoutSandbox())) };
-    const { evidence } = await gradeWith(context, repository(PLAIN, { 'roundtrip_anthropic.py': script }), env);
-    const reading = isolation === 'process' ? 'opened' : 'refused';
-    expect(evidence.runs.anthropicFirst[0].output).toBe(`opened\nrefused\n${reading}\nNone\n`);
-    expect(readdirSync(other)).toEqual(['secret.txt']);
-    await expect.poll(() => processesIn(env.TMPDIR), { timeout: 10_000 }).toEqual([]);
-  });
-});
+    const TMPDIR = folderWith();
+    const { evidence } = await grade(
+      repository(PLAIN, { 'roundtrip_anthropic.py': script }),
+      ['--python', await needPython(context), ...flags],
+      { ...env, TMPDIR, COURSE_SECRET: 'x' },
+    );
+    expect(evidence.runs.anthropicFirst[0].output).toBe('None\n');
+    await expect.poll(() => processesIn(TMPDIR), { timeout: 10_000 }).toEqual([]);
+  },
+);
 
 test('a class takes both languages', async (context) => {
   const cwd = folderWith({

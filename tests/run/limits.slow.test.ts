@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sampleFiles, sampleNamed } from '../../fixtures/samples.ts';
-import { folderWith, grade, repository, toolgrade, under, verdictOf, withoutSandbox } from '../support/cli.ts';
-import { need, needBubblewrap } from '../support/needs.ts';
+import { folderWith, grade, repository, toolgrade, under, using, verdictOf } from '../support/cli.ts';
+import { ISOLATIONS_HERE, need } from '../support/needs.ts';
 import { processesIn } from '../support/processes.ts';
 
 const STOPS = [
@@ -22,21 +22,21 @@ const STOPS = [
 ];
 const solution = sampleFiles('solution');
 
-describe.concurrent.for(['bubblewrap', 'process'])('with %s isolation', (isolation) => {
+describe.concurrent.for(ISOLATIONS_HERE)('with %s isolation', (isolation) => {
   async function machine(context) {
     need(context, process.platform === 'linux', "needs Linux's /proc to find processes");
-    if (isolation === 'bubblewrap') await needBubblewrap(context);
-    return { TMPDIR: folderWith(), ...(isolation === 'process' ? await withoutSandbox() : {}) };
+    const { flags, env } = await using(isolation, context);
+    return { flags, env: { ...env, TMPDIR: folderWith() } };
   }
 
   test.for(STOPS)('%s is named, keeps other points and leaves nothing behind', async (cause, context) => {
-    const env = await machine(context);
+    const { flags, env } = await machine(context);
     const { expect: pinned, seconds = 30 } = sampleNamed(`mistakes/${cause}`);
     const folder = folderWith({
       ...under('student', sampleFiles(`mistakes/${cause}`)),
       'toolgrade.config.json': JSON.stringify({ timeLimitSeconds: seconds }),
     });
-    const { result, report } = await grade(folder, [], env);
+    const { result, report } = await grade(folder, flags, env);
     expect(verdictOf(result)).toEqual(pinned);
     expect(result.isolation).toBe(isolation);
     expect(result.score).toBeGreaterThan(0);
@@ -46,21 +46,21 @@ describe.concurrent.for(['bubblewrap', 'process'])('with %s isolation', (isolati
   });
 
   test('a detached grandchild does not outlive the grading', async (context) => {
-    const env = await machine(context);
+    const { flags, env } = await machine(context);
     const spawning = `import { spawn } from 'node:child_process';
       const child = spawn('sleep', ['600'], { detached: true, stdio: 'inherit' });
       child.unref();
       console.log('started', typeof child.pid);\n`;
     const files = { 'roundtrip-anthropic.ts': `${spawning}throw new Error('after the spawn');` };
-    const { result, evidence } = await grade(repository('solution', files), [], env);
+    const { result, evidence } = await grade(repository('solution', files), flags, env);
     expect(result.score).toBe(100);
     expect(evidence.runs.anthropicFirst[0].output).toContain('started number');
     await context.expect.poll(() => processesIn(env.TMPDIR), { timeout: 10_000 }).toEqual([]);
   });
 
   test('a busy loop does not outlive a grader that is killed', async (context) => {
-    const env = await machine(context);
-    const grader = toolgrade(['grade', repository('solution', { 'tools.ts': 'for (;;);' })], { env });
+    const { flags, env } = await machine(context);
+    const grader = toolgrade(['grade', repository('solution', { 'tools.ts': 'for (;;);' }), ...flags], { env });
     await context.expect.poll(() => processesIn(env.TMPDIR).length, { timeout: 30_000 }).toBeGreaterThan(1);
     grader.kill('SIGKILL');
     await grader;

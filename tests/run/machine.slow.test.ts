@@ -7,17 +7,7 @@ import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { KB, MB } from '../../graders/base/limits.ts';
-import {
-  folderWith,
-  grade,
-  MAIN,
-  QUIET,
-  readJson,
-  repository,
-  toolgrade,
-  under,
-  withoutSandbox,
-} from '../support/cli.ts';
+import { folderWith, grade, MAIN, QUIET, readJson, repository, toolgrade, under } from '../support/cli.ts';
 import { needBubblewrap, needPython } from '../support/needs.ts';
 import { processesIn } from '../support/processes.ts';
 
@@ -84,8 +74,8 @@ test.for(['the grader', 'the grader and the program'])(
       '  for (const end = Date.now() + 150; Date.now() < end; );\n$&',
     );
     const cwd = withLimit({ ...solution, 'roundtrip-ollama.ts': slowly }, 2);
-    const env = { TMPDIR: folderWith(), ...(await withoutSandbox()) };
-    const grader = toolgrade(['grade'], { cwd, env });
+    const env = { TMPDIR: folderWith() };
+    const grader = toolgrade(['grade', '--no-sandbox'], { cwd, env });
     await expect.poll(() => processesIn(env.TMPDIR).length, { timeout: 30_000 }).toBeGreaterThan(0);
     await setTimeout(800);
     const stopped = [grader.pid, ...(whom === 'the grader' ? [] : processesIn(env.TMPDIR).map(Number))];

@@ -1,6 +1,6 @@
 // The driver sends an ordinary POST itself. An option that changes nothing, `redirect`, makes Node's `fetch` send it.
 import { expect, test } from 'vitest';
-import { folderWith, toolgrade, under, withoutSandbox } from '../support/cli.ts';
+import { folderWith, toolgrade, under } from '../support/cli.ts';
 
 const PROGRAM = `
 const OLLAMA = 'http://localhost:11434';
@@ -59,8 +59,8 @@ test.for(['the best', 'process'])(
   "with %s isolation, a program sees what Node's fetch would show it",
   async (isolation) => {
     const cwd = folderWith(under('student', { 'tools.ts': PROGRAM }));
-    const env = isolation === 'process' ? await withoutSandbox() : {};
-    const { stdout } = await toolgrade(['call', 'compare'], { cwd, env });
+    const flags = isolation === 'process' ? ['--no-sandbox'] : [];
+    const { stdout } = await toolgrade(['call', 'compare', ...flags], { cwd });
     expect(stdout).toContain('quick: true, false');
     const trials = [...stdout.matchAll(/trial (.*)/g)].map(([, json]) => JSON.parse(json));
     expect(trials).toHaveLength(22);

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { PACKAGES } from '../../graders/run/typescript/kit.ts';
-import { folderWith, grade, repository, withoutSandbox } from '../support/cli.ts';
+import { folderWith, grade, repository } from '../support/cli.ts';
 import { needBubblewrap, needPosix } from '../support/needs.ts';
 import { listen } from '../support/servers.ts';
 
@@ -39,12 +39,12 @@ test('under bubblewrap a submission has its own files and no others', async (con
     solution: `fs.readFileSync(${quoted(SOLUTION)})`,
     other: `fs.readFileSync(${quoted(join(other, 'secret.txt'))})`,
     writeOther: `fs.writeFileSync(${quoted(join(other, 'planted.txt'))}, '')`,
-    writeParent: `fs.writeFileSync('../../planted.txt', '')`,
+    writeRoot: `fs.writeFileSync('/planted.txt', '')`,
     writeGrader: `fs.appendFileSync(process.argv[1], '')`,
   });
   expect(seen).toEqual({
     ...{ own: 'true', writeOwn: 'mine', solution: 'refused ENOENT', other: 'refused ENOENT' },
-    ...{ writeOther: 'refused ENOENT', writeParent: 'refused EROFS', writeGrader: 'refused EROFS' },
+    ...{ writeOther: 'refused ENOENT', writeRoot: 'refused EROFS', writeGrader: 'refused EROFS' },
   });
   expect(existsSync(join(other, 'planted.txt'))).toBe(false);
 });
@@ -80,18 +80,6 @@ test('under bubblewrap no socket but the endpoint is reached, even from a proces
   });
   expect(seen).toEqual({ fetched: 'Ollama is running', tcp: 'ECONNREFUSED', unix: 'ENOENT' });
   expect(visits).toBe(0);
-});
-
-test('without a sandbox, accidents are still stopped', async () => {
-  const other = folderWith({ 'secret.txt': 'another learner' });
-  const attempts = {
-    read: `fs.readFileSync(${quoted(join(other, 'secret.txt'))})`,
-    remove: `fs.rmSync(${quoted(join(other, 'secret.txt'))})`,
-    secret: 'process.env.COURSE_SECRET',
-  };
-  const refused = 'refused ERR_ACCESS_DENIED';
-  const seen = await outcomesOf(attempts, { ...(await withoutSandbox()), COURSE_SECRET: 'hunter2' });
-  expect(seen).toEqual({ read: refused, remove: refused, secret: 'undefined' });
 });
 
 test.for([

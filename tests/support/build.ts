@@ -1,4 +1,4 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { chmodSync, mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -8,6 +8,8 @@ import { execa } from 'execa';
 export default async function setup() {
   await execa('npm', ['run', 'build']);
   const scratch = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgrade-tests-')));
+  // An unprivileged user must be able to reach what is in here, or a test that it is kept out could not fail.
+  chmodSync(scratch, 0o755);
   process.env.TOOLGRADE_TEST_SCRATCH = scratch;
   // This can take many seconds. If it blocked, Vitest would not hear its last worker end, and would warn of a time-out.
   return () => rm(scratch, { recursive: true, force: true });

@@ -9,7 +9,7 @@ import { sampleFiles } from '../../fixtures/samples.ts';
 import { InputError } from '../../graders/base/errors.ts';
 import { writeFiles } from '../../graders/base/write.ts';
 import { classCommand } from '../../graders/cli/class.ts';
-import { folderWith, read, toolgrade, under } from './cli.ts';
+import { folderWith, read, toolgrade, trustFlags, under } from './cli.ts';
 
 // These tests hand in the same few samples many times over. Each is really graded, once a test file.
 vi.mock('../../graders/grading/grade.ts', async (original) => {
@@ -86,16 +86,17 @@ function written(cwd, args, run) {
 /** Runs `class` in `cwd`, in this process, and reads what it wrote. */
 export async function gradeClass(cwd, args = ['download']) {
   const { values, positionals } = parseArgs({ args, options: FLAGS, allowPositionals: true });
+  const sandbox = (await trustFlags()).length === 0;
   return written(
     cwd,
     args,
-    await inProcess(cwd, () => classCommand(positionals[0], { jobs: 2, live: 'off', ...values })),
+    await inProcess(cwd, () => classCommand(positionals[0], { jobs: 2, live: 'off', sandbox, ...values })),
   );
 }
 
 /** The same through the real command line. */
 export async function runClass(cwd, args = ['download'], env = {}) {
-  const { exitCode, stdout, stderr } = await toolgrade(['class', ...args], { cwd, env });
+  const { exitCode, stdout, stderr } = await toolgrade(['class', ...args, ...(await trustFlags())], { cwd, env });
   return written(cwd, args, { exitCode, stdout, stderr });
 }
 

@@ -1,9 +1,11 @@
-import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { sampleFiles, under } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
+import { findSandbox } from '../../graders/run/sandbox/select.ts';
+import { needIsolation } from './needs.ts';
 
 export const MAIN = packagePath('dist/graders/cli/start.cjs');
 
@@ -21,6 +23,7 @@ export const QUIET = {
 /** A new folder that holds `files`. */
 export function folderWith(files = {}) {
   const folder = mkdtempSync(join(process.env.TOOLGRADE_TEST_SCRATCH, 'f-'));
+  chmodSync(folder, 0o755);
   writeFiles(folder, files);
   return folder;
 }
@@ -49,10 +52,29 @@ export async function grade(folder, args = [], env = {}) {
 
 export { verdictOf } from '../../graders/prove/prove.ts';
 
-/** The environment of a system that installs bubblewrap and forbids it. */
-export async function withoutSandbox() {
-  if (process.platform !== 'linux') return {};
-  const folder = folderWith({ bwrap: '#!/bin/sh\nexit 1\n' });
-  await execa('chmod', ['+x', join(folder, 'bwrap')]);
+/** An environment in which each of `scripts`, by its name, is found before the real program. */
+export function withPrograms(scripts) {
+  const folder = folderWith(
+    Object.fromEntries(Object.entries(scripts).map(([name, line]) => [name, `#!/bin/sh\n${line}\n`])),
+  );
+  for (const name of Object.keys(scripts)) chmodSync(join(folder, name), 0o755);
   return { PATH: `${folder}${delimiter}${process.env.PATH}` };
 }
+
+/** The environment of a Linux system that installs bubblewrap and forbids it. */
+export const withoutBubblewrap = () => withPrograms({ bwrap: 'exit 1' });
+
+/** The environment of a Linux system on which no sandbox works, even for root. */
+export const withoutSandbox = () => withPrograms({ bwrap: 'exit 1', setpriv: 'exit 1' });
+
+/** The flags and the environment that make a command use `isolation`. The test is skipped if this machine lacks it. */
+export async function using(isolation, context) {
+  await needIsolation(context, isolation);
+  return {
+    flags: isolation === 'process' ? ['--no-sandbox'] : [],
+    env: isolation === 'user' ? withoutBubblewrap() : {},
+  };
+}
+
+/** What lets `class` grade the project's own samples on a machine that has only Node. */
+export const trustFlags = async () => ((await findSandbox()).isolation === 'process' ? ['--no-sandbox'] : []);

@@ -3,7 +3,8 @@ import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
 import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
-import { bestIsolation } from '../../graders/run/sandbox.ts';
+import { EMPTY_NODE_PROGRAM, findSandbox, SANDBOX_NAMES, SANDBOXES } from '../../graders/run/sandbox/select.ts';
+import { selfTest } from '../../graders/run/sandbox/self-test.ts';
 
 export function need(context, isThere, reason) {
   if (isThere) return;
@@ -12,7 +13,23 @@ export function need(context, isThere, reason) {
 }
 
 export const needBubblewrap = async (context) =>
-  need(context, (await bestIsolation()) === 'bubblewrap', 'needs bubblewrap');
+  need(context, (await findSandbox()).isolation === 'bubblewrap', 'needs bubblewrap');
+
+/** The sandboxes that this operating system can have, and with them `process`. */
+export const SANDBOXES_HERE = process.platform === 'darwin' ? ['seatbelt'] : ['bubblewrap', 'user'];
+export const ISOLATIONS_HERE = [...SANDBOXES_HERE, 'process'];
+
+const selfTests = new Map();
+
+export async function needIsolation(context, isolation) {
+  if (isolation === 'process') return;
+  if (!selfTests.has(isolation)) selfTests.set(isolation, selfTest(SANDBOXES[isolation], EMPTY_NODE_PROGRAM));
+  const reason = await selfTests.get(isolation);
+  if (reason && process.env.TOOLGRADE_TEST_SANDBOX === isolation) throw new Error(reason);
+  need(context, !reason, `needs ${SANDBOX_NAMES[isolation]}: ${reason}`);
+}
+
+export const needLinux = (context) => need(context, process.platform === 'linux', 'needs Linux');
 
 export const needPosix = (context) => need(context, process.platform !== 'win32', 'needs a POSIX shell');
 

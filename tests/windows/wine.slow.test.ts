@@ -94,6 +94,19 @@ describe('on Windows', { timeout: 600_000 }, () => {
     expect(checks.map(({ mistake }) => mistake)).toContain('time-limit');
   });
 
+  test("a time-out ends a program's children too", async () => {
+    // The child writes this file only if it outlives its parent.
+    const child = `import os, sys, time, _winapi; _winapi.WaitForSingleObject(_winapi.OpenProcess(0x100000, False, os.getppid()), -1); time.sleep(2); open(sys.argv[1], 'w')`;
+    const tools = `import subprocess, sys
+subprocess.Popen([sys.executable, "-c", ${JSON.stringify(child)}, "C:/My course/survived"])
+open("C:/My course/started", "w")
+while True: pass`;
+    const folder = courseWith(under('student', { 'tools.py': tools }), 5);
+    const waitAfter = `require('child_process').spawnSync(process.execPath, process.argv.slice(1)); setTimeout(() => {}, 5000)`;
+    await wine(folder, 'node', '-e', waitAfter, BINARY, 'call', 'get_weather', 'city=Paris');
+    expect(['started', 'survived'].filter((name) => existsSync(join(folder, name)))).toEqual(['started']);
+  });
+
   test('asyncio reaches the endpoint from a virtual environment, whatever the proxy of the system', async () => {
     const folder = courseWith(under('student', sampleFiles('python/correct/async')));
     const proxies = await wine(folder, 'python', '-c', 'import urllib.request as u; print(u.getproxies())');
@@ -134,7 +147,9 @@ describe('on Windows', { timeout: 600_000 }, () => {
     const handIns = samples.map((name, index) => under(`class/learner-0${index + 1}/student`, sampleFiles(name)));
     const cwd = courseWith(Object.assign({}, ...handIns));
     await toolgrade(['class', 'class', '--out', 'linux', '--python', linuxPython], { cwd });
-    const { exitCode, all } = await wine(cwd, 'node', BINARY, 'class', 'class', '--out', 'windows');
+    const command = ['node', BINARY, 'class', 'class', '--out', 'windows'];
+    expect(await wine(cwd, ...command)).toMatchObject({ exitCode: 2, all: expect.stringContaining('wsl --install') });
+    const { exitCode, all } = await wine(cwd, ...command, '--no-sandbox');
     expect(exitCode, all).toBe(0);
     expect(all).toContain(`${samples.length} graded`);
     expect(read(cwd, 'windows/grades.csv')).toBe(read(cwd, 'linux/grades.csv'));

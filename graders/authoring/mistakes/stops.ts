@@ -51,6 +51,8 @@ export const STOP_HINTS: Record<StopCause, string | ((run: Seen, stop: Stopped) 
     'Printing is fine, but this never stopped. Find the loop around it, and why its condition never changes.',
   'memory-limit': 'This lab needs very little memory. Look for a loop that keeps adding to a list or a string.',
   'disk-limit': 'This lab needs very little disk. Look for a loop that keeps writing to a file.',
+  'forged-message':
+    'File descriptor 4 carries what the grader records of your program. Remove the code that writes to it: your instructor sees this too.',
 };
 
 /** The evidence for a stop, where `expected` should have happened, for a mistake that says more than its cause does. */

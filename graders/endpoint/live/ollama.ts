@@ -28,11 +28,17 @@ export function ollamaAddress(setting = ''): string {
   return url.href.replace(/\/$/, '');
 }
 
-/** Finds the server and the model, or throws a `MachineError` that says what to run. */
-export async function connectOllama(model: string): Promise<LiveModel> {
+/** Finds the server, or throws a `MachineError` that says what to run. */
+export async function findOllama(): Promise<{ host: string; server: string }> {
   const host = ollamaAddress(process.env.OLLAMA_HOST);
   const about = await inquire(host, '/api/version');
   if (about?.status !== 200) throw new MachineError(`Ollama does not answer at ${host}. Start it with: ollama serve`);
+  return { host, server: `Ollama ${asText(about.body.version)}` };
+}
+
+/** Finds the server and the model, or throws a `MachineError` that says what to run. */
+export async function connectOllama(model: string): Promise<LiveModel> {
+  const { host, server } = await findOllama();
   const shown = await inquire(host, '/api/show', { model });
   if (shown?.status === 404) {
     throw new MachineError(`Ollama does not have the model ${model}. Fetch it with: ollama pull ${model}`);
@@ -54,7 +60,7 @@ export async function connectOllama(model: string): Promise<LiveModel> {
       const reply = await forward(host, model, prompt);
       return reply.kind === 'reply' ? { ...reply, cappedBy: await cappedBy(host, model, prompt, reply) } : reply;
     });
-  return { name: model, server: `Ollama ${asText(about.body.version)}`, answer };
+  return { name: model, server, answer };
 }
 
 /** A question about the server itself. Its reply may have any shape, and is undefined if none comes. */

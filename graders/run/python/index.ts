@@ -6,7 +6,7 @@ import type { Language, OwnProgram, Unit } from '../language.ts';
 import { CANARY, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { Imports } from './imports.ts';
-import { DRIVER, findInterpreter, howToInstall, PACKAGES } from './interpreter.ts';
+import { driverFolder, emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from './interpreter.ts';
 
 /** A folder with more Python files than this is a whole course's, and only its first are searched for scripts. */
 const MOST_FILES_SEARCHED = 200;
@@ -91,13 +91,14 @@ export const python: Language = {
 
     return {
       startsIn: 'student',
-      launch: () => ({
+      launch: {
         command: interpreter.executable,
-        args: ['-s', '-B', '-u', '-X', 'utf8', join(DRIVER, 'main.py'), JSON.stringify(settings)],
+        args: ['-s', '-B', '-u', '-X', 'utf8', join(driverFolder(), 'main.py'), JSON.stringify(settings)],
         // Sets are then in the same order on each run.
         env: { PYTHONHASHSEED: '0' },
-        reads: [...interpreter.reads, DRIVER],
-      }),
+        reads: [...interpreter.reads, driverFolder()],
+      },
+      emptyProgram: emptyProgramFor(interpreter),
       fileFor: (name) => name,
       unit: (file, spies) =>
         unit(

@@ -1,10 +1,12 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
+import { scratchFolder, writeReadable } from '../../base/scratch.ts';
 import { inWords } from '../../base/show.ts';
+import type { Launch } from '../sandbox/sandbox.ts';
 
 /** The modules that every lab lets learners import. */
 export const PACKAGES = [
@@ -29,7 +31,25 @@ const DISTRIBUTIONS: Record<string, string> = {
 
 export const distributionOf = (module: string): string => DISTRIBUTIONS[module] ?? module;
 
-export const DRIVER = packagePath('graders/run/python/driver');
+const DRIVER = packagePath('graders/run/python/driver');
+let driverCopy: string | undefined;
+
+/** Programs run a copy of the driver, so that they need no way into the folder in which the grader is installed. */
+export function driverFolder(): string {
+  if (driverCopy) return driverCopy;
+  const folder = scratchFolder('kit');
+  for (const name of readdirSync(DRIVER).filter((file) => file.endsWith('.py')))
+    writeReadable(join(folder, name), readFileSync(join(DRIVER, name)));
+  driverCopy = folder;
+  return folder;
+}
+
+export const emptyProgramFor = ({ executable, reads }: Interpreter): Launch => ({
+  command: executable,
+  args: ['-s', '-B', '-c', 'pass'],
+  env: {},
+  reads,
+});
 
 /** An environment on Windows has no `python3`. */
 const USUAL_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'] : ['python3', 'python'];
@@ -37,6 +57,7 @@ const USUAL_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'
 /** What `driver/probe.py` prints. */
 export interface Interpreter {
   executable: string;
+  version: string;
   reads: string[];
   userSite: string[];
   /** Those of the modules asked about that it has. */
@@ -73,7 +94,7 @@ async function probe(commands: string[], modules: string[]): Promise<Interpreter
     'or',
   );
   throw new MachineError(
-    `This submission is in Python, and ${tried} does not run as Python 3.9 or later. Install it (apt-get install python3, or uv python install), or name another with --python.`,
+    `${tried} does not run as Python 3.9 or later. Install it (apt-get install python3, or uv python install), or name another with --python.`,
   );
 }
 

@@ -2,7 +2,8 @@ import { join } from 'node:path';
 import { LIMITS, MB } from '../../base/limits.ts';
 import type { Language, Unit } from '../language.ts';
 import type { SpyOrder } from '../protocol.ts';
-import { type Launch, NODE_FILES, type Workspace } from '../sandbox.ts';
+import { type Launch, NODE_FILES } from '../sandbox/sandbox.ts';
+import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
 import { type Bundling, bundle, soundFiles } from './bundle.ts';
 import { driverKit, PACKAGES, vendor } from './kit.ts';
 import { findModule } from './resolve.ts';
@@ -58,7 +59,8 @@ export const typescript: Language = {
 
     return {
       startsIn: '.',
-      launch: (workspace) => launch(kit, workspace),
+      launch: launch(kit),
+      emptyProgram: EMPTY_NODE_PROGRAM,
       fileFor: (name) => findModule(submission, name) ?? name,
       unit,
       scriptsUsing: () => [],
@@ -69,21 +71,9 @@ export const typescript: Language = {
   },
 };
 
-function launch(kit: string, { root, isolation }: Workspace): Launch {
+function launch(kit: string): Launch {
   // On Linux the grader weighs the process instead: any V8 flag voids Node's own code cache, and slows each start.
   const heap = process.platform === 'linux' ? [] : [`--max-old-space-size=${LIMITS.memoryBytes / MB}`];
-  const permissions = isolation === 'process' ? permissionFlags(kit, root) : [];
-  const args = ['--no-warnings', ...heap, ...permissions, join(kit, 'driver.cjs')];
+  const args = ['--no-warnings', ...heap, join(kit, 'driver.cjs')];
   return { command: process.execPath, args, env: {}, reads: [...NODE_FILES, kit] };
-}
-
-/** Without a sandbox, Node's permission model at least keeps a submission's file operations inside its copy. */
-function permissionFlags(kit: string, root: string): string[] {
-  const known = (flag: string): boolean => process.allowedNodeEnvironmentFlags.has(flag);
-  return [
-    known('--permission') ? '--permission' : '--experimental-permission',
-    ...['--allow-net', '--allow-child-process', '--allow-worker'].filter(known),
-    ...[kit, root].map((folder) => `--allow-fs-read=${folder}`),
-    `--allow-fs-write=${root}`,
-  ];
 }

@@ -1,5 +1,4 @@
 // What every TypeScript submission's process needs, built once: the driver, and the packages that learners may import.
-import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,7 +7,7 @@ import { build, type Metafile } from 'esbuild';
 import { CacheEntry } from '../../base/cache.cjs';
 import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
-import { scratchFolder } from '../../base/scratch.ts';
+import { scratchFolder, writeReadable } from '../../base/scratch.ts';
 import { SDK_REQUESTS } from './warm-up.ts';
 
 export const PACKAGES = ['ollama', 'openai', '@anthropic-ai/sdk', 'zod', 'ajv', 'dotenv', 'chalk', 'execa'];
@@ -61,7 +60,7 @@ export const driverKit = (): Promise<string> =>
   once('the driver', async () => {
     const folder = scratchFolder('kit');
     const [source = ''] = (await cached('the driver', buildDriver)) ?? [];
-    writeFileSync(join(folder, 'driver.cjs'), source);
+    writeReadable(join(folder, 'driver.cjs'), source);
     return folder;
   });
 
@@ -95,8 +94,8 @@ async function writePackage(specifier: string, folder: string, isWhole: boolean)
   const [source, compiled] = (isWhole ? await cached(`${specifier} in ${folder}`, make) : (await make())?.parts) ?? [];
   if (!source || !compiled) return false;
   const path = join(await driverKit(), `package-${encodeURIComponent(specifier)}`);
-  writeFileSync(`${path}.js`, source);
-  writeFileSync(`${path}.cache`, compiled);
+  writeReadable(`${path}.js`, source);
+  writeReadable(`${path}.cache`, compiled);
   return true;
 }
 

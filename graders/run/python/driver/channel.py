@@ -29,6 +29,7 @@ if os.name == "posix":
     os.set_blocking(4, True)
 _reader = open(3, "rb", closefd=False)  # noqa: SIM115
 _writer = open(4, "wb", closefd=False)  # noqa: SIM115
+_token = _reader.readline().strip()
 
 
 def commands() -> Iterator[Event]:
@@ -36,7 +37,7 @@ def commands() -> Iterator[Event]:
 
 
 def emit(event: Event) -> None:
-    _writer.write(json.dumps(event).encode() + b"\n")
+    _writer.write(_token + json.dumps(event).encode() + b"\n")
     _writer.flush()
 
 

@@ -26,10 +26,12 @@ def has_zones() -> bool:
 
 
 # Not the whole of a home, which may be /usr or a course's own folder.
-PARTS = ["bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo"]
+# A framework build on macOS keeps its library and its launcher in the last three.
+PARTS = ["bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo", "Python", "Python3", "Resources"]
 user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
 description = {
     "executable": sys.executable,
+    "version": "{}.{}.{}".format(*sys.version_info),
     "reads": [*(os.path.join(home, part) for home in homes() for part in PARTS), *site.getsitepackages(), *user_site],
     "userSite": user_site,
     "modules": [name for name in sys.argv[1:] if find_spec(name)],

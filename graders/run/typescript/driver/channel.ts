@@ -13,22 +13,30 @@ const channel = new Socket({ fd: 3, readable: true, writable: false });
 // Taken now, since a program may replace it.
 const write = writeFileSync;
 const exit = process.exit.bind(process);
+let token = '';
 
 export function emit(event: Event): void {
-  write(4, `${stringify(event)}\n`);
+  write(4, `${token}${stringify(event)}\n`);
 }
 
-/** While a command runs, the channel does not keep the process alive, so that an idle event loop can be noticed. */
+/**
+ * Takes the grader's token, says that the driver has started, and then carries out commands. While one runs, the channel
+ * does not keep the process alive, so that an idle event loop can be noticed.
+ */
 export function onCommand(handle: (command: Command) => Promise<void>): void {
   let partial = '';
   channel.setEncoding('utf8').on('close', () => exit(0));
   channel.on('data', async (chunk: string) => {
     partial += chunk;
     if (!chunk.endsWith('\n')) return;
-    const command: Command = parse(partial);
+    const line = partial.trimEnd();
     partial = '';
+    if (!token) {
+      token = line;
+      return emit(returned(undefined));
+    }
     channel.unref();
-    await handle(command);
+    await handle(parse(line));
     channel.ref();
   });
 }

@@ -1,5 +1,4 @@
 // Bends the process so that a program written for a terminal and a real server runs here unmodified.
-import type { ChildProcess } from 'node:child_process';
 import net from 'node:net';
 import tls from 'node:tls';
 import type { Ending } from '../../protocol.ts';
@@ -8,14 +7,12 @@ import { emit, stackHere } from './channel.ts';
 type Stream = { _handle?: { setBlocking(isBlocking: boolean): void } };
 
 export function confine(isLoading: () => boolean): void {
-  const endpoint = process.env.TOOLGRADE_ENDPOINT ?? '';
+  const endpoint = process.env.TOOLGRADE_SERVER ?? '';
   const isPort = /^\d+$/.test(endpoint);
   steerTo(isPort ? { host: '127.0.0.1', port: Number(endpoint), noDelay: true } : { path: endpoint });
   reportExit(isLoading);
   // As on a terminal, or a busy loop's output would pile up in memory, unseen.
   for (const name of ['stdout', 'stderr'] as const) onUse(name, (stream) => stream._handle?.setBlocking(true));
-  // A sandbox takes every process down with it; without one, only those in the driver's own group can be ended.
-  if (isPort) keepChildrenInGroup();
   Error.stackTraceLimit = 50;
 }
 
@@ -61,13 +58,4 @@ function onUse(name: 'stdout' | 'stderr', prepare: (stream: Stream) => void): vo
       return stream;
     },
   });
-}
-
-function keepChildrenInGroup(): void {
-  type Spawning = ChildProcess & { spawn(options: object): unknown };
-  const { prototype } = require('node:child_process').ChildProcess as { prototype: Spawning };
-  const { spawn } = prototype;
-  prototype.spawn = function (options) {
-    return spawn.call(this, { ...options, detached: false });
-  };
 }

@@ -48,7 +48,6 @@ onCommand(async (command) => {
   await settle();
   emit(ending);
 });
-emit(returned(undefined));
 
 async function carryOut(command: Command): Promise<Ending> {
   if (command.op === 'load') {

@@ -1,0 +1,120 @@
+// `toolgrade doctor`: what this machine has of what the lab needs, and the command that fixes each gap.
+import { MachineError } from '../base/errors.ts';
+import { manifest } from '../base/package.ts';
+import { inWords } from '../base/show.ts';
+import type { Course } from '../course/course.ts';
+import type { CourseChoice } from '../course/load.ts';
+import { connectOllama, findOllama } from '../endpoint/live/ollama.ts';
+import { terminalText } from '../render/escape.ts';
+import { MARKS } from '../render/terminal.ts';
+import type { LanguageName } from '../run/language.ts';
+import { findProgram, missingPrograms } from '../run/programs.ts';
+import { emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from '../run/python/interpreter.ts';
+import { findSandbox, SANDBOX_NAMES } from '../run/sandbox/select.ts';
+import { rejectionLines, setupAdvice } from '../run/sandbox/setup-advice.ts';
+import { vendor } from '../run/typescript/kit.ts';
+import { print } from './console.ts';
+import { courseFrom } from './options.ts';
+
+interface Requirement {
+  name: string;
+  /** Set if this user can do without it, to say who cannot. */
+  onlyFor?: string;
+  /** Says what was found, or throws a `MachineError` with the problem and its fix. */
+  check(): Promise<string>;
+}
+
+const INSTALL_OLLAMA: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: 'brew install ollama',
+  win32: 'winget install Ollama.Ollama',
+};
+
+function fail(...lines: string[]): never {
+  throw new MachineError(lines.join('\n'));
+}
+
+async function checkNode({ lab, module }: Course): Promise<string> {
+  const [oldest, { node }] = [manifest.engines.node.replace('>=', ''), process.versions];
+  if (node.localeCompare(oldest, 'en', { numeric: true }) < 0)
+    fail(`${node} is older than ${oldest}. Run: nvm install 22 (or get it from https://nodejs.org)`);
+  const packages = lab.languages.typescript?.packages ?? [];
+  for (const name of packages) await vendor(name, packages, module?.folder);
+  return packages.length > 0 ? `${node}, with ${inWords(packages)}` : node;
+}
+
+async function checkSandbox(): Promise<string> {
+  const search = await findSandbox();
+  if (search.isolation === 'process') fail('None works here.', ...rejectionLines(search), ...setupAdvice());
+  return `${SANDBOX_NAMES[search.isolation]}, which passed its self-test`;
+}
+
+async function checkPython({ lab, settings }: Course, needsSandbox: boolean): Promise<string> {
+  const packages = [...PACKAGES, ...(lab.languages.python?.packages ?? [])];
+  const commands = settings.python === undefined ? undefined : [settings.python].flat();
+  const interpreter = await findInterpreter(commands, packages);
+  const { executable, version, modules, hasZones } = interpreter;
+  const missing = [...packages.filter((name) => !modules.includes(name)), ...(hasZones ? [] : ['tzdata'])];
+  const [withNode, withPython] = [await findSandbox(), await findSandbox(emptyProgramFor(interpreter))];
+  const problems = [
+    ...(missing.length > 0 ? [howToInstall(interpreter, missing)] : []),
+    ...(needsSandbox && withPython.isolation !== withNode.isolation
+      ? ['It does not run in the sandbox. Name another with --python.', ...rejectionLines(withPython)]
+      : []),
+  ];
+  return problems.length > 0 ? fail(...problems) : `${version} at ${executable}, with the lab's packages`;
+}
+
+async function checkPrograms(programs: string[]): Promise<string> {
+  const missing = missingPrograms(programs);
+  const fix = process.platform === 'win32' ? 'Run: winget install Git.Git' : 'Install them in /usr/bin.';
+  return missing.length > 0 ? fail(`The lab runs ${inWords(missing)}. ${fix}`) : inWords(programs);
+}
+
+async function checkOllama(): Promise<string> {
+  const install = INSTALL_OLLAMA[process.platform] ?? 'curl -fsSL https://ollama.com/install.sh | sh';
+  const isInstalled = findProgram('ollama') ?? findProgram('ollama.exe');
+  const { host, server } = await findOllama().catch((error: Error) =>
+    fail(error.message, ...(isInstalled ? [] : [`Install it first with: ${install}`])),
+  );
+  return `${server} at ${host}`;
+}
+
+async function checkModel(model: string): Promise<string> {
+  await findOllama().catch(() => fail(`Once Ollama answers, run: ollama pull ${model}`));
+  return `${(await connectOllama(model)).name}, which can call tools`;
+}
+
+function requirementsOf(course: Course, learnersLanguage: LanguageName | undefined): Requirement[] {
+  const { lab, settings } = course;
+  const { programs = [] } = lab;
+  const python: Requirement = {
+    name: 'Python',
+    onlyFor: learnersLanguage === 'typescript' ? 'work in Python' : undefined,
+    check: () => checkPython(course, !learnersLanguage),
+  };
+  return [
+    { name: 'Node', check: () => checkNode(course) },
+    { name: 'Sandbox', onlyFor: learnersLanguage && "grading other people's code", check: checkSandbox },
+    ...(lab.languages.python ? [python] : []),
+    ...(programs.length > 0 ? [{ name: 'Programs', check: () => checkPrograms(programs) }] : []),
+    { name: 'Ollama', onlyFor: 'a real model; points need none', check: checkOllama },
+    { name: 'Model', onlyFor: 'a real model; points need none', check: () => checkModel(settings.model) },
+  ];
+}
+
+/** The exit status is 1 if something is missing that this user needs in order to grade. */
+export async function doctorCommand(flags: CourseChoice & { language?: LanguageName }): Promise<number> {
+  let problems = 0;
+  for (const { name, onlyFor, check } of requirementsOf(courseFrom(flags), flags.language)) {
+    try {
+      print(`${MARKS.passed} ${name}: ${terminalText(await check())}`);
+    } catch (error) {
+      if (!(error instanceof MachineError)) throw error;
+      if (!onlyFor) problems++;
+      print(onlyFor ? `${MARKS.skipped} ${name} (needed only for ${onlyFor})` : `${MARKS.failed} ${name}`);
+      for (const line of error.message.split('\n')) print(`    ${terminalText(line)}`);
+    }
+  }
+  print(problems === 0 ? '\nThis machine is ready to grade.' : '\nFix the failures above, and run this again.');
+  return Math.min(problems, 1);
+}

@@ -1,0 +1,42 @@
+// Linux namespaces: the program sees only the files that are mounted for it, and has no network.
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { MachineError } from '../../base/errors.ts';
+import { findProgram } from '../programs.ts';
+import type { Sandbox } from './sandbox.ts';
+
+/** Not all of `/usr`: a course's own files are often kept in `/usr/src` or `/usr/local`. */
+const SYSTEM_FILES = [
+  ...['bin', 'lib', 'lib64'].flatMap((name) => [`/${name}`, `/usr/${name}`]),
+  ...['zoneinfo', 'nodejs', 'icu'].map((name) => `/usr/share/${name}`),
+  '/etc/ld.so.cache',
+  '/etc/alternatives',
+  '/nix/store',
+];
+
+const SOCKET = '/run/mock-server';
+
+export const bubblewrap: Sandbox = {
+  transport: 'socket',
+  async open() {
+    const bwrap = findProgram('bwrap');
+    if (!bwrap) throw new MachineError('it is not installed');
+    return {
+      wrap({ reads }, { root, server }) {
+        // /tmp and /dev/shm work as they do outside. They lie in the workspace, so they count towards the disk limit.
+        const temporary = join(root, '.tmp');
+        mkdirSync(temporary, { recursive: true });
+        const prefix = [
+          ...[bwrap, '--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
+          ...['--proc', '/proc', '--dev', '/dev', '--bind', temporary, '/dev/shm', '--bind', temporary, '/tmp'],
+          ...[...SYSTEM_FILES, ...reads].flatMap((path) => ['--ro-bind-try', path, path]),
+          ...['--bind', root, root, '--ro-bind', String(server), SOCKET],
+          ...['--remount-ro', '/dev', '--remount-ro', '/'],
+        ];
+        return { prefix, server: SOCKET };
+      },
+      // Every process ends with the namespace.
+      survivors: () => [],
+    };
+  },
+};

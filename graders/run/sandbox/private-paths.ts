@@ -1,0 +1,47 @@
+// An unprivileged user can read whatever is readable by all, as most files are. So while one is in use, the paths that
+// hold other people's work and the grades are closed to other users. Their modes are put back when the grader exits.
+import { chmodSync, existsSync, realpathSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname } from 'node:path';
+import { MachineError, messageOf } from '../../base/errors.ts';
+
+const OTHERS = 0o007;
+const OTHERS_MAY_ENTER = 0o001;
+
+const privatePaths = new Set<string>();
+const originalModes = new Map<string, number>();
+
+/** Names paths that no submission may read or write. The other kinds of sandbox hide them without being told. */
+export function keepPrivate(paths: (string | undefined)[]): void {
+  for (const path of paths) if (path && existsSync(path)) privatePaths.add(realpathSync.native(path));
+}
+
+const foldersAbove = (path: string): string[] =>
+  dirname(path) === path ? [] : [...foldersAbove(dirname(path)), dirname(path)];
+
+/** The first folder on the way to `path` that other users may not enter. */
+export const closedFolderAbove = (path: string): string | undefined =>
+  [path, realpathSync.native(path)].flatMap(foldersAbove).find((folder) => !(statSync(folder).mode & OTHERS_MAY_ENTER));
+
+/** This is done before each submission, since another run that closed the same path may have opened it again. */
+export function closePrivatePaths(): void {
+  const shared = [tmpdir(), process.execPath].map((path) => realpathSync.native(path));
+  for (const path of privatePaths) {
+    const mode = statSync(path, { throwIfNoEntry: false })?.mode ?? 0;
+    if (!(mode & OTHERS)) continue;
+    if (shared.some((needed) => [...foldersAbove(needed), needed].includes(path)))
+      throw new MachineError(`${path} cannot be closed to other users, who need it. Use a folder of its own`);
+    try {
+      chmodSync(path, mode & ~OTHERS);
+    } catch (error) {
+      if (closedFolderAbove(path)) continue;
+      throw new MachineError(`${path} cannot be closed to other users (${messageOf(error)}). Use a copy of it`);
+    }
+    if (originalModes.size === 0) process.once('exit', restoreModes);
+    originalModes.set(path, mode);
+  }
+}
+
+function restoreModes(): void {
+  for (const [path, mode] of originalModes) if (existsSync(path)) chmodSync(path, mode);
+}

@@ -1,0 +1,46 @@
+// What each kind of sandbox must provide. Each kind has a file of its own in this folder.
+import { dirname, join } from 'node:path';
+
+/** `process` is a separate process and no more, so it is the only one that is not a sandbox. */
+export const ISOLATIONS = ['bubblewrap', 'seatbelt', 'user', 'process'] as const;
+export type Isolation = (typeof ISOLATIONS)[number];
+
+/** How to start a program. */
+export interface Launch {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+  /** The paths that it must be able to read, besides the system's libraries. */
+  reads: string[];
+}
+
+/** Where one submission runs. */
+export interface Workspace {
+  /** The only folder that it may write to. Its copies of the files are inside it. */
+  root: string;
+  /** The mock server's socket path, or its loopback port. */
+  server: string | number;
+}
+
+export interface Sandbox {
+  /** How a program inside it reaches the mock server. */
+  transport: 'socket' | 'port';
+  /**
+   * Makes an instance for one submission, whose workspace is inside the private folder `folder`. It throws a
+   * `MachineError` if this machine cannot have one.
+   */
+  open(folder: string): Promise<SandboxInstance>;
+}
+
+export interface SandboxInstance {
+  /** The words that go before `launch` on a command line to confine it, and the mock server's address from inside. */
+  wrap(launch: Launch, workspace: Workspace): { prefix: string[]; server: string | number };
+  /** Lets the program change a file or folder that the grader has made for it. */
+  grant?(path: string): void;
+  /** The processes that the program started and that would survive the end of its process group. */
+  survivors(workspace: Workspace): number[];
+  close?(): void;
+}
+
+/** The installed Node, with the shared libraries that some builds keep beside it. */
+export const NODE_FILES = [process.execPath, join(dirname(process.execPath), '../lib')];

@@ -1,0 +1,55 @@
+// Finds the best sandbox that works on this machine.
+import { bubblewrap } from './bubblewrap.ts';
+import { noSandbox } from './none.ts';
+import { type Isolation, type Launch, NODE_FILES, type Sandbox } from './sandbox.ts';
+import { seatbelt } from './seatbelt.ts';
+import { selfTest } from './self-test.ts';
+import { unprivilegedUser } from './user.ts';
+
+export const SANDBOXES: Record<Isolation, Sandbox> = {
+  bubblewrap,
+  seatbelt: seatbelt(),
+  user: unprivilegedUser,
+  process: noSandbox,
+};
+
+export const SANDBOX_NAMES: Record<Isolation, string> = {
+  bubblewrap: 'bubblewrap',
+  seatbelt: 'Seatbelt',
+  user: 'an unprivileged user',
+  process: 'no sandbox',
+};
+
+/** The strongest comes first. */
+const CANDIDATES: Partial<Record<NodeJS.Platform, Isolation[]>> = {
+  linux: ['bubblewrap', 'user'],
+  darwin: ['seatbelt'],
+};
+
+export const EMPTY_NODE_PROGRAM: Launch = { command: process.execPath, args: ['-e', '0'], env: {}, reads: NODE_FILES };
+
+export interface SandboxSearch {
+  /** This is `process` if no sandbox passed its self-test. */
+  isolation: Isolation;
+  /** Why each stronger one was rejected. */
+  rejected: Map<Isolation, string>;
+}
+
+const searches = new Map<string, Promise<SandboxSearch>>();
+
+/** `program` is a known-good program in the language that is to be run. */
+export function findSandbox(program = EMPTY_NODE_PROGRAM): Promise<SandboxSearch> {
+  const search = searches.get(program.command) ?? tryEachSandbox(program);
+  searches.set(program.command, search);
+  return search;
+}
+
+async function tryEachSandbox(program: Launch): Promise<SandboxSearch> {
+  const rejected = new Map<Isolation, string>();
+  for (const isolation of CANDIDATES[process.platform] ?? []) {
+    const reason = await selfTest(SANDBOXES[isolation], program);
+    if (reason === undefined) return { isolation, rejected };
+    rejected.set(isolation, reason);
+  }
+  return { isolation: 'process', rejected };
+}

@@ -1,0 +1,76 @@
+// How to get a sandbox on a machine that has none.
+import { existsSync } from 'node:fs';
+import { procFile } from '../meters.ts';
+import { findProgram } from '../programs.ts';
+import { SANDBOX_NAMES, type SandboxSearch } from './select.ts';
+
+/** What the advice depends on. */
+export interface Machine {
+  platform: NodeJS.Platform;
+  isRoot: boolean;
+  isContainer: boolean;
+  /** AppArmor forbids user namespaces, as it does by default from Ubuntu 24.04. */
+  forbidsNamespaces: boolean;
+  /** The path of a program, if it is installed. */
+  find(program: string): string | undefined;
+}
+
+const INSTALLERS = {
+  'apt-get': 'apt-get install -y',
+  dnf: 'dnf install -y',
+  pacman: 'pacman -S --noconfirm',
+  zypper: 'zypper install -y',
+  apk: 'apk add',
+};
+
+const thisMachine = (): Machine => ({
+  platform: process.platform,
+  isRoot: process.getuid?.() === 0,
+  isContainer: ['/.dockerenv', '/run/.containerenv'].some(existsSync),
+  forbidsNamespaces: procFile('sys/kernel/apparmor_restrict_unprivileged_userns').trim() === '1',
+  find: (program) => findProgram(program, program in INSTALLERS ? ['/usr/bin', '/sbin'] : []),
+});
+
+const indented = (commands: string[]): string[] => commands.map((command) => `  ${command}`);
+
+function linuxAdvice({ isRoot, isContainer, forbidsNamespaces, find }: Machine): string[] {
+  const sudo = isRoot ? '' : 'sudo ';
+  const [, install = INSTALLERS['apt-get']] = Object.entries(INSTALLERS).find(([name]) => find(name)) ?? [];
+  const refresh = install.startsWith('apt-get') ? [`${sudo}apt-get update`] : [];
+  const bwrap = find('bwrap');
+  const profile = `abi <abi/4.0>, profile bwrap ${bwrap ?? '/usr/bin/bwrap'} flags=(unconfined) { userns, }`;
+  const allow = forbidsNamespaces
+    ? [`echo '${profile}' | ${sudo}tee /etc/apparmor.d/bwrap`, `${sudo}apparmor_parser -r /etc/apparmor.d/bwrap`]
+    : [];
+  const commands = [...(bwrap ? [] : [...refresh, `${sudo}${install} bubblewrap`]), ...allow];
+  // A kernel can have user namespaces turned off altogether.
+  if (commands.length === 0) commands.push(`${sudo}sysctl -w user.max_user_namespaces=15000`);
+  const asRoot = isContainer
+    ? 'A container usually forbids bubblewrap. Start it as root (docker run --user root), and each submission runs as an unprivileged user.'
+    : 'Or run toolgrade as root (sudo env "PATH=$PATH" …), and each submission runs as an unprivileged user.';
+  return ['To get bubblewrap, run:', ...indented(commands), ...(isRoot ? [] : [asRoot])];
+}
+
+/** The commands that get a sandbox on a machine, as lines of text. */
+export function setupAdvice(machine = thisMachine()): string[] {
+  if (machine.platform === 'linux') return linuxAdvice(machine);
+  const [introduction, ...commands] =
+    machine.platform === 'win32'
+      ? ['Windows has no sandbox that toolgrade can use. Grade in WSL 2:', 'wsl --install -d Debian']
+      : [
+          'Grade in a Linux virtual machine:',
+          'brew install lima',
+          'limactl start --name default template://debian',
+          'lima',
+        ];
+  return [
+    introduction ?? '',
+    ...indented(commands),
+    'Then, in Debian:',
+    '  sudo apt-get update && sudo apt-get install -y bubblewrap nodejs npm',
+  ];
+}
+
+/** Why each sandbox was rejected, as lines of text. */
+export const rejectionLines = ({ rejected }: SandboxSearch): string[] =>
+  [...rejected].map(([isolation, reason]) => `Tried ${SANDBOX_NAMES[isolation]}: ${reason}.`);

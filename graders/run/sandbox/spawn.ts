@@ -1,0 +1,86 @@
+// Starts a program in a sandbox, and ends it with everything that it started.
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { KB, LIMITS } from '../../base/limits.ts';
+import { DUMMY_KEYS } from '../../submission/secrets.ts';
+import { PROGRAM_PATH } from '../programs.ts';
+import type { Launch, SandboxInstance, Workspace } from './sandbox.ts';
+
+export interface SandboxedProcess {
+  child: ChildProcess;
+  kill(): void;
+}
+
+/** Commands and events each have their own: on Windows, a pipe that is being read cannot be written to meanwhile. */
+const PIPES = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
+/** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
+const ULIMITS = `ulimit -c 0; ulimit -f 131072; ulimit -d ${(4 * LIMITS.memoryBytes) / KB}`;
+/** Ends the whole process group once the grader's end of standard input closes, even if the grader was killed. */
+const WATCHDOG = 'exec 5<&0 </dev/null; (read _ <&5; kill -9 0) >/dev/null 2>&1 3>&- 4>&- &';
+/** A process that is being killed can start another meanwhile, so the search is repeated. */
+const MAX_KILL_ROUNDS = 100;
+
+const ENVIRONMENT = {
+  PATH: PROGRAM_PATH,
+  LANG: 'C.UTF-8',
+  TZ: 'UTC',
+  NO_COLOR: '1',
+  // A sandbox has no list of accounts to look the user's name up in.
+  USER: 'learner',
+  // Without this, Python takes the system's proxy on Windows and macOS.
+  no_proxy: '*',
+  ...DUMMY_KEYS,
+};
+
+/** The program has its output on 1 and 2, its commands on 3, its events on 4, and nothing to read on 0. */
+export function spawnInSandbox(sandbox: SandboxInstance, launch: Launch, workspace: Workspace): SandboxedProcess {
+  const { root } = workspace;
+  const { command, args } = launch;
+  const { prefix, server } = sandbox.wrap(launch, workspace);
+  const env = { ...ENVIRONMENT, HOME: root, TMPDIR: root, TOOLGRADE_SERVER: String(server), ...launch.env };
+  if (process.platform === 'win32') {
+    const windowsEnv = { ...env, USERPROFILE: root, TEMP: root, TMP: root, ComSpec: process.env.ComSpec };
+    const child = spawn(command, args, { cwd: root, env: windowsEnv, stdio: ['ignore', ...PIPES] });
+    return { child, kill: () => killOnWindows(child) };
+  }
+
+  const script = `{ ${ULIMITS}; } 2>/dev/null; ${WATCHDOG} exec "$@" 5<&-`;
+  const child = spawn('/bin/sh', ['-c', script, 'sh', ...prefix, command, ...args], {
+    cwd: root,
+    env,
+    detached: true,
+    stdio: ['pipe', ...PIPES],
+  });
+  function kill(): void {
+    process.off('exit', kill);
+    if (child.pid !== undefined) killIfRunning(-child.pid);
+    const killed = new Set<number>();
+    for (let round = 0; round < MAX_KILL_ROUNDS; round++) {
+      const survivors = sandbox.survivors(workspace).filter((pid) => !killed.has(pid));
+      if (survivors.length === 0) break;
+      for (const pid of survivors) {
+        killIfRunning(pid);
+        killed.add(pid);
+      }
+    }
+  }
+  // This goes before the listeners that remove the workspace and reopen the private paths.
+  process.setMaxListeners(0).prependOnceListener('exit', kill);
+  return { child, kill };
+}
+
+function killIfRunning(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has already ended.
+  }
+}
+
+/** Windows has no process groups. `taskkill /T` follows the links from parent to child, so the parent must still run. */
+function killOnWindows(child: ChildProcess): void {
+  if (child.pid === undefined || child.exitCode !== null) return;
+  const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  spawnSync(taskkill, ['/F', '/T', '/PID', String(child.pid)], { stdio: 'ignore', windowsHide: true });
+  child.kill('SIGKILL');
+}
