@@ -14,7 +14,10 @@ const MOST_BYTES = 3500;
 const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const property = (text: string): string => data(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
 
-/** The payload of classroom-resources/autograding-grading-reporter, a step summary, and annotations. */
+/**
+ * The step's output, a step summary, and annotations. The output and the two notices of points are in the format of
+ * classroom-resources/autograding-grading-reporter. That action is not used, because its log counts tests and not points.
+ */
 export const github: Platform = (result, { env, student, preface }) => {
   const pathOf = ({ where }: Pick<CheckResult, 'where'>): string => (where ? posix.join(student, where.file) : '');
   const tests = requiredChecks(result).map((check) => ({
@@ -30,6 +33,14 @@ export const github: Platform = (result, { env, student, preface }) => {
   const payload = { version: 1, status: hasPassed(result) ? 'pass' : 'fail', max_score: result.maxScore, tests };
   const output = result.score === null ? '' : `result=${Buffer.from(JSON.stringify(payload)).toString('base64')}\n`;
 
+  const { score, maxScore } = result;
+  const points =
+    score === null
+      ? []
+      : [
+          `::notice title=Autograding complete::Points ${score}/${maxScore}`,
+          `::notice title=Autograding report::${JSON.stringify({ totalPoints: score, maxPoints: maxScore })}`,
+        ];
   const annotations = (kind: string, isWanted: (check: CheckResult) => boolean): string[] =>
     result.checks
       .filter((check) => check.status === 'failed' && isWanted(check))
@@ -49,7 +60,7 @@ export const github: Platform = (result, { env, student, preface }) => {
         const place = where ? `file=${property(pathOf({ where }))},line=${where.line ?? 1},` : '';
         return `::warning ${place}title=${property(`Note (${code})`)}::${data(terminalText(message))}`;
       }),
-      ...annotations('notice', ({ tier }) => tier !== 'required'),
+      ...[...points, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MOST_ANNOTATIONS),
     ],
   };
 };

@@ -48,9 +48,11 @@ jobs:
         with:
           name: report
           path: reports/
-      - name: Report the points
-        uses: classroom-resources/autograding-grading-reporter@v1
+      - name: Fail until every required check passes
         env:
-          TOOLGRADE_RESULTS: ${{ steps.toolgrade.outputs.result }}
-        with:
-          runners: toolgrade
+          RESULT: ${{ steps.toolgrade.outputs.result }}
+        run: |
+          if echo "$RESULT" | base64 -d | grep -q '^{"version":1,"status":"fail"'; then
+            echo "Not every required check passes yet. The summary of this run says what to fix."
+            exit 1
+          fi

@@ -116,7 +116,7 @@ test("the learners' repository carries the module, and a package that it allows"
       'tools.ts': `import isNumber from 'is-number';\nisNumber(1);\n${adapted['tools.ts']}`,
     }),
   );
-  expect((await runWorkflow(lab)).points).toEqual([105, 105]);
+  expect(await runWorkflow(lab)).toMatchObject({ points: [105, 105], failed: false });
   expect((await npm(lab, 'run', 'test:lab')).stdout).toContain('21 passed');
 
   const inPython = folderWith();
@@ -146,7 +146,7 @@ test("the page's new lab is handed out and graded", slow, async (context) => {
   const lab = folderWith();
   await toolgrade('init', lab, '--lab', './words.ts');
   expect(read(lab, 'docs/lab.md')).toBe('# Word-count lab\n\nWrite `count`, for 10 points.\n');
-  expect(Object.keys(readJson(lab, 'package.json').scripts)).toEqual(['grade', 'init', 'test:lab']);
+  expect(Object.keys(readJson(lab, 'package.json').scripts).sort()).toEqual(['doctor', 'grade', 'init', 'test:lab']);
   expect((await toolgrade('init', folderWith(), '--lab', './words.ts', '--language', 'typescript')).stderr).toContain(
     'Use --language python',
   );

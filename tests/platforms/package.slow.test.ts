@@ -73,16 +73,15 @@ test("the workflow's own commands give a wrong call id 85 of 100, and follow lat
   const lab = folderWith();
   await toolgrade(['init', lab]);
   writeFiles(lab, under('student', sampleFiles('mistakes/call-id-mismatch')));
-  expect((await runWorkflow(lab)).points).toEqual([85, 100]);
+  expect(await runWorkflow(lab)).toMatchObject({ points: [85, 100], failed: true });
   writeFiles(lab, { 'toolgrade.config.json': '{"points": {"tool-result": 25}}' });
   expect((await runWorkflow(lab)).points).toEqual([85, 110]);
 
   const steps = workflowSteps(lab);
   const { id } = steps.find(({ run }) => run?.includes('--platform'));
-  expect(steps.at(-1)).toMatchObject({
-    with: { runners: id },
-    env: { [`${id.toUpperCase()}_RESULTS`]: `\${{ steps.${id}.outputs.result }}` },
-  });
+  expect(steps.at(-1).env).toEqual({ RESULT: `\${{ steps.${id}.outputs.result }}` });
+  // That action's log counts tests and ignores their points, so it would show another score.
+  expect(JSON.stringify(steps)).not.toContain('grading-reporter');
 });
 
 test('after init --update and npm install, a newer grader of the same version is what runs', slow, async () => {

@@ -18,12 +18,19 @@ async function onGitHub(folder, ...flags) {
     output,
     payload,
     summary: read(runner, 'summary'),
-    commands: graded.stdout.match(/^\s*::.*/gm) ?? [],
+    commands: graded.stdout.match(/^\s*::(?!notice title=Autograding).*/gm) ?? [],
+    points: graded.stdout.match(/^::notice title=Autograding.*/gm),
   };
 }
 
 test('GitHub gets partial credit, the hint, the report and an annotation on the line', async () => {
-  const { exitCode, payload, summary, report, commands } = await onGitHub(repository('mistakes/call-id-mismatch'));
+  const { exitCode, payload, summary, report, commands, points } = await onGitHub(
+    repository('mistakes/call-id-mismatch'),
+  );
+  expect(points).toEqual([
+    '::notice title=Autograding complete::Points 85/100',
+    '::notice title=Autograding report::{"totalPoints":85,"maxPoints":100}',
+  ]);
   expect([exitCode, payload.status, summary]).toEqual([0, 'fail', report]);
   expect(payload.tests.filter(({ status }) => status !== 'pass')).toMatchObject([
     { name: 'tool-result', score: 0, test_code: expect.stringContaining('Hint'), line_no: 28 },
@@ -80,6 +87,7 @@ test("a grader's fault is no pass and no zero, on any platform", async () => {
   expect(await onGitHub(folder, ...noPython)).toMatchObject({
     exitCode: 2,
     output: '',
+    points: null,
     summary: expect.stringContaining('No score'),
   });
 

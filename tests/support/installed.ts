@@ -28,8 +28,8 @@ export async function resultIn(cwd: string) {
 export const workflowSteps = (repository: string) =>
   parse(read(repository, '.github/workflows/classroom.yml')).jobs['run-autograding-tests'].steps;
 
-/** Runs the workflow's own commands, and gives what the reporter would read, and the step summary. */
-export async function runWorkflow(repository: string): Promise<{ points: [number, number]; summary: string }> {
+/** Runs the workflow's own commands. It gives the points in the step's output, the step summary, and whether the run failed. */
+export async function runWorkflow(repository: string) {
   const runner = folderWith({ output: '', summary: '' });
   const actions = {
     GITHUB_ACTIONS: 'true',
@@ -37,13 +37,18 @@ export async function runWorkflow(repository: string): Promise<{ points: [number
     GITHUB_STEP_SUMMARY: join(runner, 'summary'),
     RUNNER_TEMP: runner,
   };
-  for (const { run } of workflowSteps(repository)) {
-    if (run) await execa('bash', ['-e', '-c', run], { cwd: repository, env: { ...env, ...actions } });
-  }
-  const { tests, max_score } = JSON.parse(
-    Buffer.from(read(runner, 'output').replace('result=', ''), 'base64').toString(),
-  );
-  return { points: [tests.reduce((sum, { score }) => sum + score, 0), max_score], summary: read(runner, 'summary') };
+  const steps = workflowSteps(repository).filter(({ run }) => run);
+  const runStep = ({ run }, more = {}) =>
+    execa('bash', ['-e', '-c', run], { cwd: repository, env: { ...env, ...actions, ...more } });
+  for (const step of steps.slice(0, -1)) await runStep(step);
+  const RESULT = read(runner, 'output').replace('result=', '').trim();
+  const { failed } = await runStep(steps.at(-1), { RESULT }).catch((error) => error);
+  const { tests, max_score } = JSON.parse(Buffer.from(RESULT, 'base64').toString());
+  return {
+    points: [tests.reduce((sum, { score }) => sum + score, 0), max_score],
+    summary: read(runner, 'summary'),
+    failed,
+  };
 }
 
 export const AUTHORING_PAGE = read(packagePath('docs/authoring.md'));
