@@ -10,21 +10,25 @@ import { renderReport } from '../render/report.ts';
 import { INSTRUCTOR_NOTES, type Result } from '../result/result.ts';
 import { withProperNames } from '../submission/lab-files.ts';
 import type { Submission } from '../submission/submission.ts';
-import { unpack } from './download/unpack.ts';
-import { marked } from './learners/mark.ts';
+import type { HandIn } from './download/split.ts';
+import { type Unpacked, unpack } from './download/unpack.ts';
+import { graderDoubtIn } from './learners/grader-doubt.ts';
 import type { Learner, Row, Rubric, Summary } from './learners/row.ts';
+import { type CacheKey, cacheKeys } from './output/cache-key.ts';
+import { OwnFiles } from './output/own-files.ts';
 import { maskedSource } from './output/source.ts';
-import { clearGrading, earlierResult, graderFingerprint, saveGrading, saveReports } from './output/store.ts';
+import { clearGrading, earlierResult, saveGrading, saveReports } from './output/store.ts';
 import { renderReportPage } from './pages/report-page.ts';
 import { prefaceFor } from './render/class-report.ts';
 
 export interface BatchOptions extends GradeOptions {
   course: Course;
   rubric: Rubric;
-  missingIsZero: boolean;
   out: string;
   jobs: number;
   force?: boolean;
+  /** Gives a row its final score, or holds it. */
+  settle(row: Row): Row;
   onRow(row: Row): void;
   /** Told when a submission that ran out of time is about to be tried alone. */
   onRetry(id: string): void;
@@ -37,15 +41,7 @@ const MOST_ANSWERS = 10;
 
 /** Works on `jobs` hand-ins at a time. The rows are in the order of `learners`. */
 export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<Row[]> {
-  const { course, live = {} } = options;
-  const modes = JSON.stringify([
-    Boolean(live.ollama),
-    live.always,
-    Boolean(live.anthropic),
-    course.settings.python,
-    options.isolation,
-  ]);
-  const context = hashOf([graderFingerprint(), course.hash, modes]);
+  const keyOf = cacheKeys(options);
   const teams = new Map<object, Team>();
   for (const learner of learners) {
     const work = learner.handIn ?? learner;
@@ -54,7 +50,7 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
 
   const rows = new Map<string, Row>();
   async function attempt(team: Team, isAlone: boolean): Promise<void> {
-    for (const row of await rowsFor(team, context, options, isAlone)) {
+    for (const row of await rowsFor(team, keyOf, options, isAlone)) {
       rows.set(row.id, row);
       options.onRow(row);
     }
@@ -70,55 +66,81 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
 }
 
 /** No rows, if a time-out would cost points and the submission has not yet had the machine to itself. */
-async function rowsFor(team: Team, context: string, options: BatchOptions, isAlone: boolean): Promise<Row[]> {
+async function rowsFor(team: Team, keyOf: CacheKey, options: BatchOptions, isAlone: boolean): Promise<Row[]> {
   const { course, rubric, out } = options;
   const [{ handIn }] = team;
   const unpacked = handIn ? await unpack(handIn, course.files) : { status: 'missing' as const, notes: [] };
-  const folders = team.map(({ folder }) => join(out, folder));
-  const rowsWith = (found: Pick<Row, 'status' | 'notes' | 'result' | 'isReused'>): Row[] =>
-    team.map(({ handIn: _handIn, beforeFix: _beforeFix, ...learner }) =>
-      marked({ ...learner, ...found, notes: [...learner.notes, ...found.notes] }, rubric, options.missingIsZero),
+  const folders = team.map(({ folder }) => new OwnFiles(join(out, folder)));
+  const replaced = await Promise.all(
+    team.map(async ({ beforeFix }) => beforeFix && versionOf(beforeFix, await unpack(beforeFix, course.files))),
+  );
+  const work = handIn ? versionOf(handIn, unpacked) : '';
+  const rowsWith = (found: Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderDoubt'>): Row[] =>
+    team.map(({ handIn: _handIn, beforeFix: _beforeFix, ...learner }, index) =>
+      options.settle({
+        ...learner,
+        ...found,
+        work,
+        workBeforeFix: replaced[index],
+        notes: [...learner.notes, ...found.notes],
+      }),
     );
+  const withFileNotes = (row: Row, index: number): Row => ({
+    ...row,
+    notes: [...row.notes, ...setAsideNotes(row, folders[index])],
+  });
   if ('status' in unpacked) {
     folders.forEach(clearGrading);
-    return rowsWith(unpacked);
+    return rowsWith(unpacked).map(withFileNotes);
   }
 
-  const key = hashOf([context, unpacked.submission.hash]);
-  const earlier = options.force ? [] : folders.map((folder) => earlierResult(folder, key));
+  const { submission } = withProperNames(unpacked.submission, course.files);
+  const key = await keyOf(submission);
+  const earlier = options.force ? [undefined] : folders.map(({ folder }) => earlierResult(folder, key));
   const reused = earlier.every(Boolean) ? earlier[0] : undefined;
   const result = reused ?? (await gradeAfresh(unpacked.submission, folders, key, options, isAlone));
   if (!result) return [];
 
   const fault = result.checks.find(({ status }) => status === 'error')?.message;
   const intake = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code)).map(({ message }) => message);
-  const { oversize } = unpacked.submission;
+  // This is copied, so that no slice of a string keeps a whole submission in memory.
+  const found = structuredClone({
+    notes: [...unpacked.notes, ...intake, ...(fault ? [fault] : [])],
+    result: result.score === null ? undefined : summaryOf(result),
+    graderDoubt: graderDoubtIn(result, submission, rubric.countBonus),
+  });
   const rows = rowsWith({
+    ...found,
     status: result.score === null ? 'error' : 'graded',
-    // Copied, so that no slice of a string keeps a whole submission in memory.
-    notes: structuredClone([
-      ...unpacked.notes,
-      ...intake,
-      ...(oversize ? [`Too large to run: ${oversize}.`] : []),
-      ...(fault ? [fault] : []),
-    ]),
-    result: result.score === null ? undefined : structuredClone(summaryOf(result)),
     isReused: reused !== undefined,
   });
-  const source = maskedSource(withProperNames(unpacked.submission, course.files).submission);
-  for (const row of rows) {
+  const source = maskedSource(submission);
+  for (const [index, row] of rows.entries()) {
     const reports = {
       'report.md': renderReport(result, prefaceFor(row, rubric)),
       'report.html': renderReportPage(result, row, rubric, source),
     };
-    saveReports(join(out, row.folder), reports, source);
+    saveReports(folders[index] as OwnFiles, reports, source);
   }
-  return rows;
+  return rows.map(withFileNotes);
 }
+
+/** Work that cannot be opened is known by the names and sizes of its files. */
+function versionOf(handIn: HandIn, unpacked: Unpacked): string {
+  if ('submission' in unpacked) return unpacked.submission.hash;
+  if (unpacked.status === 'missing') return '';
+  return hashOf(handIn.versions.flatMap(({ items }) => items.map(({ path, size }) => `${path} ${size}`)));
+}
+
+const setAsideNotes = ({ folder }: Row, files: OwnFiles | undefined): string[] =>
+  [...(files?.setAside ?? [])].map(
+    ([name, spare]) =>
+      `${folder}/${name} had been edited, and is now ${spare}. It is not read: ${name.startsWith('source/') ? 'corrected work goes in --fixes' : 'scores and comments go in the overrides'}.`,
+  );
 
 async function gradeAfresh(
   submission: Submission,
-  folders: string[],
+  folders: OwnFiles[],
   key: string,
   options: BatchOptions,
   isAlone: boolean,

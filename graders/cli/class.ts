@@ -2,18 +2,20 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { gradeClass } from '../class/batch.ts';
-import { deliver } from '../class/deliver.ts';
+import { deliver, withdrawLastRun } from '../class/deliver.ts';
 import { type Download, openDownload, openFixes } from '../class/download/download.ts';
-import { someOf } from '../class/download/item.ts';
+import { moodleFoldersOf } from '../class/gradebook/feedback-zip.ts';
 import { readGradebook } from '../class/gradebook/read.ts';
 import { assemble } from '../class/learners/assemble.ts';
-import { noteOutdatedFixes } from '../class/learners/outdated-fixes.ts';
-import type { Overview, Row } from '../class/learners/row.ts';
+import { doubtAboutZeros, withHolds } from '../class/learners/holds.ts';
+import { marked } from '../class/learners/mark.ts';
+import { type Overview, type Row, statusOf } from '../class/learners/row.ts';
 import { rubricOf } from '../class/learners/rubric.ts';
 import { Ledger } from '../class/output/ledger.ts';
 import { withLock } from '../class/output/lock.ts';
+import { runInputs } from '../class/output/marks.ts';
+import { REFLECTIONS, unusedReflections } from '../class/output/reflections.ts';
 import { recordScores } from '../class/output/scores.ts';
-import { REFLECTIONS, withdrawUploads } from '../class/output/uploads.ts';
 import { classSummary } from '../class/render/figures.ts';
 import { readOverrides } from '../class/sheets/overrides.ts';
 import { readRoster } from '../class/sheets/people.ts';
@@ -93,73 +95,70 @@ async function gradeDownload(
 ): Promise<number> {
   const { out, fixes: fixesFolder } = inputs;
   const { settings, lab } = course;
+  const { handIns } = download;
   const rubric = rubricOf(course, inputs.live !== 'off' || Boolean(inputs.liveAnthropic));
-  const ledger = new Ledger(out, rubric.maxScore);
+  const missingIsZero = Boolean(settings.missingIsZero);
 
-  // Everything that can be refused is read before any grading starts.
-  const folderNames = download.handIns.flatMap(({ name }) => name || []);
-  const clues = { lab, named: inputs.column, earlier: ledger.column, folderNames };
+  // Everything that can be refused is read before anything is written.
+  const ledger = new Ledger(out);
+  ledger.useForLab(lab.id);
+  const sheets = [...new Map(inputs.overrides.map((path) => [realPath(path), path])).values()];
+  const started = runInputs(out, sheets);
+  const folders = handIns.filter(({ platform }) => platform === 'moodle');
+  const clues = { lab, named: inputs.column, earlier: ledger.column, folders };
   const gradebook = inputs.gradebook === undefined ? undefined : readGradebook(inputs.gradebook, clues);
   const fixes = fixesFolder === undefined ? undefined : { folder: fixesFolder, ...openFixes(fixesFolder) };
-  const learners = assemble({
-    handIns: download.handIns,
-    roster: inputs.roster === undefined ? undefined : readRoster(inputs.roster),
-    gradebook,
-    overrides: [...new Map(inputs.overrides.map((path) => [realPath(path), path])).values()].flatMap((path) =>
-      readOverrides(path, rubric),
-    ),
-    fixes,
-    missingIsZero: Boolean(settings.missingIsZero),
-    handedIn: ledger.handedIn,
-  });
-  await noteOutdatedFixes(learners, course.files, ledger);
+  const roster = inputs.roster === undefined ? undefined : readRoster(inputs.roster);
+  const overrides = sheets.flatMap((path) => readOverrides(path, rubric));
+  const learners = assemble({ handIns, roster, entries: gradebook?.entries, overrides, fixes, missingIsZero });
   const live = await liveFrom(inputs, settings);
 
-  // Work that is not matched to anyone may well be that of someone who seems to have handed in nothing.
-  const unmatched = learners.filter(({ isUnmatched }) => isUnmatched).map(({ id }) => id);
-  const missingIsZero = Boolean(settings.missingIsZero) && unmatched.length === 0;
-  const isSheetUnused =
-    ledger.stateOf(REFLECTIONS) === 'edited' &&
-    !inputs.overrides.map(realPath).includes(realPath(join(out, REFLECTIONS)));
+  const withdrawal = withdrawLastRun(ledger, learners);
+  const isGradebookUnmatched = gradebook && !learners.some(({ entry, handIn }) => entry && handIn);
   const notices = [
     isolation === 'process' && NO_SANDBOX,
+    isGradebookUnmatched && `None of the work was matched to anyone in ${inputs.gradebook}. Is it this assignment's?`,
     download.strays.length > 0 && `Not anyone's submission, so not graded: ${download.strays.join(', ')}.`,
     fixes?.strays[0] !== undefined && `Not a learner's folder or zip, so no fix: ${fixes.strays.join(', ')}.`,
-    settings.missingIsZero &&
-      !missingIsZero &&
-      `Missing work gets no zero until it is known whose work this is: ${someOf(unmatched)}.`,
-    isSheetUnused && `${REFLECTIONS} has been edited, and does not count until it is among the overrides.`,
+    ...unusedReflections(withdrawal.files, sheets),
   ].filter((notice) => typeof notice === 'string');
 
-  const withdrawn = withdrawUploads(out, ledger);
+  const classDoubt = doubtAboutZeros(learners);
+  const settle = (row: Row): Row => withHolds(marked(row, rubric, missingIsZero), ledger.recordOf(row), classDoubt);
   const rows = await gradeClass(learners, {
     ...inputs,
     course,
     isolation,
     rubric,
-    missingIsZero,
     live,
+    settle,
     ...progress(learners.length),
   });
   if (process.stderr.isTTY) status('');
-  const overwrite = Boolean(inputs.overwrite);
   const { overview, names } = await deliver(
     { rubric, rows, notices },
-    { out, ledger, gradebook, overwrite, withdrawn },
+    {
+      ...withdrawal,
+      ledger,
+      inputs: started,
+      gradebook,
+      moodleFolders: moodleFoldersOf(handIns),
+      overwrite: Boolean(inputs.overwrite),
+    },
   );
   printOutcome(
     overview,
     recordScores(out, rows),
     names.map((name) => join(out, name)),
   );
-  return rows.some((row) => row.status === 'error') ? 2 : 0;
+  return isGradebookUnmatched || rows.some((row) => row.status === 'error') ? 2 : 0;
 }
 
 function printOutcome({ rows, notices }: Overview, moved: string[], written: string[]): void {
   const reused = rows.filter(({ isReused }) => isReused).length;
   const noted = rows
     .filter(({ notes }) => notes.length > 0)
-    .map((row) => `${row.id} (${row.status}): ${row.notes.join(' ')}`);
+    .map((row) => `${row.id} (${statusOf(row)}): ${row.notes.join(' ')}`);
   printLines([
     ...listed('Needs attention:', noted),
     ...listed('Scores that moved:', moved),
@@ -179,9 +178,9 @@ function progress(total: number): { onRow(row: Row): void; onRetry(id: string): 
     else warn(line);
   }
   return {
-    onRow({ id, status, score, isReused }) {
+    onRow(row) {
       done++;
-      show(`${id}: ${score ?? status}${isReused ? ' (unchanged)' : ''}`);
+      show(`${row.id}: ${row.score ?? statusOf(row)}${row.isReused ? ' (unchanged)' : ''}`);
     },
     onRetry: (id) => show(`${id} ran out of time; trying it again, alone`),
   };

@@ -1,15 +1,17 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
-import { InputError } from '../base/errors.ts';
+import { resolve } from 'node:path';
+import { HASHES_FILE } from '../class/output/formats.ts';
 import { Ledger } from '../class/output/ledger.ts';
 import { withLock } from '../class/output/lock.ts';
-import { type Marks, readMarks } from '../class/output/marks.ts';
+import { noGradingIn, readMarks } from '../class/output/marks.ts';
+import { OwnFiles } from '../class/output/own-files.ts';
+import { unusedReflections } from '../class/output/reflections.ts';
 import { addressOf } from '../class/publish/address.ts';
-import { Canvas } from '../class/publish/canvas.ts';
+import { type Assignment, Canvas, type CanvasSubmission } from '../class/publish/canvas.ts';
 import { Connection, RequestError } from '../class/publish/connection.ts';
 import { gradeFor, gradeOn, type Terms } from '../class/publish/decide.ts';
-import { isOtherAssignment, type Plan, planFor, pointsOf, type Step } from '../class/publish/plan.ts';
-import { post } from '../class/publish/post.ts';
+import { isGradedAsGroup, type Plan, planFor, pointsOf, type Step } from '../class/publish/plan.ts';
+import { isHidden, post } from '../class/publish/post.ts';
 import { listed, printLines, warn } from './console.ts';
 
 export interface PublishFlags {
@@ -19,100 +21,137 @@ export interface PublishFlags {
 }
 
 /** After so many failures in a row, the trouble is not one learner's. */
-const MOST_FAILURES_IN_A_ROW = 5;
+const MAX_FAILURES_IN_A_ROW = 5;
 
-const OTHER_ASSIGNMENT = 'None of the graded files was handed in to this assignment. Check that it is the right one.';
+const HIDDEN = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
 
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
-  const { origin, path } = addressOf(url);
+  const { origin, course, assignment } = addressOf(url);
   const onWait = (seconds: number): void => warn(`Canvas is throttling; waiting ${seconds} s`);
-  const canvas = new Canvas(new Connection(origin, process.env.CANVAS_TOKEN, onWait), path);
+  const connection = new Connection(origin, process.env.CANVAS_TOKEN, onWait);
   // Taking the lock would make the folder, which a mistyped --out should not do.
-  if (!existsSync(flags.out)) readMarks(flags.out);
-  return withLock(flags.out, () => publish(canvas, readMarks(flags.out), flags));
+  if (!existsSync(flags.out)) throw noGradingIn(flags.out);
+  return withLock(flags.out, () => {
+    const ledger = new Ledger(flags.out);
+    ledger.useForAssignment(`${origin}/courses/${course}`, assignment);
+    return publish(new Canvas(connection, `/api/v1/courses/${course}/assignments/${assignment}`), ledger, flags);
+  });
 }
 
-async function publish(canvas: Canvas, { marks, maxScore, unscored }: Marks, flags: PublishFlags): Promise<number> {
-  const { out } = flags;
-  const lost = marks.find(({ report }) => report && !existsSync(join(out, report)));
-  if (lost) throw new InputError(`The report of ${lost.id} is no longer in ${out}. Run toolgrade class again.`);
+async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Promise<number> {
+  const { marks, maxScore, unscored, gradedAt, sheets } = readMarks(ledger);
   const assignment = await canvas.assignment();
   const outOf = pointsOf(assignment);
   const submissions = await canvas.submissions();
-  const ledger = new Ledger(out, maxScore);
   const terms: Terms = {
-    maxScore,
-    outOf,
+    ...{ maxScore, outOf, gradedAt },
     overwrite: Boolean(flags.overwrite),
+    isFromCanvas: marks.some(({ uploads }) => uploads.length > 0),
+    attachments: new Set(submissions.flatMap(({ attachments }) => attachments ?? []).map(({ id }) => id)),
     learners: new Set(submissions.map(({ user_id }) => user_id)),
-    sharesGivenTo: (id) => ledger.givenTo(id).shares,
+    recordOf: (mark) => ledger.recordOf(mark),
   };
   const plan = planFor(marks, assignment, submissions, terms);
   const due = plan.steps.filter(({ decision }) => decision.kind === 'post');
+  const overrides = Object.keys(sheets).map((path) => resolve(ledger.out, path));
   printLines([
     `"${assignment.name}", out of ${outOf}`,
-    ...describe(plan, terms),
+    ...describe(plan, assignment, terms),
     ...listed('No score to post:', unscored),
-    ...(isOtherAssignment(marks, submissions) ? [OTHER_ASSIGNMENT] : []),
+    ...unusedReflections(new OwnFiles(ledger.out, ledger.read(HASHES_FILE)), overrides),
   ]);
-  if (!flags.yes) {
-    printLines([
-      due.length > 0 ? `Nothing was posted. Add --yes to post these ${due.length}.` : 'There is nothing to post.',
-    ]);
-    return 0;
+  if (plan.steps.length === 0) {
+    warn(
+      "No score was matched to a learner on Canvas. Check the address, or grade again with Canvas's export as --gradebook.",
+    );
+    return 2;
   }
+  if (flags.yes) return postAll(canvas, assignment, due, terms, ledger);
+  printLines([
+    due.length > 0 ? `Nothing was posted. Add --yes to post these ${due.length}.` : 'There is nothing to post.',
+  ]);
+  return 0;
+}
 
+async function postAll(
+  canvas: Canvas,
+  assignment: Assignment,
+  due: Step[],
+  terms: Terms,
+  ledger: Ledger,
+): Promise<number> {
   const [kept, failed]: [string[], string[]] = [[], []];
-  let [posted, failuresInARow] = [0, 0];
+  let [posted, hidden, failuresInARow] = [0, 0, 0];
   for (const [index, step] of due.entries()) {
     try {
-      const decision = await post(canvas, assignment, step, terms, out);
+      const [record, share] = [ledger.recordOf(step.mark), step.mark.score / terms.maxScore];
+      // A person has given the same grade, so it stays theirs. In a group it may be toolgrade's, given through another member.
+      if (
+        step.decision.kind === 'post' &&
+        step.decision.isPersonsGrade &&
+        !step.decision.sendsGrade &&
+        !isGradedAsGroup(assignment)
+      )
+        record.byHand = share;
+      // This records the assignment too, before anything is posted to it.
+      ledger.save();
+      const { decision, submission } = await post(canvas, assignment, step, terms, ledger.out);
       failuresInARow = 0;
       if (decision.kind === 'keep') {
         kept.push(`${who(step)}: ${decision.why}`);
         continue;
       }
-      posted++;
-      ledger.givenTo(step.mark.id).shares = [step.mark.score / maxScore];
+      if (decision.kind === 'post' && decision.sendsGrade) record.byHand = null;
+      record.shares = [share];
       ledger.save();
-      warn(`${index + 1}/${due.length} ${who(step)}: posted`);
+      if (isHidden(submission, assignment)) hidden++;
+      else posted++;
+      warn(
+        `${index + 1}/${due.length} ${who(step)}: ${isHidden(submission, assignment) ? 'saved, and hidden' : 'posted'}`,
+      );
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       failed.push(`${who(step)}: ${error.message}`);
-      if (++failuresInARow === MOST_FAILURES_IN_A_ROW) break;
+      if (++failuresInARow === MAX_FAILURES_IN_A_ROW) break;
     }
   }
   printLines([
     ...listed('Changed on Canvas in the meantime, and kept:', kept),
     ...listed('Failed:', failed),
-    `Posted ${posted} of ${due.length}.${failed.length > 0 ? ' Run the same command again to post the rest.' : ''}`,
+    ...(posted > 0 || hidden === 0 ? [`Posted ${posted} of ${due.length}.`] : []),
+    ...(hidden > 0 ? [`Saved ${hidden} of ${due.length}, which are ${HIDDEN}.`] : []),
+    ...(failed.length > 0 ? ['Run the same command again to post the rest.'] : []),
   ]);
   return failed.length > 0 ? 2 : 0;
 }
 
-/** Canvas's own name stands beside the id, so that a wrong match can be seen before anything is posted. */
-const who = ({ mark, submission }: Step): string =>
-  submission.user?.name ? `${mark.id} (${submission.user.name})` : mark.id;
+/** Canvas's own name is beside the id, so that a wrong match can be seen before anything is posted. */
+const named = (id: string, { user }: CanvasSubmission): string => (user?.name ? `${id} (${user.name})` : id);
+const who = ({ mark, submission }: Step): string => named(mark.id, submission);
 
-function describe({ steps, unmatched }: Plan, terms: Terms): string[] {
+function describe({ steps, unmatched, ungraded }: Plan, assignment: Assignment, terms: Terms): string[] {
   const changes = steps.flatMap((step) => {
-    const { decision, mark, submission } = step;
+    const { decision, mark, submission, isForGroup } = step;
     if (decision.kind !== 'post') return [];
     const grade = decision.sendsGrade
       ? `${gradeOn(submission) ?? 'no grade'} → ${gradeFor(mark, terms)}`
       : `stays ${gradeOn(submission)}`;
     const feedback = mark.report ? ', with a comment and the report' : ', with a comment';
-    return `${who(step)}: ${grade}${decision.sendsComment ? feedback : ''}`;
+    return `${who(step)}: ${grade}${decision.sendsComment ? feedback : ''}${isForGroup ? ', for the whole group' : ''}`;
   });
   const kept = steps.flatMap((step) => (step.decision.kind === 'keep' ? `${who(step)}: ${step.decision.why}` : []));
-  const done = steps.filter(({ decision }) => decision.kind === 'done').length;
+  const done = steps.filter(({ decision }) => decision.kind === 'done');
+  const hidden = done.filter(({ submission }) => isHidden(submission, assignment)).length;
   return [
     ...listed('To post:', changes),
-    ...listed(`Kept as they are${terms.overwrite ? '' : ' (--overwrite replaces a grade given by hand)'}:`, kept),
+    ...listed('Kept as they are:', kept),
+    ...listed('Not matched to one learner on Canvas:', unmatched),
     ...listed(
-      'Not matched to one learner on Canvas:',
-      unmatched.map(({ id }) => id),
+      'Handed in on Canvas, with no score here:',
+      ungraded.map((submission) => named(submission.user_id, submission)),
     ),
-    ...(done > 0 ? [`${done} already posted.`] : []),
+    ...(done.length > hidden ? [`${done.length - hidden} already posted.`] : []),
+    ...(hidden > 0 ? [`${hidden} already saved, and ${HIDDEN}.`] : []),
+    ...(assignment.post_manually && changes.length > 0 ? [`New grades for this assignment are ${HIDDEN}.`] : []),
   ];
 }

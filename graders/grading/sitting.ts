@@ -6,7 +6,7 @@ import { Trials } from '../evidence/trials.ts';
 import { casesOf } from '../lab/check.ts';
 import { type Binding, bindingsOf, filesOf } from '../lab/lab.ts';
 import { confirmMachine } from '../run/control.ts';
-import type { LanguageName } from '../run/language.ts';
+import type { LanguageName, LanguageOptions } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { missingPrograms } from '../run/programs.ts';
 import { Runner } from '../run/runner.ts';
@@ -67,15 +67,14 @@ export async function withSitting<Value>(
   { course, isolation: wanted, standby }: SittingOptions,
   use: (sitting: Sitting) => Promise<Value>,
 ): Promise<Value> {
-  const { lab, settings, module } = course;
+  const { lab, settings } = course;
   const missing = missingPrograms(lab.programs ?? []);
   if (missing.length > 0) {
     const advice = 'Nothing was scored. On Windows, Git for Windows brings the usual Unix programs.';
     throw new MachineError(`The lab ${lab.id} runs ${inWords(missing)}, which this machine does not have. ${advice}`);
   }
   const binding = lab.languages[language] as Binding;
-  const python = settings.python === undefined ? undefined : [settings.python].flat();
-  const languageOptions = { python, packages: binding.packages ?? [], packageFolder: module?.folder };
+  const languageOptions = languageOptionsOf(course, language);
   const program = await LANGUAGES[language].prepare(submission, languageOptions);
   const isolation = wanted ?? (await findSandbox(program.emptyProgram)).isolation;
 
@@ -98,3 +97,9 @@ export async function withSitting<Value>(
     await runner.close();
   }
 }
+
+export const languageOptionsOf = ({ lab, settings, module }: Course, language: LanguageName): LanguageOptions => ({
+  python: settings.python === undefined ? undefined : [settings.python].flat(),
+  packages: lab.languages[language]?.packages ?? [],
+  packageFolder: module?.folder,
+});

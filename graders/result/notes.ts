@@ -108,6 +108,15 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
         code: 'link-not-made',
         message: `Windows would not let the grader make the symbolic link ${path}, so your code was not tried on it, and may lose points where it is. Developer Mode, in Windows' settings, allows links.`,
       })),
+    ...runs.flatMap(({ outcome }) =>
+      outcome.kind === 'stopped' && outcome.versionDoubt
+        ? {
+            code: 'newer-python',
+            message: `${outcome.where?.file ?? 'Your code'} stopped with ${clip(outcome.detail, 150)}. ${outcome.versionDoubt}`,
+            where: outcome.where && { file: outcome.where.file, line: outcome.where.line },
+          }
+        : [],
+    ),
     ...evidence.requireCalls
       .filter(({ file }) => !/\.c[jt]s$/.test(file))
       .map(({ file }) => ({

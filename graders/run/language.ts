@@ -80,6 +80,8 @@ export interface Language {
   words(packages: string[]): Words;
   /** Throws a `MachineError` if the machine lacks what the language needs. */
   prepare(submission: Submission, options: LanguageOptions): Promise<Program>;
+  /** Describes the interpreter and its packages. The text changes whenever they do. */
+  environment(options: LanguageOptions): Promise<string>;
   /** A known-good program, whose `control` function writes a file, sends a request and returns the status. */
   control: OwnProgram;
   /** A program that leaves a process quicker at running `submission`, and otherwise as it was. */

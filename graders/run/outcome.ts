@@ -50,6 +50,8 @@ export interface Stopped {
   /** The calls that led to `where`, the innermost first. */
   frames?: Frame[];
   missing?: Missing;
+  /** Set if a newer interpreter might not have stopped here, to say so. */
+  versionDoubt?: string;
   /** The file would not load, so every run that uses it stops the same way. */
   isAtLoad?: boolean;
   /** This run was left out, because the same code had already hung twice. */

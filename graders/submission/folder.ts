@@ -23,6 +23,8 @@ const fileEntry = (location: Buffer, path: string): DiskEntry => ({
   read: async () => readFileSync(location),
 });
 
+const ENVIRONMENT_PARTS = /^(pyvenv\.cfg|bin|scripts|lib(64)?|include|share|etc|man|cachedir\.tag)$/i;
+
 const childrenOf = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
 
 /**
@@ -31,15 +33,16 @@ const childrenOf = (folder: string): Dirent[] => readdirSync(folder, { withFileT
  */
 export function listFolder(folder: string | Buffer, prefix = ''): DiskEntry[] {
   const children = readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
-  if (prefix && children.some(({ name }) => nameFrom(name) === 'pyvenv.cfg')) return [];
+  // An environment may have been made in the learner's own folder, so only its own parts are passed over.
+  const isEnvironment = children.some(({ name }) => nameFrom(name) === 'pyvenv.cfg');
   const entries = children.flatMap((child) => {
     const [location, name] = [inside(folder, child.name), nameFrom(child.name)];
-    if (isIgnored(name)) return [];
+    if (isIgnored(name) || (isEnvironment && ENVIRONMENT_PARTS.test(name))) return [];
     if (child.isDirectory()) return listFolder(location, `${prefix}${name}/`);
     return child.isFile() ? [fileEntry(location, prefix + name)] : [];
   });
   const itself = { path: prefix, location: Buffer.from(folder), size: 0, read: async () => Buffer.alloc(0) };
-  return prefix && entries.length === 0 ? [itself] : entries;
+  return prefix && !isEnvironment && entries.length === 0 ? [itself] : entries;
 }
 
 /** The folder that is graded: `student/` inside `folder` if there is one, else `folder` itself. */

@@ -22,8 +22,10 @@ export interface Submission {
   /** The names of the files that lie beside `student/`, which are not graded. */
   beside: string[];
   hash: string;
-  /** Set, with no files read, when the source is past a limit. */
+  /** Set, with no files read, when the code is past a limit. */
   oversize?: string;
+  /** The files that are not code, and were left out for their size or their number. */
+  leftOut: string[];
 }
 
 const IGNORED_NAME = /^(\.(?!(env|gitkeep|keep)$).*|node_modules|__MACOSX|__pycache__|venv|site-packages)$/i;
@@ -43,11 +45,16 @@ export async function readSubmission(entries: Entry[], beside: Entry[] = []): Pr
   const work = entries
     .filter(({ path }) => !NOT_WORK.test(path) && !isIgnored(path))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
-  const sources = work.filter(({ path }) => SOURCE.test(path));
-  const oversize = pastLimit(sources);
+  const code = work.filter(({ path }) => isCode(path));
+  const oversize = pastLimit(code);
+  const documents = work.filter(({ path }) => SOURCE.test(path) && !isCode(path));
+  const fitting = new Set(whileTheyFit(documents, LIMITS.sourceBytes - sizeOf(code)));
+  const sources = work.filter((entry) => isCode(entry.path) || fitting.has(entry));
   const files = new Map<string, Buffer>();
   const data = work.filter(({ path }) => !SOURCE.test(path) && !/(\/|\.(git)?keep)$/.test(path));
-  for (const { path, read } of oversize ? [] : [...sources, ...whileTheyFit(data)]) files.set(path, await read());
+  for (const { path, read } of oversize ? [] : [...sources, ...whileTheyFit(data, LIMITS.dataBytes)])
+    files.set(path, await read());
+  const leftOut = [...documents, ...data].map(({ path }) => path).filter((path) => !files.has(path));
 
   const everyFolder = new Set(work.map(({ path }) => path.replace(/\/?[^/]*$/, '')));
   const folders = [...everyFolder].filter(Boolean).slice(0, LIMITS.sourceFiles);
@@ -64,7 +71,7 @@ export async function readSubmission(entries: Entry[], beside: Entry[] = []): Pr
     ...(own.length > 0 ? [dotenv] : []),
   ];
   const hash = hashOf(oversize ? [oversize] : [...[...files].flat(), ...extras]);
-  return { files, folders, dotenv, secrets, beside: besideNames, hash, oversize };
+  return { files, folders, dotenv, secrets, beside: besideNames, hash, oversize, leftOut };
 }
 
 function secretsIn(path: string, bytes: Buffer): string[] {
@@ -72,17 +79,19 @@ function secretsIn(path: string, bytes: Buffer): string[] {
   return namedSecretsInFile(path, text, isCode(path)).map(({ start, end }) => text.slice(start, end));
 }
 
+const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { size }) => sum + size, 0);
+
 function pastLimit(sources: Entry[]): string | undefined {
   if (sources.length > LIMITS.sourceFiles) return `${sources.length} source files; the limit is ${LIMITS.sourceFiles}`;
-  const bytes = sources.reduce((sum, { size }) => sum + size, 0);
+  const bytes = sizeOf(sources);
   if (bytes <= LIMITS.sourceBytes) return undefined;
   const largest = sources.reduce((a, b) => (b.size > a.size ? b : a));
   return `${(bytes / MB).toFixed(1)} MB of source (largest: ${largest.path}); the limit is ${LIMITS.sourceBytes / MB} MB`;
 }
 
-/** A large file of data, such as a screen recording, is left out instead of costing the learner their grade. */
-function whileTheyFit(data: Entry[]): Entry[] {
-  let room = LIMITS.dataBytes;
+/** A large file of data, such as a log or a screen recording, is left out instead of costing the learner their grade. */
+function whileTheyFit(data: Entry[], bytes: number): Entry[] {
+  let room = bytes;
   return data
     .toSorted((a, b) => a.size - b.size)
     .slice(0, LIMITS.sourceFiles)

@@ -18,14 +18,17 @@ describe("Canvas's export", () => {
       'Points Possible,,,,20',
       ...cells.map((cell, at) => `Learner ${at + 1},${at + 1},s${at + 1},A,${cell}`),
     ].join('\n');
+  /** The grades to upload, by Canvas id. */
   const column = (graded) =>
-    sheetIn(graded, 'gradebook.csv')
-      .slice(2)
-      .map((cells) => cells.at(-1));
+    Object.fromEntries(
+      sheetIn(graded, 'gradebook.csv')
+        .slice(1)
+        .flatMap((cells) => (cells[1] ? [[cells[1], cells.at(-1)]] : [])),
+    );
 
   test('keeps an excusal and a grade typed by hand, and lists them', async () => {
     const graded = await gradeWithSheets(canvasClass(), { gradebook: exported(['EX', '19.00', '']) });
-    expect(column(graded)).toEqual(['EX', '19.00', '17']);
+    expect(column(graded)).toEqual({ 3: '17' });
     expect(graded.stdout).toMatch(/Filled in 1 grades.*\nKept, .*: 1 \(EX\), 2 \(19.00\)/);
     expect(graded.rows[2]).toMatchObject({ name: 'Learner 2', note: "The gradebook's 19.00 is kept, in place of 17." });
   });
@@ -33,7 +36,7 @@ describe("Canvas's export", () => {
   test('with --overwrite has its numbers replaced, and no excusal or letter', async () => {
     const graded = await gradeWithSheets(canvasClass(), { gradebook: exported(['EX', '19.00', 'B+']) }, '--overwrite');
     expect([column(graded), graded.stdout]).toEqual([
-      ['EX', '17', 'B+'],
+      { 2: '17' },
       expect.stringContaining('Replaced, as --overwrite asks: 2 (19.00)'),
     ]);
   });
@@ -43,15 +46,15 @@ describe("Canvas's export", () => {
     await gradeWithSheets(cwd, { gradebook: exported(['', '', '']) });
     const overrides = 'id,points,reason\n2,5,x\n3,5,x\n';
     expect(column(await gradeWithSheets(cwd, { gradebook: exported(['20.00', '17.00', '16.00']), overrides }))).toEqual(
-      ['20.00', '18', '16.00'],
+      { 2: '18' },
     );
     // The same export again, since the last file may not have been uploaded.
-    expect(column(await gradeWithSheets(cwd, { gradebook: exported(['20.00', '17.00', '16.00']), overrides }))[1]).toBe(
-      '18',
+    expect(column(await gradeWithSheets(cwd, { gradebook: exported(['20.00', '17.00', '16.00']), overrides }))).toEqual(
+      { 2: '18' },
     );
     await gradeWithSheets(cwd, { gradebook: exported(['20.00', '18.00', '16.00']), overrides });
-    expect(column(await gradeWithSheets(cwd, { gradebook: exported(['20.00', '17.00', '16.00']), overrides }))[1]).toBe(
-      '17.00',
+    expect(column(await gradeWithSheets(cwd, { gradebook: exported(['20.00', '17.00', '16.00']), overrides }))).toEqual(
+      {},
     );
   });
 
@@ -75,7 +78,7 @@ describe("Canvas's export", () => {
   test("gives no score to a namesake, or to someone whose other id is the learner's number", async () => {
     const gradebook = 'Student,ID,SIS User ID,Tool use\n"One, Learner",8,7,\n';
     const graded = await gradeWithSheets(withDownload({ 'onelearner_7_91_lab.zip': GOOD }), { gradebook });
-    expect([column(graded), graded.stdout]).toEqual([[], expect.stringContaining('not filled in: 7')]);
+    expect([column(graded), graded.stdout]).toEqual([{}, expect.stringContaining('not filled in: 7')]);
   });
 
   test('takes a score for someone who is only in the gradebook', async () => {
@@ -83,7 +86,7 @@ describe("Canvas's export", () => {
       gradebook: exported(['', '', '', '']),
       overrides: 'id,score\n4,50\n',
     });
-    expect([column(graded), graded.rows[4].name]).toEqual([['20', '17', '17', '10'], 'Learner 4']);
+    expect([column(graded), graded.rows[4].name]).toEqual([{ 1: '20', 2: '17', 3: '17', 4: '10' }, 'Learner 4']);
   });
 
   test('does not stay once a later run has outdated it, and one with edits is set aside', async () => {
@@ -142,7 +145,7 @@ describe("Moodle's worksheet", () => {
     "gives a group's score and report to each member, and not to the participant with its number (%#)",
     async (header) => {
       const graded = await gradeWithSheets(teams(), { gradebook: worksheet(members, header) });
-      expect([graded.scores, cells(graded, 4)]).toEqual([{ 11: 100, 12: 85, 14: 100 }, ['10', '8.5', '', '10']]);
+      expect([graded.scores, cells(graded, 4)]).toEqual([{ 11: 100, 12: 85, 14: 100 }, ['10', '8.5', '10']]);
       const files = feedbackIn(graded);
       expect(Object.keys(files)).toEqual(
         [11, 12, 14].map((number) => `Learner N${number}_${number}_assignsubmission_file/report.html`),
@@ -177,7 +180,7 @@ describe("Moodle's worksheet", () => {
       gradebook: worksheet([[12], [13]]),
       roster: 'id,name\n12,Learner N12\n',
     });
-    expect([cells(graded, 4), existsSync(join(graded.out, 'feedback.zip'))]).toEqual([['', ''], false]);
+    expect([cells(graded, 4), existsSync(join(graded.out, 'feedback.zip'))]).toEqual([[], false]);
     expect(graded.rows[12].note).toContain('participant 12 is Learner N12, and it has no group called Team Red');
     expect(graded.scores['12 (Learner N12)']).toBe('missing');
   });
@@ -217,11 +220,10 @@ describe("Moodle's worksheet", () => {
         [3, '', '9.00', old],
       ]),
     });
-    expect(cells(graded, 4)).toEqual(['8.5', '8.5', '9.00']);
+    expect(cells(graded, 4)).toEqual(['8.5', '8.5']);
     expect(cells(graded, 6)).toEqual([
       'Score 85 of 100, bonus 12 of 20.',
       'Score 85 of 100, bonus 12 of 20. Good work.',
-      '',
     ]);
     expect(Object.keys(feedbackIn(graded))).toHaveLength(2);
   });

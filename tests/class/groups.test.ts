@@ -11,12 +11,14 @@ describe("a roster's groups", () => {
 
   test('share the work that one member, or the group by name, handed in', async () => {
     const cwd = withDownload({ 'team-red.zip': GOOD, '4.zip': WRONG, '5.zip': GOOD });
-    const { scores, stdout } = await gradeWithSheets(cwd, {
+    const { scores, rows } = await gradeWithSheets(cwd, {
       roster,
       overrides: 'id,points,reason\nBlue,5,x\n2,-10,x\n',
     });
     expect(scores).toEqual({ 1: 100, 2: 90, 3: 90, 4: 90, 5: 100, 6: 'missing' });
-    expect(stdout).not.toContain('attention');
+    expect(Object.values(rows).filter(({ note }) => note)).toMatchObject([
+      { id: '3', note: expect.stringContaining('the work of 4') },
+    ]);
   });
 
   test("leave each member their own work, and do not choose between two members' for a third", async () => {

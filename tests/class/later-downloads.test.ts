@@ -32,10 +32,10 @@ test("nor does one that lacks work which Moodle's worksheet marks as submitted",
     ...under('download/Learner N1_1_assignsubmission_file', good),
   });
   const grades = sheetIn(await gradeClass(cwd), 'gradebook.csv').map((cells) => cells[3]);
-  expect(grades).toEqual(['Grade', '10', '', '0']);
+  expect(grades).toEqual(['Grade', '10', '0']);
 });
 
-test('work that is handed in after a fix is pointed out, until the fix changes', async () => {
+test('work that is handed in after a fix holds the learner, until the fix changes', async () => {
   const cwd = folderWith({
     ...settings({ fixes: 'fixes' }),
     'download/learner-01.zip': 'PK',
@@ -44,7 +44,7 @@ test('work that is handed in after a fix is pointed out, until the fix changes',
   });
   const standing = async () => {
     const { score, note } = (await gradeClass(cwd)).rows['learner-01'];
-    return [score, note.includes('since it was mended')];
+    return [score, note.includes('since the fix was made')];
   };
   expect([await standing(), await standing()]).toEqual([
     ['85', false],
@@ -53,8 +53,8 @@ test('work that is handed in after a fix is pointed out, until the fix changes',
   rmSync(join(cwd, 'download/learner-01.zip'));
   writeFiles(cwd, under('download/learner-01', good));
   expect([await standing(), await standing()]).toEqual([
-    ['85', true],
-    ['85', true],
+    ['', true],
+    ['', true],
   ]);
   writeFiles(cwd, under('fixes/learner-01', good));
   expect(await standing()).toEqual(['100', false]);

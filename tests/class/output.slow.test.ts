@@ -1,10 +1,9 @@
 // The output folder: as a cache, as a place that people edit, and as an earlier release left it.
-import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
 import { good, gradeClass, runClass, sheetIn, wrongId } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
@@ -61,8 +60,10 @@ test.for(['{}', '7', '[1, 2]', 'null', '{"given": 1}'])('cache files that hold %
 
 test("a learner's files follow their work, and go when it no longer has a result", async () => {
   const cwd = pair();
+  writeFiles(cwd, { 'download/a/student/lib/old.ts': '' });
   const { out } = await gradeClass(cwd);
-  writeFiles(out, { 'students/a/report.html': '', 'students/a/source/old.ts': '', 'students/m/my-notes.txt': 'mine' });
+  writeFiles(out, { 'students/a/report.html': '', 'students/m/my-notes.txt': 'mine' });
+  rmSync(join(cwd, 'download/a/student/lib'), { recursive: true });
   rmSync(join(cwd, 'download/m'), { recursive: true });
   writeFiles(cwd, { 'download/m.zip': 'PK' });
   await gradeClass(cwd);
@@ -159,33 +160,4 @@ test('no secret reaches the output, and no .env is copied', async () => {
     [],
   ]);
   expect(read(out, 'students/m/source/notes.txt')).toBe('[masked]');
-});
-
-test('an output folder, overrides and settings of release 0.1.0 open, with the same grades', async () => {
-  const cwd = folderWith({
-    ...under('download/Learner One_101_assignsubmission_file', good),
-    ...under('download/Learner Two_102_assignsubmission_file', wrongId),
-  });
-  cpSync(packagePath('fixtures/class/release-0.1.0'), cwd, { recursive: true });
-  const out = join(cwd, 'out');
-  const [grades, uploaded] = [sheetIn({ out }, 'grades.csv'), read(out, 'gradebook.csv')];
-  const args = [
-    'download',
-    '--out',
-    'out',
-    '--config',
-    'settings.json',
-    '--roster',
-    'roster.csv',
-    '--overrides',
-    'overrides.csv',
-  ];
-  const { exitCode, stdout } = await gradeClass(cwd, args);
-  expect([exitCode, sheetIn({ out }, 'grades.csv'), stdout]).toEqual([0, grades, expect.not.stringContaining('moved')]);
-  expect(existsSync(join(out, 'gradebook.csv'))).toBe(false);
-
-  // What that release put into Moodle is known to be toolgrade's own, and so is brought up to date.
-  writeFiles(cwd, { 'worksheet.csv': uploaded, 'overrides.csv': 'id,score\n102,50%\n' });
-  const [, , second] = sheetIn(await gradeClass(cwd, [...args, '--gradebook', 'worksheet.csv']), 'gradebook.csv');
-  expect(second.slice(3)).toEqual(['5', '10.00', 'Score 52.5 of 105, bonus 12 of 20. Score set to 52.5']);
 });

@@ -22,7 +22,7 @@ test.for([
     return { status: 502 };
   }
   const canvas = await mockCanvas(
-    forEachUser((user) => [user, {}]),
+    forEachUser((user) => [user, { attachments: [{ id: `9${user}` }] }]),
     { trouble },
   );
   const publish = () => toolgrade(['publish', canvas.url, '--yes'], { cwd, env: { CANVAS_TOKEN: TOKEN } });

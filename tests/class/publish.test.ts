@@ -1,16 +1,14 @@
 import { readdirSync } from 'node:fs';
-import { afterEach, expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { addressOf } from '../../graders/class/publish/address.ts';
-import { publishCommand } from '../../graders/cli/publish.ts';
 import { mockCanvas, TOKEN } from '../support/canvas.ts';
-import { good, gradeWithSheets, inProcess, withDownload, wrongId, zipOf } from '../support/class.ts';
+import { good, gradeWithSheets, publish, withDownload, wrongId, zipOf } from '../support/class.ts';
 import { read, toolgrade } from '../support/cli.ts';
-
-afterEach(() => vi.unstubAllEnvs());
 
 const [GOOD, WRONG] = [zipOf(good), zipOf(wrongId)];
 const THREE = { 'a_11_91_lab.zip': GOOD, 'b_12_92_lab.zip': WRONG, 'c_13_93_lab.zip': WRONG };
-const UNGRADED = { 11: {}, 12: {}, 13: {} };
+const handedIn = (user, more) => ({ attachments: [{ id: 80 + user }], ...more });
+const UNGRADED = { 11: handedIn(11), 12: handedIn(12), 13: handedIn(13) };
 const POSTED = { 11: [20, 1], 12: [17, 1], 13: [17, 1] };
 const graded = (score) => ({ score, entered_score: score });
 
@@ -20,10 +18,6 @@ async function regrade(cwd, sheets = {}) {
 }
 const gradedClass = (download = THREE, sheets = {}) => regrade(withDownload(download), sheets);
 
-function publish(cwd, { url }, flags = { yes: true }, token = TOKEN) {
-  vi.stubEnv('CANVAS_TOKEN', token);
-  return inProcess(cwd, () => publishCommand(url, { out: 'reports/class', ...flags }));
-}
 const writesTo = ({ requests }) => requests.filter(({ method }) => method !== 'GET');
 
 test('it shows what would change, posts only with --yes, and posts nothing twice', async () => {
@@ -35,7 +29,7 @@ test('it shows what would change, posts only with --yes, and posts nothing twice
   const preview = await command();
   expect(preview.stdout).toContain('13 (Learner 13): no grade → 17, with a comment and the report');
   expect(preview.stdout).toMatch(/Not matched.*\n {2}15\nNo score to post:\n {2}14 \(unreadable\)\n/);
-  expect(preview.stdout).toMatch(/Check that it is the right one.\nNothing was posted/);
+  expect(preview.stdout).toMatch(/Nothing was posted/);
   expect([preview.exitCode, writesTo(canvas)]).toEqual([0, []]);
 
   const posted = await command('--yes');
@@ -64,7 +58,11 @@ test('it shows what would change, posts only with --yes, and posts nothing twice
 });
 
 test('excused and hand-given grades are kept, and --overwrite replaces only the latter', async () => {
-  const canvas = await mockCanvas({ 11: { excused: true }, 12: graded(19), 13: graded(17) });
+  const canvas = await mockCanvas({
+    11: handedIn(11, { excused: true }),
+    12: handedIn(12, graded(19)),
+    13: handedIn(13, graded(17)),
+  });
   const cwd = await gradedClass();
   expect((await publish(cwd, canvas)).stdout).toMatch(/11 .*: excused\n.*12 .*: 19 was given by hand/);
   expect(canvas.state()).toEqual({ 11: [null, 0], 12: [19, 0], 13: [17, 1] });
@@ -85,7 +83,10 @@ test("a regrade replaces toolgrade's own grade, late deduction or not, and none 
 test("a grade that went in by gradebook.csv is toolgrade's own, and a learner's comment proves nothing", async () => {
   const cwd = await gradedClass(THREE, { gradebook: 'Student,ID,Tool use\nPoints Possible,,20\nB,12,\n' });
   const forged = [{ author_id: 13, comment: 'Score 50 of 100. (toolgrade 0123456789)' }];
-  const canvas = await mockCanvas({ 12: graded(17), 13: { ...graded(10), submission_comments: forged } });
+  const canvas = await mockCanvas({
+    12: handedIn(12, graded(17)),
+    13: handedIn(13, { ...graded(10), submission_comments: forged }),
+  });
   await publish(await regrade(cwd, { overrides: 'id,score\n12,90\n' }), canvas);
   expect(canvas.state()).toEqual({ 12: [18, 1], 13: [10, 1] });
 });
@@ -148,7 +149,6 @@ test('anonymous work finds its owner by its attachment, and work handed in since
   const canvas = await mockCanvas({ 11: { attachments: [{ id: 91 }] }, 12: { attachments: [{ id: 99 }] } });
   const { stdout } = await publish(cwd, canvas);
   expect(stdout).toMatch(/12 .*not in the download/);
-  expect(stdout).not.toContain('the right one');
   expect(canvas.state()).toEqual({ 11: [17, 1], 12: [null, 0] });
 });
 
@@ -163,7 +163,9 @@ test('work from elsewhere is matched by login, and a grading scheme gets a perce
 
 test('where Canvas grades a group as one, it is posted only if its members agree', async () => {
   const groups = { 11: 1, 12: 1, 13: 2, 14: 2 };
-  const learners = Object.fromEntries(Object.entries(groups).map(([user, id]) => [user, { group: { id } }]));
+  const learners = Object.fromEntries(
+    Object.entries(groups).map(([user, id]) => [user, handedIn(9 + 2 * id, { group: { id } })]),
+  );
   const canvas = await mockCanvas(learners, { assignment: { group_category_id: 5 } });
   const sheets = { roster: 'id,group\n11,A\n12,A\n13,B\n14,B\n', overrides: 'id,points\n14,-10\n' };
   const { stdout } = await publish(
@@ -185,6 +187,8 @@ test.for([
   [{ address: (url) => `${url}0` }, 'answered 404: The specified resource does not exist'],
   [{ out: 'elsewhere' }, 'holds no finished grading'],
   [{ assignment: { grading_type: 'pass_fail' } }, 'takes no points'],
+  [{ assignment: { points_possible: 0 } }, 'takes no points'],
+  [{ assignment: { moderated_grading: true, grades_published: false } }, 'is moderated'],
 ])(
   'what cannot be published is refused with the cause (%#)',
   async ([{ token, address = String, assignment, ...flags }, cause]) => {
@@ -207,5 +211,5 @@ test("SpeedGrader's address names the assignment too", () => {
   const address = addressOf(
     'https://canvas.example.edu/courses/3/gradebook/speed_grader?assignment_id=8&student_id=11',
   );
-  expect(address).toEqual({ origin: 'https://canvas.example.edu', path: '/api/v1/courses/3/assignments/8' });
+  expect(address).toEqual({ origin: 'https://canvas.example.edu', course: '3', assignment: '8' });
 });

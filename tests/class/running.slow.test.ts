@@ -36,12 +36,12 @@ test('archives and sources past their limits need attention, with the limit', as
   const files = {
     'zip.zip': zipOf(huge, { level: 1 }),
     'tar.tar.gz': tarOf(huge),
-    ...under('source', { ...good, 'log.txt': 'a'.repeat(20 * 2 ** 20) }),
+    ...under('source', { ...good, 'log.ts': 'a'.repeat(20 * 2 ** 20) }),
   };
   const { scores, rows } = await runClass(folderWith(under('download', files)));
-  expect(scores).toEqual({ zip: 'unreadable', tar: 'unreadable', source: 0 });
+  expect(scores).toEqual({ zip: 'unreadable', tar: 'unreadable', source: 'held' });
   for (const { note } of [rows.zip, rows.tar]) expect(note).toContain('limit of 100 MB');
-  expect(rows.source.note).toMatch(/Too large to run: .*log.txt/);
+  expect(rows.source.note).toMatch(/Too large to run: .*log.ts/);
 });
 
 test("a result that is the machine's fault has no score, and is tried again on the next run", async () => {

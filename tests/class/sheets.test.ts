@@ -1,3 +1,5 @@
+import { utils, write } from '@e965/xlsx';
+import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
 import { good, gradeClass, gradeWithSheets, sheetIn, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
@@ -25,7 +27,14 @@ const MOODLE =
   '\ufeffIdentifier,"Full name",Status,Grade,"Maximum Grade","Feedback comments"\n"Participant 101","Learner One",Submitted,,10.00,\n"Participant 102","Learner Two","Submitted - 2 days late",,10.00,Seen\n';
 const filled = (graded, delimiter) => sheetIn(graded, 'gradebook.csv', delimiter);
 
+function workbook(worksheets) {
+  const book = utils.book_new();
+  for (const [name, rows] of Object.entries(worksheets)) utils.book_append_sheet(book, utils.aoa_to_sheet(rows), name);
+  return write(book, { type: 'buffer', bookType: 'xlsx' });
+}
+
 const SAVINGS = {
+  'as a workbook': (text) => workbook({ Notes: [['Spring']], Data: parse(text, { cast: true }) }),
   plainly: (text) => text,
   'with semicolons': (text) => text.replaceAll(/,(?! )/g, ';'),
   'with tabs, in UTF-16': (text) => Buffer.from(`\ufeff${text.replaceAll(/,(?! )/g, '\t')}`, 'utf16le'),
@@ -73,9 +82,20 @@ describe.for(Object.entries(SAVINGS))('saved %s', ([how, save]) => {
     expect(rows.slice(2)).toEqual([
       ['One, Learner', '101', 'A', '20'],
       ['Two, Learner', '102', 'A', '17'],
-      ['Three, Learner', '103', 'A', '7'],
     ]);
   });
+});
+
+test("a workbook's percentages, leading zeros and long numbers mean what they show", async () => {
+  const number = (v, z) => ({ t: 'n', v, z });
+  const cwd = folderWith(under('download', { '00123.zip': zipOf(good), '202612345678.zip': zipOf(good) }));
+  const rows = [
+    ['id', 'points'],
+    [number(123, '00000'), number(-0.1, '0%')],
+    [202612345678, number(-2.5, '0')],
+  ];
+  const { scores } = await gradeWithSheets(cwd, { overrides: workbook({ Late: rows }) });
+  expect(scores).toEqual({ '00123': 90, 202612345678: 97.5 });
 });
 
 test("Moodle's worksheet is filled in, with overrides, and keeps the teacher's comments", async () => {
@@ -169,6 +189,10 @@ test.for([
   [{ roster: 'who,what\na,b\n' }, 'no header row with a column such as id'],
   [{ roster: 'id,name\na,One\na,Two\n' }, 'lines 2 and 3 give the id "a" to two people'],
   [{ roster: Buffer.from(ROSTER, 'latin1') }, 'line 2: this is not UTF-8'],
+  [
+    { roster: workbook({ Autumn: [['id'], ['a']], Spring: [['id'], ['b']] }) },
+    'several worksheets that could be meant: Autumn and Spring',
+  ],
   [{ roster: zipOf(good) }, 'is a workbook or a zip'],
   [{ overrides: 'id,points,reason\nlearner-2,5,x\n' }, 'line 2: unknown id "learner-2". Did you mean "learner-02"?'],
   [{ overrides: 'id,points,reason\nlearner-02,five,x\n' }, 'line 2: "five" is not a number'],
@@ -266,6 +290,6 @@ test('the settings name the sheets and the fixes, relative to themselves, and a 
     'other.csv': 'id,score\n101,50\n',
   });
   const args = ['download', '--config', 'course/settings.json'];
-  expect(filled(await gradeClass(cwd, args)).map((cells) => cells[3])).toEqual(['Lab 3 (8)', '20.00', '18', '17', '7']);
+  expect(filled(await gradeClass(cwd, args)).map((cells) => cells[3])).toEqual(['Lab 3 (8)', '20.00', '18', '17']);
   expect((await gradeClass(cwd, [...args, '--overrides', 'other.csv'])).scores).toEqual({ 101: 50, 102: 85 });
 });

@@ -45,18 +45,31 @@ export async function mockCanvas(learners, { assignment = {}, trouble, upload = 
     return { ...rest, ...Object.fromEntries(included.filter(([name]) => query.getAll('include[]').includes(name))) };
   }
 
+  const isShared = about.group_category_id && !about.grade_group_students_individually;
+  const sharingWith = (submission) =>
+    Object.values(submissions).filter(
+      (each) => each === submission || (isShared && each.group && each.group.id === submission.group?.id),
+    );
+
+  /** A grade for one member of a group goes to all. */
+  function setGrade(user, score) {
+    const posted_at = about.post_manually ? null : new Date().toISOString();
+    for (const each of sharingWith(submissions[user]))
+      Object.assign(each, { score, entered_score: score, excused: false, grader_id: TEACHER, posted_at });
+  }
+
   function grade(submission, form) {
     const posted = form.get('submission[posted_grade]');
     const attachments = form.getAll('comment[file_ids][]').map((id) => files[id]);
     if (attachments.some((file) => !file?.isReady || file.user !== submission.user_id)) return { status: 401 };
     if (posted !== null) {
       const score = posted.endsWith('%') ? (Number.parseFloat(posted) * about.points_possible) / 100 : Number(posted);
-      const isShared = about.group_category_id && !about.grade_group_students_individually;
-      const mates = Object.values(submissions).filter(({ group }) => isShared && group?.id === submission.group?.id);
-      for (const each of [submission, ...mates]) Object.assign(each, { score, entered_score: score, excused: false });
+      setGrade(submission.user_id, score);
     }
     const [comment, attempt] = [form.get('comment[text_comment]'), form.get('comment[attempt]')];
-    if (comment !== null) submission.submission_comments.push({ author_id: TEACHER, comment, attachments, attempt });
+    const readers = form.has('comment[group_comment]') ? sharingWith(submission) : [submission];
+    for (const { submission_comments } of comment === null ? [] : readers)
+      submission_comments.push({ author_id: TEACHER, comment, attachments, attempt });
     return { body: submission };
   }
 
@@ -108,5 +121,5 @@ export async function mockCanvas(learners, { assignment = {}, trouble, upload = 
     Object.fromEntries(
       Object.entries(submissions).map(([id, each]) => [id, [each.score, each.submission_comments.length]]),
     );
-  return { url: `http://${host}/courses/3/assignments/8`, store, submissions, requests, state };
+  return { url: `http://${host}/courses/3/assignments/8`, store, submissions, requests, state, setGrade };
 }

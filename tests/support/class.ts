@@ -9,6 +9,8 @@ import { sampleFiles } from '../../fixtures/samples.ts';
 import { InputError } from '../../graders/base/errors.ts';
 import { writeFiles } from '../../graders/base/write.ts';
 import { classCommand } from '../../graders/cli/class.ts';
+import { publishCommand } from '../../graders/cli/publish.ts';
+import { TOKEN } from './canvas.ts';
 import { folderWith, read, toolgrade, trustFlags, under } from './cli.ts';
 
 // These tests hand in the same few samples many times over. Each is really graded, once a test file.
@@ -67,7 +69,9 @@ export async function inProcess(cwd, command) {
 }
 
 const FLAGS = {
-  ...Object.fromEntries(['roster', 'gradebook', 'column', 'fixes', 'config'].map((name) => [name, { type: 'string' }])),
+  ...Object.fromEntries(
+    ['roster', 'gradebook', 'column', 'fixes', 'config', 'lab'].map((name) => [name, { type: 'string' }]),
+  ),
   out: { type: 'string', default: 'reports/class' },
   overrides: { type: 'string', multiple: true },
   overwrite: { type: 'boolean' },
@@ -94,7 +98,13 @@ export async function gradeClass(cwd, args = ['download']) {
   );
 }
 
-/** The same through the real command line. */
+/** Runs `publish` in `cwd`, in this process. */
+export function publish(cwd, { url }, flags = { yes: true }, token = TOKEN) {
+  vi.stubEnv('CANVAS_TOKEN', token);
+  return inProcess(cwd, () => publishCommand(url, { out: 'reports/class', ...flags })).finally(vi.unstubAllEnvs);
+}
+
+/** Runs `class` through the real command line. */
 export async function runClass(cwd, args = ['download'], env = {}) {
   const { exitCode, stdout, stderr } = await toolgrade(['class', ...args, ...(await trustFlags())], { cwd, env });
   return written(cwd, args, { exitCode, stdout, stderr });

@@ -4,13 +4,14 @@ import { InputError, messageOf } from '../../base/errors.ts';
 import { asList, asObject, asText, type Json } from '../../base/json.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { textOf } from '../../submission/submission.ts';
+import { type Id, idsOf } from '../identity/ids.ts';
 import type { Item } from './item.ts';
 
 export const METADATA = 'submission_metadata.yml';
 
 export interface Submitter {
   /** The student id and the email address, as far as they are given. */
-  ids: string[];
+  ids: Id[];
   name: string;
 }
 
@@ -34,6 +35,6 @@ function submitter(fields: Json): Submitter[] {
   const [sid = '', email = '', name = ''] = [':sid', ':email', ':name'].map((key) =>
     asText(asObject(fields)[key]).trim().normalize(),
   );
-  const ids = [sid, email].filter(Boolean);
-  return ids.length > 0 || name ? [{ ids: ids.length > 0 ? ids : [name], name }] : [];
+  const ids = [...idsOf('student', sid), ...idsOf('email', email)];
+  return ids.length > 0 || name ? [{ ids: ids.length > 0 ? ids : idsOf('folder', name), name }] : [];
 }

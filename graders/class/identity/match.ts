@@ -1,106 +1,140 @@
-// Which of the people in a roster, a gradebook or a course a submission belongs to.
+// Decides who is who. Hand-ins, the roster, the gradebook and Canvas's own list are all matched here, by these rules:
+//
+// 1. Two ids of one kind that are equal settle it.
+// 2. Failing that, a bare value may be an id of any kind, if it fits one person and nothing points to another.
+// 3. Failing that, a name that only one person has will do, unless an id of theirs differs.
 import { commonest, groupBy } from '../../base/group.ts';
-import { squash } from './sheet.ts';
+import { inWords } from '../../base/show.ts';
+import { ID_KINDS, type Id, type Identity, idOfKind, isBare, isSameValue } from './ids.ts';
+import { couldBeNameOf } from './names.ts';
+import { type Link, PeopleList } from './people-list.ts';
 
-/** Someone on a list. */
-export interface Listed {
-  /** Every id that they go by, the likeliest to name a submission first. */
-  ids: string[];
-  name: string;
-  /** Set where the first id is the one that this platform puts in its downloads. */
-  platform?: 'canvas' | 'moodle';
-  /** What Moodle calls them in a download for blind marking: `Participant`, in the site's language. */
-  blindName?: string;
+export type Match<Who> =
+  | { kind: 'found'; person: Who }
+  /** It could be any of `people`, or another identity could be the same person. */
+  | { kind: 'doubt'; people: Who[]; reason: string }
+  /** `nearMiss` is an id on the list that may be a mistyped form of the identity's. */
+  | { kind: 'none'; nearMiss?: string };
+
+export const personIn = <Who>(match: Match<Who> | undefined): Who | undefined =>
+  match?.kind === 'found' ? match.person : undefined;
+
+/** How an identity was matched, from the strongest evidence to the weakest. */
+const EVIDENCE = ['id', 'bare value', 'name', 'name without accents'] as const;
+interface Claim<Who> {
+  match: Match<Who>;
+  by?: (typeof EVIDENCE)[number];
 }
 
-/** What a submission says of its owner. */
-export interface Identity {
-  id: string;
-  name?: string;
-  platform?: string;
-  /** Further ids, from the roster. */
-  aliases?: string[];
+const NAME_THE_KIND =
+  'Say which kind of id is meant, with a roster whose column is called "student id", "canvas id", "username" or "email".';
+
+/** The person on `people` behind each identity. No person is found twice. */
+export function matchPeople<Who extends Identity>(people: Who[], given: Identity[]): Match<Who>[] {
+  const list = new PeopleList(people);
+  const identities = withoutSharedPrefix(given, (value) => list.hasValue(value));
+  const links = identities.map((identity) => list.linksTo(identity));
+  const comparable = comparableKinds(identities, links);
+  const claims = identities.map(
+    (identity, index) => byIds(identity, links[index] ?? [], list) ?? byName(identity, list, comparable),
+  );
+  return settleRivals(identities, claims);
 }
 
-/** Like `squash`, but with the accents, which can be all that tells two names apart. */
-export const spelling = (text: string): string =>
-  text
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
+function byIds<Who extends Identity>(
+  identity: Identity,
+  links: Link<Who>[],
+  list: PeopleList<Who>,
+): Claim<Who> | undefined {
+  const typed = links.filter(({ own, theirs }) => own.kind === theirs.kind && !isBare(own));
+  const fitting = [...new Set((typed.length > 0 ? typed : links).map(({ person }) => person))];
+  const agreesWith = (person: Who): boolean =>
+    Boolean(identity.name && person.name && couldBeNameOf(identity.name, person));
+  const [person, another] = fitting.filter(agreesWith).length === 1 ? fitting.filter(agreesWith) : fitting;
+  const [link] = typed.length > 0 ? typed : links;
+  if (!person || !link) return undefined;
+  const doubt = (people: Who[], reason: string): Claim<Who> => ({ match: { kind: 'doubt', people, reason } });
+  if (another) {
+    const owners = links.map((each) => `the ${ID_KINDS[each.theirs.kind]} of ${describe(each.person)}`);
+    const advice = typed.length > 0 ? 'Correct the list.' : NAME_THE_KIND;
+    return doubt(fitting, `${link.own.value} is ${inWords([...new Set(owners)])}. ${advice}`);
+  }
+  if (typed.length > 0) return { match: { kind: 'found', person }, by: 'id' };
 
-const hasAccents = (name: string): boolean => spelling(name) !== squash(name);
-
-/** Canvas runs the family name and the given name together; others put either first. */
-function orderings(name: string): string[] {
-  const words = name.split(/[\s,]+/);
-  return words.map((_, turn) => [...words.slice(turn), ...words.slice(0, turn)].join(''));
+  const kinds = [link.own.kind, link.theirs.kind];
+  const differing = identity.ids.find((id) => !kinds.includes(id.kind) && differsInKind(id, identity, person));
+  const namesake = list.named(identity.name ?? '');
+  if (agreesWith(person) || !(differing || namesake)) return { match: { kind: 'found', person }, by: 'bare value' };
+  const conflict = differing
+    ? `whose ${ID_KINDS[differing.kind]} is not ${differing.value}`
+    : `but the name is ${identity.name}`;
+  const reason = `${link.own.value} is the ${ID_KINDS[link.theirs.kind]} of ${describe(person)}, ${conflict}.`;
+  return doubt([person, ...(namesake ? [namesake] : [])], `${reason} ${NAME_THE_KIND}`);
 }
 
-/** Whether a name can be this person's. Moodle may put a username or a group's name before it. */
-function couldBe(name: string, { name: own, blindName }: Listed): boolean {
-  const wordsOf = (text: string): string[] =>
-    text
-      .split(/[\s,_-]+/)
-      .map(squash)
-      .filter(Boolean);
-  const [given, known] = [wordsOf(name), wordsOf(own)];
+function byName<Who extends Identity>(identity: Identity, list: PeopleList<Who>, comparable: Set<string>): Claim<Who> {
+  // A folder may be named after its learner. That name is then no id that could differ.
+  const name = identity.name || (idOfKind(identity, 'folder') ?? '');
+  const ids = identity.ids.filter(({ value }) => value !== name);
+  const [exact, plain] = [list.named(name), list.namedWithoutAccents(name)];
+  const person = exact ?? plain;
+  const differs = (other: Who): boolean =>
+    ids.some((id) => differsInKind(id, identity, other)) ||
+    ids.some((id) => other.ids.some(({ kind }) => comparable.has(`${id.kind} ${kind}`)));
+  if (!person || differs(person)) return { match: { kind: 'none', nearMiss: list.nearMiss(identity) } };
+  return { match: { kind: 'found', person }, by: exact ? 'name' : 'name without accents' };
+}
+
+/** Whether `person` has ids of the same kind as `id`, and none of them is one of `identity`'s. */
+function differsInKind(id: Id, identity: Identity, person: Identity): boolean {
+  const theirs = person.ids.filter(({ kind }) => kind === id.kind);
   return (
-    known.every((word) => given.includes(word)) ||
-    (given.length > 1 && given.every((word) => known.includes(word))) ||
-    [...orderings(own), blindName ?? own].map(squash).includes(squash(name))
+    !isBare(id) && theirs.length > 0 && !theirs.some((other) => identity.ids.some((own) => isSameValue(own, other)))
   );
 }
 
-/** Finds a person by a key. A key that fits several people fits none. */
-function indexBy<Who>(people: Who[], keysOf: (person: Who) => string[]): (key: string) => Who | undefined {
-  const pairs = people.flatMap((person) => [...new Set(keysOf(person))].map((key) => ({ key, person })));
-  const index = groupBy(pairs, ({ key }) => key);
-  return (key) => (key && index.get(key)?.length === 1 ? index.get(key)?.[0]?.person : undefined);
+/** If most bare values turn out to be ids of one kind, so are the rest, and one that differs outweighs a name. */
+function comparableKinds<Who>(identities: Identity[], links: Link<Who>[][]): Set<string> {
+  const pairs = links.flat().filter(({ own, theirs }) => own.kind !== 'moodle' && theirs.kind !== 'moodle');
+  const counts = groupBy(pairs, ({ own, theirs }) => `${own.kind} ${theirs.kind}`);
+  return new Set([...counts].flatMap(([kinds, same]) => (2 * same.length >= identities.length ? kinds : [])));
 }
 
-/** Clones in a folder that has been renamed still share what stands before the login. */
-function sharedPrefix(identities: Identity[], isKnown: (id: string) => boolean): string {
-  const prefixes = identities.flatMap(({ id }) =>
-    [...id.matchAll(/-/g)]
-      .map(({ index }) => id.slice(0, index + 1))
-      .filter((prefix) => isKnown(id.slice(prefix.length))),
+/** Of several claims on one person, the one with the strongest evidence wins. Equal claims are all in doubt. */
+function settleRivals<Who extends Identity>(identities: Identity[], claims: Claim<Who>[]): Match<Who>[] {
+  const claimants = new Map<Who | undefined, number[]>();
+  for (const [index, { match }] of claims.entries())
+    if (match.kind === 'found') claimants.set(match.person, [...(claimants.get(match.person) ?? []), index]);
+  // Two folders that both name one learner are two versions of their work, however each names them.
+  const rankOf = (index: number): number => {
+    const { by = 'id' } = claims[index] ?? {};
+    const isFolder = identities[index]?.ids.every(({ kind }) => kind === 'folder' || kind === 'email');
+    return isFolder && by !== 'name without accents' ? 0 : EVIDENCE.indexOf(by);
+  };
+  return claims.map(({ match }, index) => {
+    if (match.kind !== 'found') return match;
+    const rivals = claimants.get(match.person) ?? [];
+    const best = rivals.filter((rival) => rankOf(rival) === Math.min(...rivals.map(rankOf)));
+    if (!best.includes(index)) return { kind: 'none' };
+    if (best.length === 1) return match;
+    const names = inWords(best.map((rival) => identities[rival]?.ids[0]?.value ?? ''));
+    const reason = `${names} claim the same learner, ${describe(match.person)}. Remove or rename all but one.`;
+    return { kind: 'doubt', people: [match.person], reason };
+  });
+}
+
+const describe = ({ name, ids }: Identity): string => name || (ids[0]?.value ?? '');
+
+/** Clones in a folder that has been renamed still share what comes before the login. */
+function withoutSharedPrefix(identities: Identity[], isKnown: (value: string) => boolean): Identity[] {
+  const folders = identities.flatMap((identity) => idOfKind(identity, 'folder') ?? []);
+  const prefixes = folders.flatMap((folder) =>
+    [...folder.matchAll(/-/g)]
+      .map(({ index }) => folder.slice(0, index + 1))
+      .filter((prefix) => isKnown(folder.slice(prefix.length))),
   );
   const prefix = commonest(prefixes) ?? '';
-  return identities.every(({ id }) => id.startsWith(prefix) && !isKnown(id)) ? prefix : '';
-}
-
-/** The person behind each identity: by an id, else by the name as it is spelt, else by the name without its accents. */
-export function matchPeople<Who extends Listed>(people: Who[], identities: Identity[]): (Who | undefined)[] {
-  const lower = (ids: string[]): string[] => ids.map((id) => id.toLowerCase());
-  const byFirstId = indexBy(people, ({ ids }) => lower(ids.slice(0, 1)));
-  const byAnyId = indexBy(people, ({ ids }) => lower(ids));
-  const byName = indexBy(people, ({ name }) => orderings(name).map(spelling));
-  const byPlainName = indexBy(people, ({ name }) => orderings(name).map(squash));
-  const byId = (id: string): Who | undefined => byFirstId(id.toLowerCase()) ?? byAnyId(id.toLowerCase());
-  const prefix = sharedPrefix(identities, (id) => byId(id) !== undefined);
-
-  const matches = identities.map(({ id, name, platform, aliases = [] }) => {
-    const named = byName(spelling(name ?? id));
-    /** Lists number people in their own ways, and Moodle numbers its groups too, so a number may be someone else's. */
-    function holderOf(key: string): Who | undefined {
-      const person = byId(key);
-      if (!person || !name || !/^\d+$/.test(key)) return person;
-      if (platform === 'moodle' || person.platform === 'moodle') return couldBe(name, person) ? person : undefined;
-      return platform !== 'canvas' && named && person.name && named.name !== person.name ? undefined : person;
-    }
-    if (platform && platform === people[0]?.platform) return { known: byFirstId(id) && holderOf(id) };
-    const plain = byPlainName(squash(name ?? id));
-    const isAnother = plain && hasAccents(plain.name) && hasAccents(name ?? id);
-    const known = [id.slice(prefix.length), ...aliases].map(holderOf).find(Boolean);
-    return { known, named, plain: isAnother ? undefined : plain, platform };
-  });
-
-  const takenById = new Set(matches.map(({ known }) => known));
-  // A platform's ids are certain, so there a namesake does not claim someone who is accounted for.
-  const sure = matches.map(
-    ({ known, named, platform }) => known ?? (platform && takenById.has(named) ? undefined : named),
-  );
-  const taken = new Set(sure);
-  return matches.map(({ plain }, index) => sure[index] ?? (taken.has(plain) ? undefined : plain));
+  if (!folders.every((folder) => folder.startsWith(prefix) && !isKnown(folder))) return identities;
+  const shortened = (id: Id): Id => (id.kind === 'folder' ? { ...id, value: id.value.slice(prefix.length) } : id);
+  return identities.map((identity) => ({ ...identity, ids: identity.ids.map(shortened) }));
 }

@@ -2,97 +2,108 @@
 import { InputError } from '../../base/errors.ts';
 import type { HandIn } from '../download/split.ts';
 import { holdsFiles } from '../download/unpack.ts';
-import { matchPeople } from '../sheets/match.ts';
+import type { Entry } from '../gradebook/gradebook.ts';
+import { type Finder, finderOf } from '../identity/find.ts';
+import { idOfKind, mergeIds } from '../identity/ids.ts';
+import { type Match, matchPeople } from '../identity/match.ts';
+import { isGroupName } from '../identity/names.ts';
 import type { OverrideRow } from '../sheets/overrides.ts';
 import type { Person } from '../sheets/people.ts';
-import { absent, type Enrolled, enrol } from './enrol.ts';
-import { type Finder, finderOf, withOwnIds } from './ids.ts';
-import type { Learner } from './row.ts';
+import { absent, enrol } from './enrol.ts';
+import type { Enrolled, Learner } from './row.ts';
+import { withOwnIds } from './unique-ids.ts';
 
 export interface Sources {
   handIns: HandIn[];
   roster?: Person[];
-  gradebook?: { people: Person[]; submitted: Set<Person>; late: Set<Person> };
+  /** The people in the gradebook, if there is one. */
+  entries?: Entry[];
   overrides: OverrideRow[];
   fixes?: { folder: string; handIns: HandIn[] };
   missingIsZero: boolean;
-  /** The ids of those whose work earlier downloads held. This one's are added to it. */
-  handedIn: Set<string>;
 }
 
 const byId = new Intl.Collator('en', { numeric: true });
 
 /** In the order of their ids. */
-export function assemble({
-  handIns,
-  roster,
-  gradebook,
-  overrides,
-  fixes,
-  missingIsZero,
-  handedIn,
-}: Sources): Learner[] {
-  const listed = gradebook?.people ?? [];
-  const participants = listed.filter(({ platform }) => platform === 'moodle');
-  const enrolled = enrol(handIns, roster, participants);
-  const matched = gradebook ? inGradebook(enrolled, gradebook, roster !== undefined) : enrolled;
+export function assemble({ handIns, roster, entries, overrides, fixes, missingIsZero }: Sources): Learner[] {
+  const enrolled = enrol(handIns, roster, entries ?? []);
+  const matches = entries ? matchPeople(entries, enrolled) : [];
+  const matched = enrolled.map((learner, index) =>
+    entries ? inGradebook(learner, matches[index], entries, roster !== undefined) : learner,
+  );
 
-  // Someone who is only in the gradebook gets a row when there is a score to give them.
-  const entries = new Set(matched.map(({ entry }) => entry));
-  const rest = listed.filter((person) => !entries.has(person)).map((entry) => ({ ...absent(entry), entry }));
-  const everyone = withOwnIds([...matched, ...rest]);
-  const [learners, others] = [everyone.slice(0, matched.length), everyone.slice(matched.length)];
-  const find = finderOf(learners, others);
-  for (const learner of everyone) {
-    const { id, aliases = [], entry, handIn } = learner;
-    const ids = [id, ...aliases, ...(entry?.ids ?? [])];
-    if (handIn && holdsFiles(handIn)) for (const each of ids) handedIn.add(each);
-    learner.isKnownToHaveWork = ids.some((each) => handedIn.has(each)) || (entry && gradebook?.submitted.has(entry));
+  const taken = new Set(matched.map(({ entry }) => entry));
+  const rest = (entries ?? []).filter((entry) => !taken.has(entry)).map((entry) => ({ ...absent(entry), entry }));
+  const everyone = withOwnIds([...matched, ...rest].map(withCanvasGroup));
+  for (const match of matches) {
+    if (match.kind !== 'doubt') continue;
+    for (const { entry, doubts } of everyone) if (entry && match.people.includes(entry)) doubts.push(match.reason);
   }
+  const find = finderOf(everyone);
   if (fixes) applyFixes(fixes, find);
   applyOverrides(overrides, find);
-  const wanted = others.filter((other) => (missingIsZero && !roster) || other.isFixed || other.overrides.length > 0);
-  return [...learners, ...wanted].sort((a, b) => byId.compare(a.id, b.id));
+
+  // Someone who is only in the gradebook gets a row when there is a score to give them, or a doubt about them.
+  const isWanted = ({ isFixed, overrides: own, doubts, entry }: Learner): boolean =>
+    (missingIsZero && !roster && !entry?.isTestStudent) || isFixed || own.length + doubts.length > 0;
+  return everyone
+    .filter((learner, index) => index < matched.length || isWanted(learner))
+    .sort((a, b) => byId.compare(a.id, b.id));
 }
 
 function inGradebook(
-  learners: Enrolled[],
-  { people, late }: Required<Sources>['gradebook'],
+  learner: Enrolled,
+  match: Match<Entry> | undefined,
+  entries: Entry[],
   hasRoster: boolean,
-): Enrolled[] {
-  // Moodle's own name for a hand-in is what tells a participant's number from a group's.
-  const identities = learners.map((learner) =>
-    learner.platform === 'moodle' && !learner.groupIds ? { ...learner, name: learner.handIn?.name } : learner,
-  );
-  const entries = matchPeople(people, identities);
-  return learners.map((learner, index) => {
-    const entry = entries[index];
-    if (entry)
-      return {
-        ...learner,
-        entry,
-        name: (hasFullName(learner, entry) ? learner.name : entry.name) || learner.name,
-        groupIds: learner.groupIds ?? (entry.group === undefined ? undefined : [entry.group]),
-        section: learner.section ?? entry.section,
-        isLate: learner.isLate || late.has(entry),
-      };
-    if (!learner.handIn || !holdsFiles(learner.handIn)) return learner;
-    const namesake = people.find(({ ids, platform }) => platform === 'moodle' && ids[0] === learner.id);
-    const note =
-      namesake && learner.platform === 'moodle'
-        ? [`The worksheet's participant ${learner.id} is ${namesake.name}, and it has no group called ${learner.name}.`]
-        : [];
-    return { ...learner, isUnmatched: learner.isUnmatched || !hasRoster, notes: [...learner.notes, ...note] };
-  });
+): Enrolled {
+  if (match?.kind === 'found') {
+    const entry = match.person;
+    return {
+      ...learner,
+      entry,
+      ids: mergeIds(learner.ids, entry.ids),
+      name: learner.name || entry.name,
+      groupIds: learner.groupIds ?? (entry.group === undefined ? undefined : [entry.group]),
+      section: learner.section ?? entry.section,
+      isLate: learner.isLate || entry.isLate,
+      notes: [...learner.notes, ...(entry.isDraft ? ['Moodle has this work as a draft that was not submitted.'] : [])],
+    };
+  }
+  const hasWork = learner.handIn !== undefined && holdsFiles(learner.handIn);
+  const isUnmatched = learner.isUnmatched || (hasWork && (!hasRoster || match?.kind === 'doubt'));
+  if (match?.kind === 'doubt') return { ...learner, isUnmatched, doubts: [...learner.doubts, match.reason] };
+
+  const number = idOfKind(learner, 'moodle');
+  const other = number && entries.find((entry) => idOfKind(entry, 'moodle') === number);
+  const notes = [
+    other &&
+      `The worksheet's participant ${number} is ${other.name || other.blindName}, and it has no group called ${learner.name}.`,
+    match?.nearMiss && `Not matched to anyone in the gradebook. Did you mean "${match.nearMiss}"?`,
+  ].flatMap((note) => note || []);
+  return { ...learner, isUnmatched, notes: [...learner.notes, ...notes] };
 }
 
-/** In Canvas's download a name is run together, without capitals. In Moodle's, it may follow the name of a group. */
-const hasFullName = ({ name, platform, handIn }: Enrolled, { group }: Person): boolean =>
-  Boolean(name) && !(name === handIn?.name && (platform === 'canvas' || name?.startsWith(`${group}-`)));
+/** Canvas gives a group's work once, under the group's name and one member's id. */
+function withCanvasGroup(learner: Enrolled): Enrolled {
+  const { handIn, name = '', group } = learner;
+  if (handIn?.platform !== 'canvas' || !handIn.name) return learner;
+  const isOwn = idOfKind(learner, 'canvas') === handIn.id;
+  const isGroups = group !== undefined && !isGroupName(handIn.name, group);
+  return isGroups || (isOwn && isGroupName(handIn.name, name)) ? { ...learner, canvasGroup: handIn.name } : learner;
+}
+
+/** An id that fits several learners is applied to none, and holds them all. */
+function certain({ learners, doubt }: ReturnType<Finder>): Learner[] {
+  if (!doubt) return learners;
+  for (const learner of learners) learner.doubts.push(doubt);
+  return [];
+}
 
 /** A fix for one member wins over a fix for their group. */
 function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: Finder): void {
-  const targets = handIns.map((fix) => ({ fix, learners: find(fix.id, folder) }));
+  const targets = handIns.map((fix) => ({ fix, learners: certain(find({ id: fix.id, place: folder })) }));
   const applied = new Map<Learner, (typeof targets)[number]>();
   for (const target of targets.toSorted((a, b) => b.learners.length - a.learners.length)) {
     for (const learner of target.learners) {
@@ -110,8 +121,9 @@ function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: Finde
 /** Adjustments add up, but a score or a check can be set to only one value. */
 function applyOverrides(rows: OverrideRow[], find: Finder): void {
   const settled = new Map<string, { points: number; place: string }>();
-  for (const { id, override, place } of rows) {
-    for (const learner of find(id, place)) {
+  for (const { override, ...reference } of rows) {
+    const { place } = reference;
+    for (const learner of certain(find(reference))) {
       learner.overrides = [...learner.overrides, override];
       if (override.kind !== 'score' && override.kind !== 'check') continue;
       const what = `${override.kind === 'check' ? override.check : 'the score'} of ${learner.id}`;

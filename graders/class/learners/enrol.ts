@@ -1,127 +1,91 @@
 // Who is in the class, and whose each hand-in is.
 import { groupBy } from '../../base/group.ts';
 import type { HandIn } from '../download/split.ts';
-import { holdsFiles, mayHoldCode } from '../download/unpack.ts';
-import { matchPeople } from '../sheets/match.ts';
-import type { Person } from '../sheets/people.ts';
-import { groupNamedBy, groupsOf, together } from './groups.ts';
-import type { Learner } from './row.ts';
+import { idsOf, labelOf, mergeIds } from '../identity/ids.ts';
+import { type Match, matchPeople, personIn } from '../identity/match.ts';
+import { isStaff, type Person } from '../sheets/people.ts';
+import { groupNamedBy, groupsOf, shareWork, together } from './groups.ts';
+import type { Enrolled } from './row.ts';
 
-export type Enrolled = Omit<Learner, 'folder'>;
-
-const withWork = (handIn: HandIn | undefined): Pick<Learner, 'handIn' | 'isLate' | 'uploads'> => ({
-  handIn,
-  isLate: handIn?.isLate,
-  uploads: handIn?.uploads,
-});
+const blank = (): Pick<Enrolled, 'overrides' | 'notes' | 'doubts'> => ({ overrides: [], notes: [], doubts: [] });
 
 /** A person on a list, before it is known whether they handed in. */
-export const absent = ({ ids, name, section, platform }: Person): Enrolled => ({
-  id: ids[0] ?? name,
-  name,
-  platform,
-  aliases: ids,
-  section,
-  overrides: [],
-  notes: [],
-});
+export function absent({ ids, name, section, identifier, role }: Person): Enrolled {
+  return { ...blank(), id: ids[0]?.value ?? name, ids, name, section, identifier, role };
+}
 
-/** Everyone who handed in, and then everyone else on the roster. `participants` are those of a Moodle worksheet. */
-export function enrol(handIns: HandIn[], roster: Person[] | undefined, participants: Person[]): Enrolled[] {
-  const makers = makersOf(handIns, participants);
-  if (!roster) return makers;
+/** Everyone who handed in, and then the other students on the roster. `entries` are the people in the gradebook. */
+export function enrol(handIns: HandIn[], roster: Person[] | undefined, entries: Person[]): Enrolled[] {
+  const submitters = withPlatformsRecords(submittersOf(handIns, entries), entries);
+  if (!roster) return submitters;
 
   const groups = groupsOf(roster);
-  const ids = new Set(roster.flatMap((person) => person.ids.map((id) => id.toLowerCase())));
-  const teamOf = ({ handIn, id, platform, groupIds }: Enrolled) =>
-    handIn && !groupIds && (platform === 'moodle' || !ids.has(id.toLowerCase()))
+  const values = new Set(roster.flatMap(({ ids }) => ids.map(({ value }) => value.toLowerCase())));
+  const teams = submitters.map(({ handIn, id, groupIds }) =>
+    handIn && !groupIds && (handIn.platform === 'moodle' || !values.has(id.toLowerCase()))
       ? groupNamedBy(handIn, groups)
-      : undefined;
-  const teams = makers.map(teamOf);
-  const people = makers.filter((_, index) => !teams[index]);
-  const owners = matchPeople(roster, people);
-  const claims = groupBy(people.entries(), ([index]) => String(owners[index]?.row.line));
-  const present = people.map((learner, index) => {
-    const owner = owners[index];
-    const rivals = claims.get(String(owner?.row.line))?.flatMap(([, other]) => (other === learner ? [] : other.id));
-    return onRoster(learner, owner, rivals ?? []);
-  });
+      : undefined,
+  );
+  const individuals = submitters.filter((_, index) => !teams[index]);
+  const matches = matchPeople(roster, individuals);
+  const present = individuals.map((learner, index) => onRoster(learner, matches[index]));
 
-  const learnerOf = new Map(roster.map((person) => [person, absent(person)]));
-  for (const [index, owner] of owners.entries()) if (owner) learnerOf.set(owner, present[index] as Enrolled);
+  const learnerOf = new Map(roster.flatMap((person) => (isStaff(person) ? [] : [[person, absent(person)] as const])));
+  for (const [index, match] of matches.entries())
+    if (match.kind === 'found') learnerOf.set(match.person, present[index] as Enrolled);
+  for (const match of matches)
+    if (match.kind === 'doubt') for (const person of match.people) learnerOf.get(person)?.doubts.push(match.reason);
   for (const group of groups) {
     const members = group.members.flatMap((person) => learnerOf.get(person) ?? []);
-    const own = makers.filter((_, index) => teams[index] === group);
-    share(
-      group.name,
-      members,
-      own.flatMap(({ handIn }) => handIn ?? []),
-    );
+    const named = submitters.flatMap(({ handIn }, index) => (teams[index] === group && handIn) || []);
+    shareWork(group.name, members, named);
   }
   return [...new Set([...present, ...learnerOf.values()])];
 }
 
 /** Who made each hand-in, as far as the platform says: Gradescope's submitters, or a Moodle group's members. */
-function makersOf(handIns: HandIn[], participants: Person[]): Enrolled[] {
-  const groups = groupsOf(participants);
-  const makers = handIns.flatMap((handIn): Enrolled[] => {
+function submittersOf(handIns: HandIn[], entries: Person[]): Enrolled[] {
+  const groups = groupsOf(entries);
+  const learners = handIns.flatMap((handIn): Enrolled[] => {
     const { id, name, platform, submitters } = handIn;
-    const common = { ...withWork(handIn), platform, overrides: [], notes: [] };
     const group = platform === 'moodle' ? groupNamedBy(handIn, groups) : undefined;
     if (group)
-      return group.members.map((member) => ({
-        ...absent(member),
-        ...common,
-        group: group.name,
-        groupIds: [group.name],
+      return group.members.map((member) => ({ ...absent(member), handIn, group: group.name, groupIds: [group.name] }));
+    if (submitters)
+      return submitters.map((submitter) => ({
+        ...blank(),
+        ...submitter,
+        id: submitter.ids[0]?.value ?? id,
+        handIn,
+        group: submitters.length > 1 ? id : undefined,
+        groupIds: [id],
       }));
-    if (!submitters) return [{ ...common, id, name }];
-    return submitters.map(({ ids, name: own }) => ({
-      ...common,
-      id: ids[0] ?? id,
-      name: own,
-      aliases: ids,
-      group: submitters.length > 1 ? id : undefined,
-      groupIds: [id],
-    }));
+    const kind = platform && platform !== 'gradescope' && /^\d+$/.test(id) ? platform : 'folder';
+    return [{ ...blank(), id, ids: idsOf(kind, id), name, handIn }];
   });
   // Two groups can have one name, and two submissions one submitter.
-  return [...groupBy(makers, ({ id, name }) => `${id}/${name}`).values()].map((same) => ({
-    ...(same[0] as Enrolled),
-    ...withWork(together(same.flatMap(({ handIn }) => handIn ?? []))),
-  }));
+  return [...groupBy(learners, ({ ids, name }) => `${ids.slice(0, 1).map(labelOf)}/${name}`).values()].map((same) => {
+    const handIn = together(same.flatMap((learner) => learner.handIn ?? []));
+    return { ...(same[0] as Enrolled), handIn, isLate: handIn?.isLate, uploads: handIn?.uploads };
+  });
 }
 
-function onRoster(learner: Enrolled, owner: Person | undefined, rivals: string[]): Enrolled {
-  if (!owner) return { ...learner, isUnmatched: true, notes: ['Not matched to anyone on the roster.'] };
-  return {
-    ...learner,
-    name: owner.name || learner.name,
-    aliases: [...owner.ids, ...(learner.aliases ?? [])],
-    section: owner.section,
-    notes: rivals.length > 0 ? [`Claims the same learner on the roster as ${rivals.join(', ')}.`] : [],
-  };
+/** A platform's gradebook knows the other ids and the full name behind each id in its download. */
+function withPlatformsRecords(learners: Enrolled[], entries: Person[]): Enrolled[] {
+  const matches = matchPeople(entries, learners);
+  return learners.map((learner, index) => {
+    const entry = personIn(matches[index]);
+    if (!entry || !learner.handIn?.platform || entry.ids[0]?.kind !== learner.handIn.platform) return learner;
+    return { ...learner, ids: mergeIds(learner.ids, entry.ids), name: entry.name || learner.name };
+  });
 }
 
-/** A member with code of their own is graded on that. The others get the group's, or else that of the other members. */
-function share(group: string, members: Enrolled[], groupsOwn: HandIn[]): void {
-  const holding = (holds: typeof holdsFiles): Enrolled[] => members.filter(({ handIn }) => handIn && holds(handIn));
-  const withOwn = holding(holding(mayHoldCode).length > 0 || groupsOwn.some(mayHoldCode) ? mayHoldCode : holdsFiles);
-  const named = groupsOwn.filter(holdsFiles);
-  const shared = together(named.length > 0 ? named : [...new Set(withOwn.flatMap(({ handIn }) => handIn ?? []))]);
-  for (const member of members) {
-    member.group = group;
-    member.groupIds = [
-      group,
-      ...(member.groupIds ?? []),
-      ...groupsOwn.flatMap(({ id, platform }) => (platform ? [] : id)),
-    ];
-    if (withOwn.includes(member)) {
-      if (named.length > 0) member.notes.push(`Graded on their own work, though ${group} handed in too.`);
-      continue;
-    }
-    if (member.handIn && holdsFiles(member.handIn))
-      member.notes.push(`Their own upload has no code, so they were graded on the work of ${group}.`);
-    Object.assign(member, shared && withWork(shared));
+function onRoster(learner: Enrolled, match: Match<Person> = { kind: 'none' }): Enrolled {
+  if (match.kind === 'doubt') return { ...learner, isUnmatched: true, doubts: [match.reason] };
+  if (match.kind === 'none') {
+    const advice = match.nearMiss ? ` Did you mean "${match.nearMiss}"? If so, write it as "${learner.id}" there.` : '';
+    return { ...learner, isUnmatched: true, notes: [`Not matched to anyone on the roster.${advice}`] };
   }
+  const { ids, name, section, identifier } = match.person;
+  return { ...learner, ids: mergeIds(learner.ids, ids), name: name || learner.name, section, identifier };
 }

@@ -21,11 +21,12 @@ export function describeOverride(override: Override): string {
 export const FIXED = 'Graded from a copy that the instructor mended.';
 
 /** How this learner's work came to be graded as it was. */
-export function circumstances({ status, group, isFixed, result }: Row, { countBonus }: Rubric): string[] {
+export function circumstances({ status, group, isFixed, result, heldScore }: Row, { countBonus }: Rubric): string[] {
   const sentences = [
     status === 'missing' && 'Nothing was handed in.',
     result && group !== undefined && `Group: ${group}.`,
     isFixed && FIXED,
+    heldScore !== undefined && 'Your instructor has yet to confirm the score.',
     result && countBonus && 'Bonus points count towards the score.',
   ];
   return sentences.filter((sentence) => typeof sentence === 'string');

@@ -1,14 +1,20 @@
 import type { CheckResult, Note, Result } from '../../result/result.ts';
 import type { HandIn } from '../download/split.ts';
-import type { Identity } from '../sheets/match.ts';
+import type { Entry } from '../gradebook/gradebook.ts';
+import type { Identity } from '../identity/ids.ts';
 import type { Override, Scale } from '../sheets/overrides.ts';
-import type { Person } from '../sheets/people.ts';
 
 /** Someone who handed in, or whom the roster lists. */
 export interface Learner extends Identity {
+  /** What they are called in `grades.csv`. No other learner has the same. */
+  id: string;
   /** Where their files go, relative to the output folder. */
   folder: string;
   section?: string;
+  /** The teacher's own name for them in GitHub Classroom. */
+  identifier?: string;
+  /** Their role on the roster, if it is not a student's. */
+  role?: string;
   /** The group whose work they share. */
   group?: string;
   /** The names by which an override or a fix can mean the whole of that group. */
@@ -21,17 +27,22 @@ export interface Learner extends Identity {
   isFixed?: boolean;
   /** What the download holds in its place. */
   beforeFix?: HandIn;
-  /** An earlier download held work of theirs, or the gradebook says that there is some. */
-  isKnownToHaveWork?: boolean;
+  /** The name of the group that Canvas has their work under, if it is not under their own. */
+  canvasGroup?: string;
   isLate?: boolean;
   /** They handed in, and it is not known who on the instructor's list they are. */
   isUnmatched?: boolean;
   /** Their row in the gradebook. */
-  entry?: Person;
+  entry?: Entry;
   overrides: Override[];
   /** What the instructor should look at. */
   notes: string[];
+  /** Why it is in doubt who they are, or whether an override or a fix is for them. */
+  doubts: string[];
 }
+
+/** A learner who has not yet been given a folder. */
+export type Enrolled = Omit<Learner, 'folder'>;
 
 /** As much of a result as the class's reports need: a thousand of these are held at once. */
 export interface Summary extends Pick<Result, 'submissionHash'> {
@@ -45,8 +56,16 @@ export interface Summary extends Pick<Result, 'submissionHash'> {
 /** One line of `grades.csv`. */
 export interface Row extends Omit<Learner, 'handIn' | 'beforeFix'> {
   status: 'graded' | 'missing' | 'unreadable' | 'error';
+  /** Stands for the version of the work that was graded. It is empty if there is none. */
+  work: string;
+  /** Stands for the version in the download, where a fix was graded in its place. */
+  workBeforeFix?: string;
+  /** Why the grader's limits or its interpreter, and not the work, may have cost points. */
+  graderDoubt?: string;
   /** The final score. A row that is not graded has one only from an override or from `missingIsZero`. */
   score?: number;
+  /** The score that they would have if they were not held. A learner who is held has no `score`, and is in no upload. */
+  heldScore?: number;
   bonus?: number;
   /** What the overrides add to the grader's own score, before the total is held to its range. */
   adjustment?: number;
@@ -73,6 +92,14 @@ export interface Overview {
 
 export type Scored = Row & { score: number };
 export const isScored = (row: Row): row is Scored => row.score !== undefined;
+
+/** What the class's reports show as a learner's status. */
+export const statusOf = ({ status, heldScore }: Row): string =>
+  status === 'graded' && heldScore !== undefined ? 'held' : status;
+
+/** Whether the only score that they can have is the zero of `missingIsZero`. */
+export const isAutomaticZero = ({ status, overrides }: Row): boolean =>
+  status === 'missing' && !overrides.some(({ kind }) => kind === 'score');
 
 export const hasReport = ({ status }: Pick<Row, 'status'>): boolean => status === 'graded' || status === 'error';
 

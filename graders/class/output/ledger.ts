@@ -1,97 +1,96 @@
-// What earlier runs have seen and written, so that toolgrade can tell its own grades and files from a person's.
+// What earlier runs into an output folder have seen and written, so that toolgrade can tell its own grades from a person's.
 import { z } from 'zod';
-import { hashOf } from '../../base/hash.ts';
-import { writeFiles } from '../../base/write.ts';
-import { earlierHandIns, earlierScores } from './scores.ts';
+import { InputError } from '../../base/errors.ts';
+import { type Files, writeFiles } from '../../base/write.ts';
+import { labelOf } from '../identity/ids.ts';
+import type { Learner } from '../learners/row.ts';
+import { FORMAT_VERSION, LEDGER, LEDGER_FILE, type LearnerRecord, newRecord, type StoredLedger } from './formats.ts';
+import { migrate, migratedKey } from './migrations.ts';
 import { bytesAt, readStored } from './stored.ts';
 
-const LEDGER = '.ledger.json';
-
-const GIVEN = z.object({
-  /** The scores that the platform may have from toolgrade, oldest first, as shares of full marks. */
-  shares: z.array(z.number()),
-  comments: z.array(z.string()),
-});
-export type Given = z.infer<typeof GIVEN>;
-
-/** The fingerprints of a fix, and of the work that it first stood in for. */
-const MENDED = z.object({ fix: z.string(), download: z.string() });
-
-const STORED = z.object({
-  column: z.string().optional(),
-  given: z.array(z.tuple([z.string(), GIVEN])),
-  files: z.record(z.string(), z.string()),
-  handedIn: z.array(z.string()).optional(),
-  mended: z.array(z.tuple([z.string(), MENDED])).optional(),
-});
-
-/** If the ledger is lost, every grade and file counts as a person's, and is kept. */
+/** Nothing is written until `save` is called, so a run that is refused leaves the folder as it was. */
 export class Ledger {
-  /** The header of the gradebook's column that was last filled in. */
+  readonly out: string;
+  /** The header of the Canvas column that was last filled in. */
   column: string | undefined;
-  /** Every id of each learner whose work an earlier download held. */
-  readonly handedIn: Set<string>;
-  readonly mended: Map<string, z.infer<typeof MENDED>>;
-  readonly #out: string;
-  readonly #given: Map<string, Given>;
-  /** The hash of each file as it was written. */
-  readonly #files: Record<string, string>;
+  readonly #stored: StoredLedger;
+  /** What a migration has yet to write. */
+  #migrated: Files;
+  readonly #byKey = new Map<string, LearnerRecord>();
+  readonly #ofThisRun = new Map<string, LearnerRecord>();
 
-  constructor(out: string, maxScore: number) {
-    const stored = readStored(STORED, out, LEDGER) ?? beforeLedgers(out, maxScore);
-    this.#out = out;
-    this.column = stored.column;
-    this.handedIn = new Set(stored.handedIn ?? earlierHandIns(out));
-    this.mended = new Map(stored.mended);
-    this.#given = new Map(stored.given);
-    this.#files = stored.files;
+  constructor(out: string) {
+    const { version = 0 } = readStored(z.object({ version: z.number() }), out, LEDGER_FILE) ?? {};
+    if (version > FORMAT_VERSION)
+      throw new InputError(`${out} was written by a newer toolgrade. Upgrade this one, or use another --out.`);
+    const current = readStored(LEDGER, out, LEDGER_FILE);
+    const { ledger, files } = current ? { ledger: current, files: {} } : migrate(out);
+    this.out = out;
+    this.column = ledger.column;
+    this.#stored = ledger;
+    this.#migrated = files;
+    for (const record of ledger.learners) for (const key of record.keys) this.#byKey.set(key, record);
   }
 
-  givenTo(id: string): Given {
-    const given = this.#given.get(id) ?? { shares: [], comments: [] };
-    this.#given.set(id, given);
-    return given;
+  /** One of the folder's hidden files, in the current format. */
+  read(name: string): string | undefined {
+    return (this.#migrated[name] ?? bytesAt(this.out, name))?.toString();
   }
 
-  /** Whether a file of the output folder is as toolgrade wrote it, was changed since, or was never toolgrade's. */
-  stateOf(name: string): 'absent' | 'own' | 'edited' | 'foreign' {
-    const bytes = bytesAt(this.#out, name);
-    if (!bytes) return 'absent';
-    if (this.#files[name] === undefined) return 'foreign';
-    return this.wrote(name, bytes) ? 'own' : 'edited';
+  /** An output folder is one assignment. It would otherwise take one assignment's grades for its own in another. */
+  useForLab(lab: string): void {
+    const earlier = this.#stored.lab ?? lab;
+    if (earlier !== lab)
+      throw new InputError(
+        `${this.out} has the grades of the lab ${earlier}. Give ${lab} a folder of its own with --out.`,
+      );
+    this.#stored.lab = lab;
   }
 
-  wrote(name: string, contents: string | Buffer): boolean {
-    return this.#files[name] === hashOf([contents]);
+  /** One class may span several Canvas courses, with one assignment in each. */
+  useForAssignment(course: string, assignment: string): void {
+    const earlier = this.#stored.published[course] ?? assignment;
+    if (earlier !== assignment)
+      throw new InputError(
+        `${this.out} was published to assignment ${earlier} of this course, and this is ${assignment}. Grade this one into a folder of its own with --out.`,
+      );
+    this.#stored.published[course] = assignment;
   }
 
-  record(name: string, contents: string | Buffer | undefined): void {
-    if (contents === undefined) delete this.#files[name];
-    else this.#files[name] = hashOf([contents]);
+  /**
+   * What is known of a learner under any of their ids. They may have had only their roster's id in one run, and their
+   * platform's in the next.
+   */
+  recordOf({ id, ids }: Pick<Learner, 'id' | 'ids'>): LearnerRecord {
+    const known = this.#ofThisRun.get(id);
+    if (known) return known;
+    const keys = ids.map(labelOf);
+    const migrated = [
+      id,
+      ...ids.filter(({ kind }) => kind !== 'canvas' && kind !== 'moodle').map(({ value }) => value),
+    ].map(migratedKey);
+    const found = new Set([...keys, ...migrated].map((key) => this.#byKey.get(key)));
+    const earlier = this.#stored.learners.filter((record) => found.has(record));
+    const record = newRecord({
+      ...Object.assign({}, ...earlier),
+      keys,
+      hasHandedIn: earlier.some(({ hasHandedIn }) => hasHandedIn),
+      marks: Object.assign({}, ...earlier.map(({ marks }) => marks)),
+      shares: earlier.findLast(({ shares }) => shares.length > 0)?.shares,
+      comments: [...new Set(earlier.flatMap(({ comments }) => comments))],
+    });
+    for (const old of earlier) old.keys = old.keys.filter((key) => !keys.includes(key) && !migrated.includes(key));
+    for (const key of migrated) this.#byKey.delete(key);
+    this.#stored.learners.push(record);
+    this.#ofThisRun.set(id, record);
+    return record;
   }
 
   save(): void {
-    const stored: z.infer<typeof STORED> = {
-      column: this.column,
-      given: [...this.#given],
-      files: this.#files,
-      handedIn: [...this.handedIn],
-      mended: [...this.mended],
-    };
-    writeFiles(this.#out, { [LEDGER]: JSON.stringify(stored) });
+    const learners = this.#stored.learners.filter(({ keys }) => keys.length > 0);
+    const stored: StoredLedger = { ...this.#stored, column: this.column, learners };
+    // The ledger goes last, so that a migration which is killed is done again.
+    writeFiles(this.out, { ...this.#migrated, [LEDGER_FILE]: JSON.stringify(stored) });
+    this.#migrated = {};
   }
-}
-
-/** Release 0.1.0 kept no ledger. If its last run filled in a gradebook, its class report says so, and in which column. */
-function beforeLedgers(out: string, maxScore: number): z.infer<typeof STORED> {
-  const column = /^- Filled in \d+ grades under "(.*)", /m.exec(bytesAt(out, 'class.md')?.toString() ?? '')?.[1];
-  const gradebook = bytesAt(out, 'gradebook.csv');
-  // A run without a gradebook left the file of the run before it, and nothing says whether a person has edited it since.
-  const files: Record<string, string> = gradebook && earlierScores(out).size > 0 ? { 'gradebook.csv': '' } : {};
-  if (column === undefined || bytesAt(out, 'class.html')) return { given: [], files };
-  const given = [...earlierScores(out)].flatMap(([id, standing]): [string, Given][] => {
-    const score = Number.parseFloat(standing);
-    return Number.isNaN(score) ? [] : [[id, { shares: [score / maxScore], comments: [] }]];
-  });
-  return { column: column.replace(/\\(.)/g, '$1'), given, files };
 }

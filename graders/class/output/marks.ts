@@ -1,62 +1,71 @@
 // What `class` leaves for `publish`: each score with its comment, its report and whose it is.
-import { z } from 'zod';
+import { join, relative, resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
+import { hashOf } from '../../base/hash.ts';
+import { parseJson } from '../../base/json.ts';
 import { commentOn } from '../learners/explain.ts';
-import { isScored, type Row, type Rubric } from '../learners/row.ts';
-import { readStored } from './stored.ts';
+import { isAutomaticZero, type Overview } from '../learners/row.ts';
+import { gradeEditsIn } from './edits.ts';
+import { GRADES_COPY, MARKS, MARKS_FILE, type Mark, type Marks } from './formats.ts';
+import type { Ledger } from './ledger.ts';
+import { bytesAt } from './stored.ts';
 
-export const MARKS = '.marks.json';
+/** What a run starts from. With it, `publish` can tell that the run is outdated. */
+export type RunInputs = Pick<Marks, 'gradedAt' | 'sheets'>;
 
-const MARK = z.object({
-  id: z.string(),
-  name: z.string().optional(),
-  platform: z.string().optional(),
-  aliases: z.array(z.string()).optional(),
-  /** Their Canvas user id, if a gradebook gave it, and the attachments that were graded. */
-  canvasId: z.string().optional(),
-  uploads: z.array(z.number()),
-  isMissing: z.boolean(),
-  score: z.number(),
-  comment: z.string(),
-  /** The report's path in the output folder. */
-  report: z
-    .string()
-    .regex(/^students\/[^/\\]+\/report\.html$/)
-    .optional(),
-  /** What the grader found, in brief. With the comment, it is what makes one piece of feedback differ from another. */
-  findings: z.string(),
+export const runInputs = (out: string, overrides: string[]): RunInputs => ({
+  gradedAt: Date.now(),
+  sheets: Object.fromEntries(overrides.map((path) => [relative(out, path), hashOf([bytesAt(path) ?? ''])])),
 });
-export type Mark = z.infer<typeof MARK>;
 
-const STORED = z.object({ maxScore: z.number().positive(), marks: z.array(MARK), unscored: z.array(z.string()) });
-export type Marks = z.infer<typeof STORED>;
-
-export function marksFile(rows: Row[], rubric: Rubric): string {
-  const marks = rows.filter(isScored).map(
-    (row): Mark => ({
-      id: row.id,
-      name: row.name,
-      platform: row.platform,
-      aliases: row.aliases,
-      canvasId: row.entry?.platform === 'canvas' ? row.entry.ids[0] : undefined,
-      uploads: row.uploads ?? [],
-      isMissing: row.status === 'missing',
-      score: row.score,
-      comment: commentOn(row, rubric),
-      report: row.result && `${row.folder}/report.html`,
-      findings: row.result
-        ? [row.result.submissionHash, ...row.result.checks.flatMap(({ mistake }) => mistake ?? [])].join()
-        : '',
-    }),
-  );
-  const unscored = rows.filter((row) => !isScored(row)).map(({ id, status }) => `${id} (${status})`);
-  return JSON.stringify({ maxScore: rubric.maxScore, marks, unscored } satisfies Marks);
+export function marksFile({ rows, rubric }: Overview, inputs: RunInputs): string {
+  const marks = rows.flatMap((row): Mark[] => {
+    const { id, name, ids, uploads = [], result, heldScore } = row;
+    const score = row.score ?? heldScore;
+    if (score === undefined) return [];
+    return [
+      {
+        ...{ id, name, ids, uploads, score },
+        isAutomaticZero: isAutomaticZero(row),
+        hold: heldScore === undefined ? undefined : row.notes.join(' '),
+        comment: commentOn({ ...row, score }, rubric),
+        report: result && `${row.folder}/report.html`,
+        findings: result
+          ? [result.submissionHash, ...result.checks.flatMap(({ mistake }) => mistake ?? [])].join()
+          : '',
+      },
+    ];
+  });
+  const unscored = rows
+    .filter((row) => (row.score ?? row.heldScore) === undefined)
+    .map(({ id, status }) => `${id} (${status})`);
+  return JSON.stringify({ ...inputs, maxScore: rubric.maxScore, marks, unscored } satisfies Marks);
 }
 
-export function readMarks(out: string): Marks {
-  const marks = readStored(STORED, out, MARKS);
-  if (marks) return marks;
-  throw new InputError(
+export const noGradingIn = (out: string): InputError =>
+  new InputError(
     `${out} holds no finished grading to publish. Run toolgrade class first, or name its folder with --out.`,
   );
+
+/** The marks to publish. A learner whose points have since been edited in grades.csv is held. */
+export function readMarks(ledger: Ledger): Marks {
+  const { out } = ledger;
+  const stored = MARKS.safeParse(parseJson(ledger.read(MARKS_FILE) ?? '')).data;
+  if (!stored) throw noGradingIn(out);
+  const lost = stored.marks.find(({ report }) => report && !bytesAt(join(out, report)));
+  if (lost) throw new InputError(`The report of ${lost.id} is no longer in ${out}. Run toolgrade class again.`);
+  for (const [path, hash] of Object.entries(stored.sheets)) {
+    const bytes = bytesAt(resolve(out, path));
+    if (bytes && hashOf([bytes]) !== hash)
+      throw new InputError(`${resolve(out, path)} has changed since the class was graded. Run toolgrade class again.`);
+  }
+
+  const edits = new Map(gradeEditsIn(out, ledger.read(GRADES_COPY)).map(({ id, change }) => [id, change]));
+  const advice = (id: string): string | undefined =>
+    edits.has(id)
+      ? `You ${edits.get(id)} in grades.csv, which is not read. Make that change in the overrides, and run toolgrade class again.`
+      : undefined;
+  const marks = stored.marks.map((mark) => ({ ...mark, hold: advice(mark.id) ?? mark.hold }));
+  const unscored = stored.unscored.map((line) => [line, advice(line.replace(/ \(\w+\)$/, '')) ?? []].flat().join(': '));
+  return { ...stored, marks, unscored };
 }

@@ -1,16 +1,15 @@
 // A learner's folder in the output, which is also the cache. Its stamp holds the hash of each file that the result is
 // read back from, so neither a kill nor an edit can pass for a result.
 
-import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
-import { join, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { hashOf } from '../../base/hash.ts';
-import { manifest, packagePath } from '../../base/package.ts';
 import { writeFiles } from '../../base/write.ts';
 import type { JsonFiles } from '../../grading/files.ts';
 import type { Result } from '../../result/result.ts';
-import { diskName } from '../learners/ids.ts';
+import { diskName } from '../learners/unique-ids.ts';
+import type { OwnFiles } from './own-files.ts';
 import { bytesAt, readStored } from './stored.ts';
 
 const STAMP = '.stamp.json';
@@ -19,25 +18,13 @@ const GRADING = ['result.json', 'evidence.json'] as const;
 
 export type Reports = Record<'report.md' | 'report.html', string>;
 
-/** Changes when the grader does, be it by a new release or an instructor's edit to a built-in lab. */
-export function graderFingerprint(): string {
-  const root = fileURLToPath(new URL('../../..', import.meta.url));
-  // The drivers are not compiled, so in an installed package they lie outside `root`.
-  const folders = [join(root, 'checks'), join(root, 'graders'), packagePath('graders/run')];
-  const sources = folders.flatMap((folder) =>
-    readdirSync(folder, { recursive: true, encoding: 'utf8' })
-      .filter((name) => /\.([jt]s|py)$/.test(name))
-      .sort()
-      .map((name) => readFileSync(join(folder, name))),
-  );
-  return hashOf([manifest.version, ...sources]);
-}
-
 /** `key` stands for everything that the result depends on. Without one, the result is not to be used again. */
-export function saveGrading(folder: string, files: JsonFiles, key: string | undefined): void {
+export function saveGrading(own: OwnFiles, files: JsonFiles, key: string | undefined): void {
+  const { folder } = own;
   rmSync(join(folder, STAMP), { force: true, recursive: true });
   const stamp = { key, files: hashOf(GRADING.map((name) => files[name])) };
-  writeFiles(folder, { ...files, ...(key && { [STAMP]: JSON.stringify(stamp) }) });
+  own.write(files);
+  if (key) writeFiles(folder, { [STAMP]: JSON.stringify(stamp) });
 }
 
 /** An earlier run's result under the same key. */
@@ -48,25 +35,27 @@ export function earlierResult(folder: string, key: string): Result | undefined {
   return hashOf(files) === stamp.files ? JSON.parse(String(files[0])) : undefined;
 }
 
-/** Reports are made afresh on each run, since they show names and overrides too. Only what differs is written. */
-export function saveReports(folder: string, reports: Reports, source: Map<string, string>): void {
-  const copies = [...source].map(([path, text]) => [join(SOURCE, ...path.split('/').map(diskName)), text] as const);
-  const isStale = ([path, text]: readonly [string, string]): boolean => bytesAt(folder, path)?.toString() !== text;
-  const wanted = new Set(
-    copies.flatMap(([path]) => path.split(sep).map((_, depth, names) => join(...names.slice(0, depth + 1)))),
+/** Reports are made afresh on each run, since they show names and overrides too. */
+export function saveReports(own: OwnFiles, reports: Reports, source: Map<string, string>): void {
+  const copies = Object.fromEntries(
+    [...source].map(([path, text]) => [[SOURCE, ...path.split('/').map(diskName)].join('/'), text]),
   );
-  const present = existsSync(join(folder, SOURCE))
-    ? readdirSync(join(folder, SOURCE), { recursive: true, encoding: 'utf8' })
-    : [];
-  if (copies.some(isStale) || present.some((path) => !wanted.has(join(SOURCE, path))))
-    rmSync(join(folder, SOURCE), { recursive: true, force: true });
-  writeFiles(folder, Object.fromEntries([...Object.entries(reports), ...copies].filter(isStale)));
+  const outdated = own.names.filter((name) => name.startsWith(`${SOURCE}/`) && !(name in copies));
+  own.remove(outdated);
+  if (outdated.length > 0) removeEmptyFolders(join(own.folder, SOURCE));
+  own.write({ ...reports, ...copies });
 }
 
 /** Takes away an earlier grading that no longer stands. Files that toolgrade did not write stay. */
-export function clearGrading(folder: string): void {
+export function clearGrading(own: OwnFiles): void {
+  rmSync(join(own.folder, STAMP), { recursive: true, force: true });
+  own.remove(own.names);
+  removeEmptyFolders(own.folder);
+}
+
+function removeEmptyFolders(folder: string): void {
   if (!existsSync(folder)) return;
-  for (const name of [STAMP, ...GRADING, 'report.md', 'report.html', SOURCE])
-    rmSync(join(folder, name), { recursive: true, force: true });
+  for (const child of readdirSync(folder, { withFileTypes: true }))
+    if (child.isDirectory()) removeEmptyFolders(join(folder, child.name));
   if (readdirSync(folder).length === 0) rmdirSync(folder);
 }

@@ -1,6 +1,6 @@
 // `class.html`: the page to mark from.
 import { transform } from 'esbuild';
-import { hasReport, type Overview, type Row } from '../learners/row.ts';
+import { hasReport, type Overview, type Row, statusOf } from '../learners/row.ts';
 import { averages, commonMistakes, gradedIn, linkPath, needsAttention } from '../render/figures.ts';
 import { mistakesChart, passRatesChart, scoresChart } from './charts.ts';
 import { asset, type Content, type Html, html, page, pill } from './html.ts';
@@ -48,7 +48,7 @@ function attention(rows: Row[]): Content {
   if (noted.length + missing.length === 0) return undefined;
   const nameOf = (row: Row): Html => html`<bdi>${row.name || row.id}</bdi>`;
   const items = noted.map(
-    (row) => html`<li>${pill(row.status)}<p>
+    (row) => html`<li>${pill(statusOf(row))}<p>
       <strong>${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${nameOf(row)}</a>` : nameOf(row)}</strong>
       ${row.name && html`<span class="quiet">${row.id}</span>`} ${row.notes.join(' ')}</p></li>`,
   );

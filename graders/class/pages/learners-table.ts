@@ -1,7 +1,7 @@
 // The class page's table. All of it is in the markup; `browser/table.ts` sorts and filters by its data attributes.
 import { noteLine } from '../../render/wording.ts';
 import { describeOverride, FIXED } from '../learners/explain.ts';
-import { hasReport, idsInTier, mistakesOf, type Overview, type Row, type Rubric } from '../learners/row.ts';
+import { hasReport, idsInTier, mistakesOf, type Overview, type Row, type Rubric, statusOf } from '../learners/row.ts';
 import { type CommonMistake, linkPath, needsAttention } from '../render/figures.ts';
 import { type Content, type Html, html, meter, pill, scrolling } from './html.ts';
 
@@ -19,7 +19,7 @@ function columnsFor(rows: Row[], rubric: Rubric): Column[] {
     { name: 'learner', sortKey: ({ name, id }) => name || id, cell: learnerCell },
     { name: 'section', sortKey: ({ section }) => section, cell: ({ section }) => section },
     { name: 'group', sortKey: ({ group }) => group, cell: ({ group }) => group },
-    { name: 'status', sortKey: ({ status }) => status, cell: ({ status }) => pill(status) },
+    { name: 'status', sortKey: statusOf, cell: (row) => pill(statusOf(row)) },
     {
       name: 'score',
       sortKey: ({ score }) => score,
@@ -35,7 +35,7 @@ function columnsFor(rows: Row[], rubric: Rubric): Column[] {
 function learnerCell(row: Row): Html {
   const name = html`<bdi>${row.name || row.id}</bdi>`;
   return html`${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${name}</a>` : name}
-    ${row.name && html`<small>${row.id}</small>`}`;
+    ${row.name && html`<small>${row.id}</small>`}${row.identifier !== row.name && row.identifier && html`<small>${row.identifier}</small>`}`;
 }
 
 /** A mistake in work that is not required is grey, so that red means lost points. */
@@ -67,7 +67,7 @@ export function learnersTable({ rows, rubric }: Overview, mistakes: CommonMistak
       .sort(new Intl.Collator('en', { numeric: true }).compare)
       .map((value) => [value, value]);
   const tagsOf = (row: Row): string[] => [
-    row.status,
+    statusOf(row),
     ...(needsAttention(row) ? ['attention'] : []),
     ...(row.isLate ? ['late'] : []),
   ];
@@ -84,7 +84,7 @@ export function learnersTable({ rows, rubric }: Overview, mistakes: CommonMistak
         : html`<td ${attributes}>${cell(row)}</td>`;
     });
     const codes = mistakesOf(row).map(({ mistake }) => mistake);
-    const ids = [...(row.aliases ?? []), ...(row.entry?.ids ?? [])];
+    const ids = row.ids.map(({ value }) => value);
     return html`<tr data-section="${row.section}" data-status="${tagsOf(row).join(' ')}" data-mistake="${codes.join(' ')}" data-ids="${ids.join(' ')}">${cells}</tr>
     `;
   });

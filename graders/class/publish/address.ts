@@ -2,8 +2,9 @@ import { InputError } from '../../base/errors.ts';
 
 export interface Address {
   origin: string;
-  /** The assignment's path in the REST API. */
-  path: string;
+  /** The ids of the course and of the assignment. */
+  course: string;
+  assignment: string;
 }
 
 /** Without TLS, a token or a report could be read on its way, unless it never leaves the machine. */
@@ -22,5 +23,5 @@ export function addressOf(text: string): Address {
     );
   if (!isPrivate(url))
     throw new InputError(`The token is sent only over https, and ${url.protocol}//${url.host} is not.`);
-  return { origin: url.origin, path: `/api/v1/courses/${course}/assignments/${assignment}` };
+  return { origin: url.origin, course, assignment };
 }

@@ -12,6 +12,9 @@ const ASSIGNMENT = z.object({
   grading_type: TEXT,
   group_category_id: ID.nullish(),
   grade_group_students_individually: z.boolean().nullish(),
+  post_manually: z.boolean().nullish(),
+  moderated_grading: z.boolean().nullish(),
+  grades_published: z.boolean().nullish(),
 });
 export type Assignment = z.infer<typeof ASSIGNMENT>;
 
@@ -24,6 +27,16 @@ const SUBMISSION = z.object({
   score: z.number().nullish(),
   /** The score before a late policy's deduction. */
   entered_score: z.number().nullish(),
+  points_deducted: z.number().nullish(),
+  /** This is null for a grade that Canvas gave by itself. */
+  grader_id: ID.nullish(),
+  missing: z.boolean().nullish(),
+  grade_matches_current_submission: z.boolean().nullish(),
+  submitted_at: TEXT,
+  /** The learner's own due date, with any extension. */
+  cached_due_date: TEXT,
+  /** This is null while the grade and its comments are hidden from the learner. */
+  posted_at: TEXT,
   attachments: z.array(z.object({ id: ID })).nullish(),
   submission_comments: z.array(z.object({ author_id: ID.nullish(), comment: TEXT })).nullish(),
 });
@@ -35,7 +48,7 @@ const INCLUDED = 'include[]=submission_comments&include[]=user&include[]=group';
 
 export interface Change {
   grade?: string;
-  comment?: { text: string; fileId?: string; attempt?: number | null };
+  comment?: { text: string; fileId?: string; attempt?: number | null; isForGroup?: boolean };
 }
 
 export class Canvas {
@@ -90,17 +103,18 @@ export class Canvas {
     return read(FILE, await this.#connection.send('GET', new URL(location, ticket.upload_url).href)).id;
   }
 
-  /** The grade and the comment go in one request, so a kill cannot come between them. */
-  async change(user: string, { grade, comment }: Change): Promise<void> {
+  /** The grade and the comment go in one request, so a kill cannot come between them. It gives what Canvas then has. */
+  async change(user: string, { grade, comment }: Change): Promise<CanvasSubmission> {
     const fields = {
       'submission[posted_grade]': grade,
       'comment[text_comment]': comment?.text,
       'comment[file_ids][]': comment?.fileId,
       'comment[attempt]': comment?.attempt?.toString(),
+      'comment[group_comment]': comment?.isForGroup ? 'true' : undefined,
     };
     const body = new URLSearchParams();
     for (const [key, value] of Object.entries(fields)) if (value !== undefined) body.append(key, value);
-    read(SUBMISSION, await this.#connection.send('PUT', this.#of(user), body));
+    return read(SUBMISSION, await this.#connection.send('PUT', this.#of(user), body));
   }
 
   #of(user: string): string {

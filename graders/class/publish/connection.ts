@@ -102,7 +102,9 @@ export class Connection {
 }
 
 function causeIn(text: string): string {
-  const { errors, message } = asObject(parseJson(text));
-  const cause = asText(asObject(asList(errors)[0]).message) || asText(message);
+  const { errors, error, message } = asObject(parseJson(text));
+  const cause = [asObject(asList(errors)[0]).message, asObject(errors).message, errors, error, message]
+    .map(asText)
+    .find(Boolean);
   return cause ? `: ${cause}` : '';
 }

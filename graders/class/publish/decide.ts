@@ -1,21 +1,27 @@
 // What to do about one learner, given what Canvas has now. Canvas's own comments are the record of what was posted.
 import { hashOf } from '../../base/hash.ts';
 import { scaled } from '../learners/mark.ts';
-import type { Mark } from '../output/marks.ts';
+import type { LearnerRecord, Mark } from '../output/formats.ts';
 import type { CanvasSubmission } from './canvas.ts';
 
 export type Decision =
-  { kind: 'post'; sendsGrade: boolean; sendsComment: boolean } | { kind: 'done' } | { kind: 'keep'; why: string };
+  | { kind: 'post'; sendsGrade: boolean; sendsComment: boolean; isPersonsGrade: boolean }
+  | { kind: 'done' }
+  | { kind: 'keep'; why: string };
 
 export interface Terms {
   maxScore: number;
   /** The assignment's points. */
   outOf: number;
   overwrite: boolean;
+  /** When the class was graded, and whether its download was from Canvas. */
+  gradedAt: number;
+  isFromCanvas: boolean;
+  /** The ids of all the attachments that the assignment's submissions now have. */
+  attachments: Set<string>;
   /** The user ids of the learners, whose comments are no record of anything. */
   learners: Set<string>;
-  /** The scores that went into a gradebook file for this learner, as shares of full marks. */
-  sharesGivenTo(id: string): number[];
+  recordOf(mark: Mark): LearnerRecord;
 }
 
 const OWN_COMMENT = /Score ([\d.]+) of (\d+).*\(toolgrade ([\da-f]{10})\)/s;
@@ -28,16 +34,39 @@ export const commentFor = (mark: Mark): string =>
 
 export const gradeFor = ({ score }: Mark, { maxScore, outOf }: Terms): number => scaled(score / maxScore, outOf);
 
-export const gradeOn = ({ entered_score, score }: CanvasSubmission): number | undefined =>
-  entered_score ?? score ?? undefined;
+/** The grade as it was entered, before a late policy's deduction. */
+export const gradeOn = ({ entered_score, score, points_deducted }: CanvasSubmission): number | undefined =>
+  entered_score ?? (typeof score === 'number' ? score + (points_deducted ?? 0) : undefined);
+
+export const isSameGrade = (a: number | undefined, b: number): boolean => a !== undefined && Math.abs(a - b) < 0.006;
+
+/** Canvas's policy for missing work gives a grade with no grader, which stays after a late hand-in. */
+export const isFromPolicy = (submission: CanvasSubmission): boolean =>
+  submission.grader_id === null &&
+  gradeOn(submission) !== undefined &&
+  (gradeOn(submission) === 0 || submission.missing === true || submission.grade_matches_current_submission === false);
+
+export const hasHandedIn = ({ attachments, submitted_at }: CanvasSubmission): boolean =>
+  Boolean(attachments?.length || submitted_at);
+
+/** A resubmission may reuse some attachments, drop some, or be a link with none. */
+function isOtherWork(mark: Mark, submission: CanvasSubmission, terms: Terms): boolean {
+  if (mark.isAutomaticZero) return hasHandedIn(submission);
+  if (Date.parse(submission.submitted_at ?? '') > terms.gradedAt) return true;
+  const downloaded = mark.uploads.map(String);
+  return (
+    downloaded.some((id) => !terms.attachments.has(id)) ||
+    (terms.isFromCanvas && (submission.attachments ?? []).some(({ id }) => !downloaded.includes(id)))
+  );
+}
 
 export function decide(mark: Mark, submission: CanvasSubmission, terms: Terms): Decision {
+  if (mark.hold) return { kind: 'keep', why: mark.hold };
   if (submission.excused) return { kind: 'keep', why: 'excused' };
-  const attached = (submission.attachments ?? []).map(({ id }) => id);
-  const isOtherWork =
-    mark.uploads.length > 0 ? !mark.uploads.some((id) => attached.includes(String(id))) : mark.isMissing;
-  if (attached.length > 0 && isOtherWork && !(mark.isMissing && mark.score > 0))
+  if (isOtherWork(mark, submission, terms))
     return { kind: 'keep', why: 'Canvas has work that was not in the download; download it again' };
+  if (mark.isAutomaticZero && Date.parse(submission.cached_due_date ?? '') > Date.now())
+    return { kind: 'keep', why: `no zero, since their work is not due until ${submission.cached_due_date}` };
 
   const [, score, maxScore, reference] =
     (submission.submission_comments ?? [])
@@ -45,18 +74,18 @@ export function decide(mark: Mark, submission: CanvasSubmission, terms: Terms): 
       .map(({ comment }) => OWN_COMMENT.exec(comment ?? ''))
       .findLast(Boolean) ?? [];
   const current = gradeOn(submission);
-  const isNow = (share: number): boolean =>
-    current !== undefined && Math.abs(current - scaled(share, terms.outOf)) < 0.006;
+  const isNow = (share: number): boolean => isSameGrade(current, scaled(share, terms.outOf));
   const sendsGrade = !isNow(mark.score / terms.maxScore);
   const sendsComment = reference !== referenceOf(mark);
   if (!sendsGrade && !sendsComment) return { kind: 'done' };
 
-  const own = [...terms.sharesGivenTo(mark.id), ...(reference ? [Number(score) / Number(maxScore)] : [])];
-  const isUntouched = current === undefined ? reference === undefined : own.some(isNow);
-  if (sendsGrade && !isUntouched && !terms.overwrite)
-    return {
-      kind: 'keep',
-      why: current === undefined ? 'its grade was removed by hand' : `${current} was given by hand`,
-    };
-  return { kind: 'post', sendsGrade, sendsComment };
+  const { shares, byHand } = terms.recordOf(mark);
+  const own = [...shares, ...(reference ? [Number(score) / Number(maxScore)] : [])];
+  const isOwn = own.some(isNow) && !(typeof byHand === 'number' && isNow(byHand));
+  const isPersonsGrade = current === undefined ? reference !== undefined : !isOwn && !isFromPolicy(submission);
+  if (sendsGrade && isPersonsGrade && !terms.overwrite) {
+    const what = current === undefined ? 'its grade was removed by hand' : `${current} was given by hand`;
+    return { kind: 'keep', why: `${what}; --overwrite replaces it` };
+  }
+  return { kind: 'post', sendsGrade, sendsComment, isPersonsGrade };
 }

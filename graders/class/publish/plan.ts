@@ -1,83 +1,122 @@
 // Pairs each score with a learner on Canvas, and says what would be posted.
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
-import type { Mark } from '../output/marks.ts';
-import { matchPeople } from '../sheets/match.ts';
+import { idOfKind, idsOf } from '../identity/ids.ts';
+import { matchPeople } from '../identity/match.ts';
+import type { Mark } from '../output/formats.ts';
 import type { Assignment, CanvasSubmission } from './canvas.ts';
-import { type Decision, decide, gradeOn, type Terms } from './decide.ts';
+import { type Decision, decide, gradeOn, hasHandedIn, isFromPolicy, type Terms } from './decide.ts';
 
 export interface Step {
   mark: Mark;
   submission: CanvasSubmission;
   decision: Decision;
+  /** The comment goes to the whole group, since some of its members have no score of their own. */
+  isForGroup?: boolean;
 }
 
 export interface Plan {
   steps: Step[];
-  /** The scores that belong to nobody on Canvas, or that share someone with another score. */
-  unmatched: Mark[];
+  /** The scores that belong to nobody on Canvas, or to nobody for certain, each with what is known of the cause. */
+  unmatched: string[];
+  /** Those who have handed in on Canvas, and would get no grade. */
+  ungraded: CanvasSubmission[];
 }
 
-export function pointsOf({ name, points_possible, grading_type }: Assignment): number {
+/** The assignment's points. It throws if Canvas would not take a score for it. */
+export function pointsOf(assignment: Assignment): number {
+  const { name, points_possible, grading_type } = assignment;
   if (grading_type === 'pass_fail' || grading_type === 'not_graded' || !points_possible)
     throw new InputError(`"${name}" takes no points, so no score can be posted. Give it points in Canvas.`);
+  if (assignment.moderated_grading && !assignment.grades_published)
+    throw new InputError(
+      `"${name}" is moderated, so Canvas refuses grades until its moderator has released them. Release them, or turn moderated grading off.`,
+    );
   return points_possible;
 }
 
-/** Whether the class was downloaded from Canvas, and none of its files is among this assignment's. */
-export function isOtherAssignment(marks: Mark[], submissions: CanvasSubmission[]): boolean {
-  const uploads = new Set(marks.flatMap((mark) => mark.uploads.map(String)));
-  return uploads.size > 0 && !submissions.some(({ attachments }) => attachments?.some(({ id }) => uploads.has(id)));
-}
+export const isGradedAsGroup = ({ group_category_id, grade_group_students_individually }: Assignment): boolean =>
+  Boolean(group_category_id) && !grade_group_students_individually;
 
 export function planFor(marks: Mark[], assignment: Assignment, submissions: CanvasSubmission[], terms: Terms): Plan {
-  const owners = ownersOf(marks, submissions);
-  const claims = groupBy(owners, (owner) => owner?.user_id ?? '');
-  const steps = marks.flatMap((mark, index) => {
-    const submission = owners[index];
-    const isOwn = submission && claims.get(submission.user_id)?.length === 1;
-    return isOwn ? { mark, submission, decision: decide(mark, submission, terms) } : [];
-  });
-  const paired = new Set(steps.map(({ mark }) => mark));
-  const isShared = assignment.group_category_id && !assignment.grade_group_students_individually;
-  return {
-    steps: isShared ? guardGroups(steps, submissions, terms) : steps,
-    unmatched: marks.filter((mark) => !paired.has(mark)),
-  };
-}
-
-/** Under anonymous grading a download names no user, but the attachments still say whose the work is. */
-function ownersOf(marks: Mark[], submissions: CanvasSubmission[]): (CanvasSubmission | undefined)[] {
+  if (terms.isFromCanvas && !marks.some(({ uploads }) => uploads.some((id) => terms.attachments.has(String(id)))))
+    throw new InputError(
+      `None of the graded files was handed in to "${assignment.name}", so nothing was posted. Check the address and --out, or download the work again.`,
+    );
   const people = submissions.map((submission) => {
     const { name, sis_user_id, login_id, email } = submission.user ?? {};
-    const ids = [submission.user_id, sis_user_id, login_id, email].flatMap((id) => id || []);
-    return { ids, name: name ?? '', platform: 'canvas' as const, submission };
+    const ids = [
+      idsOf('canvas', submission.user_id),
+      idsOf('student', sis_user_id),
+      idsOf('login', login_id),
+      idsOf('email', email),
+    ];
+    return { ids: ids.flat(), name: name ?? '', submission };
   });
-  const identities = marks.map((mark) => (mark.canvasId ? { id: mark.canvasId, platform: 'canvas' } : mark));
-  const byAttachment = new Map(
-    submissions.flatMap((submission) => (submission.attachments ?? []).map(({ id }) => [id, submission] as const)),
+  const matches = matchPeople(people, withOwnersOfAttachments(marks, submissions));
+  const doubts = new Map(
+    matches.flatMap((match) =>
+      match.kind === 'doubt' ? match.people.map((person) => [person, match.reason] as const) : [],
+    ),
   );
-  return matchPeople(people, identities).map((person, index) => {
-    const { platform, uploads = [] } = marks[index] ?? {};
-    return person?.submission ?? (platform === 'canvas' ? byAttachment.get(String(uploads[0])) : undefined);
+
+  const [paired, unmatched]: [Step[], string[]] = [[], []];
+  for (const [index, mark] of marks.entries()) {
+    const match = matches[index] ?? { kind: 'none' };
+    if (match.kind === 'doubt') unmatched.push(`${mark.id}: ${match.reason}`);
+    else if (match.kind === 'none')
+      unmatched.push(match.nearMiss ? `${mark.id}: did you mean "${match.nearMiss}"?` : mark.id);
+    else {
+      const [{ submission }, held] = [match.person, { ...mark, hold: mark.hold ?? doubts.get(match.person) }];
+      paired.push({ mark: held, submission, decision: decide(held, submission, terms) });
+    }
+  }
+  const steps = isGradedAsGroup(assignment) ? inGroups(paired, submissions, terms) : paired;
+  const unitOf = ({ user_id, group }: CanvasSubmission): string =>
+    isGradedAsGroup(assignment) && group?.id ? `group ${group.id}` : user_id;
+  const reached = new Set(steps.map(({ submission }) => unitOf(submission)));
+  return { steps, unmatched, ungraded: submissions.filter((each) => hasHandedIn(each) && !reached.has(unitOf(each))) };
+}
+
+/** A download under anonymous grading names no user. Its attachments still say whose it is. */
+function withOwnersOfAttachments(marks: Mark[], submissions: CanvasSubmission[]): Mark[] {
+  const owners = new Map(
+    submissions.flatMap(({ attachments, user_id }) => (attachments ?? []).map(({ id }) => [id, user_id] as const)),
+  );
+  return marks.map((mark) => {
+    const isAnonymous = idOfKind(mark, 'folder')?.startsWith('anon_');
+    const owner = isAnonymous ? mark.uploads.map((id) => owners.get(String(id))).find(Boolean) : undefined;
+    return owner ? { ...mark, ids: idsOf('canvas', owner) } : mark;
   });
 }
 
 /** Canvas copies one member's grade to the rest of the group, so a group is posted only if that would harm none. */
-function guardGroups(steps: Step[], submissions: CanvasSubmission[], { overwrite }: Terms): Step[] {
+function inGroups(all: Step[], submissions: CanvasSubmission[], { overwrite }: Terms): Step[] {
   const groups = groupBy(submissions, ({ group }) => group?.id ?? '');
+  const membersWith = ({ group }: CanvasSubmission): CanvasSubmission[] => (group?.id && groups.get(group.id)) || [];
+  // A group's work is downloaded once, so its other members only seem to have handed in nothing.
+  const steps = all.filter(
+    ({ mark, submission }) => !(mark.isAutomaticZero && membersWith(submission).some(hasHandedIn)),
+  );
   const stepOf = new Map(steps.map((step) => [step.submission, step]));
   return steps.map((step) => {
     const { submission, mark, decision } = step;
-    if (!submission.group?.id || decision.kind !== 'post' || !decision.sendsGrade) return step;
+    const members = membersWith(submission);
+    if (decision.kind !== 'post') return step;
     const isHarmed = (member: CanvasSubmission): boolean => {
       const own = stepOf.get(member);
       if (member.excused) return true;
       if (own) return own.decision.kind === 'keep' || own.mark.score !== mark.score;
-      return !overwrite && gradeOn(member) !== undefined && gradeOn(member) !== gradeOn(submission);
+      return (
+        !overwrite && !isFromPolicy(member) && gradeOn(member) !== undefined && gradeOn(member) !== gradeOn(submission)
+      );
     };
-    const why =
-      'the whole group would get this grade, and its members differ; have Canvas grade each student individually';
-    return groups.get(submission.group.id)?.some(isHarmed) ? { ...step, decision: { kind: 'keep', why } } : step;
+    if (decision.sendsGrade && members.some(isHarmed)) {
+      const why =
+        'the whole group would get this grade, and its members differ; have Canvas grade each student individually';
+      return { ...step, decision: { kind: 'keep', why } };
+    }
+    const isFirst = steps.find((each) => members.includes(each.submission)) === step;
+    return { ...step, isForGroup: isFirst && members.some((member) => !stepOf.has(member)) };
   });
 }

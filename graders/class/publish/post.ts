@@ -1,13 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Assignment, Canvas } from './canvas.ts';
-import { persistently } from './connection.ts';
-import { commentFor, type Decision, decide, gradeFor, type Terms } from './decide.ts';
+import type { Assignment, Canvas, CanvasSubmission } from './canvas.ts';
+import { persistently, RequestError } from './connection.ts';
+import { commentFor, type Decision, decide, gradeFor, gradeOn, isSameGrade, type Terms } from './decide.ts';
 import type { Step } from './plan.ts';
 
+export const isHidden = ({ posted_at }: CanvasSubmission, { post_manually }: Assignment): boolean =>
+  posted_at === undefined ? Boolean(post_manually) : posted_at === null;
+
 /**
- * Posts one learner's grade and comment, and says what was decided in the end. Each try starts by reading the submission
- * again: someone may have graded it since the plan was made, and a request that failed may have taken effect all the same.
+ * Posts one learner's grade and comment, and gives what was decided in the end, with what Canvas then has. Each try starts
+ * by reading the submission again: someone may have graded it since the plan was made, and a request that failed may
+ * have taken effect all the same.
  */
 export async function post(
   canvas: Canvas,
@@ -15,7 +19,7 @@ export async function post(
   step: Step,
   terms: Terms,
   out: string,
-): Promise<Decision> {
+): Promise<{ decision: Decision; submission: CanvasSubmission }> {
   const { mark } = step;
   const user = step.submission.user_id;
   const points = gradeFor(mark, terms);
@@ -27,13 +31,16 @@ export async function post(
   return persistently(async () => {
     const submission = await canvas.submission(user);
     const decision = decide(mark, submission, terms);
-    if (decision.kind !== 'post') return decision;
+    if (decision.kind !== 'post') return { decision, submission };
     if (decision.sendsComment && mark.report)
       fileId ??= await canvas.upload(user, 'report.html', readFileSync(join(out, mark.report)));
-    await canvas.change(user, {
+    const comment = { text: commentFor(mark), fileId, attempt: submission.attempt, isForGroup: step.isForGroup };
+    const reply = await canvas.change(user, {
       grade: decision.sendsGrade ? grade : undefined,
-      comment: decision.sendsComment ? { text: commentFor(mark), fileId, attempt: submission.attempt } : undefined,
+      comment: decision.sendsComment ? comment : undefined,
     });
-    return decision;
+    if (!isSameGrade(gradeOn(reply), points))
+      throw new RequestError(`Canvas took the request, but shows ${gradeOn(reply) ?? 'no grade'} and not ${points}.`);
+    return { decision, submission: reply };
   });
 }

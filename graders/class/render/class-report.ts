@@ -3,7 +3,7 @@ import { bar, blocks, folded, list, table } from '../../render/markdown.ts';
 import { markdownBlock } from '../../render/sections.ts';
 import { noteLine } from '../../render/wording.ts';
 import { circumstances, describeOverride, FIXED } from '../learners/explain.ts';
-import { hasReport, type Overview, type Row, type Rubric } from '../learners/row.ts';
+import { hasReport, type Overview, type Row, type Rubric, statusOf } from '../learners/row.ts';
 import {
   classSummary,
   commonMistakes,
@@ -20,6 +20,9 @@ const MOST_NAMES_UNFOLDED = 12;
 
 const linkTo = (row: Row): string =>
   hasReport(row) ? `[${markdownText(row.id)}](${linkPath(row, 'report.md')})` : markdownText(row.id);
+
+const nameOf = ({ name = '', identifier = name }: Row): string =>
+  identifier === name ? name : `${name} (${identifier})`;
 
 /** What a learner's own `report.md` says before the grader's findings. */
 export function prefaceFor(row: Row, rubric: Rubric): string {
@@ -50,7 +53,7 @@ export function renderClass(overview: Overview): string {
 function attention(rows: Row[]): string {
   const cells = rows
     .filter(needsAttention)
-    .map((row) => [linkTo(row), markdownText(row.name ?? ''), row.status, markdownText(row.notes.join(' '))]);
+    .map((row) => [linkTo(row), markdownText(nameOf(row)), statusOf(row), markdownText(row.notes.join(' '))]);
   return blocks('## Needs attention', cells.length > 0 ? table(['Id', 'Name', 'Status', 'Note'], cells) : 'Nobody.');
 }
 
@@ -101,8 +104,8 @@ function checks(overview: Overview): string {
 function everyone(rows: Row[]): string {
   const cells = rows.map((row) => [
     linkTo(row),
-    markdownText(row.name ?? ''),
-    row.status,
+    markdownText(nameOf(row)),
+    statusOf(row),
     row.score ?? '',
     row.bonus ?? '',
     row.isLate ? 'late' : '',

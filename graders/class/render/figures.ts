@@ -1,6 +1,6 @@
 // The class in figures, for both the Markdown report and the page.
 import { commonest, groupBy } from '../../base/group.ts';
-import { idsInTier, isScored, mistakesOf, type Overview, type Row, type Rubric } from '../learners/row.ts';
+import { idsInTier, isScored, mistakesOf, type Overview, type Row, type Rubric, statusOf } from '../learners/row.ts';
 
 export const needsAttention = ({ status, notes }: Row): boolean => status !== 'graded' || notes.length > 0;
 
@@ -18,7 +18,7 @@ export function averages(rows: Row[]): { mean: string; median: string } | undefi
 }
 
 export function classSummary(rows: Row[]): string {
-  const counts = [...groupBy(rows, ({ status }) => status)].sort().map(([status, some]) => `${some.length} ${status}`);
+  const counts = [...groupBy(rows, statusOf)].sort().map(([status, some]) => `${some.length} ${status}`);
   const middle = averages(rows);
   return `${rows.length} learners: ${counts.join(', ')}.${middle ? ` Mean ${middle.mean}, median ${middle.median}.` : ''}`;
 }

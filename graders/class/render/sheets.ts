@@ -2,7 +2,8 @@
 import { stringify } from 'csv-stringify/sync';
 import { oneLine } from '../../render/escape.ts';
 import { FIXED } from '../learners/explain.ts';
-import type { Overview } from '../learners/row.ts';
+import { automaticCell } from '../learners/mark.ts';
+import { type Overview, statusOf } from '../learners/row.ts';
 
 /** No text in it is a formula, and its byte-order mark makes Excel read names as UTF-8. */
 function spreadsheet(records: (string | number | undefined)[][]): string {
@@ -19,10 +20,11 @@ function spreadsheet(records: (string | number | undefined)[][]): string {
 /** `grades.csv`. */
 export function renderGrades({ rows, rubric: { checks } }: Overview): string {
   const header = ['id', 'name', 'status', 'score', 'bonus', 'adjustment', 'reason', 'late', 'note'];
+  const hasIdentifiers = rows.some(({ identifier }) => identifier);
   const records = rows.map((row) => [
     row.id,
     row.name,
-    row.status,
+    statusOf(row),
     row.score,
     row.bonus,
     row.adjustment,
@@ -33,8 +35,12 @@ export function renderGrades({ rows, rubric: { checks } }: Overview): string {
       const found = row.result?.checks.find((each) => each.id === id);
       return tier === 'live' ? found?.status : found?.points;
     }),
+    ...(hasIdentifiers ? [row.identifier] : []),
   ]);
-  return spreadsheet([[...header, ...checks.map(({ id }) => id)], ...records]);
+  return spreadsheet([
+    [...header, ...checks.map(({ id }) => id), ...(hasIdentifiers ? ['identifier'] : [])],
+    ...records,
+  ]);
 }
 
 /** The written answers, as an overrides file with its points and reasons left to fill in. Undefined if there are none. */
@@ -47,7 +53,7 @@ export function renderReflections({ rows, rubric }: Overview): string | undefine
     row.id,
     row.name,
     check,
-    `${points} of ${rubric.checks.find(({ id }) => id === check)?.maxPoints}`,
+    automaticCell(check, points, rubric),
     '',
     '',
     ...places.flatMap((index) => [answers[index]?.question, answers[index]?.answer]),

@@ -2,21 +2,26 @@
 import { distance } from 'fastest-levenshtein';
 import { InputError } from '../../base/errors.ts';
 import { unknownName } from '../../base/show.ts';
+import type { Reference } from '../identity/find.ts';
 import { ID_HEADERS } from './people.ts';
 import { columnsNamed, numberIn, readSheet, rounded, type Sheet, squash } from './sheet.ts';
 
-export type Override = { reason: string } & (
+/** What the sheet of written answers showed beside a row. */
+interface Shown {
+  /** The cell with the grader's own points. */
+  automatic: string;
+  answers: string[];
+}
+
+export type Override = { reason: string; shown?: Shown } & (
   | { kind: 'adjustment'; points: number }
   | { kind: 'score'; points: number }
   | { kind: 'check'; check: string; points: number; maxPoints: number }
   | { kind: 'comment'; check?: string }
 );
 
-export interface OverrideRow {
-  id: string;
+export interface OverrideRow extends Reference {
   override: Override;
-  /** The file and the line, for a message. */
-  place: string;
 }
 
 /** What the numbers in a sheet are measured against. */
@@ -47,6 +52,7 @@ export function readOverrides(path: string, scale: Scale): OverrideRow[] {
   const sheet = readSheet(path, 'the column id, and points, score or reason', isHeader);
   const { header } = sheet;
   const unread = unreadColumns(sheet);
+  const answerColumns = [...header.keys()].filter((column) => /^answer\d+$/.test(squash(header[column] ?? '')));
   // A copy of grades.csv has the old score beside the adjustment.
   const isGradesCopy = columnsNamed(header, ['status', 'adjustment']).length > 1;
 
@@ -64,9 +70,12 @@ export function readOverrides(path: string, scale: Scale): OverrideRow[] {
         row.points || row.score ? undefined : unread.find((column) => amountIn(cells[column], 100) !== undefined);
       if (lost !== undefined)
         throw new InputError(`"${cells[lost]}" is under "${header[lost]}", which is not read. Use points or score.`);
-      if (!row.points && !row.score && !row.reason) return [];
+      const automatic = cells[columnsNamed(header, ['automatic'])[0] ?? -1];
+      const shown = automatic ? { automatic, answers: answerColumns.map((column) => cells[column] ?? '') } : undefined;
+      if (!row.points && !row.score && !row.reason && !shown) return [];
       if (!row.id) throw new InputError('the id is empty.');
-      return { id: row.id, override: overrideIn(row, scale), place };
+      const name = cells[columnsNamed(header, ['name'])[0] ?? -1];
+      return { id: row.id, name, override: { ...overrideIn(row, scale), shown }, place };
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${place}: ${error.message}`) : error;
     }

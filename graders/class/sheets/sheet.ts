@@ -1,8 +1,10 @@
-// Reads a CSV file as spreadsheets save it: any usual separator, title rows, empty rows, headers in any case.
+// Reads a CSV or .xlsx file as spreadsheets save it: any usual separator, title rows, empty rows, headers in any case.
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
+import { inWords } from '../../base/show.ts';
+import { isWorkbook, worksheetsIn } from './workbook.ts';
 
 export interface SheetRow {
   line: number;
@@ -27,18 +29,19 @@ export const squash = (text: string): string =>
 export const columnsNamed = (header: string[], names: string[]): number[] =>
   names.flatMap((name) => header.flatMap((cell, column) => (squash(cell) === name ? column : [])));
 
-/** `isHeader` is shown each row and the one after it. `wanted` describes the header for someone whose file has none. */
-export function readSheet(path: string, wanted: string, isHeader: (cells: string[], next: string[]) => boolean): Sheet {
+/** It is shown each row and the one after it. */
+type HeaderTest = (cells: string[], next: string[]) => boolean;
+
+/** `wanted` describes the header for someone whose file has none. */
+export function readSheet(path: string, wanted: string, isHeader: HeaderTest): Sheet {
   const bytes = readBytes(path);
   const errors: string[] = [];
-  const readings = [',', ';', '\t', '|'].flatMap((delimiter) => {
-    const rows = parseRows(bytes, delimiter, errors);
-    const start = rows.findIndex(({ cells }, index) => isHeader(cells, rows[index + 1]?.cells ?? []));
-    return start < 0 ? [] : { path, delimiter, header: rows[start]?.cells ?? [], rows: rows.slice(start + 1) };
-  });
+  const readings = isWorkbook(bytes)
+    ? readWorkbook(path, bytes, isHeader)
+    : [',', ';', '\t', '|'].flatMap((delimiter) =>
+        tableIn(path, delimiter, parseRows(bytes, delimiter, errors), isHeader),
+      );
   const [sheet] = readings.sort((a, b) => b.header.length - a.header.length);
-  if (bytes.subarray(0, 4).toString() === 'PK\x03\x04')
-    throw new InputError(`${path} is a workbook or a zip. Save it as "CSV UTF-8".`);
   if (!sheet) throw new InputError(`${path}: no header row with ${wanted} was found. ${errors[0] ?? ''}`.trim());
 
   const rows = sheet.rows.filter(({ cells }) => cells.join() !== sheet.header.join());
@@ -52,6 +55,41 @@ export function readSheet(path: string, wanted: string, isHeader: (cells: string
     }
   }
   return { ...sheet, rows };
+}
+
+function tableIn(path: string, delimiter: string, rows: SheetRow[], isHeader: HeaderTest): Sheet[] {
+  const start = rows.findIndex(({ cells }, index) => isHeader(cells, rows[index + 1]?.cells ?? []));
+  return start < 0 ? [] : [{ path, delimiter, header: rows[start]?.cells ?? [], rows: rows.slice(start + 1) }];
+}
+
+const tidied = (cells: string[]): string[] => cells.map((cell) => cell.trim().normalize());
+
+function readWorkbook(path: string, bytes: Buffer, isHeader: HeaderTest): Sheet[] {
+  let worksheets: Map<string, string[][]>;
+  try {
+    worksheets = worksheetsIn(bytes);
+  } catch (error) {
+    throw new InputError(`${path} is a workbook or a zip that cannot be read: ${messageOf(error)}`);
+  }
+  const tables = [...worksheets].flatMap(([name, records]) => {
+    // As in a CSV file that is saved from it, every row is as wide as the widest.
+    const width = records.reduce((widest, { length }) => Math.max(widest, length), 0);
+    const rows = records.map((record, index) => ({
+      line: index + 1,
+      cells: tidied(Array.from({ length: width }, (_, column) => record[column] ?? '')),
+    }));
+    return tableIn(
+      path,
+      ',',
+      rows.filter(({ cells }) => cells.some(Boolean)),
+      isHeader,
+    ).map((sheet) => ({ name, sheet }));
+  });
+  if (tables.length > 1)
+    throw new InputError(
+      `${path} has several worksheets that could be meant: ${inWords(tables.map(({ name }) => name))}. Hide or delete all but one.`,
+    );
+  return tables.map(({ sheet }) => sheet);
 }
 
 function readBytes(path: string): Buffer {
@@ -74,7 +112,7 @@ function parseRows(bytes: Buffer, delimiter: string, errors: string[]): SheetRow
       relax_column_count: true,
       relax_quotes: true,
       on_record(record: string[], { lines }) {
-        const cells = record.map((cell) => cell.trim().normalize());
+        const cells = tidied(record);
         if (cells.some(Boolean)) rows.push({ line: lines, cells });
         return null;
       },

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { MachineError } from '../../base/errors.ts';
 import { MB } from '../../base/limits.ts';
-import type { Submission } from '../../submission/submission.ts';
+import { type Submission, textOf } from '../../submission/submission.ts';
 import type { Language, OwnProgram, Unit } from '../language.ts';
 import { CANARY, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { Imports } from './imports.ts';
 import { driverFolder, emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from './interpreter.ts';
+import { versionDoubt } from './versions.ts';
 
 /** A folder with more Python files than this is a whole course's, and only its first are searched for scripts. */
 const MOST_FILES_SEARCHED = 200;
@@ -52,6 +53,14 @@ export const python: Language = {
     packages: `Python's own modules and ${[...PACKAGES, ...packages].join(', ')}`,
   }),
 
+  async environment(options) {
+    const { executable, version, installed, hasZones } = await findInterpreter(options.python, [
+      ...PACKAGES,
+      ...options.packages,
+    ]);
+    return JSON.stringify([executable, version, installed, hasZones]);
+  },
+
   async prepare(submission, options) {
     const allowed = [...PACKAGES, ...options.packages];
     const interpreter = await findInterpreter(options.python, allowed);
@@ -84,7 +93,9 @@ export const python: Language = {
                 absent.filter((name) => imports.uses(file, name)),
               ),
             );
-          return explainThrown(thrown, spiedFiles.map(moduleOf), imports.files.map(moduleOf));
+          const stop = explainThrown(thrown, spiedFiles.map(moduleOf), imports.files.map(moduleOf));
+          const line = textOf(submission.files.get(stop.where?.file ?? '')).split('\n')[(stop.where?.line ?? 0) - 1];
+          return { ...stop, versionDoubt: versionDoubt(thrown, line ?? '', interpreter.version) };
         },
       };
     }

@@ -62,6 +62,8 @@ export interface Interpreter {
   userSite: string[];
   /** Those of the modules asked about that it has. */
   modules: string[];
+  /** The names in the folders that it imports from, which include each package's version. */
+  installed: string[];
   hasZones: boolean;
 }
 

@@ -5,7 +5,7 @@ import type { SpyOrder } from '../protocol.ts';
 import { type Launch, NODE_FILES } from '../sandbox/sandbox.ts';
 import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
 import { type Bundling, bundle, soundFiles } from './bundle.ts';
-import { driverKit, PACKAGES, vendor } from './kit.ts';
+import { driverKit, installedManifest, PACKAGES, vendor } from './kit.ts';
 import { findModule } from './resolve.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -31,6 +31,9 @@ export const typescript: Language = {
     exit: 'process.exit',
     packages: `Node's own modules and ${[...PACKAGES, ...packages].join(', ')}`,
   }),
+
+  environment: async ({ packages, packageFolder }) =>
+    [process.version, ...[...PACKAGES, ...packages].map((name) => installedManifest(name, packageFolder))].join(),
 
   async prepare(submission, { packages, packageFolder }) {
     const kit = await driverKit();

@@ -1,4 +1,5 @@
 // What every TypeScript submission's process needs, built once: the driver, and the packages that learners may import.
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -85,6 +86,14 @@ export async function vendor(specifier: string, labs: string[], labFolder = pack
     );
   // A path that the package does not have is the learner's mistake, so long as the package is there.
   return !(await vendor(name, labs, labFolder));
+}
+
+/** The text of a package's `package.json`, which its `exports` may keep `require.resolve` from finding. */
+export function installedManifest(name: string, labFolder = packagePath()): string {
+  const from = join(PACKAGES.includes(name) ? packagePath() : labFolder, 'package.json');
+  const paths = (createRequire(from).resolve.paths(name) ?? []).map((folder) => join(folder, name, 'package.json'));
+  const path = paths.find((each) => existsSync(each));
+  return path ? readFileSync(path, 'utf8') : '';
 }
 
 /** Writes the package as a function that returns its exports, in the UTF-16 that V8 need not decode, and V8's compiled code for that beside it. */

@@ -35,6 +35,7 @@ description = {
     "reads": [*(os.path.join(home, part) for home in homes() for part in PARTS), *site.getsitepackages(), *user_site],
     "userSite": user_site,
     "modules": [name for name in sys.argv[1:] if find_spec(name)],
+    "installed": sorted(name for folder in sys.path[1:] if os.path.isdir(folder) for name in os.listdir(folder)),
     "hasZones": has_zones(),
 }
 print(json.dumps(description))

@@ -1,0 +1,42 @@
+// A stored result is used again only under a key that stands for everything that could change it.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { hashOf } from '../../base/hash.ts';
+import { manifest, packagePath } from '../../base/package.ts';
+import type { GradeOptions } from '../../grading/grade.ts';
+import { languageOptionsOf, languagesIn } from '../../grading/sitting.ts';
+import { LANGUAGES } from '../../run/languages.ts';
+import type { Submission } from '../../submission/submission.ts';
+
+export type CacheKey = (submission: Submission) => Promise<string>;
+
+export function cacheKeys({ course, live = {}, isolation }: GradeOptions): CacheKey {
+  const modes = JSON.stringify([Boolean(live.ollama), live.always, Boolean(live.anthropic), isolation]);
+  const shared = hashOf([graderFingerprint(), course.hash, modes]);
+  const environments = new Map<string, Promise<string>>();
+  return async (submission) => {
+    const used = languagesIn(submission, course).map((name) => {
+      // If the interpreter is missing, the grading says so, and is not stored.
+      const described =
+        environments.get(name) ?? LANGUAGES[name].environment(languageOptionsOf(course, name)).catch(() => '');
+      environments.set(name, described);
+      return described;
+    });
+    return hashOf([shared, submission.hash, ...(await Promise.all(used))]);
+  };
+}
+
+/** Changes when the grader does, be it by a new release or an instructor's edit to a built-in lab. */
+function graderFingerprint(): string {
+  const root = fileURLToPath(new URL('../../..', import.meta.url));
+  // The drivers are not compiled, so in an installed package they lie outside `root`.
+  const folders = [join(root, 'checks'), join(root, 'graders'), packagePath('graders/run')];
+  const sources = folders.flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => /\.([jt]s|py)$/.test(name))
+      .sort()
+      .map((name) => readFileSync(join(folder, name))),
+  );
+  return hashOf([manifest.version, ...sources]);
+}

@@ -1,0 +1,159 @@
+// Brings an output folder of an earlier format up to date. The formats were:
+//
+// 1. `.scores.json` and the learners' results, with no ledger.
+// 2. Those, `.marks.json`, and a ledger that has no version and knows learners by their id in grades.csv.
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { stringify } from 'csv-stringify/sync';
+import { z } from 'zod';
+import { hashOf } from '../../base/hash.ts';
+import type { Files } from '../../base/write.ts';
+import { CATALOGUE } from '../../labs.ts';
+import { idsOf } from '../identity/ids.ts';
+import { gradeEditsIn } from './edits.ts';
+import {
+  FORMAT_VERSION,
+  GRADES_COPY,
+  HASHES_FILE,
+  LEDGER_FILE,
+  type LearnerRecord,
+  MARKS_FILE,
+  type Marks,
+  newRecord,
+  type StoredLedger,
+} from './formats.ts';
+import { earlierScores, SCORES_FILE } from './scores.ts';
+import { bytesAt, readStored } from './stored.ts';
+
+const LEDGER_2 = z.object({
+  column: z.string().optional(),
+  given: z.array(z.tuple([z.string(), z.object({ shares: z.array(z.number()), comments: z.array(z.string()) })])),
+  files: z.record(z.string(), z.string()),
+  handedIn: z.array(z.string()).optional(),
+  mended: z.array(z.tuple([z.string(), z.object({ fix: z.string(), download: z.string() })])).optional(),
+});
+
+const MARKS_2 = z.object({
+  maxScore: z.number().positive(),
+  unscored: z.array(z.string()),
+  marks: z.array(
+    z.object({
+      id: z.string(),
+      name: z.string().optional(),
+      platform: z.string().optional(),
+      aliases: z.array(z.string()).default([]),
+      canvasId: z.string().optional(),
+      uploads: z.array(z.number()),
+      isMissing: z.boolean(),
+      score: z.number(),
+      comment: z.string(),
+      report: z.string().optional(),
+      findings: z.string(),
+    }),
+  ),
+});
+
+const RESULT = z.object({
+  lab: z.object({ id: z.string() }).optional(),
+  maxScore: z.number(),
+  submissionHash: z.string(),
+});
+const LEARNERS_FILES = /^(result\.json|evidence\.json|report\.(md|html)|source[/\\].*)$/s;
+
+/** The key under which a migrated record is found, until a run gives it the learner's ids. */
+export const migratedKey = (id: string): string => `grades.csv:${id}`;
+
+/** The ledger of `out`, and the other files that the current format needs. Nothing is written here. */
+export function migrate(out: string): { ledger: StoredLedger; files: Files } {
+  const students = existsSync(join(out, 'students')) ? readdirSync(join(out, 'students')) : [];
+  const results = new Map(students.map((name) => [name, readStored(RESULT, out, 'students', name, 'result.json')]));
+  const anyResult = [...results.values()].find(Boolean);
+  const format2 = readStored(LEDGER_2, out, LEDGER_FILE);
+  const old = format2 ?? fromFormat1(out, anyResult?.maxScore);
+
+  const records = new Map<string, LearnerRecord>();
+  function recordOf(id: string): LearnerRecord {
+    const record = records.get(id) ?? newRecord({ keys: [migratedKey(id)] });
+    records.set(id, record);
+    return record;
+  }
+  for (const [id, standing] of earlierScores(out)) {
+    const hasHandedIn = !standing.includes('missing');
+    // Format 1 hashed a submission in another way.
+    const hash = format2 && results.get(id)?.submissionHash;
+    Object.assign(recordOf(id), { hasHandedIn, work: hasHandedIn ? hash : '' });
+  }
+  for (const id of old.handedIn ?? []) recordOf(id).hasHandedIn = true;
+  for (const [id, given] of old.given) Object.assign(recordOf(id), given);
+  for (const [id, fix] of old.mended ?? []) recordOf(id).fix = fix;
+
+  const marks = marksFromFormat2(out);
+  const files: Files = {
+    ...(marks && { [MARKS_FILE]: JSON.stringify(marks) }),
+    ...classFiles(out, old.files),
+    ...Object.assign({}, ...students.map((name) => (results.get(name) ? learnersFiles(out, `students/${name}`) : {}))),
+  };
+  const learners = [...records.values()];
+  // Format 1 had only the default lab.
+  const lab = anyResult && (anyResult.lab ?? CATALOGUE.labs[0])?.id;
+  return {
+    ledger: { version: FORMAT_VERSION, lab: lab, column: old.column, published: {}, learners },
+    files,
+  };
+}
+
+/** If its last run filled in a gradebook, the class report says so, and in which column. */
+function fromFormat1(out: string, maxScore: number | undefined): z.infer<typeof LEDGER_2> {
+  const column = /^- Filled in \d+ grades under "(.*)", /m.exec(bytesAt(out, 'class.md')?.toString() ?? '')?.[1];
+  // A run without a gradebook left the file of the run before it, and nothing says whether a person has edited it since.
+  const files: Record<string, string> = earlierScores(out).size > 0 ? { 'gradebook.csv': '' } : {};
+  // With a class page, this is a later format that has lost its ledger. Every grade then counts as a person's.
+  if (column === undefined || !maxScore || bytesAt(out, 'class.html')) return { given: [], files };
+  const given = [...earlierScores(out)].flatMap(([id, standing]): z.infer<typeof LEDGER_2>['given'] => {
+    const score = Number.parseFloat(standing);
+    return Number.isNaN(score) ? [] : [[id, { shares: [score / maxScore], comments: [] }]];
+  });
+  return { column: column.replace(/\\(.)/g, '$1'), given, files };
+}
+
+function marksFromFormat2(out: string): Marks | undefined {
+  const old = readStored(MARKS_2, out, MARKS_FILE);
+  if (!old || readStored(z.object({ gradedAt: z.number() }), out, MARKS_FILE)) return undefined;
+  const marks = old.marks.map(({ platform, aliases, canvasId, isMissing, ...mark }) => {
+    const isPlatforms = (platform === 'canvas' || platform === 'moodle') && /^\d+$/.test(mark.id);
+    const own = canvasId ? idsOf('canvas', canvasId) : idsOf(isPlatforms ? platform : 'folder', mark.id);
+    const ids = [...own, ...aliases.flatMap((alias) => idsOf('roster', alias))];
+    return { ...mark, ids, isAutomaticZero: isMissing && mark.score === 0 };
+  });
+  return { ...old, marks, sheets: {}, gradedAt: statSync(join(out, MARKS_FILE)).mtimeMs };
+}
+
+const hashesOf = (folder: string, names: string[]): Record<string, string[]> =>
+  Object.fromEntries(
+    names.flatMap((name) => {
+      const bytes = bytesAt(folder, name);
+      return bytes ? [[name, [hashOf([bytes])]]] : [];
+    }),
+  );
+
+/** No hash of grades.csv was kept. It counts as unedited if it has the stored scores, and was not saved after them. */
+function classFiles(out: string, known: Record<string, string>): Files {
+  if (existsSync(join(out, HASHES_FILE))) return {};
+  const hashes = Object.fromEntries(Object.entries(known).map(([name, hash]) => [name, [hash]]));
+  if (earlierScores(out).size === 0) return { [HASHES_FILE]: JSON.stringify(hashes) };
+  const scores = [...earlierScores(out)].map(([id, standing]) => [id, /^[\d.]*/.exec(standing)?.[0]]);
+  const copy = stringify([['id', 'score'], ...scores]);
+  const savedAt = (name: string): number => statSync(join(out, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const isUnedited = savedAt('grades.csv') <= savedAt(SCORES_FILE) && gradeEditsIn(out, copy).length === 0;
+  const pages = hashesOf(out, ['class.md', 'class.html', ...(isUnedited ? ['grades.csv'] : [])]);
+  return { [HASHES_FILE]: JSON.stringify({ ...hashes, 'grades.csv': [''], ...pages }), [GRADES_COPY]: copy };
+}
+
+/** No hashes of a learner's reports were kept either, so they are taken to be toolgrade's. */
+function learnersFiles(out: string, folder: string): Files {
+  if (existsSync(join(out, folder, HASHES_FILE))) return {};
+  const names = readdirSync(join(out, folder), { recursive: true, encoding: 'utf8' })
+    .filter((name) => LEARNERS_FILES.test(name))
+    .map((name) => name.replaceAll('\\', '/'));
+  return { [`${folder}/${HASHES_FILE}`]: JSON.stringify(hashesOf(join(out, folder), names)) };
+}

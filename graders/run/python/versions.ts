@@ -1,0 +1,77 @@
+// Tells an error that only an older Python gives from a learner's mistake.
+import type { Thrown } from '../protocol.ts';
+
+interface Feature {
+  /** The minor version of Python 3 that added it. */
+  since: number;
+  /** The error that an older version gives, as `Name: message`. The driver calls a syntax error `SourceError`. */
+  error: RegExp;
+  /** What the line that failed holds. */
+  line?: RegExp;
+}
+
+const SYNTAX = /^SourceError/;
+
+/** The error for a module, or a name in one, that the standard library does not yet have. */
+const absent = (...names: string[]): RegExp =>
+  new RegExp(`^(ModuleNotFound|Import|Attribute|Name)Error: .*(named|name|attribute) '(${names.join('|')})'`);
+
+const FEATURES: Feature[] = [
+  {
+    since: 10,
+    error: /^TypeError: unsupported operand type\(s\) for \|: .*'(type|types\.GenericAlias|\w*Meta(class)?)'/,
+  },
+  { since: 10, error: /Unable to evaluate type annotation|eval_type_backport/ },
+  {
+    since: 10,
+    error: /^TypeError: (zip\(\) takes no keyword|dataclass\(\) got an unexpected keyword argument '(slots|kw_only)')/,
+  },
+  { since: 10, error: SYNTAX, line: /^\s*match\b.*:\s*(#.*)?$/ },
+  {
+    since: 10,
+    error: absent('TypeAlias', 'TypeGuard', 'ParamSpec', 'Concatenate', 'KW_ONLY', 'pairwise', 'aiter', 'anext'),
+  },
+  { since: 11, error: SYNTAX, line: /^\s*except\s*\*/ },
+  {
+    since: 11,
+    error: absent(
+      'UTC',
+      'tomllib',
+      'StrEnum',
+      'Self',
+      'Never',
+      'NotRequired',
+      'Required',
+      'Unpack',
+      'LiteralString',
+      'assert_never',
+      'TaskGroup',
+      'ExceptionGroup',
+    ),
+  },
+  {
+    since: 11,
+    error:
+      /^AttributeError: module '(asyncio|contextlib)' has no attribute '(timeout|chdir)'|^ValueError: Invalid isoformat string: '.*Z'/,
+  },
+  { since: 12, error: SYNTAX, line: /^\s*(type \w+(\[.*\])?\s*=|((async )?def|class) \w+\[)/ },
+  // An f-string whose braces hold a backslash, or a whole string in the f-string's own quotes.
+  {
+    since: 12,
+    error: SYNTAX,
+    line: /\b[rR]?[fF][rR]?(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(\\|\1(?:(?!\1).)*\1[^{}]*\})/,
+  },
+  { since: 12, error: absent('override', 'batched') },
+  { since: 13, error: absent('ReadOnly', 'TypeIs', 'deprecated') },
+  { since: 14, error: SYNTAX, line: /^\s*except [\w.]+(, *[\w.]+)+:|\bt["']/ },
+];
+
+/** Says which newer Python might not have given this error, if one might not. `version` is such as `3.9.18`. */
+export function versionDoubt({ name, message }: Thrown, line: string, version: string): string | undefined {
+  const minor = Number(version.split('.')[1]);
+  const feature = FEATURES.find(
+    (each) =>
+      each.since > minor && each.error.test(`${name}: ${message}`) && (each.line?.test(line.slice(0, 500)) ?? true),
+  );
+  return feature && `This may be correct in Python 3.${feature.since} or later, and the grader ran Python ${version}.`;
+}

@@ -1,0 +1,83 @@
+// Each fixture is an output folder that a release wrote, with the sheets and the settings that it was given.
+import { cpSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { packagePath } from '../../graders/base/package.ts';
+import { writeFiles } from '../../graders/base/write.ts';
+import { filesIn } from '../../graders/prove/samples.ts';
+import { mockCanvas } from '../support/canvas.ts';
+import { good, gradeClass, publish, sheetIn, wrongId } from '../support/class.ts';
+import { folderWith, read, under } from '../support/cli.ts';
+
+function stored(format, download) {
+  const cwd = folderWith(download);
+  cpSync(packagePath('fixtures/class', format), cwd, { recursive: true });
+  return { cwd, out: join(cwd, 'out') };
+}
+
+const ARGS = ['download', '--out', 'out', '--config', 'settings.json'];
+
+const onCanvas = (prefix, files, first) =>
+  Object.fromEntries(
+    Object.entries(files)
+      .sort()
+      .map(([name, text], at) => [`download/${prefix}_${first + at}_${name}`, text]),
+  );
+const format2 = (second = wrongId) =>
+  stored('format-2', { ...onCanvas('onelearner_101', good, 501), ...onCanvas('twolearner_LATE_102', second, 601) });
+
+test('format 1 opens with the same grades, and knows which grades are its own', async () => {
+  const { cwd, out } = stored('format-1', {
+    ...under('download/Learner One_101_assignsubmission_file', good),
+    ...under('download/Learner Two_102_assignsubmission_file', wrongId),
+  });
+  const [grades, uploaded] = [sheetIn({ out }, 'grades.csv'), read(out, 'gradebook.csv')];
+  const args = [...ARGS, '--roster', 'roster.csv', '--overrides', 'overrides.csv'];
+  expect((await gradeClass(cwd, ['download', '--out', 'out', '--lab', 'agent-loop'])).stderr).toContain('--out');
+  const { exitCode, stdout } = await gradeClass(cwd, args);
+  expect([exitCode, sheetIn({ out }, 'grades.csv'), stdout]).toEqual([0, grades, expect.not.stringContaining('moved')]);
+  expect(existsSync(join(out, 'gradebook.csv'))).toBe(false);
+
+  writeFiles(cwd, { 'worksheet.csv': uploaded, 'overrides.csv': 'id,score\n102,50%\n' });
+  const second = sheetIn(await gradeClass(cwd, [...args, '--gradebook', 'worksheet.csv']), 'gradebook.csv').at(-1);
+  expect(second.slice(3)).toEqual(['5', '10.00', 'Score 52.5 of 105, bonus 12 of 20. Score set to 52.5']);
+});
+
+test('format 2 opens with the same grades, and knows which grades are its own', async () => {
+  const { cwd, out } = format2();
+  const [grades, uploaded] = ['grades.csv', 'gradebook.csv'].map((name) => sheetIn({ out }, name));
+  const again = await gradeClass(cwd, ARGS);
+  expect([sheetIn(again, 'grades.csv'), sheetIn(again, 'gradebook.csv')]).toEqual([grades, uploaded]);
+  expect(Object.keys(filesIn(out)).filter((name) => /(?<!^grades)-outdated/.test(name))).toEqual([]);
+
+  writeFiles(cwd, { 'export.csv': read(out, 'gradebook.csv'), 'overrides.csv': 'id,score\nlearner-03,50\n' });
+  const changed = sheetIn(await gradeClass(cwd, ARGS), 'gradebook.csv').map((cells) => cells.at(-1));
+  expect(changed.slice(2)).toEqual(['20', '10']);
+});
+
+test('format 2 knows the work that its marks were given for, and a hand edit', async () => {
+  const { cwd, out } = format2(good);
+  writeFiles(out, { 'grades.csv': read(out, 'grades.csv').replace('graded,95', 'graded,97') });
+  expect((await gradeClass(cwd, ARGS)).scores).toEqual({ 101: 'held', 102: 'held', 'learner-03': 0 });
+  expect(read(out, 'grades-outdated.csv')).toContain('graded,97');
+});
+
+test('format 2 is published as it is, and a run that is refused leaves it unchanged', async () => {
+  const { cwd, out } = format2();
+  const before = filesIn(out);
+  expect((await gradeClass(cwd, [...ARGS, '--lab', 'agent-loop'])).exitCode).toBe(2);
+  expect(filesIn(out)).toEqual(before);
+  const attachments = (first) => ({ attachments: [0, 1, 2, 3].map((at) => ({ id: first + at })) });
+  const canvas = await mockCanvas({ 101: attachments(501), 102: attachments(601), 103: {} });
+  await publish(cwd, canvas, { yes: true, out: 'out' });
+  expect(canvas.state()).toEqual({ 101: [19, 1], 102: [17, 1], 103: [0, 1] });
+});
+
+test('a folder of a later format is refused', async () => {
+  const { cwd, out } = format2();
+  writeFiles(out, { '.ledger.json': '{"version": 99}' });
+  expect(await gradeClass(cwd, ARGS)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('newer toolgrade'),
+  });
+});
