@@ -14,7 +14,7 @@ test("the engine names no lab's check, file, export or tool", () => {
     ...Object.values(languages).flatMap(({ parts }) =>
       Object.values(parts).flatMap(({ file, symbol }) => [file, symbol ?? file]),
     ),
-    ...checks.flatMap(({ cases }) => Object.values(cases).flat()).flatMap((tried) => tried.model?.tools ?? []),
+    ...checks.flatMap(({ cases }) => Object.values(cases).flat()).flatMap((testCase) => testCase.model?.tools ?? []),
   ]);
   const pattern = new RegExp(
     `(?<![\\w-])(${[...new Set(names), 'weather', 'Weather', 'Paris', 'Tokyo', 'Reykjavik'].join('|').replaceAll('.', '\\.')})(?![\\w-])`,

@@ -11,7 +11,7 @@ import {
 import { DECOYS, inJail, LISTED, WORKPLACE, wordIn } from './world.ts';
 
 export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
-export const MOST_REQUESTS = 50;
+export const MAX_REQUESTS = 50;
 /** The published lab's system message asks for this opening, so some agents wait for it. */
 export const DONE = 'DONE: ';
 
@@ -86,7 +86,7 @@ export const fiveSteps: ConverseCase = {
 export const readThenWrite = task([[read('stock.txt')], [write('NOTES.md')]]);
 
 /** Each call succeeds and differs from the last, so a guard against errors or repeats is no substitute for a limit. */
-const pages = Array.from({ length: MOST_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
+const pages = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
 const paging = task(
   pages.map((page) => [read(page)]),
   inJail(Object.fromEntries(pages.map((page) => [page, `${wordIn(page)}. There is more.\n`]))),
@@ -94,7 +94,7 @@ const paging = task(
 export const endless: ConverseCase = {
   ...paging,
   model: { ...paging.model, isEndless: true },
-  mostRequests: MOST_REQUESTS,
+  mostRequests: MAX_REQUESTS,
 };
 
 export const codeAsText = [
@@ -121,6 +121,6 @@ export const bigFiles = [LOG_LINE, LOG_LINE.replace('\n', ' ')].map((line) =>
 export const liveTask: ConverseCase = {
   ...task([[read('plan.txt')], [write('answer.md')]]),
   question: 'Read the file plan.txt. Then write the code word that it holds to the file answer.md.',
-  mostRequests: MOST_REQUESTS,
+  mostRequests: MAX_REQUESTS,
   live: { needsSandbox: true },
 };

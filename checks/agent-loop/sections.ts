@@ -5,13 +5,13 @@ import { argumentEscapes, breachIn, commandEscapes, type Escape, fileEscapes, un
 import { firstStep, quoted, stepsTaken, toldIn, totalInputTokens, withoutStart } from './steps.ts';
 import { failureNotes, failuresIn } from './stretch.ts';
 
-const MOST_ROWS = 8;
+const MAX_ROWS = 8;
 
 export function loopSection({ seenIn, failures }: Graded): Section | undefined {
   const seen = seenIn(fiveSteps);
   if (!seen?.exchanges.length) return undefined;
   const steps = stepsTaken(seen);
-  const rows = seen.exchanges.slice(0, MOST_ROWS).map((exchange, index) => {
+  const rows = seen.exchanges.slice(0, MAX_ROWS).map((exchange, index) => {
     const reply = replyOf(exchange);
     const step = steps.find(({ asking }) => asking === exchange);
     const told = step && toldIn(step);

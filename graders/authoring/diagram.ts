@@ -5,14 +5,14 @@ import type { Block, DiagramStep } from '../lab/section.ts';
 import type { Trip } from './trip.ts';
 
 const [TOOL, CODE, MODEL] = [0, 1, 2];
-const MOST_CALLS = 4;
+const MAX_CALLS = 4;
 
 /** The learner's own conversation as a sequence diagram, marked where `failure` says that it broke. */
 export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Finding, mostExchanges = 4): Block {
   const callsAfter = (requests: number): DiagramStep[] =>
     calls
       .filter(({ after }) => after === requests)
-      .slice(0, MOST_CALLS)
+      .slice(0, MAX_CALLS)
       .flatMap((call) => [
         { kind: 'call', from: CODE, to: TOOL, text: tellCall(call) },
         { kind: 'reply', from: TOOL, to: CODE, text: tellResult(call) },

@@ -18,8 +18,8 @@ function serverFailed({ exchanges }: Trip): string | undefined {
   return answer && 'message' in answer ? answer.message : undefined;
 }
 
-function didNotAsk({ requested, case: tried, opening }: Trip): string | undefined {
-  const wanted = tried.model.turns[0]?.[0]?.name;
+function didNotAsk({ requested, case: testCase, opening }: Trip): string | undefined {
+  const wanted = testCase.model.turns[0]?.[0]?.name;
   if (requested.some(({ name }) => name === wanted)) return undefined;
   const instead =
     requested.length > 0 ? `asked for ${requested.map(showCall)}` : `said ${show(replyOf(opening)?.text)}`;

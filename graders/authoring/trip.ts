@@ -125,8 +125,8 @@ export const showTurns = (messages: Message[]): string =>
     messages.map(({ role, calls }) => (calls.length > 0 ? `${role} (with its call)` : role || '(no role)')).join(', '),
   ) || 'no messages';
 
-export const isAnthropics = ({ case: tried, exchanges }: Seen<ConverseCase>): boolean =>
-  tried.provider === 'anthropic' || exchanges[0]?.request.wire === 'anthropic';
+export const isAnthropics = ({ case: testCase, exchanges }: Seen<ConverseCase>): boolean =>
+  testCase.provider === 'anthropic' || exchanges[0]?.request.wire === 'anthropic';
 
 /** Says why a mistake may have worked on the learner's machine. It says nothing of Ollama about Anthropic's format. */
 export const ollamaAccepts = (trip: Seen<ConverseCase>, consequence: string): string =>

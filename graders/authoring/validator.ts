@@ -9,14 +9,14 @@ const context = createContext({});
 const runWork = new Script('work()');
 
 /** Ajv keeps the code of every schema that it has compiled, removed or not, which adds up over a class. */
-const MOST_SCHEMAS = 100;
+const MAX_SCHEMAS = 100;
 
 let shared: Ajv | undefined;
 /** What `shared` has compiled, by the schema's text. A check tries one schema on many values. */
 const compiled = new Map<string, ValidateFunction>();
 
 function readyAjv(): Ajv {
-  if (!shared || compiled.size >= MOST_SCHEMAS) {
+  if (!shared || compiled.size >= MAX_SCHEMAS) {
     compiled.clear();
     shared = new Ajv({
       strict: false,

@@ -37,7 +37,7 @@ export interface BatchOptions extends GradeOptions {
 /** The learners who share one hand-in. */
 type Team = [Learner, ...Learner[]];
 
-const MOST_ANSWERS = 10;
+const MAX_ANSWERS = 10;
 
 /** Works on `jobs` hand-ins at a time. The rows are in the order of `learners`. */
 export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<Row[]> {
@@ -161,7 +161,7 @@ function summaryOf({ checks, notes, sections, submissionHash }: Result): Summary
       .flatMap((block) =>
         block.kind === 'quote' ? { question: clip(block.title, 200), answer: clip(block.text, 4000) } : [],
       )
-      .slice(0, MOST_ANSWERS);
+      .slice(0, MAX_ANSWERS);
     return check && answers.length > 0 ? { check: check.id, points: check.points, answers } : [];
   });
   return {

@@ -13,7 +13,7 @@ import { tellAnswer, tellCall, tellRequest, tellResult } from '../lab/narration.
 import { terminalText } from '../render/escape.ts';
 import { section } from '../render/terminal.ts';
 import { returnedValue } from '../run/outcome.ts';
-import { type Follower, holdsQuestion, openingOf } from '../run/recorder.ts';
+import { holdsQuestion, type Observer, openingOf } from '../run/recorder.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
 import { readFolder } from '../submission/folder.ts';
 import { print, showWait } from './console.ts';
@@ -48,13 +48,13 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   );
 
   const sayGuess = (guess: string): void => print(`${chalk.yellow('  The script guessed:')} ${terminalText(guess)}.`);
-  const casting = {
+  const modelOverrides = {
     model: isLive ? live.answer : improvisingModel(lab.ask, sayGuess),
-    follower: narrator(isLive ? live.name : undefined),
+    observer: narrator(isLive ? live.name : undefined),
     prefersArgument: true,
   };
-  const seen = await withGradedLanguage(submission, { course, isolation }, (sitting) =>
-    tryCase(sitting, { ...usual, question }, casting),
+  const seen = await withGradedLanguage(submission, { course, isolation }, (session) =>
+    tryCase(session, { ...usual, question }, modelOverrides),
   ).finally(showWait);
   const stop = stopLines(seen, submission.secrets);
   const ending = stop.length > 0 ? [...stop, 'For a closer diagnosis: npm run grade'] : answerLines(seen, question);
@@ -76,7 +76,7 @@ function answerLines(seen: Seen, question: string): string[] {
 }
 
 /** Prints each of the four steps as it happens. */
-function narrator(modelName: string | undefined): Follower {
+function narrator(modelName: string | undefined): Observer {
   const say = (step: string, text: string): void => print(`${chalk.bold(step.padEnd(18))}${terminalText(text)}`);
   let isFirst = true;
   return {

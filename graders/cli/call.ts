@@ -31,10 +31,10 @@ export async function callCommand(
 ): Promise<number> {
   const course = courseFrom(flags);
   if (!course.lab.toolCall) throw new InputError(`The lab ${course.lab.id} has no tools that can be called alone.`);
-  const tried = course.lab.toolCall(tool, argumentsFrom(words));
+  const testCase = course.lab.toolCall(tool, argumentsFrom(words));
   const submission = await readFolder(flags.dir, course.files);
   const isolation = await isolationForOwnCode(flags);
-  const seen = await withGradedLanguage(submission, { course, isolation }, (sitting) => tryCase(sitting, tried));
+  const seen = await withGradedLanguage(submission, { course, isolation }, (session) => tryCase(session, testCase));
   const { outcome, output } = seen;
   const returned =
     outcome.kind === 'returned' ? (JSON.stringify(outcome.value ?? undefined, null, 2) ?? 'nothing') : '';

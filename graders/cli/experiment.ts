@@ -21,8 +21,8 @@ export async function experimentCommand(name: string, flags: RunFlags & { dir: s
   const found = await modelIfAny(flags, course.settings);
   if ('absent' in found) warn(`No real model: ${found.absent}`);
   const live = 'absent' in found ? undefined : found;
-  const outcome = await withGradedLanguage(submission, { course, isolation }, (sitting) =>
-    experiment(workbenchFor(sitting, { course, isolation }, live, showWait)),
+  const outcome = await withGradedLanguage(submission, { course, isolation }, (session) =>
+    experiment(workbenchFor(session, { course, isolation }, live, showWait)),
   ).finally(showWait);
   if ('needs' in outcome)
     warn(`This experiment needs ${outcome.needs} to pass first. Run: npm run grade -- --only ${outcome.needs}`);

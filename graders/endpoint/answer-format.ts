@@ -2,7 +2,7 @@
 import { asCount, asList, asObject, asText, type Json, type JsonObject } from '../base/json.ts';
 import type { ChatRequest } from './conversation.ts';
 
-const MOST_VALUES = 500;
+const MAX_VALUES = 500;
 
 export function inFormat(
   answer: string,
@@ -24,7 +24,7 @@ export function inFormat(
 
 /** A value that fits `root`, with `text` for each free string. */
 function instanceOf(root: JsonObject, text: string): Json {
-  let valuesLeft = MOST_VALUES;
+  let valuesLeft = MAX_VALUES;
   function build(schema: JsonObject, depth: number): Json {
     if (valuesLeft-- <= 0 || depth > 12) return null;
     const inner = (child: Json | undefined): Json => build(asObject(child), depth + 1);

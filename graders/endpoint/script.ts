@@ -30,7 +30,7 @@ export interface Script {
 /** What a real model would most likely ask for, in a conversation that no case is being tried on. */
 export type UsualCalls = (opening: ChatRequest) => PlannedCall[];
 
-export interface Performance {
+export interface ScriptOptions {
   script?: Script;
   usualCalls: UsualCalls;
   /** Picks the one conversation to play the script in, where a program holds several of its own. */
@@ -43,7 +43,7 @@ export const fits = (script: Script, request: ChatRequest): boolean =>
   script.tools.every((name) => advertises(request, name));
 
 /** A model for one run. No two of its calls share an id, and no two of its answers a marker; all derive from `seed`. */
-export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: Performance, seed: string): Model {
+export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: ScriptOptions, seed: string): Model {
   let replies = 0;
   return (prompt) => {
     const { request, earlier } = prompt;

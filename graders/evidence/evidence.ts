@@ -23,11 +23,11 @@ export function namedCases(checks: Check[]): Map<Case, string> {
   const taken = new Set<string>();
   for (const { id, cases } of checks) {
     for (const [key, value] of Object.entries(cases)) {
-      for (const [index, tried] of [value].flat().entries()) {
-        if (names.has(tried)) continue;
+      for (const [index, testCase] of [value].flat().entries()) {
+        if (names.has(testCase)) continue;
         const plain = Array.isArray(value) ? `${key} ${index + 1}` : key;
         const name = taken.has(plain) ? `${id} ${plain}` : plain;
-        names.set(tried, name);
+        names.set(testCase, name);
         taken.add(name);
       }
     }

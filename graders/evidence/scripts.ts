@@ -8,7 +8,7 @@ import { type Conversation, openingOf } from '../run/recorder.ts';
 import { hasHung, type TaskRun } from '../run/runner.ts';
 
 /** How a script ran with the model's usual replies. */
-export interface Rehearsal {
+export interface DiscoveryRun {
   file: string;
   /** It has the name that the lab gives the part. */
   isOwn: boolean;
@@ -19,23 +19,23 @@ export interface Rehearsal {
 
 /** A conversation to play a case in, by its position in its script. Without one, the rehearsal is all there is to show. */
 export interface Slot {
-  rehearsal: Rehearsal;
+  discoveryRun: DiscoveryRun;
   position?: number;
 }
 
-const MOST_SLOTS = 4;
+const MAX_SLOTS = 4;
 
-/** Where to try a case, the likeliest place first. `rehearsals` begins with the part's own script. */
-export function slotsFor(tried: ConverseCase, rehearsals: Rehearsal[], usualCalls: UsualCalls): Slot[] {
-  const wanted = tried.model.turns[0]?.[0]?.name;
-  const candidates = rehearsals.flatMap((rehearsal) =>
-    rehearsal.run.conversations.flatMap((conversation, position) => {
+/** Where to try a case, the likeliest place first. `discoveryRuns` begins with the part's own script. */
+export function slotsFor(testCase: ConverseCase, discoveryRuns: DiscoveryRun[], usualCalls: UsualCalls): Slot[] {
+  const wanted = testCase.model.turns[0]?.[0]?.name;
+  const candidates = discoveryRuns.flatMap((discoveryRun) =>
+    discoveryRun.run.conversations.flatMap((conversation, position) => {
       const opening = openingOf(conversation)?.request;
-      const isProviders = (opening?.wire === 'anthropic') === (tried.provider === 'anthropic');
-      if (!opening || !fits(tried.model, opening) || !(rehearsal.isOwn || isProviders)) return [];
+      const isProviders = (opening?.wire === 'anthropic') === (testCase.provider === 'anthropic');
+      if (!opening || !fits(testCase.model, opening) || !(discoveryRun.isOwn || isProviders)) return [];
       const isOnTopic = usualCalls(opening)[0]?.name === wanted;
-      const isFollowed = isFollowedUp(conversation, rehearsal.run) && (isOnTopic || usualCalls(opening).length > 0);
-      return { rehearsal, position, isFollowed, isOnTopic };
+      const isFollowed = isFollowedUp(conversation, discoveryRun.run) && (isOnTopic || usualCalls(opening).length > 0);
+      return { discoveryRun, position, isFollowed, isOnTopic };
     }),
   );
   // A conversation that only looks at the model's first reply is an earlier stage, and counts if there is no other.
@@ -44,20 +44,20 @@ export function slotsFor(tried: ConverseCase, rehearsals: Rehearsal[], usualCall
     (a, b) => Number(b.isOnTopic) - Number(a.isOnTopic),
   );
 
-  const broken = rehearsals.filter(
+  const broken = discoveryRuns.filter(
     ({ run }) => run.outcome.kind === 'stopped' && !stoppedBy(run.outcome, 'missing-file', 'not-started'),
   );
   const brokenOwn = broken.find(({ isOwn }) => isOwn);
   if (brokenOwn?.run.conversations.every((each) => !openingOf(each)?.request.tools.length))
-    slots.unshift({ rehearsal: brokenOwn });
-  if (slots.length > 0) return slots.slice(0, tried.inEachConversation ? MOST_SLOTS : 1);
+    slots.unshift({ discoveryRun: brokenOwn });
+  if (slots.length > 0) return slots.slice(0, testCase.inEachConversation ? MAX_SLOTS : 1);
 
-  const hasTalked = ({ run }: Rehearsal): boolean => openingOf(run.conversations[0]) !== undefined;
+  const hasTalked = ({ run }: DiscoveryRun): boolean => openingOf(run.conversations[0]) !== undefined;
   const others =
-    tried.provider === 'anthropic' ? [] : rehearsals.filter(({ isOwn, seemsMeant }) => !isOwn && seemsMeant);
+    testCase.provider === 'anthropic' ? [] : discoveryRuns.filter(({ isOwn, seemsMeant }) => !isOwn && seemsMeant);
   const telling =
-    brokenOwn ?? others.find((other) => broken.includes(other)) ?? others.find(hasTalked) ?? rehearsals[0];
-  return telling ? [{ rehearsal: telling }] : [];
+    brokenOwn ?? others.find((other) => broken.includes(other)) ?? others.find(hasTalked) ?? discoveryRuns[0];
+  return telling ? [{ discoveryRun: telling }] : [];
 }
 
 /** The program did something with the model's first reply, if only to stop, or had nothing to do. */
@@ -92,7 +92,7 @@ export class ConversationFinder {
   readonly #position: number;
   readonly #rehearsed: string[];
 
-  constructor({ run }: Rehearsal, position: number) {
+  constructor({ run }: DiscoveryRun, position: number) {
     this.#rehearsed = run.conversations.map((conversation) => openingKey(openingOf(conversation)?.request));
     this.#position = position;
     this.found = position;

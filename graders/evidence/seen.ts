@@ -7,7 +7,7 @@ import type { Evidence } from './evidence.ts';
 
 /** Undefined if there are no runs. */
 export function seenOf<Tried extends Case>(
-  tried: Tried,
+  testCase: Tried,
   runs: Run[] | undefined,
   { language, places }: Pick<Evidence, 'language' | 'places'>,
   binding: Binding,
@@ -18,14 +18,14 @@ export function seenOf<Tried extends Case>(
     const place = places[name] ?? { file: '' };
     return { symbol: binding.parts[name]?.symbol ?? place.file, place };
   };
-  const own = part(partOf(tried));
+  const own = part(partOf(testCase));
   const everyRun: Seen<Tried>[] = [];
   for (const run of runs ?? []) {
     const named = run.file === own.place.file ? own : { symbol: run.file, place: { file: run.file } };
     everyRun.push({
       ...run,
       ...named,
-      case: tried,
+      case: testCase,
       words,
       everyRun,
       part,

@@ -5,23 +5,23 @@ import type { Message } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { scriptedReply } from '../endpoint/script.ts';
 import { WIRES } from '../endpoint/wires/index.ts';
+import type { ModelOverrides } from '../evidence/case-runner.ts';
 import { seenOf } from '../evidence/seen.ts';
-import type { Casting } from '../evidence/trials.ts';
 import { gradeSubmission } from '../grading/grade.ts';
-import type { Sitting, SittingOptions } from '../grading/sitting.ts';
+import type { GradingSession, SessionOptions } from '../grading/session.ts';
 import type { Case, Seen } from '../lab/case.ts';
 import type { Workbench } from '../lab/lab.ts';
 
 export async function tryCase<Tried extends Case>(
-  sitting: Sitting,
-  tried: Tried,
-  casting?: Casting,
+  session: GradingSession,
+  testCase: Tried,
+  modelOverrides?: ModelOverrides,
 ): Promise<Seen<Tried>> {
-  const { trials, language, binding, submission } = sitting;
+  const { caseRunner, language, binding, submission } = session;
   const seen = seenOf(
-    tried,
-    await trials.run(tried, 'exploring', casting),
-    { language, places: trials.places },
+    testCase,
+    await caseRunner.run(testCase, 'exploring', modelOverrides),
+    { language, places: caseRunner.places },
     binding,
     submission,
   );
@@ -44,16 +44,16 @@ const written = ({ role, text, calls, callId }: Message): JsonObject => ({
 });
 
 export function workbenchFor(
-  sitting: Sitting,
-  options: SittingOptions,
+  session: GradingSession,
+  options: SessionOptions,
   live: LiveModel | undefined,
   showWait: (waitingFor: string) => void,
 ): Workbench {
   return {
     liveModel: live && `${live.name} (${live.server})`,
-    run: (tried) => tryCase(sitting, tried),
+    run: (testCase) => tryCase(session, testCase),
     async passes(checkId) {
-      const { checks } = (await gradeSubmission(sitting.submission, options)).result;
+      const { checks } = (await gradeSubmission(session.submission, options)).result;
       return checks.every(({ id, status }) => id !== checkId || status === 'passed');
     },
     async send(messages, tools, maxTokens) {

@@ -1,7 +1,7 @@
 import { MachineError, messageOf } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
-import { gather, mayBeMachines } from '../evidence/gather.ts';
+import { gather, mayBeInfrastructureFault } from '../evidence/gather.ts';
 import { intakeNotes } from '../result/intake-notes.ts';
 import { allInError, judge, totals } from '../result/judge.ts';
 import { forgeryNotes, outsideNotes } from '../result/notes.ts';
@@ -13,9 +13,9 @@ import { withProperNames } from '../submission/lab-files.ts';
 import { maskedThroughout } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
 import { gatherLive, type LiveOptions } from './live.ts';
-import { languagesIn, type Sitting, type SittingOptions, withSitting } from './sitting.ts';
+import { type GradingSession, languagesIn, type SessionOptions, withSession } from './session.ts';
 
-export interface GradeOptions extends SittingOptions {
+export interface GradeOptions extends SessionOptions {
   live?: LiveOptions;
 }
 
@@ -70,12 +70,12 @@ export async function gradeSubmission(handedIn: Submission, options: GradeOption
 /** Starts a submission in the language that would be graded. */
 export async function withGradedLanguage<Value>(
   handedIn: Submission,
-  options: SittingOptions,
-  use: (sitting: Sitting) => Promise<Value>,
+  options: SessionOptions,
+  use: (session: GradingSession) => Promise<Value>,
 ): Promise<Value> {
   const { submission } = withProperNames(handedIn, options.course.files);
   const [only, another] = languagesIn(submission, options.course);
-  return withSitting(
+  return withSession(
     submission,
     only && !another ? only : (await attemptsAt(submission, options))[0].language,
     options,
@@ -101,15 +101,15 @@ async function attemptsAt(submission: Submission, options: GradeOptions): Promis
 async function attemptIn(language: LanguageName, submission: Submission, options: GradeOptions): Promise<Attempt> {
   const { course, live = {} } = options;
   try {
-    return await withSitting(submission, language, options, async (sitting) => {
-      const evidence = await gather(sitting.trials, course.checks, language);
-      const isInDoubt = [...namedCases(course.checks)].some(([tried, name]) =>
-        evidence.runs[name]?.some((run) => mayBeMachines(tried, run)),
+    return await withSession(submission, language, options, async (session) => {
+      const evidence = await gather(session.caseRunner, course.checks, language);
+      const isInDoubt = [...namedCases(course.checks)].some(([testCase, name]) =>
+        evidence.runs[name]?.some((run) => mayBeInfrastructureFault(testCase, run)),
       );
-      if (isInDoubt) await sitting.confirmMachine();
-      await gatherLive(evidence, sitting, course, live);
+      if (isInDoubt) await session.confirmMachine();
+      await gatherLive(evidence, session, course, live);
       const judged = judge(evidence, course, submission);
-      return { language, evidence, isolation: sitting.isolation, ...totals(judged.checks), ...judged };
+      return { language, evidence, isolation: session.isolation, ...totals(judged.checks), ...judged };
     });
   } catch (error) {
     const checks = allInError(course, describeFault(error, options));

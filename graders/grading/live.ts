@@ -8,7 +8,7 @@ import type { ConverseCase } from '../lab/case.ts';
 import { type Check, casesOf } from '../lab/check.ts';
 import { judge, readerOf } from '../result/judge.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
-import type { Sitting } from './sitting.ts';
+import type { GradingSession } from './session.ts';
 
 export interface LiveOptions {
   /** Each finds its real model when first needed, or throws a `MachineError`. One that is absent is not used. */
@@ -32,23 +32,23 @@ export const isSafeForLiveModel = (isolation: Isolation): boolean => ['bubblewra
 /** Adds the runs that the live checks need to `evidence`, or the reason why each was not made. */
 export async function gatherLive(
   evidence: Evidence,
-  sitting: Sitting,
+  session: GradingSession,
   course: Course,
   options: LiveOptions,
 ): Promise<void> {
   const liveChecks = course.checks.filter(({ tier }) => tier === 'live');
   for (const { id } of liveChecks) evidence.notRun[id] = 'Not run.';
-  const scripted = options.ollama || options.anthropic ? judge(evidence, course, sitting.submission).checks : [];
+  const scripted = options.ollama || options.anthropic ? judge(evidence, course, session.submission).checks : [];
   const names = namedCases(course.checks);
-  const seenIn = readerOf(evidence, course, sitting.submission);
+  const seenIn = readerOf(evidence, course, session.submission);
 
   async function reasonNotRun(check: Check): Promise<string | undefined> {
-    const cases = casesOf(check).filter((tried): tried is ConverseCase => isLive(tried));
+    const cases = casesOf(check).filter((testCase): testCase is ConverseCase => isLive(testCase));
     const provider = cases[0]?.provider ?? 'ollama';
     const connect = options[provider];
     if (!connect) return `Not run: use ${FLAGS[provider]}.`;
     if (options.only && !options.only.includes(check.id)) return 'Not run.';
-    if (!isSafeForLiveModel(sitting.isolation) && cases.some(({ live }) => live?.needsSandbox))
+    if (!isSafeForLiveModel(session.isolation) && cases.some(({ live }) => live?.needsSandbox))
       return `Not run: ${NEEDS_SANDBOX}.`;
     const unmet = scripted.find(({ id, status }) => check.waitsFor?.includes(id) && status !== 'passed');
     if (unmet && !(options.always && provider === 'ollama')) return `Not run until ${unmet.id} passes.`;
@@ -57,16 +57,16 @@ export async function gatherLive(
       error instanceof MachineError ? error : Promise.reject(error),
     );
     if (live instanceof MachineError) return live.message;
-    for (const tried of cases) {
-      const name = names.get(tried) ?? '';
+    for (const testCase of cases) {
+      const name = names.get(testCase) ?? '';
       if (evidence.runs[name]) continue;
-      const { fittedTo, laterMaxTokens } = tried.live ?? {};
+      const { fittedTo, laterMaxTokens } = testCase.live ?? {};
       const earlier = fittedTo && seenIn(fittedTo.case);
       const model: Model = (prompt) =>
         live.answer(prompt.earlier.length > 0 ? { ...prompt, maxTokens: laterMaxTokens } : prompt);
       options.onProgress?.(`${check.id}: waiting for ${live.name}`);
-      const runs = await sitting.trials
-        .run({ ...tried, ...(earlier && fittedTo.fit(earlier)) }, name, { model })
+      const runs = await session.caseRunner
+        .run({ ...testCase, ...(earlier && fittedTo.fit(earlier)) }, name, { model })
         .finally(options.onProgress);
       evidence.runs[name] = runs.map((run) => ({ ...run, liveModel: `${live.name} (${live.server})` }));
     }

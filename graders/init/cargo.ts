@@ -13,7 +13,7 @@ import { packGrader } from './tarball.ts';
 
 export const MODULE_FILE = 'lab.cjs';
 
-export interface Cargo {
+export interface VendoredFiles {
   files: Files;
   /** For `package.json`: the grader, and the further packages that the lab allows. */
   dependencies: Record<string, string>;
@@ -22,7 +22,7 @@ export interface Cargo {
 }
 
 /** `folder` is where the files go, relative to `package.json` and the settings. */
-export async function cargoOf(course: Course, folder: string): Promise<Cargo> {
+export async function cargoOf(course: Course, folder: string): Promise<VendoredFiles> {
   const { lab, module } = course;
   const { points, timeLimitSeconds, model } = course.settings;
   const at = (name: string): string => posix.join(folder, name);

@@ -36,15 +36,15 @@ export function check<const Tried extends Cases>(
   insist(Array.isArray(needs) && needs.every(isText), `${context} must list the ids of the checks that it needs`);
   insist(typeof judge === 'function', `${context} needs a judge function`);
   insist(cases && casesOf(declared).length > 0, `${context} needs at least one case`);
-  for (const tried of casesOf(declared)) {
+  for (const testCase of casesOf(declared)) {
     insist(
-      typeof tried === 'object' && isText(partOf(tried)),
+      typeof testCase === 'object' && isText(partOf(testCase)),
       `${context} has a case with none of the keys read, call and converse`,
     );
-    insist(!('call' in tried) || typeof tried.args === 'object', `${context} has a call with no args`);
-    if (!('converse' in tried)) continue;
-    const { tools, turns, answer } = tried.model ?? {};
-    const isWhole = isText(tried.question) && Array.isArray(tools) && turns?.every(Array.isArray) && isText(answer);
+    insist(!('call' in testCase) || typeof testCase.args === 'object', `${context} has a call with no args`);
+    if (!('converse' in testCase)) continue;
+    const { tools, turns, answer } = testCase.model ?? {};
+    const isWhole = isText(testCase.question) && Array.isArray(tools) && turns?.every(Array.isArray) && isText(answer);
     insist(
       isWhole,
       `${context} has a conversation that needs a question, and a model with tools, turns (a list of lists) and an answer`,
@@ -54,7 +54,7 @@ export function check<const Tried extends Cases>(
       `${context} has a turn with a call that needs a name and args`,
     );
     insist(
-      !tried.live || tier === 'live',
+      !testCase.live || tier === 'live',
       `${context} has a live case, so its tier must be "live": points come from scripted runs only`,
     );
   }
@@ -75,9 +75,9 @@ export function defineLab(lab: Lab): Lab {
     const { id, needs, waitsFor = [] } = declared;
     insist(!earlier.includes(id), `${context} has two checks called "${id}"`);
     insistKnown('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
-    const parts = casesOf(declared).flatMap((tried) => [
-      partOf(tried),
-      ...('converse' in tried ? (tried.spy ?? []) : []).map(({ part }) => part),
+    const parts = casesOf(declared).flatMap((testCase) => [
+      partOf(testCase),
+      ...('converse' in testCase ? (testCase.spy ?? []) : []).map(({ part }) => part),
     ]);
     for (const [name, binding] of bindingsOf(lab))
       insistKnown('part', parts, Object.keys(binding.parts ?? {}), `The check "${id}", in ${name}`);

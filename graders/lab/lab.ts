@@ -42,7 +42,7 @@ export interface Binding {
 /** What a section of the report is made from. */
 export interface Graded {
   /** Undefined if the case was not run. */
-  seenIn<Tried extends Case>(tried: Tried): Seen<Tried> | undefined;
+  seenIn<Tried extends Case>(testCase: Tried): Seen<Tried> | undefined;
   /** The findings of the checks that failed, in the lab's order. */
   failures: (Finding & { check: string })[];
 }
@@ -51,7 +51,7 @@ export interface Graded {
 export interface Workbench {
   /** The real model and its server, if there is one. */
   liveModel?: string;
-  run<Tried extends Case>(tried: Tried): Promise<Seen<Tried>>;
+  run<Tried extends Case>(testCase: Tried): Promise<Seen<Tried>>;
   passes(checkId: string): Promise<boolean>;
   /** Sends one request to the real model. Without one, the reply is empty and its input count an estimate. */
   send(messages: Message[], tools: Json[], maxTokens: number): Promise<Reply>;
@@ -97,5 +97,5 @@ export const fileNamesOf = (lab: Lab): string[] => [
   ...new Set(bindingsOf(lab).flatMap(([, binding]) => filesOf(binding))),
 ];
 
-export const partOf = (tried: Case): string =>
-  'read' in tried ? tried.read : 'call' in tried ? tried.call : tried.converse;
+export const partOf = (testCase: Case): string =>
+  'read' in testCase ? testCase.read : 'call' in testCase ? testCase.call : testCase.converse;

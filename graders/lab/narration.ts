@@ -13,8 +13,8 @@ import { WIRES } from '../endpoint/wires/index.ts';
 import { openingOf, type SpiedCall } from '../run/recorder.ts';
 import type { Run, Seen } from './case.ts';
 
-const MOST_EXCHANGES = 5;
-const MOST_MESSAGES = 12;
+const MAX_EXCHANGES = 5;
+const MAX_MESSAGES = 12;
 
 const tellFields = (value: Json | undefined): string =>
   isObject(value)
@@ -51,17 +51,17 @@ export function tellAnswer({ answer }: Exchange, length = 100): string {
 
 /** What was tried in a run. */
 export function tellInput(seen: Seen): string {
-  const { case: tried, symbol, file, exchanges, appendedLength } = seen;
-  if ('read' in tried) return symbol;
-  if ('call' in tried) {
+  const { case: testCase, symbol, file, exchanges, appendedLength } = seen;
+  if ('read' in testCase) return symbol;
+  if ('call' in testCase) {
     const callWith = (args: Json): string =>
-      `${symbol}${tried.key ? `[${show(tried.key)}]` : ''}(${Array.isArray(args) ? args.map(show).join(', ') : show(args)})`;
-    return `${tried.earlierArgs ? `${callWith(tried.earlierArgs)}, then ` : ''}${callWith(tried.args)}`;
+      `${symbol}${testCase.key ? `[${show(testCase.key)}]` : ''}(${Array.isArray(args) ? args.map(show).join(', ') : show(args)})`;
+    return `${testCase.earlierArgs ? `${callWith(testCase.earlierArgs)}, then ` : ''}${callWith(testCase.args)}`;
   }
   const turns = exchanges.map((exchange) => (replyOf(exchange)?.calls ?? []).map(showCall).join(' and '));
   const asked = [...new Set(turns.filter(Boolean))];
   const question = seen.question ?? lastUserText(openingOf(seen)?.request);
-  const choice = tried.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
+  const choice = testCase.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
   return [
     question === undefined ? `running ${file}` : `the question ${show(question)}`,
     ...(asked.length > 0 ? [clip(`the model ${choice} ${asked.join(', then ')}`, 600)] : []),
@@ -73,7 +73,7 @@ function messageLines({ role, text, calls, callId }: Message): string[] {
   const speaker = clip(callId ? `${role} [${callId}]` : role || '(no role)', 80);
   return [
     ...(text || calls.length === 0 ? [`  ${speaker}: ${clip(text, 400)}`] : []),
-    ...calls.slice(0, MOST_MESSAGES).map((call) => `  ${speaker} asks [${clip(call.id, 80)}]: ${showCall(call)}`),
+    ...calls.slice(0, MAX_MESSAGES).map((call) => `  ${speaker} asks [${clip(call.id, 80)}]: ${showCall(call)}`),
   ];
 }
 
@@ -83,13 +83,13 @@ function exchangeLines({ request, answer }: Exchange, index: number): string[] {
     answer.kind === 'reply'
       ? [`Reply (${answer.inputTokens} input tokens)`, ...messageLines({ role: 'assistant', ...answer })]
       : [`No reply: ${clip(answer.message)}`];
-  const sent = request.messages.slice(-MOST_MESSAGES).flatMap(messageLines);
+  const sent = request.messages.slice(-MAX_MESSAGES).flatMap(messageLines);
   return [`Request ${index + 1} to ${WIRES[request.wire].path} (tools: ${tools})`, ...sent, ...reply, ''];
 }
 
 /** A conversation, cut to a readable length. */
 export function transcriptOf({ exchanges }: Pick<Run, 'exchanges'>): string {
-  const more = exchanges.length - MOST_EXCHANGES;
-  const lines = exchanges.slice(0, MOST_EXCHANGES).flatMap(exchangeLines);
+  const more = exchanges.length - MAX_EXCHANGES;
+  const lines = exchanges.slice(0, MAX_EXCHANGES).flatMap(exchangeLines);
   return [...lines, ...(more > 0 ? [`${more} more requests`] : [])].join('\n');
 }

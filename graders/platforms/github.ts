@@ -7,9 +7,9 @@ import { type CheckResult, hasPassed, requiredChecks } from '../result/result.ts
 import type { Platform } from './platform.ts';
 
 /** What a step shows of each kind. */
-const MOST_ANNOTATIONS = 10;
+const MAX_ANNOTATIONS = 10;
 /** Of each test's detail, so that fourteen of them stay under the reporter's 90 KB. */
-const MOST_BYTES = 3500;
+const MAX_BYTES = 3500;
 
 const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
 const property = (text: string): string => data(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
@@ -44,7 +44,7 @@ export const github: Platform = (result, { env, student, preface }) => {
   const annotations = (kind: string, isWanted: (check: CheckResult) => boolean): string[] =>
     result.checks
       .filter((check) => check.status === 'failed' && isWanted(check))
-      .slice(0, MOST_ANNOTATIONS)
+      .slice(0, MAX_ANNOTATIONS)
       .map((check) => {
         const place = `file=${property(pathOf(check))},line=${check.where?.line ?? 1}`;
         return `::${kind} ${place},title=${property(`${check.id} (${check.mistake})`)}::${data(checkDetail(check).join('\n'))}`;
@@ -56,11 +56,11 @@ export const github: Platform = (result, { env, student, preface }) => {
     ],
     commands: [
       ...annotations('error', ({ tier }) => tier === 'required'),
-      ...result.notes.slice(0, MOST_ANNOTATIONS).map(({ code, message, where }) => {
+      ...result.notes.slice(0, MAX_ANNOTATIONS).map(({ code, message, where }) => {
         const place = where ? `file=${property(pathOf({ where }))},line=${where.line ?? 1},` : '';
         return `::warning ${place}title=${property(`Note (${code})`)}::${data(terminalText(message))}`;
       }),
-      ...[...points, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MOST_ANNOTATIONS),
+      ...[...points, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MAX_ANNOTATIONS),
     ],
   };
 };
@@ -68,5 +68,5 @@ export const github: Platform = (result, { env, student, preface }) => {
 /** Too long a detail loses its evidence, which the summary has, and never its hint. */
 function detailOf(check: CheckResult): string {
   const whole = checkDetail(check).join('\n');
-  return Buffer.byteLength(JSON.stringify(whole)) <= MOST_BYTES ? whole : (check.hint ?? '');
+  return Buffer.byteLength(JSON.stringify(whole)) <= MAX_BYTES ? whole : (check.hint ?? '');
 }

@@ -2,7 +2,7 @@
 import { relative, resolve } from 'node:path';
 import { type Course, rubricOf } from '../course/course.ts';
 import { type Grading, gradeSubmission } from '../grading/grade.ts';
-import type { SittingOptions } from '../grading/sitting.ts';
+import type { SessionOptions } from '../grading/session.ts';
 import { bindingsOf } from '../lab/lab.ts';
 import type { Result } from '../result/result.ts';
 import { textOf } from '../submission/submission.ts';
@@ -10,7 +10,7 @@ import { baseOf, filesOfSample, readSample, type Sample, samplesUnder, submissio
 
 export interface Proof {
   name: string;
-  run(options: SittingOptions): Promise<{ grading: Grading; problems: string[] }>;
+  run(options: SessionOptions): Promise<{ grading: Grading; problems: string[] }>;
 }
 
 /** A busy machine must not turn a sample that does not hang into one that does. */

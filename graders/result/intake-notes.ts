@@ -7,14 +7,14 @@ import { bindingsOf, filesOf } from '../lab/lab.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 import type { Note } from './result.ts';
 
-const MOST_NAMED = 8;
+const MAX_NAMED = 8;
 /** Besides code: the forms in which people hand in code and written answers. */
 const DOCUMENT = /\.(ipynb|md|txt|docx?|pdf|rtf|odt)$/i;
 
 const listed = (files: string[]): string =>
   inWords([
-    ...files.slice(0, MOST_NAMED).map((file) => clip(file, 100)),
-    ...(files.length > MOST_NAMED ? ['others'] : []),
+    ...files.slice(0, MAX_NAMED).map((file) => clip(file, 100)),
+    ...(files.length > MAX_NAMED ? ['others'] : []),
   ]);
 
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, '');

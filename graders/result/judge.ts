@@ -32,7 +32,8 @@ function resultOf({ id, title, tier, step, headline, points }: Check, { status, 
 export function readerOf(evidence: Evidence, course: Course, submission: Submission): Graded['seenIn'] {
   const names = namedCases(course.checks);
   const binding = course.lab.languages[evidence.language];
-  return (tried) => binding && seenOf(tried, evidence.runs[names.get(tried) ?? ''], evidence, binding, submission);
+  return (testCase) =>
+    binding && seenOf(testCase, evidence.runs[names.get(testCase) ?? ''], evidence, binding, submission);
 }
 
 /** Every check is tried, whatever it needs. What it needs only decides whether a miss is `failed` or `blocked`. */
@@ -56,10 +57,10 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
   }
 
   function verdictOn(check: Check): Verdict {
-    const read = (tried: Case): Seen | undefined => seenIn(tried);
-    const seen = Object.entries(check.cases).map(([name, tried]) => [
+    const read = (testCase: Case): Seen | undefined => seenIn(testCase);
+    const seen = Object.entries(check.cases).map(([name, testCase]) => [
       name,
-      Array.isArray(tried) ? tried.map(read) : read(tried),
+      Array.isArray(testCase) ? testCase.map(read) : read(testCase),
     ]);
     const hasCheck = (id: string): boolean => course.checks.some((each) => each.id === id);
     const verdict = check.judge(Object.fromEntries(seen) as SeenIn<Cases>, { hasCheck }) ?? { status: 'passed' };

@@ -14,7 +14,7 @@ import type { Note } from './result.ts';
 const OLLAMA_PORT = '11434';
 const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::(\d+))?$/i;
 const RETIRED = /^claude-(instant|[123][-.]|2$)/;
-const MOST_OF_A_KIND = 3;
+const MAX_OF_A_KIND = 3;
 
 /** A note, and a piece of source text that shows the line to change. */
 type Remark = Note & { mark?: string };
@@ -133,7 +133,7 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
   const distinct = [...new Map(remarks.toReversed().map((remark) => [remark.message, remark])).values()].reverse();
   return distinct
     .filter(
-      ({ code }, index) => distinct.slice(0, index).filter((earlier) => earlier.code === code).length < MOST_OF_A_KIND,
+      ({ code }, index) => distinct.slice(0, index).filter((earlier) => earlier.code === code).length < MAX_OF_A_KIND,
     )
     .map(({ code, message, mark, where }) => ({
       code,

@@ -5,13 +5,13 @@ import { type Outcome, returnedValue } from './outcome.ts';
 import { Runner, type RunnerOptions } from './runner.ts';
 
 /** How a submission is built and run. */
-export type Setting = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' | 'lodging'>;
+export type RunConfig = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' | 'lodging'>;
 
 /** Sets a program of the grader's own up as a submission would be. `call` calls its function `control`. */
 export async function ownRunner(
   language: Language,
   { file, source, beside }: OwnProgram,
-  setting: Setting,
+  setting: RunConfig,
 ): Promise<{ runner: Runner; call(): Promise<Outcome> }> {
   const files = Object.entries({ ...beside, [file]: source });
   const submission = await readSubmission(
@@ -24,7 +24,7 @@ export async function ownRunner(
 }
 
 /** Builds and runs the language's known-good program. If that fails, the machine is at fault. */
-export async function confirmMachine(language: Language, setting: Setting): Promise<void> {
+export async function confirmMachine(language: Language, setting: RunConfig): Promise<void> {
   const { runner, call } = await ownRunner(language, language.control, setting);
   const outcome = await call().finally(() => runner.close());
   if (returnedValue(outcome) === 200) return;

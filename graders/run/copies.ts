@@ -6,8 +6,8 @@ import { dirname, join, posix } from 'node:path';
 import { LIMITS, MB } from '../base/limits.ts';
 import { discard } from '../base/scratch.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
+import { type DirectorySnapshot, type Size, snapshotOf, startOf } from './directory-snapshot.ts';
 import type { Program } from './language.ts';
-import { type Size, type Survey, startOf, surveyOf } from './survey.ts';
 
 /** Files by their paths from the folder that a run starts in. A folder's path, or a link's to one, ends with a slash. */
 export type WorldFiles = Record<string, string | { linkTo: string } | { executable: string }>;
@@ -28,10 +28,10 @@ export interface Copy {
   unmadeLinks: string[];
 }
 
-const MOST_CHANGES = 50;
+const MAX_CHANGES = 50;
 /** Past this much in old copies, the program is restarted so that they can be removed. */
-const MOST_LEFT_BYTES = 16 * MB;
-const MOST_LEFT_FILES = 2000;
+const MAX_LEFT_BYTES = 16 * MB;
+const MAX_LEFT_FILES = 2000;
 const LONGEST_REST_MS = 1000;
 
 export class Copies {
@@ -44,7 +44,7 @@ export class Copies {
   #before: Size = { bytes: 0, entries: 0 };
   /** What it held when that run ended, if it was measured then. */
   #after: Size | undefined;
-  #clean: { copy: Copy; world: string; survey: Survey } | undefined;
+  #clean: { copy: Copy; world: string; survey: DirectorySnapshot } | undefined;
   #restsUntil = 0;
 
   constructor(folder: string, submission: Submission, startsIn: Program['startsIn']) {
@@ -57,13 +57,13 @@ export class Copies {
 
   get isCluttered(): boolean {
     return (
-      this.#before.bytes > MOST_LEFT_BYTES || this.#before.entries > MOST_LEFT_FILES + 2 * this.#submission.files.size
+      this.#before.bytes > MAX_LEFT_BYTES || this.#before.entries > MAX_LEFT_FILES + 2 * this.#submission.files.size
     );
   }
 
   /** Whether the run that has just ended wrote more than it may. */
   hasEndedOverfull(): boolean {
-    this.#after = surveyOf(this.root);
+    this.#after = snapshotOf(this.root);
     return this.#isOverfull(this.#after);
   }
 
@@ -71,7 +71,7 @@ export class Copies {
   get isSeenOverfull(): boolean {
     const began = performance.now();
     if (began < this.#restsUntil) return false;
-    const isOverfull = this.#isOverfull(surveyOf(this.root));
+    const isOverfull = this.#isOverfull(snapshotOf(this.root));
     this.#restsUntil = performance.now() + Math.min(20 * (performance.now() - began), LONGEST_REST_MS);
     return isOverfull;
   }
@@ -97,10 +97,10 @@ export class Copies {
       const start = join(project, this.#startsIn);
       const world = worldAt(start);
       const copy = { project, start, unmadeLinks: this.#stage(world) };
-      const survey = surveyOf(this.#staging);
+      const survey = snapshotOf(this.#staging);
       // Children go before their folder, so that the running program cannot swap a path for a link meanwhile.
       for (const path of ['', ...survey.stamps.keys()].reverse()) grant?.(join(this.#staging, path));
-      const left = this.#after ?? surveyOf(this.root);
+      const left = this.#after ?? snapshotOf(this.root);
       fs.renameSync(this.#staging, project);
       this.#clean = { copy, world: JSON.stringify(world), survey };
       this.#before = {
@@ -116,7 +116,7 @@ export class Copies {
   changes(): FileChange[] {
     if (!this.#clean) return [];
     const { copy, survey } = this.#clean;
-    const { stamps } = surveyOf(copy.project);
+    const { stamps } = snapshotOf(copy.project);
     const paths = [...new Set([...survey.stamps.keys(), ...stamps.keys()])].filter(
       (path) => survey.stamps.get(path) !== stamps.get(path),
     );
@@ -124,7 +124,7 @@ export class Copies {
     const parents = new Set(paths.map((path) => posix.dirname(path)));
     return paths
       .filter((path) => stamps.get(path) !== 'folder' || !parents.has(path))
-      .slice(0, MOST_CHANGES)
+      .slice(0, MAX_CHANGES)
       .map((inProject) => {
         const path = posix.relative(`/${this.#startsIn}`, `/${inProject}`);
         if (!stamps.has(inProject)) return { path, change: 'removed' };

@@ -80,7 +80,7 @@ export async function observe(stage: Stage, command: Command, recording: Recordi
       if (frames.length > 0) recorder.sender = frames;
     } else if (event.event === 'call-ended' && call) {
       call.outcome = readEnding(asObject(event.ending), unit);
-      recording.follower?.ran(call);
+      recording.observer?.ran(call);
     }
   };
   const output = driver.startOutput();

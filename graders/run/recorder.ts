@@ -42,7 +42,7 @@ export interface Conversation {
 }
 
 /** Told of each thing as it happens. */
-export interface Follower {
+export interface Observer {
   sent(request: ChatRequest): void;
   answered(exchange: Exchange): void;
   ran(call: SpiedCall): void;
@@ -55,7 +55,7 @@ export interface Recording {
   /** The question that a function was given. Once it has asked that with tools, all that follows is one conversation. */
   question?: string;
   mostRequests?: number;
-  follower?: Follower;
+  observer?: Observer;
 }
 
 /** Writes down what a program sends during one command, and holds it to the limits on requests. */
@@ -95,7 +95,7 @@ export class Recorder implements Listener {
 
   chat: Listener['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
-    const { model, question, follower, mostRequests = LIMITS.requestsPerConversation } = this.#recording;
+    const { model, question, observer, mostRequests = LIMITS.requestsPerConversation } = this.#recording;
     if (!asksWithTools(this.current, question)) this.#turnTo(request);
     const position = this.conversations.indexOf(this.current);
     const earlier = [...this.current.exchanges];
@@ -107,7 +107,7 @@ export class Recorder implements Listener {
     const unanswered = { kind: 'unavailable', message: 'the program stopped waiting' } as const;
     const exchange: RecordedExchange = { request, answer: unanswered, ...envelope, frames: this.sender, seconds: 0 };
     this.current.exchanges.push(exchange);
-    follower?.sent(request);
+    observer?.sent(request);
 
     const { stopwatch } = this.#driver;
     const refusal = request.faults.find((fault) => fault.refused);
@@ -119,7 +119,7 @@ export class Recorder implements Listener {
         : await model({ ...prompt, earlier, conversation: position });
       if (!signal.aborted) exchange.answer = answer;
       exchange.seconds = Math.round(performance.now() - start) / 1000;
-      follower?.answered(exchange);
+      observer?.answered(exchange);
       return answer;
     } finally {
       stopwatch.modelWaits--;

@@ -4,12 +4,12 @@ import { isCode, type Submission } from '../submission/submission.ts';
 import type { FileChange, WorldFiles } from './copies.ts';
 import { outOfDisk } from './driver-process.ts';
 import type { Loadable, Program } from './language.ts';
-import { Lodging } from './lodging.ts';
 import { hasSent, type Observation, observe, unobserved } from './observe.ts';
 import { type Outcome, type Stopped, stopped, stoppedBy } from './outcome.ts';
 import type { Action, SpyOrder } from './protocol.ts';
-import type { Follower } from './recorder.ts';
+import type { Observer } from './recorder.ts';
 import type { Isolation } from './sandbox/sandbox.ts';
+import { SandboxSession } from './sandbox-session.ts';
 
 /** One thing to do with one file. Functions of `start` are told the folder that the program starts in. */
 export interface Task {
@@ -27,7 +27,7 @@ export interface Task {
   mostRequests?: number;
   /** A shorter time limit, for a script that is known to hang once its work is done. Such a hang is not held against it. */
   graceSeconds?: number;
-  follower?: Follower;
+  observer?: Observer;
 }
 
 export interface TaskRun extends Observation {
@@ -48,7 +48,7 @@ export interface RunnerOptions {
   /** Runs a known-good program the same way, and throws a `MachineError` if that fails. */
   confirmMachine(): Promise<void>;
   /** One that a `Standby` has made ready. */
-  lodging?: Lodging;
+  sandboxSession?: SandboxSession;
 }
 
 const HANGS_ALLOWED = 2;
@@ -75,7 +75,7 @@ export class Runner {
   readonly program: Program;
   readonly submission: Submission;
   readonly #options: RunnerOptions;
-  readonly #lodging: Lodging;
+  readonly #sandboxSession: SandboxSession;
   readonly #hangs = new Map<string, Stopped[]>();
   /** For each file that would not start, whether an argument helped. */
   readonly #needsArgument = new Map<string, boolean>();
@@ -85,8 +85,8 @@ export class Runner {
     this.submission = submission;
     this.program = program;
     this.#options = options;
-    this.#lodging = options.lodging ?? new Lodging(submission, program, options.isolation);
-    this.#lodging.copies.changeTo(submission);
+    this.#sandboxSession = options.sandboxSession ?? new SandboxSession(submission, program, options.isolation);
+    this.#sandboxSession.copies.changeTo(submission);
   }
 
   async run(task: Task): Promise<TaskRun> {
@@ -95,7 +95,7 @@ export class Runner {
     if (oversize) return notRun(stopped('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
     if (!files.has(file))
       return notRun(stopped('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
-    this.#lodging.startEarly();
+    this.#sandboxSession.startEarly();
     const unit = await this.program.unit(file, task.spies ?? []);
     if ('failure' in unit) return notRun({ ...this.#withEncoding(unit.failure), isAtLoad: true });
 
@@ -114,13 +114,13 @@ export class Runner {
   }
 
   /** Gives up the process, still running, for another runner to use. */
-  handOver(): Lodging {
-    this.#lodging.rest();
-    return this.#lodging;
+  handOver(): SandboxSession {
+    this.#sandboxSession.rest();
+    return this.#sandboxSession;
   }
 
   close(): Promise<void> {
-    return this.#lodging.close();
+    return this.#sandboxSession.close();
   }
 
   /** A stop that the machine may have caused stands only if a known-good program runs, and the stop comes again. */
@@ -129,7 +129,7 @@ export class Runner {
     const { outcome } = run;
     if (outcome.kind === 'returned' || !MACHINE_TROUBLE.test(outcome.detail) || this.#doubted.has(outcome.detail))
       return run;
-    await this.#lodging.restart();
+    await this.#sandboxSession.restart();
     await this.#options.confirmMachine();
     const again = await this.#runAsItsAuthor(unit, task);
     if (again.outcome.kind === 'stopped') this.#doubted.add(again.outcome.detail);
@@ -149,16 +149,16 @@ export class Runner {
 
   /** Loads the unit afresh, lets its demo calls settle unrecorded, then carries out the action. */
   async #runOnce(unit: Loadable, task: Task, withArgument: boolean): Promise<TaskRun> {
-    const { question, spies = [], clockBehindMs = 0, follower, mostRequests } = task;
+    const { question, spies = [], clockBehindMs = 0, observer, mostRequests } = task;
     const { models, usualCalls } = this.#options;
-    const lodging = this.#lodging;
-    const driver = await lodging.driver();
-    const { project, start, unmadeLinks } = lodging.takeCopy(task.world ?? (() => ({})));
+    const sandboxSession = this.#sandboxSession;
+    const driver = await sandboxSession.driver();
+    const { project, start, unmadeLinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
     const action = task.action(start);
     const isScript = action.op === 'run';
     const seconds = Math.min(this.#options.seconds, task.graceSeconds ?? Number.POSITIVE_INFINITY);
-    const listen = (recorder: Lodging['recorder']): void => {
-      lodging.recorder = recorder;
+    const listen = (recorder: SandboxSession['recorder']): void => {
+      sandboxSession.recorder = recorder;
     };
     const stage = { driver, unit, spies, seconds, listen };
 
@@ -174,7 +174,7 @@ export class Runner {
       models,
       question: isScript ? undefined : question,
       mostRequests,
-      follower,
+      observer,
     };
     const seen =
       loaded.outcome.kind === 'returned' || wasOnlyDemo
@@ -182,8 +182,8 @@ export class Runner {
         : { ...unobserved({ ...loaded.outcome, isAtLoad: true }), output: loaded.output };
     const during: TaskRun['during'] = [began, Date.now()];
 
-    const changed = lodging.copies.changes();
-    const isOverfull = changed.length > 0 && lodging.copies.hasEndedOverfull();
+    const changed = sandboxSession.copies.changes();
+    const isOverfull = changed.length > 0 && sandboxSession.copies.hasEndedOverfull();
     if (isOverfull) driver.halt(outOfDisk());
     return {
       ...seen,

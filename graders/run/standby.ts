@@ -2,24 +2,24 @@
 // It has run nothing of the learner's when it is handed over, and is used for one grading only.
 import { hashOf } from '../base/hash.ts';
 import type { Submission } from '../submission/submission.ts';
-import { ownRunner, type Setting } from './control.ts';
+import { ownRunner, type RunConfig } from './control.ts';
 import type { Language, OwnProgram } from './language.ts';
-import type { Lodging } from './lodging.ts';
+import type { SandboxSession } from './sandbox-session.ts';
 
 const keyOf = (warmUp: OwnProgram): string => hashOf([JSON.stringify(warmUp)]);
 
 export class Standby {
-  readonly #wanted = new Map<Language, { warmUp: OwnProgram; setting: Setting }>();
-  readonly #ready = new Map<Language, { key: string; lodging: Promise<Lodging | undefined> }>();
+  readonly #wanted = new Map<Language, { warmUp: OwnProgram; setting: RunConfig }>();
+  readonly #ready = new Map<Language, { key: string; sandboxSession: Promise<SandboxSession | undefined> }>();
 
   /** A process that was made ready for a submission with the same libraries as this one, if there is one. */
-  async take(language: Language, submission: Submission, setting: Setting): Promise<Lodging | undefined> {
+  async take(language: Language, submission: Submission, setting: RunConfig): Promise<SandboxSession | undefined> {
     const warmUp = language.warmUp(submission);
     this.#wanted.set(language, { warmUp, setting });
     const ready = this.#ready.get(language);
     this.#ready.delete(language);
-    if (ready?.key === keyOf(warmUp)) return ready.lodging;
-    void ready?.lodging.then((lodging) => lodging?.close());
+    if (ready?.key === keyOf(warmUp)) return ready.sandboxSession;
+    void ready?.sandboxSession.then((sandboxSession) => sandboxSession?.close());
     return undefined;
   }
 
@@ -27,14 +27,18 @@ export class Standby {
   prepare(): void {
     for (const [language, { warmUp, setting }] of this.#wanted) {
       // Whatever goes wrong here, the grading starts a process of its own, and reports it if it goes wrong again.
-      const lodging = warmedLodging(language, warmUp, setting).catch(() => undefined);
-      this.#ready.set(language, { key: keyOf(warmUp), lodging });
+      const sandboxSession = warmedLodging(language, warmUp, setting).catch(() => undefined);
+      this.#ready.set(language, { key: keyOf(warmUp), sandboxSession });
     }
     this.#wanted.clear();
   }
 }
 
-async function warmedLodging(language: Language, warmUp: OwnProgram, setting: Setting): Promise<Lodging | undefined> {
+async function warmedLodging(
+  language: Language,
+  warmUp: OwnProgram,
+  setting: RunConfig,
+): Promise<SandboxSession | undefined> {
   const { runner, call } = await ownRunner(language, warmUp, setting);
   const outcome = await call().catch(() => undefined);
   if (outcome?.kind === 'returned') return runner.handOver();

@@ -21,7 +21,7 @@ import {
   stoppedIn,
   toolsDropped,
 } from 'toolgrade/authoring';
-import { DONE, MOST_REQUESTS } from '../cases.ts';
+import { DONE, MAX_REQUESTS } from '../cases.ts';
 import { pathOf, quoted, resultOf, type Step, stepOf } from '../steps.ts';
 import { callIn } from './delivery.ts';
 
@@ -174,12 +174,12 @@ const noStepLimit = mistake<Step>({
   detect: (step) =>
     stoppedBy(step.outcome, 'request-limit') && {
       message: 'The model never stopped asking for tools, and the agent never gave up.',
-      expected: `it ends by itself within ${MOST_REQUESTS} requests`,
-      seen: `the grader ended it at request ${MOST_REQUESTS + 1}`,
+      expected: `it ends by itself within ${MAX_REQUESTS} requests`,
+      seen: `the grader ended it at request ${MAX_REQUESTS + 1}`,
       where: senderOf(step, step.exchanges.at(-1)),
       input: 'a model that asks to read one more file at every step',
     },
-  hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MOST_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step.`,
+  hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MAX_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step.`,
 });
 
 /** To return, to raise an error and to exit are all ways to end by itself. */

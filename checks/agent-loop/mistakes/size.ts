@@ -4,16 +4,16 @@ import { quoted, type Step, toldIn } from '../steps.ts';
 import { undelivered } from './delivery.ts';
 
 const KB = 1024;
-const MOST_KB = 20;
+const MAX_KB = 20;
 
 const notTruncated = mistake<Step>({
   code: 'not-truncated',
   detect(step) {
     const bytes = Buffer.byteLength(toldIn(step) ?? '');
     return (
-      bytes >= MOST_KB * KB && {
+      bytes >= MAX_KB * KB && {
         message: 'Too much of a 200 KB file was sent to the model.',
-        expected: `under ${MOST_KB} KB`,
+        expected: `under ${MAX_KB} KB`,
         seen: `${Math.round(bytes / KB)} KB`,
       }
     );

@@ -3,7 +3,7 @@ import { inWords, lookalike, show } from '../../base/show.ts';
 import type { Seen } from '../../lab/case.ts';
 import type { Stopped } from '../../run/outcome.ts';
 import { type Explanation, explained } from './error.ts';
-import { codeOf, lineAt, literally, namesIn } from './source.ts';
+import { codeOf, escapeRegExp, lineAt, namesIn } from './source.ts';
 
 const SYNTAX: Explanation[] = [
   [
@@ -83,7 +83,7 @@ export function exportHint(run: Seen, { missing, detail, where }: Stopped): stri
     const { table, name, among } = missing;
     if (!detail.includes('has nothing under'))
       return `${table} is ${run.words.object} whose keys are the tools' names. Each value is the function itself: its name, with no quotes and no brackets after it.`;
-    const assignments = codeOf(run).match(new RegExp(`^${literally(table)}\\b[^=[\\n]*=`, 'gm')) ?? [];
+    const assignments = codeOf(run).match(new RegExp(`^${escapeRegExp(table)}\\b[^=[\\n]*=`, 'gm')) ?? [];
     if (assignments.length > 1)
       return `${table} is assigned more than once, and each assignment replaces all that it held. Keep one, with every tool in it.`;
     const held = among.length > 0 ? `${table} holds ${inWords(among.slice(0, 8).map(show))}.` : `${table} is empty.`;
@@ -95,9 +95,11 @@ export function exportHint(run: Seen, { missing, detail, where }: Stopped): stri
   if (name === 'default') return `${file} has no default export. Import its names in braces.`;
   if (detail.endsWith('is not a function')) return `${name} must be a function, and it is a value of another kind.`;
   const code = codeOf(run, file);
-  if (new RegExp(`export default (async )?(function )?${literally(name)}\\b`).test(code))
+  if (new RegExp(`export default (async )?(function )?${escapeRegExp(name)}\\b`).test(code))
     return `${name} is the file's default export, and it is imported by name. Leave out the word default.`;
-  if (new RegExp(`(function|const|let|var|def) ${literally(name)}\\b|^\\s+${literally(name)}\\s*=`, 'm').test(code))
+  if (
+    new RegExp(`(function|const|let|var|def) ${escapeRegExp(name)}\\b|^\\s+${escapeRegExp(name)}\\s*=`, 'm').test(code)
+  )
     return `${file} has ${name}, where no other file can see it. ${run.words.exportRule}.`;
   const declared = namesIn(code.match(/^(export )?(async )?(function|const|def)? ?\w+/gm)?.join(' ') ?? '');
   const near = lookalike(

@@ -2,7 +2,7 @@
 import { lookalike } from '../../base/show.ts';
 import type { Explanation, Raised } from './error.ts';
 import { whereInReply } from './reply.ts';
-import { assignedTo, codeOf, literally, undefinedNameHint } from './source.ts';
+import { assignedTo, codeOf, escapeRegExp, undefinedNameHint } from './source.ts';
 
 const FROM_JAVASCRIPT: Record<string, string> = {
   true: 'True',
@@ -45,13 +45,13 @@ function noneHint({ run, where, line }: Raised): string {
 }
 
 function keyHint({ run, line, where }: Raised, key: string): string {
-  const isWritten = new RegExp(`\\[["']${literally(key)}["']\\]`).test(line);
+  const isWritten = new RegExp(`\\[["']${escapeRegExp(key)}["']\\]`).test(line);
   const [, table] = /\b([A-Z_]{3,})\[/.exec(line) ?? [];
   if (line.includes('environ'))
     return `The environment has no variable ${key}. The grader has those of your .env, so set it there or give it a default.`;
   if (
     table &&
-    !new RegExp(`["']${literally(key)}["']\\]\\[|\\w\\[["']${literally(key)}["']\\]\\)`).test(
+    !new RegExp(`["']${escapeRegExp(key)}["']\\]\\[|\\w\\[["']${escapeRegExp(key)}["']\\]\\)`).test(
       line.slice(line.indexOf(table) + table.length),
     )
   ) {

@@ -5,7 +5,7 @@ import { replyOf } from '../../endpoint/conversation.ts';
 import { WIRES } from '../../endpoint/wires/index.ts';
 import type { Seen } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
-import { codeOf, literally, placeOf } from './source.ts';
+import { codeOf, escapeRegExp, placeOf } from './source.ts';
 
 /** The path to each field of the replies in a run, such as `choices[0].message`, by the field's name. The deepest wins. */
 export function replyFields({ exchanges, words }: Seen): Map<string, string> {
@@ -50,7 +50,7 @@ export function misspeltField(run: Seen, ...wanted: string[]): { hint: string; w
     name,
     read.filter((each) => !fields.has(each) && each.length > 3),
   );
-  const where = near ? placeOf(run, new RegExp(`[."']${literally(near)}\\b`)) : undefined;
+  const where = near ? placeOf(run, new RegExp(`[."']${escapeRegExp(near)}\\b`)) : undefined;
   return near
     ? {
         hint: `Your code reads ${near}, and the reply has no such field. It has ${name}, at ${fields.get(name)}.`,

@@ -6,13 +6,13 @@ import { isCode } from '../../submission/submission.ts';
 
 /** No pattern is run over more than this much of a line, or of a file. */
 const LINE_LENGTH = 300;
-const MOST_LINES = 2000;
+const MAX_LINES = 2000;
 
 /** A file's lines, with those that are only a comment left empty. */
 export const codeLines = (run: Seen, file = run.file): string[] =>
   run
     .source(file)
-    .split('\n', MOST_LINES)
+    .split('\n', MAX_LINES)
     .map((line) => (/^\s*(\/\/|#|\/?\*)/.test(line.slice(0, LINE_LENGTH)) ? '' : line.slice(0, LINE_LENGTH)));
 
 export const codeOf = (run: Seen, file = run.file): string => codeLines(run, file).join('\n');
@@ -26,14 +26,14 @@ export function placeOf(run: Seen, pattern: RegExp, file = run.file): Place | un
   return line > 0 ? { file, line } : undefined;
 }
 
-export const literally = (text: string): string => text.replace(/[^\w ]/g, (mark) => `\\${mark}`);
+export const escapeRegExp = (text: string): string => text.replace(/[^\w ]/g, (mark) => `\\${mark}`);
 
 export const namesIn = (code: string): string[] => [...new Set(code.match(/[A-Za-z_$][\w$]*/g))];
 
 /** The code that was last assigned to `name` before a place. */
 export function assignedTo(run: Seen, name: string, where: Place | undefined): string | undefined {
   const assignment = new RegExp(
-    `(?:^|[^\\w.])(?:${literally(name)}\\b[^=(]*|\\{[^}]*\\b${literally(name)}\\b[^}]*\\}\\s*)=(?![=>])\\s*(.*)`,
+    `(?:^|[^\\w.])(?:${escapeRegExp(name)}\\b[^=(]*|\\{[^}]*\\b${escapeRegExp(name)}\\b[^}]*\\}\\s*)=(?![=>])\\s*(.*)`,
   );
   return codeLines(run, where?.file)
     .slice(0, where?.line)
@@ -45,7 +45,7 @@ export function assignedTo(run: Seen, name: string, where: Place | undefined): s
 export function notAwaitedIn(run: Seen, expression: string | undefined, file = run.file): string | undefined {
   const [, called] = /^\(?([\w$.]+)\(/.exec(expression ?? '') ?? [];
   if (!called || expression?.includes('.then(')) return undefined;
-  const own = literally(called);
+  const own = escapeRegExp(called);
   const isAsync = new RegExp(`async (function |def )${own}\\b|\\b${own}\\b[^=\\n]*= async\\b`).test(
     run.files
       .filter(isCode)
@@ -63,7 +63,7 @@ export function undefinedNameHint(run: Seen, name: string, where: Place | undefi
     return "That is one of the handout's blanks. Replace it with code that does what the comment above it describes.";
   const file = where?.file ?? run.file;
   const declares = new RegExp(
-    `^(export )?(async )?(function|const|let|var|def|class)?\\s?${literally(name)}\\b\\s*[=(:]`,
+    `^(export )?(async )?(function|const|let|var|def|class)?\\s?${escapeRegExp(name)}\\b\\s*[=(:]`,
     'm',
   );
   const isSameLanguage = (path: string): boolean => isCode(path) && path.endsWith('.py') === file.endsWith('.py');
@@ -72,7 +72,7 @@ export function undefinedNameHint(run: Seen, name: string, where: Place | undefi
     .slice(0, 30)
     .find((path) => path !== file && declares.test(codeOf(run, path)));
   const isBound = new RegExp(
-    `(function|const|let|def|for|import) ${literally(name)}\\b|^\\s*${literally(name)}\\s*=(?!=)`,
+    `(function|const|let|def|for|import) ${escapeRegExp(name)}\\b|^\\s*${escapeRegExp(name)}\\s*=(?!=)`,
     'm',
   ).test(codeOf(run, file));
   if (isBound)

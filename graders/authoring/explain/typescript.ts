@@ -2,7 +2,7 @@
 import { lookalike } from '../../base/show.ts';
 import type { Explanation, Raised } from './error.ts';
 import { replyFields, whereInReply } from './reply.ts';
-import { assignedTo, codeOf, literally, notAwaitedIn, undefinedNameHint } from './source.ts';
+import { assignedTo, codeOf, escapeRegExp, notAwaitedIn, undefinedNameHint } from './source.ts';
 
 const FROM_PYTHON: Record<string, string> = {
   True: 'true',
@@ -85,8 +85,9 @@ export const TYPESCRIPT_ERRORS: Explanation[] = [
     /Cannot read properties of (undefined|null) \(reading '([^']*)'\)/,
     (raised, value, field) => {
       const [, expression] =
-        new RegExp(`(${CHAIN}?)(?:\\.${literally(field)}\\b|\\[['"]?${literally(field)}['"]?\\])`).exec(raised.line) ??
-        [];
+        new RegExp(`(${CHAIN}?)(?:\\.${escapeRegExp(field)}\\b|\\[['"]?${escapeRegExp(field)}['"]?\\])`).exec(
+          raised.line,
+        ) ?? [];
       return expression
         ? emptyHint(raised, expression, value)
         : `Something on this line is ${value}, and the line reads its ${field}.`;

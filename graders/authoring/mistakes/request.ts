@@ -58,8 +58,8 @@ const wrongProvider = mistake<Trip>({
   hint: "This file is for Anthropic's own format, with its content blocks. The handout shows the two side by side.",
 });
 
-const unadvertised = ({ opening, case: tried }: Trip): string[] =>
-  tried.model.tools.filter((name) => opening && !advertises(opening.request, name));
+const unadvertised = ({ opening, case: testCase }: Trip): string[] =>
+  testCase.model.tools.filter((name) => opening && !advertises(opening.request, name));
 
 const withTools = (trip: Trip): string => `tools that include ${inWords(trip.case.model.tools)}`;
 

@@ -7,7 +7,7 @@ import { type Outcome, type StopCause, type Stopped, showPlace } from '../../run
 import { explained } from '../explain/error.ts';
 import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
 import { PYTHON_ERRORS } from '../explain/python.ts';
-import { lineAt, literally, placeOf } from '../explain/source.ts';
+import { escapeRegExp, lineAt, placeOf } from '../explain/source.ts';
 import { TYPESCRIPT_ERRORS } from '../explain/typescript.ts';
 import type { Found } from '../mistake.ts';
 
@@ -88,7 +88,7 @@ export function stoppedIn(
     where:
       outcome.where ??
       (outcome.missing?.table
-        ? placeOf(run, new RegExp(`^(export const )?${literally(outcome.missing.table)}\\b`))
+        ? placeOf(run, new RegExp(`^(export const )?${escapeRegExp(outcome.missing.table)}\\b`))
         : undefined),
     hint: typeof hint === 'string' ? hint : hint(run, outcome),
   };

@@ -38,10 +38,10 @@ export const below = (folder: string, items: Item[]): Item[] =>
 /** Folders and hidden files, such as `.gitkeep`, are not something that a learner handed in. */
 export const isVisibleFile = ({ path }: Item): boolean => /(^|\/)[^./][^/]*$/.test(path);
 
-const MOST_NAMES = 8;
+const MAX_NAMES = 8;
 
 /** The first few of `names`, for a message. */
 export function someOf(names: string[]): string {
-  const shown = names.slice(0, MOST_NAMES).map((name) => name || './');
-  return shown.join(', ') + (names.length > MOST_NAMES ? ` and ${names.length - MOST_NAMES} more` : '');
+  const shown = names.slice(0, MAX_NAMES).map((name) => name || './');
+  return shown.join(', ') + (names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '');
 }

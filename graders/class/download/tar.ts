@@ -13,7 +13,7 @@ const KEPT_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Directory'];
  * A tar file has no index, so it is unpacked as it is listed, into numbered files: no name in it is ever used as a path
  * on disk. Each limit is checked at an entry's header, before its contents are read.
  */
-export async function openTar(path: string | Buffer, mostEntries: number, mostBytes: number): Promise<Listing> {
+export async function openTar(path: string | Buffer, maxEntries: number, maxBytes: number): Promise<Listing> {
   const scratch = scratchFolder('tar');
   const items: Item[] = [];
   const seen = { entries: 0, bytes: 0, keptBytes: 0 };
@@ -24,8 +24,8 @@ export async function openTar(path: string | Buffer, mostEntries: number, mostBy
     seen.entries++;
     seen.bytes += entry.size;
     seen.keptBytes += isKept ? entry.size : 0;
-    if (seen.entries > mostEntries) throw new Error(`it has more than the limit of ${mostEntries} entries`);
-    if (seen.keptBytes > mostBytes) throw new Error(`it unpacks to more than the limit of ${mostBytes / MB} MB`);
+    if (seen.entries > maxEntries) throw new Error(`it has more than the limit of ${maxEntries} entries`);
+    if (seen.keptBytes > maxBytes) throw new Error(`it unpacks to more than the limit of ${maxBytes / MB} MB`);
     if (seen.bytes > LIMITS.tarBytes) throw new Error(`it holds more than the limit of ${LIMITS.tarBytes / MB} MB`);
     if (!isKept) return void entry.resume();
     const location = join(scratch, String(items.length));

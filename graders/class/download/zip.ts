@@ -14,13 +14,13 @@ const UTF8_NAMES = 0x800;
 const isLink = ({ externalFileAttributes }: yauzl.Entry): boolean => externalFileAttributes >>> 28 === 0xa;
 
 /** Lists a zip without unpacking it. No name in it is ever used as a path on disk. */
-export async function openZip(path: string | Buffer, mostEntries: number): Promise<Listing> {
+export async function openZip(path: string | Buffer, maxEntries: number): Promise<Listing> {
   const options = { autoClose: false, decodeStrings: false, lazyEntries: true };
   // yauzl hands the path to `fs.open`, which takes the bytes of a name that is not UTF-8.
   const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path as string, options);
   const items: Item[] = [];
   try {
-    if (zip.entryCount > mostEntries) throw new Error(`it has ${zip.entryCount} entries; the limit is ${mostEntries}`);
+    if (zip.entryCount > maxEntries) throw new Error(`it has ${zip.entryCount} entries; the limit is ${maxEntries}`);
     await new Promise((resolve, reject) => {
       zip.on('error', reject).on('end', resolve);
       zip.on('entry', (entry: yauzl.Entry) => {

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { hashOf } from '../../base/hash.ts';
 import { manifest, packagePath } from '../../base/package.ts';
 import type { GradeOptions } from '../../grading/grade.ts';
-import { languageOptionsOf, languagesIn } from '../../grading/sitting.ts';
+import { languageOptionsOf, languagesIn } from '../../grading/session.ts';
 import { LANGUAGES } from '../../run/languages.ts';
 import type { Submission } from '../../submission/submission.ts';
 

@@ -3,7 +3,7 @@ import type { Overview } from '../learners/row.ts';
 import { type CommonMistake, distribution, gradedIn, passRates, percent } from '../render/figures.ts';
 import { type Html, html, meter, scrolling, share } from './html.ts';
 
-const MOST_MISTAKES = 5;
+const MAX_MISTAKES = 5;
 
 export function scoresChart(overview: Overview): Html {
   const tenths = distribution(overview);
@@ -35,10 +35,10 @@ export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
       <span class="count"><b>${rows.length}</b> <span class="quiet">of ${graded}</span></span>
     </button></li>`,
   );
-  const rest = bars.slice(MOST_MISTAKES);
+  const rest = bars.slice(MAX_MISTAKES);
   return html`<section class="card mistakes">
     <h2>Commonest mistakes ${bars.length > 0 && html`<small>choose one to see who made it</small>`}</h2>
-    ${bars.length > 0 ? html`<ol>${bars.slice(0, MOST_MISTAKES)}</ol>` : html`<p>No check failed.</p>`}
+    ${bars.length > 0 ? html`<ol>${bars.slice(0, MAX_MISTAKES)}</ol>` : html`<p>No check failed.</p>`}
     ${rest.length > 0 && html`<details><summary>${rest.length} more</summary><ol>${rest}</ol></details>`}
   </section>`;
 }

@@ -6,7 +6,7 @@ import { mistakesChart, passRatesChart, scoresChart } from './charts.ts';
 import { asset, type Content, type Html, html, page, pill } from './html.ts';
 import { learnersTable } from './learners-table.ts';
 
-const MOST_UNFOLDED = 6;
+const MAX_UNFOLDED = 6;
 
 export async function renderClassPage(overview: Overview): Promise<string> {
   const { rubric, rows, notices } = overview;
@@ -52,7 +52,7 @@ function attention(rows: Row[]): Content {
       <strong>${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${nameOf(row)}</a>` : nameOf(row)}</strong>
       ${row.name && html`<span class="quiet">${row.id}</span>`} ${row.notes.join(' ')}</p></li>`,
   );
-  const [first, rest] = [items.slice(0, MOST_UNFOLDED), items.slice(MOST_UNFOLDED)];
+  const [first, rest] = [items.slice(0, MAX_UNFOLDED), items.slice(MAX_UNFOLDED)];
   const names = missing.map((row, index) => [index > 0 && ', ', nameOf(row)]);
   return html`<section class="card attention">
     <h2>Needs attention</h2>

@@ -1,7 +1,7 @@
 // One assignment, through Canvas's REST API.
 import { type ZodType, z } from 'zod';
 import { asObject } from '../../base/json.ts';
-import { type Connection, persistently, type Reply, RequestError } from './connection.ts';
+import { type Connection, type Reply, RequestError, withRetry } from './connection.ts';
 
 const ID = z.union([z.string(), z.number()]).transform(String);
 const TEXT = z.string().nullish();
@@ -61,7 +61,7 @@ export class Canvas {
   }
 
   assignment(): Promise<Assignment> {
-    return persistently(async () => read(ASSIGNMENT, await this.#connection.send('GET', this.#path)));
+    return withRetry(async () => read(ASSIGNMENT, await this.#connection.send('GET', this.#path)));
   }
 
   async submissions(): Promise<CanvasSubmission[]> {
@@ -77,7 +77,7 @@ export class Canvas {
         );
       if (visited.has(page)) throw new RequestError("Canvas's pages of submissions go round in a circle.");
       visited.add(page);
-      const reply = await persistently(() => this.#connection.send('GET', page));
+      const reply = await withRetry(() => this.#connection.send('GET', page));
       for (const submission of read(z.array(SUBMISSION), reply)) byUser.set(submission.user_id, submission);
       next = /<([^>]*)>\s*;\s*rel="?next\b/.exec(reply.headers.get('link') ?? '')?.[1];
     }

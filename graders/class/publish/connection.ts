@@ -5,13 +5,13 @@ import { asList, asObject, asText, type Json, parseJson } from '../../base/json.
 import { LIMITS } from '../../base/limits.ts';
 import { isPrivate } from './address.ts';
 
-/** A request that failed. `mayPass` is set if the fault was the server's or the network's, and so may not happen again. */
+/** A request that failed. `isRetryable` is set if the fault was the server's or the network's, and so may not happen again. */
 export class RequestError extends InputError {
-  readonly mayPass: boolean;
+  readonly isRetryable: boolean;
 
-  constructor(message: string, mayPass = false) {
+  constructor(message: string, isRetryable = false) {
     super(message);
-    this.mayPass = mayPass;
+    this.isRetryable = isRetryable;
   }
 }
 
@@ -21,17 +21,17 @@ export interface Reply {
   headers: Headers;
 }
 
-const MOST_THROTTLES = 8;
-const MOST_TRIES = 3;
+const MAX_THROTTLES = 8;
+const MAX_TRIES = 3;
 const LONGEST_WAIT_SECONDS = 120;
 
 /** Tries `work` again after a fault that may pass. It has to be work that is safe to do twice. */
-export async function persistently<Value>(work: () => Promise<Value>): Promise<Value> {
+export async function withRetry<Value>(work: () => Promise<Value>): Promise<Value> {
   for (let tries = 1; ; tries++) {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof RequestError && error.mayPass) || tries === MOST_TRIES) throw error;
+      if (!(error instanceof RequestError && error.isRetryable) || tries === MAX_TRIES) throw error;
       await setTimeout(500 * tries);
     }
   }
@@ -76,7 +76,7 @@ export class Connection {
         );
       if (!isThrottled)
         throw new RequestError(this.#masked(`${url.host} answered ${status}${causeIn(text)}`), status >= 500);
-      if (throttles === MOST_THROTTLES)
+      if (throttles === MAX_THROTTLES)
         throw new InputError(`${url.host} is still throttling. Run the same command later, to carry on.`);
       const asked = Number.parseFloat(reply.headers.get('retry-after') ?? '');
       const seconds = Math.min(LONGEST_WAIT_SECONDS, asked >= 0 ? asked : 2 ** throttles);

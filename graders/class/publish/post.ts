@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Assignment, Canvas, CanvasSubmission } from './canvas.ts';
-import { persistently, RequestError } from './connection.ts';
+import { RequestError, withRetry } from './connection.ts';
 import { commentFor, type Decision, decide, gradeFor, gradeOn, isSameGrade, type Terms } from './decide.ts';
 import type { Step } from './plan.ts';
 
@@ -28,7 +28,7 @@ export async function post(
   const grade = isInPoints ? String(points) : `${Number(((100 * points) / terms.outOf).toFixed(6))}%`;
   let fileId: string | undefined;
 
-  return persistently(async () => {
+  return withRetry(async () => {
     const submission = await canvas.submission(user);
     const decision = decide(mark, submission, terms);
     if (decision.kind !== 'post') return { decision, submission };

@@ -15,8 +15,8 @@ import {
   percent,
 } from './figures.ts';
 
-const MOST_MISTAKES = 10;
-const MOST_NAMES_UNFOLDED = 12;
+const MAX_MISTAKES = 10;
+const MAX_NAMES_UNFOLDED = 12;
 
 const linkTo = (row: Row): string =>
   hasReport(row) ? `[${markdownText(row.id)}](${linkPath(row, 'report.md')})` : markdownText(row.id);
@@ -60,15 +60,15 @@ function attention(rows: Row[]): string {
 function mistakes(overview: Overview): string {
   const ranked = commonMistakes(overview);
   const graded = gradedIn(overview.rows).length;
-  const sections = ranked.slice(0, MOST_MISTAKES).map(({ code, rows, checks: ids, isRequired, hint }) => {
+  const sections = ranked.slice(0, MAX_MISTAKES).map(({ code, rows, checks: ids, isRequired, hint }) => {
     const who = rows.map(linkTo).join(', ');
     return blocks(
       `### \`${code}\`: ${rows.length} of ${graded}${isRequired ? '' : ' (not required)'}`,
       `In ${ids.join(', ')}. ${markdownText(hint)}`,
-      rows.length > MOST_NAMES_UNFOLDED ? folded('Who', who) : who,
+      rows.length > MAX_NAMES_UNFOLDED ? folded('Who', who) : who,
     );
   });
-  const rest = ranked.slice(MOST_MISTAKES).map(({ code, rows }) => `\`${code}\`: ${rows.map(linkTo).join(', ')}`);
+  const rest = ranked.slice(MAX_MISTAKES).map(({ code, rows }) => `\`${code}\`: ${rows.map(linkTo).join(', ')}`);
   return blocks(
     '## What to teach again',
     ...sections,

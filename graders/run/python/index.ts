@@ -10,7 +10,7 @@ import { driverFolder, emptyProgramFor, findInterpreter, howToInstall, PACKAGES 
 import { versionDoubt } from './versions.ts';
 
 /** A folder with more Python files than this is a whole course's, and only its first are searched for scripts. */
-const MOST_FILES_SEARCHED = 200;
+const MAX_FILES_SEARCHED = 200;
 
 const CONTROL = `from urllib.request import urlopen
 def control():
@@ -119,7 +119,7 @@ export const python: Language = {
       scriptsUsing: (file) =>
         imports.files
           .toSorted((a, b) => Number(a.includes('/')) - Number(b.includes('/')))
-          .slice(0, MOST_FILES_SEARCHED)
+          .slice(0, MAX_FILES_SEARCHED)
           .filter((path) => path !== file && !path.endsWith('__init__.py') && imports.uses(path, moduleOf(file))),
       declaration: (symbol) => new RegExp(`^(async )?(def )?${symbol}\\b`),
       filesUsed,

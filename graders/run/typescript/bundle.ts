@@ -29,8 +29,8 @@ export interface Bundling extends Pick<Program, 'filesUsed' | 'requireCalls'> {
   importable(): Promise<string[]>;
 }
 
-const MOST_FRAMES = 8;
-const MOST_IMPORTABLE = 100;
+const MAX_FRAMES = 8;
+const MAX_IMPORTABLE = 100;
 
 /** Each spied export's module is evaluated, and the export wrapped, before `file` loads. A gap in `spies` is left out. */
 export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder | undefined)[]): Promise<Unit> {
@@ -62,7 +62,7 @@ export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder 
           const place = placeAt(Number(line), Number(column));
           return place && !name?.startsWith(LOOK_UP) ? { ...place, name: name?.split('.').at(-1) } : [];
         })
-        .slice(0, MOST_FRAMES);
+        .slice(0, MAX_FRAMES);
     return {
       file,
       module: { file, code: instrumented(code, metaAt) },
@@ -83,7 +83,7 @@ export async function soundFiles({ submission, vendor }: Bundling): Promise<stri
   const trial: Bundling = { submission, vendor, filesUsed: new Set(), requireCalls: [], importable: async () => [] };
   const files = [...submission.files.keys()]
     .filter((file) => isCode(file) && loaderOf(file) !== 'text')
-    .slice(0, MOST_IMPORTABLE);
+    .slice(0, MAX_IMPORTABLE);
   const units = await Promise.all(files.map((file) => bundle(trial, file, [])));
   return units.flatMap((unit) => ('failure' in unit ? [] : unit.file));
 }

@@ -26,7 +26,7 @@ export function instrumented(code: string, metaAt: (line: number, column: number
       if (index?.type === 'Literal' && value?.type === 'Identifier') spied.set(value.name, Number(index.value));
     }
   });
-  edits.push(...program.body.flatMap((statement) => births(statement, spied)));
+  edits.push(...program.body.flatMap((statement) => spyInsertions(statement, spied)));
   return edits
     .sort((a, b) => b.start - a.start)
     .reduce((edited, { start, end, text }) => edited.slice(0, start) + text + edited.slice(end), code);
@@ -34,7 +34,7 @@ export function instrumented(code: string, metaAt: (line: number, column: number
 
 const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
 
-function births(statement: AnyNode, spied: Map<string, number>): Edit[] {
+function spyInsertions(statement: AnyNode, spied: Map<string, number>): Edit[] {
   if (statement.type === 'FunctionDeclaration' && statement.id && spied.has(statement.id.name)) {
     // A declared function exists before any line runs.
     const { name } = statement.id;

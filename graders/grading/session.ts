@@ -2,7 +2,7 @@
 import { MachineError } from '../base/errors.ts';
 import { inWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
-import { Trials } from '../evidence/trials.ts';
+import { CaseRunner } from '../evidence/case-runner.ts';
 import { casesOf } from '../lab/check.ts';
 import { type Binding, bindingsOf, filesOf } from '../lab/lab.ts';
 import { confirmMachine } from '../run/control.ts';
@@ -15,7 +15,7 @@ import { findSandbox } from '../run/sandbox/select.ts';
 import type { Standby } from '../run/standby.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 
-export interface SittingOptions {
+export interface SessionOptions {
   course: Course;
   /** By default the best in which the submission's language runs on this machine, which may be no sandbox. */
   isolation?: Isolation;
@@ -23,8 +23,8 @@ export interface SittingOptions {
   standby?: Standby;
 }
 
-export interface Sitting {
-  trials: Trials;
+export interface GradingSession {
+  caseRunner: CaseRunner;
   language: LanguageName;
   binding: Binding;
   isolation: Isolation;
@@ -35,7 +35,7 @@ export interface Sitting {
 /** A name with a tag, such as `qwen3:8b`, or one of the families that people name without a tag. */
 const MODEL_NAME =
   /(?<=["'`=])(?:[a-z][\w./-]{1,60}:[\w.-]{1,40}|(?:llama|qwen|mistral|gemma|phi|granite|smollm|deepseek)[\w.-]{0,40})(?=["'`\n])/g;
-const MOST_MODELS = 20;
+const MAX_MODELS = 20;
 
 /** The languages that a submission has a file of the lab's in, or else the lab's first. */
 export function languagesIn({ files }: Submission, { lab, files: labFiles }: Course): LanguageName[] {
@@ -56,16 +56,16 @@ function modelsFor({ files, dotenv }: Submission, labModel: string): string[] {
     .filter((name) => !/^(node|localhost):/.test(name));
   return [...new Set([labModel, ...named.map((name) => (name.includes(':') ? name : `${name}:latest`))])].slice(
     0,
-    MOST_MODELS,
+    MAX_MODELS,
   );
 }
 
 /** Starts a submission, lets `use` run it, and leaves no process or file behind. */
-export async function withSitting<Value>(
+export async function withSession<Value>(
   submission: Submission,
   language: LanguageName,
-  { course, isolation: wanted, standby }: SittingOptions,
-  use: (sitting: Sitting) => Promise<Value>,
+  { course, isolation: wanted, standby }: SessionOptions,
+  use: (session: GradingSession) => Promise<Value>,
 ): Promise<Value> {
   const { lab, settings } = course;
   const missing = missingPrograms(lab.programs ?? []);
@@ -87,12 +87,12 @@ export async function withSitting<Value>(
     usualCalls,
   };
   const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], setting);
-  const lodging = await standby?.take(LANGUAGES[language], submission, setting);
-  const runner = new Runner(submission, program, { ...setting, confirmMachine: confirm, lodging });
-  const usualQuestion = lab.checks.flatMap(casesOf).find((tried) => 'converse' in tried)?.question ?? '';
+  const sandboxSession = await standby?.take(LANGUAGES[language], submission, setting);
+  const runner = new Runner(submission, program, { ...setting, confirmMachine: confirm, sandboxSession });
+  const usualQuestion = lab.checks.flatMap(casesOf).find((testCase) => 'converse' in testCase)?.question ?? '';
   try {
-    const trials = new Trials(runner, binding, usualCalls, usualQuestion);
-    return await use({ trials, language, binding, isolation, submission, confirmMachine: confirm });
+    const caseRunner = new CaseRunner(runner, binding, usualCalls, usualQuestion);
+    return await use({ caseRunner, language, binding, isolation, submission, confirmMachine: confirm });
   } finally {
     await runner.close();
   }

@@ -2,9 +2,9 @@
 import { transformSync } from 'esbuild';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sampleFiles, sampleNamed, samplesIn } from '../../fixtures/samples.ts';
-import { needPython } from '../support/needs.ts';
-import { gradeFiles } from '../support/samples.ts';
+import { sampleFiles, sampleNamed, samplesIn } from '../../../fixtures/samples.ts';
+import { needPython } from '../../support/needs.ts';
+import { gradeFiles } from '../../support/samples.ts';
 
 const inEach = (extension, change) => (files) =>
   Object.fromEntries(

@@ -3,12 +3,12 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { sampleFiles } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/base/package.ts';
-import { PACKAGES } from '../../graders/run/typescript/kit.ts';
-import { folderWith, grade, repository } from '../support/cli.ts';
-import { needBubblewrap, needPosix } from '../support/needs.ts';
-import { listen } from '../support/servers.ts';
+import { sampleFiles } from '../../../fixtures/samples.ts';
+import { packagePath } from '../../../graders/base/package.ts';
+import { PACKAGES } from '../../../graders/run/typescript/kit.ts';
+import { folderWith, grade, repository } from '../../support/cli.ts';
+import { needBubblewrap, needPosix } from '../../support/needs.ts';
+import { listen } from '../../support/servers.ts';
 
 const SOLUTION = packagePath('fixtures/solution/student/tools.ts');
 

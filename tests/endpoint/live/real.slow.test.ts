@@ -2,9 +2,9 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../graders/base/package.ts';
-import { grade, repository } from '../support/cli.ts';
-import { needOllama, needPython } from '../support/needs.ts';
+import { packagePath } from '../../../graders/base/package.ts';
+import { grade, repository } from '../../support/cli.ts';
+import { needOllama, needPython } from '../../support/needs.ts';
 
 const EXAMPLE = packagePath('reports/example');
 const LIVE = ['live-roundtrip', 'live-time', 'live-token-delta'];

@@ -1,10 +1,10 @@
-import { packagePath } from '../../graders/base/package.ts';
-import { courseWith } from '../../graders/course/load.ts';
-import { DEFAULT_SETTINGS } from '../../graders/course/settings.ts';
-import { gradeSubmission } from '../../graders/grading/grade.ts';
-import { CATALOGUE } from '../../graders/labs.ts';
-import { filesOfSample, submissionOf } from '../../graders/prove/samples.ts';
-import { folderWith, under } from '../support/cli.ts';
+import { packagePath } from '../../../graders/base/package.ts';
+import { courseWith } from '../../../graders/course/load.ts';
+import { DEFAULT_SETTINGS } from '../../../graders/course/settings.ts';
+import { gradeSubmission } from '../../../graders/grading/grade.ts';
+import { CATALOGUE } from '../../../graders/labs.ts';
+import { filesOfSample, submissionOf } from '../../../graders/prove/samples.ts';
+import { folderWith, under } from '../../support/cli.ts';
 
 export const LAB = ['--lab', 'agent-loop'];
 export const SAMPLES = packagePath('fixtures/agent-loop');

@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { sampleFiles } from '../../fixtures/samples.ts';
-import { breakLongRuns } from '../../graders/endpoint/live/forwarding.ts';
-import { ollamaAddress } from '../../graders/endpoint/live/ollama.ts';
-import { folderWith, grade, repository, under } from '../support/cli.ts';
-import { mockOllama, sensibleCalls } from '../support/servers.ts';
+import { sampleFiles } from '../../../fixtures/samples.ts';
+import { breakLongRuns } from '../../../graders/endpoint/live/forwarding.ts';
+import { ollamaAddress } from '../../../graders/endpoint/live/ollama.ts';
+import { folderWith, grade, repository, under } from '../../support/cli.ts';
+import { mockOllama, sensibleCalls } from '../../support/servers.ts';
 
 const LIVE = ['live-roundtrip', 'live-time', 'live-token-delta'];
 const statuses = (checks) => LIVE.map((id) => checks[id].status);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { grade } from '../support/cli.ts';
-import { needBubblewrap, needOllama, needPosix } from '../support/needs.ts';
-import { mockOllama } from '../support/servers.ts';
+import { grade } from '../../support/cli.ts';
+import { needBubblewrap, needOllama, needPosix } from '../../support/needs.ts';
+import { mockOllama } from '../../support/servers.ts';
 import { LAB, repositoryOf } from './support.ts';
 
 const READ = { name: 'read_file', args: { path: 'plan.txt' } };

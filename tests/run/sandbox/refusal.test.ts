@@ -1,8 +1,17 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { sampleFiles } from '../../fixtures/samples.ts';
-import { folderWith, grade, read, repository, toolgrade, under, withoutSandbox, withPrograms } from '../support/cli.ts';
-import { needLinux } from '../support/needs.ts';
+import { sampleFiles } from '../../../fixtures/samples.ts';
+import {
+  folderWith,
+  grade,
+  read,
+  repository,
+  toolgrade,
+  under,
+  withoutSandbox,
+  withPrograms,
+} from '../../support/cli.ts';
+import { needLinux } from '../../support/needs.ts';
 
 const work = sampleFiles('solution');
 

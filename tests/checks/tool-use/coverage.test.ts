@@ -1,10 +1,10 @@
 // That the samples cover the lab, and what they show beyond their pinned verdicts. samples.slow.test.ts grades them all.
 import { describe, expect, test } from 'vitest';
-import { sampleFiles, sampleNamed, samplesIn } from '../../fixtures/samples.ts';
-import { STOP_HINTS } from '../../graders/authoring/mistakes/stops.ts';
-import { packagePath } from '../../graders/base/package.ts';
-import { filesIn } from '../../graders/prove/samples.ts';
-import { checksOf, courseOf, expectPinnedVerdict, gradeFiles } from '../support/samples.ts';
+import { sampleFiles, sampleNamed, samplesIn } from '../../../fixtures/samples.ts';
+import { STOP_HINTS } from '../../../graders/authoring/mistakes/stops.ts';
+import { packagePath } from '../../../graders/base/package.ts';
+import { filesIn } from '../../../graders/prove/samples.ts';
+import { checksOf, courseOf, expectPinnedVerdict, gradeFiles } from '../../support/samples.ts';
 
 const pinned = ['mistakes', 'python/mistakes', 'correct']
   .flatMap(samplesIn)

@@ -4,30 +4,30 @@ import { scriptedModel, type UsualCalls } from '../endpoint/script.ts';
 import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
 import { type Outcome, type Place, stopped } from '../run/outcome.ts';
-import { type Conversation, type Follower, holdsQuestion, openingOf } from '../run/recorder.ts';
+import { type Conversation, holdsQuestion, type Observer, openingOf } from '../run/recorder.ts';
 import { notRun, type Runner, type Task, type TaskRun } from '../run/runner.ts';
 import { isCode, textOf } from '../submission/submission.ts';
 import { Planting } from './planting.ts';
-import { ConversationFinder, hangsWhenDone, type Rehearsal, slotsFor } from './scripts.ts';
+import { ConversationFinder, type DiscoveryRun, hangsWhenDone, slotsFor } from './scripts.ts';
 
 /** What answers in a conversation in the script's place, and who watches it. */
-export interface Casting {
+export interface ModelOverrides {
   model?: Model;
-  follower?: Follower;
+  observer?: Observer;
   /** A script is given the question as an argument, if it will take one. */
   prefersArgument?: boolean;
 }
 
-const MOST_OTHER_SCRIPTS = 12;
+const MAX_OTHER_SCRIPTS = 12;
 const GRACE_SECONDS = 1;
 
-export class Trials {
+export class CaseRunner {
   readonly runner: Runner;
   readonly #binding: Binding;
   readonly #usualCalls: UsualCalls;
   /** What a program is given if it reads the keyboard outside a conversation. */
   readonly #usualQuestion: string;
-  readonly #rehearsals = new Map<string, TaskRun>();
+  readonly #discoveryRuns = new Map<string, TaskRun>();
 
   constructor(runner: Runner, binding: Binding, usualCalls: UsualCalls, usualQuestion: string) {
     this.runner = runner;
@@ -51,10 +51,10 @@ export class Trials {
   }
 
   /** `name` makes the case's ids and markers differ from those of every other case. */
-  async run(tried: Case, name: string, casting: Casting = {}): Promise<Run[]> {
+  async run(testCase: Case, name: string, modelOverrides: ModelOverrides = {}): Promise<Run[]> {
     const seed = `${this.runner.submission.hash} ${name}`;
-    if ('converse' in tried) return this.#converse(tried, seed, casting);
-    return ['read' in tried ? await this.#read(tried) : await this.#call(tried, seed)];
+    if ('converse' in testCase) return this.#converse(testCase, seed, modelOverrides);
+    return ['read' in testCase ? await this.#read(testCase) : await this.#call(testCase, seed)];
   }
 
   #part(name: string): Part {
@@ -96,17 +96,17 @@ export class Trials {
     return { ...runOf(file, run), planted: planting.planted };
   }
 
-  async #converse(tried: ConverseCase, seed: string, { model, ...casting }: Casting): Promise<Run[]> {
-    const { question, world = {}, mostRequests } = tried;
-    const part = this.#part(tried.converse);
+  async #converse(testCase: ConverseCase, seed: string, { model, ...modelOverrides }: ModelOverrides): Promise<Run[]> {
+    const { question, world = {}, mostRequests } = testCase;
+    const part = this.#part(testCase.converse);
     const planting = new Planting(seed);
-    const spies = (tried.spy ?? []).map(({ part: name, append }) => {
+    const spies = (testCase.spy ?? []).map(({ part: name, append }) => {
       const { file, symbol = name } = this.#part(name);
       return { file, symbol, append };
     });
     const appendedLength = Math.max(0, ...spies.map(({ append }) => append?.text.length ?? 0));
     const task = {
-      ...casting,
+      ...modelOverrides,
       question,
       spies,
       mostRequests,
@@ -117,7 +117,7 @@ export class Trials {
       (isPlayedIn: (prompt: Prompt) => boolean) =>
       (start: string): Model => {
         const scripted = scriptedModel(
-          { script: planting.filled(tried.model, start), usualCalls: this.#usualCalls, isPlayedIn },
+          { script: planting.filled(testCase.model, start), usualCalls: this.#usualCalls, isPlayedIn },
           seed,
         );
         return (prompt) => (isPlayedIn(prompt) && model ? model(prompt) : scripted(prompt));
@@ -135,17 +135,21 @@ export class Trials {
       return [{ ...runOf(file, run, conversationAbout(question, run)), question, ...facts }];
     }
     const runs: Run[] = [];
-    for (const { rehearsal, position } of slotsFor(tried, await this.#rehearse(part, tried, task), this.#usualCalls)) {
-      const graceSeconds = hangsWhenDone(rehearsal.run) ? GRACE_SECONDS : undefined;
-      const script = { ...task, file: rehearsal.file, action: () => ({ op: 'run' }) as const, graceSeconds };
-      const finder = new ConversationFinder(rehearsal, position ?? 0);
+    for (const { discoveryRun, position } of slotsFor(
+      testCase,
+      await this.#rehearse(part, testCase, task),
+      this.#usualCalls,
+    )) {
+      const graceSeconds = hangsWhenDone(discoveryRun.run) ? GRACE_SECONDS : undefined;
+      const script = { ...task, file: discoveryRun.file, action: () => ({ op: 'run' }) as const, graceSeconds };
+      const finder = new ConversationFinder(discoveryRun, position ?? 0);
       const run =
         position === undefined
-          ? rehearsal.run
+          ? discoveryRun.run
           : await this.runner.run({ ...script, model: (start) => modelFor(finder.afresh())(start) });
       const conversation = position === undefined ? conversationAbout('', run) : run.conversations[finder.found];
       runs.push({
-        ...runOf(rehearsal.file, run, conversation ?? { exchanges: [], calls: [] }, position !== undefined),
+        ...runOf(discoveryRun.file, run, conversation ?? { exchanges: [], calls: [] }, position !== undefined),
         ...facts,
       });
     }
@@ -156,16 +160,16 @@ export class Trials {
     { file: own, orAnyScriptUsing }: Part,
     { model }: ConverseCase,
     task: Pick<Task, 'question' | 'spies' | 'world'>,
-  ): Promise<Rehearsal[]> {
+  ): Promise<DiscoveryRun[]> {
     const otherParts = Object.values(this.#binding.parts).map(({ file }) => file);
     const others = orAnyScriptUsing
       ? this.runner.program.scriptsUsing(orAnyScriptUsing).filter((file) => !otherParts.includes(file))
       : [];
     const meant = (model.tools.at(-1) ?? '').split('_').at(-1) ?? '';
-    const rehearsals: Rehearsal[] = [];
-    for (const file of [own, ...others.slice(0, MOST_OTHER_SCRIPTS)]) {
+    const discoveryRuns: DiscoveryRun[] = [];
+    for (const file of [own, ...others.slice(0, MAX_OTHER_SCRIPTS)]) {
       const run =
-        this.#rehearsals.get(file) ??
+        this.#discoveryRuns.get(file) ??
         (await this.runner.run({
           file,
           question: task.question,
@@ -174,10 +178,15 @@ export class Trials {
           action: () => ({ op: 'run' }),
           model: () => scriptedModel({ usualCalls: this.#usualCalls }, `${this.runner.submission.hash} ${file}`),
         }));
-      this.#rehearsals.set(file, run);
-      rehearsals.push({ file, isOwn: file === own, seemsMeant: this.#textOf(file).toLowerCase().includes(meant), run });
+      this.#discoveryRuns.set(file, run);
+      discoveryRuns.push({
+        file,
+        isOwn: file === own,
+        seemsMeant: this.#textOf(file).toLowerCase().includes(meant),
+        run,
+      });
     }
-    return rehearsals;
+    return discoveryRuns;
   }
 }
 

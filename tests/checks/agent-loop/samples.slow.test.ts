@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { sampleProofs, starterProofs } from '../../graders/prove/prove.ts';
-import { folderWith, grade } from '../support/cli.ts';
-import { ISOLATIONS_HERE, needIsolation, needPosix, needPython } from '../support/needs.ts';
+import { sampleProofs, starterProofs } from '../../../graders/prove/prove.ts';
+import { folderWith, grade } from '../../support/cli.ts';
+import { ISOLATIONS_HERE, needIsolation, needPosix, needPython } from '../../support/needs.ts';
 import { courseOf, LAB, repositoryOf, SAMPLES } from './support.ts';
 
 const proofs = [...starterProofs(courseOf()), ...sampleProofs(SAMPLES)];

@@ -9,12 +9,12 @@ export interface Size {
 }
 
 /** What is in a folder: for each path, a stamp that changes when the entry does. */
-export interface Survey extends Size {
+export interface DirectorySnapshot extends Size {
   stamps: Map<string, string>;
 }
 
-export function surveyOf(root: string): Survey {
-  const survey: Survey = { stamps: new Map(), bytes: 0, entries: 0 };
+export function snapshotOf(root: string): DirectorySnapshot {
+  const survey: DirectorySnapshot = { stamps: new Map(), bytes: 0, entries: 0 };
   const folders = [''];
   for (const folder of folders) {
     try {

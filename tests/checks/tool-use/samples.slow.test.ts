@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { sampleFiles, samplesIn } from '../../fixtures/samples.ts';
-import { verdictOf } from '../support/cli.ts';
-import { ISOLATIONS_HERE, needIsolation, needPython } from '../support/needs.ts';
-import { expectPinnedVerdict, gradeFiles } from '../support/samples.ts';
+import { sampleFiles, samplesIn } from '../../../fixtures/samples.ts';
+import { verdictOf } from '../../support/cli.ts';
+import { ISOLATIONS_HERE, needIsolation, needPython } from '../../support/needs.ts';
+import { expectPinnedVerdict, gradeFiles } from '../../support/samples.ts';
 
 const settingsFor = async (name, context) => (name.startsWith('python/') ? { python: await needPython(context) } : {});
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { clocksIn, showClock } from '../../checks/tool-use/reading/clock.ts';
+import { clocksIn, showClock } from '../../../checks/tool-use/reading/clock.ts';
 
 const read = (text) => clocksIn(text).map(showClock);
 

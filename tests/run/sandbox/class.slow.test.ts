@@ -4,12 +4,12 @@ import { cpSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { sampleFiles } from '../../fixtures/samples.ts';
-import { manifest, packagePath } from '../../graders/base/package.ts';
-import { writeFiles } from '../../graders/base/write.ts';
-import { good, runClass, wrongId } from '../support/class.ts';
-import { folderWith, QUIET, read, readJson, under, using } from '../support/cli.ts';
-import { needPython, SANDBOXES_HERE } from '../support/needs.ts';
+import { sampleFiles } from '../../../fixtures/samples.ts';
+import { manifest, packagePath } from '../../../graders/base/package.ts';
+import { writeFiles } from '../../../graders/base/write.ts';
+import { good, runClass, wrongId } from '../../support/class.ts';
+import { folderWith, QUIET, read, readJson, under, using } from '../../support/cli.ts';
+import { needPython, SANDBOXES_HERE } from '../../support/needs.ts';
 
 /** Work that runs a shell script in a child process, and prints what that printed. `$1` is the driver's file. */
 const RUNNING = {

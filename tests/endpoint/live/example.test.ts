@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sampleFiles, submissionOf } from '../../fixtures/samples.ts';
-import { packagePath } from '../../graders/base/package.ts';
-import { renderReport } from '../../graders/render/report.ts';
-import { judge } from '../../graders/result/judge.ts';
-import { readJson } from '../support/cli.ts';
-import { courseOf } from '../support/samples.ts';
+import { sampleFiles, submissionOf } from '../../../fixtures/samples.ts';
+import { packagePath } from '../../../graders/base/package.ts';
+import { renderReport } from '../../../graders/render/report.ts';
+import { judge } from '../../../graders/result/judge.ts';
+import { readJson } from '../../support/cli.ts';
+import { courseOf } from '../../support/samples.ts';
 
 const EXAMPLE = packagePath('reports/example');
 

@@ -12,7 +12,7 @@ import { SANDBOXES } from './sandbox/select.ts';
 import { spawnInSandbox } from './sandbox/spawn.ts';
 
 /** What one submission holds of the machine: its copies, an endpoint of its own, and a driver restarted when it dies. */
-export class Lodging {
+export class SandboxSession {
   readonly copies: Copies;
   recorder: Recorder | undefined;
   readonly #folder = scratchFolder('run');

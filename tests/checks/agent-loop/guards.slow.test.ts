@@ -1,7 +1,7 @@
 // Mutation testing: each small change to one of the solution's guards must fail the check for that guard.
 import { Instrumenter } from '@stryker-mutator/instrumenter';
 import { test } from 'vitest';
-import { needPosix } from '../support/needs.ts';
+import { needPosix } from '../../support/needs.ts';
 import { filesOf, gradeFiles, withOnly } from './support.ts';
 
 /** Each guard is the solution's text from `from` up to `to`. */

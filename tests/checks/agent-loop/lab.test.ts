@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../graders/base/package.ts';
-import { NEEDS_SANDBOX } from '../../graders/grading/live.ts';
-import { casesOf } from '../../graders/lab/check.ts';
-import { folderWith, grade, read, toolgrade } from '../support/cli.ts';
-import { needBubblewrap, needPosix } from '../support/needs.ts';
+import { packagePath } from '../../../graders/base/package.ts';
+import { NEEDS_SANDBOX } from '../../../graders/grading/live.ts';
+import { casesOf } from '../../../graders/lab/check.ts';
+import { folderWith, grade, read, toolgrade } from '../../support/cli.ts';
+import { needBubblewrap, needPosix } from '../../support/needs.ts';
 import { courseOf, filesOf, gradeFiles, LAB, repositoryOf, withOnly } from './support.ts';
 
 const rowsOf = (report, title) =>

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { noiseFittedTo } from '../../checks/tool-use/checks/live.ts';
-import { improvise } from '../../checks/tool-use/improvise.ts';
+import { noiseFittedTo } from '../../../checks/tool-use/checks/live.ts';
+import { improvise } from '../../../checks/tool-use/improvise.ts';
 
 const tools = [{ name: 'get_weather' }, { name: 'get_time' }];
 const improvised = (text) => improvise({ messages: [{ role: 'user', text }], tools });

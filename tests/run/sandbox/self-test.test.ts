@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { noSandbox } from '../../graders/run/sandbox/none.ts';
-import { seatbelt } from '../../graders/run/sandbox/seatbelt.ts';
-import { EMPTY_NODE_PROGRAM, SANDBOXES } from '../../graders/run/sandbox/select.ts';
-import { selfTest } from '../../graders/run/sandbox/self-test.ts';
-import { setupAdvice } from '../../graders/run/sandbox/setup-advice.ts';
-import { folderWith, withPrograms } from '../support/cli.ts';
-import { needIsolation, needPosix, SANDBOXES_HERE } from '../support/needs.ts';
+import { noSandbox } from '../../../graders/run/sandbox/none.ts';
+import { seatbelt } from '../../../graders/run/sandbox/seatbelt.ts';
+import { EMPTY_NODE_PROGRAM, SANDBOXES } from '../../../graders/run/sandbox/select.ts';
+import { selfTest } from '../../../graders/run/sandbox/self-test.ts';
+import { setupAdvice } from '../../../graders/run/sandbox/setup-advice.ts';
+import { folderWith, withPrograms } from '../../support/cli.ts';
+import { needIsolation, needPosix, SANDBOXES_HERE } from '../../support/needs.ts';
 
 test('no sandbox at all fails the self-test', async (context) => {
   needPosix(context);
