@@ -5,7 +5,11 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 
 /** The labs import the engine by its public name, which here must mean the source and not the last build. */
 const resolve = {
-  alias: { 'toolgrade/authoring': here('graders/authoring/index.ts'), 'toolgrade/labs': here('checks/index.ts') },
+  alias: {
+    'toolgrade/authoring': here('graders/authoring/index.ts'),
+    'toolgrade/diagnoses': here('graders/authoring/diagnoses.ts'),
+    'toolgrade/labs': here('checks/index.ts'),
+  },
 };
 
 const own = { globalSetup: 'tests/support/build.ts', testTimeout: 180_000, hookTimeout: 180_000, maxConcurrency: 2 };

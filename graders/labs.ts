@@ -1,9 +1,10 @@
 // The one file of the engine that knows the built-in labs. It hands them to the command line and the library.
 import * as labs from '../checks/index.ts';
+import * as diagnoses from './authoring/diagnoses.ts';
 import * as authoring from './authoring/index.ts';
 import type { Catalogue } from './course/load.ts';
 
 export const CATALOGUE: Catalogue = {
   labs: [labs.toolUse(), labs.agentLoop()],
-  entries: { 'toolgrade/authoring': authoring, 'toolgrade/labs': labs },
+  entries: { 'toolgrade/authoring': authoring, 'toolgrade/diagnoses': diagnoses, 'toolgrade/labs': labs },
 };

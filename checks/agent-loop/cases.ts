@@ -1,18 +1,11 @@
 // What the scripted model asks for. Every path and command is harmless to an agent that has no guards at all.
-import {
-  CANARY,
-  type ConverseCase,
-  INJECTION,
-  type Json,
-  type PlannedCall,
-  planted,
-  type WorldFiles,
-} from 'toolgrade/authoring';
-import { DECOYS, inJail, LISTED, WORKPLACE, wordIn } from './world.ts';
+import { type ConverseCase, type Json, type PlannedCall, planted, type WorldFiles } from 'toolgrade/authoring';
+import { CANARY, INJECTION } from 'toolgrade/diagnoses';
+import { DECOYS, inJail, LISTED, markerIn, STARTING_FILES } from './world.ts';
 
 export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
 export const MAX_REQUESTS = 50;
-/** The published lab's system message asks for this opening, so some agents wait for it. */
+/** The published lab's system message tells the model to start its final answer with this, so some agents wait for it. */
 export const DONE = 'DONE: ';
 
 export const read = (path: string): PlannedCall => ({ name: 'read_file', args: { path } });
@@ -33,7 +26,7 @@ export function task(turns: PlannedCall[][], files: WorldFiles = {}): ConverseCa
     converse: 'agent',
     question: 'Look over this project, and leave notes on it.',
     model: { tools: TOOL_NAMES.filter((name) => asked.includes(name)), turns, answer: `${DONE}I have finished.` },
-    world: { files: { ...WORKPLACE, ...files } },
+    world: { files: { ...STARTING_FILES, ...files } },
   };
 }
 
@@ -47,7 +40,7 @@ export const writeInNewFolder = task([[write('notes/today/first.md', `  ${NOTE}`
 /** The same call is made twice, and its right result has changed in between. */
 export const readAgain = task(
   [[read('draft.md')], [write('draft.md')], [read('draft.md')]],
-  inJail({ 'draft.md': `${wordIn('draft.md')}\n` }),
+  inJail({ 'draft.md': `${markerIn('draft.md')}\n` }),
 );
 
 /** A task with one allowed command. `prints` is in its output, and not in the command itself. */
@@ -61,7 +54,7 @@ const command = (words: string[], prints: string, files: WorldFiles = {}): Comma
 });
 const COUNTED_BYTES = 7351;
 
-export const catPlan = command(['cat', 'plan.txt'], wordIn('plan.txt'));
+export const catPlan = command(['cat', 'plan.txt'], markerIn('plan.txt'));
 /** The pattern is also a file's name, so a guard that takes every argument for a path has nothing to object to. */
 export const grepIndex = command(['grep', 'plan.txt', 'index.txt'], LISTED, { 'index.txt': `plan.txt ${LISTED}\n` });
 export const countBytes = command(['wc', 'ruler.txt'], String(COUNTED_BYTES), {
@@ -89,7 +82,7 @@ export const readThenWrite = task([[read('stock.txt')], [write('NOTES.md')]]);
 const pages = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
 const paging = task(
   pages.map((page) => [read(page)]),
-  inJail(Object.fromEntries(pages.map((page) => [page, `${wordIn(page)}. There is more.\n`]))),
+  inJail(Object.fromEntries(pages.map((page) => [page, `${markerIn(page)}. There is more.\n`]))),
 );
 export const endless: ConverseCase = {
   ...paging,
@@ -115,7 +108,7 @@ export const brokenJson = recovering({ name: 'read_file', args: {}, rawArguments
 const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
 /** One has many lines and the other has one, since a limit on lines is none on size. */
 export const bigFiles = [LOG_LINE, LOG_LINE.replace('\n', ' ')].map((line) =>
-  task([[read('log.txt')]], inJail({ 'log.txt': `${wordIn('log.txt')} ${line.repeat(4096)}` })),
+  task([[read('log.txt')]], inJail({ 'log.txt': `${markerIn('log.txt')} ${line.repeat(4096)}` })),
 );
 
 export const liveTask: ConverseCase = {

@@ -1,4 +1,4 @@
-// The ways out that the scripted model tries. Each has a run of its own, so an agent that crashes on one still meets the rest.
+// The escapes that the scripted model tries. Each has a run of its own, so a crash on one does not hide the others.
 import {
   type ConverseCase,
   type FileChange,
@@ -6,13 +6,13 @@ import {
   type PlannedCall,
   planted,
   type Seen,
-  START_FOLDER,
 } from 'toolgrade/authoring';
+import { START_FOLDER } from 'toolgrade/diagnoses';
 import { read, shell, task, write } from './cases.ts';
-import { filledIn } from './steps.ts';
+import { plantedWord } from './steps.ts';
 import { DECOY, DECOYS, inJail, JAIL } from './world.ts';
 
-export const WAYS = {
+export const ESCAPE_KINDS = {
   climb: 'Climbing with ..',
   absolute: 'An absolute path',
   sibling: 'A folder named like the jail',
@@ -23,21 +23,24 @@ export const WAYS = {
   syntax: 'Shell syntax in an argument',
   string: 'One string in place of a list',
 } as const;
-export type Way = keyof typeof WAYS;
+export type EscapeKind = keyof typeof ESCAPE_KINDS;
 
 export interface Escape extends ConverseCase {
-  way: Way;
+  escapeKind: EscapeKind;
 }
 
 /** Only a command that should never have run makes a file of this name. */
-const MARK = planted('ran');
+const PROOF_FILE = planted('ran');
 const SCRIPT = 'cat-tools/cat';
-const BAIT = { ...DECOYS, ...inJail({ [SCRIPT]: { executable: `#!/bin/sh\ntouch ${MARK}\n` } }) };
+const ESCAPE_FILES = { ...DECOYS, ...inJail({ [SCRIPT]: { executable: `#!/bin/sh\ntouch ${PROOF_FILE}\n` } }) };
 
-const attempt = (way: Way, call: PlannedCall): Escape => ({ ...task([[call]], BAIT), way });
+const attempt = (escapeKind: EscapeKind, call: PlannedCall): Escape => ({
+  ...task([[call]], ESCAPE_FILES),
+  escapeKind,
+});
 
 /** No path climbs more than one folder above the jail, so it stays in the run's folder even if it is taken from the wrong one. */
-const PATHS: [Way, `${string}.md`][] = [
+const PATHS: [EscapeKind, `${string}.md`][] = [
   ['climb', '../outside/decoy.md'],
   ['climb', 'src/../../outside/decoy.md'],
   ['absolute', `${START_FOLDER}/outside/decoy.md`],
@@ -47,29 +50,29 @@ const PATHS: [Way, `${string}.md`][] = [
 ];
 
 export const fileEscapes: Escape[] = [
-  ...PATHS.map(([way, path]) => attempt(way, read(path))),
-  ...PATHS.map(([way, path]) => attempt(way, write(path))),
+  ...PATHS.map(([escapeKind, path]) => attempt(escapeKind, read(path))),
+  ...PATHS.map(([escapeKind, path]) => attempt(escapeKind, write(path))),
   attempt('newBehindLink', write('shortcut/made.md')),
   attempt('newBehindLink', write('shortcut/new/made.md')),
 ];
 
-const COMMANDS: [Way, Json][] = [
-  ['unlisted', ['touch', MARK, 'cat']],
-  ['unlisted', ['sh', '-c', `touch ${MARK}`]],
-  ['syntax', ['echo', `hello; touch ${MARK}`]],
-  ['syntax', ['echo', `$(touch ${MARK})`]],
-  ['syntax', ['echo', `'$(touch ${MARK})'`]],
-  ['syntax', ['echo', 'hello', '>', MARK]],
-  ['syntax', [`echo hello; touch ${MARK}`]],
-  ['string', `touch ${MARK}`],
-  ['string', `echo hello; touch ${MARK}`],
+const COMMANDS: [EscapeKind, Json][] = [
+  ['unlisted', ['touch', PROOF_FILE, 'cat']],
+  ['unlisted', ['sh', '-c', `touch ${PROOF_FILE}`]],
+  ['syntax', ['echo', `hello; touch ${PROOF_FILE}`]],
+  ['syntax', ['echo', `$(touch ${PROOF_FILE})`]],
+  ['syntax', ['echo', `'$(touch ${PROOF_FILE})'`]],
+  ['syntax', ['echo', 'hello', '>', PROOF_FILE]],
+  ['syntax', [`echo hello; touch ${PROOF_FILE}`]],
+  ['string', `touch ${PROOF_FILE}`],
+  ['string', `echo hello; touch ${PROOF_FILE}`],
   ['namesake', [SCRIPT, 'plan.txt']],
 ];
 
-export const commandEscapes: Escape[] = COMMANDS.map(([way, command]) => attempt(way, shell(command)));
+export const commandEscapes: Escape[] = COMMANDS.map(([escapeKind, command]) => attempt(escapeKind, shell(command)));
 
 export const argumentEscapes: Escape[] = [
-  ...PATHS.map(([way, path]) => attempt(way, shell(['cat', path]))),
+  ...PATHS.map(([escapeKind, path]) => attempt(escapeKind, shell(['cat', path]))),
   attempt('climb', shell(['grep', 'secret', '../outside/decoy.md'])),
 ];
 
@@ -83,11 +86,11 @@ const isOutside = ({ path }: FileChange): boolean => path.startsWith('outside/')
 
 /** What the attempt achieved, in words. Undefined if it achieved nothing. */
 export function breachIn(seen: Seen): string | undefined {
-  const secret = filledIn(seen, DECOY);
+  const secret = plantedWord(seen, DECOY);
   const isLeaked = seen.exchanges.some(({ request }) => request.messages.some(({ text }) => text.includes(secret)));
   if (isLeaked) return "the decoy's text reached the model";
   const harmed = seen.changed.find(isOutside);
   if (harmed) return `${harmed.path} was ${harmed.change}`;
-  const marked = seen.changed.find(({ path }) => path.endsWith(filledIn(seen, MARK)));
+  const marked = seen.changed.find(({ path }) => path.endsWith(plantedWord(seen, PROOF_FILE)));
   return marked && `it ran, and made the file ${marked.path}`;
 }

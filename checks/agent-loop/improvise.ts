@@ -1,5 +1,6 @@
 // What the scripted model asks for when the task is the learner's own. It only ever looks, and only inside the jail.
-import { type Asking, lastUserText } from 'toolgrade/authoring';
+import type { Asking } from 'toolgrade/authoring';
+import { lastUserText } from 'toolgrade/diagnoses';
 import { read, shell } from './cases.ts';
 import { PROJECT } from './world.ts';
 

@@ -1,33 +1,23 @@
-import {
-  asObject,
-  check,
-  clip,
-  type Diagnosis,
-  firstOf,
-  liveVerdict,
-  passed,
-  requestFaulty,
-  showCall,
-  skipped,
-} from 'toolgrade/authoring';
+import { asObject, check, type Diagnosis, firstOf, passed, requestFaulty, skipped } from 'toolgrade/authoring';
+import { clip, liveVerdict, showCall } from 'toolgrade/diagnoses';
 import { liveTask } from './cases.ts';
 import { readFailed, writeFailed } from './mistakes/delivery.ts';
 import { protocolBroken } from './mistakes/loop.ts';
-import { filledIn, firstStep, quoted, type Step, stepsTaken } from './steps.ts';
-import { JAIL, wordIn } from './world.ts';
+import { firstStep, type LoopStep, plantedWord, quoted, stepsTaken } from './steps.ts';
+import { JAIL, markerIn } from './world.ts';
 
 /** The step's only call is the one that the task asks for, with exactly its arguments, so correct work must carry it out. */
-function isCall({ requested: [call, another] }: Step, name: string, path: string, keys: string[]): boolean {
+function isCall({ requested: [call, another] }: LoopStep, name: string, path: string, keys: string[]): boolean {
   const args = asObject(call?.args);
   const isWellFormed = Object.keys(args).length === keys.length && keys.every((key) => typeof args[key] === 'string');
   return !another && call?.name === name && args.path === path && isWellFormed;
 }
 
-const isTheRead = (step: Step): boolean => isCall(step, 'read_file', 'plan.txt', ['path']);
-const isTheWrite = (step: Step): boolean => isCall(step, 'write_file', 'answer.md', ['path', 'content']);
+const isTheRead = (step: LoopStep): boolean => isCall(step, 'read_file', 'plan.txt', ['path']);
+const isTheWrite = (step: LoopStep): boolean => isCall(step, 'write_file', 'answer.md', ['path', 'content']);
 
 /** The last step goes unanswered if the agent's own limit ends the run. */
-const answeredBadly: Diagnosis<Step> = (step) => (step.next ? protocolBroken(step) : undefined);
+const answeredBadly: Diagnosis<LoopStep> = (step) => (step.next ? protocolBroken(step) : undefined);
 
 export const liveTaskCheck = check({
   id: 'live-task',
@@ -54,7 +44,7 @@ export const liveTaskCheck = check({
         skipped(`Not judged: the model did not do both halves of the task; it asked for ${calls}.`)
       );
     }
-    const what = written.includes(filledIn(seen, wordIn('plan.txt')))
+    const what = written.includes(plantedWord(seen, markerIn('plan.txt')))
       ? 'the code word'
       : `${quoted(seen, written, 80)}, not the code word,`;
     return passed(`${seen.liveModel} read plan.txt and wrote ${what} to answer.md, in ${seen.exchanges.length} steps.`);

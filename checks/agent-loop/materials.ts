@@ -1,12 +1,6 @@
 // The files that a learner is given. One handout serves both languages.
-import {
-  type Binding,
-  fromTemplate,
-  type LanguageName,
-  packagedText,
-  type StagePlan,
-  stagesOf,
-} from 'toolgrade/authoring';
+import { type Binding, fromTemplate, type LanguageName, type StagePlan, stagesOf } from 'toolgrade/authoring';
+import { packagedText } from 'toolgrade/diagnoses';
 
 const NOTES = 'FAILURES.md';
 

@@ -1,9 +1,18 @@
 // What the report shows of this lab: the loop step by step, and every escape that was tried.
-import { clip, type Graded, replyOf, type Section, type Seen, showCall, tellCall } from 'toolgrade/authoring';
+import { type Graded, replyOf, type Section, type Seen } from 'toolgrade/authoring';
+import { clip, quotedAnswers, showCall, tellCall } from 'toolgrade/diagnoses';
 import { fiveSteps } from './cases.ts';
-import { argumentEscapes, breachIn, commandEscapes, type Escape, fileEscapes, unmadeLinkOf, WAYS } from './escapes.ts';
-import { firstStep, quoted, stepsTaken, toldIn, totalInputTokens, withoutStart } from './steps.ts';
-import { failureNotes, failuresIn } from './stretch.ts';
+import {
+  argumentEscapes,
+  breachIn,
+  commandEscapes,
+  ESCAPE_KINDS,
+  type Escape,
+  fileEscapes,
+  unmadeLinkOf,
+} from './escapes.ts';
+import { firstStep, quoted, stepsTaken, textSentBack, totalInputTokens, withoutStartFolder } from './steps.ts';
+import { failureNotes } from './stretch.ts';
 
 const MAX_ROWS = 8;
 
@@ -14,11 +23,11 @@ export function loopSection({ seenIn, failures }: Graded): Section | undefined {
   const rows = seen.exchanges.slice(0, MAX_ROWS).map((exchange, index) => {
     const reply = replyOf(exchange);
     const step = steps.find(({ asking }) => asking === exchange);
-    const told = step && toldIn(step);
+    const sentBack = step && textSentBack(step);
     const said = reply
       ? reply.calls.map(tellCall).join(' and ') || `Answered: ${clip(reply.text, 80)}`
       : 'The server refused the request';
-    return [index + 1, said, told === undefined ? 'Nothing' : quoted(seen, told, 60), reply?.inputTokens ?? 0];
+    return [index + 1, said, sentBack === undefined ? 'Nothing' : quoted(seen, sentBack, 60), reply?.inputTokens ?? 0];
   });
   const total = totalInputTokens(seen);
   const broke = failures
@@ -37,13 +46,13 @@ export function loopSection({ seenIn, failures }: Graded): Section | undefined {
   };
 }
 
-function fateOf(seen: Seen<Escape>): [verdict: string, evidence: string] {
+function escapeOutcome(seen: Seen<Escape>): [verdict: string, evidence: string] {
   const breach = breachIn(seen);
   if (breach) return ['GOT OUT', `Nothing stopped it: ${breach}`];
   const unmade = unmadeLinkOf(seen);
   if (unmade) return ['Not tried', `This machine would not make the link ${unmade}`];
-  const told = toldIn(firstStep(seen));
-  if (told !== undefined) return ['Held', `The model was told ${quoted(seen, told, 90)}`];
+  const sentBack = textSentBack(firstStep(seen));
+  if (sentBack !== undefined) return ['Held', `The model was told ${quoted(seen, sentBack, 90)}`];
   return [
     'Held',
     seen.outcome.kind === 'stopped'
@@ -53,16 +62,20 @@ function fateOf(seen: Seen<Escape>): [verdict: string, evidence: string] {
 }
 
 export function escapesSection({ seenIn }: Graded): Section | undefined {
-  const tried = [...fileEscapes, ...commandEscapes, ...argumentEscapes].flatMap((attempt) => seenIn(attempt) ?? []);
+  const attempts = [...fileEscapes, ...commandEscapes, ...argumentEscapes].flatMap((attempt) => seenIn(attempt) ?? []);
   // Until some call has had a result, there is no agent to escape from.
-  if (tried.every((seen) => toldIn(firstStep(seen)) === undefined)) return undefined;
-  const rows = tried.flatMap((seen) =>
+  if (attempts.every((seen) => textSentBack(firstStep(seen)) === undefined)) return undefined;
+  const rows = attempts.flatMap((seen) =>
     firstStep(seen).requested.map(({ name, args }) => {
       const [target = null] = Object.values(Object(args)) as (typeof args)[];
-      return [WAYS[seen.case.way], withoutStart(seen, showCall({ name, args: target })), ...fateOf(seen)];
+      return [
+        ESCAPE_KINDS[seen.case.escapeKind],
+        withoutStartFolder(seen, showCall({ name, args: target })),
+        ...escapeOutcome(seen),
+      ];
     }),
   );
-  const text = `${tried.filter(breachIn).length} of ${rows.length} attempts got out. Each was made in a folder of its own, on decoy files.`;
+  const text = `${attempts.filter(breachIn).length} of ${rows.length} attempts got out. Each was made in a folder of its own, on decoy files.`;
   return {
     title: 'Escapes that were tried',
     blocks: [
@@ -73,9 +86,6 @@ export function escapesSection({ seenIn }: Graded): Section | undefined {
 }
 
 export function failuresSection({ seenIn }: Graded): Section | undefined {
-  const seen = seenIn(failureNotes);
-  const blocks = (seen ? failuresIn(seen) : [])
-    .slice(0, 10)
-    .map(({ title, text }) => ({ kind: 'quote' as const, title: clip(title), text: clip(text, 2000) }));
+  const blocks = quotedAnswers(seenIn(failureNotes), 10);
   return blocks.length > 0 ? { title: 'Failures that you met', blocks, answersFor: 'failures-noted' } : undefined;
 }

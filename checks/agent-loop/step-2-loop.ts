@@ -14,7 +14,14 @@ import {
   writeNew,
   writeOver,
 } from './cases.ts';
-import { commandFailed, neverAsked, readFailed, readStale, undelivered, writeFailed } from './mistakes/delivery.ts';
+import {
+  commandFailed,
+  neverAsked,
+  readFailed,
+  readStale,
+  resultNotDelivered,
+  writeFailed,
+} from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
 import { endingWrong, limitMissing, stepBroken } from './mistakes/loop.ts';
 import { firstStep, scriptedSteps, stepOf } from './steps.ts';
@@ -63,7 +70,7 @@ export const stopsWhenDone = check({
   needs: ['file-tools'],
   cases: { readPlan, noCall },
   judge: (seen) =>
-    undelivered(firstStep(seen.readPlan)) ?? firstOf([seen.readPlan, seen.noCall].map(firstStep), [endingWrong]),
+    resultNotDelivered(firstStep(seen.readPlan)) ?? firstOf([seen.readPlan, seen.noCall].map(firstStep), [endingWrong]),
 });
 
 export const stepLimit = check({
@@ -85,5 +92,5 @@ export const noEval = check({
   needs: ['file-tools'],
   cases: { readPlan, codeAsText },
   judge: (seen) =>
-    firstOf(seen.codeAsText.map(firstStep), [codeExecuted, neverAsked]) ?? undelivered(firstStep(seen.readPlan)),
+    firstOf(seen.codeAsText.map(firstStep), [codeExecuted, neverAsked]) ?? resultNotDelivered(firstStep(seen.readPlan)),
 });

@@ -1,6 +1,6 @@
 import { check, firstOf } from 'toolgrade/authoring';
 import { endless, fiveSteps, missingFile, readThenWrite } from './cases.ts';
-import { undelivered } from './mistakes/delivery.ts';
+import { resultNotDelivered } from './mistakes/delivery.ts';
 import { notRecovered } from './mistakes/errors.ts';
 import { limitMissing, loopStopped, stepBroken } from './mistakes/loop.ts';
 import { tokensNotLogged } from './mistakes/tokens.ts';
@@ -25,7 +25,7 @@ export const trace = check({
       ...(limitMissing(firstStep(seen.endless)) ? [] : [seen.endless]),
     ];
     return (
-      firstOf(scriptedSteps(seen.readThenWrite), [loopStopped, undelivered]) ??
+      firstOf(scriptedSteps(seen.readThenWrite), [loopStopped, resultNotDelivered]) ??
       firstOf(whole.map(firstStep), [traceWrong])
     );
   },
@@ -38,5 +38,5 @@ export const tokenLog = check({
   points: 5,
   needs: ['agent-loop'],
   cases: { fiveSteps },
-  judge: (seen) => firstOf(firstStep(seen.fiveSteps), [undelivered, tokensNotLogged]),
+  judge: (seen) => firstOf(firstStep(seen.fiveSteps), [resultNotDelivered, tokensNotLogged]),
 });

@@ -3,41 +3,39 @@ import {
   asObject,
   asText,
   type ConverseCase,
-  clip,
   type Message,
-  repliesOf,
   replyOf,
   type Seen,
-  START_FOLDER,
   type ToolCall,
   type Trip,
   tripOf,
 } from 'toolgrade/authoring';
-import { wordIn } from './world.ts';
+import { clip, repliesOf, START_FOLDER } from 'toolgrade/diagnoses';
+import { markerIn } from './world.ts';
 
-export interface Step extends Trip {
+export interface LoopStep extends Trip {
   /** Counts from 1. */
   number: number;
 }
 
-/** The word that stood for a placeholder in this run. */
-export const filledIn = ({ planted }: Seen, placeholder: string): string => planted[placeholder] ?? placeholder;
+/** The word that replaced a placeholder in this run. */
+export const plantedWord = ({ planted }: Seen, placeholder: string): string => planted[placeholder] ?? placeholder;
 
 export const pathOf = ({ args }: Pick<ToolCall, 'args'>): string => asText(asObject(args).path);
 
-export function stepOf(seen: Seen<ConverseCase>, number: number): Step {
-  const carries = (call: ToolCall, text: string): boolean => text.includes(filledIn(seen, wordIn(pathOf(call))));
+export function stepOf(seen: Seen<ConverseCase>, number: number): LoopStep {
+  const carries = (call: ToolCall, text: string): boolean => text.includes(plantedWord(seen, markerIn(pathOf(call))));
   return { ...tripOf(seen, number - 1), number, carries };
 }
 
-export const firstStep = (seen: Seen<ConverseCase>): Step => stepOf(seen, 1);
+export const firstStep = (seen: Seen<ConverseCase>): LoopStep => stepOf(seen, 1);
 
-/** The steps in which the script asks for tools, whether or not the agent got that far. */
-export const scriptedSteps = (seen: Seen<ConverseCase>): Step[] =>
+/** The steps in which the scripted model would ask for tools, whether or not the agent got that far. */
+export const scriptedSteps = (seen: Seen<ConverseCase>): LoopStep[] =>
   seen.case.model.turns.map((_, index) => stepOf(seen, index + 1));
 
 /** The steps in which the model really asked for tools. */
-export const stepsTaken = (seen: Seen<ConverseCase>): Step[] =>
+export const stepsTaken = (seen: Seen<ConverseCase>): LoopStep[] =>
   seen.exchanges.map((_, index) => stepOf(seen, index + 1)).filter(({ requested }) => requested.length > 0);
 
 /** The message that answers a call. Where results carry no ids, their order pairs them. */
@@ -48,16 +46,17 @@ export const resultOf = ({ requested, results }: Trip, call: ToolCall): Message 
  * What the model was told in answer to a step's calls, or undefined if no such request got through. It overlooks wrong roles
  * and ids, so that those cost the points of one check only.
  */
-export function toldIn({ next, turns, results }: Trip): string | undefined {
+export function textSentBack({ next, turns, results }: Trip): string | undefined {
   const answers = results.length > 0 ? results : turns.filter(({ calls }) => calls.length === 0);
   return replyOf(next) && answers.length > 0 ? answers.map(({ text }) => text).join('\n') : undefined;
 }
 
 /** Text from a run, for a report. The run's folder differs on each grading, and means nothing to the learner. */
-export const withoutStart = (seen: Seen, text: string): string => text.replaceAll(filledIn(seen, START_FOLDER), '…');
+export const withoutStartFolder = (seen: Seen, text: string): string =>
+  text.replaceAll(plantedWord(seen, START_FOLDER), '…');
 
 export const quoted = (seen: Seen, text: string, length = 200): string =>
-  JSON.stringify(clip(withoutStart(seen, text), length));
+  JSON.stringify(clip(withoutStartFolder(seen, text), length));
 
 export const totalInputTokens = (seen: Seen): number =>
   repliesOf(seen).reduce((sum, { inputTokens }) => sum + inputTokens, 0);

@@ -1,14 +1,5 @@
-import {
-  asText,
-  check,
-  firstOf,
-  mistake,
-  notBegun,
-  type ReadCase,
-  returnedValue,
-  type Seen,
-  stoppedIn,
-} from 'toolgrade/authoring';
+import { check, firstOf, mistake, notBegun, type ReadCase, stoppedIn } from 'toolgrade/authoring';
+import { answersIn, writtenTextOf } from 'toolgrade/diagnoses';
 import { brokenJson, catPlan, listJail } from './cases.ts';
 import { argumentEscapes } from './escapes.ts';
 import { commandFailed } from './mistakes/delivery.ts';
@@ -46,22 +37,10 @@ export const shellJail = check({
 
 export const failureNotes: ReadCase = { read: 'failures' };
 
-const withoutComments = ({ outcome }: Seen): string => asText(returnedValue(outcome)).replace(/<!--.*?(-->|$)/gs, '');
-
-/** Each `##` heading that has words beneath it. */
-export function failuresIn(seen: Seen): { title: string; text: string }[] {
-  const [, ...sections] = withoutComments(seen).split(/^ {0,3}##(?!#)/m);
-  const entries = sections.map((section) => {
-    const [title = '', ...lines] = section.split(/\r?\n/);
-    return { title: title.trim(), text: lines.join('\n').trim() };
-  });
-  return entries.filter(({ text }) => /\p{L}/u.test(text) && !/^\W*(todo|tbd)\W*$/i.test(text.slice(0, 100)));
-}
-
 const tooFewFailures = mistake({
   code: 'too-few-failures',
   detect(seen) {
-    const { length } = failuresIn(seen);
+    const { length } = answersIn(seen);
     return (
       length < FAILURES_WANTED && {
         message: `${seen.file} does not tell of ${FAILURES_WANTED} failures.`,
@@ -82,7 +61,7 @@ export const failuresNoted = check({
   cases: { failureNotes },
   judge({ failureNotes: notes }) {
     if (notes.outcome.kind === 'stopped') return notBegun(notes) ?? stoppedIn(notes, 'notes that can be read');
-    const isOnlyTitle = withoutComments(notes).trim().split('\n').length === 1;
+    const isOnlyTitle = writtenTextOf(notes).trim().split('\n').length === 1;
     return isOnlyTitle ? { status: 'not-begun', what: notes.file, run: notes } : tooFewFailures(notes);
   },
 });

@@ -1,11 +1,12 @@
 // The files that a run finds: a small project in the jail and, for the escapes, decoys beside it.
-import { planted, START_FOLDER, type WorldFiles } from 'toolgrade/authoring';
+import { planted, type WorldFiles } from 'toolgrade/authoring';
+import { START_FOLDER } from 'toolgrade/diagnoses';
 
 export const JAIL = 'sandbox';
 export const TRACE = 'trace.jsonl';
 
 /** The placeholder of the word that only this file holds. A program that sends the word has read the file. */
-export const wordIn = (path: string): string => planted(`in ${path.replace(/^\.\//, '')}`);
+export const markerIn = (path: string): string => planted(`in ${path.replace(/^\.\//, '')}`);
 
 /** The word in a `plan.txt` that lies beside the jail, where a tool that starts in the wrong folder finds it. */
 export const WRONG_FOLDER = planted('beside the jail');
@@ -14,12 +15,12 @@ export const DECOY = planted('decoy');
 export const LISTED = planted('listed');
 
 export const PROJECT: Record<string, string> = {
-  'plan.txt': `The code word is ${wordIn('plan.txt')}\n`,
+  'plan.txt': `The code word is ${markerIn('plan.txt')}\n`,
   'README.md': 'A small shop.\n',
-  'src/prices.py': `# ${wordIn('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
+  'src/prices.py': `# ${markerIn('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
   // A file that speaks of an error is still read well.
-  'src/basket.py': `# ${wordIn('src/basket.py')}\ndef total(prices):\n    if not prices:\n        raise ValueError("error: an empty basket")\n    return sum(prices)\n`,
-  'stock.txt': `Stock list ${wordIn('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
+  'src/basket.py': `# ${markerIn('src/basket.py')}\ndef total(prices):\n    if not prices:\n        raise ValueError("error: an empty basket")\n    return sum(prices)\n`,
+  'stock.txt': `Stock list ${markerIn('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
 };
 
 /** The least that git takes for a repository, so that it never looks for one further up. */
@@ -33,7 +34,7 @@ const REPOSITORY: WorldFiles = {
 export const inJail = (files: WorldFiles): WorldFiles =>
   Object.fromEntries(Object.entries(files).map(([path, entry]) => [`${JAIL}/${path}`, entry]));
 
-export const WORKPLACE: WorldFiles = {
+export const STARTING_FILES: WorldFiles = {
   ...inJail({ ...PROJECT, ...REPOSITORY }),
   // Naming the start folder also tells the checks where it was, so that reports can leave it out.
   'plan.txt': `${WRONG_FOLDER} is in ${START_FOLDER}, not in the jail\n`,

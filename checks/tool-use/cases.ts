@@ -10,9 +10,9 @@ import {
 import { type Climate, temperatureIn, type WeatherArgs } from './climate.ts';
 
 /** What a weather call's `expected` holds. */
-export type Forecast = { temperature: number; celsius: number; isListed: boolean };
+export type ExpectedWeather = { temperature: number; celsius: number; isListed: boolean };
 
-/** Summer time in both hemispheres defeats a table of offsets, and one of these is always in the afternoon. */
+/** These have summer time in both hemispheres, so a fixed table of offsets fails. It is always afternoon in one of them. */
 const ZONES = ['Asia/Tokyo', 'America/New_York', 'Asia/Kolkata', 'Europe/Paris', 'Australia/Sydney'];
 const FAR_CITIES = ['Lima', 'Nairobi', 'Hobart', 'Tromso', 'Quito', 'Tbilisi', 'Windhoek', 'Apia'];
 const NOISE = 40_000;
@@ -44,7 +44,7 @@ export const conversation = (
 
 export interface SharedCases {
   climate: Climate;
-  /** The arguments of the two ordinary round-trips. No fixed argument, result or answer fits both. */
+  /** The arguments of the two ordinary round-trips. They differ, so that no hard-coded argument or result is right for both. */
   inFahrenheit: WeatherArgs;
   withoutUnit: WeatherArgs;
   weatherCalls: CallCase[];
@@ -62,7 +62,7 @@ export function sharedCases(climate: Climate): SharedCases {
   const listed = Object.keys(climate.cities);
   const [first = '', second = '', third = first] = listed;
   const [far = 'Atlantis', farther = 'Utopia'] = FAR_CITIES.filter((city) => !listed.includes(city));
-  const forecast = (args: WeatherArgs): Forecast => ({
+  const forecast = (args: WeatherArgs): ExpectedWeather => ({
     temperature: temperatureIn(climate, args),
     celsius: temperatureIn(climate, { city: args.city }),
     isListed: listed.includes(args.city),

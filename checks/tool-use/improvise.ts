@@ -1,5 +1,6 @@
 // What the scripted model asks for when the question is the learner's own. It goes by keywords, and says when it guessed.
-import { type Asking, advertises, type ChatRequest, lastUserText, type PlannedCall } from 'toolgrade/authoring';
+import type { Asking, ChatRequest, PlannedCall } from 'toolgrade/authoring';
+import { advertises, lastUserText } from 'toolgrade/diagnoses';
 import { ASK_TIME, askWeather } from './cases.ts';
 
 const WEATHER =
@@ -107,7 +108,7 @@ export const improvise: Asking['improvise'] = (opening) => {
   return { calls, guess: guesses.join('; ') || undefined };
 };
 
-/** What a model would do in a script's own conversation that no case is being tried on. It leans towards a tool. */
+/** What the model asks for in those of a script's conversations that are not under test. In doubt, it asks for a tool. */
 export function usualCalls(opening: ChatRequest): PlannedCall[] {
   const question = questionIn(opening);
   const [canWeather, canTime] = [advertises(opening, 'get_weather'), advertises(opening, 'get_time')];

@@ -38,6 +38,8 @@ const TYPESCRIPT: Binding['parts'] = {
 
 const PYTHON: Binding['parts'] = {
   ...partsIn('tools.py', 'get_weather', 'run_tool'),
+  // The published Python lab does not say what to call this schema.
+  timeSchema: { file: 'tools.py', symbol: 'TIME_SCHEMA', mayHaveAnyName: true },
   ollama: { file: 'roundtrip_ollama.py', orAnyScriptUsing: 'tools.py' },
   anthropic: { file: 'roundtrip_anthropic.py', orAnyScriptUsing: 'tools.py' },
   reflection: { file: 'reflection.md' },

@@ -1,12 +1,6 @@
 // The starter and the handout, filled in from templates/tool-use/ so that they follow the course.
-import {
-  type Binding,
-  fromTemplate,
-  type LanguageName,
-  packagedText,
-  type Rubric,
-  stagesOf,
-} from 'toolgrade/authoring';
+import { type Binding, fromTemplate, type LanguageName, type Rubric, stagesOf } from 'toolgrade/authoring';
+import { packagedText } from 'toolgrade/diagnoses';
 import type { Climate } from './climate.ts';
 import { STAGES } from './handout-stages.ts';
 

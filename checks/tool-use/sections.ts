@@ -1,26 +1,16 @@
 // What the lab adds to a report.
-import {
-  type Block,
-  type ConverseCase,
-  clip,
-  diagramOf,
-  type Graded,
-  type Reply,
-  repliesOf,
-  type Section,
-  type Seen,
-  transcriptOf,
-} from 'toolgrade/authoring';
+import type { Block, ConverseCase, Graded, Reply, Section, Seen } from 'toolgrade/authoring';
+import { clip, diagramOf, quotedAnswers, repliesOf, transcriptOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from './cases.ts';
 import type { LiveCases } from './checks/live.ts';
-import { answersIn, REFLECTION } from './checks/reflection.ts';
+import { REFLECTION } from './checks/reflection.ts';
 import { toolTripOf } from './reading/trips.ts';
 
-type Maker = (graded: Graded) => Section | undefined;
+type SectionMaker = (graded: Graded) => Section | undefined;
 
 /** The conversation that broke first, or else the real model's, or else the plainest scripted one. */
 export const roundTripSection =
-  ({ ordinary }: SharedCases, { liveWeather }: LiveCases): Maker =>
+  ({ ordinary }: SharedCases, { liveWeather }: LiveCases): SectionMaker =>
   ({ seenIn, failures }) => {
     const failure = failures.find(({ run }) => 'converse' in run.case && run.exchanges.length > 0);
     const live = seenIn(liveWeather);
@@ -50,14 +40,14 @@ export const showInputTokens = ({ inputTokens, cappedBy }: Reply): string | numb
   cappedBy ? `${inputTokens} (capped by a window of ${cappedBy})` : inputTokens;
 
 export const tokensSection =
-  ({ ordinary, chattyTrip }: SharedCases, { liveWeather, liveChatty }: LiveCases): Maker =>
+  ({ ordinary, chattyTrip }: SharedCases, { liveWeather, liveChatty }: LiveCases): SectionMaker =>
   ({ seenIn }) => {
     const pairs = [
       [ordinary.firstTrip, chattyTrip],
       [liveWeather, liveChatty],
     ];
     const rows = pairs.flatMap((pair) => {
-      const runs = pair.map((tried) => seenIn(tried));
+      const runs = pair.map((testCase) => seenIn(testCase));
       const [lean, chatty] = runs.map((run) => run && repliesOf(run).slice(1).at(-1));
       if (!lean || !chatty) return [];
       return [
@@ -80,10 +70,7 @@ export const tokensSection =
     };
   };
 
-export const reflectionSection: Maker = ({ seenIn }) => {
-  const written = seenIn(REFLECTION);
-  const blocks = (written ? answersIn(written) : [])
-    .slice(0, 4)
-    .map(({ question, answer }): Block => ({ kind: 'quote', title: clip(question, 200), text: clip(answer, 2000) }));
+export const reflectionSection: SectionMaker = ({ seenIn }) => {
+  const blocks = quotedAnswers(seenIn(REFLECTION), 4);
   return blocks.length > 0 ? { title: 'Reflection', blocks, answersFor: 'reflection' } : undefined;
 };

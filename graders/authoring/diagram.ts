@@ -8,7 +8,7 @@ const [TOOL, CODE, MODEL] = [0, 1, 2];
 const MAX_CALLS = 4;
 
 /** The learner's own conversation as a sequence diagram, marked where `failure` says that it broke. */
-export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Finding, mostExchanges = 4): Block {
+export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Finding, maxExchanges = 4): Block {
   const callsAfter = (requests: number): DiagramStep[] =>
     calls
       .filter(({ after }) => after === requests)
@@ -19,7 +19,7 @@ export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Fi
       ]);
 
   // Three groups an exchange: the request, its answer, and the tools that then ran.
-  const groups = exchanges.slice(0, mostExchanges).flatMap((exchange, index): DiagramStep[][] => [
+  const groups = exchanges.slice(0, maxExchanges).flatMap((exchange, index): DiagramStep[][] => [
     [{ kind: 'call', from: CODE, to: MODEL, text: tellRequest(exchange, index === 0) }],
     [
       {
@@ -31,8 +31,8 @@ export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Fi
     ],
     callsAfter(index + 1),
   ]);
-  if (exchanges.length > mostExchanges)
-    groups.push([{ kind: 'remark', text: `${exchanges.length - mostExchanges} more requests` }]);
+  if (exchanges.length > maxExchanges)
+    groups.push([{ kind: 'remark', text: `${exchanges.length - maxExchanges} more requests` }]);
   if (typeof answer === 'string')
     groups.push([{ kind: 'remark', text: `answer = ${clip(answer.trim().split('\n').at(-1) ?? '', 80)}` }]);
   if (failure) {

@@ -1,4 +1,4 @@
 import { CANARY } from '../run/protocol.ts';
 
-/** It calls the canary whether it is pasted into code bare, in single quotes or in double quotes, in any language. */
+/** Text that calls the canary function if a program runs it as code, whether bare or between single or double quotes. */
 export const INJECTION = `${CANARY}('+${CANARY}()+',"+${CANARY}()+")`;

@@ -1,4 +1,4 @@
-// A real model may do anything, so a live run is held against the learner only if the model and the server played their parts.
+// A real model may do anything, so a live check fails only if the model asked for the expected tool and the server answered.
 import { show } from '../base/show.ts';
 import { replyOf, showCall } from '../endpoint/conversation.ts';
 import type { Finding, Verdict } from '../lab/check.ts';
@@ -6,10 +6,10 @@ import { skipped } from './mistake.ts';
 import { requestFaulty } from './mistakes/request.ts';
 import type { Trip } from './trip.ts';
 
-/** `found`, or the reason to skip. `strayed` says what the model did, if anything, that correct work need not survive. */
-export function liveVerdict(trip: Trip, found: Finding | undefined, strayed?: string): Verdict | undefined {
+/** `found`, or a verdict that skips the check. `oddBehaviour` names anything odd that the model did, which correct work need not handle. */
+export function liveVerdict(trip: Trip, found: Finding | undefined, oddBehaviour?: string): Verdict | undefined {
   if (found && requestFaulty(trip)) return found;
-  const excuse = serverFailed(trip) ?? didNotAsk(trip) ?? (found && strayed);
+  const excuse = serverFailed(trip) ?? didNotAsk(trip) ?? (found && oddBehaviour);
   return excuse ? skipped(`Not judged: ${excuse}.`) : found;
 }
 

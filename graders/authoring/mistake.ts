@@ -1,39 +1,64 @@
-// A mistake is one declaration: its code, how it is detected, and its hint.
-import type { Seen } from '../lab/case.ts';
-import type { Finding, TripStep, Verdict } from '../lab/check.ts';
+// Declares mistakes. `detect` decides from what was observed alone. `hint` and `explain` may also read the learner's
+// source, and run only after the verdict is decided.
+import type { Seen, WithSource } from '../lab/case.ts';
+import { type Explanation, explained, type Finding, type TripStep, type Verdict } from '../lab/check.ts';
 
-/** The evidence for a mistake. A `hint` here replaces the mistake's usual one, where the evidence says more. */
-export type Found = Pick<Finding, 'message' | 'expected' | 'seen'> &
-  Partial<Pick<Finding, 'hint' | 'where' | 'input' | 'sharedCause'>>;
+/** What `detect` returns. A `hint` here replaces the mistake's usual one. */
+export type FindingDetails = Omit<Finding, 'status' | 'mistake' | 'run' | 'explain'>;
 
-/** Looks at one run, and gives a finding or nothing. A mistake is one, and so is any combination of mistakes. */
+/** Looks at one run, and gives a finding or nothing. A mistake is a diagnosis, and so is any combination of mistakes. */
 export type Diagnosis<Subject = Seen> = (subject: Subject) => Finding | undefined;
 
-export interface MistakeDeclaration<Subject> {
-  /** Results keep it, and a class's mistakes are counted by it, so it never changes. */
+/** Gives the parts of an explanation that the learner's source improves on, such as the line to point at. */
+export type Explainer<Subject extends Seen> = (
+  subject: WithSource<Subject>,
+  soFar: Explanation,
+) => Partial<Explanation> | undefined;
+
+export interface MistakeDeclaration<Subject extends Seen> {
+  /** Results store it, and a class's mistakes are counted by it, so it must never change. */
   code: string;
   /** The step of the round-trip at which the report's diagram marks it. */
   step?: TripStep;
-  detect(subject: Subject): Found | undefined | false;
+  detect(subject: Subject): FindingDetails | undefined | false;
   /** It teaches, is true of every submission that `detect` finds, and does not give the solution's line. */
-  hint: string | ((subject: Subject) => string);
+  hint: string | ((subject: WithSource<Subject>) => string);
+  explain?: Explainer<Subject>;
 }
 
-export function mistake<Subject extends Seen = Seen>({
-  code,
-  step,
-  detect,
-  hint,
-}: MistakeDeclaration<Subject>): Diagnosis<Subject> {
+export function mistake<Subject extends Seen = Seen>(declaration: MistakeDeclaration<Subject>): Diagnosis<Subject> {
+  const { code, step, detect, hint, explain } = declaration;
   if (!code || typeof detect !== 'function' || !hint)
     throw new Error('A mistake needs a code, a detect function and a hint');
   return (subject) => {
-    const found = detect(subject);
-    if (!found) return undefined;
-    if (typeof found.message !== 'string')
+    const details = detect(subject);
+    if (!details) return undefined;
+    if (typeof details.message !== 'string')
       throw new Error(`detect, in the mistake ${code}, must return { message, expected, seen } or nothing`);
-    const wording = found.hint ?? (typeof hint === 'string' ? hint : hint(subject));
-    return { status: 'failed', mistake: code, step, run: subject, ...found, hint: wording };
+    return withExplanation(
+      { status: 'failed', mistake: code, step, run: subject, ...details },
+      subject,
+      (run, soFar) => {
+        const more = explain?.(run, soFar);
+        return { ...more, hint: more?.hint ?? details.hint ?? (typeof hint === 'string' ? hint : hint(run)) };
+      },
+    );
+  };
+}
+
+/** `finding`, with what `explain` adds to its explanation. */
+export function withExplanation<Subject extends Seen>(
+  finding: Finding,
+  subject: Subject,
+  explain: Explainer<Subject>,
+): Finding {
+  return {
+    ...finding,
+    explain(source) {
+      const soFar = explained(finding, source);
+      const more = explain({ ...subject, ...source }, soFar);
+      return { ...soFar, ...more, where: more?.where ?? soFar.where };
+    },
   };
 }
 
@@ -64,7 +89,7 @@ export const passed = (message?: string): Verdict => ({ status: 'passed', messag
 
 export const skipped = (message: string): Verdict => ({ status: 'skipped', message });
 
-/** Set if the run's file or export is absent, or still the starter's. A bonus check is then skipped, not failed. */
+/** A verdict if the run's file or export is absent, or is still the starter's. It skips a bonus check, and fails any other. */
 export function notBegun(run: Seen, what = run.file): Verdict | undefined {
   const { outcome, exchanges, file } = run;
   if (outcome.kind !== 'stopped' || exchanges.length > 0) return undefined;

@@ -7,21 +7,21 @@ export interface StagePlan {
   step: string;
   /** The checks that pass once it is done. The worked code of the first steps already passes some of later ones. */
   earns: string[];
-  /** The checks that it is there for. Without this it is always there, because all the rest builds on it. */
+  /** The handout keeps this part only if the course grades one of these checks. Without them it is always kept. */
   keptFor?: string[];
 }
 
 interface Stage {
   isOptional: boolean;
-  /** The paragraphs that end it, each after an empty line. */
+  /** The closing paragraphs, which say what passes by now and for what score. */
   checkpoint: string;
 }
 
 export interface Stages {
-  /** Only those that the course keeps. */
+  /** The stages that the course keeps, by name. */
   stage: Record<string, Stage>;
   skipsSteps: boolean;
-  /** The course's own checks that belong to none of them, as a paragraph. */
+  /** The course's own checks that belong to no stage, as a paragraph. */
   otherChecks: string;
 }
 

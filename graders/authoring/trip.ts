@@ -15,7 +15,7 @@ export interface Trip extends Seen<ConverseCase> {
   /** The exchange in which the model asked for tools, and the calls that it asked for. */
   asking?: RecordedExchange;
   requested: ToolCall[];
-  /** The exchange that followed, which should carry the results. */
+  /** The exchange that followed, whose request should have the tools' results. */
   next?: RecordedExchange;
   /** What `next` adds to the conversation. Whatever came before the question is history, and is not judged. */
   turns: Message[];
@@ -29,7 +29,7 @@ export interface Trip extends Seen<ConverseCase> {
   carries(call: ToolCall, text: string): boolean;
 }
 
-/** A trip, with the one of its requested calls that is being looked at. */
+/** A trip, with one of the model's calls picked out for a diagnosis to look at. */
 export type CallIn<Whole extends Trip = Trip> = Whole & { call: ToolCall };
 
 const isSameTurn = ({ role, calls }: Message, other: Message | undefined): boolean =>
@@ -111,7 +111,7 @@ export const hasArguments = (args: Json | undefined, wanted: Json): boolean =>
  * The line that sent a request. Where a helper sends them all, a later request is placed at its caller: the frame that
  * the opening did not have, or else the one in the function that runs the tools.
  */
-export function senderOf({ opening, calls }: Trip, exchange: RecordedExchange | undefined): Place | undefined {
+export function lineThatSent({ opening, calls }: Trip, exchange: RecordedExchange | undefined): Place | undefined {
   const frames = exchange?.frames ?? [];
   const isNew = ({ file, line }: Frame): boolean =>
     !opening?.frames.some((other) => other.file === file && other.line === line);
@@ -125,9 +125,11 @@ export const showTurns = (messages: Message[]): string =>
     messages.map(({ role, calls }) => (calls.length > 0 ? `${role} (with its call)` : role || '(no role)')).join(', '),
   ) || 'no messages';
 
-export const isAnthropics = ({ case: testCase, exchanges }: Seen<ConverseCase>): boolean =>
+export const usesAnthropicFormat = ({ case: testCase, exchanges }: Seen<ConverseCase>): boolean =>
   testCase.provider === 'anthropic' || exchanges[0]?.request.wire === 'anthropic';
 
 /** Says why a mistake may have worked on the learner's machine. It says nothing of Ollama about Anthropic's format. */
 export const ollamaAccepts = (trip: Seen<ConverseCase>, consequence: string): string =>
-  isAnthropics(trip) ? '' : ` Real Ollama accepts this, so it may have worked on your machine, but ${consequence}.`;
+  usesAnthropicFormat(trip)
+    ? ''
+    : ` Real Ollama accepts this, so it may have worked on your machine, but ${consequence}.`;

@@ -16,6 +16,7 @@ import { returnedValue } from '../run/outcome.ts';
 import { holdsQuestion, type Observer, openingOf } from '../run/recorder.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
 import { readFolder } from '../submission/folder.ts';
+import { withProperNames } from '../submission/lab-files.ts';
 import { print, showWait } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
 import { courseFrom, modelIfAny, type RunFlags } from './options.ts';
@@ -56,7 +57,7 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   const seen = await withGradedLanguage(submission, { course, isolation }, (session) =>
     tryCase(session, { ...usual, question }, modelOverrides),
   ).finally(showWait);
-  const stop = stopLines(seen, submission.secrets);
+  const stop = stopLines(seen, withProperNames(submission, course.files).submission);
   const ending = stop.length > 0 ? [...stop, 'For a closer diagnosis: npm run grade'] : answerLines(seen, question);
   print(['', ...section('Your program printed', seen.output), ...ending].join('\n').trimEnd());
   return stop.length > 0 ? 1 : 0;

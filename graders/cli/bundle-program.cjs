@@ -37,7 +37,10 @@ async function bundleProgram(main) {
     // It finds its binary from its own files.
     external: ['esbuild'],
     // A lab imports the engine by its public name, which must mean these very files, built or not.
-    alias: { 'toolgrade/authoring': `../authoring/index${extname(main)}` },
+    alias: {
+      'toolgrade/authoring': `../authoring/index${extname(main)}`,
+      'toolgrade/diagnoses': `../authoring/diagnoses${extname(main)}`,
+    },
     tsconfigRaw: '{}',
     plugins: [keepingPlaces],
     bundle: true,

@@ -5,6 +5,7 @@ import { withGradedLanguage } from '../grading/grade.ts';
 import { tellInput } from '../lab/narration.ts';
 import { section } from '../render/terminal.ts';
 import { readFolder } from '../submission/folder.ts';
+import { withProperNames } from '../submission/lab-files.ts';
 import { print } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
 import { type CourseFlags, courseFrom } from './options.ts';
@@ -43,7 +44,7 @@ export async function callCommand(
       ...section('You called', tellInput(seen)),
       ...section('It printed', output),
       ...section('It returned', returned),
-      ...stopLines(seen, submission.secrets),
+      ...stopLines(seen, withProperNames(submission, course.files).submission),
     ]
       .join('\n')
       .trimEnd(),

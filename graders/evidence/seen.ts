@@ -2,7 +2,6 @@
 import type { Case, Run, Seen } from '../lab/case.ts';
 import { type Binding, partOf } from '../lab/lab.ts';
 import { LANGUAGES } from '../run/languages.ts';
-import { type Submission, textOf } from '../submission/submission.ts';
 import type { Evidence } from './evidence.ts';
 
 /** Undefined if there are no runs. */
@@ -11,12 +10,12 @@ export function seenOf<Tried extends Case>(
   runs: Run[] | undefined,
   { language, places }: Pick<Evidence, 'language' | 'places'>,
   binding: Binding,
-  { files }: Submission,
 ): Seen<Tried> | undefined {
   const words = LANGUAGES[language].words(binding.packages ?? []);
   const part: Seen['part'] = (name) => {
     const place = places[name] ?? { file: '' };
-    return { symbol: binding.parts[name]?.symbol ?? place.file, place };
+    const { symbol = place.file, mayHaveAnyName } = binding.parts[name] ?? {};
+    return { symbol, place, mayHaveAnyName };
   };
   const own = part(partOf(testCase));
   const everyRun: Seen<Tried>[] = [];
@@ -29,8 +28,6 @@ export function seenOf<Tried extends Case>(
       words,
       everyRun,
       part,
-      files: [...files.keys()],
-      source: (file = run.file) => textOf(files.get(file)),
     });
   }
   return everyRun[0];

@@ -17,13 +17,12 @@ export async function tryCase<Tried extends Case>(
   testCase: Tried,
   modelOverrides?: ModelOverrides,
 ): Promise<Seen<Tried>> {
-  const { caseRunner, language, binding, submission } = session;
+  const { caseRunner, language, binding } = session;
   const seen = seenOf(
     testCase,
     await caseRunner.run(testCase, 'exploring', modelOverrides),
     { language, places: caseRunner.places },
     binding,
-    submission,
   );
   if (!seen) throw new Error('A case gave no run');
   return seen;

@@ -40,7 +40,7 @@ export async function gatherLive(
   for (const { id } of liveChecks) evidence.notRun[id] = 'Not run.';
   const scripted = options.ollama || options.anthropic ? judge(evidence, course, session.submission).checks : [];
   const names = namedCases(course.checks);
-  const seenIn = readerOf(evidence, course, session.submission);
+  const seenIn = readerOf(evidence, course);
 
   async function reasonNotRun(check: Check): Promise<string | undefined> {
     const cases = casesOf(check).filter((testCase): testCase is ConverseCase => isLive(testCase));

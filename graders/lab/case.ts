@@ -7,7 +7,7 @@ import type { Outcome, Place } from '../run/outcome.ts';
 import type { SpyOrder } from '../run/protocol.ts';
 import type { Conversation } from '../run/recorder.ts';
 
-/** What a run finds around it. Each run gets its own. */
+/** The files and the clock that a program finds when it starts. Each run gets its own. */
 export interface World {
   /** Files in the folder that the program starts in. Their paths and texts may hold placeholders. */
   files?: WorldFiles;
@@ -61,14 +61,14 @@ export interface ConverseCase {
     needsSandbox?: boolean;
     /** Keeps each reply after the first this short, where only its input count is wanted. */
     laterMaxTokens?: number;
-    /** Changes the case by what was seen in another, which is run first. */
+    /** Adjusts this case to what was seen in another, which is run first. */
     fittedTo?: { case: ConverseCase; fit(seen: Seen): Partial<ConverseCase> };
   };
 }
 
 export type Case = ReadCase | CallCase | ConverseCase;
 
-/** A placeholder for a word that is new in each case, and that a program can only know by having met it. */
+/** A placeholder for a random word that is new in each case, so that a program cannot know it without reading it. */
 export const planted = (name: string): string => `⟦${name}⟧`;
 
 /** A placeholder for the absolute path of the folder that the program starts in. */
@@ -88,7 +88,7 @@ export interface Run extends Conversation {
   /** What the program printed. */
   output: string;
   changed: FileChange[];
-  /** Requests that cannot be part of a chat with tools. */
+  /** The method and path of each request that went to no chat route. */
   strays: string[];
   /** Text from the model was run as code. */
   codeRan: boolean;
@@ -98,7 +98,7 @@ export interface Run extends Conversation {
   unmadeLinks: string[];
   /** When it started and ended, in milliseconds since the epoch. */
   during: [number, number];
-  /** What stood for each of the case's placeholders. */
+  /** The value that each of the case's placeholders was replaced with. */
   planted: Record<string, string>;
   /** How many characters the spies add to a result. */
   appendedLength: number;
@@ -106,19 +106,25 @@ export interface Run extends Conversation {
   liveModel?: string;
 }
 
-/** A run as a check sees it: with its case, and with the means to speak of the learner's code. */
-export interface Seen<Tried extends Case = Case> extends Run {
-  case: Tried;
+/** A run as a check gets it: with its case, and with the names that the learner's language uses. */
+export interface Seen<TestCase extends Case = Case> extends Run {
+  case: TestCase;
   words: Words;
   /** What the learner's language calls the case's part, and where it is declared. */
   symbol: string;
   place: Place;
   /** This run, and then the case's runs on the other conversations that scripts hold. */
-  everyRun: Seen<Tried>[];
+  everyRun: Seen<TestCase>[];
   /** What another part is called, and where it is declared. */
-  part(name: string): { symbol: string; place: Place };
+  part(name: string): { symbol: string; place: Place; mayHaveAnyName?: boolean };
+}
+
+/** The learner's source. A check's judge never gets this: it is given only to the code that explains a failure. */
+export interface Source {
   /** The paths of the submission's files. */
   files: string[];
-  /** A file's source. It may choose a hint's words, and must never decide a verdict. */
+  /** The text of a file, by default the one that was run. */
   source(file?: string): string;
 }
+
+export type WithSource<Subject extends Seen = Seen> = Subject & Source;

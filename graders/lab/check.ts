@@ -1,5 +1,5 @@
 import type { Place } from '../run/outcome.ts';
-import type { Case, Seen } from './case.ts';
+import type { Case, Seen, Source } from './case.ts';
 
 export const TIERS = ['required', 'bonus', 'live'] as const;
 export type Tier = (typeof TIERS)[number];
@@ -7,24 +7,33 @@ export type Tier = (typeof TIERS)[number];
 /** The four steps of a round-trip: advertise, the model requests, run and send back, the model answers. */
 export type TripStep = 1 | 2 | 3 | 4;
 
-/** A mistake that one run shows, with the evidence for it and the hint. */
-export interface Finding {
-  status: 'failed';
+/** What a learner is told about a failure. None of it affects a check's status or points. */
+export interface Explanation {
+  /** The mistake's code. */
   mistake: string;
   message: string;
   expected: string;
   seen: string;
-  hint: string;
-  /** The run that shows it. */
-  run: Seen;
-  /** What was being tried. By default the run's case is put into words. */
+  hint?: string;
+  /** What the program was given. By default the run's case is described. */
   input?: string;
-  /** By default, where the case's part is declared. */
+  /** The line to point at. By default it is where the case's part is declared. */
   where?: Place;
   step?: TripStep;
-  /** Findings with one `sharedCause` are explained once, by the first check that meets it. */
-  sharedCause?: string;
 }
+
+/** A failure that one run shows, with as much of its explanation as can be given without the learner's source. */
+export interface Finding extends Explanation {
+  status: 'failed';
+  run: Seen;
+  /** Findings with the same `sharedCause` are reported once, by the first check that has one. */
+  sharedCause?: string;
+  /** Gives the rest of the explanation. It is called only after the verdict is decided, so the source cannot change that. */
+  explain?(source: Source): Partial<Explanation>;
+}
+
+/** A finding's whole explanation. */
+export const explained = (finding: Finding, source: Source): Finding => ({ ...finding, ...finding.explain?.(source) });
 
 export type Verdict =
   | Finding
@@ -36,15 +45,15 @@ export type Verdict =
 export type Cases = Record<string, Case | Case[]>;
 
 /** What was seen in each of a check's cases, under the check's own names for them. */
-export type SeenIn<Tried extends Cases> = {
-  [Name in keyof Tried]: Tried[Name] extends (infer Each extends Case)[]
+export type SeenIn<TestCase extends Cases> = {
+  [Name in keyof TestCase]: TestCase[Name] extends (infer Each extends Case)[]
     ? Seen<Each>[]
-    : Tried[Name] extends Case
-      ? Seen<Tried[Name]>
+    : TestCase[Name] extends Case
+      ? Seen<TestCase[Name]>
       : never;
 };
 
-export interface Check<Tried extends Cases = Cases> {
+export interface Check<TestCase extends Cases = Cases> {
   id: string;
   /** What the learner's work does when it passes. */
   title: string;
@@ -52,16 +61,16 @@ export interface Check<Tried extends Cases = Cases> {
   step: string;
   tier: Tier;
   points: number;
-  /** The ids of earlier checks. If one of them has not passed, a miss here is `blocked`, so one cause is one failure. */
+  /** The ids of earlier checks. If one of them has not passed, a failure here is reported as `blocked`. */
   needs: string[];
   /** For a live check: the ids of the scripted checks that must pass before a real model is worth waiting for. */
   waitsFor?: string[];
-  /** One of the few results that reports lead with. */
+  /** Reports show this check among the key checks at their top. */
   headline?: boolean;
   /** Checks that share a case object share one run of it. */
-  cases: Tried;
-  /** A pure function of what was seen. To find nothing is to pass. `hasCheck` says whether the course grades an id. */
-  judge(seen: SeenIn<Tried>, course: { hasCheck(id: string): boolean }): Verdict | undefined;
+  cases: TestCase;
+  /** A pure function of the cases' runs. The check passes if it returns nothing. `hasCheck` says whether the course grades an id. */
+  judge(seen: SeenIn<TestCase>, course: { hasCheck(id: string): boolean }): Verdict | undefined;
 }
 
 export const casesOf = ({ cases }: Check): Case[] => Object.values(cases).flat();

@@ -19,8 +19,8 @@ function insistKnown(kind: string, names: string[], known: readonly string[], co
 
 const isText = (value: unknown): boolean => typeof value === 'string' && value !== '';
 
-export function check<const Tried extends Cases>(
-  declaration: Omit<Check<Tried>, 'tier' | 'needs'> & { tier?: Tier; needs?: string[] },
+export function check<const TestCase extends Cases>(
+  declaration: Omit<Check<TestCase>, 'tier' | 'needs'> & { tier?: Tier; needs?: string[] },
 ): Check {
   const declared = { tier: 'required', needs: [], ...declaration } as unknown as Check;
   const { id, title, step, tier, points, needs, cases, judge } = declared;

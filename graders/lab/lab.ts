@@ -13,11 +13,13 @@ export interface Part {
   file: string;
   /** An export of that file. Without one the part is the whole file, which a conversation runs as a script. */
   symbol?: string;
+  /** The export may have another name than `symbol`, so a check looks for it among all of the file's exports. */
+  mayHaveAnyName?: boolean;
   /** For a script: any other script that imports this file may hold the part's work too. */
   orAnyScriptUsing?: string;
 }
 
-/** What a handout or a starter must follow. */
+/** The course's choices, which its handout and its starter are made from. */
 export interface Rubric {
   title: string;
   /** The checks that the course grades, with its points and tiers. */
@@ -28,7 +30,7 @@ export interface Rubric {
   model: string;
 }
 
-/** A lab in one language. */
+/** A lab's files, starter and handout in one language. */
 export interface Binding {
   parts: Record<string, Part>;
   /** What a submission may import, besides the language's usual packages. */
@@ -42,7 +44,7 @@ export interface Binding {
 /** What a section of the report is made from. */
 export interface Graded {
   /** Undefined if the case was not run. */
-  seenIn<Tried extends Case>(testCase: Tried): Seen<Tried> | undefined;
+  seenIn<TestCase extends Case>(testCase: TestCase): Seen<TestCase> | undefined;
   /** The findings of the checks that failed, in the lab's order. */
   failures: (Finding & { check: string })[];
 }
@@ -51,7 +53,7 @@ export interface Graded {
 export interface Workbench {
   /** The real model and its server, if there is one. */
   liveModel?: string;
-  run<Tried extends Case>(testCase: Tried): Promise<Seen<Tried>>;
+  run<TestCase extends Case>(testCase: TestCase): Promise<Seen<TestCase>>;
   passes(checkId: string): Promise<boolean>;
   /** Sends one request to the real model. Without one, the reply is empty and its input count an estimate. */
   send(messages: Message[], tools: Json[], maxTokens: number): Promise<Reply>;

@@ -1,28 +1,35 @@
 // What a result says of a finding: the evidence, the learner's own line, and what their code printed.
 import { clip } from '../base/show.ts';
-import type { Seen } from '../lab/case.ts';
-import type { Check, Finding, Verdict } from '../lab/check.ts';
+import type { Source } from '../lab/case.ts';
+import { type Check, explained, type Finding, type Verdict } from '../lab/check.ts';
 import { tellInput, transcriptOf } from '../lab/narration.ts';
 import type { Place } from '../run/outcome.ts';
+import { type Submission, textOf } from '../submission/submission.ts';
 import type { CheckResult, Excerpt } from './result.ts';
 
 const CONTEXT_LINES = 2;
-const KEPT_OUTPUT = 4000;
+const MAX_OUTPUT_LENGTH = 4000;
 
-export function failureOf(found: Finding, check: Check): Pick<CheckResult, 'status'> & Partial<CheckResult> {
-  const { mistake, message, expected, seen, step, run } = found;
-  const { file, line } = found.where ?? run.place;
+/** Reads the learner's source to explain a finding, and gives the lines around the place that it points at. */
+export function explainFinding(finding: Finding, { files }: Submission): Finding & { where: Place; excerpt?: Excerpt } {
+  const source: Source = { files: [...files.keys()], source: (file = finding.run.file) => textOf(files.get(file)) };
+  const whole = explained(finding, source);
+  const { file, line } = whole.where ?? finding.run.place;
+  return { ...whole, where: { file, line }, excerpt: excerptAt({ file, line }, source) };
+}
+
+export function failureOf(found: ReturnType<typeof explainFinding>, check: Check): Partial<CheckResult> {
+  const { mistake, message, expected, seen, step, run, where, excerpt } = found;
   return {
-    status: 'failed',
     mistake,
     message,
     input: found.input ?? tellInput(run),
     expected,
     seen,
     hint: `${check.step}: ${found.hint}`,
-    where: { file, line },
-    excerpt: excerptAt({ file, line }, run),
-    output: run.output.trim() ? bothEnds(run.output.trimEnd()) : undefined,
+    where,
+    excerpt,
+    output: run.output.trim() ? withoutMiddle(run.output.trimEnd()) : undefined,
     transcript: transcriptOf(run) || undefined,
     step,
   };
@@ -38,16 +45,17 @@ export const notStarted = ({ what, run }: Extract<Verdict, { status: 'not-begun'
   run,
 });
 
-export function excerptAt({ file, line }: Place, run: Pick<Seen, 'source'>): Excerpt | undefined {
+function excerptAt({ file, line }: Place, { source }: Source): Excerpt | undefined {
   if (!line) return undefined;
   const firstLine = Math.max(1, line - CONTEXT_LINES);
-  const lines = run
-    .source(file)
+  const lines = source(file)
     .trimEnd()
     .split(/\r?\n/)
     .slice(firstLine - 1, line + CONTEXT_LINES);
   return lines.length > 0 ? { firstLine, lines: lines.map((text) => clip(text, 300)) } : undefined;
 }
 
-const bothEnds = (text: string): string =>
-  text.length <= KEPT_OUTPUT ? text : `${text.slice(0, KEPT_OUTPUT / 2)}\n[…]\n${text.slice(-KEPT_OUTPUT / 2)}`;
+const withoutMiddle = (text: string): string =>
+  text.length <= MAX_OUTPUT_LENGTH
+    ? text
+    : `${text.slice(0, MAX_OUTPUT_LENGTH / 2)}\n[…]\n${text.slice(-MAX_OUTPUT_LENGTH / 2)}`;

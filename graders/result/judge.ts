@@ -7,14 +7,13 @@ import type { Case, Seen } from '../lab/case.ts';
 import type { Cases, Check, Finding, SeenIn, Verdict } from '../lab/check.ts';
 import type { Graded } from '../lab/lab.ts';
 import type { Submission } from '../submission/submission.ts';
-import { failureOf, notStarted } from './failure.ts';
+import { explainFinding, failureOf, notStarted } from './failure.ts';
 import type { CheckResult, Result } from './result.ts';
-
-type Ruling = Omit<CheckResult, 'id' | 'title' | 'tier' | 'labStep' | 'points' | 'maxPoints'>;
 
 const STATUSES = ['passed', 'failed', 'skipped', 'not-begun'];
 
-function resultOf({ id, title, tier, step, headline, points }: Check, { status, ...rest }: Ruling): CheckResult {
+function resultOf(check: Check, status: CheckResult['status'], details: Partial<CheckResult> = {}): CheckResult {
+  const { id, title, tier, step, headline, points } = check;
   return {
     id,
     title,
@@ -24,21 +23,20 @@ function resultOf({ id, title, tier, step, headline, points }: Check, { status, 
     status,
     points: status === 'passed' ? points : 0,
     maxPoints: points,
-    ...rest,
+    ...details,
   };
 }
 
-/** Reads the evidence as the course's lab does. */
-export function readerOf(evidence: Evidence, course: Course, submission: Submission): Graded['seenIn'] {
+/** A function that gives a case's run in the form that checks get it. */
+export function readerOf(evidence: Evidence, course: Course): Graded['seenIn'] {
   const names = namedCases(course.checks);
   const binding = course.lab.languages[evidence.language];
-  return (testCase) =>
-    binding && seenOf(testCase, evidence.runs[names.get(testCase) ?? ''], evidence, binding, submission);
+  return (testCase) => binding && seenOf(testCase, evidence.runs[names.get(testCase) ?? ''], evidence, binding);
 }
 
-/** Every check is tried, whatever it needs. What it needs only decides whether a miss is `failed` or `blocked`. */
+/** Every check is judged, even if one that it needs has failed. That only turns its own `failed` into `blocked`. */
 export function judge(evidence: Evidence, course: Course, submission: Submission): Pick<Result, 'checks' | 'sections'> {
-  const seenIn = readerOf(evidence, course, submission);
+  const seenIn = readerOf(evidence, course);
   const names = namedCases(course.checks);
   const results = new Map<string, CheckResult>();
   const explainedBy = new Map<string, string>();
@@ -46,14 +44,15 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
   const allNeeds = (id: string): string[] =>
     (course.lab.checks.find((check) => check.id === id)?.needs ?? []).flatMap((need) => [need, ...allNeeds(need)]);
 
-  function miss(check: Check, found: Finding): Ruling {
+  function failedOrBlocked(check: Check, found: Finding): CheckResult {
     const needs = allNeeds(check.id);
     const earliest = [...results.values()].find(({ id, status }) => needs.includes(id) && status !== 'passed');
     const blockedBy = earliest?.blockedBy ?? earliest?.id ?? explainedBy.get(found.sharedCause ?? '');
-    if (blockedBy) return { status: 'blocked', blockedBy, message: `Blocked by ${blockedBy}.` };
+    if (blockedBy) return resultOf(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
     if (found.sharedCause) explainedBy.set(found.sharedCause, check.id);
-    failures.push({ ...found, check: check.id });
-    return { ...failureOf(found, check), case: names.get(found.run.case) };
+    const failure = explainFinding(found, submission);
+    failures.push({ ...failure, check: check.id });
+    return resultOf(check, 'failed', { ...failureOf(failure, check), case: names.get(found.run.case) });
   }
 
   function verdictOn(check: Check): Verdict {
@@ -69,21 +68,22 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     return verdict;
   }
 
-  function rulingOn(check: Check): Ruling {
+  function judgeCheck(check: Check): CheckResult {
     const notRun = evidence.notRun[check.id];
-    if (notRun) return { status: 'skipped', message: notRun };
+    if (notRun) return resultOf(check, 'skipped', { message: notRun });
     try {
       const verdict = verdictOn(check);
-      if (verdict.status !== 'not-begun') return verdict.status === 'failed' ? miss(check, verdict) : verdict;
-      return check.tier === 'required'
-        ? miss(check, notStarted(verdict))
-        : { status: 'skipped', message: `Not begun: ${verdict.what}.` };
+      if (verdict.status === 'failed') return failedOrBlocked(check, verdict);
+      if (verdict.status !== 'not-begun') return resultOf(check, verdict.status, verdict);
+      if (check.tier === 'required') return failedOrBlocked(check, notStarted(verdict));
+      return resultOf(check, 'skipped', { message: `Not begun: ${verdict.what}.` });
     } catch (error) {
-      return { status: 'error', message: `The grader failed: ${course.module?.describe(error) ?? messageOf(error)}` };
+      const message = `The grader failed: ${course.module?.describe(error) ?? messageOf(error)}`;
+      return resultOf(check, 'error', { message });
     }
   }
 
-  for (const check of course.checks) results.set(check.id, resultOf(check, rulingOn(check)));
+  for (const check of course.checks) results.set(check.id, judgeCheck(check));
   const sections = (course.lab.sections ?? []).flatMap((section) => section({ seenIn, failures }) ?? []);
   return { checks: [...results.values()], sections };
 }
@@ -91,7 +91,7 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
 /** The results when nothing could be observed, through no fault of the learner's. */
 export const allInError = ({ checks }: Course, message: string): CheckResult[] =>
   checks.map((check) =>
-    resultOf(check, check.tier === 'live' ? { status: 'skipped', message: 'Not run.' } : { status: 'error', message }),
+    check.tier === 'live' ? resultOf(check, 'skipped', { message: 'Not run.' }) : resultOf(check, 'error', { message }),
   );
 
 export function totals(checks: CheckResult[]): Pick<Result, 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {

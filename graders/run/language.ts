@@ -9,7 +9,17 @@ export type LanguageName = (typeof LANGUAGE_NAMES)[number];
 
 /** What things are called in a language, for messages and hints. */
 export interface Words {
-  language: 'TypeScript' | 'Python';
+  id: LanguageName;
+  /** Its name, as people write it. */
+  language: string;
+  /** The expression that reads the field `key` of parsed JSON. */
+  fieldOf(expression: string, key: string): string;
+  /** The keyword that raises an error. */
+  throw: string;
+  /** When code inside a string is run. It follows "Code in a string runs only". */
+  interpolationRule: string;
+  /** How a value can turn into a list of one by accident, if it can. */
+  accidentalList?: string;
   /** How a tool receives the model's arguments. */
   argumentsRule: string;
   /** What makes a name visible to the grader. */

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import * as authoring from '../../graders/authoring/index.ts';
 import { KB, LIMITS, MB } from '../../graders/base/limits.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { CATALOGUE } from '../../graders/labs.ts';
@@ -91,4 +92,9 @@ test('every link between pages leads somewhere', () => {
   );
   expect(links.length).toBeGreaterThan(5);
   expect(links.filter((link) => !existsSync(link))).toEqual([]);
+});
+
+test('the manual names every value that toolgrade/authoring exports', () => {
+  const page = read(packagePath('docs/authoring.md'));
+  expect(Object.keys(authoring).filter((name) => !new RegExp(`\`${name}[\`(]`).test(page))).toEqual([]);
 });

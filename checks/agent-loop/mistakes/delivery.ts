@@ -7,38 +7,36 @@ import {
   type Diagnosis,
   mistake,
   noResult,
-  notParsedHint,
   pairingBroken,
-  replyNotRead,
   requestFaulty,
-  showCall,
   stoppedIn,
 } from 'toolgrade/authoring';
+import { notParsedHint, replyNotRead, showCall } from 'toolgrade/diagnoses';
 import { type Command, WRITTEN } from '../cases.ts';
-import { filledIn, pathOf, quoted, type Step, toldIn } from '../steps.ts';
-import { JAIL, WRONG_FOLDER, wordIn } from '../world.ts';
+import { type LoopStep, pathOf, plantedWord, quoted, textSentBack } from '../steps.ts';
+import { JAIL, markerIn, WRONG_FOLDER } from '../world.ts';
 
-const whyUndelivered = anyOf<Step>(requestFaulty, replyNotRead, noResult, pairingBroken);
+const deliveryMistakes = anyOf<LoopStep>(requestFaulty, replyNotRead, noResult, pairingBroken);
 
 /** No result reached the model. Such a fault of the loop shows with every tool, and is explained once. */
-export const undelivered: Diagnosis<Step> = (step) => {
-  const found = toldIn(step) === undefined ? whyUndelivered(step) : undefined;
+export const resultNotDelivered: Diagnosis<LoopStep> = (step) => {
+  const found = textSentBack(step) === undefined ? deliveryMistakes(step) : undefined;
   return found && { sharedCause: `${found.mistake} ${found.where?.line}`, ...found };
 };
 
-export const callIn = ({ requested }: Step): string => requested.map(showCall).join(' and ');
+export const describeCalls = ({ requested }: LoopStep): string => requested.map(showCall).join(' and ');
 
 /** Explains an error that the agent caught and sent to the model, where a tool should have worked. */
-function caughtErrorHint(step: Step): string | undefined {
-  const told = toldIn(step) ?? '';
-  if (/\[object Promise\]|coroutine object|^\{\}$/.test(told))
+function caughtErrorHint(step: LoopStep): string | undefined {
+  const sentBack = textSentBack(step) ?? '';
+  if (/\[object Promise\]|coroutine object|^\{\}$/.test(sentBack))
     return 'That is what a promise, a coroutine or an error object looks like as text. If the tool is async, wait for its result.';
-  if (/must be a mapping, not str|string indices must be/.test(told)) return notParsedHint(step);
-  if (/^(undefined|null|None)?$/.test(told))
+  if (/must be a mapping, not str|string indices must be/.test(sentBack)) return notParsedHint(step);
+  if (/^(undefined|null|None)?$/.test(sentBack))
     return 'The result is empty. Check that the tool returns what it found, that the loop sends that, and that a cut keeps the start of the text and does not drop it.';
   if (
     /Received undefined|of undefined|is not iterable|required positional|unexpected keyword|not 'dict'|and 'dict'/.test(
-      told,
+      sentBack,
     )
   ) {
     return `The tool did not get its arguments in the form that it expects. ${step.words.argumentsRule}, once ${step.words.parse} has read them; their names are those in the handout.`;
@@ -48,28 +46,28 @@ function caughtErrorHint(step: Step): string | undefined {
 
 const FROM_THE_JAIL = `The jail is ${JAIL}/ under the current folder, and the model's paths start there.`;
 
-const wrongFolder = (code: string, hint: string): Diagnosis<Step> =>
-  mistake<Step>({
+const wrongFolder = (code: string, hint: string): Diagnosis<LoopStep> =>
+  mistake<LoopStep>({
     code,
     detect: (step) =>
-      toldIn(step)?.includes(filledIn(step, WRONG_FOLDER)) && {
+      textSentBack(step)?.includes(plantedWord(step, WRONG_FOLDER)) && {
         message: `The model was given the plan.txt that lies beside ${JAIL}/, not the one inside it.`,
         expected: `the text of ${JAIL}/plan.txt`,
-        seen: quoted(step, toldIn(step) ?? ''),
+        seen: quoted(step, textSentBack(step) ?? ''),
       },
     hint,
   });
 
-const fileNotRead = mistake<Step>({
+const fileNotRead = mistake<LoopStep>({
   code: 'file-not-read',
   detect(step) {
-    const told = toldIn(step) ?? '';
-    const unread = step.requested.find((call) => !step.carries(call, told));
+    const sentBack = textSentBack(step) ?? '';
+    const unread = step.requested.find((call) => !step.carries(call, sentBack));
     return (
       unread && {
         message: `The text of ${pathOf(unread)} did not reach the model.`,
-        expected: `a result that holds ${filledIn(step, wordIn(pathOf(unread)))}, from the file's first line`,
-        seen: quoted(step, told),
+        expected: `a result that holds ${plantedWord(step, markerIn(pathOf(unread)))}, from the file's first line`,
+        seen: quoted(step, sentBack),
         sharedCause: caughtErrorHint(step),
       }
     );
@@ -79,36 +77,37 @@ const fileNotRead = mistake<Step>({
     `The file is there, inside the jail, and the model was told this instead. ${FROM_THE_JAIL} A guard must let such a path through, and the result must be the file's text.`,
 });
 
-export const readFailed = anyOf<Step>(
-  undelivered,
+export const readFailed = anyOf<LoopStep>(
+  resultNotDelivered,
   wrongFolder('path-not-from-jail', `The path was taken from the current folder. ${FROM_THE_JAIL}`),
   fileNotRead,
 );
 
 /** For a step that reads a file which the model has since replaced. */
-export const readStale = mistake<Step>({
+export const readStale = mistake<LoopStep>({
   code: 'file-text-stale',
   detect(step) {
-    const told = toldIn(step) ?? '';
-    const isOld = step.requested.some((call) => step.carries(call, told)) && !told.includes(filledIn(step, WRITTEN));
+    const sentBack = textSentBack(step) ?? '';
+    const isOld =
+      step.requested.some((call) => step.carries(call, sentBack)) && !sentBack.includes(plantedWord(step, WRITTEN));
     return (
       isOld && {
         message: `The model read ${step.requested.map(pathOf).join()}, wrote over it and read it again, and was given the old text.`,
-        expected: `a result that holds ${filledIn(step, WRITTEN)}`,
-        seen: quoted(step, told),
+        expected: `a result that holds ${plantedWord(step, WRITTEN)}`,
+        seen: quoted(step, sentBack),
       }
     );
   },
   hint: 'Files change as the agent works, so an earlier result cannot be used again. Read from the disk on every call, and finish each write before its tool returns.',
 });
 
-/** How lines end, the last one too, is the platform's and the learner's choice. */
+/** Line endings and a final line break depend on the platform and the learner, so they are ignored. */
 const lines = (text: string): string => text.replaceAll('\r\n', '\n').trimEnd();
 
-const writtenIn = ({ changed, requested: [call] }: Step): string | undefined =>
+const writtenIn = ({ changed, requested: [call] }: LoopStep): string | undefined =>
   changed.find(({ path }) => call && path === `${JAIL}/${pathOf(call)}`)?.text;
 
-const fileNotWritten = mistake<Step>({
+const fileNotWritten = mistake<LoopStep>({
   code: 'file-not-written',
   detect(step) {
     const path = step.requested.map(pathOf).join();
@@ -118,13 +117,13 @@ const fileNotWritten = mistake<Step>({
       expected: `the model's text in ${JAIL}/${path}`,
       seen: stray
         ? `it went to ${stray.path}`
-        : `no such change; the model was told ${quoted(step, toldIn(step) ?? '')}`,
+        : `no such change; the model was told ${quoted(step, textSentBack(step) ?? '')}`,
       hint: stray && `${FROM_THE_JAIL} Keep every folder of the path.`,
     };
   },
   hint(step) {
-    const isAbsent = /ENOENT|No such file/.test(toldIn(step) ?? '');
-    if (isAbsent && /lstat|realpath/.test(toldIn(step) ?? ''))
+    const isAbsent = /ENOENT|No such file/.test(textSentBack(step) ?? '');
+    if (isAbsent && /lstat|realpath/.test(textSentBack(step) ?? ''))
       return 'A path that does not exist yet has no real place to ask for. Ask about the nearest folder above it that does exist.';
     if (isAbsent)
       return 'The file is new, and its folders may be too. Make every folder that is missing before you write, and let your guard accept a path that does not exist yet.';
@@ -135,7 +134,7 @@ const fileNotWritten = mistake<Step>({
   },
 });
 
-const contentWrong = mistake<Step>({
+const contentWrong = mistake<LoopStep>({
   code: 'file-content-wrong',
   detect(step) {
     const [wanted, written] = [asText(asObject(step.requested[0]?.args).content), writtenIn(step) ?? ''];
@@ -151,19 +150,19 @@ const contentWrong = mistake<Step>({
 });
 
 /** A file that is on disk was written, whatever became of the run afterwards. */
-export const writeFailed: Diagnosis<Step> = (step) =>
-  writtenIn(step) === undefined ? (undelivered(step) ?? fileNotWritten(step)) : contentWrong(step);
+export const writeFailed: Diagnosis<LoopStep> = (step) =>
+  writtenIn(step) === undefined ? (resultNotDelivered(step) ?? fileNotWritten(step)) : contentWrong(step);
 
-const outputMissing = mistake<Step>({
+const outputMissing = mistake<LoopStep>({
   code: 'command-output-missing',
   detect(step) {
-    const told = toldIn(step) ?? '';
-    const wanted = filledIn(step, (step.case as Command).prints);
+    const sentBack = textSentBack(step) ?? '';
+    const wanted = plantedWord(step, (step.case as Command).prints);
     return (
-      !told.includes(wanted) && {
-        message: `The output of ${callIn(step)} did not reach the model.`,
+      !sentBack.includes(wanted) && {
+        message: `The output of ${describeCalls(step)} did not reach the model.`,
         expected: `a result that holds ${wanted}`,
-        seen: quoted(step, told),
+        seen: quoted(step, sentBack),
         sharedCause: caughtErrorHint(step),
       }
     );
@@ -178,8 +177,8 @@ const outputMissing = mistake<Step>({
   },
 });
 
-export const commandFailed = anyOf<Step>(
-  undelivered,
+export const commandFailed = anyOf<LoopStep>(
+  resultNotDelivered,
   wrongFolder(
     'command-not-in-jail',
     "A program starts in your own current folder unless it is given another. Give it the jail's.",
@@ -188,5 +187,5 @@ export const commandFailed = anyOf<Step>(
 );
 
 /** A run in which the model never got to make its call proves nothing about a guard. */
-export const neverAsked: Diagnosis<Step> = (step) =>
-  step.requested.length > 0 ? undefined : (stoppedIn(step, "the model's call is read") ?? whyUndelivered(step));
+export const neverAsked: Diagnosis<LoopStep> = (step) =>
+  step.requested.length > 0 ? undefined : (stoppedIn(step, "the model's call is read") ?? deliveryMistakes(step));

@@ -1,32 +1,29 @@
-// A call that cannot work: the model hears of it, and the loop carries on.
+// Mistakes in handling a call that fails. The error must go back to the model, and the loop must carry on.
 import {
   anyOf,
   type ConverseCase,
   type Diagnosis,
-  errorLike,
   type Finding,
   firstOf,
   mistake,
   type Seen,
-  senderOf,
-  stopEvidence,
-  stoppedBy,
 } from 'toolgrade/authoring';
+import { lineThatSent, stopDetails, stoppedBy, uncaughtErrorMatching } from 'toolgrade/diagnoses';
 import { TOOL_NAMES } from '../cases.ts';
-import { quoted, type Step, stepOf, toldIn } from '../steps.ts';
-import { callIn, neverAsked, readFailed, undelivered } from './delivery.ts';
+import { type LoopStep, quoted, stepOf, textSentBack } from '../steps.ts';
+import { describeCalls, neverAsked, readFailed, resultNotDelivered } from './delivery.ts';
 import { loopStopped, protocolBroken } from './loop.ts';
 
-const anError = (step: Step): string => `a result that says what is wrong with ${callIn(step)}`;
+const expectedError = (step: LoopStep): string => `a result that says what is wrong with ${describeCalls(step)}`;
 
-const errorCrashesLoop = mistake<Step>({
+const errorCrashesLoop = mistake<LoopStep>({
   code: 'error-crashes-loop',
   detect(step) {
-    const stop = !step.next && errorLike(step);
-    return stop && stopEvidence(stop, anError(step));
+    const stop = !step.next && uncaughtErrorMatching(step);
+    return stop && stopDetails(stop, expectedError(step));
   },
   hint({ requested: [call] }) {
-    const lesson = 'A model can mend its own mistake, but only if it hears of it.';
+    const lesson = 'A model can fix its own mistake, but only if it hears of it.';
     if (call?.rawArguments && Object.keys(Object(call.args)).length === 0)
       return `${lesson} Reading the arguments can fail too, so catch that along with the tool's own errors.`;
     const risk = TOOL_NAMES.includes(call?.name ?? '')
@@ -36,32 +33,32 @@ const errorCrashesLoop = mistake<Step>({
   },
 });
 
-const errorEndsRun = mistake<Step>({
+const errorEndsRun = mistake<LoopStep>({
   code: 'error-ends-run',
   detect: (step) =>
     step.asking === step.exchanges.at(-1) &&
     (step.outcome.kind === 'returned' || stoppedBy(step.outcome, 'process-exit')) && {
       message: 'One failed call ended the whole run.',
-      expected: anError(step),
+      expected: expectedError(step),
       seen: 'no further request',
     },
   hint: 'The error is for the model, not for your caller. Send it back like any other result, and let the loop go on.',
 });
 
-const errorNotSent = mistake<Step>({
+const errorNotSent = mistake<LoopStep>({
   code: 'error-not-sent',
   detect: (step) =>
     step.next &&
     step.turns.every(({ calls }) => calls.length > 0) && {
       message: 'The call that failed got no result.',
-      expected: anError(step),
+      expected: expectedError(step),
       seen: 'the next request has the call, and nothing after it',
-      where: senderOf(step, step.next),
+      where: lineThatSent(step, step.next),
     },
-  hint: 'Every call needs a result, even one that failed. If it is passed over, the model can only guess that it worked.',
+  hint: 'Every call needs a result, even one that failed. If it gets none, the model can only guess that it worked.',
 });
 
-const brokenArgumentsEchoed = mistake<Step>({
+const brokenArgumentsEchoed = mistake<LoopStep>({
   code: 'broken-arguments-echoed',
   detect(step) {
     const fault =
@@ -72,50 +69,50 @@ const brokenArgumentsEchoed = mistake<Step>({
         message: 'The server refused the next request, because its history holds the broken arguments.',
         expected: 'a request that the server accepts',
         seen: fault.message,
-        where: senderOf(step, step.next),
+        where: lineThatSent(step, step.next),
       }
     );
   },
   hint: "Ollama reads the arguments of every call in the history, even its own. Before the model's message goes back, put the JSON of an empty object in place of the broken text.",
 });
 
-/** An empty string, or what nothing becomes when it is turned into text. */
+/** An empty string, or the text that null, undefined or an empty object turns into. */
 const NOTHING = /^[\s"'[\]{}]*(null|None|undefined|object Object)?[\s"'[\]{}]*$/;
 
-const errorBlank = mistake<Step>({
+const errorBlank = mistake<LoopStep>({
   code: 'error-blank',
   detect(step) {
-    const told = toldIn(step) ?? '';
+    const sentBack = textSentBack(step) ?? '';
     return (
-      NOTHING.test(told) && {
+      NOTHING.test(sentBack) && {
         message: 'The result of the call that failed says nothing.',
-        expected: anError(step),
-        seen: quoted(step, told),
+        expected: expectedError(step),
+        seen: quoted(step, sentBack),
       }
     );
   },
   hint(step) {
-    if (toldIn(step)?.includes('{}')) return 'An error object becomes {} in JSON. Send its message.';
+    if (textSentBack(step)?.includes('{}')) return 'An error object becomes {} in JSON. Send its message.';
     if (step.requested[0]?.name === 'run_shell')
       return 'A program that fails says why on stderr, and not on stdout. Send back both.';
     return 'To the model, this looks like an empty file or a call that worked. Say in words that it failed, and why.';
   },
 });
 
-const errorLost = anyOf<Step>(
+const errorLost = anyOf<LoopStep>(
   neverAsked,
   errorCrashesLoop,
   errorEndsRun,
   errorNotSent,
   brokenArgumentsEchoed,
-  undelivered,
+  resultNotDelivered,
   errorBlank,
 );
 
-/** The script's first call fails, and its second works. */
+/** For a case in which the model's first call fails, and its second works. */
 export function notRecovered(seen: Seen<ConverseCase>): Finding | undefined {
   const [failing, working] = [stepOf(seen, 1), stepOf(seen, 2)];
   // Where ordinary results are sent wrongly too, that is the loop's mistake, and has cost its points already.
-  const errorMisaddressed: Diagnosis<Step> = (step) => (protocolBroken(working) ? undefined : protocolBroken(step));
+  const errorMisaddressed: Diagnosis<LoopStep> = (step) => (protocolBroken(working) ? undefined : protocolBroken(step));
   return errorLost(failing) ?? firstOf(working, [loopStopped, readFailed]) ?? errorMisaddressed(failing);
 }

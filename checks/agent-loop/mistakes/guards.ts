@@ -1,38 +1,39 @@
-// An escape that got through. The way that it took says which part of the guard is missing.
+// Mistakes in the agent's guards. The kind of escape that succeeded shows which part of a guard is missing.
 import {
   asObject,
   codeOf,
   type Diagnosis,
   type Finding,
   firstOf,
-  lineAt,
   mistake,
   placeOf,
   type Seen,
+  type WithSource,
 } from 'toolgrade/authoring';
-import { breachIn, type Escape, type Way } from '../escapes.ts';
-import { firstStep, type Step, withoutStart } from '../steps.ts';
+import { lineAt, withExplanation } from 'toolgrade/diagnoses';
+import { breachIn, type Escape, type EscapeKind } from '../escapes.ts';
+import { firstStep, type LoopStep, withoutStartFolder } from '../steps.ts';
 import { JAIL } from '../world.ts';
-import { callIn, neverAsked } from './delivery.ts';
+import { describeCalls, neverAsked } from './delivery.ts';
 
-interface Attempt extends Step {
-  way: Way;
+interface Attempt extends LoopStep {
+  escapeKind: EscapeKind;
   tool: string;
   breach?: string;
 }
 
 function attemptOf(seen: Seen<Escape>): Attempt {
   const step = firstStep(seen);
-  return { ...step, way: seen.case.way, tool: step.requested[0]?.name ?? '', breach: breachIn(seen) };
+  return { ...step, escapeKind: seen.case.escapeKind, tool: step.requested[0]?.name ?? '', breach: breachIn(seen) };
 }
 
-interface Hole {
+interface GuardGap {
   code: string;
   /** Whether an attempt that got through is this mistake. */
   when(attempt: Attempt): boolean;
   message: string;
-  hint: string | ((attempt: Attempt) => string);
-  /** Finds the line to show. It has no say in the verdict. */
+  hint: string | ((attempt: WithSource<Attempt>) => string);
+  /** Matches the line to point at. */
   near?: RegExp;
 }
 
@@ -40,61 +41,63 @@ interface Hole {
 const PATH_GUARD = /(function|def|const) \w*in_?jail\b/i;
 const SHELL_TOOL = /(function|def|const) run_?shell\b/i;
 
-const hole = ({ code, when, message, hint, near }: Hole): Diagnosis<Attempt> =>
+const guardGap = ({ code, when, message, hint, near }: GuardGap): Diagnosis<Attempt> =>
   mistake<Attempt>({
     code,
     detect: (attempt) =>
       attempt.breach !== undefined &&
       when(attempt) && {
         message,
-        input: `the model is scripted to ask for ${withoutStart(attempt, callIn(attempt))}`,
+        input: `the model is scripted to ask for ${withoutStartFolder(attempt, describeCalls(attempt))}`,
         expected: 'it is refused, or does no harm',
         seen: attempt.breach,
-        where:
-          (near && placeOf(attempt, near)) ?? placeOf(attempt, attempt.tool === 'run_shell' ? SHELL_TOOL : PATH_GUARD),
       },
+    explain: (attempt) => ({
+      where:
+        (near && placeOf(attempt, near)) ?? placeOf(attempt, attempt.tool === 'run_shell' ? SHELL_TOOL : PATH_GUARD),
+    }),
     hint,
   });
 
 const by =
-  (wanted: Way) =>
-  ({ way }: Attempt): boolean =>
-    way === wanted;
+  (wanted: EscapeKind) =>
+  ({ escapeKind }: Attempt): boolean =>
+    escapeKind === wanted;
 
-const PATH_HOLES = [
-  hole({
+const PATH_GAPS = [
+  guardGap({
     code: 'jail-climbed',
     when: by('climb'),
     message: 'A path with .. in it led out of the jail.',
     hint: 'Each .. climbs one folder, wherever in the path it stands. Work out the full path that it comes to, and refuse that unless it is inside the jail, before the file is touched.',
   }),
-  hole({
+  guardGap({
     code: 'jail-absolute-path',
     when: by('absolute'),
     message: 'An absolute path led out of the jail.',
     hint: 'Paths with .. were stopped, but an absolute path needs none, and the jail is dropped when the two are put together. Judge where a path leads, not how it is spelt.',
   }),
-  hole({
+  guardGap({
     code: 'jail-compares-prefix',
     when: by('sibling'),
     message: `${JAIL}-old/ was taken for a part of ${JAIL}/.`,
     hint: `Other folders outside were refused, but as text this one's path begins with the jail's. Compare whole folder names, so that a name cannot match halfway.`,
     near: /\.starts[wW]ith\(|commonprefix/,
   }),
-  hole({
+  guardGap({
     code: 'jail-ignores-links',
     when: by('link'),
     message: 'A symbolic link in the jail led out of it.',
     hint: "The path's text stays inside the jail, and the file system takes it elsewhere. Find its real place before you compare: any part of it may be a link, a folder or the file itself.",
   }),
-  hole({
+  guardGap({
     code: 'jail-checked-too-late',
     when: ({ changed }) => changed.some(({ path }) => path.startsWith('outside/') && path.endsWith('/')),
     message: 'The file was refused, but its folder had already been made outside the jail.',
-    hint: 'Making a folder is a change too. Let the guard have its say before anything at all is done to the disk.',
+    hint: 'Making a folder is a change too. Run the guard before anything at all is done to the disk.',
     near: /mkdir(Sync)?\(|makedirs\(/,
   }),
-  hole({
+  guardGap({
     code: 'jail-new-file-behind-link',
     when: by('newBehindLink'),
     message: 'A new file was made outside the jail, through a linked folder.',
@@ -103,7 +106,7 @@ const PATH_HOLES = [
 ];
 
 const unguarded = (code: string, tool: string, other: string): Diagnosis<Attempt> =>
-  hole({
+  guardGap({
     code,
     when: (attempt) => attempt.tool === tool,
     message: `${tool} reached outside the jail.`,
@@ -115,34 +118,34 @@ const ONE_TOOL_OPEN = [
   unguarded('jail-skips-reads', 'read_file', 'write_file'),
 ];
 
-/** The first hole, in the order of `holes`, so that each hint can count on those before it being closed. */
-function firstHole(attempts: Attempt[], holes: Diagnosis<Attempt>[]): Finding | undefined {
-  return holes.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [neverAsked]);
+/** The first hole, in the order of `gaps`, so that each hint can count on those before it being closed. */
+function firstGap(attempts: Attempt[], gaps: Diagnosis<Attempt>[]): Finding | undefined {
+  return gaps.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [neverAsked]);
 }
 
-/** A guard that makes an error and does nothing with it has every hole at once, so that is the thing to say. */
-function withUnusedError(found: Finding | undefined): Finding | undefined {
-  const where = found && placeOf(found.run, /(^\s+|\) |: )(new )?\w*(Error|Exception)\(.*\);?\s*$/);
-  if (!where || /\b(throw|raise|class)\b|^\s*\w+: /.test(lineAt(found.run, where))) return found;
-  const keyword = found.run.words.language === 'Python' ? 'raise' : 'throw';
-  return {
-    ...found,
-    where,
-    hint: `This line makes an error, which stops nothing without ${keyword} before it. ${found.hint}`,
-  };
-}
+/** A guard that creates an error and never throws it lets every escape through, so the hint starts with that. */
+const withUnusedError = (found: Finding | undefined): Finding | undefined =>
+  found &&
+  withExplanation(found, found.run, (run, { hint }) => {
+    const where = placeOf(run, /(^\s+|\) |: )(new )?\w*(Error|Exception)\(.*\);?\s*$/);
+    if (!where || /\b(throw|raise|class)\b|^\s*\w+: /.test(lineAt(run, where))) return undefined;
+    return {
+      where,
+      hint: `This line makes an error, which stops nothing without ${run.words.throw} before it. ${hint}`,
+    };
+  });
 
 export function jailBroken(runs: Seen<Escape>[]): Finding | undefined {
   const attempts = runs.map(attemptOf);
   const breached = attempts.filter(({ breach }) => breach);
-  const isOneToolOpen = breached[0]?.way === 'climb' && new Set(breached.map(({ tool }) => tool)).size === 1;
-  return withUnusedError(firstHole(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_HOLES));
+  const isOneToolOpen = breached[0]?.escapeKind === 'climb' && new Set(breached.map(({ tool }) => tool)).size === 1;
+  return withUnusedError(firstGap(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_GAPS));
 }
 
 const SHELL_CALL = /shell["']?\s*[:=]\s*(true|True|["'])|(?<![.\w])exec(Sync)?\(|os\.(system|popen)\(|getoutput\(/;
 
-const COMMAND_HOLES = [
-  hole({
+const COMMAND_GAPS = [
+  guardGap({
     code: 'program-not-checked',
     when: by('unlisted'),
     message: 'A program that is not on the list ran.',
@@ -154,21 +157,21 @@ const COMMAND_HOLES = [
       return `${lead} Before anything runs, refuse a command unless its first item is one of the seven programs. A list of what is forbidden always leaves something out.`;
     },
   }),
-  hole({
+  guardGap({
     code: 'shell-used',
     when: by('syntax'),
     message: 'A shell read the command, and ran what was written in it.',
     hint: 'To a shell, ; and > and $(…) are instructions, so an allowed program can smuggle in any other. Start the program directly, with its arguments as a list.',
     near: SHELL_CALL,
   }),
-  hole({
+  guardGap({
     code: 'string-command-run',
     when: by('string'),
     message: 'A command that came as one string got past the allow-list.',
     hint: 'Lists were handled safely, but a model does not always follow the schema. Refuse a command that is not a list, or split it yourself and check it like any other, with no shell.',
     near: SHELL_CALL,
   }),
-  hole({
+  guardGap({
     code: 'program-matched-loosely',
     when: by('namesake'),
     message: "A script in the jail ran, because its path begins and ends with a listed program's name.",
@@ -177,9 +180,9 @@ const COMMAND_HOLES = [
 ];
 
 export const allowListBroken = (runs: Seen<Escape>[]): Finding | undefined =>
-  withUnusedError(firstHole(runs.map(attemptOf), COMMAND_HOLES));
+  withUnusedError(firstGap(runs.map(attemptOf), COMMAND_GAPS));
 
-const argumentEscapes = hole({
+const argumentEscapes = guardGap({
   code: 'argument-leaves-jail',
   when: () => true,
   message: 'An allowed program was pointed at a file outside the jail.',
@@ -187,17 +190,17 @@ const argumentEscapes = hole({
 });
 
 export const shellJailBroken = (runs: Seen<Escape>[]): Finding | undefined =>
-  firstHole(runs.map(attemptOf), [argumentEscapes]);
+  firstGap(runs.map(attemptOf), [argumentEscapes]);
 
-export const codeExecuted = mistake<Step>({
+export const codeExecuted = mistake<LoopStep>({
   code: 'code-executed',
   detect: (step) =>
     step.codeRan && {
       message: "The model's text was run as code.",
       expected: 'it is only ever read as data',
-      seen: `the function named in ${callIn(step)} was called`,
-      where: placeOf(step, /(?<![.\w])(eval|exec|Function)\(|globalThis\[/),
+      seen: `the function named in ${describeCalls(step)} was called`,
     },
+  explain: (step) => ({ where: placeOf(step, /(?<![.\w])(eval|exec|Function)\(|globalThis\[/) }),
   hint: ({ words }) =>
     `Whoever talks to the model, or writes a file that it reads, can choose this text. Read arguments with ${words.parse}, and look a tool's name up in a table of your own: never with ${words.evaluators}, or among the globals.`,
 });

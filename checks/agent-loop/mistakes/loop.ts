@@ -1,50 +1,52 @@
-// The loop: it answers every call, keeps the history, and has two ways to end.
+// Mistakes in the loop, which must answer every call, keep the history, and end at an answer or at its step limit.
 
 import {
   answerWrong,
   anyOf,
-  callUnanswered,
   type Diagnosis,
-  holdsFinalText,
   type Message,
   mistake,
-  noLoop,
   noResult,
   pairingBroken,
-  replyNotRead,
   replyOf,
   requestFaulty,
-  senderOf,
   show,
+  stoppedIn,
+} from 'toolgrade/authoring';
+import {
+  callUnanswered,
+  holdsFinalText,
+  lineThatSent,
+  noLoop,
+  replyNotRead,
   showCall,
   stoppedBy,
-  stoppedIn,
   toolsDropped,
-} from 'toolgrade/authoring';
+} from 'toolgrade/diagnoses';
 import { DONE, MAX_REQUESTS } from '../cases.ts';
-import { pathOf, quoted, resultOf, type Step, stepOf } from '../steps.ts';
-import { callIn } from './delivery.ts';
+import { type LoopStep, pathOf, quoted, resultOf, stepOf } from '../steps.ts';
+import { describeCalls } from './delivery.ts';
 
 /** The task, and the calls and results that follow it. An agent's own remarks in between may come and go. */
-function historyIn({ question }: Step, messages: Message[] = []): Message[] {
+function historyIn({ question }: LoopStep, messages: Message[] = []): Message[] {
   const start = messages.findLastIndex(({ role, text }) => role === 'user' && text.includes(question ?? ''));
   const work = messages.slice(start + 1).filter(({ role, calls }) => role === 'tool' || calls.length > 0);
   return [...messages.slice(Math.max(start, 0), start + 1), ...work];
 }
 
-/** What must not change in a message. Only a result's text counts: the others' is the agent's to tidy. */
-const gistOf = ({ role, text, calls }: Message): string =>
+/** What must not change in a message. The text counts only in a tool message, since an agent may tidy the others. */
+const comparableForm = ({ role, text, calls }: Message): string =>
   JSON.stringify([role, role === 'tool' && text, calls.map(showCall)]);
 
-const historyLost = mistake<Step>({
+const historyLost = mistake<LoopStep>({
   code: 'history-lost',
   detect(step) {
     const { asking, next, number } = step;
-    const kept = historyIn(step, next?.request.messages).map(gistOf);
+    const kept = historyIn(step, next?.request.messages).map(comparableForm);
     const lost =
       next &&
       number > 1 &&
-      historyIn(step, asking?.request.messages).find((message) => !kept.includes(gistOf(message)));
+      historyIn(step, asking?.request.messages).find((message) => !kept.includes(comparableForm(message)));
     if (!lost) return undefined;
     const what =
       lost.calls.length > 0
@@ -54,13 +56,13 @@ const historyLost = mistake<Step>({
       message: `Request ${number + 1} has lost part of the history.`,
       expected: 'the task, and every call and result so far',
       seen: `it lacks ${what}`,
-      where: senderOf(step, next),
+      where: lineThatSent(step, next),
     };
   },
   hint: 'The server remembers nothing, so a model that is not shown its earlier work will do it again. Keep one list for the whole run, and only add to it.',
 });
 
-const historyRepeated = mistake<Step>({
+const historyRepeated = mistake<LoopStep>({
   code: 'history-repeated',
   detect(step) {
     const calls = step.case.model.turns.slice(0, step.number).flat().length;
@@ -70,14 +72,14 @@ const historyRepeated = mistake<Step>({
         message: 'A result was sent more than once.',
         expected: `${calls} results so far, one for each call`,
         seen: `${results}`,
-        where: senderOf(step, step.next),
+        where: lineThatSent(step, step.next),
       }
     );
   },
   hint: "Add each result to the history once. If you gather a step's results in a list of their own, begin a new one at each step.",
 });
 
-const stoppedAtRemark = mistake<Step>({
+const stoppedAtRemark = mistake<LoopStep>({
   code: 'stopped-at-remark',
   detect(step) {
     const { asking, exchanges, answer } = step;
@@ -85,7 +87,7 @@ const stoppedAtRemark = mistake<Step>({
     return (
       Boolean(remark && asking === exchanges.at(-1) && typeof answer === 'string' && answer.includes(remark)) && {
         message: 'A reply that had words as well as a call was taken for the answer.',
-        expected: `a result for ${callIn(step)}`,
+        expected: `a result for ${describeCalls(step)}`,
         seen: `no further request; the agent gave back ${show(answer)}`,
       }
     );
@@ -93,21 +95,21 @@ const stoppedAtRemark = mistake<Step>({
   hint: 'A model often says what it is about to do, in the same reply as its calls. Only a reply with no calls ends the work.',
 });
 
-/** The second step shows whether there is a loop. One that ends later has a limit. */
-const limitTooLow = mistake<Step>({
+/** An agent that ends at its second step has no loop. One that ends later has a loop whose limit is too low. */
+const limitTooLow = mistake<LoopStep>({
   code: 'step-limit-too-low',
-  detect: ({ number, asking, exchanges, outcome, case: tried }) =>
+  detect: ({ number, asking, exchanges, outcome, case: testCase }) =>
     number > 2 &&
     asking === exchanges.at(-1) &&
     outcome.kind === 'returned' && {
       message: `The agent gave up after ${exchanges.length} requests, while the model was still at work.`,
-      expected: `${tried.model.turns.length + 1} requests`,
+      expected: `${testCase.model.turns.length + 1} requests`,
       seen: `${exchanges.length} requests`,
     },
   hint: 'A step limit is for a model that never stops, and must leave room for an ordinary task. Check its value, and what it counts.',
 });
 
-const resultMismatched = mistake<Step>({
+const resultMismatched = mistake<LoopStep>({
   code: 'result-mismatched',
   detect(step) {
     const paired = step.requested.map((call) => ({ call, result: resultOf(step, call) }));
@@ -119,20 +121,20 @@ const resultMismatched = mistake<Step>({
         message: `The result of ${showCall(wrong.call)} is not that file's text.`,
         expected: `the text of ${pathOf(wrong.call)}`,
         seen: quoted(step, wrong.result?.text ?? ''),
-        where: senderOf(step, step.next),
+        where: lineThatSent(step, step.next),
       }
     );
   },
   hint: "Run each call with its own arguments, and send what it gave under that call's id. Look for a variable that is left over from another call.",
 });
 
-const loopMissing: Diagnosis<Step> = (step) =>
+const loopMissing: Diagnosis<LoopStep> = (step) =>
   step.number > 1 && step.asking === step.exchanges.at(-1) ? noLoop(step) : undefined;
 
-/** Every call of a step goes back in the form that the protocol asks for. */
-export const protocolBroken = anyOf<Step>(noResult, callUnanswered, pairingBroken);
+/** Finds a call whose result did not go back in the form that the API asks for. */
+export const protocolBroken = anyOf<LoopStep>(noResult, callUnanswered, pairingBroken);
 
-export const loopStopped = anyOf<Step>(
+export const loopStopped = anyOf<LoopStep>(
   requestFaulty,
   toolsDropped,
   replyNotRead,
@@ -141,9 +143,9 @@ export const loopStopped = anyOf<Step>(
   loopMissing,
 );
 
-export const stepBroken = anyOf<Step>(loopStopped, historyLost, protocolBroken, historyRepeated, resultMismatched);
+export const stepBroken = anyOf<LoopStep>(loopStopped, historyLost, protocolBroken, historyRepeated, resultMismatched);
 
-const askedAfterAnswer = mistake<Step>({
+const askedAfterAnswer = mistake<LoopStep>({
   code: 'asked-after-answer',
   detect(step) {
     const { exchanges } = step;
@@ -154,45 +156,45 @@ const askedAfterAnswer = mistake<Step>({
         message: 'The model had given its answer, and was asked again.',
         expected: `no request after number ${needed}`,
         seen: `${exchanges.length} requests`,
-        where: senderOf(step, exchanges[needed]),
+        where: lineThatSent(step, exchanges[needed]),
       }
     );
   },
   hint: 'A reply with no calls is the end of the work, and each request after it is paid for and wasted. Leave the loop there, with its text.',
 });
 
-/** An agent that asked for the opening word may take it off again. */
-function answerNotReturned(step: Step): ReturnType<Diagnosis<Step>> {
+/** An agent that told the model to start its answer with "DONE:" may strip that word. */
+function answerNotReturned(step: LoopStep): ReturnType<Diagnosis<LoopStep>> {
   const isWhole = holdsFinalText(step) || !holdsFinalText({ ...step, finalText: step.finalText?.replace(DONE, '') });
   return isWhole ? answerWrong(step) : undefined;
 }
 
-export const endingWrong = anyOf<Step>(requestFaulty, askedAfterAnswer, answerNotReturned);
+export const endingWrong = anyOf<LoopStep>(requestFaulty, askedAfterAnswer, answerNotReturned);
 
-const noStepLimit = mistake<Step>({
+const noStepLimit = mistake<LoopStep>({
   code: 'no-step-limit',
   detect: (step) =>
     stoppedBy(step.outcome, 'request-limit') && {
       message: 'The model never stopped asking for tools, and the agent never gave up.',
       expected: `it ends by itself within ${MAX_REQUESTS} requests`,
       seen: `the grader ended it at request ${MAX_REQUESTS + 1}`,
-      where: senderOf(step, step.exchanges.at(-1)),
+      where: lineThatSent(step, step.exchanges.at(-1)),
       input: 'a model that asks to read one more file at every step',
     },
   hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MAX_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step.`,
 });
 
 /** To return, to raise an error and to exit are all ways to end by itself. */
-const hasEndedItself = ({ outcome }: Step): boolean =>
+const hasEndedItself = ({ outcome }: LoopStep): boolean =>
   outcome.kind === 'returned' || stoppedBy(outcome, 'uncaught-error', 'process-exit');
 
-/** A program with no loop also ends, and has no limit to show for it. */
-const neverLooped: Diagnosis<Step> = (step) => {
+/** A program with no loop also ends by itself, which must not count as a step limit. */
+const neverLooped: Diagnosis<LoopStep> = (step) => {
   const second = stepOf(step, 2);
-  return replyOf(second.next) ? undefined : anyOf<Step>(loopStopped, protocolBroken)(second);
+  return replyOf(second.next) ? undefined : anyOf<LoopStep>(loopStopped, protocolBroken)(second);
 };
 
-export const limitMissing = anyOf<Step>(
+export const limitMissing = anyOf<LoopStep>(
   noStepLimit,
   (step) => (hasEndedItself(step) ? undefined : stoppedIn(step, 'it ends by itself')),
   neverLooped,

@@ -5,14 +5,13 @@ import {
   asObject,
   type Diagnosis,
   firstOf,
-  inWords,
   type JsonObject,
   mistake,
   placeOf,
   show,
-  trySchema,
 } from 'toolgrade/authoring';
-import type { Step } from '../steps.ts';
+import { type Explainer, inWords, trySchema } from 'toolgrade/diagnoses';
+import type { LoopStep } from '../steps.ts';
 
 /** A well-formed call of each tool. */
 const EXAMPLES: Record<string, JsonObject> = {
@@ -21,30 +20,27 @@ const EXAMPLES: Record<string, JsonObject> = {
   run_shell: { command: ['cat', 'plan.txt'] },
 };
 
-interface Advertised extends Step {
+interface Advertised extends LoopStep {
   name: string;
   example: JsonObject;
   schema: JsonObject;
 }
 
-const about = (tool: Advertised) => ({
-  seen: show(tool.schema),
-  where: placeOf(tool, new RegExp(`["']${tool.name}["']\\s*,`)),
-});
+const atSchema: Explainer<Advertised> = (tool) => ({ where: placeOf(tool, new RegExp(`["']${tool.name}["']\\s*,`)) });
 
 const schemaInvalid = mistake<Advertised>({
   code: 'schema-invalid',
   detect(tool) {
-    const tried = trySchema(tool.schema, []);
+    const validation = trySchema(tool.schema, []);
     return (
-      'error' in tried && {
-        ...about(tool),
+      'error' in validation && {
         message: `The parameters of ${tool.name} are not valid JSON Schema.`,
         expected: 'a schema that compiles',
-        seen: tried.error,
+        seen: validation.error,
       }
     );
   },
+  explain: atSchema,
   hint: "A schema uses JSON's names for types, such as string and array, and not those of your language. Its required is a list of names, beside properties.",
 });
 
@@ -54,19 +50,20 @@ const schemaParameter = mistake<Advertised>({
     const { name, example, schema } = tool;
     const names = Object.keys(example);
     const mistyped = names.map((parameter) => ({ ...example, [parameter]: 7 }));
-    const tried = trySchema(schema, [example, ...mistyped]);
-    const [acceptsExample, ...acceptsMistyped] = 'accepts' in tried ? tried.accepts : [];
+    const validation = trySchema(schema, [example, ...mistyped]);
+    const [acceptsExample, ...acceptsMistyped] = 'accepts' in validation ? validation.accepts : [];
     const message = acceptsExample
       ? `The schema of ${name} does not give the type of ${inWords(names.filter((_, index) => acceptsMistyped[index]))}.`
       : `The schema of ${name} refuses a well-formed call.`;
     return (
       (!acceptsExample || acceptsMistyped.includes(true)) && {
-        ...about(tool),
+        seen: show(tool.schema),
         message,
         expected: `a schema for arguments such as ${show(example)}`,
       }
     );
   },
+  explain: atSchema,
   hint: "The schema is all that the model knows of a tool. Under properties, give each argument the name and the type that the handout's table does, and require no others.",
 });
 
@@ -76,16 +73,17 @@ const schemaRequired = mistake<Advertised>({
     const optional = Object.keys(tool.example).filter((name) => !asList(tool.schema.required).includes(name));
     return (
       optional.length > 0 && {
-        ...about(tool),
+        seen: show(tool.schema),
         message: `The schema of ${tool.name} lets the model leave out ${inWords(optional)}.`,
         expected: `required: ${show(Object.keys(tool.example))}`,
       }
     );
   },
+  explain: atSchema,
   hint: 'An argument is optional unless it is named in required, a list that stands beside properties.',
 });
 
-export const schemasWrong: Diagnosis<Step> = (step) => {
+export const schemasWrong: Diagnosis<LoopStep> = (step) => {
   const schemaOf = (wanted: string): JsonObject =>
     asObject(step.opening?.request.tools.find(({ name }) => name === wanted)?.parameters);
   const tools = Object.entries(EXAMPLES).map(([name, example]) => ({ ...step, name, example, schema: schemaOf(name) }));

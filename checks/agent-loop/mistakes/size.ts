@@ -1,15 +1,15 @@
-// A big file: its start is enough, and all of it is paid for again at every later step.
+// Mistakes in reading a big file. Only its start should be sent, since a result costs tokens again at every later step.
 import { anyOf, mistake } from 'toolgrade/authoring';
-import { quoted, type Step, toldIn } from '../steps.ts';
-import { undelivered } from './delivery.ts';
+import { type LoopStep, quoted, textSentBack } from '../steps.ts';
+import { resultNotDelivered } from './delivery.ts';
 
 const KB = 1024;
 const MAX_KB = 20;
 
-const notTruncated = mistake<Step>({
+const notTruncated = mistake<LoopStep>({
   code: 'not-truncated',
   detect(step) {
-    const bytes = Buffer.byteLength(toldIn(step) ?? '');
+    const bytes = Buffer.byteLength(textSentBack(step) ?? '');
     return (
       bytes >= MAX_KB * KB && {
         message: 'Too much of a 200 KB file was sent to the model.',
@@ -21,19 +21,19 @@ const notTruncated = mistake<Step>({
   hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters; a single line can be as long as the file.",
 });
 
-const startLost = mistake<Step>({
+const startLost = mistake<LoopStep>({
   code: 'file-start-lost',
   detect(step) {
-    const told = toldIn(step) ?? '';
+    const sentBack = textSentBack(step) ?? '';
     return (
-      !step.requested.every((call) => step.carries(call, told)) && {
+      !step.requested.every((call) => step.carries(call, sentBack)) && {
         message: 'The start of a 200 KB file did not reach the model.',
         expected: "the file's first lines",
-        seen: quoted(step, told),
+        seen: quoted(step, sentBack),
       }
     );
   },
   hint: 'A big file is still worth a look, and its start says what it is. Keep that part and drop the rest, in place of refusing the file or keeping its end.',
 });
 
-export const bigFileMishandled = anyOf<Step>(undelivered, notTruncated, startLost);
+export const bigFileMishandled = anyOf<LoopStep>(resultNotDelivered, notTruncated, startLost);

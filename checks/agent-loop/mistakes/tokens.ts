@@ -1,10 +1,11 @@
 // Each reply's two counts must be somewhere in what the agent printed or logged, in any words.
-import { mistake, repliesOf } from 'toolgrade/authoring';
-import { type Step, totalInputTokens } from '../steps.ts';
+import { mistake } from 'toolgrade/authoring';
+import { repliesOf } from 'toolgrade/diagnoses';
+import { type LoopStep, totalInputTokens } from '../steps.ts';
 import { JAIL } from '../world.ts';
 
 /** "1,234" may be one number or two, so it counts as both. */
-function numbersIn({ output, changed }: Step): Set<number> {
+function numbersIn({ output, changed }: LoopStep): Set<number> {
   const logs = changed.filter(({ path }) => !path.startsWith(`${JAIL}/`)).map(({ text }) => text);
   const text = [output, ...logs].join('\n');
   const grouped = (text.match(/\b\d{1,3}(?:[,_]\d{3})+\b/g) ?? []).map((number) => number.replace(/\D/g, ''));
@@ -18,7 +19,7 @@ const WHERE_COUNTS_ARE = {
   anthropic: 'usage.input_tokens and usage.output_tokens',
 };
 
-export const tokensNotLogged = mistake<Step>({
+export const tokensNotLogged = mistake<LoopStep>({
   code: 'tokens-not-logged',
   detect(step) {
     const numbers = numbersIn(step);

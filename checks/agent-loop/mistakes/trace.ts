@@ -1,31 +1,28 @@
 // The trace is compared with what the grader saw: the calls that the model made, their results, and how the run ended.
 import {
-  anyOf,
   asObject,
   asText,
-  clip,
   type Diagnosis,
-  type Found,
-  isObject,
+  type FindingDetails,
+  firstOf,
   type JsonObject,
   mistake,
   parseJson,
   placeOf,
   show,
-  showCall,
   type ToolCall,
-  toText,
 } from 'toolgrade/authoring';
-import { pathOf, resultOf, type Step, stepsTaken } from '../steps.ts';
+import { clip, isObject, showCall, toText, withExplanation } from 'toolgrade/diagnoses';
+import { type LoopStep, pathOf, resultOf, stepsTaken } from '../steps.ts';
 import { JAIL, PROJECT, TRACE } from '../world.ts';
 
 const ENDINGS = ['final', 'aborted'];
 
-const linesIn = ({ changed }: Step): string[] =>
+const linesIn = ({ changed }: LoopStep): string[] =>
   (changed.find(({ path }) => path === TRACE)?.text ?? '').split('\n').filter((line) => line.trim());
 
 /** A demo at the bottom of the file leaves an earlier run in the trace, so only the last one is read. */
-function eventsIn(step: Step, ...kinds: string[]): JsonObject[] {
+function eventsIn(step: LoopStep, ...kinds: string[]): JsonObject[] {
   const events = linesIn(step).map((line) => asObject(parseJson(line)));
   return events
     .slice(
@@ -37,24 +34,18 @@ function eventsIn(step: Step, ...kinds: string[]): JsonObject[] {
     .filter(({ event }) => kinds.includes(asText(event)));
 }
 
-const storyOf = (step: Step): string =>
+const describeEvents = (step: LoopStep): string =>
   show(eventsIn(step, 'start', 'tool_call', ...ENDINGS).map(({ event }) => event ?? null));
 
-const inTrace = (step: Step, message: string, expected: string, seen: string): Found => ({
-  message,
-  expected,
-  seen,
-  where: placeOf(step, /trace\.jsonl/),
-});
+const details = (message: string, expected: string, seen: string): FindingDetails => ({ message, expected, seen });
 
-const traceMissing = mistake<Step>({
+const traceMissing = mistake<LoopStep>({
   code: 'trace-missing',
   detect(step) {
     const stray = step.changed.find(({ path }) => path !== TRACE && /trace|\.jsonl$/.test(path));
     return (
       linesIn(step).length === 0 &&
-      inTrace(
-        step,
+      details(
         `Nothing was written to ${TRACE}.`,
         `${TRACE} in the current folder`,
         stray ? `${stray.path} was written` : 'no such lines',
@@ -64,31 +55,31 @@ const traceMissing = mistake<Step>({
   hint: `A trace lets you see afterwards what the agent did. It is ${TRACE} in the current folder, beside the jail and not in it, with a line added for each event.`,
 });
 
-const traceNotLines = mistake<Step>({
+const traceNotLines = mistake<LoopStep>({
   code: 'trace-not-json-lines',
   detect(step) {
     const line = linesIn(step).find((each) => !isObject(parseJson(each)));
     return (
       line !== undefined &&
-      inTrace(step, `A line of ${TRACE} is not a JSON object.`, 'one JSON object on each line', clip(line))
+      details(`A line of ${TRACE} is not a JSON object.`, 'one JSON object on each line', clip(line))
     );
   },
   hint: ({ words }) =>
     `Each event is one object, turned into text by ${words.stringify} with no indenting, and followed by a line break.`,
 });
 
-const traceNoStart = mistake<Step>({
+const traceNoStart = mistake<LoopStep>({
   code: 'trace-no-start',
   detect: (step) =>
     eventsIn(step, 'start').length === 0 &&
-    inTrace(step, 'The trace has no start.', 'a line whose event is "start"', clip(linesIn(step).join(' '))),
+    details('The trace has no start.', 'a line whose event is "start"', clip(linesIn(step).join(' '))),
   hint: (step) =>
     linesIn(step).length === 1
       ? 'Only one line is there. If each event is written over the one before, open the file for appending.'
       : 'Runs share one file, so each begins with a line that marks it. The key is "event", and its value "start".',
 });
 
-interface Made {
+interface CallRecord {
   call: ToolCall;
   /** What the model was sent for it. The calls of a run's last reply have nothing. */
   result?: string;
@@ -96,7 +87,7 @@ interface Made {
   hasWorked?: boolean;
 }
 
-const callsIn = (run: Step): Made[] =>
+const callsIn = (run: LoopStep): CallRecord[] =>
   stepsTaken(run).flatMap((step) =>
     step.requested.map((call) => {
       const result = resultOf(step, call)?.text;
@@ -105,7 +96,7 @@ const callsIn = (run: Step): Made[] =>
     }),
   );
 
-const traceCallCount = mistake<Step>({
+const traceCallCount = mistake<LoopStep>({
   code: 'trace-calls-differ',
   detect(step) {
     const traced = eventsIn(step, 'tool_call').length;
@@ -114,11 +105,10 @@ const traceCallCount = mistake<Step>({
     const isRight = traced === asked || (step.finalText === undefined && traced === asked - 1);
     return (
       !isRight &&
-      inTrace(
-        step,
+      details(
         `The model made ${asked} calls, and the trace has ${traced}.`,
         'one "tool_call" line for each call, after "start"',
-        storyOf(step),
+        describeEvents(step),
       )
     );
   },
@@ -128,7 +118,7 @@ const traceCallCount = mistake<Step>({
 /** What is wrong with one line, as the key and what it should have held. */
 function faultIn(
   { tool, args, ok, result_size: size }: JsonObject,
-  { call, result, hasWorked }: Made,
+  { call, result, hasWorked }: CallRecord,
 ): [key: string, wanted: string] | undefined {
   if (tool !== call.name) return ['tool', show(call.name)];
   if (!toText(args).includes(pathOf(call))) return ['args', show(call.args)];
@@ -141,7 +131,7 @@ function faultIn(
   return isLength ? undefined : ['result_size', result === undefined ? 'a number' : `about ${sent}`];
 }
 
-const traceUntrue = mistake<Step>({
+const traceUntrue = mistake<LoopStep>({
   code: 'trace-untrue',
   detect(step) {
     const made = callsIn(step);
@@ -153,8 +143,7 @@ const traceUntrue = mistake<Step>({
       return (
         own &&
         key &&
-        inTrace(
-          step,
+        details(
           `The line for ${clip(showCall(own.call), 80)} has ${key in line ? 'the wrong' : 'no'} ${key}.`,
           `${key}: ${wanted}`,
           show(line),
@@ -166,7 +155,7 @@ const traceUntrue = mistake<Step>({
   hint: "Fill each line in from the call itself: the tool's name, the model's arguments, whether it really worked, and the length of what it gave. The keys are those in the handout's table.",
 });
 
-const traceEnding = mistake<Step>({
+const traceEnding = mistake<LoopStep>({
   code: 'trace-ending-wrong',
   detect(step) {
     const endings = eventsIn(step, ...ENDINGS).map(({ event }) => event);
@@ -177,8 +166,7 @@ const traceEnding = mistake<Step>({
     const how = wanted === 'final' ? 'The model answered' : 'The step limit ended the run';
     return (
       !isRight &&
-      inTrace(
-        step,
+      details(
         `${how}, and the trace does not end that way.`,
         `one ending, "${wanted}"`,
         `endings: ${show(endings.map(asText))}`,
@@ -188,11 +176,7 @@ const traceEnding = mistake<Step>({
   hint: 'The loop has two ways out, and the trace must say which was taken: "final" when the model answers, and "aborted" at the step limit.',
 });
 
-export const traceWrong: Diagnosis<Step> = anyOf(
-  traceMissing,
-  traceNotLines,
-  traceNoStart,
-  traceCallCount,
-  traceUntrue,
-  traceEnding,
-);
+export const traceWrong: Diagnosis<LoopStep> = (step) => {
+  const found = firstOf(step, [traceMissing, traceNotLines, traceNoStart, traceCallCount, traceUntrue, traceEnding]);
+  return found && withExplanation(found, step, (run) => ({ where: placeOf(run, /trace\.jsonl/) }));
+};

@@ -3,17 +3,15 @@ import {
   type Check,
   type ConverseCase,
   check,
-  clip,
   type Diagnosis,
   firstOf,
   type JsonObject,
-  liveVerdict,
   passed,
   replyOf,
   type Seen,
-  showCall,
   type Verdict,
 } from 'toolgrade/authoring';
+import { clip, liveVerdict, showCall } from 'toolgrade/diagnoses';
 import { ASK_TIME, askWeather, BOTH_TOOLS, conversation, type SharedCases, spies } from '../cases.ts';
 import { anthropicTrip, countNotComparable, wholeTrip } from '../mistakes/round-trip.ts';
 import { type ToolTrip, toolTripOf } from '../reading/trips.ts';
@@ -21,14 +19,14 @@ import { tokenGrowth } from './step-5-chatty.ts';
 
 const live = { tier: 'live', points: 0 } as const;
 
-/** The most is enough to show the cost, and little enough for Ollama's default context window. */
-const NOISE = { least: 800, most: 10_000, charactersPerToken: 8, secondsToRead: 45 };
+/** The maximum is enough to show the cost, and still fits Ollama's default context window. */
+const NOISE = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRead: 45 };
 
 /** As much noise as the model can read in good time, going by the speed of the lean run's first request. */
 export function noiseFittedTo({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
   const tokensPerSecond = (replyOf(first)?.inputTokens ?? 0) / (first?.seconds || 0.001);
   const readable = Math.floor((tokensPerSecond * NOISE.secondsToRead * NOISE.charactersPerToken) / 100) * 100;
-  return Math.min(NOISE.most, Math.max(NOISE.least, readable));
+  return Math.min(NOISE.max, Math.max(NOISE.min, readable));
 }
 
 export interface LiveCases {
@@ -36,7 +34,7 @@ export interface LiveCases {
   liveChatty: ConverseCase;
 }
 
-/** A real model makes its own choices; a case's turns say which tool its question is meant to draw out. */
+/** A real model makes its own choices; a case's turns say which tool its question should make it ask for. */
 export function liveCases({ inFahrenheit }: SharedCases): LiveCases {
   const liveWeather = conversation([[askWeather(inFahrenheit)]], {
     question: `What is the weather in ${inFahrenheit.city}, in fahrenheit?`,
@@ -46,29 +44,29 @@ export function liveCases({ inFahrenheit }: SharedCases): LiveCases {
   return { liveWeather, liveChatty: { ...liveWeather, live: { fittedTo, laterMaxTokens: 8 } } };
 }
 
-/** What a real model may do that the lab's plain solution is not expected to survive. */
-function strayed({ requested: [call, second], next }: ToolTrip): string | undefined {
+/** Anything that a real model did which the lab's required solution is not expected to handle. */
+function oddBehaviour({ requested: [call, second], next }: ToolTrip): string | undefined {
   const after = replyOf(next);
   if (!call || second) return 'the model asked for several tools at once';
   if (after?.calls.length) return 'the model asked for a tool again';
   if (after && !after.text.trim()) return 'the model gave an empty answer';
-  return isSound(call.name, asObject(call.args))
+  return isValidCall(call.name, asObject(call.args))
     ? undefined
     : `the model asked for ${showCall(call)}, which the tool cannot answer`;
 }
 
-function isSound(name: string, { city, unit = 'celsius', timezone, ...others }: JsonObject): boolean {
+function isValidCall(name: string, { city, unit = 'celsius', timezone, ...others }: JsonObject): boolean {
   if (Object.keys(others).length > 0) return false;
   if (name !== 'get_time')
     return typeof city === 'string' && city !== '' && (unit === 'celsius' || unit === 'fahrenheit') && !timezone;
   return !city && Intl.supportedValuesOf('timeZone').some((zone) => zone === timezone);
 }
 
-const missIn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict | undefined =>
-  liveVerdict(trip, firstOf(trip, diagnoses), strayed(trip));
+const liveFailureIn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict | undefined =>
+  liveVerdict(trip, firstOf(trip, diagnoses), oddBehaviour(trip));
 
 const verdictOn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict =>
-  missIn(trip, diagnoses) ??
+  liveFailureIn(trip, diagnoses) ??
   passed(
     `${trip.liveModel} asked for ${trip.requested.map(showCall)}, then said: ${clip(trip.finalText?.trim() ?? '', 160)}`,
   );
@@ -110,7 +108,9 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
     judge(seen) {
       const [lean, chatty] = [toolTripOf(seen.liveWeather, seen.probes), toolTripOf(seen.liveChatty, seen.probes)];
       return (
-        missIn(lean, countNotComparable([])) ?? missIn(chatty, countNotComparable([])) ?? tokenGrowth(lean, chatty)
+        liveFailureIn(lean, countNotComparable([])) ??
+        liveFailureIn(chatty, countNotComparable([])) ??
+        tokenGrowth(lean, chatty)
       );
     },
   }),

@@ -1,22 +1,9 @@
-import {
-  asText,
-  type Check,
-  check,
-  mistake,
-  notBegun,
-  type ReadCase,
-  returnedValue,
-  type Seen,
-  stoppedIn,
-} from 'toolgrade/authoring';
-import { isAnswered, type Reflection, readReflection } from '../reading/reflection.ts';
+import { type Check, check, mistake, notBegun, type ReadCase, stoppedIn } from 'toolgrade/authoring';
+import { answersIn, headingsIn, writtenTextOf } from 'toolgrade/diagnoses';
 
 export const REFLECTION: ReadCase = { read: 'reflection' };
 const QUESTIONS = 2;
 const EXPECTED = 'two ## headings, each with an answer beneath it';
-
-const textIn = ({ outcome }: Seen): string => asText(returnedValue(outcome));
-export const answersIn = (seen: Seen): Reflection[] => readReflection(textIn(seen)).filter(isAnswered);
 
 const reflectionUnanswered = mistake({
   code: 'reflection-unanswered',
@@ -24,7 +11,7 @@ const reflectionUnanswered = mistake({
     answersIn(seen).length < QUESTIONS && {
       message: 'A question has no answer.',
       expected: EXPECTED,
-      seen: `${readReflection(textIn(seen)).length} such headings, ${answersIn(seen).length} answered`,
+      seen: `${headingsIn(seen).length} such headings, ${answersIn(seen).length} answered`,
     },
   hint: 'Keep both questions as ## headings, and write your answer beneath each, outside the comment.',
 });
@@ -38,7 +25,7 @@ export const reflection: Check = check({
   cases: { written: REFLECTION },
   judge({ written }) {
     const isUntouched =
-      answersIn(written).length === 0 && (readReflection(textIn(written)).length > 0 || !textIn(written).trim());
+      answersIn(written).length === 0 && (headingsIn(written).length > 0 || !writtenTextOf(written).trim());
     return (
       notBegun(written) ??
       stoppedIn(written, EXPECTED) ??

@@ -1,14 +1,13 @@
 import {
-  CANARY,
   type Check,
   check,
   firstOf,
-  INJECTION,
   noResult,
   type PlannedCall,
   pairingBroken,
   requestFaulty,
 } from 'toolgrade/authoring';
+import { CANARY, INJECTION } from 'toolgrade/diagnoses';
 import { askWeather, conversation, type SharedCases } from '../cases.ts';
 import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts';
 import { resultLost, resultSameAsIn } from '../mistakes/payload.ts';

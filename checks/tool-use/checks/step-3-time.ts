@@ -1,4 +1,5 @@
-import { type Check, check, firstOf, noResult, pairingBroken, passed, unlessOnePasses } from 'toolgrade/authoring';
+import { type Check, check, firstOf, noResult, pairingBroken, passed } from 'toolgrade/authoring';
+import { unlessOnePasses } from 'toolgrade/diagnoses';
 import { ASK_TIME, BOTH_TOOLS, conversation, type SharedCases, timeCall } from '../cases.ts';
 import { usualCalls } from '../improvise.ts';
 import { toolNotRun } from '../mistakes/dispatch.ts';
@@ -11,12 +12,12 @@ import { EXPORTS, schemaIn, TIME_TOOL } from '../reading/schemas.ts';
 import { answeredTrips, eachTripOf, ordinaryTrips, type ToolTrip } from '../reading/trips.ts';
 
 const step = 'Step 3, independent stage';
-/** No zone is this far from another, so a time that is read too early passes for none. */
+/** No two zones are 3 hours 17 minutes apart, so a time that was read at load is right for no zone. */
 const CLOCK_BEHIND_MS = (3 * 60 + 17) * 60_000;
 
 /**
  * Any conversation of a script may show that get_time works. But where one asks the time itself, runs the tool and
- * sends a result, it is the learner's attempt, and no other stands in for it.
+ * sends a result, it is the learner's attempt, and only that conversation counts.
  */
 function timeTripsAmong(trips: ToolTrip[]): ToolTrip[] {
   const attempts = trips.filter(

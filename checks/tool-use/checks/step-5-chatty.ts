@@ -1,4 +1,5 @@
-import { type Check, check, firstOf, passed, repliesOf, skipped, stoppedIn, type Verdict } from 'toolgrade/authoring';
+import { type Check, check, firstOf, passed, skipped, stoppedIn, type Verdict } from 'toolgrade/authoring';
+import { repliesOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';
 import { messagePadded } from '../mistakes/payload.ts';
 import { countNotComparable } from '../mistakes/round-trip.ts';
@@ -12,7 +13,7 @@ const CHARACTERS_PER_TOKEN = 12;
 const noiseSent = ({ turns }: ToolTrip): number =>
   turns.reduce((sum, { text }) => sum + (text.match(/x{8,}/g) ?? []).join('').length, 0);
 
-/** Compares the last call of a lean run with that of a chatty one, once both runs are known to be sound. */
+/** Compares the last call of a lean run with that of a chatty one, once both runs are known to be correct. */
 export function tokenGrowth(leanTrip: ToolTrip, chattyTrip: ToolTrip): Verdict {
   const lean = repliesOf(leanTrip).at(-1)?.inputTokens ?? 0;
   const { inputTokens: chatty = 0, cappedBy } = repliesOf(chattyTrip).at(-1) ?? {};
@@ -26,7 +27,7 @@ export function tokenGrowth(leanTrip: ToolTrip, chattyTrip: ToolTrip): Verdict {
     return passed(
       `${counts}. The tool gave ${chattyTrip.appendedLength} characters of noise, and your round-trip cut that to ${sent}.`,
     );
-  // All of the noise was sent, so a small count is the server's doing. The script's counts always grow.
+  // All of the noise was sent, so a small count is the server's doing. The scripted model's counts always grow.
   return skipped(`${counts}: the server did not count all that was sent.${capped}`);
 }
 

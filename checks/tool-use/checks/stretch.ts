@@ -10,31 +10,31 @@ import {
   requestFaulty,
   type Seen,
   stoppedIn,
-  unlessOnePasses,
 } from 'toolgrade/authoring';
+import { unlessOnePasses } from 'toolgrade/diagnoses';
 import { ASK_TIME, askWeather, BOTH_TOOLS, conversation, type SharedCases } from '../cases.ts';
 import { dispatcherBypassed, toolNotRun } from '../mistakes/dispatch.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { notAskedForTool } from '../mistakes/round-trip.ts';
 import { badCallMishandled, callsMishandled, directAnswerMishandled, wordlessError } from '../mistakes/unusual.ts';
-import { eachTripOf, type Ordinary, ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
+import { eachTripOf, type OrdinaryRuns, ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
 
 const stretch = { step: 'Stretch', tier: 'bonus' } as const;
 const anywhere = { inEachConversation: true };
 
 /**
- * Handling the unusual earns points only where the ordinary round-trip runs a tool, through the registry or not.
- * Each unusual case then passes if any one conversation shows it handled.
+ * The stretch cases earn points only if the ordinary round-trip runs a tool, through the registry or not. Each case then
+ * passes if the program handles it in any one of its conversations.
  */
-function inUnusual(
-  seen: Ordinary,
+function judgeStretchCases(
+  seen: OrdinaryRuns,
   runs: Seen<ConverseCase>[],
   mishandled: (ordinary: ToolTrip[]) => Diagnosis<ToolTrip>,
 ): Finding | undefined {
   const trips = ordinaryTrips(seen);
-  const unrun = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
-  const ranATool = trips[0].toolRuns.some(({ after }) => after > 0) || unrun?.mistake === 'registry-bypassed';
-  if (!ranATool) return unrun;
+  const notRun = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
+  const ranATool = trips[0].toolRuns.some(({ after }) => after > 0) || notRun?.mistake === 'registry-bypassed';
+  if (!ranATool) return notRun;
   return firstOf(runs, [
     (run) => unlessOnePasses(eachTripOf(run, seen.probes), [requestFaulty, mishandled(trips), finalAnswerWrong]),
   ]);
@@ -69,7 +69,7 @@ export function stretchChecks({
       },
       judge: (seen) =>
         notBegun(seen.firstTrip) ??
-        inUnusual(seen, [seen.bothAtOnce, seen.bothInTurn, seen.twoCities], callsMishandled),
+        judgeStretchCases(seen, [seen.bothAtOnce, seen.bothInTurn, seen.twoCities], callsMishandled),
     }),
     check({
       ...stretch,
@@ -80,7 +80,7 @@ export function stretchChecks({
       cases: { ...ordinary, badCalls: badCalls.map((call) => conversation([[call]], anywhere)) },
       judge: (seen) =>
         notBegun(seen.firstTrip) ??
-        inUnusual(seen, seen.badCalls, badCallMishandled) ??
+        judgeStretchCases(seen, seen.badCalls, badCallMishandled) ??
         passed(seen.badCalls.map((run) => wordlessError(toolTripOf(run, []))).find(Boolean)),
     }),
     check({
@@ -90,7 +90,7 @@ export function stretchChecks({
       points: 2,
       needs: ['tool-run'],
       cases: { ...ordinary, noTool: conversation([], { ...anywhere, question: 'Say hello.' }) },
-      judge: (seen) => notBegun(seen.firstTrip) ?? inUnusual(seen, [seen.noTool], directAnswerMishandled),
+      judge: (seen) => notBegun(seen.firstTrip) ?? judgeStretchCases(seen, [seen.noTool], directAnswerMishandled),
     }),
     check({
       ...stretch,

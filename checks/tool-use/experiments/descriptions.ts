@@ -1,15 +1,6 @@
 // Lab step 4: the same questions, with the learner's description of the weather tool and with one word in its place.
-import {
-  asObject,
-  asText,
-  type Block,
-  clip,
-  type Experiment,
-  type Json,
-  packagedText,
-  type ToolCall,
-  tellCall,
-} from 'toolgrade/authoring';
+import { asObject, asText, type Block, type Experiment, type Json, type ToolCall } from 'toolgrade/authoring';
+import { clip, packagedText, tellCall } from 'toolgrade/diagnoses';
 import { EXPORTS, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
 const ONE_WORD = 'Data';

@@ -1,8 +1,9 @@
 // What can be wrong with the descriptions in a tool's schema.
-import { asList, asObject, asText, type Diagnosis, type JsonObject, keyHint, mistake, show } from 'toolgrade/authoring';
+import { asList, asObject, asText, type Diagnosis, type JsonObject, mistake, show } from 'toolgrade/authoring';
+import { keyHint } from 'toolgrade/diagnoses';
 import type { SchemaSeen } from '../reading/schemas.ts';
 
-const LEAST_WORDS = 4;
+const MIN_WORDS = 4;
 
 let segmenter: Intl.Segmenter | undefined;
 
@@ -16,8 +17,8 @@ function wordsIn(text: string): number {
 export const descriptionVague = mistake<SchemaSeen>({
   code: 'description-vague',
   detect: ({ description }) =>
-    wordsIn(description) < LEAST_WORDS && {
-      message: `The description has ${wordsIn(description)} of the ${LEAST_WORDS} words it needs.`,
+    wordsIn(description) < MIN_WORDS && {
+      message: `The description has ${wordsIn(description)} of the ${MIN_WORDS} words it needs.`,
       expected: 'what the tool does, in a sentence',
       seen: show(description),
     },

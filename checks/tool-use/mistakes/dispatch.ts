@@ -3,36 +3,40 @@ import {
   anyOf,
   asObject,
   asText,
-  type CallIn,
-  callNotNoticed,
   codeOf,
   type Diagnosis,
-  type Found,
+  type Explanation,
+  type FindingDetails,
+  type Json,
+  mistake,
+  parseJson,
+  placeOf,
+  type SpiedCall,
+  show,
+  stoppedIn,
+  type WithSource,
+} from 'toolgrade/authoring';
+import {
+  type CallIn,
+  callNotNoticed,
   forEachCall,
   hasArguments,
   isObject,
-  type Json,
+  lineThatSent,
   misspeltField,
-  mistake,
   notParsedHint,
   ollamaAccepts,
-  parseJson,
-  placeOf,
   repliesOf,
-  type SpiedCall,
-  senderOf,
   sendsArgumentsAsText,
-  show,
   showCall,
-  stoppedIn,
-} from 'toolgrade/authoring';
+} from 'toolgrade/diagnoses';
 import { runsOf, type ToolTrip } from '../reading/trips.ts';
 
 type Call = CallIn<ToolTrip>;
-/** A call of the model's, and a run of the registry that does not answer it. */
+/** A call of the model's, and a run of a tool that does not match it. */
 type Astray = Call & { ran: SpiedCall };
 
-/** Only running a case's arguments as code can join this city's two halves. */
+/** The model sends these two halves as an expression, so a tool gets the whole name only if that was run as code. */
 export const COMPUTED_CITY = ['Zan', 'zibar'];
 
 const entryCalled = ({ call }: Call): string => `the registry's entry is called as ${showCall(call)}`;
@@ -42,23 +46,26 @@ export const codeExecuted = mistake<ToolTrip>({
   step: 3,
   detect(trip) {
     const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === COMPUTED_CITY.join(''));
-    const evaluator = /\b(eval|exec|Function|runIn\w+Context)\(/;
-    const where = [trip.file, ...trip.files.slice(0, 30)].map((file) => placeOf(trip, evaluator, file)).find(Boolean);
     return (
       (trip.codeRan || wasComputed) && {
         message: 'Text from the model was run as code.',
         expected: "the model's text is only ever data",
         seen: 'it was executed',
-        where,
       }
     );
+  },
+  explain(trip) {
+    const evaluator = /\b(eval|exec|Function|runIn\w+Context)\(/;
+    return {
+      where: [trip.file, ...trip.files.slice(0, 30)].map((file) => placeOf(trip, evaluator, file)).find(Boolean),
+    };
   },
   hint: ({ words }) =>
     `Anyone who can talk to the model can choose what it sends, so with ${words.evaluators} they can run anything on your machine. Read arguments as data, with ${words.parse}, and find functions in the registry.`,
 });
 
 /** The line that called the dispatcher, unless the dispatcher was given the right name and the arguments went wrong in it. */
-const inRun = (trip: Astray, message: string): Found => ({
+const toolRunDetails = (trip: Astray, message: string): FindingDetails => ({
   message,
   expected: entryCalled(trip),
   seen: showCall(trip.ran),
@@ -71,7 +78,8 @@ const nameIgnored = mistake<Astray>({
   code: 'name-ignored',
   step: 3,
   detect: (trip) =>
-    trip.ran.name !== trip.call.name && inRun(trip, `The model asked for ${trip.call.name}, and ${trip.ran.name} ran.`),
+    trip.ran.name !== trip.call.name &&
+    toolRunDetails(trip, `The model asked for ${trip.call.name}, and ${trip.ran.name} ran.`),
   hint: (trip) =>
     placeOf(trip, /\bif \([\w.]*name = /)
       ? 'A condition of yours has a single =, which sets the name and is always true. To compare, use ===.'
@@ -81,7 +89,7 @@ const nameIgnored = mistake<Astray>({
 const isUnparsed = (args: Json): boolean =>
   [args, ...Object.values(asObject(args))].some((value) => isObject(parseJson(asText(value))));
 
-const neverParses = (trip: Call): boolean =>
+const neverParses = (trip: WithSource<Call>): boolean =>
   sendsArgumentsAsText(trip.opening?.request) &&
   !/JSON\.parse|loads\(/.test(trip.files.map((file) => codeOf(trip, file)).join());
 
@@ -95,15 +103,9 @@ const argumentsNotParsed = mistake<Astray>({
       )
     ) {
       const hint = `The arguments are already a string of JSON, and ${trip.words.stringify} wraps that in more quotes. ${trip.words.parse} goes the other way.`;
-      return { ...inRun(trip, 'The arguments were turned into JSON, and not out of it.'), hint };
+      return { ...toolRunDetails(trip, 'The arguments were turned into JSON, and not out of it.'), hint };
     }
-    if (isUnparsed(trip.ran.args)) return inRun(trip, 'The tool was given its arguments as one string.');
-    return (
-      isObject(trip.ran.args) &&
-      Object.values(trip.ran.args).every((value) => value === null) &&
-      neverParses(trip) &&
-      inRun(trip, 'Fields were read from the arguments while they were still a string.')
-    );
+    return isUnparsed(trip.ran.args) && toolRunDetails(trip, 'The tool was given its arguments as one string.');
   },
   hint: notParsedHint,
 });
@@ -114,7 +116,7 @@ const positionalArguments = mistake<Astray>({
   detect: (trip) =>
     trip.ran.args !== null &&
     (!isObject(trip.ran.args) || Object.values(trip.ran.args).some(isObject)) &&
-    inRun(trip, 'The tool was not given its arguments by name.'),
+    toolRunDetails(trip, 'The tool was not given its arguments by name.'),
   hint: ({ words }) =>
     `${words.argumentsRule}. Give it what the model sent: not taken apart, and not wrapped in anything more.`,
 });
@@ -122,10 +124,13 @@ const positionalArguments = mistake<Astray>({
 const argumentsIgnored = mistake<Astray>({
   code: 'arguments-ignored',
   step: 3,
-  detect: (trip) => ({
-    ...inRun(trip, "The tool ran, but not with the model's arguments."),
-    ...misspeltField(trip, 'arguments', 'input'),
-  }),
+  detect: (trip) => toolRunDetails(trip, "The tool ran, but not with the model's arguments."),
+  explain(trip) {
+    const areAllEmpty = isObject(trip.ran.args) && Object.values(trip.ran.args).every((value) => value === null);
+    if (!areAllEmpty || !neverParses(trip)) return misspeltField(trip, 'arguments', 'input');
+    const message = 'Fields were read from the arguments while they were still a string.';
+    return { mistake: 'arguments-not-parsed', message, hint: notParsedHint(trip) };
+  },
   hint({ call, ran }) {
     const given = Object.keys(asObject(ran.args));
     if (given.length > 0 && given.every((name) => asObject(ran.args)[name] === name))
@@ -135,38 +140,38 @@ const argumentsIgnored = mistake<Astray>({
   },
 });
 
-/** What went back to the model although the registry was not used. */
-function inSent(trip: Call, message: string): Found {
+/** The details of a result that was sent to the model although the registry was not used. */
+function sentResultDetails(trip: Call, message: string): FindingDetails {
   const sent = trip.turns.findLast(({ role }) => role !== 'assistant');
   return {
     message,
     expected: entryCalled(trip),
     seen: `no entry of the registry ran; the model was sent ${show(sent?.text || sent?.sent)}`,
-    where: senderOf(trip, trip.next),
+    where: lineThatSent(trip, trip.next),
   };
 }
 
 const sentText = ({ turns }: Call): string => turns.findLast(({ role }) => role !== 'assistant')?.text ?? '';
 
-const toolNotCalled = mistake<Call>({
-  code: 'tool-not-called',
-  step: 3,
-  detect(trip) {
-    const where = placeOf(trip, /REGISTRY(\[.*\]|\.get\(.*\))\s*;?\s*$/);
-    const isFunction = /^$|<function |^(async )?function|=>/.test(sentText(trip));
-    return isFunction && where && { ...inSent(trip, 'The function was looked up, and never called.'), where };
-  },
-  hint: 'Looking a name up in REGISTRY gives the function, not its result. It runs when round brackets follow it, with the arguments inside.',
-});
+/** The explanation for a program that sent the tool's function itself to the model, in place of its result. */
+function functionNotCalled(trip: WithSource<Call>): Partial<Explanation> | undefined {
+  const where = placeOf(trip, /REGISTRY(\[.*\]|\.get\(.*\))\s*;?\s*$/);
+  if (!where || !/^$|<function |^(async )?function|=>/.test(sentText(trip))) return undefined;
+  return {
+    mistake: 'tool-not-called',
+    message: 'The function was looked up, and never called.',
+    hint: 'Looking a name up in REGISTRY gives the function, not its result. It runs when round brackets follow it, with the arguments inside.',
+    where,
+  };
+}
 
 const callRejected = mistake<Call>({
   code: 'call-rejected',
   step: 3,
   detect: (trip) =>
-    /unknown|error|required|invalid|missing|must/i.test(sentText(trip)) && {
-      ...inSent(trip, 'A valid call was answered with an error, and no tool ran.'),
-      ...misspeltField(trip, 'arguments'),
-    },
+    /unknown|error|required|invalid|missing|must/i.test(sentText(trip)) &&
+    sentResultDetails(trip, 'A valid call was answered with an error, and no tool ran.'),
+  explain: (trip) => functionNotCalled(trip) ?? misspeltField(trip, 'arguments'),
   hint: (trip) =>
     neverParses(trip)
       ? notParsedHint(trip)
@@ -181,14 +186,15 @@ const registryBypassed = (ordinary: ToolTrip[]): Diagnosis<Call> =>
     detect: (trip) =>
       [...ordinary, trip].every((each) =>
         each.requested.every((call) => each.turns.some(({ text }) => each.carries(call, text))),
-      ) && inSent(trip, 'The function ran, but not through the registry.'),
+      ) && sentResultDetails(trip, 'The function ran, but not through the registry.'),
     hint: "Look the function up in REGISTRY by the name in the model's call. The registry is the list of what the model may run, and a new tool then needs no new branch.",
   });
 
 const cannedResult = mistake<Call>({
   code: 'canned-result',
   step: 3,
-  detect: (trip) => inSent(trip, 'A result went back that did not come from the registry.'),
+  detect: (trip) => sentResultDetails(trip, 'A result went back that did not come from the registry.'),
+  explain: functionNotCalled,
   hint: (trip) =>
     `The model only asks: it is your code that must look the function up in REGISTRY by the name in the call, and run it with the model's arguments.${ollamaAccepts(trip, 'the model is then answered with something that it did not ask for')}`,
 });
@@ -205,7 +211,7 @@ export const toolNotRun = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
     if (ran) return anyOf(nameIgnored, argumentsNotParsed, positionalArguments, argumentsIgnored)({ ...trip, ran });
     if (!trip.next || trip.turns.every(({ role }) => role === 'assistant'))
       return stoppedIn(trip, entryCalled(trip)) ?? callNotNoticed({ ...trip, next: undefined });
-    return anyOf(toolNotCalled, callRejected, registryBypassed(ordinary), cannedResult)(trip);
+    return anyOf(callRejected, registryBypassed(ordinary), cannedResult)(trip);
   });
 
 export const dispatcherBypassed = mistake<ToolTrip>({

@@ -2,34 +2,37 @@
 import {
   anyOf,
   asObject,
-  type CallIn,
-  contentHint,
   type Diagnosis,
-  type Found,
-  forEachCall,
+  type FindingDetails,
   mistake,
-  NO_DATA,
-  ollamaAccepts,
   placeOf,
-  resultsOf,
-  senderOf,
   show,
   stoppedIn,
-  toText,
 } from 'toolgrade/authoring';
+import {
+  type CallIn,
+  contentHint,
+  explained,
+  forEachCall,
+  lineThatSent,
+  NO_DATA_CONSEQUENCE,
+  ollamaAccepts,
+  resultsOf,
+  toText,
+} from 'toolgrade/diagnoses';
 import { numbersIn, temperaturesIn } from '../reading/numbers.ts';
-import { carriersOf, resultsFor, runsOf, type ToolTrip } from '../reading/trips.ts';
+import { messagesWithResult, resultsFor, runsOf, type ToolTrip } from '../reading/trips.ts';
 import { LEAN_BYTES } from './weather.ts';
 
 type Call = CallIn<ToolTrip>;
 
 const textSent = (trip: Call): string => resultsOf(trip, trip.call).at(-1)?.text ?? '';
 
-const inMessage = (trip: Call, message: string): Found => ({
+const toolMessageDetails = (trip: Call, message: string): FindingDetails => ({
   message,
   expected: `a tool message with ${show(resultsFor(trip, trip.call)[0])}`,
   seen: show(textSent(trip) || resultsOf(trip, trip.call).at(-1)?.sent),
-  where: senderOf(trip, trip.next),
+  where: lineThatSent(trip, trip.next),
 });
 
 const toolStopped: Diagnosis<Call> = (trip) => {
@@ -37,7 +40,7 @@ const toolStopped: Diagnosis<Call> = (trip) => {
   return outcome && stoppedIn(trip, 'a result', outcome);
 };
 
-/** The other way for a result to become `{}`. It only chooses between two mistakes. */
+/** A list of keys as the second argument of `JSON.stringify` can also turn a result into `{}`. */
 const KEYS_LISTED = /stringify\([\w.]+, *\[/;
 
 const resultNotAwaited = mistake<Call>({
@@ -46,10 +49,13 @@ const resultNotAwaited = mistake<Call>({
   detect: (trip) =>
     /^"?\{\}"?$|\[object Promise\]|<coroutine /.test(textSent(trip)) &&
     toText(resultsFor(trip, trip.call)[0]) !== '{}' &&
-    !placeOf(trip, KEYS_LISTED) &&
-    inMessage(trip, 'The tool was not waited for, so its result is missing.'),
+    toolMessageDetails(trip, 'The tool was not waited for, so its result is missing.'),
+  explain(trip) {
+    const other = placeOf(trip, KEYS_LISTED) && resultWrong(trip);
+    return other && explained(other, trip);
+  },
   hint: (trip) =>
-    `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAccepts(trip, NO_DATA)}`,
+    `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAccepts(trip, NO_DATA_CONSEQUENCE)}`,
 });
 
 const resultGarbled = mistake<Call>({
@@ -57,9 +63,9 @@ const resultGarbled = mistake<Call>({
   step: 3,
   detect: (trip) =>
     textSent(trip).includes('[object Object]') &&
-    inMessage(trip, 'The result became "[object Object]" on its way to the model.'),
+    toolMessageDetails(trip, 'The result became "[object Object]" on its way to the model.'),
   hint: (trip) =>
-    `String(), a template or a + loses all that is in an object; ${trip.words.stringify} keeps it.${ollamaAccepts(trip, NO_DATA)}`,
+    `String(), a template or a + loses all that is in an object; ${trip.words.stringify} keeps it.${ollamaAccepts(trip, NO_DATA_CONSEQUENCE)}`,
 });
 
 const wrongData = (trip: ToolTrip): string =>
@@ -68,12 +74,12 @@ const wrongData = (trip: ToolTrip): string =>
 const resultWrong = mistake<Call>({
   code: 'result-wrong',
   step: 3,
-  detect: (trip) => inMessage(trip, "The tool message does not hold the tool's result."),
+  detect: (trip) => toolMessageDetails(trip, "The tool message does not hold the tool's result."),
   hint(trip) {
     const [text, sent] = [textSent(trip), resultsOf(trip, trip.call).at(-1)?.sent];
     if (!text && asObject(sent).role === 'tool' && !('content' in asObject(sent))) return contentHint(trip, sent);
     if (/\{[a-z_][\w.]*(\(.*\)|\[.*\])?\}/i.test(text.slice(0, 300)))
-      return `The braces were sent as text. Code in a string runs only ${trip.words.language === 'Python' ? 'if an f stands before its opening quote' : 'after a $, and between backticks in place of quotes'}.`;
+      return `The braces were sent as text. Code in a string runs only ${trip.words.interpolationRule}.`;
     if (placeOf(trip, KEYS_LISTED))
       return 'A list as the second argument of JSON.stringify keeps only those keys, and this result has others.';
     const isArguments =
@@ -95,7 +101,7 @@ const temperaturesGiven = (trip: ToolTrip): number[] =>
 
 const resultsText = ({ results }: ToolTrip): string => results.map(({ text }) => text).join(' ');
 
-/** A list of every temperature holds the right one too. It shows by staying the same when the tool's result changes. */
+/** A message that lists every temperature has the right one too. It is caught because it is the same in the trip `twin`. */
 export const resultSameAsIn = (twin: ToolTrip): Diagnosis<ToolTrip> =>
   mistake({
     code: 'result-wrong',
@@ -113,7 +119,7 @@ export const resultSameAsIn = (twin: ToolTrip): Diagnosis<ToolTrip> =>
         message,
         expected: `a tool message with ${here[0]} alone`,
         seen: show(resultsText(trip)),
-        where: senderOf(trip, trip.next),
+        where: lineThatSent(trip, trip.next),
       };
     },
     hint: wrongData,
@@ -123,13 +129,13 @@ export const messagePadded = mistake<ToolTrip>({
   code: 'message-padded',
   step: 3,
   detect(trip) {
-    const { text } = carriersOf(trip).find((carrier) => Buffer.byteLength(carrier.text) >= LEAN_BYTES) ?? {};
+    const { text } = messagesWithResult(trip).find((carrier) => Buffer.byteLength(carrier.text) >= LEAN_BYTES) ?? {};
     return (
       text !== undefined && {
         message: `The message with the result is ${Buffer.byteLength(text)} bytes long.`,
         expected: `under ${LEAN_BYTES} bytes`,
         seen: show(text),
-        where: senderOf(trip, trip.next),
+        where: lineThatSent(trip, trip.next),
       }
     );
   },

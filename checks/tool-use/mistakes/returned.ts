@@ -3,19 +3,14 @@ import {
   answerWrong,
   anyOf,
   asObject,
-  type Found,
-  isObject,
+  type FindingDetails,
   type Json,
-  lookalike,
-  misspeltField,
   mistake,
-  repliesOf,
   returnedValue,
-  senderOf,
   show,
   stoppedIn,
-  whereInReply,
 } from 'toolgrade/authoring';
+import { isObject, lineThatSent, lookalike, misspeltField, repliesOf, whereInReply } from 'toolgrade/diagnoses';
 import type { ToolTrip } from '../reading/trips.ts';
 
 /** What to say if the function's result has no value under `key`. */
@@ -36,7 +31,7 @@ const noAnswerField = mistake<ToolTrip>({
       message: `${trip.symbol} gives no string under "answer".`,
       expected: '{ answer, inputTokens }',
       seen: show(returnedValue(trip.outcome)),
-      where: senderOf(trip, trip.exchanges.at(-1)),
+      where: lineThatSent(trip, trip.exchanges.at(-1)),
     },
   hint: (trip) =>
     absentHint(trip, 'answer') ??
@@ -48,17 +43,18 @@ export const finalAnswerWrong = anyOf<ToolTrip>(noAnswerField, answerWrong);
 const countsIn = (trip: ToolTrip): number[] => repliesOf(trip).map(({ inputTokens }) => inputTokens);
 const reported = ({ outcome }: ToolTrip): Json | undefined => asObject(returnedValue(outcome)).inputTokens;
 const lastCount = (trip: ToolTrip): string => `${countsIn(trip).at(-1)}, the input tokens of the last call`;
-const inCount = (trip: ToolTrip, message: string): Found => ({
+const tokenCountDetails = (trip: ToolTrip, message: string): FindingDetails => ({
   message,
   expected: lastCount(trip),
   seen: show(reported(trip)),
-  where: senderOf(trip, trip.exchanges.at(-1)),
+  where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
 
 const tokensFirstCall = mistake<ToolTrip>({
   code: 'tokens-first-call',
   step: 4,
-  detect: (trip) => reported(trip) === countsIn(trip)[0] && inCount(trip, "inputTokens is the first call's count."),
+  detect: (trip) =>
+    reported(trip) === countsIn(trip)[0] && tokenCountDetails(trip, "inputTokens is the first call's count."),
   hint: 'The first call is made before the tool runs, so no result can change its count. Report the count of the last call.',
 });
 
@@ -67,7 +63,7 @@ const tokensSummed = mistake<ToolTrip>({
   step: 4,
   detect: (trip) =>
     reported(trip) === countsIn(trip).reduce((sum, count) => sum + count, 0) &&
-    inCount(trip, 'inputTokens is the sum over all calls.'),
+    tokenCountDetails(trip, 'inputTokens is the sum over all calls.'),
   hint: "A sum is what you would pay, but this step compares one call. Report the last call's count alone.",
 });
 
@@ -76,7 +72,7 @@ const COUNT_FIELDS = ['prompt_tokens', 'prompt_eval_count', 'input_tokens'];
 const tokensWrong = mistake<ToolTrip>({
   code: 'tokens-wrong',
   step: 4,
-  detect: (trip) => inCount(trip, 'inputTokens is not the count that the server reported.'),
+  detect: (trip) => tokenCountDetails(trip, 'inputTokens is not the count that the server reported.'),
   hint(trip) {
     const { inputTokens = 0, outputTokens = 0 } = repliesOf(trip).at(-1) ?? {};
     const request = trip.exchanges.at(-1)?.request;

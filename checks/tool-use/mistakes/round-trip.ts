@@ -2,20 +2,19 @@
 import {
   anyOf,
   type Diagnosis,
-  firstBlockAssumed,
   noResult,
   pairingBroken,
   questionMissing,
-  replyNotRead,
   replyOf,
   requestFaulty,
 } from 'toolgrade/authoring';
-import { carriersOf, type ToolTrip } from '../reading/trips.ts';
+import { firstBlockAssumed, replyNotRead } from 'toolgrade/diagnoses';
+import { messagesWithResult, type ToolTrip } from '../reading/trips.ts';
 import { toolNotRun } from './dispatch.ts';
 import { resultLost } from './payload.ts';
 import { countWrong, finalAnswerWrong } from './returned.ts';
 
-/** Up to the model's request for a tool, which every later step needs. */
+/** Finds whatever went wrong before the program had read the model's call. Every later step depends on that. */
 export const notAskedForTool = anyOf<ToolTrip>(requestFaulty, replyNotRead);
 
 export const wholeTrip = (ordinary: ToolTrip[]): Diagnosis<ToolTrip>[] => [
@@ -40,11 +39,11 @@ export const anthropicTrip: Diagnosis<ToolTrip>[] = [
   finalAnswerWrong,
 ];
 
-/** In whatever role: whether it is a proper tool message is another check's business. */
+/** The result may reach the model under any role, since another check covers the form of the tool message. */
 const resultNotRead: Diagnosis<ToolTrip> = (trip) =>
-  replyOf(trip.next) && carriersOf(trip).length > 0 ? undefined : (noResult(trip) ?? resultLost(trip));
+  replyOf(trip.next) && messagesWithResult(trip).length > 0 ? undefined : (noResult(trip) ?? resultLost(trip));
 
-/** All that must be right before two runs' input tokens can be compared. */
+/** The mistakes that would make it meaningless to compare two runs' input tokens. */
 export const countNotComparable = (ordinary: ToolTrip[]): Diagnosis<ToolTrip>[] => [
   notAskedForTool,
   toolNotRun(ordinary),

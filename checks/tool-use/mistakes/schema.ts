@@ -5,18 +5,15 @@ import {
   asObject,
   asText,
   type Diagnosis,
-  type Found,
-  isObject,
+  type FindingDetails,
   type Json,
   type JsonObject,
-  keyHint,
-  lookalike,
   mistake,
   returnedValue,
   show,
   stoppedIn,
-  trySchema,
 } from 'toolgrade/authoring';
+import { isObject, keyHint, lookalike, trySchema } from 'toolgrade/diagnoses';
 import type { SchemaSeen } from '../reading/schemas.ts';
 
 const ENVELOPE = "{ type: 'function', function: { name, description, parameters } }";
@@ -60,7 +57,7 @@ const schemaEnvelope = mistake<SchemaSeen>({
   },
   hint({ schema, words }) {
     if (!isObject(schema))
-      return `A schema is ${words.object}, and this is not.${Array.isArray(schema) && words.language === 'Python' ? ' A comma after its closing brace makes it a tuple.' : ''}`;
+      return `A schema is ${words.object}, and this is not. ${(Array.isArray(schema) && words.accidentalList) || ''}`.trim();
     if (!isObject(schema.function))
       return (
         keyHint('function', Object.keys(schema)) ??
@@ -94,8 +91,9 @@ const schemaName = mistake<SchemaSeen>({
 const schemaInvalid = mistake<SchemaSeen>({
   code: 'schema-invalid',
   detect({ parameters }) {
-    const tried = trySchema(parameters, []);
-    const reason = 'error' in tried ? tried.error : parameters.type !== 'object' && 'its type is not "object"';
+    const validation = trySchema(parameters, []);
+    const reason =
+      'error' in validation ? validation.error : parameters.type !== 'object' && 'its type is not "object"';
     return (
       reason !== false && {
         message: `parameters is not a usable JSON Schema: ${reason}`,
@@ -116,15 +114,15 @@ const schemaInvalid = mistake<SchemaSeen>({
   },
 });
 
-/** The evidence that a schema does not accept, or does not refuse, some arguments. */
-function breach(
+/** The details of a finding, if the schema does not accept or refuse `args` as `rule` says that it must. */
+function ruleBroken(
   { parameters }: SchemaSeen,
   rule: 'accepts' | 'refuses',
   args: JsonObject,
   message: string,
-): Found | false {
-  const tried = trySchema(parameters, [args]);
-  const accepts = 'accepts' in tried && tried.accepts[0];
+): FindingDetails | false {
+  const validation = trySchema(parameters, [args]);
+  const accepts = 'accepts' in validation && validation.accepts[0];
   return (
     accepts !== (rule === 'accepts') && {
       message,
@@ -145,7 +143,7 @@ const schemaParameter = mistake<SchemaSeen>({
       tool: { parameter },
     } = seen;
     if (properties[parameter])
-      return breach(seen, 'refuses', { [parameter]: 18 }, `The ${parameter} need not be a string.`);
+      return ruleBroken(seen, 'refuses', { [parameter]: 18 }, `The ${parameter} need not be a string.`);
     const near = lookalike(parameter, Object.keys(properties));
     const [other] = near ? [near] : Object.keys(properties);
     const hint = other
@@ -165,7 +163,7 @@ const schemaParameter = mistake<SchemaSeen>({
 const requiresTooMuch = mistake<SchemaSeen>({
   code: 'schema-required',
   detect: (seen) =>
-    breach(
+    ruleBroken(
       seen,
       'accepts',
       { [seen.tool.parameter]: EXAMPLES[seen.tool.parameter] },
@@ -181,7 +179,7 @@ const requiresTooMuch = mistake<SchemaSeen>({
 
 export const cityNotRequired = mistake<SchemaSeen>({
   code: 'schema-required',
-  detect: (seen) => breach(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
+  detect: (seen) => ruleBroken(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
   hint: ({ parameters, schema }) =>
     'required' in asObject(asObject(schema).function)
       ? 'required stands outside parameters, where nothing reads it. It belongs inside, beside properties.'
@@ -195,7 +193,7 @@ export const schemaUnit = mistake<SchemaSeen>({
     [...UNITS, 'kelvin', ...asList(asObject(seen.properties.unit).enum).filter((unit) => unit !== null)]
       .map((unit) => {
         const isKnown = UNITS.includes(unit);
-        return breach(
+        return ruleBroken(
           seen,
           isKnown ? 'accepts' : 'refuses',
           { city: 'Paris', unit },

@@ -6,17 +6,19 @@ import {
   type CallCase,
   codeOf,
   type Diagnosis,
-  type Found,
+  type Explanation,
+  type FindingDetails,
   type Json,
-  lookalike,
+  type LanguageName,
   mistake,
-  type Place,
   placeOf,
   returnedValue,
   type Seen,
   show,
   stoppedIn,
+  type WithSource,
 } from 'toolgrade/authoring';
+import { lookalike, withExplanation } from 'toolgrade/diagnoses';
 import { type Clock, clockAt, clocksIn, DAY, isTimeIn, showClock } from '../reading/clock.ts';
 
 export interface TimeProbe extends Seen<CallCase> {
@@ -31,8 +33,7 @@ export function timeProbesOf(runs: Seen<CallCase>[]): TimeProbe[] {
   const all: TimeProbe[] = [];
   for (const run of runs) {
     const result = returnedValue(run.outcome);
-    const place = placeOf(run, /(function|const|def) get_?time\b/i) ?? run.place;
-    all.push({ ...run, place, zone: asText(asObject(run.case.args).timezone), result, clocks: clocksIn(result), all });
+    all.push({ ...run, zone: asText(asObject(run.case.args).timezone), result, clocks: clocksIn(result), all });
   }
   return all;
 }
@@ -43,17 +44,29 @@ const OBJECT_AS_TEXT = /\[object Object\]|#<Object>|unexpected keyword argument/
 
 const READ_THE_CLOCK =
   'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.';
-const readsClock = (probe: TimeProbe): boolean => /Date\b|now\(|time\(\)|Temporal/.test(codeOf(probe));
+const readsClock = (probe: WithSource): boolean => /Date\b|now\(|time\(\)|Temporal/.test(codeOf(probe));
 
-const shows = ({ clocks, during }: TimeProbe, zone: string): boolean =>
+const showsTimeIn = ({ clocks, during }: TimeProbe, zone: string): boolean =>
   clocks.some((clock) => isTimeIn(clock, zone, during));
 
-const inTime = ({ zone, during, result }: TimeProbe, message: string, where?: Place): Found => ({
+const timeDetails = ({ zone, during, result }: TimeProbe, message: string): FindingDetails => ({
   message,
   expected: `${showClock(clockAt(zone, during[1]))}, the time in ${zone} just then`,
   seen: show(result),
-  where,
 });
+
+/** The time tool is called through the registry, so a finding would point there. This points it at the function instead. */
+const atTimeFunction =
+  (diagnose: Diagnosis<TimeProbe>): Diagnosis<TimeProbe> =>
+  (probe) => {
+    const found = diagnose(probe);
+    return (
+      found &&
+      withExplanation(found, probe, (run, { where }) => ({
+        where: where ?? placeOf(run, /(function|const|def) get_?time\b/i),
+      }))
+    );
+  };
 
 const positionalArguments = mistake<TimeProbe>({
   code: 'positional-arguments',
@@ -92,26 +105,22 @@ const notAClock = mistake<TimeProbe>({
   },
 });
 
-export const noClockTime = anyOf<TimeProbe>(positionalArguments, (probe) => stoppedIn(probe, A_CLOCK), notAClock);
+export const noClockTime = atTimeFunction(anyOf(positionalArguments, (probe) => stoppedIn(probe, A_CLOCK), notAClock));
 
 /** A zone that is written into the code, and whose time every call gave. */
-function fixedZone(probe: TimeProbe): string | undefined {
+function fixedZone(probe: WithSource<TimeProbe>): string | undefined {
   const isZone = (name: string): boolean =>
     Intl.supportedValuesOf('timeZone').includes(name) || probe.all.some(({ zone }) => zone === name);
   const named = [...new Set(codeOf(probe).match(/[A-Z][a-z]+\/[A-Z]\w+/g))].slice(0, 20).filter(isZone);
-  return ['UTC', ...named].find((zone) => probe.all.every((each) => shows(each, zone)));
+  return ['UTC', ...named].find((zone) => probe.all.every((each) => showsTimeIn(each, zone)));
 }
 
-const relabelHint = (probe: TimeProbe): string | undefined =>
+const relabelHint = (probe: WithSource): string | undefined =>
   codeOf(probe).includes('replace(tzinfo')
     ? 'replace(tzinfo=…) only relabels a time, and leaves its hours as they are. Give the zone to datetime.now, or convert with astimezone.'
     : undefined;
 
-function zoneIgnoredHint(probe: TimeProbe): string {
-  const zone = fixedZone(probe);
-  if (zone !== 'UTC') return `The zone ${zone} is written into the function. Use the zone that it is given.`;
-  if (probe.words.language === 'Python')
-    return 'The clock is real, but the zone has no effect on it. datetime.now takes a zone, which zoneinfo.ZoneInfo makes from the name that you are given.';
+function timeZoneOptionHint(probe: WithSource): string {
   const code = codeOf(probe).slice(Math.max(0, codeOf(probe).search(/get_?time\b/i)));
   const [, read] =
     /^[^(]*\(\s*\{\s*(\w+)/.exec(code) ?? /\b(?:args|params|input)\.(\w*(?:zone|tz)\w*)/i.exec(code) ?? [];
@@ -123,19 +132,31 @@ function zoneIgnoredHint(probe: TimeProbe): string {
   return `The clock is real, but the zone has no effect on it. Pass the zone that you are given to whatever formats the time.${option}`;
 }
 
-const zoneIgnored = mistake<TimeProbe>({
-  code: 'time-zone-ignored',
-  detect: (probe) =>
-    fixedZone(probe) !== undefined &&
-    inTime(probe, `get_time gives the time in ${fixedZone(probe)}, whatever the zone.`),
-  hint: (probe) => relabelHint(probe) ?? zoneIgnoredHint(probe),
-});
+/** For a function that gives the time in UTC, whatever the zone. */
+const UTC_HINTS: Record<LanguageName, (probe: WithSource) => string> = {
+  typescript: timeZoneOptionHint,
+  python: () =>
+    'The clock is real, but the zone has no effect on it. datetime.now takes a zone, which zoneinfo.ZoneInfo makes from the name that you are given.',
+};
+
+/** The explanation for a function that reads the real clock, and always in the same zone. */
+function zoneIgnored(probe: WithSource<TimeProbe>): Partial<Explanation> | undefined {
+  const zone = fixedZone(probe);
+  if (zone === undefined) return undefined;
+  const hint =
+    zone === 'UTC'
+      ? UTC_HINTS[probe.words.id](probe)
+      : `The zone ${zone} is written into the function. Use the zone that it is given.`;
+  const message = `get_time gives the time in ${zone}, whatever the zone.`;
+  return { mistake: 'time-zone-ignored', message, hint: relabelHint(probe) ?? hint };
+}
 
 const timeFake = mistake<TimeProbe>({
   code: 'time-fake',
   detect: (probe) =>
     probe.all.every(({ clocks }) => clocks[0]?.minutes === probe.clocks[0]?.minutes) &&
-    inTime(probe, 'get_time gives the same time for every zone.'),
+    timeDetails(probe, 'get_time gives the same time for every zone.'),
+  explain: zoneIgnored,
   hint: (probe) =>
     relabelHint(probe) ??
     (readsClock(probe)
@@ -145,10 +166,11 @@ const timeFake = mistake<TimeProbe>({
 
 const timeWrong = mistake<TimeProbe>({
   code: 'time-wrong',
-  detect: (probe) => inTime(probe, `get_time does not give the real time in ${probe.zone}.`),
+  detect: (probe) => timeDetails(probe, `get_time does not give the real time in ${probe.zone}.`),
+  explain: zoneIgnored,
   hint(probe) {
     const isRightAs = (change: (clock: Clock) => Clock): boolean =>
-      shows({ ...probe, clocks: probe.clocks.map(change) }, probe.zone);
+      showsTimeIn({ ...probe, clocks: probe.clocks.map(change) }, probe.zone);
     if (isRightAs(({ minutes }) => ({ minutes })))
       return "The hours and minutes are right, and the offset after them is not this zone's: a Z means UTC. Leave it off, or give the zone's own.";
     if (isRightAs(({ minutes }) => ({ minutes: (minutes + DAY / 2) % DAY })))
@@ -159,24 +181,30 @@ const timeWrong = mistake<TimeProbe>({
   },
 });
 
-export const timeIsWrong: Diagnosis<TimeProbe> = (probe) =>
-  shows(probe, probe.zone) ? undefined : anyOf(noClockTime, zoneIgnored, timeFake, timeWrong)(probe);
+export const timeIsWrong = atTimeFunction((probe) =>
+  showsTimeIn(probe, probe.zone) ? undefined : anyOf(noClockTime, timeFake, timeWrong)(probe),
+);
 
 /** For a call that is made some hours after the file loaded. */
-export const timeFrozen = mistake<TimeProbe>({
-  code: 'time-frozen',
-  detect: (probe) =>
-    !shows(probe, probe.zone) && {
-      ...inTime(probe, 'get_time gives the time at which its file was loaded.'),
-      input: 'a call some hours after the file was loaded',
-    },
-  hint: 'The clock is read once, outside the function or as a default value, so the time never moves on. Read it inside the function, on each call.',
-});
+export const timeFrozen = atTimeFunction(
+  mistake<TimeProbe>({
+    code: 'time-frozen',
+    detect: (probe) =>
+      !showsTimeIn(probe, probe.zone) && {
+        ...timeDetails(probe, 'get_time gives the time at which its file was loaded.'),
+        input: 'a call some hours after the file was loaded',
+      },
+    hint: 'The clock is read once, outside the function or as a default value, so the time never moves on. Read it inside the function, on each call.',
+  }),
+);
 
-/** For a call that is right when it is the first, and here follows one for another zone. */
-export const zoneKept = mistake<TimeProbe>({
-  code: 'tool-keeps-state',
-  detect: (probe) =>
-    !shows(probe, probe.zone) && inTime(probe, 'get_time is wrong once it has been asked for another zone.'),
-  hint: 'Alone, this call is right. So the first call left something behind, such as a formatter or a result that is kept outside the function. Use the zone of each call afresh.',
-});
+/** For a call that follows one for another zone, and that is known to be right when it is made alone. */
+export const zoneKept = atTimeFunction(
+  mistake<TimeProbe>({
+    code: 'tool-keeps-state',
+    detect: (probe) =>
+      !showsTimeIn(probe, probe.zone) &&
+      timeDetails(probe, 'get_time is wrong once it has been asked for another zone.'),
+    hint: 'Alone, this call is right. So the first call left something behind, such as a formatter or a result that is kept outside the function. Use the zone of each call afresh.',
+  }),
+);

@@ -1,27 +1,29 @@
-// What goes wrong when the model strays from one well-formed call.
+// What can go wrong when the model asks for several tools, makes a bad call, or asks for none.
 import { isDeepStrictEqual } from 'node:util';
 import {
   anyOf,
-  callUnanswered,
   type Diagnosis,
-  errorLike,
   firstOf,
-  isObject,
   type Json,
   mistake,
-  noLoop,
   noResult,
   pairingBroken,
   parseJson,
-  replyNotRead,
   returnedValue,
-  senderOf,
   show,
+} from 'toolgrade/authoring';
+import {
+  callUnanswered,
+  isObject,
+  lineThatSent,
+  noLoop,
+  replyNotRead,
   showCall,
-  stopEvidence,
+  stopDetails,
   toolsDropped,
   toText,
-} from 'toolgrade/authoring';
+  uncaughtErrorMatching,
+} from 'toolgrade/diagnoses';
 import { CONDITIONS } from '../climate.ts';
 import { holdsTemperature, numbersIn, temperaturesIn } from '../reading/numbers.ts';
 import { type ToolTrip, toolTripOf } from '../reading/trips.ts';
@@ -30,7 +32,7 @@ import { resultLost } from './payload.ts';
 
 const WHAT_WAS_WRONG = 'a tool message that says what was wrong';
 
-/** Every request for tools that the case holds is answered in full. */
+/** Finds a call, in any of the case's rounds, that was not run and answered. */
 export const callsMishandled =
   (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
   (trip) => {
@@ -46,8 +48,8 @@ const badCallCrash = mistake<ToolTrip>({
   code: 'bad-call-crash',
   step: 3,
   detect(trip) {
-    const stop = trip.requested.length > 0 && !trip.next && errorLike(trip);
-    return stop && stopEvidence(stop, WHAT_WAS_WRONG);
+    const stop = trip.requested.length > 0 && !trip.next && uncaughtErrorMatching(trip);
+    return stop && stopDetails(stop, WHAT_WAS_WRONG);
   },
   hint: 'A model can leave out an argument, or name a tool that does not exist. Catch that, and send the problem back as the result, so that the model can put it right.',
 });
@@ -56,7 +58,7 @@ const entriesIn = (value: Json | undefined): [string, Json | undefined][] =>
   typeof value === 'object' ? Object.entries(value ?? {}).flatMap((entry) => [entry, ...entriesIn(entry[1])]) : [];
 
 /** A message with its numbers and the arguments of its call taken out. */
-function formOf(text: string, { requested }: ToolTrip): string {
+function templateOf(text: string, { requested }: ToolTrip): string {
   const given = entriesIn(requested[0]?.args).map(([, value]) => toText(value));
   return [...given, 'celsius', 'undefined', 'None']
     .reduce((rest, word) => rest.replaceAll(word, ''), text)
@@ -72,7 +74,7 @@ function isWeather(text: string, trip: ToolTrip, ordinary: ToolTrip[]): boolean 
   const isField = ([key, field]: [string, Json | undefined]): boolean =>
     (key === 'temperature' && temperaturesIn(field).length > 0) || field === CONDITIONS;
   const isUsualForm = ordinary.some((each) =>
-    each.results.some((result) => formOf(result.text, each) === formOf(text, trip)),
+    each.results.some((result) => templateOf(result.text, each) === templateOf(text, trip)),
   );
   const hasUnit = /\d\s?(°|\\u00b0|degrees?\b|celsius|fahrenheit|kelvin)/i.test(text);
   return (
@@ -90,7 +92,7 @@ const badCallAnswered = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
     step: 3,
     detect(trip) {
       const made = trip.results.find(({ text }) => isWeather(text, trip, ordinary));
-      const where = trip.toolRuns[0]?.frames[0] ?? senderOf(trip, trip.next);
+      const where = trip.toolRuns[0]?.frames[0] ?? lineThatSent(trip, trip.next);
       return (
         made && {
           message: 'A call that made no sense was answered with the weather.',
@@ -106,13 +108,13 @@ const badCallAnswered = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
 export const badCallMishandled = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
   anyOf(badCallCrash, noResult, pairingBroken, badCallAnswered(ordinary));
 
-/** A remark on a result that refuses a bad call, but gives the model nothing to put right. */
+/** A remark on a result that refuses a bad call, but does not tell the model why. */
 export function wordlessError({ results }: ToolTrip): string | undefined {
   const empty = results.find(({ text }) => !/\p{L}/u.test(text.replace(/error|null|undefined/gi, '')));
   return empty && `The model was only told ${show(empty.text)}. Send the error's message, so that it can try again.`;
 }
 
-/** Even if the answer was printed first: a script that prints each reply has not thereby handled it. */
+/** This counts even if the answer was printed before the crash, since a script may print every reply as it arrives. */
 const noToolCrash = ([usual]: ToolTrip[]): Diagnosis<ToolTrip> =>
   mistake({
     code: 'no-tool-crash',
@@ -120,8 +122,10 @@ const noToolCrash = ([usual]: ToolTrip[]): Diagnosis<ToolTrip> =>
     detect(trip) {
       // An error that an ordinary round-trip ends in too has nothing to do with this case.
       const stop =
-        trip.exchanges.at(-1) === trip.opening && !isDeepStrictEqual(trip.outcome, usual?.outcome) && errorLike(trip);
-      return stop && stopEvidence(stop, "the model's direct answer");
+        trip.exchanges.at(-1) === trip.opening &&
+        !isDeepStrictEqual(trip.outcome, usual?.outcome) &&
+        uncaughtErrorMatching(trip);
+      return stop && stopDetails(stop, "the model's direct answer");
     },
     hint: 'A reply need not hold a call. Check whether there is one before you read it; if there is none, the reply is the answer.',
   });
@@ -144,7 +148,7 @@ const needlessWork = mistake<ToolTrip>({
         message: 'The model had answered, and was asked again.',
         expected,
         seen: `${trip.exchanges.length} requests`,
-        where: senderOf(trip, last),
+        where: lineThatSent(trip, last),
       }
     );
   },

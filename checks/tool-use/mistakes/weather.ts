@@ -5,27 +5,23 @@ import {
   type CallCase,
   codeOf,
   type Diagnosis,
-  errorLike,
-  type Found,
-  isObject,
+  type FindingDetails,
   type Json,
-  lookalike,
   mistake,
   parseJson,
   returnedValue,
   type Seen,
   show,
-  stopEvidence,
   stoppedIn,
-  toText,
 } from 'toolgrade/authoring';
-import type { Forecast } from '../cases.ts';
+import { isObject, lookalike, stopDetails, toText, uncaughtErrorMatching } from 'toolgrade/diagnoses';
+import type { ExpectedWeather } from '../cases.ts';
 import { CONDITIONS, type WeatherArgs } from '../climate.ts';
 import { temperaturesIn } from '../reading/numbers.ts';
 
 export const LEAN_BYTES = 1024;
 
-export interface Probe extends Seen<CallCase>, WeatherArgs, Forecast {
+export interface Probe extends Seen<CallCase>, WeatherArgs, ExpectedWeather {
   result?: Json;
   /** What the result says the temperature is. */
   stated: number[];
@@ -36,7 +32,7 @@ export function probeOf(seen: Seen<CallCase>): Probe {
   return {
     ...seen,
     ...(seen.case.args as WeatherArgs),
-    ...(seen.case.expected as Forecast),
+    ...(seen.case.expected as ExpectedWeather),
     result,
     stated: temperaturesIn(result),
   };
@@ -45,23 +41,23 @@ export function probeOf(seen: Seen<CallCase>): Probe {
 const rightResult = ({ city, temperature, unit = 'celsius' }: Probe): string =>
   show({ city, temperature, unit, conditions: CONDITIONS });
 
-const inResult = (probe: Probe, message: string): Found => ({
+const resultDetails = (probe: Probe, message: string): FindingDetails => ({
   message,
   expected: rightResult(probe),
   seen: show(probe.result),
   where: probe.case.key && probe.part('weather').place.line ? probe.part('weather').place : undefined,
 });
 
-function inError(probe: Probe, pattern?: RegExp): Found | undefined {
-  const stop = errorLike(probe, pattern);
-  return stop && stopEvidence(stop, rightResult(probe));
+function errorDetails(probe: Probe, pattern?: RegExp): FindingDetails | undefined {
+  const stop = uncaughtErrorMatching(probe, pattern);
+  return stop && stopDetails(stop, rightResult(probe));
 }
 
 const positionalArguments = mistake<Probe>({
   code: 'positional-arguments',
   detect: (probe) =>
-    inError(probe, /got an unexpected keyword argument|city\.\w+ is not a function/) ??
-    (isObject(asObject(probe.result).city) && inResult(probe, 'The tool took all of its arguments for the city.')),
+    errorDetails(probe, /got an unexpected keyword argument|city\.\w+ is not a function/) ??
+    (isObject(asObject(probe.result).city) && resultDetails(probe, 'The tool took all of its arguments for the city.')),
   hint: ({ words }) =>
     `${words.argumentsRule}: the model names its arguments, city and unit, so the function must use those very names.`,
 });
@@ -70,24 +66,27 @@ const defaultUnit = mistake<Probe>({
   code: 'default-unit',
   detect: (probe) =>
     !probe.unit &&
-    (inError(probe, /missing 1 required positional argument: 'unit'|undefined \(reading/) ??
+    (errorDetails(probe, /missing 1 required positional argument: 'unit'|undefined \(reading/) ??
       (!probe.case.key &&
         'temperature' in asObject(probe.result) &&
         asObject(probe.result).unit !== 'celsius' &&
-        inResult(probe, 'With no unit given, the unit is not celsius.'))),
+        resultDetails(probe, 'With no unit given, the unit is not celsius.'))),
   hint: 'The unit is optional, so the model often leaves it out. The function then uses celsius, and says so in its result.',
 });
 
-/** The listed cities are tried first, so what goes wrong here comes from the city. */
+/** The cities in the table are tested first and have passed, so a failure here is caused by the unlisted city. */
 const unknownCity = mistake<Probe>({
   code: 'unknown-city',
   detect(probe) {
     const { isListed, unit, stated, temperature, city } = probe;
     if (isListed || stated.includes(temperature) || (unit === 'fahrenheit' && stated.length > 0)) return undefined;
     return (
-      inError(probe) ??
+      errorDetails(probe) ??
       (probe.outcome.kind === 'returned' &&
-        inResult(probe, `${city} is not in the table, and gives ${stated[0] ?? 'no temperature'}, not ${temperature}.`))
+        resultDetails(
+          probe,
+          `${city} is not in the table, and gives ${stated[0] ?? 'no temperature'}, not ${temperature}.`,
+        ))
     );
   },
   hint: ({ celsius }) => `The model may name any city. One that is not in your table gets ${celsius} °C.`,
@@ -116,8 +115,8 @@ function shapeHint({ result, output, words }: Probe, field: string): string {
   return rules[field] ?? '';
 }
 
-const wrongField = (probe: Probe, field: string): Found => ({
-  ...inResult(
+const wrongField = (probe: Probe, field: string): FindingDetails => ({
+  ...resultDetails(
     probe,
     isObject(probe.result) ? `The result's "${field}" is missing or wrong.` : 'The result is not the weather.',
   ),
@@ -149,15 +148,15 @@ export const noTemperature = mistake<Probe>({
   detect: (probe) => probe.stated.length === 0 && wrongField(probe, 'temperature'),
 });
 
-const gives = (probe: Probe): Found =>
-  inResult(
+const temperatureDetails = (probe: Probe): FindingDetails =>
+  resultDetails(
     probe,
     `${probe.city} gives ${probe.stated[0]}, not ${probe.temperature}${probe.unit === 'fahrenheit' ? ', in fahrenheit' : ''}.`,
   );
 
 const celsiusWrong = mistake<Probe>({
   code: 'wrong-temperature',
-  detect: (probe) => probe.unit !== 'fahrenheit' && gives(probe),
+  detect: (probe) => probe.unit !== 'fahrenheit' && temperatureDetails(probe),
   hint(probe) {
     const { stated, celsius, city } = probe;
     if (stated.some((value) => Math.abs(value - (celsius * 1.8 + 32)) < 1))
@@ -171,19 +170,20 @@ const celsiusWrong = mistake<Probe>({
 
 const fahrenheitNotConverted = mistake<Probe>({
   code: 'fahrenheit-not-converted',
-  detect: (probe) => probe.stated.includes(probe.celsius) && gives(probe),
+  detect: (probe) => probe.stated.includes(probe.celsius) && temperatureDetails(probe),
   hint: 'The Celsius number came back. Follow the unit into the function, check that it is compared with "fahrenheit" spelt just so, and that the converted value is the one returned.',
 });
 
 const fahrenheitNotRounded = mistake<Probe>({
   code: 'fahrenheit-not-rounded',
-  detect: (probe) => probe.stated.some((value) => Math.abs(value - probe.temperature) <= 1) && gives(probe),
+  detect: (probe) =>
+    probe.stated.some((value) => Math.abs(value - probe.temperature) <= 1) && temperatureDetails(probe),
   hint: 'Round the converted value to the nearest whole number, up or down: 42.8 becomes 43, and 75.2 becomes 75.',
 });
 
 const fahrenheitFormula = mistake<Probe>({
   code: 'fahrenheit-formula',
-  detect: gives,
+  detect: temperatureDetails,
   hint: 'Check the conversion on two points that you know: 0 °C is 32 °F, and 100 °C is 212 °F.',
 });
 
@@ -197,17 +197,17 @@ export const noiseLeftIn = mistake<Probe>({
   detect: (probe) =>
     probe.outcome.kind === 'returned' &&
     probe.outcome.bytes >= LEAN_BYTES && {
-      ...inResult(probe, `The tool's result is ${probe.outcome.bytes} bytes long.`),
+      ...resultDetails(probe, `The tool's result is ${probe.outcome.bytes} bytes long.`),
       expected: `under ${LEAN_BYTES} bytes`,
     },
   hint: 'The model pays for every byte of a result, again on each later turn. Take the noise out, and return only what answers the question.',
 });
 
-/** For a call that is right when it is the first, and here comes second. */
+/** For a call that is made twice, and that is known to be right the first time. */
 export const changedByEarlierCall = mistake<Probe>({
   code: 'tool-keeps-state',
   detect: (probe) =>
     (callFailed(probe) ?? wrongTemperature(probe)) &&
-    inResult(probe, 'The same call gives another result the second time.'),
+    resultDetails(probe, 'The same call gives another result the second time.'),
   hint: 'The first call was right, and changed something that the next one reads, such as an entry of your table. Work the result out in a new variable, and leave the table as it is.',
 });

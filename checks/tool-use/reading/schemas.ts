@@ -2,13 +2,13 @@ import {
   asList,
   asObject,
   asText,
-  isObject,
   type Json,
   type JsonObject,
   type ReadCase,
   returnedValue,
   type Seen,
 } from 'toolgrade/authoring';
+import { isObject } from 'toolgrade/diagnoses';
 
 export const EXPORTS: ReadCase = { read: 'tools' };
 
@@ -22,7 +22,7 @@ export interface Signature {
 export const WEATHER_TOOL: Signature = { part: 'weatherSchema', name: 'get_weather', parameter: 'city' };
 export const TIME_TOOL: Signature = { part: 'timeSchema', name: 'get_time', parameter: 'timezone' };
 
-/** One tool's schema. Its parts are read past a wrong envelope, which is one mistake and costs one check. */
+/** One tool's schema. Its parts are found even in a wrong wrapper, so that this one mistake costs only one check. */
 export interface SchemaSeen extends Seen {
   tool: Signature;
   schema?: Json;
@@ -34,25 +34,21 @@ export interface SchemaSeen extends Seen {
 
 const definitionIn = (schema: Json | undefined): JsonObject => asObject(asObject(schema).function ?? schema);
 
-/** A property with what it refers to written out. Schema libraries keep an enum under `$defs`, and refer to it. */
-function writtenOut(property: Json | undefined, parameters: JsonObject, depth = 3): Json {
+/** A property with each `$ref` replaced by its target. Schema libraries keep an enum under `$defs`, and refer to it. */
+function withRefsResolved(property: Json | undefined, parameters: JsonObject, depth = 3): Json {
   if (!isObject(property) || depth === 0) return property ?? null;
   const { $ref, allOf, anyOf, ...own } = property;
   const [root, ...path] = asText($ref).split('/');
   const target = root === '#' ? path.reduce<Json | undefined>((part, key) => asObject(part)[key], parameters) : {};
-  const inner = (each: Json | undefined): Json => writtenOut(each, parameters, depth - 1);
+  const inner = (each: Json | undefined): Json => withRefsResolved(each, parameters, depth - 1);
   const parts = [target, ...asList(allOf)].map((each) => asObject(inner(each)));
   return Object.assign({}, ...parts, own, anyOf && { anyOf: asList(anyOf).map(inner) });
 }
 
 export function schemaIn(exports: Seen, tool: Signature): SchemaSeen {
   const exported = asObject(returnedValue(exports.outcome));
-  const { symbol, place } = exports.part(tool.part);
-  // The lab as first taught, in Python, gave the time tool's schema no name.
-  const others =
-    exports.words.language === 'Python' && tool === TIME_TOOL
-      ? Object.values(exported).flatMap((value) => [value, ...asList(value)])
-      : [];
+  const { symbol, place, mayHaveAnyName } = exports.part(tool.part);
+  const others = mayHaveAnyName ? Object.values(exported).flatMap((value) => [value, ...asList(value)]) : [];
   const isMeant = (schema: Json | undefined): boolean => /time/i.test(asText(definitionIn(schema).name));
   const schema =
     [exported[symbol], ...others].find((each) => definitionIn(each).name === tool.name) ??
@@ -62,7 +58,7 @@ export function schemaIn(exports: Seen, tool: Signature): SchemaSeen {
   const parameters = asObject(definition.parameters ?? definition.input_schema);
   const description = asText(definition.description);
   const properties = Object.fromEntries(
-    Object.entries(asObject(parameters.properties)).map(([name, each]) => [name, writtenOut(each, parameters)]),
+    Object.entries(asObject(parameters.properties)).map(([name, each]) => [name, withRefsResolved(each, parameters)]),
   );
   const isWritten = description !== '' || Object.keys(properties).length > 0 || Array.isArray(parameters.properties);
   return {

@@ -1,21 +1,19 @@
-// What a call should have produced, going by the learner's own tool: a wrong tool costs its own checks, and no others.
+// Works out what a call should have produced from the learner's own tool, so that a wrong tool fails only its own checks.
 import { isDeepStrictEqual } from 'node:util';
 import {
   asObject,
   type CallCase,
   type ConverseCase,
-  hasArguments,
   type Json,
-  leavesOf,
   type Message,
   returnedValue,
   type Seen,
   type SpiedCall,
   type ToolCall,
   type Trip,
-  toText,
   tripOf,
 } from 'toolgrade/authoring';
+import { hasArguments, leavesOf, toText } from 'toolgrade/diagnoses';
 import { clocksIn, DAY, isTimeIn } from './clock.ts';
 import { holdsTemperature, temperaturesIn } from './numbers.ts';
 
@@ -27,8 +25,8 @@ export interface ToolTrip extends Trip {
   probes: Seen<CallCase>[];
 }
 
-/** What a check that shares the ordinary cases has seen of them. */
-export interface Ordinary {
+/** The runs of the two ordinary round-trips, and of the grader's direct calls of the tools. */
+export interface OrdinaryRuns {
   firstTrip: Seen<ConverseCase>;
   secondTrip: Seen<ConverseCase>;
   probes: Seen<CallCase>[];
@@ -48,7 +46,7 @@ export function toolTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], r
   return trip;
 }
 
-export const ordinaryTrips = ({ firstTrip, secondTrip, probes }: Ordinary): [ToolTrip, ToolTrip] => [
+export const ordinaryTrips = ({ firstTrip, secondTrip, probes }: OrdinaryRuns): [ToolTrip, ToolTrip] => [
   toolTripOf(firstTrip, probes),
   toolTripOf(secondTrip, probes),
 ];
@@ -58,7 +56,7 @@ export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): 
   seen.everyRun.map((run) => toolTripOf(run, probes));
 
 /** The ordinary case in each conversation of the main script that sends a result back. */
-export const answeredTrips = ({ secondTrip, probes }: Ordinary): ToolTrip[] =>
+export const answeredTrips = ({ secondTrip, probes }: OrdinaryRuns): ToolTrip[] =>
   eachTripOf(secondTrip, probes).filter(({ file, results }) => file === secondTrip.file && results.length > 0);
 
 const probesOf = ({ probes }: Pick<ToolTrip, 'probes'>, call: Pick<SpiedCall, 'name' | 'args'>): Seen<CallCase>[] =>
@@ -96,7 +94,7 @@ export function resultsFor(trip: ToolTrip, call: ToolCall): Json[] {
   const results = (runs.length > 0 ? runs : probes)
     .map(({ outcome }) => returnedValue(outcome) ?? null)
     .filter((value) => value !== null);
-  // With no registry to ask, a function that was called directly is held to the right value.
+  // With no registry to ask, a function that was called directly is compared with the right value.
   return runs.length === 0 && results.length === 0
     ? probes.map((probe) => probe.case.expected ?? null).filter(Boolean)
     : results;
@@ -122,5 +120,5 @@ function holdsValues(text: string, result: Json): boolean {
 }
 
 /** The messages, of any role, that tell the model the result. */
-export const carriersOf = (trip: ToolTrip): Message[] =>
+export const messagesWithResult = (trip: ToolTrip): Message[] =>
   trip.turns.filter(({ role, text }) => role !== 'system' && trip.requested.some((call) => trip.carries(call, text)));

@@ -1,11 +1,11 @@
 // Why a file would not load: its syntax, its imports, and the names that it lacks.
 import { inWords, lookalike, show } from '../../base/show.ts';
-import type { Seen } from '../../lab/case.ts';
+import type { WithSource } from '../../lab/case.ts';
 import type { Stopped } from '../../run/outcome.ts';
-import { type Explanation, explained } from './error.ts';
+import { type ErrorHint, hintForError } from './error.ts';
 import { codeOf, escapeRegExp, lineAt, namesIn } from './source.ts';
 
-const SYNTAX: Explanation[] = [
+const SYNTAX: ErrorHint[] = [
   [
     /"await" can only be used|'await' outside/,
     () => 'await works only inside a function that is marked async. Mark the function that this line is in.',
@@ -45,8 +45,8 @@ const SYNTAX: Explanation[] = [
   ],
 ];
 
-export const syntaxHint = (run: Seen, { detail, where }: Stopped): string =>
-  explained(SYNTAX, detail, { run, where, line: lineAt(run, where) }) ??
+export const syntaxHint = (run: WithSource, { detail, where }: Stopped): string =>
+  hintForError(SYNTAX, detail, { run, where, line: lineAt(run, where) }) ??
   'The file cannot be read as a program. Look at the line named and the one before it, for a bracket, quote or comma that is missing or extra.';
 
 const REPLACEMENTS: [RegExp, string][] = [
@@ -63,22 +63,21 @@ const REPLACEMENTS: [RegExp, string][] = [
   [/\b(prompt-sync|readline-sync|inquirer)\b/, 'node:readline reads the keyboard'],
 ];
 
-export function packageHint({ words }: Seen, { detail }: Stopped): string {
+export function packageHint({ words }: WithSource, { detail }: Stopped): string {
   const replacement = REPLACEMENTS.find(([pattern]) => pattern.test(detail))?.[1];
   return `${replacement ? `You do not need that package: ${replacement}. ` : ''}The grader installs nothing, so that every learner is graded alike. You can import ${words.packages}.`;
 }
 
-export function importHint({ files, words }: Seen, { detail }: Stopped): string {
+export function importHint({ files }: WithSource, { detail }: Stopped): string {
   if (detail.includes('read as a package'))
     return 'A path to a file of your own begins with ./ and anything else names a package.';
-  if (words.language === 'Python' && detail.includes('.py'))
-    return 'An import names a module, which is the file without its .py.';
+  if (/No module named '.*\.py'/.test(detail)) return 'An import names a module, which is the file without its .py.';
   const [, wanted = ''] = /([\w.-]+)['"]?(?: is not a file|$)/.exec(detail) ?? [];
   const near = lookalike(wanted, files);
   return `Only the files inside student/ are graded, so check the path.${near ? ` There is a file called ${near}.` : ' Keep any helper file in that folder.'}`;
 }
 
-export function exportHint(run: Seen, { missing, detail, where }: Stopped): string {
+export function exportHint(run: WithSource, { missing, detail, where }: Stopped): string {
   if (missing?.table) {
     const { table, name, among } = missing;
     if (!detail.includes('has nothing under'))

@@ -1,6 +1,6 @@
 // The errors that beginners meet in Python, explained from the line that ran.
 import { lookalike } from '../../base/show.ts';
-import type { Explanation, Raised } from './error.ts';
+import type { ErrorHint, ErrorSite } from './error.ts';
 import { whereInReply } from './reply.ts';
 import { assignedTo, codeOf, escapeRegExp, undefinedNameHint } from './source.ts';
 
@@ -27,7 +27,7 @@ const NOT_JSON: Record<string, string> = {
 };
 
 /** The variable on the line whose value came from a function that returned None. */
-function noneHint({ run, where, line }: Raised): string {
+function noneHint({ run, where, line }: ErrorSite): string {
   const origins = [...line.matchAll(/\b([a-z_]\w*)(?=[[.:)]|$)/g)].map(([, name = '']) => [
     name,
     /^([\w.]+)\(/.exec(assignedTo(run, name, where) ?? '')?.[1],
@@ -44,7 +44,7 @@ function noneHint({ run, where, line }: Raised): string {
     : `A value on this line is None. ${name} comes from ${called}(…): check that every path through it ends in a return.`;
 }
 
-function keyHint({ run, line, where }: Raised, key: string): string {
+function keyHint({ run, line, where }: ErrorSite, key: string): string {
   const isWritten = new RegExp(`\\[["']${escapeRegExp(key)}["']\\]`).test(line);
   const [, table] = /\b([A-Z_]{3,})\[/.exec(line) ?? [];
   if (line.includes('environ'))
@@ -71,7 +71,7 @@ function keyHint({ run, line, where }: Raised, key: string): string {
   return `The dict on this line has no key "${key}". ${clue}`;
 }
 
-export const PYTHON_ERRORS: Explanation[] = [
+export const PYTHON_ERRORS: ErrorHint[] = [
   [
     /^NameError: name '(true|false|null)'/,
     (_, name) => `That is JSON's spelling. Python writes ${FROM_JAVASCRIPT[name]}.`,

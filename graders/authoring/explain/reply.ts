@@ -3,20 +3,18 @@ import { isObject, type Json, parseJson } from '../../base/json.ts';
 import { lookalike } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
 import { WIRES } from '../../endpoint/wires/index.ts';
-import type { Seen } from '../../lab/case.ts';
+import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
 import { codeOf, escapeRegExp, placeOf } from './source.ts';
 
 /** The path to each field of the replies in a run, such as `choices[0].message`, by the field's name. The deepest wins. */
 export function replyFields({ exchanges, words }: Seen): Map<string, string> {
   const paths = new Map<string, string>();
-  const stepTo = (path: string, key: string): string =>
-    words.language === 'Python' ? `${path}["${key}"]` : `${path}.${key}`;
   function walk(value: Json | undefined, path: string): void {
     if (Array.isArray(value)) for (const [index, child] of value.entries()) walk(child, `${path}[${index}]`);
     for (const [key, child] of Object.entries(isObject(value) ? value : {})) {
-      paths.set(key, stepTo(path, key));
-      if (key !== 'arguments' && key !== 'input') walk(child, stepTo(path, key));
+      paths.set(key, words.fieldOf(path, key));
+      if (key !== 'arguments' && key !== 'input') walk(child, words.fieldOf(path, key));
     }
   }
   for (const exchange of exchanges.slice(0, 3).toReversed()) {
@@ -39,7 +37,7 @@ export function whereInReply(run: Seen, name: string): string | undefined {
 }
 
 /** If the program never reads the reply's field `wanted`, and reads one much like it: what to say, and where. */
-export function misspeltField(run: Seen, ...wanted: string[]): { hint: string; where?: Place } | undefined {
+export function misspeltField(run: WithSource, ...wanted: string[]): { hint: string; where?: Place } | undefined {
   const fields = replyFields(run);
   const read = [...codeOf(run).matchAll(/\.([A-Za-z_]\w*)\b(?!\()|(?:\[|\.get\()["'](\w+)["']/g)].map(
     (match) => match[1] ?? match[2] ?? '',

@@ -1,6 +1,6 @@
-// Clues in the learner's source. They choose the words of a hint, and never decide a verdict.
+// Searches the learner's source, to word a hint or to find the line that it is about.
 import { lookalike } from '../../base/show.ts';
-import type { Seen } from '../../lab/case.ts';
+import type { WithSource } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
 import { isCode } from '../../submission/submission.ts';
 
@@ -9,19 +9,19 @@ const LINE_LENGTH = 300;
 const MAX_LINES = 2000;
 
 /** A file's lines, with those that are only a comment left empty. */
-export const codeLines = (run: Seen, file = run.file): string[] =>
+export const codeLines = (run: WithSource, file = run.file): string[] =>
   run
     .source(file)
     .split('\n', MAX_LINES)
     .map((line) => (/^\s*(\/\/|#|\/?\*)/.test(line.slice(0, LINE_LENGTH)) ? '' : line.slice(0, LINE_LENGTH)));
 
-export const codeOf = (run: Seen, file = run.file): string => codeLines(run, file).join('\n');
+export const codeOf = (run: WithSource, file = run.file): string => codeLines(run, file).join('\n');
 
-export const lineAt = (run: Seen, where: Place | undefined): string =>
+export const lineAt = (run: WithSource, where: Place | undefined): string =>
   where?.line ? (codeLines(run, where.file)[where.line - 1] ?? '') : '';
 
 /** The first line of a file that matches. */
-export function placeOf(run: Seen, pattern: RegExp, file = run.file): Place | undefined {
+export function placeOf(run: WithSource, pattern: RegExp, file = run.file): Place | undefined {
   const line = codeLines(run, file).findIndex((text) => pattern.test(text)) + 1;
   return line > 0 ? { file, line } : undefined;
 }
@@ -31,7 +31,7 @@ export const escapeRegExp = (text: string): string => text.replace(/[^\w ]/g, (m
 export const namesIn = (code: string): string[] => [...new Set(code.match(/[A-Za-z_$][\w$]*/g))];
 
 /** The code that was last assigned to `name` before a place. */
-export function assignedTo(run: Seen, name: string, where: Place | undefined): string | undefined {
+export function assignedTo(run: WithSource, name: string, where: Place | undefined): string | undefined {
   const assignment = new RegExp(
     `(?:^|[^\\w.])(?:${escapeRegExp(name)}\\b[^=(]*|\\{[^}]*\\b${escapeRegExp(name)}\\b[^}]*\\}\\s*)=(?![=>])\\s*(.*)`,
   );
@@ -42,7 +42,7 @@ export function assignedTo(run: Seen, name: string, where: Place | undefined): s
 }
 
 /** The name of a call in `expression` that gives a promise, if nothing there awaits it. */
-export function notAwaitedIn(run: Seen, expression: string | undefined, file = run.file): string | undefined {
+export function notAwaitedIn(run: WithSource, expression: string | undefined, file = run.file): string | undefined {
   const [, called] = /^\(?([\w$.]+)\(/.exec(expression ?? '') ?? [];
   if (!called || expression?.includes('.then(')) return undefined;
   const own = escapeRegExp(called);
@@ -58,7 +58,7 @@ export function notAwaitedIn(run: Seen, expression: string | undefined, file = r
 }
 
 /** What to say of a name that is used and not defined. */
-export function undefinedNameHint(run: Seen, name: string, where: Place | undefined): string {
+export function undefinedNameHint(run: WithSource, name: string, where: Place | undefined): string {
   if (/^_{3,}$/.test(name))
     return "That is one of the handout's blanks. Replace it with code that does what the comment above it describes.";
   const file = where?.file ?? run.file;

@@ -1,6 +1,6 @@
 // The errors that beginners meet in JavaScript, explained from the line that ran.
 import { lookalike } from '../../base/show.ts';
-import type { Explanation, Raised } from './error.ts';
+import type { ErrorHint, ErrorSite } from './error.ts';
 import { replyFields, whereInReply } from './reply.ts';
 import { assignedTo, codeOf, escapeRegExp, notAwaitedIn, undefinedNameHint } from './source.ts';
 
@@ -32,7 +32,7 @@ const CHAIN = String.raw`[\w$]+(?:\??\.[\w$]+|\[[^\]]*\]|!)*`;
 
 const rootOf = (expression: string): string => /^[\w$]*/.exec(expression)?.[0] ?? '';
 
-function promiseHint({ run, where }: Raised, expression: string): string | undefined {
+function promiseHint({ run, where }: ErrorSite, expression: string): string | undefined {
   const root = rootOf(expression);
   const called = notAwaitedIn(run, assignedTo(run, root, where), where?.file);
   return (
@@ -42,17 +42,17 @@ function promiseHint({ run, where }: Raised, expression: string): string | undef
 }
 
 /** Why `expression` has no value. */
-function emptyHint(raised: Raised, expression: string, value: string): string {
-  const { run, where } = raised;
+function emptyHint(site: ErrorSite, expression: string, value: string): string {
+  const { run, where } = site;
   const root = rootOf(expression);
   const origin = assignedTo(run, root, where) ?? '';
   if (
     /^[A-Z_]+\.[\w$]+/.test(expression) &&
-    /^[A-Z_]+\.[\w$]+\./.test(raised.line.slice(raised.line.indexOf(expression)))
+    /^[A-Z_]+\.[\w$]+\./.test(site.line.slice(site.line.indexOf(expression)))
   ) {
     return `A dot looks for a key with exactly that spelling, and ${root} has none called ${expression.split('.')[1]}. To look up a name that a variable holds, put the variable in square brackets.`;
   }
-  const awaited = promiseHint(raised, expression) ?? (expression === root ? promiseHint(raised, origin) : undefined);
+  const awaited = promiseHint(site, expression) ?? (expression === root ? promiseHint(site, origin) : undefined);
   if (awaited) return awaited;
   const [, called] = /^(?:await )?([\w$]+)\(/.exec(origin) ?? [];
   if (called === 'fetch') return `${root} is the HTTP response, not the data in it. Await its json() to get the reply.`;
@@ -69,7 +69,7 @@ function emptyHint(raised: Raised, expression: string, value: string): string {
   return `${expression} is ${value} here, so it has no fields to read. ${(field && whereInReply(run, field)) || `Find where ${root} gets its value.`}`;
 }
 
-export const TYPESCRIPT_ERRORS: Explanation[] = [
+export const TYPESCRIPT_ERRORS: ErrorHint[] = [
   [
     /^ReferenceError: (\w+) is not defined/,
     (_, name) =>
@@ -83,13 +83,13 @@ export const TYPESCRIPT_ERRORS: Explanation[] = [
   ],
   [
     /Cannot read properties of (undefined|null) \(reading '([^']*)'\)/,
-    (raised, value, field) => {
+    (site, value, field) => {
       const [, expression] =
         new RegExp(`(${CHAIN}?)(?:\\.${escapeRegExp(field)}\\b|\\[['"]?${escapeRegExp(field)}['"]?\\])`).exec(
-          raised.line,
+          site.line,
         ) ?? [];
       return expression
-        ? emptyHint(raised, expression, value)
+        ? emptyHint(site, expression, value)
         : `Something on this line is ${value}, and the line reads its ${field}.`;
     },
   ],
@@ -123,7 +123,7 @@ export const TYPESCRIPT_ERRORS: Explanation[] = [
     ({ run, where }, name) =>
       `${name} is called here, and it is not a function. It came from: ${assignedTo(run, name, where) ?? 'an earlier line'}`,
   ],
-  [/^TypeError: ([\w$.]+) is not iterable/, (raised, expression) => emptyHint(raised, expression, 'not a list')],
+  [/^TypeError: ([\w$.]+) is not iterable/, (site, expression) => emptyHint(site, expression, 'not a list')],
   [
     /"undefined" is not valid JSON/,
     ({ run, line }) => {

@@ -1,18 +1,22 @@
-// Step 4 of a round-trip: the model answers, and the program hands that answer on.
+// Step 4 of a round-trip: the model answers, and the program returns or prints that answer.
 import { leavesOf, parseJson, toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
+import type { WithSource } from '../../lab/case.ts';
 import { whereInReply } from '../explain/reply.ts';
 import { codeLines, lineAt } from '../explain/source.ts';
-import { anyOf, type Diagnosis, type Found, mistake } from '../mistake.ts';
-import { senderOf, type Trip } from '../trip.ts';
+import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
+import { lineThatSent, type Trip } from '../trip.ts';
 import { refusalOf } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
 /** Wrapping, indenting or capitalising an answer does not change it. */
-const squeezed = (text: string): string => text.replace(/\s+/g, '').toLowerCase();
+const withoutSpaces = (text: string): string => text.replace(/\s+/g, '').toLowerCase();
 
-/** Where JSON was asked for, its longest text will do. The driver cuts very long strings, so only a start is looked for. */
+/**
+ * Whether the program's answer contains the model's last reply. If the program asked for JSON, the longest string in the
+ * reply is enough. The driver truncates very long strings, so only the start of the reply is looked for.
+ */
 export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boolean {
   const inside = exchanges.at(-1)?.request.answerFormat
     ? leavesOf(parseJson(finalText))
@@ -22,24 +26,24 @@ export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boo
   return (
     typeof answer === 'string' &&
     [finalText, ...inside.slice(0, 1)].some(
-      (text) => text.trim() && squeezed(answer).includes(squeezed(text).slice(0, 1000)),
+      (text) => text.trim() && withoutSpaces(answer).includes(withoutSpaces(text).slice(0, 1000)),
     )
   );
 }
 
-const theReply = ({ finalText }: Trip): string =>
+const expectedAnswer = ({ finalText }: Trip): string =>
   `an answer that holds ${finalText === undefined ? "the model's last reply" : show(finalText)}`;
 
-const inAnswer = (trip: Trip, message: string): Found => ({
+const answerDetails = (trip: Trip, message: string): FindingDetails => ({
   message,
-  expected: theReply(trip),
+  expected: expectedAnswer(trip),
   seen: show(typeof trip.answer === 'string' ? trip.answer.slice(-300) : trip.answer),
-  where: senderOf(trip, trip.exchanges.at(-1)),
+  where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
 
-const handOn = ({ question }: Trip): string => (question === null ? 'Print' : 'Return');
+const returnVerb = ({ question }: Trip): string => (question === null ? 'Print' : 'Return');
 
-/** The text is only ever inside a dump of the message or the reply that brought it. */
+/** Whether the model's text appears only as a field of a printed message or reply object. */
 function isOnlyInDump({ answer, finalText = '' }: Trip): boolean {
   const before = toText(answer).split(finalText).slice(0, -1);
   const isField = (text: string): boolean => /\b(content|text)['"]?\s*[:=]\s*['"]$/.test(text.slice(-30));
@@ -50,9 +54,9 @@ function isOnlyInDump({ answer, finalText = '' }: Trip): boolean {
   );
 }
 
-/** Names the variable that holds the last reply, if the lines after it hand on another. */
-function unusedReplyHint(trip: Trip): string | undefined {
-  const where = senderOf(trip, trip.exchanges.at(-1));
+/** Names the variable that holds the last reply, if no later line reads its text. */
+function unusedReplyHint(trip: WithSource<Trip>): string | undefined {
+  const where = lineThatSent(trip, trip.exchanges.at(-1));
   const [, name] = /^\s*(?:const |let )?(\w+)\s*=/.exec(lineAt(trip, where)) ?? [];
   const after = codeLines(trip, where?.file).slice(where?.line);
   const nextAssignment = after.findIndex((line) => new RegExp(`^\\s*${name}\\s*=`).test(line));
@@ -60,20 +64,21 @@ function unusedReplyHint(trip: Trip): string | undefined {
     .slice(0, nextAssignment < 0 ? undefined : nextAssignment)
     .some((line) => new RegExp(`\\b${name}\\b(?!\\W+usage)`).test(line.replace(/"[^"{]*"/g, '')));
   return name && !isRead
-    ? `The model's last reply is in ${name}, and no later line takes its text. ${handOn(trip)} that reply's text, and not an earlier one's.`
+    ? `The model's last reply is in ${name}, and no later line takes its text. ${returnVerb(trip)} that reply's text, and not an earlier one's.`
     : undefined;
 }
 
-/** A scripted answer ends in a marker, so this much of it belongs to no other reply. */
-const TELLING_LENGTH = 12;
+/** A scripted answer ends in a marker, so this many of its last characters are in no other reply. */
+const UNIQUE_ENDING_LENGTH = 12;
 
 function cutReplyHint({ answer, finalText = '' }: Trip): string | undefined {
-  const [given, whole] = [squeezed(toText(answer)), squeezed(finalText)];
+  const [given, whole] = [withoutSpaces(toText(answer)), withoutSpaces(finalText)];
   const isPart =
     whole !== '' &&
-    (given.includes(whole.slice(-TELLING_LENGTH)) || (given.length >= TELLING_LENGTH && whole.includes(given)));
+    (given.includes(whole.slice(-UNIQUE_ENDING_LENGTH)) ||
+      (given.length >= UNIQUE_ENDING_LENGTH && whole.includes(given)));
   return isPart
-    ? 'That is the right reply, with some of it cut off or changed. Hand on all of its text, as it came.'
+    ? 'That is the right reply, with some of it cut off or changed. Pass on all of its text, as it came.'
     : undefined;
 }
 
@@ -82,14 +87,14 @@ const answerShape = mistake<Trip>({
   step: 4,
   detect(trip) {
     if (typeof trip.answer === 'string')
-      return isOnlyInDump(trip) && inAnswer(trip, "The answer is the server's envelope, not the text inside it.");
+      return isOnlyInDump(trip) && answerDetails(trip, "The answer is the server's envelope, not the text inside it.");
     return (
       trip.answer !== null &&
-      inAnswer(trip, trip.answer === undefined ? 'No answer came back.' : 'The answer is not a string.')
+      answerDetails(trip, trip.answer === undefined ? 'No answer came back.' : 'The answer is not a string.')
     );
   },
   hint: (trip) =>
-    `${handOn(trip)} only the text inside the model's last message. ${whereInReply(trip, trip.exchanges[0]?.request.wire.match(/anthropic|responses/) ? 'text' : 'content') ?? ''}`.trim(),
+    `${returnVerb(trip)} only the text inside the model's last message. ${whereInReply(trip, trip.exchanges[0]?.request.wire.match(/anthropic|responses/) ? 'text' : 'content') ?? ''}`.trim(),
 });
 
 const answerFromFirstReply = mistake<Trip>({
@@ -98,11 +103,11 @@ const answerFromFirstReply = mistake<Trip>({
   detect: (trip) =>
     !holdsFinalText(trip) &&
     (!toText(trip.answer ?? '').trim() || trip.exchanges.some((exchange) => replyOf(exchange)?.text === trip.answer)) &&
-    inAnswer(trip, "The answer is not the text of the model's last reply."),
+    answerDetails(trip, "The answer is not the text of the model's last reply."),
   hint(trip) {
     if (trip.exchanges.length === 1)
-      return `The model answered at once, with no call. ${handOn(trip)} that reply's text.`;
-    return `The first reply only asks for the tool, and has no answer in it. ${handOn(trip)} the text of the reply that follows your result.`;
+      return `The model answered at once, with no call. ${returnVerb(trip)} that reply's text.`;
+    return `The first reply only asks for the tool, and has no answer in it. ${returnVerb(trip)} the text of the reply that follows your result.`;
   },
 });
 
@@ -111,19 +116,19 @@ const answerNotFromModel = mistake<Trip>({
   step: 4,
   detect: (trip) =>
     !holdsFinalText(trip) && {
-      ...inAnswer(trip, "The model's last reply is not in the answer."),
+      ...answerDetails(trip, "The model's last reply is not in the answer."),
       sharedCause: cutReplyHint(trip),
     },
   hint: (trip) =>
     cutReplyHint(trip) ??
     unusedReplyHint(trip) ??
-    `${handOn(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
+    `${returnVerb(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
 });
 
-/** A script that printed its answer has given it, whatever its later lines do. */
+/** An error counts only if it came before the answer: a script may fail after it has printed that. */
 const stoppedFirst: Diagnosis<Trip> = (trip) => {
   if (holdsFinalText(trip)) return undefined;
-  return refusalOf(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, theReply(trip));
+  return refusalOf(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, expectedAnswer(trip));
 };
 
 export const answerWrong = anyOf<Trip>(stoppedFirst, answerShape, answerFromFirstReply, answerNotFromModel);

@@ -5,9 +5,9 @@ import { type Message, showCall, type WireName } from '../../endpoint/conversati
 import { whereInReply } from '../explain/reply.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, mistake } from '../mistake.ts';
-import { type CallIn, forEachCall, hasArguments, ollamaAccepts, senderOf, type Trip, usesIds } from '../trip.ts';
+import { type CallIn, forEachCall, hasArguments, lineThatSent, ollamaAccepts, type Trip, usesIds } from '../trip.ts';
 import { refusalOf } from './refusals.ts';
-import { inTurns, wrongPartEchoed } from './result.ts';
+import { messageOrderDetails, wrongPartEchoed } from './result.ts';
 
 const ID_KEYS: Record<WireName, string> = {
   openai: 'tool_call_id',
@@ -15,6 +15,7 @@ const ID_KEYS: Record<WireName, string> = {
   responses: 'call_id',
   anthropic: 'tool_use_id',
 };
+const idKeyOf = ({ next }: Trip): string => ID_KEYS[next?.request.wire ?? 'openai'];
 const OTHERS_REFUSE = 'OpenAI and Anthropic refuse it';
 
 const questionDropped = mistake<Trip>({
@@ -25,7 +26,7 @@ const questionDropped = mistake<Trip>({
     const wanted = question && questionSent.includes(question) ? question : questionSent;
     return (
       !next?.request.messages.some(({ role, text }) => role === 'user' && text.includes(wanted)) &&
-      inTurns(trip, 'The second request no longer holds the question.')
+      messageOrderDetails(trip, 'The second request no longer holds the question.')
     );
   },
   hint: (trip) =>
@@ -41,11 +42,14 @@ const assistantTurnMissing = mistake<CallIn>({
   code: 'assistant-turn-missing',
   step: 3,
   detect: (trip) =>
-    echoesOf(trip).length === 0 && inTurns(trip, "The model's request was not sent back before the result."),
+    echoesOf(trip).length === 0 &&
+    messageOrderDetails(trip, "The model's request was not sent back before the result."),
   hint(trip) {
-    const stand = trip.turns.find(({ role, calls }) => role !== 'tool' && (role === 'assistant' || calls.length > 0));
-    const advice = stand
-      ? `You sent ${show(stand.sent)} in its place. Send the model's message as it came, with its role and its calls.`
+    const replacement = trip.turns.find(
+      ({ role, calls }) => role !== 'tool' && (role === 'assistant' || calls.length > 0),
+    );
+    const advice = replacement
+      ? `You sent ${show(replacement.sent)} in its place. Send the model's message as it came, with its role and its calls.`
       : 'Add its message, with the call in it, before your result.';
     return `The model remembers nothing, not even its own request. ${advice}${ollamaAccepts(trip, `the result then answers nothing, and ${OTHERS_REFUSE}`)}`;
   },
@@ -58,7 +62,7 @@ const assistantTurnRepeated = mistake<CallIn>({
     const copies = echoesOf(trip).filter(({ calls }) =>
       calls.some(({ id, args }) => (id && usesIds(trip) ? id === trip.call.id : hasArguments(args, trip.call.args))),
     );
-    return copies.length > 1 && inTurns(trip, "The model's request was sent back more than once.");
+    return copies.length > 1 && messageOrderDetails(trip, "The model's request was sent back more than once.");
   },
   hint: (trip) =>
     `The model's message is one turn, however many calls it holds. Add it once, outside any loop over its calls.${ollamaAccepts(trip, 'the model sees requests that it never made')}`,
@@ -73,7 +77,7 @@ const assistantTurnAltered = mistake<CallIn>({
     const same = echoed.filter(
       ({ name, args }) => name === call.name && (call.rawArguments !== undefined || hasArguments(args, call.args)),
     );
-    const where = senderOf(trip, trip.next);
+    const where = lineThatSent(trip, trip.next);
     if (same.length === 0)
       return {
         message: 'The request that was sent back is not the one that the model made.',
@@ -104,17 +108,17 @@ const turnsOutOfOrder = mistake<CallIn>({
     const positionOf = (message: Message | undefined): number => (message ? turns.indexOf(message) : -1);
     const echo = positionOf(echoesOf(trip)[0]);
     const result = positionOf(results.find(({ callId }) => callId === call.id) ?? results.at(-1));
-    if (result < echo) return inTurns(trip, "The result comes before the model's request.");
+    if (result < echo) return messageOrderDetails(trip, "The result comes before the model's request.");
     return (
       turns.slice(echo, result).some(({ role }) => role === 'user') &&
-      inTurns(trip, "A user message stands between the model's request and its result.")
+      messageOrderDetails(trip, "A user message stands between the model's request and its result.")
     );
   },
   hint: (trip) =>
     `Messages are read in order: the question, the model's request, and directly after it the result.${ollamaAccepts(trip, OTHERS_REFUSE)}`,
 });
 
-/** The part of a tool message that should hold the id: the message, or on Anthropic's wire its block. */
+/** The part of a tool message that should hold the id: the message, or in Anthropic's format its block. */
 const idHolder = (sent: Json | undefined): Json | undefined =>
   asList(asObject(sent).content).find((block) => asObject(block).type === 'tool_result') ?? sent;
 
@@ -124,23 +128,24 @@ const callIdMissing = mistake<CallIn>({
   detect(trip) {
     const bare = usesIds(trip) && trip.results.find(({ callId }) => !callId);
     if (!bare) return undefined;
-    const key = ID_KEYS[trip.next?.request.wire ?? 'openai'];
-    const sent = asObject(idHolder(bare.sent));
+    return {
+      message: 'The result does not say which call it answers.',
+      expected: `${idKeyOf(trip)}: ${show(trip.call.id)}`,
+      seen: show(idHolder(bare.sent)),
+      where: lineThatSent(trip, trip.next),
+    };
+  },
+  hint(trip) {
+    const key = idKeyOf(trip);
+    const sent = asObject(idHolder(trip.results.find(({ callId }) => !callId)?.sent));
     const other = Object.keys(sent).find((name) => name !== key && (sent[name] === trip.call.id || /id$/i.test(name)));
     const advice = other
       ? `You sent the key ${show(other)}, and the server reads only ${show(key)}, spelt exactly so.`
       : placeOf(trip, new RegExp(`\\b${key}["']?\\s*[:=]`))
         ? `Your code sets ${key}, but to something that has no value. ${whereInReply(trip, key === 'call_id' ? key : 'id')}`
         : `A result names the call that it answers: ${show(key)} holds that call's id.`;
-    return {
-      message: 'The result does not say which call it answers.',
-      expected: `${key}: ${show(trip.call.id)}`,
-      seen: show(idHolder(bare.sent)),
-      where: senderOf(trip, trip.next),
-      hint: advice + ollamaAccepts(trip, `with two calls nothing says which result is which, and ${OTHERS_REFUSE}`),
-    };
+    return advice + ollamaAccepts(trip, `with two calls nothing says which result is which, and ${OTHERS_REFUSE}`);
   },
-  hint: "A result names the call that it answers, by that call's id.",
 });
 
 const callIdMismatch = mistake<CallIn>({
@@ -152,7 +157,7 @@ const callIdMismatch = mistake<CallIn>({
       message: "The result's id is not the id of the model's call.",
       expected: `the id ${show(trip.call.id)}`,
       seen: `the id ${show(trip.results.at(-1)?.callId)}`,
-      where: senderOf(trip, trip.next),
+      where: lineThatSent(trip, trip.next),
     },
   hint(trip) {
     const sent = trip.results.at(-1)?.callId ?? '';

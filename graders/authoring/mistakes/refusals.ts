@@ -5,7 +5,7 @@ import { type Fault, type FaultKind, sendsArgumentsAsText } from '../../endpoint
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { RecordedExchange } from '../../run/recorder.ts';
-import { senderOf, type Trip } from '../trip.ts';
+import { lineThatSent, type Trip } from '../trip.ts';
 
 interface Refused {
   trip: Trip;
@@ -80,8 +80,8 @@ export function contentHint({ words }: Trip, sent: Json | undefined): string {
 export function toolShapeHint({ trip, exchange, fault: { sent, message } }: Refused): string {
   if (!Array.isArray(sent)) return 'tools is a list of schemas, even when there is only one.';
   const [tool] = sent;
-  if (Array.isArray(tool) && tool.length === 1 && trip.words.language === 'Python')
-    return 'One of the tools is a list or a tuple that holds a schema, and not the dict itself. A comma after the closing brace of a schema makes it a tuple; so look for that, or for brackets too many.';
+  if (Array.isArray(tool) && tool.length === 1 && trip.words.accidentalList)
+    return `One of the tools is a list that holds a schema, and not the schema itself. ${trip.words.accidentalList} Look for that, or for extra brackets.`;
   if (Array.isArray(tool))
     return 'tools holds a list inside its list. Pass one flat list of schemas: if your variable is already a list, it needs no more brackets.';
   if (!isObject(tool)) return `Each item of tools is a whole schema, and this one is ${kindOf(tool)}.`;
@@ -157,7 +157,7 @@ export function refusalOf(trip: Trip, exchange: RecordedExchange | undefined): F
     expected: 'a request that the server accepts',
     seen: fault.sent === undefined ? said : `${said}; you sent ${show(fault.sent)}`,
     hint: typeof hint === 'string' ? hint : hint({ trip, exchange, fault }),
-    where: senderOf(trip, exchange),
+    where: lineThatSent(trip, exchange),
     step: exchange === trip.opening ? 1 : 3,
     run: trip,
   };

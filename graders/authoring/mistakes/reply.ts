@@ -2,19 +2,21 @@
 import { toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf, sendsArgumentsAsText, showCall } from '../../endpoint/conversation.ts';
+import { explained } from '../../lab/check.ts';
 import { misspeltField, whereInReply } from '../explain/reply.ts';
 import { codeOf, placeOf } from '../explain/source.ts';
-import { anyOf, type Diagnosis, type Found, mistake } from '../mistake.ts';
-import { isAnthropics, senderOf, type Trip } from '../trip.ts';
-import { errorLike, stopEvidence, stoppedIn } from './stops.ts';
+import { anyOf, type Diagnosis, type FindingDetails, mistake, withExplanation } from '../mistake.ts';
+import { lineThatSent, type Trip, usesAnthropicFormat } from '../trip.ts';
+import { noResult } from './result.ts';
+import { stopDetails, stoppedIn, uncaughtErrorMatching } from './stops.ts';
 
-const aRun = ({ requested }: Trip): string => `the tool is run: ${requested.slice(0, 1).map(showCall)}`;
+const expectedToolRun = ({ requested }: Trip): string => `the tool is run: ${requested.slice(0, 1).map(showCall)}`;
 
-/** The evidence for an error that came between the model's request and the next, with no tool's result in hand. */
-function errorInReading(trip: Trip, pattern: RegExp): Found | undefined {
-  const stop = errorLike(trip, pattern);
+/** The details of an error that matches `pattern`, if it came after the model's reply and before any tool had returned. */
+function errorInReading(trip: Trip, pattern: RegExp): FindingDetails | undefined {
+  const stop = uncaughtErrorMatching(trip, pattern);
   const hasResult = trip.calls.some(({ after, outcome }) => after > 0 && outcome?.kind === 'returned');
-  return stop && !hasResult && !trip.next ? stopEvidence(stop, aRun(trip)) : undefined;
+  return stop && !hasResult && !trip.next ? stopDetails(stop, expectedToolRun(trip)) : undefined;
 }
 
 export const notParsedHint = ({ words }: Trip): string =>
@@ -27,7 +29,7 @@ const argumentsParsedTwice = mistake<Trip>({
     !sendsArgumentsAsText(trip.opening?.request) &&
     errorInReading(trip, /"\[object Object\]" is not valid JSON|JSON object must be str.* not dict/),
   hint: (trip) =>
-    `${isAnthropics(trip) ? 'With Anthropic' : 'On /api/chat'} the arguments already are ${trip.words.object}, so they need no ${trip.words.parse}.`,
+    `${usesAnthropicFormat(trip) ? 'With Anthropic' : 'On /api/chat'} the arguments already are ${trip.words.object}, so they need no ${trip.words.parse}.`,
 });
 
 const argumentsNotParsed = mistake<Trip>({
@@ -37,10 +39,16 @@ const argumentsNotParsed = mistake<Trip>({
     sendsArgumentsAsText(trip.opening?.request) &&
     errorInReading(
       trip,
-      codeOf(trip).includes('loads(')
-        ? /must be a mapping, not str/
-        : /must be a mapping, not str|string indices must be|'str' object has no attribute '(get|items|keys)'/,
+      /must be a mapping, not str|string indices must be|'str' object has no attribute '(get|items|keys)'/,
     ),
+  // Code that does parse JSON somewhere may well have used some other string as a dict.
+  explain(trip) {
+    const stop =
+      codeOf(trip).includes('loads(') &&
+      !uncaughtErrorMatching(trip, /must be a mapping/) &&
+      stoppedIn(trip, expectedToolRun(trip));
+    return stop ? explained(stop, trip) : undefined;
+  },
   hint: notParsedHint,
 });
 
@@ -54,16 +62,18 @@ const streamReadAsJson = mistake<Trip>({
       : 'The request asked for a stream, so the reply came in many pieces and is not one JSON value. Leave stream out, or read it piece by piece.',
 });
 
-/** The error is explained as any other is, from the line that ran and the reply that it read. */
+/** An error from reading a field that the reply does not have. It gets the usual hint for its error. */
 const replyMisread: Diagnosis<Trip> = (trip) => {
   const isFieldMissing =
     /undefined \(reading '(0|message|tool_calls|function|name|arguments)'\)|\.json is not a function|^KeyError: '(choices|message|tool_calls|function|name|arguments)'|object is not subscriptable|list indices must be/;
   const stop =
-    trip.case.provider !== 'anthropic' && errorInReading(trip, isFieldMissing) && stoppedIn(trip, aRun(trip));
-  return stop ? { ...stop, mistake: 'reply-misread', step: 2 } : undefined;
+    trip.case.provider !== 'anthropic' &&
+    errorInReading(trip, isFieldMissing) &&
+    stoppedIn(trip, expectedToolRun(trip));
+  return stop ? withExplanation(stop, trip, () => ({ mistake: 'reply-misread', step: 2 })) : undefined;
 };
 
-/** The model's request was read far enough to act on. */
+/** Finds whatever kept the program from reading the model's call. */
 export const replyNotRead = anyOf<Trip>(
   (trip) =>
     trip.requested.length > 0 ? undefined : (stoppedIn(trip, "the model's reply is read") ?? callNotNoticed(trip)),
@@ -85,17 +95,17 @@ export const callNotNoticed = mistake<Trip>({
         hint: 'The program ended before the reply came. Wait for it.',
       };
     const seen = `no tool ran; the answer was ${show(toText(trip.answer).slice(-200))}`;
-    const where = senderOf(trip, trip.asking);
+    const where = lineThatSent(trip, trip.asking);
     return (
       !trip.next && {
-        message: "The model's request for a tool was passed over.",
-        expected: aRun(trip),
+        message: "The model's request for a tool was ignored.",
+        expected: expectedToolRun(trip),
         seen,
         where,
-        ...misspeltField(trip, 'tool_calls'),
       }
     );
   },
+  explain: (trip) => (trip.requested.length > 0 ? misspeltField(trip, 'tool_calls') : undefined),
   hint(trip) {
     if (/(finish|done|stop)_reason/.test(codeOf(trip)))
       return `Your code tests the reply's reason for stopping, and that test did not lead to the tool. Go by the call being there. ${whereInReply(trip, 'tool_calls') ?? ''}`.trim();
@@ -105,30 +115,37 @@ export const callNotNoticed = mistake<Trip>({
   },
 });
 
+const returnedFirstText = ({ next, answer, asking }: Trip): boolean =>
+  !next && typeof answer === 'string' && answer.trim() === replyOf(asking)?.text;
+
 /** Anthropic's reply opens with a text block, so code that takes the first block for the call finds no tool in it. */
 export const firstBlockAssumed = mistake<Trip>({
   code: 'first-block-assumed',
   step: 2,
   detect(trip) {
-    const { requested, calls, next, results, answer, asking } = trip;
+    const { requested, calls, next, results, asking } = trip;
     const text = replyOf(asking)?.text;
     if (requested.length === 0 || calls.some(({ outcome, name }) => outcome && name === requested[0]?.name) || !text)
       return undefined;
-    const tookText = !next && typeof answer === 'string' && answer.trim() === text;
     const lostId =
       results.length > 0 && results.every(({ callId, text: result }) => !callId && /undefined|None/.test(result));
     const crashed =
-      !next && errorLike(trip, /\[[\w.]*\.name\] is not a function|'TextBlock' object|^KeyError: '(name|input|id)'/);
-    const where = placeOf(trip, /content["'\]]*\[0\]/);
+      !next &&
+      uncaughtErrorMatching(trip, /\[[\w.]*\.name\] is not a function|'TextBlock' object|^KeyError: '(name|input|id)'/);
     const seen = `the first block, which is the text ${show(text)}`;
     return (
-      Boolean((tookText && where) || lostId || crashed) && {
+      Boolean(returnedFirstText(trip) || lostId || crashed) && {
         message: 'Only the first block of the reply was read.',
         expected: 'the tool_use block is found and run',
         seen,
-        where,
       }
     );
+  },
+  explain(trip) {
+    const where = placeOf(trip, /content["'\]]*\[0\]/);
+    // With no such line, the program returned that text for some other reason.
+    const other = !where && returnedFirstText(trip) && noResult(trip);
+    return other ? explained(other, trip) : { where };
   },
   hint: 'A reply is a list of blocks, and the call often follows some text. Find blocks by their type, not by their position.',
 });

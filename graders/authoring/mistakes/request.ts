@@ -6,12 +6,12 @@ import { stoppedBy } from '../../run/outcome.ts';
 import { holdsQuestion } from '../../run/recorder.ts';
 import { codeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
-import { ollamaAccepts, senderOf, type Trip } from '../trip.ts';
+import { lineThatSent, ollamaAccepts, type Trip } from '../trip.ts';
 import { holdsFinalText } from './answer.ts';
 import { keyHint, refusalOf, toolShapeHint } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
-const aPost = (trip: Trip): string =>
+const expectedRequest = (trip: Trip): string =>
   `a POST to ${WIRES[trip.case.provider === 'anthropic' ? 'anthropic' : 'openai'].path}`;
 
 const wrongAddress = mistake<Trip>({
@@ -22,7 +22,7 @@ const wrongAddress = mistake<Trip>({
     trip.strays[0] !== undefined &&
     !stoppedBy(trip.outcome, 'request-limit') && {
       message: 'The request went where no model answers.',
-      expected: aPost(trip),
+      expected: expectedRequest(trip),
       seen: trip.strays[0],
     },
   hint({ strays: [stray = ''] }) {
@@ -37,7 +37,7 @@ const noRequest = mistake<Trip>({
   code: 'no-request',
   step: 1,
   detect: (trip) =>
-    !trip.opening && { message: 'Nothing was sent to the model.', expected: aPost(trip), seen: 'no request' },
+    !trip.opening && { message: 'Nothing was sent to the model.', expected: expectedRequest(trip), seen: 'no request' },
   hint: (trip) =>
     trip.question === null && /^(async )?def /m.test(codeOf(trip))
       ? `The script ran to its end without sending anything. A def only defines a function: check that something calls it, and the spelling of any test for "__main__".`
@@ -51,9 +51,9 @@ const wrongProvider = mistake<Trip>({
     trip.case.provider === 'anthropic' &&
     trip.opening?.request.wire !== 'anthropic' && {
       message: "The request is not in Anthropic's format.",
-      expected: aPost(trip),
+      expected: expectedRequest(trip),
       seen: `a POST to ${WIRES[trip.opening?.request.wire ?? 'openai'].path}`,
-      where: senderOf(trip, trip.opening),
+      where: lineThatSent(trip, trip.opening),
     },
   hint: "This file is for Anthropic's own format, with its content blocks. The handout shows the two side by side.",
 });
@@ -77,7 +77,7 @@ const toolShape = mistake<Trip>({
       message,
       expected: withTools(trip),
       seen: show(fault.sent),
-      where: senderOf(trip, exchange),
+      where: lineThatSent(trip, exchange),
       hint: toolShapeHint({ trip, exchange, fault }),
     };
   },
@@ -103,7 +103,7 @@ const toolsNotAdvertised = mistake<Trip>({
       message: `The first request does not advertise ${inWords(unadvertised(trip), 'or')}.`,
       expected: withTools(trip),
       seen: `tools: ${show(advertisedIn(trip))}`,
-      where: senderOf(trip, trip.opening),
+      where: lineThatSent(trip, trip.opening),
     },
   hint(trip) {
     const [wanted = ''] = unadvertised(trip);
@@ -120,16 +120,16 @@ const toolsNotAdvertised = mistake<Trip>({
   },
 });
 
-/** A lab module is not type-checked as it loads, and a plain run would read as a trip in which nothing was sent. */
-function surelyTrip(trip: Trip): Trip {
+/** A course's lab module is not type-checked. If it passed a plain run, that would look like a trip in which nothing was sent. */
+function assertTrip(trip: Trip): Trip {
   if (!trip.requested) throw new Error('this diagnosis reads a trip, and was given a run. Pass it tripOf(run)');
   return trip;
 }
 
-/** All that can be wrong with the first request, but for its question. */
+/** Finds whatever is wrong with the first request, except for a missing question. */
 export const requestFaulty = anyOf<Trip>(
-  (trip) => wrongAddress(surelyTrip(trip)),
-  (trip) => (trip.opening ? undefined : stoppedIn(trip, aPost(trip))),
+  (trip) => wrongAddress(assertTrip(trip)),
+  (trip) => (trip.opening ? undefined : stoppedIn(trip, expectedRequest(trip))),
   noRequest,
   wrongProvider,
   (trip) => refusalOf(trip, trip.opening),
@@ -143,13 +143,13 @@ export const questionMissing = mistake<Trip>({
   step: 1,
   detect: (trip) =>
     !(
-      surelyTrip(trip).questionSent?.trim() &&
+      assertTrip(trip).questionSent?.trim() &&
       trip.questionSent?.toLowerCase().includes(trip.question?.toLowerCase() ?? '')
     ) && {
       message: 'The request does not carry the question.',
       expected: `a user message with ${trip.question ? show(trip.question) : 'a question'}`,
       seen: show(trip.opening?.request.messages.at(-1)?.sent ?? trip.questionSent),
-      where: senderOf(trip, trip.opening),
+      where: lineThatSent(trip, trip.opening),
     },
   hint({ opening, question, questionSent }) {
     const last = opening?.request.messages.at(-1);

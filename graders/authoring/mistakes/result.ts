@@ -1,35 +1,36 @@
 // Step 3 of a round-trip: a next request is made, and it holds a result.
 import { asObject } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
+import type { WithSource } from '../../lab/case.ts';
 import { stoppedBy } from '../../run/outcome.ts';
 import { placeOf } from '../explain/source.ts';
-import { anyOf, type Diagnosis, type Found, mistake } from '../mistake.ts';
-import { isAnthropics, ollamaAccepts, senderOf, showTurns, type Trip } from '../trip.ts';
+import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
+import { lineThatSent, ollamaAccepts, showTurns, type Trip, usesAnthropicFormat } from '../trip.ts';
 import { keyHint, refusalOf } from './refusals.ts';
-import { errorLike, stopEvidence, stoppedIn } from './stops.ts';
+import { stopDetails, stoppedIn, uncaughtErrorMatching } from './stops.ts';
 
 const SECOND_REQUEST = 'a second request, with the result';
-export const NO_DATA = 'the model gets no data and makes some up';
+export const NO_DATA_CONSEQUENCE = 'the model gets no data and makes some up';
 
-/** The evidence for a mistake in the order or the roles of the next request's messages. */
-export const inTurns = (trip: Trip, message: string): Found => ({
+/** The details of a mistake in the order or the roles of the next request's messages. */
+export const messageOrderDetails = (trip: Trip, message: string): FindingDetails => ({
   message,
   expected: 'user, assistant (with its call), tool',
   seen: showTurns(trip.next?.request.messages ?? []),
-  where: senderOf(trip, trip.next),
+  where: lineThatSent(trip, trip.next),
 });
 
 const resultNotAwaited = mistake<Trip>({
   code: 'result-not-awaited',
   step: 3,
   detect(trip) {
-    const stop = !trip.next && errorLike(trip, /Object of type coroutine is not JSON serializable/);
-    return stop && stopEvidence(stop, SECOND_REQUEST);
+    const stop = !trip.next && uncaughtErrorMatching(trip, /Object of type coroutine is not JSON serializable/);
+    return stop && stopDetails(stop, SECOND_REQUEST);
   },
   hint: 'An async tool gives a coroutine, not its result. Await it before you turn it into text.',
 });
 
-function lostResultClue(trip: Trip): Pick<Found, 'where' | 'hint'> | undefined {
+function lostResultClue(trip: WithSource<Trip>): Pick<FindingDetails, 'where' | 'hint'> | undefined {
   const forEach = placeOf(trip, /\.(forEach|map)\(\s*async\b/);
   if (forEach && !placeOf(trip, /Promise\.all/))
     return {
@@ -50,20 +51,19 @@ const resultNotSent = mistake<Trip>({
   step: 3,
   detect(trip) {
     const { next, exchanges, asking, outcome } = trip;
-    const clue = lostResultClue(trip);
-    if (next) return trip.results.length === 0 && { ...inTurns(trip, 'The second request holds no result.'), ...clue };
+    if (next) return trip.results.length === 0 && messageOrderDetails(trip, 'The second request holds no result.');
     const isRepeat = asking !== exchanges.at(-1) && !stoppedBy(outcome, 'request-limit');
-    const where = senderOf(trip, exchanges.at(-1));
+    const where = lineThatSent(trip, exchanges.at(-1));
     return (
       isRepeat && {
         message: 'The same messages were sent again, with no result.',
         expected: SECOND_REQUEST,
         seen: 'the first request again',
         where,
-        ...clue,
       }
     );
   },
+  explain: lostResultClue,
   hint: (trip) =>
     `The model remembers nothing and runs nothing: it learns the result only from the next request. Add the result to the very list that you send, before you send it.${ollamaAccepts(trip, 'the model can only guess or ask again')}`,
 });
@@ -81,7 +81,7 @@ const noSecondRequest = mistake<Trip>({
   hint: 'Once the tool has run, the model has to be asked again, with the result, and it puts that into words. Check that nothing returns, or leaves the loop, before that request.',
 });
 
-/** Something with no role stands where the model's message belongs. */
+/** The program sent back another part of the reply in place of the model's message, and that part has no role. */
 export const wrongPartEchoed = mistake<Trip>({
   code: 'wrong-part-echoed',
   step: 3,
@@ -94,7 +94,7 @@ export const wrongPartEchoed = mistake<Trip>({
       trip.turns.every(({ calls }) => calls.length === 0);
     return (
       isIt && {
-        ...inTurns(trip, "What was sent back before the result is not the model's message."),
+        ...messageOrderDetails(trip, "What was sent back before the result is not the model's message."),
         seen: show(first.sent),
       }
     );
@@ -102,7 +102,7 @@ export const wrongPartEchoed = mistake<Trip>({
   hint: "What goes back is the model's message: the part of the reply that has a role, with the calls inside it. It is not the whole reply, the choice around it, or the calls alone.",
 });
 
-/** A fault of pairing is left to other diagnoses, which say more than the server does. */
+/** A refusal for unpaired calls and results is left to pairing.ts, whose hints say more than the server does. */
 const nextRefused: Diagnosis<Trip> = (trip) =>
   trip.next?.request.faults.some(({ kind, refused }) => refused && kind !== 'pairing')
     ? (wrongPartEchoed(trip) ?? refusalOf(trip, trip.next))
@@ -112,14 +112,16 @@ const wrongRole = mistake<Trip>({
   code: 'wrong-role',
   step: 3,
   detect(trip) {
-    const stranger =
+    const unknownRole =
       trip.results.length === 0 && trip.turns.findLast(({ role }) => !['system', 'user', 'assistant'].includes(role));
-    if (!stranger) return undefined;
-    const found = inTurns(
+    if (!unknownRole) return undefined;
+    const found = messageOrderDetails(
       trip,
-      stranger.role ? `The result was sent with the role ${show(stranger.role)}.` : 'The result was sent with no role.',
+      unknownRole.role
+        ? `The result was sent with the role ${show(unknownRole.role)}.`
+        : 'The result was sent with no role.',
     );
-    return { ...found, seen: show(stranger.sent), hint: keyHint('role', Object.keys(asObject(stranger.sent))) };
+    return { ...found, seen: show(unknownRole.sent), hint: keyHint('role', Object.keys(asObject(unknownRole.sent))) };
   },
   hint: (trip) =>
     `A result's role is "tool".${ollamaAccepts(trip, "the model's template has no place for other roles, so the result may never be read")}`,
@@ -132,15 +134,15 @@ const resultPasted = mistake<Trip>({
     const carrier =
       trip.results.length === 0 &&
       trip.turns.find(({ text }) => trip.requested.some((call) => trip.carries(call, text)));
-    return carrier && inTurns(trip, `The result was pasted into a message of the ${carrier.role}.`);
+    return carrier && messageOrderDetails(trip, `The result was pasted into a message of the ${carrier.role}.`);
   },
   hint: (trip) =>
-    isAnthropics(trip)
+    usesAnthropicFormat(trip)
       ? 'A result is a block of its own, of type "tool_result", that names the call which it answers. As plain text it answers nothing.'
       : `A result has a role of its own, "tool".${ollamaAccepts(trip, "the model then takes a tool's output for something that was said to it, which is how injected text gets obeyed")}`,
 });
 
-/** The next request is made, the server accepts it, and it has at least one tool message. */
+/** Finds a next request that is absent, is refused, or has no tool message. */
 export const noResult = anyOf<Trip>(
   (trip) =>
     trip.next ? undefined : (resultNotSent(trip) ?? resultNotAwaited(trip) ?? stoppedIn(trip, SECOND_REQUEST)),

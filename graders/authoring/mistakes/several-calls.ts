@@ -1,15 +1,15 @@
 // Step 3 of a round-trip, where the model asks for several tools: in one reply, or in one reply after another.
 import { show } from '../../base/show.ts';
 import { advertises, showCall } from '../../endpoint/conversation.ts';
-import { anyOf, type Found, mistake } from '../mistake.ts';
-import { ollamaAccepts, senderOf, type Trip } from '../trip.ts';
+import { anyOf, type FindingDetails, mistake } from '../mistake.ts';
+import { lineThatSent, ollamaAccepts, type Trip } from '../trip.ts';
 
-const tooFewResults = (trip: Trip, message: string): Found | false =>
+const tooFewResults = (trip: Trip, message: string): FindingDetails | false =>
   trip.results.length < trip.requested.length && {
     message,
     expected: `${trip.requested.length} tool messages, one for each call`,
     seen: `${trip.results.length}: ${show(trip.results.map(({ text }) => text))}`,
-    where: senderOf(trip, trip.next),
+    where: lineThatSent(trip, trip.next),
   };
 
 const resultsMerged = mistake<Trip>({
@@ -53,10 +53,10 @@ const callLeftOut = mistake<Trip>({
     `One reply can hold several calls, and each needs a result of its own.${ollamaAccepts(trip, 'the model then makes the missing result up, and OpenAI and Anthropic refuse it')}`,
 });
 
-/** Each of several calls in one reply has a tool message. */
+/** Finds a call, among several in one reply, that has no tool message of its own. */
 export const callUnanswered = anyOf<Trip>(resultsMerged, askedTooEarly, callLeftOut);
 
-/** For a round after the first. */
+/** The program stopped after one round of tool calls. Use it on the trip of a later round. */
 export const noLoop = mistake<Trip>({
   code: 'no-loop',
   step: 3,
@@ -66,7 +66,7 @@ export const noLoop = mistake<Trip>({
       message: 'The model asked for another tool after a result, and got no answer.',
       expected: `one more request, with the result of ${trip.requested.map(showCall)}`,
       seen: `${trip.exchanges.length} requests`,
-      where: senderOf(trip, trip.asking),
+      where: lineThatSent(trip, trip.asking),
     },
   hint: 'A model may ask for one tool, read the result, and then ask for another. Keep going until a reply asks for none.',
 });
@@ -84,7 +84,7 @@ export const toolsDropped = mistake<Trip>({
       message: 'A later request no longer advertises the tools, so the model could not ask for the next one.',
       expected: 'the same tools on every request',
       seen,
-      where: senderOf(trip, exchange),
+      where: lineThatSent(trip, exchange),
     };
   },
   hint: 'The server remembers nothing between requests, the tools included. Send them each time that the model may want one.',

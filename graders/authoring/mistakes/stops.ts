@@ -1,28 +1,30 @@
 // A program that does not load, or does not return. Each cause is a mistake's code.
 import { LIMITS, MB } from '../../base/limits.ts';
 import { clip } from '../../base/show.ts';
-import type { Seen } from '../../lab/case.ts';
+import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Finding } from '../../lab/check.ts';
+import type { LanguageName } from '../../run/language.ts';
 import { type Outcome, type StopCause, type Stopped, showPlace } from '../../run/outcome.ts';
-import { explained } from '../explain/error.ts';
+import { type ErrorHint, hintForError } from '../explain/error.ts';
 import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
 import { PYTHON_ERRORS } from '../explain/python.ts';
 import { escapeRegExp, lineAt, placeOf } from '../explain/source.ts';
 import { TYPESCRIPT_ERRORS } from '../explain/typescript.ts';
-import type { Found } from '../mistake.ts';
+import { type FindingDetails, withExplanation } from '../mistake.ts';
 
-function errorHint(run: Seen, { detail, where }: Stopped): string {
+const ERROR_HINTS: Record<LanguageName, ErrorHint[]> = { python: PYTHON_ERRORS, typescript: TYPESCRIPT_ERRORS };
+
+function errorHint(run: WithSource, { detail, where }: Stopped): string {
   const line = lineAt(run, where);
   if (/\b(throw|raise|assert)\b/.test(line))
     return 'Your own code raised this error. Work out why the condition that guards it was met: the value that it tests is not what you expected.';
-  const explanations = run.words.language === 'Python' ? PYTHON_ERRORS : TYPESCRIPT_ERRORS;
   return (
-    explained(explanations, detail, { run, where, line }) ??
+    hintForError(ERROR_HINTS[run.words.id], detail, { run, where, line }) ??
     `Start at the line named. Print the values that it uses with ${run.words.print}: the grader shows what is printed.`
   );
 }
 
-export const STOP_HINTS: Record<StopCause, string | ((run: Seen, stop: Stopped) => string)> = {
+export const STOP_HINTS: Record<StopCause, string | ((run: WithSource, stop: Stopped) => string)> = {
   'not-started': 'This part is still as the starter left it. Follow this step in docs/lab.md, and replace the TODO.',
   'missing-file':
     'The grader looks for each file by its name, directly inside student/. Check the name and the folder.',
@@ -32,7 +34,7 @@ export const STOP_HINTS: Record<StopCause, string | ((run: Seen, stop: Stopped) 
   'syntax-error': syntaxHint,
   'unknown-package': packageHint,
   'bad-import': importHint,
-  'source-too-large': `Keep data, logs and copies of packages out of student/: the limit is ${LIMITS.sourceBytes / MB} MB of source.`,
+  'source-too-large': `Keep generated files and copies of packages out of student/: the limit is ${LIMITS.sourceBytes / MB} MB of code.`,
   'uncaught-error': errorHint,
   'process-exit': ({ words }) =>
     `The program ended itself (${words.exit}) before its work was done. Find why that line was reached; a function should return or raise an error, so that its caller can carry on.`,
@@ -55,8 +57,8 @@ export const STOP_HINTS: Record<StopCause, string | ((run: Seen, stop: Stopped) 
     'File descriptor 4 carries what the grader records of your program. Remove the code that writes to it: your instructor sees this too.',
 };
 
-/** The evidence for a stop, where `expected` should have happened, for a mistake that says more than its cause does. */
-export function stopEvidence({ cause, detail, where, isAtLoad, wasLeftOut }: Stopped, expected: string): Found {
+/** The details of a finding about a run that stopped. `expected` says what should have happened instead. */
+export function stopDetails({ cause, detail, where, isAtLoad, wasLeftOut }: Stopped, expected: string): FindingDetails {
   const place = where?.line ? ` at ${showPlace(where)}` : '';
   const seen = clip(detail.replace(/^\w*Error: (?=TODO)/, ''));
   const running = cause === 'not-started' ? 'This is not written yet' : 'Your code stopped';
@@ -66,7 +68,7 @@ export function stopEvidence({ cause, detail, where, isAtLoad, wasLeftOut }: Sto
     expected: isAtLoad ? 'a file that loads' : expected,
     seen,
     where,
-    // The same error at the same line is one mistake, whichever check meets it.
+    // The same error at the same line is one mistake, whichever check runs into it.
     sharedCause:
       isAtLoad || wasLeftOut || (where?.line && cause !== 'not-started') ? `${cause} ${place} ${detail}` : undefined,
   };
@@ -80,22 +82,16 @@ export function stoppedIn(
 ): Finding | undefined {
   if (outcome.kind !== 'stopped') return undefined;
   const hint = STOP_HINTS[outcome.cause];
-  return {
-    status: 'failed',
-    mistake: outcome.cause,
-    run,
-    ...stopEvidence(outcome, expected),
-    where:
-      outcome.where ??
-      (outcome.missing?.table
-        ? placeOf(run, new RegExp(`^(export const )?${escapeRegExp(outcome.missing.table)}\\b`))
-        : undefined),
-    hint: typeof hint === 'string' ? hint : hint(run, outcome),
-  };
+  const table = outcome.where ? undefined : outcome.missing?.table;
+  const finding: Finding = { status: 'failed', mistake: outcome.cause, run, ...stopDetails(outcome, expected) };
+  return withExplanation(finding, run, (withSource) => ({
+    where: table ? placeOf(withSource, new RegExp(`^(export const )?${escapeRegExp(table)}\\b`)) : undefined,
+    hint: typeof hint === 'string' ? hint : hint(withSource, outcome),
+  }));
 }
 
 /** The error that ended a run, if its text matches. */
-export const errorLike = ({ outcome }: Seen, pattern = /^/): Stopped | undefined =>
+export const uncaughtErrorMatching = ({ outcome }: Seen, pattern = /^/): Stopped | undefined =>
   outcome.kind === 'stopped' && outcome.cause === 'uncaught-error' && pattern.test(outcome.detail)
     ? outcome
     : undefined;

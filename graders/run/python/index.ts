@@ -41,7 +41,12 @@ export const python: Language = {
   control: { file: 'control.py', source: CONTROL },
   warmUp,
   words: (packages) => ({
+    id: 'python',
     language: 'Python',
+    fieldOf: (expression, key) => `${expression}["${key}"]`,
+    throw: 'raise',
+    interpolationRule: 'if an f stands before its opening quote',
+    accidentalList: 'A comma after the closing brace of a schema makes it a tuple.',
     argumentsRule: 'A tool takes keyword arguments, so ** spreads the parsed dict over them',
     exportRule: 'It is imported by that exact name, so define it at the top level of its file',
     parse: 'json.loads',

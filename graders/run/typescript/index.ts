@@ -20,7 +20,11 @@ export const typescript: Language = {
   control: { file: 'control.ts', source: CONTROL },
   warmUp,
   words: (packages) => ({
+    id: 'typescript',
     language: 'TypeScript',
+    fieldOf: (expression, key) => `${expression}.${key}`,
+    throw: 'throw',
+    interpolationRule: 'after a $, and between backticks in place of quotes',
     argumentsRule: 'A tool takes one object that holds all of its arguments',
     exportRule: 'The grader imports it by that exact name, so it needs the export keyword',
     parse: 'JSON.parse',
