@@ -1,45 +1,46 @@
 // Tries cases on a submission, and keeps what was seen. Nothing here judges.
-import type { Model, Prompt } from '../endpoint/conversation.ts';
+import type { Model } from '../endpoint/conversation.ts';
 import { scriptedModel, type UsualCalls } from '../endpoint/script.ts';
 import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
 import { type Outcome, type Place, stopped } from '../run/outcome.ts';
-import { type Conversation, holdsQuestion, type Observer, openingOf } from '../run/recorder.ts';
-import { notRun, type Runner, type Task, type TaskRun } from '../run/runner.ts';
+import { emptyRun, type RawRun } from '../run/raw-run.ts';
+import type { Observer } from '../run/recorder.ts';
+import type { Runner } from '../run/runner.ts';
 import { isCode, textOf } from '../submission/submission.ts';
-import { Planting } from './planting.ts';
-import { ConversationFinder, type DiscoveryRun, hangsWhenDone, slotsFor } from './scripts.ts';
+import { ConversationFinder, type ConversationTask, withMainConversation } from './conversation-finder.ts';
+import { Planting } from './placeholders.ts';
 
-/** What answers in a conversation in the script's place, and who watches it. */
+/** Changes how a conversation is run, for live checks and for the `ask` command. */
 export interface ModelOverrides {
+  /** Answers instead of the test case's scripted model. */
   model?: Model;
   observer?: Observer;
-  /** A script is given the question as an argument, if it will take one. */
+  /** Passes the question as a command-line argument, if the program accepts one. */
   prefersArgument?: boolean;
 }
 
-const MAX_OTHER_SCRIPTS = 12;
-const GRACE_SECONDS = 1;
-
 export class CaseRunner {
-  readonly runner: Runner;
+  readonly #runner: Runner;
   readonly #binding: Binding;
   readonly #usualCalls: UsualCalls;
   /** What a program is given if it reads the keyboard outside a conversation. */
   readonly #usualQuestion: string;
-  readonly #discoveryRuns = new Map<string, TaskRun>();
+  readonly #conversationFinder: ConversationFinder;
 
   constructor(runner: Runner, binding: Binding, usualCalls: UsualCalls, usualQuestion: string) {
-    this.runner = runner;
+    this.#runner = runner;
     this.#binding = binding;
     this.#usualCalls = usualCalls;
     this.#usualQuestion = usualQuestion;
+    const partFiles = Object.values(binding.parts).map(({ file }) => file);
+    this.#conversationFinder = new ConversationFinder(runner, partFiles, usualCalls);
   }
 
   /** Where each of the lab's parts is declared. */
   get places(): Record<string, Place> {
     const placeOf = ({ file, symbol }: Part): Place => {
-      const pattern = symbol && this.runner.program.declaration(symbol);
+      const pattern = symbol && this.#runner.program.declaration(symbol);
       const index = pattern
         ? this.#textOf(file)
             .split('\n')
@@ -52,7 +53,7 @@ export class CaseRunner {
 
   /** `name` makes the case's ids and markers differ from those of every other case. */
   async run(testCase: Case, name: string, modelOverrides: ModelOverrides = {}): Promise<Run[]> {
-    const seed = `${this.runner.submission.hash} ${name}`;
+    const seed = `${this.#runner.submission.hash} ${name}`;
     if ('converse' in testCase) return this.#converse(testCase, seed, modelOverrides);
     return ['read' in testCase ? await this.#read(testCase) : await this.#call(testCase, seed)];
   }
@@ -60,40 +61,39 @@ export class CaseRunner {
   #part(name: string): Part {
     const part = this.#binding.parts[name];
     if (!part) throw new Error(`The lab has no part called ${name}`);
-    return isCode(part.file) ? { ...part, file: this.runner.program.fileFor(part.file) } : part;
+    return isCode(part.file) ? { ...part, file: this.#runner.program.fileFor(part.file) } : part;
   }
 
   #textOf(file: string): string {
-    return textOf(this.runner.submission.files.get(file));
+    return textOf(this.#runner.submission.files.get(file));
   }
 
   async #read({ read }: ReadCase): Promise<Run> {
     const { file, symbol } = this.#part(read);
     if (isCode(file))
-      return runOf(
-        file,
-        await this.runner.run({ file, question: this.#usualQuestion, action: () => ({ op: 'read', symbol }) }),
+      return toRun(
+        await this.#runner.run({ file, question: this.#usualQuestion, action: () => ({ op: 'read', symbol }) }),
       );
-    const bytes = this.runner.submission.files.get(file);
+    const bytes = this.#runner.submission.files.get(file);
     const outcome: Outcome = bytes?.includes(0)
       ? stopped('wrong-encoding', `${file} is saved as UTF-16, not UTF-8`, { where: { file } })
       : bytes
         ? { kind: 'returned', value: textOf(bytes), bytes: bytes.length }
         : stopped('missing-file', `there is no ${file}`, { where: { file } });
-    return runOf(file, notRun(outcome));
+    return toRun(emptyRun(file, outcome));
   }
 
   async #call({ call, key, args, earlierArgs, world = {} }: CallCase, seed: string): Promise<Run> {
     const { file, symbol = call } = this.#part(call);
     const planting = new Planting(seed);
-    const run = await this.runner.run({
+    const run = await this.#runner.run({
       file,
       question: this.#usualQuestion,
-      action: (start) => ({ op: 'call', symbol, key, ...planting.filled({ args, earlierArgs }, start) }),
-      world: (start) => planting.filled(world.files ?? {}, start),
+      action: (cwd) => ({ op: 'call', symbol, key, ...planting.filled({ args, earlierArgs }, cwd) }),
+      world: (cwd) => planting.filled(world.files ?? {}, cwd),
       clockBehindMs: world.clockBehindMs,
     });
-    return { ...runOf(file, run), planted: planting.planted };
+    return { ...toRun(run), planted: planting.planted };
   }
 
   async #converse(testCase: ConverseCase, seed: string, { model, ...modelOverrides }: ModelOverrides): Promise<Run[]> {
@@ -105,120 +105,37 @@ export class CaseRunner {
       return { file, symbol, append };
     });
     const appendedLength = Math.max(0, ...spies.map(({ append }) => append?.text.length ?? 0));
-    const task = {
+    const task: ConversationTask = {
       ...modelOverrides,
       question,
       spies,
       mostRequests,
       clockBehindMs: world.clockBehindMs,
-      world: (start: string) => planting.filled(world.files ?? {}, start),
+      world: (cwd) => planting.filled(world.files ?? {}, cwd),
+      model: (cwd, isTarget) => {
+        const script = planting.filled(testCase.model, cwd);
+        const scripted = scriptedModel({ script, usualCalls: this.#usualCalls, isPlayedIn: isTarget }, seed);
+        return (prompt) => (isTarget(prompt) && model ? model(prompt) : scripted(prompt));
+      },
     };
-    const modelFor =
-      (isPlayedIn: (prompt: Prompt) => boolean) =>
-      (start: string): Model => {
-        const scripted = scriptedModel(
-          { script: planting.filled(testCase.model, start), usualCalls: this.#usualCalls, isPlayedIn },
-          seed,
-        );
-        return (prompt) => (isPlayedIn(prompt) && model ? model(prompt) : scripted(prompt));
-      };
-    const facts = { planted: planting.planted, appendedLength };
+    const caseFields = { planted: planting.planted, appendedLength };
 
     const { file, symbol } = part;
-    if (symbol) {
-      const run = await this.runner.run({
-        ...task,
-        file,
-        action: () => ({ op: 'call', symbol, args: [question] }),
-        model: modelFor(() => true),
-      });
-      return [{ ...runOf(file, run, conversationAbout(question, run)), question, ...facts }];
+    if (!symbol) {
+      const runs = await this.#conversationFinder.runInScripts(testCase, part, task);
+      return runs.map((run) => ({ ...toRun(run), ...caseFields }));
     }
-    const runs: Run[] = [];
-    for (const { discoveryRun, position } of slotsFor(
-      testCase,
-      await this.#rehearse(part, testCase, task),
-      this.#usualCalls,
-    )) {
-      const graceSeconds = hangsWhenDone(discoveryRun.run) ? GRACE_SECONDS : undefined;
-      const script = { ...task, file: discoveryRun.file, action: () => ({ op: 'run' }) as const, graceSeconds };
-      const finder = new ConversationFinder(discoveryRun, position ?? 0);
-      const run =
-        position === undefined
-          ? discoveryRun.run
-          : await this.runner.run({ ...script, model: (start) => modelFor(finder.afresh())(start) });
-      const conversation = position === undefined ? conversationAbout('', run) : run.conversations[finder.found];
-      runs.push({
-        ...runOf(discoveryRun.file, run, conversation ?? { exchanges: [], calls: [] }, position !== undefined),
-        ...facts,
-      });
-    }
-    return runs;
-  }
-
-  async #rehearse(
-    { file: own, orAnyScriptUsing }: Part,
-    { model }: ConverseCase,
-    task: Pick<Task, 'question' | 'spies' | 'world'>,
-  ): Promise<DiscoveryRun[]> {
-    const otherParts = Object.values(this.#binding.parts).map(({ file }) => file);
-    const others = orAnyScriptUsing
-      ? this.runner.program.scriptsUsing(orAnyScriptUsing).filter((file) => !otherParts.includes(file))
-      : [];
-    const meant = (model.tools.at(-1) ?? '').split('_').at(-1) ?? '';
-    const discoveryRuns: DiscoveryRun[] = [];
-    for (const file of [own, ...others.slice(0, MAX_OTHER_SCRIPTS)]) {
-      const run =
-        this.#discoveryRuns.get(file) ??
-        (await this.runner.run({
-          file,
-          question: task.question,
-          spies: task.spies?.map((spy) => ({ ...spy, append: undefined })),
-          world: task.world,
-          action: () => ({ op: 'run' }),
-          model: () => scriptedModel({ usualCalls: this.#usualCalls }, `${this.runner.submission.hash} ${file}`),
-        }));
-      this.#discoveryRuns.set(file, run);
-      discoveryRuns.push({
-        file,
-        isOwn: file === own,
-        seemsMeant: this.#textOf(file).toLowerCase().includes(meant),
-        run,
-      });
-    }
-    return discoveryRuns;
+    const run = await this.#runner.run({
+      ...task,
+      file,
+      action: () => ({ op: 'call', symbol, args: [question] }),
+      model: (cwd) => task.model(cwd, () => true),
+    });
+    return [{ ...toRun(withMainConversation(run, question)), question, ...caseFields }];
   }
 }
 
-/** The conversation that holds the question and tools, or as much of that as any does. A warm-up holds less. */
-function conversationAbout(question: string, { conversations }: TaskRun): Conversation {
-  const weightOf = (conversation: Conversation): number => {
-    const request = openingOf(conversation)?.request;
-    const isRefused = request?.faults.some(({ kind, refused }) => refused || kind === 'tool-shape');
-    return 2 * Number(Boolean(request?.tools.length || isRefused)) + Number(holdsQuestion(request, question));
-  };
-  return conversations.reduce((best, each) => (weightOf(each) > weightOf(best) ? each : best));
-}
-
-/** With `endsWithIt`, a script that went on to another conversation got through this one, however it ended. */
-function runOf(file: string, run: TaskRun, conversation = run.conversations[0], endsWithIt = false): Run {
-  const { output, changed, strays, codeRan, securedHosts, unmadeLinks, during } = run;
-  const wentOn = endsWithIt && run.conversations.slice(0, -1).includes(conversation);
-  const outcome: Outcome = wentOn ? { kind: 'returned', bytes: 0 } : run.outcome;
-
-  return {
-    file,
-    question: null,
-    ...conversation,
-    outcome,
-    output,
-    changed,
-    strays,
-    codeRan,
-    securedHosts,
-    unmadeLinks,
-    during,
-    planted: {},
-    appendedLength: 0,
-  };
+/** Converts a run to the form that is stored, which holds only its first conversation. */
+function toRun({ file, conversations, stdinRead, cwd, ...recorded }: RawRun): Run {
+  return { file, question: null, ...conversations[0], ...recorded, planted: {}, appendedLength: 0 };
 }

@@ -1,19 +1,20 @@
 import { MachineError, messageOf } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
-import { gather, mayBeInfrastructureFault } from '../evidence/gather.ts';
+import type { Case, Run } from '../lab/case.ts';
 import { intakeNotes } from '../result/intake-notes.ts';
 import { allInError, judge, totals } from '../result/judge.ts';
 import { forgeryNotes, outsideNotes } from '../result/notes.ts';
 import type { Result } from '../result/result.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
+import { stoppedBy } from '../run/outcome.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
 import { withProperNames } from '../submission/lab-files.ts';
 import { maskedThroughout } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
-import { gatherLive, type LiveOptions } from './live.ts';
-import { type GradingSession, languagesIn, type SessionOptions, withSession } from './session.ts';
+import { gatherLive, isLive, type LiveOptions } from './live.ts';
+import { type GradingSession, languagesIn, openSession, type SessionOptions } from './session.ts';
 
 export interface GradeOptions extends SessionOptions {
   live?: LiveOptions;
@@ -25,6 +26,7 @@ export interface Grading {
   evidence: Evidence | null;
   /** The files as they were graded, under the lab's names for them. */
   submission: Submission;
+  language: LanguageName;
 }
 
 interface Attempt extends Pick<Result, 'checks' | 'sections' | 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
@@ -40,10 +42,12 @@ const GRADERS_OWN_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'cod
 export async function gradeSubmission(handedIn: Submission, options: GradeOptions): Promise<Grading> {
   const { course } = options;
   const { submission, renamed } = withProperNames(handedIn, course.files);
-  const [{ language, evidence, isolation, checks, sections, ...scores }, ...others] = await attemptsAt(
-    submission,
-    options,
-  );
+  // A folder may hold one language's starter code beside real work in the other, so both are graded and the best counts.
+  const grades: Attempt[] = [];
+  for (const language of languagesIn(submission, course))
+    grades.push(await gradeInLanguage(language, submission, options));
+  const [best, ...others] = grades.sort(bestFirst) as [Attempt, ...Attempt[]];
+  const { language, evidence, isolation, checks, sections, ...scores } = best;
   const unbegun = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
   const intake = { renamed, unbegun, hasScored: Boolean(scores.score) };
   const notes = evidence
@@ -64,7 +68,7 @@ export async function gradeSubmission(handedIn: Submission, options: GradeOption
     settingsHash: course.hash,
     ...maskedThroughout({ checks, notes, sections }, submission.secrets, GRADERS_OWN_FIELDS),
   };
-  return { result, evidence, submission };
+  return { result, evidence, submission, language };
 }
 
 /** Starts a submission in the language that would be graded. */
@@ -75,46 +79,60 @@ export async function withGradedLanguage<Value>(
 ): Promise<Value> {
   const { submission } = withProperNames(handedIn, options.course.files);
   const [only, another] = languagesIn(submission, options.course);
-  return withSession(
-    submission,
-    only && !another ? only : (await attemptsAt(submission, options))[0].language,
-    options,
-    use,
-  );
+  const language = only && !another ? only : (await gradeSubmission(handedIn, options)).language;
+  const session = await openSession(submission, language, options);
+  try {
+    return await use(session);
+  } finally {
+    await session.close();
+  }
 }
 
-/**
- * A folder may hold one language's starter beside the other's work. Which is the work is found by grading both, and the
- * best comes first. One that could not be graded outranks a zero, since it may be the work.
- */
-async function attemptsAt(submission: Submission, options: GradeOptions): Promise<[Attempt, ...Attempt[]]> {
-  const attempts: Attempt[] = [];
-  for (const language of languagesIn(submission, options.course))
-    attempts.push(await attemptIn(language, submission, options));
+/** A language that could not be graded ranks above a score of zero, since it may hold the real work. */
+function bestFirst(a: Attempt, b: Attempt): number {
   const progressOf = ({ checks }: Attempt): number => Number(checks[0]?.mistake !== 'not-started');
-  attempts.sort(
-    (a, b) => (b.score ?? 0.5) - (a.score ?? 0.5) || (b.bonus ?? 0) - (a.bonus ?? 0) || progressOf(b) - progressOf(a),
-  );
-  return attempts as [Attempt, ...Attempt[]];
+  return (b.score ?? 0.5) - (a.score ?? 0.5) || (b.bonus ?? 0) - (a.bonus ?? 0) || progressOf(b) - progressOf(a);
 }
 
-async function attemptIn(language: LanguageName, submission: Submission, options: GradeOptions): Promise<Attempt> {
+/** Runs every test case on the submission's files in one language, and judges the evidence. */
+async function gradeInLanguage(
+  language: LanguageName,
+  submission: Submission,
+  options: GradeOptions,
+): Promise<Attempt> {
   const { course, live = {} } = options;
   try {
-    return await withSession(submission, language, options, async (session) => {
-      const evidence = await gather(session.caseRunner, course.checks, language);
-      const isInDoubt = [...namedCases(course.checks)].some(([testCase, name]) =>
-        evidence.runs[name]?.some((run) => mayBeInfrastructureFault(testCase, run)),
-      );
-      if (isInDoubt) await session.confirmMachine();
+    const session = await openSession(submission, language, options);
+    try {
+      const runs: Evidence['runs'] = {};
+      let isMachineInDoubt = false;
+      for (const [testCase, name] of namedCases(course.checks)) {
+        if (isLive(testCase)) continue;
+        runs[name] = await session.caseRunner.run(testCase, name);
+        isMachineInDoubt ||= runs[name].some((run) => mayBeInfrastructureFault(testCase, run));
+      }
+      if (isMachineInDoubt) await session.confirmMachine();
+
+      const { places } = session.caseRunner;
+      const { filesUsed, requireCalls } = session.program;
+      const evidence = { language, places, runs, notRun: {}, filesUsed: [...filesUsed].sort(), requireCalls };
       await gatherLive(evidence, session, course, live);
       const judged = judge(evidence, course, submission);
       return { language, evidence, isolation: session.isolation, ...totals(judged.checks), ...judged };
-    });
+    } finally {
+      await session.close();
+    }
   } catch (error) {
     const checks = allInError(course, describeFault(error, options));
     return { language, evidence: null, ...totals(checks), checks, sections: [] };
   }
+}
+
+/** True if a broken machine could also explain how a run failed: a failed build, no connection, a timeout or a kill. */
+function mayBeInfrastructureFault(testCase: Case, { outcome, exchanges, strays }: Run): boolean {
+  if (stoppedBy(outcome, 'syntax-error', 'time-limit', 'process-exit', 'never-settles')) return true;
+  const hadNothingToRun = stoppedBy(outcome, 'missing-file', 'missing-export', 'not-started', 'source-too-large');
+  return 'converse' in testCase && exchanges.length + strays.length === 0 && !hadNothingToRun;
 }
 
 function describeFault(error: unknown, { course }: GradeOptions): string {

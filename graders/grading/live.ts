@@ -3,8 +3,7 @@ import type { Course } from '../course/course.ts';
 import type { Model } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
-import { isLive } from '../evidence/gather.ts';
-import type { ConverseCase } from '../lab/case.ts';
+import type { Case, ConverseCase } from '../lab/case.ts';
 import { type Check, casesOf } from '../lab/check.ts';
 import { judge, readerOf } from '../result/judge.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
@@ -21,6 +20,8 @@ export interface LiveOptions {
   /** Told what is being waited for, and with nothing when the wait is over. */
   onProgress?(waitingFor?: string): void;
 }
+
+export const isLive = (testCase: Case): boolean => 'converse' in testCase && testCase.live !== undefined;
 
 const FLAGS = { ollama: '--live on', anthropic: '--live-anthropic' };
 

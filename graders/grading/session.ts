@@ -5,9 +5,9 @@ import type { Course } from '../course/course.ts';
 import { CaseRunner } from '../evidence/case-runner.ts';
 import { casesOf } from '../lab/check.ts';
 import { type Binding, bindingsOf, filesOf } from '../lab/lab.ts';
-import { confirmMachine } from '../run/control.ts';
-import type { LanguageName, LanguageOptions } from '../run/language.ts';
+import type { LanguageName, LanguageOptions, Program } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
+import { confirmMachine } from '../run/machine-check.ts';
 import { missingPrograms } from '../run/programs.ts';
 import { Runner } from '../run/runner.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
@@ -29,7 +29,11 @@ export interface GradingSession {
   binding: Binding;
   isolation: Isolation;
   submission: Submission;
+  program: Program;
+  /** Runs a known-good program, and throws a `MachineError` if that fails. */
   confirmMachine(): Promise<void>;
+  /** Ends the learner's processes, and removes their files. */
+  close(): Promise<void>;
 }
 
 /** A name with a tag, such as `qwen3:8b`, or one of the families that people name without a tag. */
@@ -61,12 +65,11 @@ function modelsFor({ files, dotenv }: Submission, labModel: string): string[] {
 }
 
 /** Starts a submission, lets `use` run it, and leaves no process or file behind. */
-export async function withSession<Value>(
+export async function openSession(
   submission: Submission,
   language: LanguageName,
   { course, isolation: wanted, standby }: SessionOptions,
-  use: (session: GradingSession) => Promise<Value>,
-): Promise<Value> {
+): Promise<GradingSession> {
   const { lab, settings } = course;
   const missing = missingPrograms(lab.programs ?? []);
   if (missing.length > 0) {
@@ -90,12 +93,9 @@ export async function withSession<Value>(
   const sandboxSession = await standby?.take(LANGUAGES[language], submission, setting);
   const runner = new Runner(submission, program, { ...setting, confirmMachine: confirm, sandboxSession });
   const usualQuestion = lab.checks.flatMap(casesOf).find((testCase) => 'converse' in testCase)?.question ?? '';
-  try {
-    const caseRunner = new CaseRunner(runner, binding, usualCalls, usualQuestion);
-    return await use({ caseRunner, language, binding, isolation, submission, confirmMachine: confirm });
-  } finally {
-    await runner.close();
-  }
+  const caseRunner = new CaseRunner(runner, binding, usualCalls, usualQuestion);
+  const close = (): Promise<void> => runner.close();
+  return { caseRunner, language, binding, isolation, submission, program, confirmMachine: confirm, close };
 }
 
 export const languageOptionsOf = ({ lab, settings, module }: Course, language: LanguageName): LanguageOptions => ({

@@ -1,11 +1,11 @@
 // A case is one thing that the grader does to a submission. It names parts of the lab, which each language binds to files.
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Script } from '../endpoint/script.ts';
-import type { FileChange, WorldFiles } from '../run/copies.ts';
 import type { Words } from '../run/language.ts';
 import type { Outcome, Place } from '../run/outcome.ts';
 import type { SpyOrder } from '../run/protocol.ts';
 import type { Conversation } from '../run/recorder.ts';
+import type { FileChange, WorldFiles } from '../run/working-copies.ts';
 
 /** What a run finds around it. Each run gets its own. */
 export interface World {

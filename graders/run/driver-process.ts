@@ -4,10 +4,10 @@ import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
 import { asObject, type JsonObject, parseJson } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
-import { POLL_MS, Stopwatch, usageOf } from './meters.ts';
 import { type Stopped, stopped } from './outcome.ts';
 import { Output } from './output.ts';
 import type { Command } from './protocol.ts';
+import { POLL_MS, Stopwatch, usageOf } from './resource-usage.ts';
 import type { SandboxedProcess } from './sandbox/spawn.ts';
 
 const MAX_LINE = 16 * MB;

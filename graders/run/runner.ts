@@ -1,42 +1,34 @@
 import type { Model } from '../endpoint/conversation.ts';
 import { demoModel, type UsualCalls } from '../endpoint/script.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
-import type { FileChange, WorldFiles } from './copies.ts';
 import { outOfDisk } from './driver-process.ts';
 import type { Loadable, Program } from './language.ts';
-import { hasSent, type Observation, observe, unobserved } from './observe.ts';
 import { type Outcome, type Stopped, stopped, stoppedBy } from './outcome.ts';
 import type { Action, SpyOrder } from './protocol.ts';
+import { emptyRun, hasSentRequest, type RawRun } from './raw-run.ts';
+import { recordCommand } from './record-command.ts';
 import type { Observer } from './recorder.ts';
 import type { Isolation } from './sandbox/sandbox.ts';
 import { SandboxSession } from './sandbox-session.ts';
+import type { WorldFiles } from './working-copies.ts';
 
-/** One thing to do with one file. Functions of `start` are told the folder that the program starts in. */
+/** One thing to do with one file. Functions of `cwd` are told the folder that the program starts in. */
 export interface Task {
   file: string;
-  action(start: string): Action;
+  action(cwd: string): Action;
   /** What the program gets if it reads the keyboard, or will not start without an argument. */
   question: string;
   /** Pass the question as an argument even to a program that would start without one. */
   prefersArgument?: boolean;
   /** Makes the model for one run. */
-  model?(start: string): Model;
+  model?(cwd: string): Model;
   spies?: SpyOrder[];
-  world?(start: string): WorldFiles;
+  world?(cwd: string): WorldFiles;
   clockBehindMs?: number;
   mostRequests?: number;
   /** A shorter time limit, for a script that is known to hang once its work is done. Such a hang is not held against it. */
   graceSeconds?: number;
   observer?: Observer;
-}
-
-export interface TaskRun extends Observation {
-  changed: FileChange[];
-  /** The folder that it started in. */
-  start: string;
-  unmadeLinks: string[];
-  /** When the action started and ended, in milliseconds since the epoch. */
-  during: [number, number];
 }
 
 export interface RunnerOptions {
@@ -61,15 +53,6 @@ const MACHINE_TROUBLE =
 export const hasHung = (outcome: Outcome): boolean =>
   stoppedBy(outcome, 'time-limit', 'output-flood', 'memory-limit', 'disk-limit', 'request-too-large');
 
-/** A task that came to its outcome with no program being run. */
-export const notRun = (outcome: Outcome): TaskRun => ({
-  ...unobserved(outcome),
-  changed: [],
-  start: '',
-  unmadeLinks: [],
-  during: [0, 0],
-});
-
 /** Runs one submission's files as their author would, and makes sure that what stops them is not the machine. */
 export class Runner {
   readonly program: Program;
@@ -89,25 +72,33 @@ export class Runner {
     this.#sandboxSession.copies.changeTo(submission);
   }
 
-  async run(task: Task): Promise<TaskRun> {
+  async run(task: Task): Promise<RawRun> {
     const { file } = task;
     const { oversize, files } = this.submission;
-    if (oversize) return notRun(stopped('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
+    if (oversize)
+      return emptyRun(file, stopped('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
     if (!files.has(file))
-      return notRun(stopped('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
+      return emptyRun(file, stopped('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
     this.#sandboxSession.startEarly();
     const unit = await this.program.unit(file, task.spies ?? []);
-    if ('failure' in unit) return notRun({ ...this.#withEncoding(unit.failure), isAtLoad: true });
+    if ('failure' in unit) return emptyRun(file, { ...this.#withEncoding(unit.failure), isAtLoad: true });
 
     const action = task.action('');
     const callKey = action.op === 'call' ? `${file} ${action.symbol} ${action.key}` : `${file} ${action.op}`;
     const hung = [file, callKey].map((key) => this.#hangs.get(key)?.[HANGS_ALLOWED - 1]).find(Boolean);
-    if (hung) return notRun({ ...hung, wasLeftOut: true });
+    if (hung) return emptyRun(file, { ...hung, wasLeftOut: true });
 
-    const run = await this.#runOnSoundMachine(unit, task);
+    let run = await this.#runWithArgumentFallback(unit, task);
+    // An error that the machine may have caused counts only if a known-good program runs, and the error then repeats.
+    if (this.#mayBeMachineError(run.outcome)) {
+      await this.#sandboxSession.restart();
+      await this.#options.confirmMachine();
+      run = await this.#runWithArgumentFallback(unit, task);
+      if (run.outcome.kind === 'stopped') this.#doubted.add(run.outcome.detail);
+    }
     if (run.outcome.kind === 'returned') return run;
     // The copy's path differs on each grading, and means nothing to the learner.
-    const outcome = this.#withEncoding({ ...run.outcome, detail: run.outcome.detail.replaceAll(run.start, '.') });
+    const outcome = this.#withEncoding({ ...run.outcome, detail: run.outcome.detail.replaceAll(run.cwd, '.') });
     const key = outcome.isAtLoad ? file : callKey;
     if (hasHung(outcome) && !task.graceSeconds) this.#hangs.set(key, [...(this.#hangs.get(key) ?? []), outcome]);
     return { ...run, outcome };
@@ -123,20 +114,15 @@ export class Runner {
     return this.#sandboxSession.close();
   }
 
-  /** A stop that the machine may have caused stands only if a known-good program runs, and the stop comes again. */
-  async #runOnSoundMachine(unit: Loadable, task: Task): Promise<TaskRun> {
-    const run = await this.#runAsItsAuthor(unit, task);
-    const { outcome } = run;
-    if (outcome.kind === 'returned' || !MACHINE_TROUBLE.test(outcome.detail) || this.#doubted.has(outcome.detail))
-      return run;
-    await this.#sandboxSession.restart();
-    await this.#options.confirmMachine();
-    const again = await this.#runAsItsAuthor(unit, task);
-    if (again.outcome.kind === 'stopped') this.#doubted.add(again.outcome.detail);
-    return again;
+  #mayBeMachineError(outcome: Outcome): boolean {
+    return outcome.kind === 'stopped' && MACHINE_TROUBLE.test(outcome.detail) && !this.#doubted.has(outcome.detail);
   }
 
-  async #runAsItsAuthor(unit: Loadable, task: Task): Promise<TaskRun> {
+  /**
+   * Some programs need the question as a command-line argument, and others reject one. If the program does not start
+   * one way, this tries the other, and remembers which worked.
+   */
+  async #runWithArgumentFallback(unit: Loadable, task: Task): Promise<RawRun> {
     const known = task.prefersArgument ? undefined : this.#needsArgument.get(unit.file);
     const withArgument = known ?? task.prefersArgument ?? false;
     const run = await this.#runOnce(unit, task, withArgument);
@@ -148,29 +134,26 @@ export class Runner {
   }
 
   /** Loads the unit afresh, lets its demo calls settle unrecorded, then carries out the action. */
-  async #runOnce(unit: Loadable, task: Task, withArgument: boolean): Promise<TaskRun> {
+  async #runOnce(unit: Loadable, task: Task, withArgument: boolean): Promise<RawRun> {
     const { question, spies = [], clockBehindMs = 0, observer, mostRequests } = task;
     const { models, usualCalls } = this.#options;
     const sandboxSession = this.#sandboxSession;
     const driver = await sandboxSession.driver();
-    const { project, start, unmadeLinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
-    const action = task.action(start);
+    const { project, cwd, unmadeLinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
+    const action = task.action(cwd);
     const isScript = action.op === 'run';
-    const seconds = Math.min(this.#options.seconds, task.graceSeconds ?? Number.POSITIVE_INFINITY);
-    const listen = (recorder: SandboxSession['recorder']): void => {
-      sandboxSession.recorder = recorder;
-    };
-    const stage = { driver, unit, spies, seconds, listen };
+    const timeLimitSeconds = Math.min(this.#options.seconds, task.graceSeconds ?? Number.POSITIVE_INFINITY);
+    const context = { sandboxSession, driver, unit, spies, timeLimitSeconds };
 
     const input = { typed: [question, ...EMPTY_LINES], args: withArgument ? [question] : [] };
     const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, clockBehindMs } as const;
     const demo = demoModel(usualCalls, unit.file);
-    const loaded = await observe(stage, load, { model: demo, models });
+    const loaded = await recordCommand(context, load, { model: demo, models });
     // A demo that fails shows the mistake that the action will name, or wants a person at the keyboard; the file did load.
-    const wasOnlyDemo = (hasSent(loaded) || loaded.keyboard) && driver.isReusable;
+    const wasOnlyDemo = (hasSentRequest(loaded) || loaded.stdinRead) && driver.isReusable;
     const began = Date.now();
     const recording = {
-      model: task.model?.(start) ?? demo,
+      model: task.model?.(cwd) ?? demo,
       models,
       question: isScript ? undefined : question,
       mostRequests,
@@ -178,9 +161,9 @@ export class Runner {
     };
     const seen =
       loaded.outcome.kind === 'returned' || wasOnlyDemo
-        ? await observe(stage, action, recording)
-        : { ...unobserved({ ...loaded.outcome, isAtLoad: true }), output: loaded.output };
-    const during: TaskRun['during'] = [began, Date.now()];
+        ? await recordCommand(context, action, recording)
+        : { ...emptyRun(unit.file, { ...loaded.outcome, isAtLoad: true }), output: loaded.output };
+    const during: RawRun['during'] = [began, Date.now()];
 
     const changed = sandboxSession.copies.changes();
     const isOverfull = changed.length > 0 && sandboxSession.copies.hasEndedOverfull();
@@ -190,7 +173,7 @@ export class Runner {
       outcome: isOverfull ? outOfDisk() : seen.outcome,
       securedHosts: [...loaded.securedHosts, ...seen.securedHosts],
       changed,
-      start,
+      cwd,
       unmadeLinks,
       during,
     };
@@ -209,9 +192,9 @@ export class Runner {
 }
 
 /** The program ended before it had sent anything, in a way that a missing argument could explain. */
-function wouldNotStart(run: TaskRun, task: Task): boolean {
+function wouldNotStart(run: RawRun, task: Task): boolean {
   const { outcome } = run;
-  if (hasSent(run)) return false;
+  if (hasSentRequest(run)) return false;
   const gaveUp = stoppedBy(outcome, 'uncaught-error', 'process-exit');
   return task.action('').op === 'run'
     ? gaveUp || outcome.kind === 'returned'

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { discard, scratchFolder } from '../base/scratch.ts';
 import { serve } from '../endpoint/server.ts';
 import type { Submission } from '../submission/submission.ts';
-import { Copies, type Copy, type WorldFiles } from './copies.ts';
 import { DriverProcess } from './driver-process.ts';
 import type { Program } from './language.ts';
 import type { Recorder } from './recorder.ts';
 import type { Isolation, Sandbox, SandboxInstance, Workspace } from './sandbox/sandbox.ts';
 import { SANDBOXES } from './sandbox/select.ts';
 import { spawnInSandbox } from './sandbox/spawn.ts';
+import { Copies, type Copy, type WorldFiles } from './working-copies.ts';
 
 /** What one submission holds of the machine: its copies, an endpoint of its own, and a driver restarted when it dies. */
 export class SandboxSession {
@@ -57,7 +57,7 @@ export class SandboxSession {
   }
 
   /** A copy of the submission that no run has changed, and that the running program may change. */
-  takeCopy(worldAt: (start: string) => WorldFiles): Copy {
+  takeCopy(worldAt: (cwd: string) => WorldFiles): Copy {
     return this.copies.take(worldAt, this.#instance?.grant);
   }
 

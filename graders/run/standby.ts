@@ -2,8 +2,8 @@
 // It has run nothing of the learner's when it is handed over, and is used for one grading only.
 import { hashOf } from '../base/hash.ts';
 import type { Submission } from '../submission/submission.ts';
-import { ownRunner, type RunConfig } from './control.ts';
 import type { Language, OwnProgram } from './language.ts';
+import { ownRunner, type RunConfig } from './machine-check.ts';
 import type { SandboxSession } from './sandbox-session.ts';
 
 const keyOf = (warmUp: OwnProgram): string => hashOf([JSON.stringify(warmUp)]);

@@ -1,7 +1,7 @@
 // Finds processes that have left their parent's process group, so that they can be ended too.
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { procFile } from '../meters.ts';
+import { procFile } from '../resource-usage.ts';
 
 const linuxProcesses = (): number[] => readdirSync('/proc').map(Number).filter(Boolean);
 

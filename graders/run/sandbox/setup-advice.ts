@@ -1,7 +1,7 @@
 // How to get a sandbox on a machine that has none.
 import { existsSync } from 'node:fs';
-import { procFile } from '../meters.ts';
 import { findProgram } from '../programs.ts';
+import { procFile } from '../resource-usage.ts';
 import { SANDBOX_NAMES, type SandboxSearch } from './select.ts';
 
 /** What the advice depends on. */

@@ -10,11 +10,11 @@ export class Planting {
     this.#seed = seed;
   }
 
-  filled<Value>(value: Value, start: string): Value {
+  filled<Value>(value: Value, cwd: string): Value {
     const number = Number.parseInt(hashOf([this.#seed]).slice(0, 8), 16);
     const chosen = JSON.stringify(value, (_key, child) => child?.[CHOICES]?.[number % child[CHOICES].length] ?? child);
     const text = chosen.replace(/⟦[^⟧"]{1,100}⟧/g, (placeholder) => {
-      const word = placeholder === START_FOLDER ? start : letters(`${this.#seed} ${placeholder}`, 12);
+      const word = placeholder === START_FOLDER ? cwd : letters(`${this.#seed} ${placeholder}`, 12);
       if (word) this.planted[placeholder] = word;
       return JSON.stringify(word).slice(1, -1);
     });

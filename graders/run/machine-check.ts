@@ -5,7 +5,7 @@ import { type Outcome, returnedValue } from './outcome.ts';
 import { Runner, type RunnerOptions } from './runner.ts';
 
 /** How a submission is built and run. */
-export type RunConfig = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' | 'lodging'>;
+export type RunConfig = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' | 'sandboxSession'>;
 
 /** Sets a program of the grader's own up as a submission would be. `call` calls its function `control`. */
 export async function ownRunner(

@@ -23,7 +23,7 @@ export interface FileChange {
 export interface Copy {
   /** The folder that holds `student/`, and the one that the program starts in. */
   project: string;
-  start: string;
+  cwd: string;
   /** The world's links that this machine would not make. */
   unmadeLinks: string[];
 }
@@ -91,12 +91,12 @@ export class Copies {
   }
 
   /** A copy that no run has changed. `worldAt` is told the folder that the program will start in. */
-  take(worldAt: (start: string) => WorldFiles, grant?: (path: string) => void): Copy {
-    if (!this.#clean || this.#clean.world !== JSON.stringify(worldAt(this.#clean.copy.start))) {
+  take(worldAt: (cwd: string) => WorldFiles, grant?: (path: string) => void): Copy {
+    if (!this.#clean || this.#clean.world !== JSON.stringify(worldAt(this.#clean.copy.cwd))) {
       const project = join(this.root, randomBytes(4).toString('hex'));
-      const start = join(project, this.#startsIn);
-      const world = worldAt(start);
-      const copy = { project, start, unmadeLinks: this.#stage(world) };
+      const cwd = join(project, this.#startsIn);
+      const world = worldAt(cwd);
+      const copy = { project, cwd, unmadeLinks: this.#stage(world) };
       const survey = snapshotOf(this.#staging);
       // Children go before their folder, so that the running program cannot swap a path for a link meanwhile.
       for (const path of ['', ...survey.stamps.keys()].reverse()) grant?.(join(this.#staging, path));

@@ -1,0 +1,47 @@
+import type { Outcome, Place } from './outcome.ts';
+import type { Conversation } from './recorder.ts';
+import type { FileChange } from './working-copies.ts';
+
+/**
+ * Everything that was recorded while one of the learner's files ran. It holds every conversation that the program had
+ * with the model, whereas the stored `Run` that is made from it holds only the one that its test case is about.
+ */
+export interface RawRun {
+  file: string;
+  outcome: Outcome;
+  conversations: [Conversation, ...Conversation[]];
+  /** What the program printed. */
+  output: string;
+  changed: FileChange[];
+  /** The requests that were not chat requests, such as one to a wrong URL. */
+  strays: string[];
+  /** True if the program executed text from the model as code. */
+  codeRan: boolean;
+  /** The hosts that the program tried to reach over TLS. */
+  securedHosts: string[];
+  /** The test case's symbolic links that this machine could not create. */
+  unmadeLinks: string[];
+  /** When the run started and ended, in milliseconds since the epoch. */
+  during: [number, number];
+  /** Where the program first read standard input, if it did. */
+  stdinRead?: { where?: Place };
+  /** The working directory that the program started in. */
+  cwd: string;
+}
+
+/** A run with an outcome and nothing recorded, as when the file is missing or does not build. */
+export const emptyRun = (file: string, outcome: Outcome): RawRun => ({
+  file,
+  outcome,
+  conversations: [{ exchanges: [], calls: [] }],
+  output: '',
+  changed: [],
+  strays: [],
+  codeRan: false,
+  securedHosts: [],
+  unmadeLinks: [],
+  during: [0, 0],
+  cwd: '',
+});
+
+export const hasSentRequest = ({ conversations }: RawRun): boolean => conversations[0].exchanges.length > 0;
