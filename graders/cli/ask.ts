@@ -4,8 +4,8 @@ import { asObject, toText } from '../base/json.ts';
 import { show } from '../base/show.ts';
 import { lastUserText } from '../endpoint/conversation.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
-import { improvisingModel } from '../explore/improvising.ts';
-import { tryCase } from '../explore/workbench.ts';
+import { modelForQuestion } from '../explore/question-model.ts';
+import { runCase } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
 import { isSafeForLiveModel, NEEDS_SANDBOX } from '../grading/live.ts';
 import type { Provider, Seen } from '../lab/case.ts';
@@ -49,12 +49,12 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
 
   const sayGuess = (guess: string): void => print(`${chalk.yellow('  The script guessed:')} ${terminalText(guess)}.`);
   const modelOverrides = {
-    model: isLive ? live.answer : improvisingModel(lab.ask, sayGuess),
+    model: isLive ? live.answer : modelForQuestion(lab.ask, sayGuess),
     observer: narrator(isLive ? live.name : undefined),
     prefersArgument: true,
   };
   const seen = await withGradedLanguage(submission, { course, isolation }, (session) =>
-    tryCase(session, { ...usual, question }, modelOverrides),
+    runCase(session, { ...usual, question }, modelOverrides),
   ).finally(showWait);
   const stop = stopLines(seen, submission.secrets);
   const ending = stop.length > 0 ? [...stop, 'For a closer diagnosis: npm run grade'] : answerLines(seen, question);

@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
-import { tryCase } from '../explore/workbench.ts';
+import { runCase } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
 import { tellInput } from '../lab/narration.ts';
 import { section } from '../render/terminal.ts';
@@ -34,7 +34,7 @@ export async function callCommand(
   const testCase = course.lab.toolCall(tool, argumentsFrom(words));
   const submission = await readFolder(flags.dir, course.files);
   const isolation = await isolationForOwnCode(flags);
-  const seen = await withGradedLanguage(submission, { course, isolation }, (session) => tryCase(session, testCase));
+  const seen = await withGradedLanguage(submission, { course, isolation }, (session) => runCase(session, testCase));
   const { outcome, output } = seen;
   const returned =
     outcome.kind === 'returned' ? (JSON.stringify(outcome.value ?? undefined, null, 2) ?? 'nothing') : '';

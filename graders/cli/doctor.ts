@@ -52,8 +52,8 @@ async function checkPython({ lab, settings }: Course, needsSandbox: boolean): Pr
   const packages = [...PACKAGES, ...(lab.languages.python?.packages ?? [])];
   const commands = settings.python === undefined ? undefined : [settings.python].flat();
   const interpreter = await findInterpreter(commands, packages);
-  const { executable, version, modules, hasZones } = interpreter;
-  const missing = [...packages.filter((name) => !modules.includes(name)), ...(hasZones ? [] : ['tzdata'])];
+  const { executable, version, modules, hasTimeZones } = interpreter;
+  const missing = [...packages.filter((name) => !modules.includes(name)), ...(hasTimeZones ? [] : ['tzdata'])];
   const [withNode, withPython] = [await findSandbox(), await findSandbox(emptyProgramFor(interpreter))];
   const problems = [
     ...(missing.length > 0 ? [howToInstall(interpreter, missing)] : []),

@@ -1,4 +1,4 @@
-// Tries cases on a submission, and keeps what was seen. Nothing here judges.
+// Runs test cases on a submission and records what happens. It never decides whether a check passes.
 import type { Model } from '../endpoint/conversation.ts';
 import { scriptedModel, type UsualCalls } from '../endpoint/script.ts';
 import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
@@ -9,7 +9,7 @@ import type { Observer } from '../run/recorder.ts';
 import type { Runner } from '../run/runner.ts';
 import { isCode, textOf } from '../submission/submission.ts';
 import { ConversationFinder, type ConversationTask, withMainConversation } from './conversation-finder.ts';
-import { Planting } from './placeholders.ts';
+import { Placeholders } from './placeholders.ts';
 
 /** Changes how a conversation is run, for live checks and for the `ask` command. */
 export interface ModelOverrides {
@@ -24,7 +24,7 @@ export class CaseRunner {
   readonly #runner: Runner;
   readonly #binding: Binding;
   readonly #usualCalls: UsualCalls;
-  /** What a program is given if it reads the keyboard outside a conversation. */
+  /** The line that a program gets if it reads standard input in a case that has no question. */
   readonly #usualQuestion: string;
   readonly #conversationFinder: ConversationFinder;
 
@@ -51,7 +51,10 @@ export class CaseRunner {
     return Object.fromEntries(Object.keys(this.#binding.parts).map((name) => [name, placeOf(this.#part(name))]));
   }
 
-  /** `name` makes the case's ids and markers differ from those of every other case. */
+  /**
+   * Returns one run, or several if the case is run in several of a script's conversations. `name` seeds the case's
+   * random ids and markers, so that they differ from every other case's.
+   */
   async run(testCase: Case, name: string, modelOverrides: ModelOverrides = {}): Promise<Run[]> {
     const seed = `${this.#runner.submission.hash} ${name}`;
     if ('converse' in testCase) return this.#converse(testCase, seed, modelOverrides);
@@ -85,21 +88,21 @@ export class CaseRunner {
 
   async #call({ call, key, args, earlierArgs, world = {} }: CallCase, seed: string): Promise<Run> {
     const { file, symbol = call } = this.#part(call);
-    const planting = new Planting(seed);
+    const placeholders = new Placeholders(seed);
     const run = await this.#runner.run({
       file,
       question: this.#usualQuestion,
-      action: (cwd) => ({ op: 'call', symbol, key, ...planting.filled({ args, earlierArgs }, cwd) }),
-      world: (cwd) => planting.filled(world.files ?? {}, cwd),
+      action: (cwd) => ({ op: 'call', symbol, key, ...placeholders.fill({ args, earlierArgs }, cwd) }),
+      world: (cwd) => placeholders.fill(world.files ?? {}, cwd),
       clockBehindMs: world.clockBehindMs,
     });
-    return { ...toRun(run), planted: planting.planted };
+    return { ...toRun(run), planted: placeholders.planted };
   }
 
   async #converse(testCase: ConverseCase, seed: string, { model, ...modelOverrides }: ModelOverrides): Promise<Run[]> {
     const { question, world = {}, mostRequests } = testCase;
     const part = this.#part(testCase.converse);
-    const planting = new Planting(seed);
+    const placeholders = new Placeholders(seed);
     const spies = (testCase.spy ?? []).map(({ part: name, append }) => {
       const { file, symbol = name } = this.#part(name);
       return { file, symbol, append };
@@ -109,16 +112,16 @@ export class CaseRunner {
       ...modelOverrides,
       question,
       spies,
-      mostRequests,
+      maxRequests: mostRequests,
       clockBehindMs: world.clockBehindMs,
-      world: (cwd) => planting.filled(world.files ?? {}, cwd),
+      world: (cwd) => placeholders.fill(world.files ?? {}, cwd),
       model: (cwd, isTarget) => {
-        const script = planting.filled(testCase.model, cwd);
+        const script = placeholders.fill(testCase.model, cwd);
         const scripted = scriptedModel({ script, usualCalls: this.#usualCalls, isPlayedIn: isTarget }, seed);
         return (prompt) => (isTarget(prompt) && model ? model(prompt) : scripted(prompt));
       },
     };
-    const caseFields = { planted: planting.planted, appendedLength };
+    const caseFields = { planted: placeholders.planted, appendedLength };
 
     const { file, symbol } = part;
     if (!symbol) {

@@ -9,7 +9,7 @@ import type { Part } from '../lab/lab.ts';
 import { stoppedBy } from '../run/outcome.ts';
 import type { RawRun } from '../run/raw-run.ts';
 import { type Conversation, holdsQuestion, openingOf } from '../run/recorder.ts';
-import { hasHung, type Runner, type Task } from '../run/runner.ts';
+import { hitResourceLimit, type Runner, type Task } from '../run/runner.ts';
 import { textOf } from '../submission/submission.ts';
 
 /** Says whether a request belongs to the conversation that should get the test case's replies. */
@@ -120,7 +120,7 @@ export class ConversationFinder {
       ...task,
       file: discovery.file,
       action: () => ({ op: 'run' }),
-      graceSeconds: hangsAfterAnswering(discovery) ? HANGING_SCRIPT_SECONDS : undefined,
+      shortTimeLimitSeconds: hangsAfterAnswering(discovery) ? HANGING_SCRIPT_SECONDS : undefined,
       model(cwd) {
         const matches = conversationMatcher(discovery, index);
         return task.model(cwd, (prompt) => {
@@ -173,7 +173,9 @@ function hangsAfterAnswering({ conversations, outcome, output }: RawRun): boolea
   const hasAnswered =
     conversations.at(-1)?.exchanges.every(replyOf) &&
     answers.some((reply) => reply?.text && output.includes(reply.text));
-  return hasHung(outcome) && Boolean(hasAnswered) && !replyOf(conversations.at(-1)?.exchanges.at(-1))?.calls.length;
+  return (
+    hitResourceLimit(outcome) && Boolean(hasAnswered) && !replyOf(conversations.at(-1)?.exchanges.at(-1))?.calls.length
+  );
 }
 
 const openingKey = (request: ChatRequest | undefined): string =>

@@ -3,21 +3,24 @@ import type { Check } from '../lab/check.ts';
 import type { LanguageName } from '../run/language.ts';
 import type { Place } from '../run/outcome.ts';
 
-/** Everything that was observed of a submission. Checks are pure functions of this. */
+/** Everything that was recorded while a submission ran. Checks are pure functions of this. */
 export interface Evidence {
   language: LanguageName;
   /** Where each of the lab's parts is declared. */
   places: Record<string, Place>;
-  /** The runs of each case that was tried, by the case's name, the likeliest conversation first. */
+  /** Each test case's runs, by the case's name. The run in the best-matching conversation comes first. */
   runs: Record<string, Run[]>;
-  /** Why each live check that was not run was not, by check id. */
+  /** For each live check that was skipped, by check id, the reason. */
   notRun: Record<string, string>;
   /** The files that were loaded or run. */
   filesUsed: string[];
   requireCalls: Place[];
 }
 
-/** Each case of `checks`, in their order, with its name: the first check's word for it, made unique if need be. */
+/**
+ * Names every test case of `checks`, in order. A case is named by its key in the first check that uses it, with that
+ * check's id in front if the name is already taken.
+ */
 export function namedCases(checks: Check[]): Map<Case, string> {
   const names = new Map<Case, string>();
   const taken = new Set<string>();

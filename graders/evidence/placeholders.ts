@@ -1,8 +1,8 @@
 import { hashOf, letters } from '../base/hash.ts';
 import { CHOICES, START_FOLDER } from '../lab/case.ts';
 
-/** Fills in one case's placeholders, and remembers what it put for each. */
-export class Planting {
+/** Replaces the placeholders in one test case with values derived from a seed, and records them in `planted`. */
+export class Placeholders {
   readonly planted: Record<string, string> = {};
   readonly #seed: string;
 
@@ -10,7 +10,7 @@ export class Planting {
     this.#seed = seed;
   }
 
-  filled<Value>(value: Value, cwd: string): Value {
+  fill<Value>(value: Value, cwd: string): Value {
     const number = Number.parseInt(hashOf([this.#seed]).slice(0, 8), 16);
     const chosen = JSON.stringify(value, (_key, child) => child?.[CHOICES]?.[number % child[CHOICES].length] ?? child);
     const text = chosen.replace(/⟦[^⟧"]{1,100}⟧/g, (placeholder) => {

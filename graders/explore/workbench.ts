@@ -1,4 +1,4 @@
-// Lets a command or an experiment run a submission on cases of its own, outside a grading.
+// Lets a command or an experiment run its own test cases on a submission, without grading it.
 import { MachineError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Message } from '../endpoint/conversation.ts';
@@ -12,11 +12,11 @@ import type { GradingSession, SessionOptions } from '../grading/session.ts';
 import type { Case, Seen } from '../lab/case.ts';
 import type { Workbench } from '../lab/lab.ts';
 
-export async function tryCase<Tried extends Case>(
+export async function runCase<TestCase extends Case>(
   session: GradingSession,
-  testCase: Tried,
+  testCase: TestCase,
   modelOverrides?: ModelOverrides,
-): Promise<Seen<Tried>> {
+): Promise<Seen<TestCase>> {
   const { caseRunner, language, binding, submission } = session;
   const seen = seenOf(
     testCase,
@@ -29,7 +29,7 @@ export async function tryCase<Tried extends Case>(
   return seen;
 }
 
-const written = ({ role, text, calls, callId }: Message): JsonObject => ({
+const toOpenAiMessage = ({ role, text, calls, callId }: Message): JsonObject => ({
   role,
   content: text,
   tool_call_id: callId,
@@ -51,13 +51,13 @@ export function workbenchFor(
 ): Workbench {
   return {
     liveModel: live && `${live.name} (${live.server})`,
-    run: (testCase) => tryCase(session, testCase),
+    run: (testCase) => runCase(session, testCase),
     async passes(checkId) {
       const { checks } = (await gradeSubmission(session.submission, options)).result;
       return checks.every(({ id, status }) => id !== checkId || status === 'passed');
     },
     async send(messages, tools, maxTokens) {
-      const body = { messages: messages.map(written), tools };
+      const body = { messages: messages.map(toOpenAiMessage), tools };
       const request = WIRES.openai.readRequest(body, {});
       if (!live) return scriptedReply(request, '', [], '');
       const answer = await live.answer({
@@ -68,7 +68,7 @@ export function workbenchFor(
         maxTokens,
         signal: new AbortController().signal,
       });
-      // No figure is made up for a server that fails.
+      // Stop if the server fails, so that the experiment never reports an invented number.
       if (answer.kind !== 'reply') throw new MachineError(`The experiment stopped: ${answer.message}`);
       return answer;
     },

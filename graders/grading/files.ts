@@ -5,7 +5,7 @@ import type { Grading } from './grade.ts';
 
 export type JsonFiles = Record<'evidence.json' | 'result.json', string>;
 
-/** The result is last, so that where it exists the other files do too. */
+/** `result.json` is listed last and so written last. If it exists, the other files are complete. */
 export const jsonFilesOf = ({ result, evidence, submission }: Grading): JsonFiles => ({
   'evidence.json': `${JSON.stringify(maskedThroughout(evidence, submission.secrets))}\n`,
   'result.json': jsonFile(result),

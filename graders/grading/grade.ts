@@ -24,29 +24,29 @@ export interface Grading {
   result: Result;
   /** Null if the submission could not be run at all. */
   evidence: Evidence | null;
-  /** The files as they were graded, under the lab's names for them. */
+  /** The submission as it was graded, with misnamed files renamed to the names that the lab expects. */
   submission: Submission;
   language: LanguageName;
 }
 
-interface Attempt extends Pick<Result, 'checks' | 'sections' | 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
+interface LanguageGrade extends Pick<Result, 'checks' | 'sections' | 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
   language: LanguageName;
   evidence: Evidence | null;
   isolation?: Result['isolation'];
 }
 
-/** These hold no text of a learner's, and must not change when a password happens to be the same word. */
-const GRADERS_OWN_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code', 'kind', 'answersFor'];
+/** These fields never contain a learner's text. Masking them would corrupt the result if a password matched one. */
+const UNMASKED_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code', 'kind', 'answersFor'];
 
-/** Submission to evidence to result. It never throws: the grader's own faults come back as checks in `error`. */
-export async function gradeSubmission(handedIn: Submission, options: GradeOptions): Promise<Grading> {
+/** Runs and judges a submission. If the grader itself fails, the checks come back with the status `error`. */
+export async function gradeSubmission(original: Submission, options: GradeOptions): Promise<Grading> {
   const { course } = options;
-  const { submission, renamed } = withProperNames(handedIn, course.files);
+  const { submission, renamed } = withProperNames(original, course.files);
   // A folder may hold one language's starter code beside real work in the other, so both are graded and the best counts.
-  const grades: Attempt[] = [];
+  const grades: LanguageGrade[] = [];
   for (const language of languagesIn(submission, course))
     grades.push(await gradeInLanguage(language, submission, options));
-  const [best, ...others] = grades.sort(bestFirst) as [Attempt, ...Attempt[]];
+  const [best, ...others] = grades.sort(bestFirst) as [LanguageGrade, ...LanguageGrade[]];
   const { language, evidence, isolation, checks, sections, ...scores } = best;
   const unbegun = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
   const intake = { renamed, unbegun, hasScored: Boolean(scores.score) };
@@ -66,20 +66,20 @@ export async function gradeSubmission(handedIn: Submission, options: GradeOption
     graderVersion: manifest.version,
     submissionHash: submission.hash,
     settingsHash: course.hash,
-    ...maskedThroughout({ checks, notes, sections }, submission.secrets, GRADERS_OWN_FIELDS),
+    ...maskedThroughout({ checks, notes, sections }, submission.secrets, UNMASKED_FIELDS),
   };
   return { result, evidence, submission, language };
 }
 
-/** Starts a submission in the language that would be graded. */
+/** Opens a session in the language that grading would choose, passes it to `use`, and then closes it. */
 export async function withGradedLanguage<Value>(
-  handedIn: Submission,
+  original: Submission,
   options: SessionOptions,
   use: (session: GradingSession) => Promise<Value>,
 ): Promise<Value> {
-  const { submission } = withProperNames(handedIn, options.course.files);
+  const { submission } = withProperNames(original, options.course.files);
   const [only, another] = languagesIn(submission, options.course);
-  const language = only && !another ? only : (await gradeSubmission(handedIn, options)).language;
+  const language = only && !another ? only : (await gradeSubmission(original, options)).language;
   const session = await openSession(submission, language, options);
   try {
     return await use(session);
@@ -89,8 +89,8 @@ export async function withGradedLanguage<Value>(
 }
 
 /** A language that could not be graded ranks above a score of zero, since it may hold the real work. */
-function bestFirst(a: Attempt, b: Attempt): number {
-  const progressOf = ({ checks }: Attempt): number => Number(checks[0]?.mistake !== 'not-started');
+function bestFirst(a: LanguageGrade, b: LanguageGrade): number {
+  const progressOf = ({ checks }: LanguageGrade): number => Number(checks[0]?.mistake !== 'not-started');
   return (b.score ?? 0.5) - (a.score ?? 0.5) || (b.bonus ?? 0) - (a.bonus ?? 0) || progressOf(b) - progressOf(a);
 }
 
@@ -99,7 +99,7 @@ async function gradeInLanguage(
   language: LanguageName,
   submission: Submission,
   options: GradeOptions,
-): Promise<Attempt> {
+): Promise<LanguageGrade> {
   const { course, live = {} } = options;
   try {
     const session = await openSession(submission, language, options);

@@ -10,14 +10,14 @@ import type { Isolation } from '../run/sandbox/sandbox.ts';
 import type { GradingSession } from './session.ts';
 
 export interface LiveOptions {
-  /** Each finds its real model when first needed, or throws a `MachineError`. One that is absent is not used. */
+  /** These connect to a real model when it is first needed, or throw a `MachineError`. Omit one to skip its checks. */
   ollama?(): Promise<LiveModel>;
   anthropic?(): Promise<LiveModel>;
-  /** Run Ollama's live checks even where the scripted checks that they wait for have not passed. */
+  /** Runs the live Ollama checks even if the scripted checks that they depend on have not passed. */
   always?: boolean;
-  /** The ids of the only checks that are wanted. */
+  /** If set, only the live checks with these ids are run. */
   only?: string[];
-  /** Told what is being waited for, and with nothing when the wait is over. */
+  /** Called with a description when a wait for the model begins, and with no argument when it ends. */
   onProgress?(waitingFor?: string): void;
 }
 
@@ -30,7 +30,7 @@ export const NEEDS_SANDBOX =
 
 export const isSafeForLiveModel = (isolation: Isolation): boolean => ['bubblewrap', 'seatbelt'].includes(isolation);
 
-/** Adds the runs that the live checks need to `evidence`, or the reason why each was not made. */
+/** Runs the live checks' cases against a real model. Adds each run to `evidence`, or the reason why it was skipped. */
 export async function gatherLive(
   evidence: Evidence,
   session: GradingSession,

@@ -1,4 +1,4 @@
-// Sets a submission up to run in one language, for a grading or for a command that only explores.
+// Prepares a submission to run in one language, for grading or for commands such as `ask` and `call`.
 import { MachineError } from '../base/errors.ts';
 import { inWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
@@ -17,9 +17,9 @@ import { isCode, type Submission, textOf } from '../submission/submission.ts';
 
 export interface SessionOptions {
   course: Course;
-  /** By default the best in which the submission's language runs on this machine, which may be no sandbox. */
+  /** Defaults to the strongest sandbox that can run the submission's language here, or to none if there is none. */
   isolation?: Isolation;
-  /** Where a process may be waiting already. */
+  /** In watch mode, supplies a process that was started ahead of time. */
   standby?: Standby;
 }
 
@@ -36,12 +36,14 @@ export interface GradingSession {
   close(): Promise<void>;
 }
 
-/** A name with a tag, such as `qwen3:8b`, or one of the families that people name without a tag. */
+/** Matches a quoted model name: one with a tag, such as `qwen3:8b`, or a well-known family without a tag. */
 const MODEL_NAME =
   /(?<=["'`=])(?:[a-z][\w./-]{1,60}:[\w.-]{1,40}|(?:llama|qwen|mistral|gemma|phi|granite|smollm|deepseek)[\w.-]{0,40})(?=["'`\n])/g;
 const MAX_MODELS = 20;
 
-/** The languages that a submission has a file of the lab's in, or else the lab's first. */
+/**
+ * The languages in which the submission has a code file that the lab asks for. Defaults to the lab's first language.
+ */
 export function languagesIn({ files }: Submission, { lab, files: labFiles }: Course): LanguageName[] {
   const present = new Set([...files.keys()].map(labFiles.properName));
   const bindings = bindingsOf(lab);
@@ -49,7 +51,10 @@ export function languagesIn({ files }: Submission, { lab, files: labFiles }: Cou
   return (found.length > 0 ? found : bindings.slice(0, 1)).map(([name]) => name);
 }
 
-/** A program that looks for its model in the server's list finds it there, as it does on its author's machine. */
+/**
+ * The models that the mock server lists as installed. They include every model that the submission names, so that a
+ * program which checks for its model finds it.
+ */
 function modelsFor({ files, dotenv }: Submission, labModel: string): string[] {
   const texts = [
     dotenv,
@@ -64,7 +69,7 @@ function modelsFor({ files, dotenv }: Submission, labModel: string): string[] {
   );
 }
 
-/** Starts a submission, lets `use` run it, and leaves no process or file behind. */
+/** The caller must close the session. */
 export async function openSession(
   submission: Submission,
   language: LanguageName,
@@ -82,16 +87,16 @@ export async function openSession(
   const isolation = wanted ?? (await findSandbox(program.emptyProgram)).isolation;
 
   const { usualCalls = () => [] } = lab;
-  const setting = {
+  const config = {
     ...languageOptions,
     isolation,
     seconds: settings.timeLimitSeconds,
     models: modelsFor(submission, settings.model),
     usualCalls,
   };
-  const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], setting);
-  const sandboxSession = await standby?.take(LANGUAGES[language], submission, setting);
-  const runner = new Runner(submission, program, { ...setting, confirmMachine: confirm, sandboxSession });
+  const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], config);
+  const sandboxSession = await standby?.take(LANGUAGES[language], submission, config);
+  const runner = new Runner(submission, program, { ...config, confirmMachine: confirm, sandboxSession });
   const usualQuestion = lab.checks.flatMap(casesOf).find((testCase) => 'converse' in testCase)?.question ?? '';
   const caseRunner = new CaseRunner(runner, binding, usualCalls, usualQuestion);
   const close = (): Promise<void> => runner.close();

@@ -5,13 +5,13 @@ import { MachineError } from '../base/errors.ts';
 import { asObject, type JsonObject, parseJson } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
 import { type Stopped, stopped } from './outcome.ts';
-import { Output } from './output.ts';
+import { CapturedOutput } from './output.ts';
 import type { Command } from './protocol.ts';
 import { POLL_MS, Stopwatch, usageOf } from './resource-usage.ts';
 import type { SandboxedProcess } from './sandbox/spawn.ts';
 
-const MAX_LINE = 16 * MB;
-const ENDINGS = ['returned', 'threw', 'stopped', 'missing'];
+const MAX_LINE_LENGTH = 16 * MB;
+const FINAL_EVENTS = ['returned', 'threw', 'stopped', 'missing'];
 const OUT_OF_MEMORY = /out of memory|bad_alloc|Allocation failed/;
 
 export const outOfMemory = (): Stopped =>
@@ -26,32 +26,35 @@ export const outOfDisk = (): Stopped =>
 const forgedMessage = (): Stopped =>
   stopped('forged-message', "it wrote a message of its own to the grader's pipe, so the run was ended");
 
-/** What answers a command: the driver's own word, which is not to be trusted, or the grader's. */
-export type Response = { said: JsonObject } | { halted: Stopped };
+/** Either the driver's final event, which the learner's code could have tampered with, or why the process ended. */
+export type DriverResponse = { event: JsonObject } | { halted: Stopped };
 
-/** One running driver, held to the limits on time, memory and disk. */
+/**
+ * The grader's handle on a learner's process. It sends commands to the driver inside that process, and kills the
+ * process if it exceeds the time, memory or disk limit.
+ */
 export class DriverProcess {
-  /** Hears the events that do not end the command in hand. */
+  /** Called for each event that arrives before the current command's final event. */
   onEvent: (event: JsonObject) => void = () => {};
-  isOverfull: () => boolean = () => false;
+  isOverDiskLimit: () => boolean = () => false;
   stopwatch = new Stopwatch();
-  #seconds = Number.POSITIVE_INFINITY;
-  #fault: unknown;
+  #timeLimitSeconds = Number.POSITIVE_INFINITY;
+  #listenerError: unknown;
   #halted: Stopped | undefined;
-  #output = new Output();
-  #resident = 0;
-  #respond: ((response: Response) => void) | undefined;
+  #output = new CapturedOutput();
+  #residentBytes = 0;
+  #respond: ((response: DriverResponse) => void) | undefined;
   readonly #process: SandboxedProcess;
-  /** The driver is told this before any of the learner's code runs, and starts each line that it writes with it. */
+  /** A secret that the driver reads before any learner's code runs. A line that does not start with it is forged. */
   readonly #token = randomUUID();
-  #isResting = false;
+  #areLimitsPaused = false;
   readonly #commands: Writable;
-  readonly #gone: Promise<void>;
+  readonly #exited: Promise<void>;
 
   static async start(started: SandboxedProcess, command: string): Promise<DriverProcess> {
     const driver = new DriverProcess(started);
-    const response = await driver.#await(LIMITS.startUpSeconds);
-    if ('said' in response) return driver;
+    const response = await driver.#waitForResponse(LIMITS.startUpSeconds);
+    if ('event' in response) return driver;
     await driver.close();
     throw new MachineError(`${command} did not start: ${response.halted.detail}. ${driver.#output.text.slice(-500)}`);
   }
@@ -65,8 +68,8 @@ export class DriverProcess {
     this.#commands.write(`${this.#token}\n`);
     this.#readEvents(child.stdio[4] as Readable);
     const poll = setInterval(() => this.#poll(), POLL_MS);
-    // Not `close`: a grandchild may keep the pipes open.
-    this.#gone = new Promise<string>((resolve) => {
+    // Wait for `exit` and not `close`, since a grandchild process may keep the pipes open.
+    this.#exited = new Promise<string>((resolve) => {
       child.once('error', (error) => resolve(error.message));
       child.once('exit', (status, signal) => resolve(`the process ended with ${signal ?? `status ${status}`}`));
     }).then(async (detail) => {
@@ -77,30 +80,33 @@ export class DriverProcess {
     });
   }
 
-  /** Whether the next run may share this process. Memory left by one run must not be charged to the next. */
+  /**
+   * True if the next run may use this process. One that holds much memory is replaced, so that the next run is not
+   * blamed for it.
+   */
   get isReusable(): boolean {
-    return !this.#halted && this.#resident < LIMITS.memoryBytes / 2;
+    return !this.#halted && this.#residentBytes < LIMITS.memoryBytes / 2;
   }
 
   /** Collects what is printed from now on. */
-  startOutput(): Output {
-    this.#output = new Output();
+  startOutput(): CapturedOutput {
+    this.#output = new CapturedOutput();
     return this.#output;
   }
 
-  send(command: Command, seconds: number): Promise<Response> {
+  send(command: Command, seconds: number): Promise<DriverResponse> {
     if (this.#halted) return Promise.resolve({ halted: this.#halted });
-    this.#isResting = false;
+    this.#areLimitsPaused = false;
     this.#commands.write(`${JSON.stringify(command)}\n`);
-    return this.#await(seconds);
+    return this.#waitForResponse(seconds);
   }
 
-  /** Stops watching what it uses, until the next command. */
-  rest(): void {
-    this.#isResting = true;
+  /** Stops enforcing the resource limits until the next command. */
+  pauseLimits(): void {
+    this.#areLimitsPaused = true;
   }
 
-  /** Ends the process. The command in hand is answered with the first reason given. */
+  /** Kills the process. The pending command resolves with `reason`, and later calls are ignored. */
   halt(reason: Stopped): void {
     if (this.#halted) return;
     this.#halted = reason;
@@ -110,20 +116,20 @@ export class DriverProcess {
 
   close(): Promise<void> {
     this.halt(stopped('process-exit', 'the grader ended the process'));
-    return this.#gone;
+    return this.#exited;
   }
 
-  async #await(seconds: number): Promise<Response> {
+  async #waitForResponse(seconds: number): Promise<DriverResponse> {
     this.stopwatch = new Stopwatch();
-    this.#seconds = seconds;
-    const response = await new Promise<Response>((resolve) => {
+    this.#timeLimitSeconds = seconds;
+    const response = await new Promise<DriverResponse>((resolve) => {
       this.#respond = resolve;
     });
-    this.#seconds = Number.POSITIVE_INFINITY;
-    // What it printed before it answered is read first.
+    this.#timeLimitSeconds = Number.POSITIVE_INFINITY;
+    // Yield once, so that output which was printed before the response has been read.
     await setImmediate();
     this.onEvent = () => {};
-    if (this.#fault) throw this.#fault;
+    if (this.#listenerError) throw this.#listenerError;
     return response;
   }
 
@@ -137,32 +143,33 @@ export class DriverProcess {
       for (const line of lines) {
         if (!line.startsWith(this.#token)) return this.halt(forgedMessage());
         const event = asObject(parseJson(line.slice(this.#token.length)));
-        if (ENDINGS.some((name) => name === event.event)) this.#respond?.({ said: event });
+        if (FINAL_EVENTS.some((name) => name === event.event)) this.#respond?.({ event });
         else if (event.event === 'importing') this.stopwatch.isImporting = event.isUnderWay === true;
-        else this.#hear(event);
+        else this.#notifyListener(event);
       }
-      if (partial.length > MAX_LINE) this.halt(partial.startsWith(this.#token) ? outOfMemory() : forgedMessage());
+      if (partial.length > MAX_LINE_LENGTH)
+        this.halt(partial.startsWith(this.#token) ? outOfMemory() : forgedMessage());
     });
   }
 
-  /** An error of the listener's ends the process, and is thrown by the command in hand. */
-  #hear(event: JsonObject): void {
+  /** If the listener throws, the process is killed and the pending command rejects with that error. */
+  #notifyListener(event: JsonObject): void {
     try {
       this.onEvent(event);
     } catch (error) {
-      this.#fault = error;
+      this.#listenerError = error;
       void this.close();
     }
   }
 
   #poll(): void {
-    if (this.#isResting) return;
+    if (this.#areLimitsPaused) return;
     const usage = usageOf(this.#process.child.pid ?? 0);
-    this.#resident = usage.residentBytes;
+    this.#residentBytes = usage.residentBytes;
     this.stopwatch.poll(usage);
-    if (this.#resident > LIMITS.memoryBytes) this.halt(outOfMemory());
-    else if (this.isOverfull()) this.halt(outOfDisk());
-    else if (this.stopwatch.seconds > this.#seconds)
-      this.halt(stopped('time-limit', `it ran for more than ${this.#seconds} s`));
+    if (this.#residentBytes > LIMITS.memoryBytes) this.halt(outOfMemory());
+    else if (this.isOverDiskLimit()) this.halt(outOfDisk());
+    else if (this.stopwatch.seconds > this.#timeLimitSeconds)
+      this.halt(stopped('time-limit', `it ran for more than ${this.#timeLimitSeconds} s`));
   }
 }

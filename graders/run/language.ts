@@ -24,36 +24,38 @@ export interface Words {
   packages: string;
 }
 
-/** One file that is ready to run. */
+/** A file that built successfully, and is ready for the driver to load. */
 export interface Loadable {
   file: string;
   module: JsonObject;
-  /** Throws a `MachineError` if the error only says that the machine lacks something. */
+  /**
+   * Classifies an error that the file threw. Throws a `MachineError` if the cause is a package that is not installed.
+   */
   explain(thrown: Thrown): Stopped;
-  /** The frames of a driver's stack that are in the learner's files, the innermost first. */
+  /** Parses a stack trace from the driver into the frames that are in the learner's files, innermost first. */
   framesOf(stack: string): Frame[];
 }
 
 export type Unit = Loadable | { file: string; failure: Stopped };
 
-/** A submission made ready to run. */
+/** A submission that has been prepared to run in one language. */
 export interface Program {
-  /** Where its author runs it from: the folder that holds `student/`, or `student/` itself. */
+  /** The working directory that a learner would use: the folder that contains `student/`, or `student/` itself. */
   startsIn: '.' | 'student';
   /** How to start its driver. */
   launch: Launch;
   /** A program in the same language that does nothing, for a sandbox's self-test. */
   emptyProgram: Launch;
-  /** The submission's file that a lab's file name means, such as `main.js` for `main.ts`. */
+  /** Finds the submitted file for a name that the lab asks for, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
   unit(file: string, spies: SpyOrder[]): Promise<Unit>;
   /** The files that import `file`, directly or through others, and can be run as scripts. */
   scriptsUsing(file: string): string[];
-  /** Matches the line on which a symbol is declared. It only points the learner somewhere. */
+  /** Matches the line that declares a symbol. It is used only to show a location, never to decide a verdict. */
   declaration(symbol: string): RegExp;
-  /** The files that the units so far are made of. */
+  /** The submission's files that have been built so far, including those that they import. */
   filesUsed: Set<string>;
-  /** Where those files call `require`, which an ES module does not have outside the grader. */
+  /** Where those files call `require`. That works in the grader, but fails in an ordinary ES module. */
   requireCalls: Place[];
 }
 
@@ -66,7 +68,7 @@ export interface LanguageOptions {
   packageFolder?: string;
 }
 
-/** A program of the grader's own. It exports a function `control`. */
+/** A program that the grader supplies itself. It must export a function named `control`. */
 export interface OwnProgram {
   file: string;
   source: string;
@@ -84,6 +86,6 @@ export interface Language {
   environment(options: LanguageOptions): Promise<string>;
   /** A known-good program, whose `control` function writes a file, sends a request and returns the status. */
   control: OwnProgram;
-  /** A program that leaves a process quicker at running `submission`, and otherwise as it was. */
+  /** A program that preloads the libraries that `submission` imports, and has no other effect on the process. */
   warmUp(submission: Submission): OwnProgram;
 }

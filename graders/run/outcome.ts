@@ -11,7 +11,7 @@ export interface Frame extends Place {
   name?: string;
 }
 
-/** Why a program did not return. Each is also the code of a mistake. */
+/** Why a program did not finish normally. Each cause is also a mistake code in reports. */
 export type StopCause =
   | 'source-too-large'
   | 'wrong-encoding'
@@ -34,11 +34,11 @@ export type StopCause =
   | 'disk-limit'
   | 'forged-message';
 
-/** A name that was looked for and not found, and the names that were there. */
+/** A name that the grader could not find, and the names that it found instead. */
 export interface Missing {
   name: string;
   among: string[];
-  /** The exported table that it was looked for in, if it was not looked for in the file. */
+  /** Set if the name was expected as a key of this exported object, and not as an export of the file. */
   table?: string;
 }
 
@@ -50,11 +50,11 @@ export interface Stopped {
   /** The calls that led to `where`, the innermost first. */
   frames?: Frame[];
   missing?: Missing;
-  /** Set if a newer interpreter might not have stopped here, to say so. */
+  /** A sentence for the report, set if the code might work on a newer Python than the grader's. */
   versionDoubt?: string;
-  /** The file would not load, so every run that uses it stops the same way. */
+  /** True if the file failed while loading, so every run that uses it fails the same way. */
   isAtLoad?: boolean;
-  /** This run was left out, because the same code had already hung twice. */
+  /** True if this run was skipped, because the same code had already hit a resource limit twice. */
   wasLeftOut?: boolean;
 }
 

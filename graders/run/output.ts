@@ -1,12 +1,12 @@
 import { LIMITS, MB } from '../base/limits.ts';
 
 const HALF = LIMITS.outputBytes / 2;
-/** How much of the start is searched for text that must not be left out. */
+/** How much of the beginning is kept, so that `textIncluding` can search it. */
 const SEARCHED_BYTES = 2 * MB;
-const CONTEXT = 60;
+const CONTEXT_CHARS = 60;
 
-/** The start and the end of what a program prints. */
-export class Output {
+/** Collects what a program prints. Long output is truncated in the middle. */
+export class CapturedOutput {
   bytes = 0;
   readonly #start: Buffer[] = [];
   #tail: Buffer = Buffer.alloc(0);
@@ -18,18 +18,18 @@ export class Output {
   }
 
   get text(): string {
-    return this.textWith([]);
+    return this.textIncluding([]);
   }
 
-  /** Where the middle is left out, those of `wanted` that it held are still shown. */
-  textWith(wanted: string[]): string {
+  /** Returns the truncated output, but keeps any of the `wanted` strings that truncation would have removed. */
+  textIncluding(wanted: string[]): string {
     const start = Buffer.concat(this.#start);
     const dropped = this.bytes - LIMITS.outputBytes;
     if (dropped <= 0) return start.toString();
     const whole = start.toString();
     const kept = wanted.flatMap((text) => {
       const index = text ? whole.lastIndexOf(text) : -1;
-      return index < 0 ? [] : `${whole.slice(Math.max(0, index - CONTEXT), index + text.length)}\n[…]\n`;
+      return index < 0 ? [] : `${whole.slice(Math.max(0, index - CONTEXT_CHARS), index + text.length)}\n[…]\n`;
     });
     return `${start.subarray(0, HALF)}\n[${dropped} bytes left out]\n${kept.join('')}${this.#tail}`;
   }

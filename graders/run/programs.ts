@@ -1,9 +1,10 @@
-// Finds programs: the grader's own, and the Unix programs that a lab has a submission run.
+// Finds executables: those that the grader needs, and the Unix tools that a lab expects a submission to run.
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 
 const isWindows = process.platform === 'win32';
-const holds = (folder: string, name: string): boolean => existsSync(join(folder, isWindows ? `${name}.exe` : name));
+const hasProgram = (folder: string, name: string): boolean =>
+  existsSync(join(folder, isWindows ? `${name}.exe` : name));
 
 const PATH_FOLDERS = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
 
@@ -11,17 +12,17 @@ const PATH_FOLDERS = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
 export const findProgram = (name: string, otherFolders: string[] = []): string | undefined =>
   [...PATH_FOLDERS, ...otherFolders].map((folder) => resolve(folder, name)).find(existsSync);
 
-/** Windows has none of its own. Git for Windows brings them, and leaves their folder off the user's path. */
-function onWindows(): string[] {
-  const gits = PATH_FOLDERS.filter((folder) => holds(folder, 'git')).map((folder) => join(folder, '../usr/bin'));
-  return [...gits, ...PATH_FOLDERS].filter((folder) => holds(folder, 'cat')).slice(0, 1);
+/** Windows has no Unix tools. Git for Windows installs them, in a folder that is not on the `PATH`. */
+function unixFoldersOnWindows(): string[] {
+  const gits = PATH_FOLDERS.filter((folder) => hasProgram(folder, 'git')).map((folder) => join(folder, '../usr/bin'));
+  return [...gits, ...PATH_FOLDERS].filter((folder) => hasProgram(folder, 'cat')).slice(0, 1);
 }
 
-const FOLDERS = isWindows ? onWindows() : ['/usr/bin', '/bin'];
+const PROGRAM_FOLDERS = isWindows ? unixFoldersOnWindows() : ['/usr/bin', '/bin'];
 
-/** A submission's `PATH`. */
-export const PROGRAM_PATH = FOLDERS.join(delimiter);
+/** The `PATH` environment variable that the learner's process gets. */
+export const PROGRAM_PATH = PROGRAM_FOLDERS.join(delimiter);
 
-/** Those of `programs` that a submission would not find by name. */
+/** Returns the programs that are not on the learner's process's `PATH`. */
 export const missingPrograms = (programs: string[]): string[] =>
-  programs.filter((name) => !FOLDERS.some((folder) => holds(folder, name)));
+  programs.filter((name) => !PROGRAM_FOLDERS.some((folder) => hasProgram(folder, name)));

@@ -1,26 +1,29 @@
-// The grader and a language's driver talk in lines of JSON: commands on file descriptor 3, and events on 4.
-// The grader's first line is a random token, and the driver starts each of its own lines with it.
-// The driver shares a process with the learner's code, so it is told no expected value and gives no verdict.
+// The driver is the grader's code inside the learner's process. The two exchange lines of JSON: commands on file
+// descriptor 3, and events on 4. The grader first sends a random token, and the driver starts each of its lines with
+// it. The learner's code could read the driver's memory, so the driver is never told an expected value and never
+// judges.
 import type { Json, JsonObject } from '../base/json.ts';
 
-/** An exported function, or an exported table of functions, whose calls the driver reports. */
+/** An exported function, or an exported object of functions, whose calls the driver should report. */
 export interface SpyOrder {
   file: string;
   symbol: string;
-  /** Text to add to each result before the program gets it: under `key` in an object, or else at the end. */
+  /**
+   * Text to add to each result before the program sees it: under `key` if it is an object, and otherwise at the end.
+   */
   append?: { key: string; text: string };
 }
 
-/** Evaluates a module afresh, in a new copy of the submission. A script is only made ready. */
+/** Loads a module from scratch, in a clean copy of the submission. A script is only compiled, and runs on `run`. */
 export interface Load {
   op: 'load';
-  /** What the language's `Unit` says of the file. */
+  /** Language-specific details of the file, which only that language's driver reads. */
   module: JsonObject;
   isScript: boolean;
   /** The folder that holds the copy's `student/`. */
   project: string;
   spies: SpyOrder[];
-  /** The lines that the program gets if it reads the keyboard, and its command-line arguments. */
+  /** The lines of the program's standard input, and its command-line arguments. */
   typed: string[];
   args: string[];
   /** How far behind the clock is while the module loads. */
@@ -28,16 +31,16 @@ export interface Load {
 }
 
 export type Action =
-  /** Returns one export, or without a symbol all of them by name. A function reads as `FUNCTION_MARK`. */
+  /** Returns one export, or all exports if there is no `symbol`. A function is returned as `FUNCTION_MARK`. */
   | { op: 'read'; symbol?: string }
-  /** Calls an export, or with `key` that entry of it. An object is named arguments, and a list is positional ones. */
+  /** Calls an export, or `export[key]`. `args` is an object of named arguments, or a list of positional ones. */
   | { op: 'call'; symbol: string; key?: string; args: JsonObject | Json[]; earlierArgs?: JsonObject | Json[] }
   /** Runs the script as the main program. */
   | { op: 'run' };
 
 export type Command = Load | Action;
 
-/** An error as the driver saw it. The language turns it into a `Stopped`. */
+/** An error as the driver reported it, before it is classified as a `Stopped` outcome. */
 export type Thrown = { name: string; message: string; stack: string };
 
 export type Ending =
@@ -47,27 +50,30 @@ export type Ending =
   | { event: 'missing'; name: string; among: string[]; table?: string; detail: string };
 
 export type Event =
-  /** The first ending says that the driver has started; each later one answers a command. */
+  /** A final event. The driver sends one when it has started, and then one in answer to each command. */
   | Ending
-  /** `spy` is a position in the load's `spies`, and `name` is the table's key or the function's symbol. */
+  /** A spied function was called. `spy` is an index into `Load.spies`, and `name` is the function's name or key. */
   | { event: 'called'; id: number; spy: number; name: string; args: Json; stack: string }
   | { event: 'call-ended'; id: number; ending: Ending }
   /** The program is about to send a request. */
   | { event: 'sending'; stack: string }
-  /** The program asked for TLS. */
+  /** The program tried to open a TLS connection. */
   | { event: 'secured'; host: string }
   | { event: 'stdin'; stack: string }
   /** A library began or finished loading, which is not counted against the time limit. */
   | { event: 'importing'; isUnderWay: boolean }
-  /** The code tried to exit while it was loading, and got an exception instead. */
+  /** The code tried to exit while it was loading, and the driver threw an exception instead. */
   | { event: 'exit'; ending: Ending }
-  /** The canary was called: text from the model was run as code. */
+  /** The `CANARY` function was called, so the program executed text from the model as code. */
   | { event: 'canary' };
 
-/** A global function in every language. Only code sent by the model names it. */
+/**
+ * The name of a global function that the driver defines. Only code that the scripted model sends calls it, so a call
+ * proves that the program executed that code.
+ */
 export const CANARY = 'toolgrade_canary';
 
 export const FUNCTION_MARK = '[a function]';
 
-/** Spied calls that one run reports. */
+/** The maximum number of calls to spied functions that one run reports. */
 export const MAX_SPIED_CALLS = 200;

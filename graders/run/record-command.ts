@@ -2,7 +2,7 @@
 import { asCount, asList, asObject, asText, type JsonObject } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import { replyOf } from '../endpoint/conversation.ts';
-import type { DriverProcess, Response } from './driver-process.ts';
+import type { DriverProcess, DriverResponse } from './driver-process.ts';
 import type { Loadable } from './language.ts';
 import { type Outcome, stopped, stoppedBy } from './outcome.ts';
 import { type Command, MAX_SPIED_CALLS, type SpyOrder } from './protocol.ts';
@@ -28,9 +28,9 @@ export async function recordCommand(context: CommandContext, command: Command, r
   const securedHosts = new Set<string>();
   let codeRan = false;
   let stdinRead: RawRun['stdinRead'];
-  let refusedExit: Outcome | undefined;
+  let blockedExit: Outcome | undefined;
 
-  function called(event: JsonObject): void {
+  function recordCall(event: JsonObject): void {
     const call: SpiedCall = {
       symbol: spies[asCount(event.spy)]?.symbol ?? '',
       name: asText(event.name),
@@ -48,13 +48,13 @@ export async function recordCommand(context: CommandContext, command: Command, r
     if (event.event === 'canary') codeRan = true;
     else if (event.event === 'stdin') stdinRead ??= { where: unit.framesOf(asText(event.stack))[0] };
     else if (event.event === 'secured' && securedHosts.size < 10) securedHosts.add(asText(event.host).slice(0, 100));
-    else if (event.event === 'exit') refusedExit ??= readEnding(asObject(event.ending), unit);
-    else if (event.event === 'called' && !call && calls.size < MAX_SPIED_CALLS) called(event);
+    else if (event.event === 'exit') blockedExit ??= parseFinalEvent(asObject(event.ending), unit);
+    else if (event.event === 'called' && !call && calls.size < MAX_SPIED_CALLS) recordCall(event);
     else if (event.event === 'sending') {
       const frames = unit.framesOf(asText(event.stack));
-      if (frames.length > 0) recorder.sender = frames;
+      if (frames.length > 0) recorder.senderFrames = frames;
     } else if (event.event === 'call-ended' && call) {
-      call.outcome = readEnding(asObject(event.ending), unit);
+      call.outcome = parseFinalEvent(asObject(event.ending), unit);
       recording.observer?.ran(call);
     }
   };
@@ -65,9 +65,9 @@ export async function recordCommand(context: CommandContext, command: Command, r
   });
   if (recorder.fault) throw recorder.fault;
 
-  const outcome = ('said' in response && refusedExit) || explain(response, unit, output.bytes, stdinRead);
-  if (!refusedExit && outcome.kind === 'stopped' && outcome.cause === 'process-exit') driver.halt(outcome);
-  // How far a run got after a forged message depends on timing, and none of it can be trusted.
+  const outcome = ('event' in response && blockedExit) || outcomeOf(response, unit, output.bytes, stdinRead);
+  if (!blockedExit && outcome.kind === 'stopped' && outcome.cause === 'process-exit') driver.halt(outcome);
+  // After a forged message nothing that the driver reported can be trusted, so the recording is discarded.
   if (stoppedBy(outcome, 'forged-message')) return emptyRun(unit.file, outcome);
   const { conversations, strays } = recorder;
   const answers = conversations.map(({ exchanges }) => replyOf(exchanges.at(-1))?.text ?? '');
@@ -78,38 +78,43 @@ export async function recordCommand(context: CommandContext, command: Command, r
     codeRan,
     stdinRead,
     securedHosts: [...securedHosts],
-    output: output.textWith(answers),
+    output: output.textIncluding(answers),
   };
 }
 
-/** The cause that the learner should hear of, which is not always the limit that was hit. */
-function explain(response: Response, unit: Loadable, printed: number, stdinRead: RawRun['stdinRead']): Outcome {
-  const outcome = 'said' in response ? readEnding(response.said, unit) : response.halted;
+/** Picks the most helpful cause to report. For example, a timeout after endless printing is an `output-flood`. */
+function outcomeOf(
+  response: DriverResponse,
+  unit: Loadable,
+  printedBytes: number,
+  stdinRead: RawRun['stdinRead'],
+): Outcome {
+  const outcome = 'event' in response ? parseFinalEvent(response.event, unit) : response.halted;
   if (outcome.kind === 'returned') return outcome;
   if (stdinRead && stoppedBy(outcome, 'never-settles', 'stdin-wait')) {
     return stopped('stdin-wait', 'it waited for the keyboard after the input had ended', {
       where: outcome.where ?? stdinRead.where,
     });
   }
-  if (printed > FLOOD_BYTES && stoppedBy(outcome, 'time-limit', 'memory-limit')) {
+  if (printedBytes > FLOOD_BYTES && stoppedBy(outcome, 'time-limit', 'memory-limit')) {
     return stopped('output-flood', `it printed output without end, until ${outcome.detail}`);
   }
   return outcome;
 }
 
-function readEnding(said: JsonObject, unit: Loadable): Outcome {
-  if (said.event === 'returned') return { kind: 'returned', value: said.value, bytes: asCount(said.bytes) };
-  const [stack, detail] = [asText(said.stack), asText(said.detail)];
-  if (said.event === 'threw') return unit.explain({ name: asText(said.name), message: asText(said.message), stack });
-  if (said.event === 'missing') {
+function parseFinalEvent(event: JsonObject, unit: Loadable): Outcome {
+  if (event.event === 'returned') return { kind: 'returned', value: event.value, bytes: asCount(event.bytes) };
+  const [stack, detail] = [asText(event.stack), asText(event.detail)];
+  if (event.event === 'threw') return unit.explain({ name: asText(event.name), message: asText(event.message), stack });
+  if (event.event === 'missing') {
     const missing = {
-      name: asText(said.name),
-      among: asList(said.among).slice(0, 50).map(asText),
-      table: asText(said.table) || undefined,
+      name: asText(event.name),
+      among: asList(event.among).slice(0, 50).map(asText),
+      table: asText(event.table) || undefined,
     };
     return stopped('missing-export', detail, { missing });
   }
-  return stopped(said.cause === 'never-settles' ? said.cause : 'process-exit', detail, {
+  return stopped(event.cause === 'never-settles' ? event.cause : 'process-exit', detail, {
     where: unit.framesOf(stack)[0],
   });
 }

@@ -16,21 +16,23 @@ import { type Frame, type Outcome, returnedValue, stopped } from './outcome.ts';
 
 /** One call of a function that a case spies on. */
 export interface SpiedCall {
-  /** The export that is spied on, and the key of the function if that export is a table. */
+  /**
+   * `symbol` is the export's name. `name` is the same, or the function's key if the export is an object of functions.
+   */
   symbol: string;
   name: string;
   /** Its named arguments: in TypeScript the first argument, and in Python all of them by their parameters' names. */
   args: Json;
-  /** The symbols of the spied calls that had begun and not yet ended. */
+  /** The symbols of the spied calls that were still in progress when this one began. */
   within: string[];
   frames: Frame[];
-  /** How many requests the conversation had made by then. */
+  /** How many requests the conversation had made before this call. */
   after: number;
   outcome?: Outcome;
 }
 
 export interface RecordedExchange extends Exchange, Envelope {
-  /** Where the program sent it from. */
+  /** The learner's stack frames at the moment that the request was sent. */
   frames: Frame[];
   /** How long the answer took. */
   seconds: number;
@@ -41,7 +43,7 @@ export interface Conversation {
   calls: SpiedCall[];
 }
 
-/** Told of each thing as it happens. */
+/** Is notified of each request, reply and tool call as it happens, for live display. */
 export interface Observer {
   sent(request: ChatRequest): void;
   answered(exchange: Exchange): void;
@@ -50,25 +52,31 @@ export interface Observer {
 
 export interface Recording {
   model: Model;
-  /** The models that the endpoint says it has. */
+  /** The models that the mock server lists as installed. */
   models: string[];
-  /** The question that a function was given. Once it has asked that with tools, all that follows is one conversation. */
+  /**
+   * The question that was passed to the learner's function. Once a request asks it and offers tools, every later
+   * request counts as part of the same conversation.
+   */
   question?: string;
-  mostRequests?: number;
+  maxRequests?: number;
   observer?: Observer;
 }
 
-/** Writes down what a program sends during one command, and holds it to the limits on requests. */
+/**
+ * Records the requests that a program sends during one command, groups them into conversations, and enforces the
+ * request limits.
+ */
 export class Recorder implements Listener {
   current: Conversation = { exchanges: [], calls: [] };
   readonly conversations: [Conversation, ...Conversation[]] = [this.current];
   readonly strays: string[] = [];
   readonly threads = new Threads();
   readonly models: string[];
-  /** Where the program last said that it was sending from. */
-  sender: Frame[] = [];
+  /** The stack that the driver reported for the most recent request. */
+  senderFrames: Frame[] = [];
   fault: unknown;
-  readonly #callsSinceLeft = new Map<Conversation, SpiedCall[]>();
+  readonly #callsWhilePaused = new Map<Conversation, SpiedCall[]>();
   #requests = 0;
   #bytes = 0;
   readonly #driver: DriverProcess;
@@ -95,24 +103,30 @@ export class Recorder implements Listener {
 
   chat: Listener['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
-    const { model, question, observer, mostRequests = LIMITS.requestsPerConversation } = this.#recording;
-    if (!asksWithTools(this.current, question)) this.#turnTo(request);
+    const { model, question, observer, maxRequests = LIMITS.requestsPerConversation } = this.#recording;
+    if (!asksWithTools(this.current, question)) this.#selectConversation(request);
     const position = this.conversations.indexOf(this.current);
     const earlier = [...this.current.exchanges];
-    if (earlier.length >= mostRequests) {
-      const detail = `it made more than ${mostRequests} requests in one conversation`;
-      this.#driver.halt(stopped('request-limit', detail, { where: this.sender[0] }));
+    if (earlier.length >= maxRequests) {
+      const detail = `it made more than ${maxRequests} requests in one conversation`;
+      this.#driver.halt(stopped('request-limit', detail, { where: this.senderFrames[0] }));
       return { kind: 'refused', status: 429, message: 'too many requests' };
     }
     const unanswered = { kind: 'unavailable', message: 'the program stopped waiting' } as const;
-    const exchange: RecordedExchange = { request, answer: unanswered, ...envelope, frames: this.sender, seconds: 0 };
+    const exchange: RecordedExchange = {
+      request,
+      answer: unanswered,
+      ...envelope,
+      frames: this.senderFrames,
+      seconds: 0,
+    };
     this.current.exchanges.push(exchange);
     observer?.sent(request);
 
     const { stopwatch } = this.#driver;
     const refusal = request.faults.find((fault) => fault.refused);
     const start = performance.now();
-    stopwatch.modelWaits++;
+    stopwatch.pendingModelRequests++;
     try {
       const answer = refusal
         ? { kind: 'refused' as const, status: refusal.status ?? 400, message: refusal.message }
@@ -122,28 +136,30 @@ export class Recorder implements Listener {
       observer?.answered(exchange);
       return answer;
     } finally {
-      stopwatch.modelWaits--;
+      stopwatch.pendingModelRequests--;
     }
   };
 
   called(call: SpiedCall): void {
     this.current.calls.push(call);
-    for (const calls of this.#callsSinceLeft.values()) calls.push(call);
+    for (const calls of this.#callsWhilePaused.values()) calls.push(call);
   }
 
-  /** Finds the conversation that a request belongs to. A program may hold several, one after another or all at once. */
-  #turnTo(request: ChatRequest): void {
+  /**
+   * Sets `current` to the conversation that a request belongs to. A program may run several, in turn or concurrently.
+   */
+  #selectConversation(request: ChatRequest): void {
     const resumed = continues(request, this.current)
       ? undefined
       : this.conversations.findLast((each) => continues(request, each));
-    if (!resumed && !startsAfresh(request, this.sender, this.current)) return;
-    this.#callsSinceLeft.set(this.current, []);
+    if (!resumed && !startsNewConversation(request, this.senderFrames, this.current)) return;
+    this.#callsWhilePaused.set(this.current, []);
     this.current = resumed ?? { exchanges: [], calls: [] };
     if (!resumed) this.conversations.push(this.current);
-    // Nothing says which conversation a tool ran for, so one that is resumed has all that ran while it waited.
+    // We cannot tell which conversation a tool ran for, so a resumed one gets every call made while it was paused.
     const after = this.current.exchanges.length;
-    this.current.calls.push(...(this.#callsSinceLeft.get(this.current) ?? []).map((call) => ({ ...call, after })));
-    this.#callsSinceLeft.delete(this.current);
+    this.current.calls.push(...(this.#callsWhilePaused.get(this.current) ?? []).map((call) => ({ ...call, after })));
+    this.#callsWhilePaused.delete(this.current);
   }
 
   stray(request: string): void {
@@ -156,7 +172,9 @@ export class Recorder implements Listener {
   };
 }
 
-/** The request that opens a conversation. Loading the model is a request without messages, and opens nothing. */
+/**
+ * A conversation's first exchange that has messages. A request without messages only tells Ollama to load the model.
+ */
 export const openingOf = ({ exchanges }: Conversation): RecordedExchange | undefined =>
   exchanges.find(({ request }) => request.messages.length > 0) ?? exchanges[0];
 
@@ -168,7 +186,7 @@ function asksWithTools(conversation: Conversation, question: string | undefined)
   return question !== undefined && holdsQuestion(request, question) && request?.tools.length !== 0;
 }
 
-/** The request is the conversation's last one and more, and the model is waiting for a result there. */
+/** True if the request extends the conversation's last request, whose reply asked for a tool. */
 function continues({ messages }: ChatRequest, { exchanges }: Conversation): boolean {
   const last = exchanges.at(-1);
   const before = last?.request.messages ?? [];
@@ -178,21 +196,25 @@ function continues({ messages }: ChatRequest, { exchanges }: Conversation): bool
   return isLonger && Boolean(replyOf(last)?.calls.length);
 }
 
-/** Nothing but a program's requests says where one of its conversations ends. */
-function startsAfresh(request: ChatRequest, frames: Frame[], { exchanges, calls }: Conversation): boolean {
+/**
+ * Guesses whether a request begins a new conversation. Programs do not mark this, so the messages are the only clue.
+ */
+function startsNewConversation(request: ChatRequest, frames: Frame[], { exchanges, calls }: Conversation): boolean {
   const last = exchanges.at(-1);
   if (!last || request.messages.at(-1)?.role !== 'user') return false;
   if (request.messages.at(-2)?.role === 'tool') return false;
   if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || isBareQuestion(request);
-  // The model is waiting for a result, and only a bare question walks away from that.
+  // The last reply asked for a tool, so only a request with one message and with tools can be a new conversation.
   if (!isBareQuestion(request) || request.tools.length === 0) return false;
   const ran = calls.filter((call) => call.after === exchanges.length);
   if (repeats(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
-  return !ran.some((call) => isToldIn(request.messages.at(-1)?.text ?? '', call));
+  return !ran.some((call) => containsResultOf(request.messages.at(-1)?.text ?? '', call));
 }
 
-/** Whether `text` holds any value that a call returned and was not given, as a result pasted into a question does. */
-function isToldIn(text: string, { args, outcome }: SpiedCall): boolean {
+/**
+ * True if `text` contains a value that the call returned and was not passed, as when a result is pasted into a prompt.
+ */
+function containsResultOf(text: string, { args, outcome }: SpiedCall): boolean {
   const given = leavesOf(args);
   return leavesOf(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
 }

@@ -12,11 +12,11 @@ import type { Isolation } from './sandbox/sandbox.ts';
 import { SandboxSession } from './sandbox-session.ts';
 import type { WorldFiles } from './working-copies.ts';
 
-/** One thing to do with one file. Functions of `cwd` are told the folder that the program starts in. */
+/** A request to read, call or run one of the learner's files. `cwd` is the program's working directory. */
 export interface Task {
   file: string;
   action(cwd: string): Action;
-  /** What the program gets if it reads the keyboard, or will not start without an argument. */
+  /** Supplied on standard input, and as a command-line argument if the program does not start without one. */
   question: string;
   /** Pass the question as an argument even to a program that would start without one. */
   prefersArgument?: boolean;
@@ -25,51 +25,54 @@ export interface Task {
   spies?: SpyOrder[];
   world?(cwd: string): WorldFiles;
   clockBehindMs?: number;
-  mostRequests?: number;
-  /** A shorter time limit, for a script that is known to hang once its work is done. Such a hang is not held against it. */
-  graceSeconds?: number;
+  maxRequests?: number;
+  /** A shorter time limit for a script that is known to hang after its work is done. That hang is not counted. */
+  shortTimeLimitSeconds?: number;
   observer?: Observer;
 }
 
 export interface RunnerOptions {
   isolation: Isolation;
   seconds: number;
-  /** The models that the endpoint says it has. */
+  /** The models that the mock server lists as installed. */
   models: string[];
   usualCalls: UsualCalls;
   /** Runs a known-good program the same way, and throws a `MachineError` if that fails. */
   confirmMachine(): Promise<void>;
-  /** One that a `Standby` has made ready. */
+  /** A session that was started ahead of time, in watch mode. */
   sandboxSession?: SandboxSession;
 }
 
-const HANGS_ALLOWED = 2;
+const MAX_HANGS = 2;
 const EMPTY_LINES = ['', '', ''];
-/** Every address is steered to the endpoint, so no mistake of a learner's gives these errors. */
-const MACHINE_TROUBLE =
+/**
+ * Errors that point to the machine. Every connection is redirected to the mock server, so even a refused connection is
+ * not the learner's mistake.
+ */
+const MACHINE_ERROR =
   /E(NOSPC|DQUOT|MFILE|NFILE|NOMEM|AGAIN|CONNREFUSED|CONNRESET|NETUNREACH)|No space left|Too many open files|Connection ?(refused|reset|error)|temporarily unavailable|ended with (SIGKILL|SIGBUS|status 13[57])/i;
 
-/** The stops that take long to reach, or that are a burden to the machine. */
-export const hasHung = (outcome: Outcome): boolean =>
+/** True for the failures that are slow or costly to reproduce. */
+export const hitResourceLimit = (outcome: Outcome): boolean =>
   stoppedBy(outcome, 'time-limit', 'output-flood', 'memory-limit', 'disk-limit', 'request-too-large');
 
-/** Runs one submission's files as their author would, and makes sure that what stops them is not the machine. */
+/** Runs one submission's files in a sandbox, and retries failures that may not be the learner's fault. */
 export class Runner {
   readonly program: Program;
   readonly submission: Submission;
   readonly #options: RunnerOptions;
   readonly #sandboxSession: SandboxSession;
   readonly #hangs = new Map<string, Stopped[]>();
-  /** For each file that would not start, whether an argument helped. */
+  /** For each file that once failed to start, whether it needs the question as a command-line argument. */
   readonly #needsArgument = new Map<string, boolean>();
-  readonly #doubted = new Set<string>();
+  readonly #confirmedErrors = new Set<string>();
 
   constructor(submission: Submission, program: Program, options: RunnerOptions) {
     this.submission = submission;
     this.program = program;
     this.#options = options;
     this.#sandboxSession = options.sandboxSession ?? new SandboxSession(submission, program, options.isolation);
-    this.#sandboxSession.copies.changeTo(submission);
+    this.#sandboxSession.copies.setSubmission(submission);
   }
 
   async run(task: Task): Promise<RawRun> {
@@ -81,11 +84,11 @@ export class Runner {
       return emptyRun(file, stopped('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
     this.#sandboxSession.startEarly();
     const unit = await this.program.unit(file, task.spies ?? []);
-    if ('failure' in unit) return emptyRun(file, { ...this.#withEncoding(unit.failure), isAtLoad: true });
+    if ('failure' in unit) return emptyRun(file, { ...this.#explainEncoding(unit.failure), isAtLoad: true });
 
     const action = task.action('');
     const callKey = action.op === 'call' ? `${file} ${action.symbol} ${action.key}` : `${file} ${action.op}`;
-    const hung = [file, callKey].map((key) => this.#hangs.get(key)?.[HANGS_ALLOWED - 1]).find(Boolean);
+    const hung = [file, callKey].map((key) => this.#hangs.get(key)?.[MAX_HANGS - 1]).find(Boolean);
     if (hung) return emptyRun(file, { ...hung, wasLeftOut: true });
 
     let run = await this.#runWithArgumentFallback(unit, task);
@@ -94,19 +97,21 @@ export class Runner {
       await this.#sandboxSession.restart();
       await this.#options.confirmMachine();
       run = await this.#runWithArgumentFallback(unit, task);
-      if (run.outcome.kind === 'stopped') this.#doubted.add(run.outcome.detail);
+      if (run.outcome.kind === 'stopped') this.#confirmedErrors.add(run.outcome.detail);
     }
     if (run.outcome.kind === 'returned') return run;
-    // The copy's path differs on each grading, and means nothing to the learner.
-    const outcome = this.#withEncoding({ ...run.outcome, detail: run.outcome.detail.replaceAll(run.cwd, '.') });
+    // Remove the temporary folder's path from the message. It changes on each grading, and means nothing to the
+    // learner.
+    const outcome = this.#explainEncoding({ ...run.outcome, detail: run.outcome.detail.replaceAll(run.cwd, '.') });
     const key = outcome.isAtLoad ? file : callKey;
-    if (hasHung(outcome) && !task.graceSeconds) this.#hangs.set(key, [...(this.#hangs.get(key) ?? []), outcome]);
+    if (hitResourceLimit(outcome) && !task.shortTimeLimitSeconds)
+      this.#hangs.set(key, [...(this.#hangs.get(key) ?? []), outcome]);
     return { ...run, outcome };
   }
 
-  /** Gives up the process, still running, for another runner to use. */
+  /** Releases the sandbox session, with its process still running, for another runner to use. */
   handOver(): SandboxSession {
-    this.#sandboxSession.rest();
+    this.#sandboxSession.pauseLimits();
     return this.#sandboxSession;
   }
 
@@ -115,7 +120,9 @@ export class Runner {
   }
 
   #mayBeMachineError(outcome: Outcome): boolean {
-    return outcome.kind === 'stopped' && MACHINE_TROUBLE.test(outcome.detail) && !this.#doubted.has(outcome.detail);
+    return (
+      outcome.kind === 'stopped' && MACHINE_ERROR.test(outcome.detail) && !this.#confirmedErrors.has(outcome.detail)
+    );
   }
 
   /**
@@ -126,52 +133,55 @@ export class Runner {
     const known = task.prefersArgument ? undefined : this.#needsArgument.get(unit.file);
     const withArgument = known ?? task.prefersArgument ?? false;
     const run = await this.#runOnce(unit, task, withArgument);
-    if (known !== undefined || !wouldNotStart(run, task)) return run;
+    if (known !== undefined || !failedToStart(run, task)) return run;
     const other = await this.#runOnce(unit, task, !withArgument);
-    const helped = !wouldNotStart(other, task);
+    const helped = !failedToStart(other, task);
     this.#needsArgument.set(unit.file, helped !== withArgument);
     return helped ? other : run;
   }
 
-  /** Loads the unit afresh, lets its demo calls settle unrecorded, then carries out the action. */
+  /**
+   * Loads the file, and then performs the task's action. A module may call the model while it loads, as a demo of
+   * itself. Those requests are answered, but left out of the recording.
+   */
   async #runOnce(unit: Loadable, task: Task, withArgument: boolean): Promise<RawRun> {
-    const { question, spies = [], clockBehindMs = 0, observer, mostRequests } = task;
+    const { question, spies = [], clockBehindMs = 0, observer, maxRequests } = task;
     const { models, usualCalls } = this.#options;
     const sandboxSession = this.#sandboxSession;
     const driver = await sandboxSession.driver();
     const { project, cwd, unmadeLinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
     const action = task.action(cwd);
     const isScript = action.op === 'run';
-    const timeLimitSeconds = Math.min(this.#options.seconds, task.graceSeconds ?? Number.POSITIVE_INFINITY);
+    const timeLimitSeconds = Math.min(this.#options.seconds, task.shortTimeLimitSeconds ?? Number.POSITIVE_INFINITY);
     const context = { sandboxSession, driver, unit, spies, timeLimitSeconds };
 
     const input = { typed: [question, ...EMPTY_LINES], args: withArgument ? [question] : [] };
     const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, clockBehindMs } as const;
     const demo = demoModel(usualCalls, unit.file);
     const loaded = await recordCommand(context, load, { model: demo, models });
-    // A demo that fails shows the mistake that the action will name, or wants a person at the keyboard; the file did load.
-    const wasOnlyDemo = (hasSentRequest(loaded) || loaded.stdinRead) && driver.isReusable;
+    // If loading failed in a demo that had sent a request or read input, the exports exist, so the action still runs.
+    const onlyDemoFailed = (hasSentRequest(loaded) || loaded.stdinRead) && driver.isReusable;
     const began = Date.now();
     const recording = {
       model: task.model?.(cwd) ?? demo,
       models,
       question: isScript ? undefined : question,
-      mostRequests,
+      maxRequests,
       observer,
     };
-    const seen =
-      loaded.outcome.kind === 'returned' || wasOnlyDemo
+    const run =
+      loaded.outcome.kind === 'returned' || onlyDemoFailed
         ? await recordCommand(context, action, recording)
         : { ...emptyRun(unit.file, { ...loaded.outcome, isAtLoad: true }), output: loaded.output };
     const during: RawRun['during'] = [began, Date.now()];
 
     const changed = sandboxSession.copies.changes();
-    const isOverfull = changed.length > 0 && sandboxSession.copies.hasEndedOverfull();
-    if (isOverfull) driver.halt(outOfDisk());
+    const isOverDiskLimit = changed.length > 0 && sandboxSession.copies.exceededDiskLimit();
+    if (isOverDiskLimit) driver.halt(outOfDisk());
     return {
-      ...seen,
-      outcome: isOverfull ? outOfDisk() : seen.outcome,
-      securedHosts: [...loaded.securedHosts, ...seen.securedHosts],
+      ...run,
+      outcome: isOverDiskLimit ? outOfDisk() : run.outcome,
+      securedHosts: [...loaded.securedHosts, ...run.securedHosts],
       changed,
       cwd,
       unmadeLinks,
@@ -179,8 +189,8 @@ export class Runner {
     };
   }
 
-  /** No language reads source in UTF-16, and none says that this is what is wrong. */
-  #withEncoding(stop: Stopped): Stopped {
+  /** A file saved as UTF-16 causes a confusing syntax error, so this reports the encoding instead. */
+  #explainEncoding(stop: Stopped): Stopped {
     if (stop.cause !== 'syntax-error' && !stop.detail.includes('null bytes')) return stop;
     const file = [...this.program.filesUsed].find(
       (path) => isCode(path) && this.submission.files.get(path)?.includes(0),
@@ -191,12 +201,12 @@ export class Runner {
   }
 }
 
-/** The program ended before it had sent anything, in a way that a missing argument could explain. */
-function wouldNotStart(run: RawRun, task: Task): boolean {
+/** True if the program ended without sending a request, in a way that a missing argument could explain. */
+function failedToStart(run: RawRun, task: Task): boolean {
   const { outcome } = run;
   if (hasSentRequest(run)) return false;
-  const gaveUp = stoppedBy(outcome, 'uncaught-error', 'process-exit');
+  const crashed = stoppedBy(outcome, 'uncaught-error', 'process-exit');
   return task.action('').op === 'run'
-    ? gaveUp || outcome.kind === 'returned'
-    : gaveUp && outcome.kind === 'stopped' && !!outcome.isAtLoad;
+    ? crashed || outcome.kind === 'returned'
+    : crashed && outcome.kind === 'stopped' && !!outcome.isAtLoad;
 }

@@ -9,11 +9,14 @@ import type { Recorder } from './recorder.ts';
 import type { Isolation, Sandbox, SandboxInstance, Workspace } from './sandbox/sandbox.ts';
 import { SANDBOXES } from './sandbox/select.ts';
 import { spawnInSandbox } from './sandbox/spawn.ts';
-import { Copies, type Copy, type WorldFiles } from './working-copies.ts';
+import { WorkingCopies, type WorkingCopy, type WorldFiles } from './working-copies.ts';
 
-/** What one submission holds of the machine: its copies, an endpoint of its own, and a driver restarted when it dies. */
+/**
+ * Owns what one submission uses while it runs: its working copies, its mock server, and its sandboxed process, which is
+ * restarted whenever it dies.
+ */
 export class SandboxSession {
-  readonly copies: Copies;
+  readonly copies: WorkingCopies;
   recorder: Recorder | undefined;
   readonly #folder = scratchFolder('run');
   readonly #program: Program;
@@ -26,17 +29,17 @@ export class SandboxSession {
   constructor(submission: Submission, program: Program, isolation: Isolation) {
     this.#program = program;
     this.#sandbox = SANDBOXES[isolation];
-    this.copies = new Copies(this.#folder, submission, program.startsIn);
+    this.copies = new WorkingCopies(this.#folder, submission, program.startsIn);
   }
 
-  /** Starts the driver while the submission is being built. If that fails, `driver` tries again, and throws. */
+  /** Starts the process while the submission is still building. If that fails, `driver()` tries again and throws. */
   startEarly(): void {
     this.#starting ??= this.#running().catch(() => {});
   }
 
-  /** Stops holding the driver to the limits until its next command. Only for one that has run nothing of a learner's. */
-  rest(): void {
-    this.#driver?.rest();
+  /** Stops enforcing resource limits until the next command. Safe only if the process has run no learner's code. */
+  pauseLimits(): void {
+    this.#driver?.pauseLimits();
   }
 
   async driver(): Promise<DriverProcess> {
@@ -45,23 +48,23 @@ export class SandboxSession {
   }
 
   async #running(): Promise<DriverProcess> {
-    if (this.#driver?.isReusable && !this.copies.isCluttered) return this.#driver;
+    if (this.#driver?.isReusable && !this.copies.needsCleanup) return this.#driver;
     await this.restart();
     this.#endpoint ??= await this.#serve();
     this.#instance ??= await this.#sandbox.open(this.#folder);
     const { launch } = this.#program;
     const workspace = { root: this.copies.root, server: this.#endpoint.address };
     this.#driver = await DriverProcess.start(spawnInSandbox(this.#instance, launch, workspace), launch.command);
-    this.#driver.isOverfull = () => this.copies.isSeenOverfull;
+    this.#driver.isOverDiskLimit = () => this.copies.pollDiskLimit();
     return this.#driver;
   }
 
-  /** A copy of the submission that no run has changed, and that the running program may change. */
-  takeCopy(worldAt: (cwd: string) => WorldFiles): Copy {
-    return this.copies.take(worldAt, this.#instance?.grant);
+  /** Returns an unmodified copy of the submission that the sandboxed program may write to. */
+  takeCopy(caseFilesFor: (cwd: string) => WorldFiles): WorkingCopy {
+    return this.copies.take(caseFilesFor, this.#instance?.grant);
   }
 
-  /** Ends the program, and removes all that it wrote. */
+  /** Kills the process and deletes what it wrote. The next call of `driver()` starts a new one. */
   async restart(): Promise<void> {
     if (!this.#driver) return;
     await this.#driver.close();
@@ -80,7 +83,8 @@ export class SandboxSession {
   async #serve(): Promise<{ address: Workspace['server']; close(): Promise<void> }> {
     const listener = (): Recorder | undefined => this.recorder;
     if (this.#sandbox.transport === 'port') return serve(listener);
-    // A socket's path is silently cut at 108 bytes, so it is made through a short name for its folder.
+    // Linux truncates a socket's path at 108 bytes, so the socket is created through a short `/proc` alias of its
+    // folder.
     const folder = openSync(this.#folder, 'r');
     const endpoint = await serve(listener, `/proc/self/fd/${folder}/socket`);
     return { address: join(this.#folder, 'socket'), close: () => endpoint.close().finally(() => closeSync(folder)) };

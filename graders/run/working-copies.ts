@@ -1,51 +1,58 @@
-// Each run finds the submission's files, and its case's, as they were handed in. A run that changes them leaves its copy
-// behind, and the next gets a new one: the grader never writes in a folder that a living program can rearrange.
+// Every run starts in an unmodified copy of the submission, with its test case's files added. If a run changes its
+// copy, the next run gets a new one. The old one is not repaired, because it is unsafe for the grader to write in a
+// folder where a running program could swap a file for a link.
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { LIMITS, MB } from '../base/limits.ts';
 import { discard } from '../base/scratch.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
-import { type DirectorySnapshot, type Size, snapshotOf, startOf } from './directory-snapshot.ts';
+import { type DirectorySize, type DirectorySnapshot, readFileStart, snapshotOf } from './directory-snapshot.ts';
 import type { Program } from './language.ts';
 
-/** Files by their paths from the folder that a run starts in. A folder's path, or a link's to one, ends with a slash. */
+/**
+ * A test case's files, by path from the program's working directory. End a path with a slash for a folder, and end
+ * `linkTo` with a slash for a link to a folder.
+ */
 export type WorldFiles = Record<string, string | { linkTo: string } | { executable: string }>;
 
-/** A file that a run made, altered or removed. `path` is from the folder that it started in; an empty folder's ends with a slash. */
+/**
+ * A file that a run created, changed or deleted. `path` is relative to the program's working directory, and ends with a
+ * slash for an empty folder.
+ */
 export interface FileChange {
   path: string;
   change: 'made' | 'altered' | 'removed';
-  /** The start of what it holds now. */
+  /** The beginning of the file's new contents. */
   text?: string;
 }
 
-export interface Copy {
-  /** The folder that holds `student/`, and the one that the program starts in. */
+export interface WorkingCopy {
+  /** `project` is the folder that contains `student/`, and `cwd` is the program's working directory. */
   project: string;
   cwd: string;
-  /** The world's links that this machine would not make. */
+  /** The test case's symbolic links that this machine could not create. */
   unmadeLinks: string[];
 }
 
 const MAX_CHANGES = 50;
-/** Past this much in old copies, the program is restarted so that they can be removed. */
-const MAX_LEFT_BYTES = 16 * MB;
-const MAX_LEFT_FILES = 2000;
-const LONGEST_REST_MS = 1000;
+/** When old copies exceed these limits, the learner's process is restarted so that they can be deleted safely. */
+const MAX_OLD_COPY_BYTES = 16 * MB;
+const MAX_OLD_COPY_FILES = 2000;
+const MAX_POLL_PAUSE_MS = 1000;
 
-export class Copies {
+export class WorkingCopies {
   /** The one folder that the program may write to. Every copy is inside it. */
   readonly root: string;
   readonly #staging: string;
   #submission: Submission;
   readonly #startsIn: Program['startsIn'];
-  /** What `root` held when the run in hand began. */
-  #before: Size = { bytes: 0, entries: 0 };
-  /** What it held when that run ended, if it was measured then. */
-  #after: Size | undefined;
-  #clean: { copy: Copy; world: string; survey: DirectorySnapshot } | undefined;
-  #restsUntil = 0;
+  /** The size of `root` when the current run began. */
+  #sizeBeforeRun: DirectorySize = { bytes: 0, entries: 0 };
+  /** The size of `root` when that run ended, if it was measured. */
+  #sizeAfterRun: DirectorySize | undefined;
+  #unchanged: { copy: WorkingCopy; world: string; snapshot: DirectorySnapshot } | undefined;
+  #nextPollAt = 0;
 
   constructor(folder: string, submission: Submission, startsIn: Program['startsIn']) {
     this.root = join(folder, 'lab');
@@ -55,106 +62,116 @@ export class Copies {
     fs.mkdirSync(this.root);
   }
 
-  get isCluttered(): boolean {
+  get needsCleanup(): boolean {
     return (
-      this.#before.bytes > MAX_LEFT_BYTES || this.#before.entries > MAX_LEFT_FILES + 2 * this.#submission.files.size
+      this.#sizeBeforeRun.bytes > MAX_OLD_COPY_BYTES ||
+      this.#sizeBeforeRun.entries > MAX_OLD_COPY_FILES + 2 * this.#submission.files.size
     );
   }
 
-  /** Whether the run that has just ended wrote more than it may. */
-  hasEndedOverfull(): boolean {
-    this.#after = snapshotOf(this.root);
-    return this.#isOverfull(this.#after);
+  /** True if the run that has just ended wrote more than the disk limit allows. */
+  exceededDiskLimit(): boolean {
+    this.#sizeAfterRun = snapshotOf(this.root);
+    return this.#isOverDiskLimit(this.#sizeAfterRun);
   }
 
-  /** The same while it runs, for polling. Many copies are slow to measure, so it rests for a while after each time that it does. */
-  get isSeenOverfull(): boolean {
+  /**
+   * True if the running program is over the disk limit. Measuring many copies is slow, so after each measurement this
+   * returns false for a while without measuring.
+   */
+  pollDiskLimit(): boolean {
     const began = performance.now();
-    if (began < this.#restsUntil) return false;
-    const isOverfull = this.#isOverfull(snapshotOf(this.root));
-    this.#restsUntil = performance.now() + Math.min(20 * (performance.now() - began), LONGEST_REST_MS);
-    return isOverfull;
+    if (began < this.#nextPollAt) return false;
+    const isOverDiskLimit = this.#isOverDiskLimit(snapshotOf(this.root));
+    this.#nextPollAt = performance.now() + Math.min(20 * (performance.now() - began), MAX_POLL_PAUSE_MS);
+    return isOverDiskLimit;
   }
 
-  /** From now on, the copies are of `submission`. */
-  changeTo(submission: Submission): void {
+  /** Makes later copies from a different submission. */
+  setSubmission(submission: Submission): void {
     this.#submission = submission;
-    this.#clean = undefined;
+    this.#unchanged = undefined;
   }
 
-  /** Removes every copy. No program may be running. */
+  /** Deletes every copy. Call it only while no learner's process is running. */
   clear(): void {
     discard(this.root);
     fs.mkdirSync(this.root, { recursive: true });
-    this.#clean = undefined;
-    this.#after = undefined;
+    this.#unchanged = undefined;
+    this.#sizeAfterRun = undefined;
   }
 
-  /** A copy that no run has changed. `worldAt` is told the folder that the program will start in. */
-  take(worldAt: (cwd: string) => WorldFiles, grant?: (path: string) => void): Copy {
-    if (!this.#clean || this.#clean.world !== JSON.stringify(worldAt(this.#clean.copy.cwd))) {
+  /**
+   * Returns an unmodified copy, reusing the last one if possible. `grant` gives the sandbox's user access to a path.
+   */
+  take(caseFilesFor: (cwd: string) => WorldFiles, grant?: (path: string) => void): WorkingCopy {
+    if (!this.#unchanged || this.#unchanged.world !== JSON.stringify(caseFilesFor(this.#unchanged.copy.cwd))) {
       const project = join(this.root, randomBytes(4).toString('hex'));
       const cwd = join(project, this.#startsIn);
-      const world = worldAt(cwd);
-      const copy = { project, cwd, unmadeLinks: this.#stage(world) };
-      const survey = snapshotOf(this.#staging);
-      // Children go before their folder, so that the running program cannot swap a path for a link meanwhile.
-      for (const path of ['', ...survey.stamps.keys()].reverse()) grant?.(join(this.#staging, path));
-      const left = this.#after ?? snapshotOf(this.root);
+      const world = caseFilesFor(cwd);
+      const copy = { project, cwd, unmadeLinks: this.#writeStagingCopy(world) };
+      const snapshot = snapshotOf(this.#staging);
+      // Grant access to files before their folder, so that the running program cannot swap one for a link meanwhile.
+      for (const path of ['', ...snapshot.fingerprints.keys()].reverse()) grant?.(join(this.#staging, path));
+      const left = this.#sizeAfterRun ?? snapshotOf(this.root);
       fs.renameSync(this.#staging, project);
-      this.#clean = { copy, world: JSON.stringify(world), survey };
-      this.#before = {
-        bytes: left.bytes + survey.bytes + fs.lstatSync(project).size,
-        entries: left.entries + survey.entries + 1,
+      this.#unchanged = { copy, world: JSON.stringify(world), snapshot };
+      this.#sizeBeforeRun = {
+        bytes: left.bytes + snapshot.bytes + fs.lstatSync(project).size,
+        entries: left.entries + snapshot.entries + 1,
       };
-      this.#after = undefined;
+      this.#sizeAfterRun = undefined;
     }
-    return this.#clean.copy;
+    return this.#unchanged.copy;
   }
 
-  /** What has happened to the copy since it was taken. */
+  /** The files that have changed in the copy that `take` last returned. */
   changes(): FileChange[] {
-    if (!this.#clean) return [];
-    const { copy, survey } = this.#clean;
-    const { stamps } = snapshotOf(copy.project);
-    const paths = [...new Set([...survey.stamps.keys(), ...stamps.keys()])].filter(
-      (path) => survey.stamps.get(path) !== stamps.get(path),
+    if (!this.#unchanged) return [];
+    const { copy, snapshot } = this.#unchanged;
+    const { fingerprints } = snapshotOf(copy.project);
+    const paths = [...new Set([...snapshot.fingerprints.keys(), ...fingerprints.keys()])].filter(
+      (path) => snapshot.fingerprints.get(path) !== fingerprints.get(path),
     );
-    if (paths.length > 0) this.#clean = undefined;
+    if (paths.length > 0) this.#unchanged = undefined;
     const parents = new Set(paths.map((path) => posix.dirname(path)));
     return paths
-      .filter((path) => stamps.get(path) !== 'folder' || !parents.has(path))
+      .filter((path) => fingerprints.get(path) !== 'folder' || !parents.has(path))
       .slice(0, MAX_CHANGES)
       .map((inProject) => {
         const path = posix.relative(`/${this.#startsIn}`, `/${inProject}`);
-        if (!stamps.has(inProject)) return { path, change: 'removed' };
-        if (stamps.get(inProject) === 'folder') return { path: `${path}/`, change: 'made' };
+        if (!fingerprints.has(inProject)) return { path, change: 'removed' };
+        if (fingerprints.get(inProject) === 'folder') return { path: `${path}/`, change: 'made' };
         return {
           path,
-          change: survey.stamps.has(inProject) ? 'altered' : 'made',
-          text: startOf(join(copy.project, inProject)),
+          change: snapshot.fingerprints.has(inProject) ? 'altered' : 'made',
+          text: readFileStart(join(copy.project, inProject)),
         };
       });
   }
 
-  #isOverfull({ bytes, entries }: Size): boolean {
-    return bytes - this.#before.bytes > LIMITS.writtenBytes || entries - this.#before.entries > LIMITS.writtenFiles;
+  #isOverDiskLimit({ bytes, entries }: DirectorySize): boolean {
+    return (
+      bytes - this.#sizeBeforeRun.bytes > LIMITS.writtenBytes ||
+      entries - this.#sizeBeforeRun.entries > LIMITS.writtenFiles
+    );
   }
 
-  /** Writes a copy, and gives the links that are missing from it. */
-  #stage(world: WorldFiles): string[] {
+  /** Writes a copy to the staging folder, and returns the symbolic links that could not be created. */
+  #writeStagingCopy(world: WorldFiles): string[] {
     const { files, folders, dotenv } = this.#submission;
     const contents = new Map<string, Buffer | WorldFiles[string]>();
-    // Data files lie in both folders, since either may be the one that their author runs the program from.
+    // Data files go in both `student/` and its parent, since the learner may run the program from either.
     for (const home of new Set(['student', this.#startsIn])) {
       const isWanted = (path: string): boolean => home === 'student' || !(isCode(path) || /^student(\/|$)/.test(path));
       for (const path of folders.filter(isWanted)) contents.set(posix.join(home, path, '/'), '');
       for (const [path, bytes] of files) if (isWanted(path)) contents.set(posix.join(home, path), bytes);
     }
-    // What the learner's own runs left under a name that the case provides would spoil the case.
-    const topOf = (path: string): string => posix.relative(`/${this.#startsIn}`, `/${path}`).split('/')[0] ?? '';
+    // Drop submitted files that have the same name as one of the test case's, such as leftovers of the learner's own
+    // runs.
+    const topLevelName = (path: string): string => posix.relative(`/${this.#startsIn}`, `/${path}`).split('/')[0] ?? '';
     const provided = new Set(Object.keys(world).map((path) => path.split('/')[0]));
-    for (const path of contents.keys()) if (provided.has(topOf(path))) contents.delete(path);
+    for (const path of contents.keys()) if (provided.has(topLevelName(path))) contents.delete(path);
     for (const [path, entry] of Object.entries(world)) contents.set(posix.join(this.#startsIn, path), entry);
     for (const path of ['.env', 'student/.env']) contents.set(path, dotenv);
 
@@ -174,7 +191,10 @@ export class Copies {
   }
 }
 
-/** Windows lets anyone link to a folder, but to a file only in Developer Mode. Wine says that it has, and makes neither. */
+/**
+ * Returns whether the link exists afterwards. Windows allows links to files only in Developer Mode, and Wine reports
+ * success without creating any link.
+ */
 function tryToLink(linkTo: string, path: string): boolean {
   try {
     fs.symlinkSync(linkTo.replace(/\/$/, ''), path, linkTo.endsWith('/') ? 'junction' : 'file');

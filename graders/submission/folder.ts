@@ -10,11 +10,11 @@ export interface DiskEntry extends Entry {
   location: Buffer;
 }
 
-export const inside = (folder: string | Buffer, name: string | Buffer): Buffer =>
+export const joinBytes = (folder: string | Buffer, name: string | Buffer): Buffer =>
   Buffer.concat([folder, sep, name].map((part) => Buffer.from(part)));
 
-/** In Latin-1 each byte is a letter, so a name that is not UTF-8 is still never the same as a second one. */
-export const nameFrom = (bytes: Buffer): string => bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+/** Decodes a name as UTF-8, or else as Latin-1, which keeps different invalid names distinct. */
+export const decodeFileName = (bytes: Buffer): string => bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
 
 const fileEntry = (location: Buffer, path: string): DiskEntry => ({
   path,
@@ -23,26 +23,26 @@ const fileEntry = (location: Buffer, path: string): DiskEntry => ({
   read: async () => readFileSync(location),
 });
 
-const ENVIRONMENT_PARTS = /^(pyvenv\.cfg|bin|scripts|lib(64)?|include|share|etc|man|cachedir\.tag)$/i;
+const VIRTUAL_ENV_ENTRIES = /^(pyvenv\.cfg|bin|scripts|lib(64)?|include|share|etc|man|cachedir\.tag)$/i;
 
 const childrenOf = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
 
 /**
- * The regular files and the empty folders under `folder`. Symbolic links, ignored folders and Python environments are
- * passed over.
+ * Lists the regular files and empty folders under `folder`. It skips symbolic links, ignored folders and Python virtual
+ * environments.
  */
 export function listFolder(folder: string | Buffer, prefix = ''): DiskEntry[] {
   const children = readdirSync(folder, { withFileTypes: true, encoding: 'buffer' });
-  // An environment may have been made in the learner's own folder, so only its own parts are passed over.
-  const isEnvironment = children.some(({ name }) => nameFrom(name) === 'pyvenv.cfg');
+  // A virtual environment may share its folder with the learner's code, so only its own entries are skipped.
+  const isVirtualEnv = children.some(({ name }) => decodeFileName(name) === 'pyvenv.cfg');
   const entries = children.flatMap((child) => {
-    const [location, name] = [inside(folder, child.name), nameFrom(child.name)];
-    if (isIgnored(name) || (isEnvironment && ENVIRONMENT_PARTS.test(name))) return [];
+    const [location, name] = [joinBytes(folder, child.name), decodeFileName(child.name)];
+    if (isIgnored(name) || (isVirtualEnv && VIRTUAL_ENV_ENTRIES.test(name))) return [];
     if (child.isDirectory()) return listFolder(location, `${prefix}${name}/`);
     return child.isFile() ? [fileEntry(location, prefix + name)] : [];
   });
   const itself = { path: prefix, location: Buffer.from(folder), size: 0, read: async () => Buffer.alloc(0) };
-  return prefix && !isEnvironment && entries.length === 0 ? [itself] : entries;
+  return prefix && !isVirtualEnv && entries.length === 0 ? [itself] : entries;
 }
 
 /** The folder that is graded: `student/` inside `folder` if there is one, else `folder` itself. */
@@ -55,13 +55,13 @@ export function studentFolder(folder: string): string {
 }
 
 const filesDirectlyIn = (folder: string): Entry[] =>
-  childrenOf(folder).flatMap((child) => (child.isFile() ? fileEntry(inside(folder, child.name), child.name) : []));
+  childrenOf(folder).flatMap((child) => (child.isFile() ? fileEntry(joinBytes(folder, child.name), child.name) : []));
 
 export function readFolder(folder: string, lab: LabFiles): Promise<Submission> {
   const student = resolve(studentFolder(folder));
   if (basename(student).toLowerCase() === 'student')
     return readSubmission(listFolder(student), filesDirectlyIn(dirname(student)));
-  // A folder with none of a lab's files could be anything, a home folder included, so it is not walked.
-  const isWork = readdirSync(student).some((name) => lab.isLabFile(name) || lab.otherLabOf(name));
-  return readSubmission(isWork ? listFolder(student) : []);
+  // A folder with none of a lab's files could be anything, even a home folder, so it is not searched.
+  const hasLabFile = readdirSync(student).some((name) => lab.isLabFile(name) || lab.otherLabOf(name));
+  return readSubmission(hasLabFile ? listFolder(student) : []);
 }

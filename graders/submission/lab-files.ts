@@ -1,4 +1,4 @@
-// Which files are a lab's, under their own names or under the names that people and browsers give them.
+// Recognises the files that a lab asks for, even when a learner or a browser has changed their names slightly.
 import { isCode, type Submission } from './submission.ts';
 
 export interface LabFiles {
@@ -12,20 +12,20 @@ export interface LabFiles {
   otherLabOf(name: string): string | undefined;
 }
 
-/** What a browser, a file manager or a course platform adds to the name of a second copy. */
-const COPY_MARK = /(\s*\(\d+\)|-\d+|\s\d+|[\s_-]+copy(\s*\d+)?)+$/;
+/** The suffix that a browser, file manager or course platform adds to a duplicate's name, such as ` (1)`. */
+const COPY_SUFFIX = /(\s*\(\d+\)|-\d+|\s\d+|[\s_-]+copy(\s*\d+)?)+$/;
 
-/** Equal for names that differ only in letter case, separators, a copy's mark or the dialect of JavaScript. */
-function likeness(name: string): string {
+/** Removes differences in letter case, separators, duplicate suffixes, and JavaScript or TypeScript extensions. */
+function normalizeName(name: string): string {
   const [, stem = '', extension = ''] =
     /^(.*?)((?:\.(?:[cm]?[jt]s|py|md))?)(?:\2|\.txt)?$/s.exec(name.toLowerCase()) ?? [];
-  return stem.replace(COPY_MARK, '').replace(/[\s_-]/g, '') + extension.replace(/[cm]?[jt]s/, 'ts');
+  return stem.replace(COPY_SUFFIX, '').replace(/[\s_-]/g, '') + extension.replace(/[cm]?[jt]s/, 'ts');
 }
 
 /** `others` has the file names of the other labs, by their ids. */
 export function labFiles(names: string[], others: Record<string, string[]> = {}): LabFiles {
-  const byLikeness = new Map(names.map((name) => [likeness(name), name]));
-  const properName = (name: string): string | undefined => byLikeness.get(likeness(name));
+  const byNormalizedName = new Map(names.map((name) => [normalizeName(name), name]));
+  const properName = (name: string): string | undefined => byNormalizedName.get(normalizeName(name));
   return {
     names,
     properName,
@@ -34,13 +34,13 @@ export function labFiles(names: string[], others: Record<string, string[]> = {})
     otherLabOf: (name) =>
       properName(name)
         ? undefined
-        : Object.keys(others).find((id) => others[id]?.map(likeness).includes(likeness(name))),
+        : Object.keys(others).find((id) => others[id]?.map(normalizeName).includes(normalizeName(name))),
   };
 }
 
 /**
- * The submission with each of the lab's files under its proper name, wherever only one file can be meant.
- * `renamed` gives the name that each such file was handed in under.
+ * Renames misnamed files to the names that the lab expects, unless that is ambiguous. `renamed` maps each new name to
+ * the submitted one.
  */
 export function withProperNames(
   submission: Submission,
@@ -49,15 +49,15 @@ export function withProperNames(
   const files = new Map(submission.files);
   const renamed = new Map<string, string>();
   for (const name of lab.names) {
-    const rivals = [...submission.files].filter(([path]) => lab.properName(path) === name);
-    const inDialectOf = (path: string): string =>
+    const candidates = [...submission.files].filter(([path]) => lab.properName(path) === name);
+    const nameWithExtensionOf = (path: string): string =>
       name.replace(/\.ts$/, /\.[cm]?[jt]s$/i.exec(path)?.[0].toLowerCase() ?? '.ts');
-    const [path, bytes] = rivals[0] ?? [];
-    if (!path || !bytes || rivals.some(([rival]) => rival === inDialectOf(rival))) continue;
-    if (rivals.some(([, other]) => !other.equals(bytes))) continue;
-    for (const [rival] of rivals) files.delete(rival);
-    files.set(inDialectOf(path), bytes);
-    renamed.set(inDialectOf(path), path);
+    const [path, bytes] = candidates[0] ?? [];
+    if (!path || !bytes || candidates.some(([candidate]) => candidate === nameWithExtensionOf(candidate))) continue;
+    if (candidates.some(([, other]) => !other.equals(bytes))) continue;
+    for (const [candidate] of candidates) files.delete(candidate);
+    files.set(nameWithExtensionOf(path), bytes);
+    renamed.set(nameWithExtensionOf(path), path);
   }
   return { submission: { ...submission, files }, renamed };
 }

@@ -1,4 +1,4 @@
-// Finds secrets by the name that they are given, whatever their shape.
+// Finds secrets by the name that they are assigned to, such as `API_KEY`, whatever their value looks like.
 import { parse } from 'node:path';
 
 /** Where a secret is in a text. */
@@ -13,7 +13,7 @@ const QUOTED = String.raw`[rbuf]?(?<quote>["'\x60]{3}|["'\x60])(?<value>(?:(?!\k
 const OPERATOR = String.raw`["'\])]{0,3}(?:\??: ?[\w|[\] ]{1,30}(?==))?[ \t]{0,40}(?::|={1,3}|\?\?=?|\|\|=?|or\b)[\s(]{0,40}`;
 /** The second form is that of `getenv("NAME", "default")` and `headers.set("name", "value")`. */
 const QUOTED_VALUE = new RegExp(String.raw`(?:${OPERATOR}|(?<=\(["'][\w-]{1,80})["'],\s{0,40})${QUOTED}`, 'dy');
-/** A line of settings. Only `=` may give several words, since `Token: a piece of a word` is prose. */
+/** An unquoted value in a settings file. After `:` it must be one word, since `Token: a piece of a word` is prose. */
 const UNQUOTED_VALUE =
   /(?:[ \t]{0,40}:[ \t]{1,40}(?=\S{1,500}[ \t]*(?:#|$))|[ \t]{0,40}=[ \t]{0,40})(?<value>[^\s"'`=].{0,500}?)[ \t]*(?: #.*)?$/dmy;
 const START_OF_SETTING = /(^|\n)[ \t]*(export |set |- |\$env:)?$/i;
@@ -25,7 +25,7 @@ const REFERENCE = /^(os|process|self|env|config|settings)[.[]|^\$[A-Z_]+$|\{[\w.
 const PASSWORDS = /\b(password|passwd|passphrase|pwd)\b|\b(pass|pw)$/;
 const KEYS =
   /\b(secret|credentials?|apikey)\b|\b(token|auth|authorization)( \d+)?$|\b(api|access|auth|private|azure|openai|anthropic|claude|ollama|aws|gemini|google|groq|subscription)\b.*\b(key|token)\b/;
-/** These name something about a secret, and not the secret. */
+/** Names such as `KEY_FILE` describe a secret, but do not hold it. */
 const DESCRIPTIONS = /\b(file|path|dir|folder|url|name|env|var|prompt|message|label|pattern|type|limit|count)s?$/;
 const PLAIN_WORDS = /^[a-z]{1,15}([ _.-][a-z]{1,15})*$/i;
 const MIN_KEY_LENGTH = 8;
@@ -41,7 +41,7 @@ function isSecret(name: string, value: string): boolean {
   const words = wordsOf(name);
   if (DESCRIPTIONS.test(words) || REFERENCE.test(value)) return false;
   if (PASSWORDS.test(words)) return true;
-  // Most things that are called a key are the key of a dictionary.
+  // A name with just "key" in it is usually a dictionary key, so it counts only if its value is not plain words.
   return value.length >= MIN_KEY_LENGTH && (KEYS.test(words) || (/\bkey\b/.test(words) && !PLAIN_WORDS.test(value)));
 }
 
@@ -51,7 +51,7 @@ function valueAt(pattern: RegExp, text: string, index: number): Span | undefined
   return start === undefined || end === undefined ? undefined : { start, end };
 }
 
-/** The values that `text` gives to names such as `API_KEY`. In code, one without quotes counts only in a comment. */
+/** Finds the values that `text` assigns to names such as `API_KEY`. In code, unquoted values count only in comments. */
 export function namedSecretsIn(text: string, isCode = true): Span[] {
   const spans: Span[] = [];
   for (const { 0: name, index } of text.matchAll(NAME)) {
@@ -69,7 +69,7 @@ export function namedSecretsIn(text: string, isCode = true): Span[] {
   return spans;
 }
 
-/** As `namedSecretsIn`. A file such as `api_key.txt` that holds a single word gives its own name to that word. */
+/** Like `namedSecretsIn`, but a file such as `api_key.txt` that contains a single word is also a secret. */
 export function namedSecretsInFile(path: string, text: string, isCode: boolean): Span[] {
   const word = text.trim();
   const start = text.indexOf(word);

@@ -1,4 +1,4 @@
-// A learner's keys never reach a run, a result or a report.
+// Keeps a learner's API keys and passwords out of runs, results and reports.
 import { parse } from 'dotenv';
 import { namedSecretsIn, type Span } from './named-secrets.ts';
 
@@ -9,35 +9,35 @@ const PASSWORD_IN_URL = /(?<=:\/\/[^/\s:@]{1,100}:)[^/\s@]{1,200}(?=@)/g;
 /** The forms of the keys that Anthropic, OpenAI, GitHub, Hugging Face, Groq, Google, AWS and Canvas issue. */
 const ISSUED_KEY =
   /\b(sk-[\w-]{24,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|hf_\w{30,}|gsk_\w{30,}|AIza[\w-]{30,}|AKIA[A-Z\d]{16}|\d{1,6}~[A-Za-z\d]{40,})/g;
-/** A shorter secret is masked where it is named. Masking it everywhere would hide ordinary words. */
+/** A shorter secret is masked only where it is assigned, since masking it everywhere would hide ordinary words. */
 const MIN_SECRET_LENGTH = 8;
 const MAX_SECRETS = 200;
 
-/** A `.env` file with the same settings and no secret, and the secrets that it had. */
+/** Replaces the secrets in a `.env` file with dummy keys. Returns the new text and the secrets that were removed. */
 export function withDummySecrets(dotenv: string): { text: string; secrets: string[] } {
   const secrets: string[] = [];
   const settings = Object.entries(parse(dotenv)).map(([name, value]) => {
     const isSecret = (SECRET_NAME.test(name) && !/^\d{0,7}$/.test(value)) || holdsIssuedKey(value);
     secrets.push(...(isSecret ? [value] : (value.match(PASSWORD_IN_URL) ?? [])));
-    const isAnthropics = /anthropic|claude/i.test(name) || value.startsWith('sk-ant-');
-    const dummy = DUMMY_KEYS[isAnthropics ? 'ANTHROPIC_API_KEY' : 'OPENAI_API_KEY'];
+    const isAnthropicKey = /anthropic|claude/i.test(name) || value.startsWith('sk-ant-');
+    const dummy = DUMMY_KEYS[isAnthropicKey ? 'ANTHROPIC_API_KEY' : 'OPENAI_API_KEY'];
     return [name, isSecret ? dummy : value.replace(PASSWORD_IN_URL, dummy)];
   });
-  // A key that was left blank for handing in gets the dummy too.
+  // The standard API keys are always set, in case the learner blanked them before submitting.
   const lines = Object.entries({ ...Object.fromEntries(settings), ...DUMMY_KEYS }).map(
     ([name, value]) => `${name}=${quoted(String(value))}\n`,
   );
   return { text: lines.join(''), secrets };
 }
 
-/** Those of `secrets` to mask wherever they appear. The longest come first, since one may hold another. */
-export const toMaskEverywhere = (secrets: string[]): string[] =>
+/** Picks the secrets to mask wherever they appear. The longest come first, since one may contain another. */
+export const secretsToMask = (secrets: string[]): string[] =>
   [...new Set(secrets)]
     .filter(({ length }) => length >= MIN_SECRET_LENGTH)
     .slice(0, MAX_SECRETS)
     .sort((a, b) => b.length - a.length);
 
-/** Programs that read the file by hand seldom strip quotes, so there are none unless the value needs them. */
+/** Quotes a `.env` value only if it must, because programs that parse the file by hand seldom strip quotes. */
 function quoted(value: string): string {
   if (!/[#\n]|^["'\s]|\s$/.test(value)) return value;
   return value.includes("'") ? `"${value}"` : `'${value}'`;
@@ -45,19 +45,21 @@ function quoted(value: string): string {
 
 export const holdsIssuedKey = (text: string): boolean => (text.match(ISSUED_KEY) ?? []).some((key) => /\d/.test(key));
 
-const hidden = (secret: string): string => secret.replace(/.+/g, '[masked]');
+const maskLines = (secret: string): string => secret.replace(/.+/g, '[masked]');
 
-/** `text` without `secrets`, what it names as a secret, or anything in the form of a key. Its lines stay in place. */
+/**
+ * Masks `secrets`, values assigned to secret-like names, and anything shaped like an API key. Line numbers are kept.
+ */
 export function masked(text: string, secrets: string[] = [], named: Span[] = namedSecretsIn(text)): string {
   let [kept, position] = ['', 0];
   for (const { start, end } of named.toSorted((a, b) => a.start - b.start)) {
-    if (start >= position) kept += text.slice(position, start) + hidden(text.slice(start, end));
+    if (start >= position) kept += text.slice(position, start) + maskLines(text.slice(start, end));
     position = Math.max(position, end);
   }
   return secrets
-    .reduce((rest, secret) => rest.replaceAll(secret, hidden), kept + text.slice(position))
-    .replace(ISSUED_KEY, hidden)
-    .replace(PASSWORD_IN_URL, hidden);
+    .reduce((rest, secret) => rest.replaceAll(secret, maskLines), kept + text.slice(position))
+    .replace(ISSUED_KEY, maskLines)
+    .replace(PASSWORD_IN_URL, maskLines);
 }
 
 /** A copy of a JSON value with every string in it masked, except those of the fields named in `keep`. */

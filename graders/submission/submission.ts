@@ -1,7 +1,7 @@
 import { hashOf } from '../base/hash.ts';
 import { LIMITS, MB } from '../base/limits.ts';
 import { namedSecretsInFile } from './named-secrets.ts';
-import { toMaskEverywhere, withDummySecrets } from './secrets.ts';
+import { secretsToMask, withDummySecrets } from './secrets.ts';
 
 /** A file that is not yet read, in a folder or an archive. Its path has forward slashes; a folder's ends with one. */
 export interface Entry {
@@ -17,12 +17,12 @@ export interface Submission {
   folders: string[];
   /** The text of its `.env`, with a dummy in place of each secret. */
   dotenv: string;
-  /** The secrets in its `.env` and its files, for masking wherever they appear. They are never to be written out. */
+  /** The secrets found in its `.env` and its other files, kept only for masking. Never write them out. */
   secrets: string[];
-  /** The names of the files that lie beside `student/`, which are not graded. */
+  /** The names of the code files next to `student/`, which are not graded. */
   beside: string[];
   hash: string;
-  /** Set, with no files read, when the code is past a limit. */
+  /** Says which size limit the code exceeds, if any. No files are read in that case. */
   oversize?: string;
   /** The files that are not code, and were left out for their size or their number. */
   leftOut: string[];
@@ -31,8 +31,8 @@ export interface Submission {
 const IGNORED_NAME = /^(\.(?!(env|gitkeep|keep)$).*|node_modules|__MACOSX|__pycache__|venv|site-packages)$/i;
 const CODE = /\.([cm]?[jt]s|[jt]sx|py)$/i;
 const SOURCE = /\.([cm]?[jt]s|[jt]sx|py|json|md|txt|csv|ya?ml|toml)$/i;
-/** A submission's own settings are never used, and reports of earlier gradings are not its work. */
-const NOT_WORK =
+/** Files that are left out: a submission's own configuration, which the grader never uses, and earlier reports. */
+const EXCLUDED_PATH =
   /(^|\/)((package(-lock)?|[jt]sconfig|toolgrade\.config)\.json|[^/]*\.env)$|(^|\/)\.env\/|^reports\/|^result\.json$/i;
 
 /** Hidden files and folders, installed packages and archivers' leftovers. `.env` and `.gitkeep` are not ignored. */
@@ -42,33 +42,33 @@ export const isCode = (path: string): boolean => CODE.test(path);
 
 /** `beside` lists the files directly in the folder that holds `student/`. Only a `.env` among them is read. */
 export async function readSubmission(entries: Entry[], beside: Entry[] = []): Promise<Submission> {
-  const work = entries
-    .filter(({ path }) => !NOT_WORK.test(path) && !isIgnored(path))
+  const included = entries
+    .filter(({ path }) => !EXCLUDED_PATH.test(path) && !isIgnored(path))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
-  const code = work.filter(({ path }) => isCode(path));
-  const oversize = pastLimit(code);
-  const documents = work.filter(({ path }) => SOURCE.test(path) && !isCode(path));
-  const fitting = new Set(whileTheyFit(documents, LIMITS.sourceBytes - sizeOf(code)));
-  const sources = work.filter((entry) => isCode(entry.path) || fitting.has(entry));
+  const code = included.filter(({ path }) => isCode(path));
+  const oversize = describeOversize(code);
+  const documents = included.filter(({ path }) => SOURCE.test(path) && !isCode(path));
+  const fitting = new Set(smallestThatFit(documents, LIMITS.sourceBytes - sizeOf(code)));
+  const sources = included.filter((entry) => isCode(entry.path) || fitting.has(entry));
   const files = new Map<string, Buffer>();
-  const data = work.filter(({ path }) => !SOURCE.test(path) && !/(\/|\.(git)?keep)$/.test(path));
-  for (const { path, read } of oversize ? [] : [...sources, ...whileTheyFit(data, LIMITS.dataBytes)])
+  const data = included.filter(({ path }) => !SOURCE.test(path) && !/(\/|\.(git)?keep)$/.test(path));
+  for (const { path, read } of oversize ? [] : [...sources, ...smallestThatFit(data, LIMITS.dataBytes)])
     files.set(path, await read());
   const leftOut = [...documents, ...data].map(({ path }) => path).filter((path) => !files.has(path));
 
-  const everyFolder = new Set(work.map(({ path }) => path.replace(/\/?[^/]*$/, '')));
+  const everyFolder = new Set(included.map(({ path }) => path.replace(/\/?[^/]*$/, '')));
   const folders = [...everyFolder].filter(Boolean).slice(0, LIMITS.sourceFiles);
-  const own = [...beside, ...entries].filter(({ path, size }) => path === '.env' && size <= LIMITS.outputBytes);
-  const texts = await Promise.all(own.map(async ({ read }) => textOf(await read())));
+  const dotenvFiles = [...beside, ...entries].filter(({ path, size }) => path === '.env' && size <= LIMITS.outputBytes);
+  const texts = await Promise.all(dotenvFiles.map(async ({ read }) => textOf(await read())));
   const { text: dotenv, secrets: replaced } = withDummySecrets(texts.join('\n'));
-  const secrets = toMaskEverywhere([...replaced, ...[...files].flatMap(([path, bytes]) => secretsIn(path, bytes))]);
+  const secrets = secretsToMask([...replaced, ...[...files].flatMap(([path, bytes]) => secretsIn(path, bytes))]);
   const besideNames = beside.map(({ path }) => path).filter((path) => isCode(path) || /\.ipynb$/i.test(path));
-  // Ids and markers derive from the hash, so a folder that only holds files adds nothing to it.
+  // Only empty folders are hashed, since the paths of the files already cover the others.
   const emptyFolders = folders.filter((folder) => ![...files.keys()].some((path) => path.startsWith(`${folder}/`)));
   const extras = [
     ...emptyFolders,
     ...besideNames.filter((path) => !/\.(test|config)\./.test(path)),
-    ...(own.length > 0 ? [dotenv] : []),
+    ...(dotenvFiles.length > 0 ? [dotenv] : []),
   ];
   const hash = hashOf(oversize ? [oversize] : [...[...files].flat(), ...extras]);
   return { files, folders, dotenv, secrets, beside: besideNames, hash, oversize, leftOut };
@@ -81,7 +81,7 @@ function secretsIn(path: string, bytes: Buffer): string[] {
 
 const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { size }) => sum + size, 0);
 
-function pastLimit(sources: Entry[]): string | undefined {
+function describeOversize(sources: Entry[]): string | undefined {
   if (sources.length > LIMITS.sourceFiles) return `${sources.length} source files; the limit is ${LIMITS.sourceFiles}`;
   const bytes = sizeOf(sources);
   if (bytes <= LIMITS.sourceBytes) return undefined;
@@ -89,15 +89,17 @@ function pastLimit(sources: Entry[]): string | undefined {
   return `${(bytes / MB).toFixed(1)} MB of source (largest: ${largest.path}); the limit is ${LIMITS.sourceBytes / MB} MB`;
 }
 
-/** A large file of data, such as a log or a screen recording, is left out instead of costing the learner their grade. */
-function whileTheyFit(data: Entry[], bytes: number): Entry[] {
-  let room = bytes;
+/**
+ * Picks the smallest files that fit in `bytes`. A huge log or video is then skipped, and does not fail the submission.
+ */
+function smallestThatFit(data: Entry[], bytes: number): Entry[] {
+  let remainingBytes = bytes;
   return data
     .toSorted((a, b) => a.size - b.size)
     .slice(0, LIMITS.sourceFiles)
     .filter(({ size }) => {
-      room -= size;
-      return room >= 0;
+      remainingBytes -= size;
+      return remainingBytes >= 0;
     });
 }
 

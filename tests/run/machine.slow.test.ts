@@ -1,4 +1,4 @@
-// A fault of the machine ends in the right score, or in no score at all.
+// When the machine is at fault, a grading must give the right score or no score at all.
 import { spawn } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
@@ -48,7 +48,7 @@ test('where no connection can be opened, the solution gets no score', async (con
   await needBubblewrap(context);
   const real = (await execa('sh', ['-c', 'command -v bwrap'])).stdout;
   const TMPDIR = folderWith();
-  // The endpoint's socket is swapped for a plain file just before each sandbox starts.
+  // The mock server's socket is swapped for a plain file just before each sandbox starts.
   const shim = folderWith({
     bwrap: `#!/bin/sh\nfor socket in $(find ${TMPDIR} -type s); do rm $socket; : > $socket; done\nexec ${real} "$@"\n`,
   });

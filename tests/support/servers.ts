@@ -16,7 +16,7 @@ export const ASKS_FOR_TOKYO = {
 /** The scripted endpoint on a loopback port, for one conversation. */
 export async function scriptedEndpoint(script = ASKS_FOR_TOKYO) {
   const recorder = new Recorder(
-    { halt() {}, stopwatch: { modelWaits: 0 } },
+    { halt() {}, stopwatch: { pendingModelRequests: 0 } },
     { model: scriptedModel({ script, usualCalls: () => [] }, 'seed'), models: ['m'] },
   );
   const { address, close } = await serve(() => recorder);

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
-import { type DiskEntry, inside, listFolder, nameFrom } from '../../submission/folder.ts';
+import { type DiskEntry, decodeFileName, joinBytes, listFolder } from '../../submission/folder.ts';
 import { isIgnored } from '../../submission/submission.ts';
 import { type Item, isVisibleFile, topOf } from './item.ts';
 
@@ -20,9 +20,9 @@ export const itemOf = (entry: DiskEntry): Item => ({
 /** A link at the top is the instructor's own, and is followed. A link in a learner's folder is not. */
 export function listDownload(folder: string): Item[] {
   return readdirSync(folder, 'buffer').flatMap((bytes): Item[] => {
-    const name = nameFrom(bytes);
+    const name = decodeFileName(bytes);
     if (isIgnored(name)) return [];
-    const location = inside(folder, bytes);
+    const location = joinBytes(folder, bytes);
     const at = (path: string, size = 0): Item => itemOf({ path, size, location, read: () => readFile(location) });
     try {
       const stats = statSync(location);

@@ -15,7 +15,10 @@ export const framesOf = (stack: string): Frame[] =>
     .slice(0, 8)
     .map(([, file = '', line, name]) => ({ file: file.replaceAll('\\', '/'), line: Number(line), name }));
 
-/** `labModules` are the modules that the lab asks the learner to write, and `ownModules` those that they have. */
+/**
+ * Classifies a Python exception. `labModules` are the modules that the lab asks for, and `ownModules` are those that
+ * the learner submitted.
+ */
 export function explainThrown({ name, message, stack }: Thrown, labModules: string[], ownModules: string[]): Stopped {
   const frames = framesOf(stack);
   const [where] = frames;

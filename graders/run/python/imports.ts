@@ -1,4 +1,5 @@
-// Which of a submission's files import which, going by their text. That picks the files to run, and decides no verdict.
+// Finds which Python files import which, by searching their text. This chooses files to run, and never decides a
+// verdict.
 import { posix } from 'node:path';
 import { type Submission, textOf } from '../../submission/submission.ts';
 
@@ -6,8 +7,8 @@ import { type Submission, textOf } from '../../submission/submission.ts';
 const withoutPackage = (source: string): string =>
   source.replace(/\bfrom +(student|\.+) +import\b/g, 'import').replace(/\b(from|import) +(student\.|\.+)/g, '$1 ');
 
-export class Imports {
-  readonly #named = new Map<string, Set<string>>();
+export class ImportGraph {
+  readonly #importedModules = new Map<string, Set<string>>();
 
   constructor({ files }: Submission) {
     for (const [path, bytes] of files) {
@@ -16,34 +17,34 @@ export class Imports {
         /\bfrom +(\w+)[\w.]* +import\b|\bimport +([\w., ]{1,300})|\b(?:import_module|__import__)\(["'](\w+)/g,
       );
       const modules = [...statements].flatMap(([, from, list = '', dynamic]) => from ?? dynamic ?? list.split(','));
-      this.#named.set(path, new Set(modules.map((module) => module.trim().replace(/\W.*/, ''))));
+      this.#importedModules.set(path, new Set(modules.map((module) => module.trim().replace(/\W.*/, ''))));
     }
   }
 
   get files(): string[] {
-    return [...this.#named.keys()];
+    return [...this.#importedModules.keys()];
   }
 
   /** The modules that any of the files imports. */
-  get named(): Set<string> {
-    return new Set([...this.#named.values()].flatMap((modules) => [...modules]));
+  get importedModules(): Set<string> {
+    return new Set([...this.#importedModules.values()].flatMap((modules) => [...modules]));
   }
 
-  /** `file` and the files that it imports, itself or through the others. */
-  filesOf(file: string): Set<string> {
+  /** Returns `file` and every file that it imports, directly or indirectly. */
+  reachableFrom(file: string): Set<string> {
     const reached = new Set([file]);
     for (const importer of reached) {
-      const named = this.#named.get(importer);
+      const importedModules = this.#importedModules.get(importer);
       const beside = `${posix.dirname(importer)}/`;
-      for (const path of this.#named.keys()) {
+      for (const path of this.#importedModules.keys()) {
         const fromImporter = path.startsWith(beside) ? path.slice(beside.length) : path;
-        if (named?.has(fromImporter.replace(/[./].*/, ''))) reached.add(path);
+        if (importedModules?.has(fromImporter.replace(/[./].*/, ''))) reached.add(path);
       }
     }
     return reached;
   }
 
   uses(file: string, module: string): boolean {
-    return [...this.filesOf(file)].some((path) => this.#named.get(path)?.has(module));
+    return [...this.reachableFrom(file)].some((path) => this.#importedModules.get(path)?.has(module));
   }
 }

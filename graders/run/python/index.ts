@@ -5,11 +5,11 @@ import { type Submission, textOf } from '../../submission/submission.ts';
 import type { Language, OwnProgram, Unit } from '../language.ts';
 import { CANARY, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
-import { Imports } from './imports.ts';
+import { ImportGraph } from './imports.ts';
 import { driverFolder, emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from './interpreter.ts';
 import { versionDoubt } from './versions.ts';
 
-/** A folder with more Python files than this is a whole course's, and only its first are searched for scripts. */
+/** Only this many files are searched for scripts. A larger folder is probably a whole course's work. */
 const MAX_FILES_SEARCHED = 200;
 
 const CONTROL = `from urllib.request import urlopen
@@ -21,18 +21,23 @@ def control():
 
 const moduleOf = (file: string): string => file.replace(/\.py$/, '');
 
-/** The libraries that take long to import. `ollama` is not among them, because it reads OLLAMA_HOST as it loads. */
+/** Slow libraries that are worth preloading. `ollama` is left out, because it reads OLLAMA_HOST when it is imported. */
 const SLOW_IMPORTS = ['requests', 'httpx', 'pydantic', 'jsonschema', 'openai', 'anthropic'];
 
-/** A file of the learner's can hide a library of the same name, so each has a stand-in that spoils the warm-up. */
+/**
+ * A program that preloads the slow libraries. A learner's file may shadow a module that they import, so each of the
+ * learner's files is represented by a stub that exits. If one is imported, the warm-up fails and is not used.
+ */
 function warmUp(submission: Submission): OwnProgram {
-  const imports = new Imports(submission);
-  const used = SLOW_IMPORTS.filter((name) => imports.named.has(name));
-  const endings = imports.files.flatMap((path) => path.split('/').map((_, from, names) => names.slice(from).join('/')));
+  const imports = new ImportGraph(submission);
+  const used = SLOW_IMPORTS.filter((name) => imports.importedModules.has(name));
+  const pathSuffixes = imports.files.flatMap((path) =>
+    path.split('/').map((_, from, names) => names.slice(from).join('/')),
+  );
   return {
     file: 'toolgrade_warm_up.py',
     source: `${used.map((name) => `import ${name}\n`).join('')}def control(): pass\n`,
-    beside: Object.fromEntries(endings.map((path) => [path, 'import os\nos._exit(1)\n'])),
+    beside: Object.fromEntries(pathSuffixes.map((path) => [path, 'import os\nos._exit(1)\n'])),
   };
 }
 
@@ -54,43 +59,43 @@ export const python: Language = {
   }),
 
   async environment(options) {
-    const { executable, version, installed, hasZones } = await findInterpreter(options.python, [
+    const { executable, version, installed, hasTimeZones } = await findInterpreter(options.python, [
       ...PACKAGES,
       ...options.packages,
     ]);
-    return JSON.stringify([executable, version, installed, hasZones]);
+    return JSON.stringify([executable, version, installed, hasTimeZones]);
   },
 
   async prepare(submission, options) {
     const allowed = [...PACKAGES, ...options.packages];
     const interpreter = await findInterpreter(options.python, allowed);
-    const absent = allowed.filter((name) => !interpreter.modules.includes(name));
-    const imports = new Imports(submission);
+    const notInstalled = allowed.filter((name) => !interpreter.modules.includes(name));
+    const imports = new ImportGraph(submission);
     const filesUsed = new Set<string>();
     const settings = {
       canary: CANARY,
       functionMark: FUNCTION_MARK,
-      mostSpiedCalls: MAX_SPIED_CALLS,
+      maxSpiedCalls: MAX_SPIED_CALLS,
       userSite: interpreter.userSite,
     };
 
     async function unit(file: string, spiedFiles: string[]): Promise<Unit> {
-      for (const path of imports.filesOf(file)) filesUsed.add(path);
-      // A program may well catch this error, so it cannot be left until it is raised.
-      if (!interpreter.hasZones && imports.uses(file, 'zoneinfo'))
+      for (const path of imports.reachableFrom(file)) filesUsed.add(path);
+      // Check for missing time zone data now, because the learner's code might catch the error and hide it.
+      if (!interpreter.hasTimeZones && imports.uses(file, 'zoneinfo'))
         throw new MachineError(howToInstall(interpreter, ['tzdata']));
       return {
         file,
         module: { file },
         framesOf,
         explain(thrown) {
-          const isMachines =
-            thrown.name === 'ModuleNotFoundError' && absent.some((name) => thrown.message.includes(`'${name}'`));
-          if (isMachines)
+          const isPackageMissingHere =
+            thrown.name === 'ModuleNotFoundError' && notInstalled.some((name) => thrown.message.includes(`'${name}'`));
+          if (isPackageMissingHere)
             throw new MachineError(
               howToInstall(
                 interpreter,
-                absent.filter((name) => imports.uses(file, name)),
+                notInstalled.filter((name) => imports.uses(file, name)),
               ),
             );
           const stop = explainThrown(thrown, spiedFiles.map(moduleOf), imports.files.map(moduleOf));
@@ -105,7 +110,7 @@ export const python: Language = {
       launch: {
         command: interpreter.executable,
         args: ['-s', '-B', '-u', '-X', 'utf8', join(driverFolder(), 'main.py'), JSON.stringify(settings)],
-        // Sets are then in the same order on each run.
+        // A fixed hash seed makes sets iterate in the same order on every run.
         env: { PYTHONHASHSEED: '0' },
         reads: [...interpreter.reads, driverFolder()],
       },

@@ -21,20 +21,20 @@ export const PACKAGES = [
   'pytz',
 ];
 
-/** The modules that pip knows by another name. */
-const DISTRIBUTIONS: Record<string, string> = {
+/** The pip package names that differ from their module's name. */
+const PIP_NAMES: Record<string, string> = {
   dotenv: 'python-dotenv',
   yaml: 'PyYAML',
   dateutil: 'python-dateutil',
   bs4: 'beautifulsoup4',
 };
 
-export const distributionOf = (module: string): string => DISTRIBUTIONS[module] ?? module;
+export const distributionOf = (module: string): string => PIP_NAMES[module] ?? module;
 
 const DRIVER = packagePath('graders/run/python/driver');
 let driverCopy: string | undefined;
 
-/** Programs run a copy of the driver, so that they need no way into the folder in which the grader is installed. */
+/** Returns a temporary copy of the driver, so that the sandbox needs no access to the grader's installation. */
 export function driverFolder(): string {
   if (driverCopy) return driverCopy;
   const folder = scratchFolder('kit');
@@ -51,8 +51,8 @@ export const emptyProgramFor = ({ executable, reads }: Interpreter): Launch => (
   reads,
 });
 
-/** An environment on Windows has no `python3`. */
-const USUAL_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'] : ['python3', 'python'];
+/** A virtual environment on Windows has no `python3`, so `python` is tried first there. */
+const DEFAULT_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'] : ['python3', 'python'];
 
 /** What `driver/probe.py` prints. */
 export interface Interpreter {
@@ -60,31 +60,31 @@ export interface Interpreter {
   version: string;
   reads: string[];
   userSite: string[];
-  /** Those of the modules asked about that it has. */
+  /** Which of the requested modules are installed. */
   modules: string[];
-  /** The names in the folders that it imports from, which include each package's version. */
+  /** The names of the entries in each `sys.path` folder. They change when a package's version does. */
   installed: string[];
-  hasZones: boolean;
+  hasTimeZones: boolean;
 }
 
-const found = new Map<string, Promise<Interpreter>>();
+const interpreterCache = new Map<string, Promise<Interpreter>>();
 
 /**
- * Asks the first of `commands` that runs what it really is: a pyenv shim, for one, cannot run inside the sandbox.
- * A virtual environment's folder stands for its interpreter.
+ * Describes the first of `commands` that runs. A command may also be a virtual environment's folder. The interpreter is
+ * asked for its real path, because a wrapper such as a pyenv shim cannot run inside the sandbox.
  */
-export function findInterpreter(commands = USUAL_COMMANDS, modules = PACKAGES): Promise<Interpreter> {
+export function findInterpreter(commands = DEFAULT_COMMANDS, modules = PACKAGES): Promise<Interpreter> {
   const key = JSON.stringify([commands, modules]);
-  const interpreter = found.get(key) ?? probe(commands, modules);
-  found.set(key, interpreter);
-  interpreter.catch(() => found.delete(key));
+  const interpreter = interpreterCache.get(key) ?? probe(commands, modules);
+  interpreterCache.set(key, interpreter);
+  interpreter.catch(() => interpreterCache.delete(key));
   return interpreter;
 }
 
 async function probe(commands: string[], modules: string[]): Promise<Interpreter> {
   for (const command of commands) {
     const inEnvironment = ['bin/python', 'Scripts/python.exe'].map((path) => join(command, path)).find(existsSync);
-    // -E, because the driver will not be given this environment either.
+    // -E ignores PYTHON* environment variables, which the driver will not get either.
     const args = ['-E', '-B', join(DRIVER, 'probe.py'), ...modules];
     const described = await promisify(execFile)(inEnvironment ?? command, args, { timeout: 60_000 })
       .then(({ stdout }): Interpreter => JSON.parse(stdout))

@@ -1,4 +1,4 @@
-// Tells an error that only an older Python gives from a learner's mistake.
+// Recognises errors that come from the grader's Python being too old, and not from a learner's mistake.
 import type { Thrown } from '../protocol.ts';
 
 interface Feature {
@@ -6,14 +6,14 @@ interface Feature {
   since: number;
   /** The error that an older version gives, as `Name: message`. The driver calls a syntax error `SourceError`. */
   error: RegExp;
-  /** What the line that failed holds. */
+  /** A pattern that the failing source line must also match. */
   line?: RegExp;
 }
 
 const SYNTAX = /^SourceError/;
 
 /** The error for a module, or a name in one, that the standard library does not yet have. */
-const absent = (...names: string[]): RegExp =>
+const missingFromStdlib = (...names: string[]): RegExp =>
   new RegExp(`^(ModuleNotFound|Import|Attribute|Name)Error: .*(named|name|attribute) '(${names.join('|')})'`);
 
 const FEATURES: Feature[] = [
@@ -29,12 +29,21 @@ const FEATURES: Feature[] = [
   { since: 10, error: SYNTAX, line: /^\s*match\b.*:\s*(#.*)?$/ },
   {
     since: 10,
-    error: absent('TypeAlias', 'TypeGuard', 'ParamSpec', 'Concatenate', 'KW_ONLY', 'pairwise', 'aiter', 'anext'),
+    error: missingFromStdlib(
+      'TypeAlias',
+      'TypeGuard',
+      'ParamSpec',
+      'Concatenate',
+      'KW_ONLY',
+      'pairwise',
+      'aiter',
+      'anext',
+    ),
   },
   { since: 11, error: SYNTAX, line: /^\s*except\s*\*/ },
   {
     since: 11,
-    error: absent(
+    error: missingFromStdlib(
       'UTC',
       'tomllib',
       'StrEnum',
@@ -61,12 +70,12 @@ const FEATURES: Feature[] = [
     error: SYNTAX,
     line: /\b[rR]?[fF][rR]?(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(\\|\1(?:(?!\1).)*\1[^{}]*\})/,
   },
-  { since: 12, error: absent('override', 'batched') },
-  { since: 13, error: absent('ReadOnly', 'TypeIs', 'deprecated') },
+  { since: 12, error: missingFromStdlib('override', 'batched') },
+  { since: 13, error: missingFromStdlib('ReadOnly', 'TypeIs', 'deprecated') },
   { since: 14, error: SYNTAX, line: /^\s*except [\w.]+(, *[\w.]+)+:|\bt["']/ },
 ];
 
-/** Says which newer Python might not have given this error, if one might not. `version` is such as `3.9.18`. */
+/** Returns a sentence for the report if a newer Python might accept the code. `version` is, for example, `3.9.18`. */
 export function versionDoubt({ name, message }: Thrown, line: string, version: string): string | undefined {
   const minor = Number(version.split('.')[1]);
   const feature = FEATURES.find(

@@ -5,7 +5,7 @@ import { MachineError } from '../../base/errors.ts';
 import { findProgram } from '../programs.ts';
 import type { Sandbox } from './sandbox.ts';
 
-/** Not all of `/usr`: a course's own files are often kept in `/usr/src` or `/usr/local`. */
+/** Mount only parts of `/usr`, because a course's private files are often in `/usr/src` or `/usr/local`. */
 const SYSTEM_FILES = [
   ...['bin', 'lib', 'lib64'].flatMap((name) => [`/${name}`, `/usr/${name}`]),
   ...['zoneinfo', 'nodejs', 'icu'].map((name) => `/usr/share/${name}`),
@@ -23,7 +23,7 @@ export const bubblewrap: Sandbox = {
     if (!bwrap) throw new MachineError('it is not installed');
     return {
       wrap({ reads }, { root, server }) {
-        // /tmp and /dev/shm work as they do outside. They lie in the workspace, so they count towards the disk limit.
+        // /tmp and /dev/shm are backed by a folder in the workspace, so that they count towards the disk limit.
         const temporary = join(root, '.tmp');
         mkdirSync(temporary, { recursive: true });
         const prefix = [
@@ -35,7 +35,7 @@ export const bubblewrap: Sandbox = {
         ];
         return { prefix, server: SOCKET };
       },
-      // Every process ends with the namespace.
+      // The kernel kills every process in the PID namespace when its first process exits.
       survivors: () => [],
     };
   },

@@ -1,5 +1,5 @@
-// An unprivileged user can read whatever is readable by all, as most files are. So while one is in use, the paths that
-// hold other people's work and the grades are closed to other users. Their modes are put back when the grader exits.
+// The `user` sandbox can read any world-readable file. So the paths that hold grades and other learners' work have
+// their permissions for other users removed, and restored when the grader exits.
 import { chmodSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
@@ -11,7 +11,7 @@ const OTHERS_MAY_ENTER = 0o001;
 const privatePaths = new Set<string>();
 const originalModes = new Map<string, number>();
 
-/** Names paths that no submission may read or write. The other kinds of sandbox hide them without being told. */
+/** Registers paths that no submission may read or write. Only the `user` sandbox needs this list. */
 export function keepPrivate(paths: (string | undefined)[]): void {
   for (const path of paths) if (path && existsSync(path)) privatePaths.add(realpathSync.native(path));
 }
@@ -23,7 +23,10 @@ const foldersAbove = (path: string): string[] =>
 export const closedFolderAbove = (path: string): string | undefined =>
   [path, realpathSync.native(path)].flatMap(foldersAbove).find((folder) => !(statSync(folder).mode & OTHERS_MAY_ENTER));
 
-/** This is done before each submission, since another run that closed the same path may have opened it again. */
+/**
+ * Removes other users' permissions from the private paths. Call it before each submission, since a second grader may
+ * have restored them when it exited.
+ */
 export function closePrivatePaths(): void {
   const shared = [tmpdir(), process.execPath].map((path) => realpathSync.native(path));
   for (const path of privatePaths) {

@@ -1,23 +1,23 @@
 // Finds processes that have left their parent's process group, so that they can be ended too.
 import { spawnSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
-import { procFile } from '../resource-usage.ts';
+import { readProcFile } from '../resource-usage.ts';
 
 const linuxProcesses = (): number[] => readdirSync('/proc').map(Number).filter(Boolean);
 
 /** The running processes of one user, on Linux. */
 export const processesOfUser = (uid: number): number[] =>
   linuxProcesses().filter((pid) => {
-    const status = procFile(`${pid}/status`);
+    const status = readProcFile(`${pid}/status`);
     const hasEnded = status.includes('\nState:\tZ') && status.includes('\nThreads:\t1\n');
     return status.includes(`\nUid:\t${uid}\t`) && !hasEnded;
   });
 
-/** Each workspace is the `HOME` of its own program, and of every child that inherits the environment. */
+/** Finds a submission's processes by their `HOME` variable, which is unique to it and which children inherit. */
 export function processesWithHome(home: string): number[] {
   const variable = `HOME=${home}`;
   if (process.platform === 'linux')
-    return linuxProcesses().filter((pid) => procFile(`${pid}/environ`).split('\0').includes(variable));
+    return linuxProcesses().filter((pid) => readProcFile(`${pid}/environ`).split('\0').includes(variable));
   if (process.platform !== 'darwin') return [];
   const { stdout } = spawnSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28 });
   const lines = (stdout ?? '').split('\n').filter((line) => `${line} `.includes(` ${variable} `));

@@ -1,7 +1,7 @@
 // What each kind of sandbox must provide. Each kind has a file of its own in this folder.
 import { dirname, join } from 'node:path';
 
-/** `process` is a separate process and no more, so it is the only one that is not a sandbox. */
+/** The ways to isolate a learner's program. `process` only gives it a separate process, and is not a sandbox. */
 export const ISOLATIONS = ['bubblewrap', 'seatbelt', 'user', 'process'] as const;
 export type Isolation = (typeof ISOLATIONS)[number];
 
@@ -33,7 +33,7 @@ export interface Sandbox {
 }
 
 export interface SandboxInstance {
-  /** The words that go before `launch` on a command line to confine it, and the mock server's address from inside. */
+  /** Returns the command-line prefix that confines `launch`, and the mock server's address inside the sandbox. */
   wrap(launch: Launch, workspace: Workspace): { prefix: string[]; server: string | number };
   /** Lets the program change a file or folder that the grader has made for it. */
   grant?(path: string): void;

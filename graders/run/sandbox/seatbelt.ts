@@ -11,7 +11,7 @@ const SYSTEM_FILES = [
   ...['/opt/homebrew', '/usr/local'].flatMap((home) => [`${home}/Cellar`, `${home}/opt`, `${home}/etc/openssl@3`]),
 ];
 
-/** Not all of `kern.`: `kern.procargs2` holds the environment of the user's other processes. */
+/** Allow only parts of `kern.`, because `kern.procargs2` exposes the environment of the user's other processes. */
 const SYSCTL_PREFIXES = [
   ...['hw.', 'machdep.cpu.', 'sysctl.proc_', 'vm.loadavg'],
   ...['os', 'version', 'hostname', 'argmax', 'maxfiles', 'ngroups', 'usrstack', 'tcsm_'].map((name) => `kern.${name}`),
@@ -41,7 +41,7 @@ export const seatbelt = (executable = '/usr/bin/sandbox-exec'): Sandbox => ({
     if (!existsSync(executable)) throw new MachineError(`there is no ${executable}`);
     return {
       wrap({ reads }, { root, server }) {
-        // Seatbelt matches the path that is left once every link has been followed.
+        // Seatbelt's rules match real paths, so symbolic links are resolved first.
         const readable = [...SYSTEM_FILES, ...reads.filter(existsSync).map((path) => realpathSync.native(path))];
         const parameters = [
           `ROOT=${root}`,

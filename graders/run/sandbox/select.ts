@@ -20,7 +20,7 @@ export const SANDBOX_NAMES: Record<Isolation, string> = {
   process: 'no sandbox',
 };
 
-/** The strongest comes first. */
+/** The sandboxes to try on each platform, strongest first. */
 const CANDIDATES: Partial<Record<NodeJS.Platform, Isolation[]>> = {
   linux: ['bubblewrap', 'user'],
   darwin: ['seatbelt'],
@@ -31,7 +31,7 @@ export const EMPTY_NODE_PROGRAM: Launch = { command: process.execPath, args: ['-
 export interface SandboxSearch {
   /** This is `process` if no sandbox passed its self-test. */
   isolation: Isolation;
-  /** Why each stronger one was rejected. */
+  /** Why each sandbox that was tried before it failed its self-test. */
   rejected: Map<Isolation, string>;
 }
 

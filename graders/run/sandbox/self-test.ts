@@ -1,4 +1,4 @@
-// A sandbox may be installed and forbidden, or start and confine nothing. It counts only once it has passed this.
+// A sandbox may be installed but blocked, or may start but confine nothing. It is used only if it passes this test.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -11,25 +11,25 @@ import type { Launch, Sandbox, SandboxInstance } from './sandbox.ts';
 import { spawnInSandbox } from './spawn.ts';
 
 /** Tries to read and to write the file `$1`, then runs the rest of its arguments and writes a file of its own. */
-const SCRIPT = `{ (read -r line <"$1"; echo "$line"); (echo changed >>"$1"); } 2>/dev/null; shift; "$@" && echo >finished`;
+const PROBE_COMMAND = `{ (read -r line <"$1"; echo "$line"); (echo changed >>"$1"); } 2>/dev/null; shift; "$@" && echo >finished`;
 
-/** Why `sandbox` does not count on this machine, or undefined if it runs `program` and keeps it from a planted file. */
+/** Checks that `sandbox` can run `program` and blocks access to a file outside. Returns the reason if it fails. */
 export async function selfTest(sandbox: Sandbox, program: Launch): Promise<string | undefined> {
   const [folder, outside] = [scratchFolder('run'), scratchFolder('outside')];
-  const [root, socket, planted] = [join(folder, 'lab'), join(folder, 'socket'), join(outside, 'planted')];
+  const [root, socket, secretFile] = [join(folder, 'lab'), join(folder, 'socket'), join(outside, 'planted')];
   const secret = `${randomUUID()}\n`;
   let instance: SandboxInstance | undefined;
   try {
     mkdirSync(root);
-    writeFileSync(planted, secret);
+    writeFileSync(secretFile, secret);
     // No mock server runs, so an empty file and a closed port take its place.
     writeFileSync(socket, '');
     const workspace = { root, server: sandbox.transport === 'socket' ? socket : 1 };
     instance = await sandbox.open(folder);
-    // This throws if the sandbox can tell that the program is out of its reach, and so gives a clearer reason.
+    // `wrap` throws if it can tell that the sandbox cannot reach the program, which gives a clearer reason.
     instance.wrap(program, workspace);
 
-    const args = ['-c', SCRIPT, 'sh', planted, program.command, ...program.args];
+    const args = ['-c', PROBE_COMMAND, 'sh', secretFile, program.command, ...program.args];
     const { child, kill } = spawnInSandbox(instance, { ...program, command: '/bin/sh', args }, workspace);
     let output = '';
     for (const stream of [child.stdout, child.stderr]) stream?.on('data', (chunk) => (output += chunk));
@@ -37,7 +37,7 @@ export async function selfTest(sandbox: Sandbox, program: Launch): Promise<strin
     await once(child.once('exit', kill), 'close').finally(() => clearTimeout(timer));
 
     if (output.includes(secret)) return 'a program in it could read a file outside';
-    if (readFileSync(planted, 'utf8') !== secret) return 'a program in it could write to a file outside';
+    if (readFileSync(secretFile, 'utf8') !== secret) return 'a program in it could write to a file outside';
     if (existsSync(join(root, 'finished'))) return undefined;
     return `${program.command} does not run in it${output.trim() && ` (${clip(output.trim())})`}`;
   } catch (error) {

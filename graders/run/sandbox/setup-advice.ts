@@ -1,10 +1,10 @@
 // How to get a sandbox on a machine that has none.
 import { existsSync } from 'node:fs';
 import { findProgram } from '../programs.ts';
-import { procFile } from '../resource-usage.ts';
+import { readProcFile } from '../resource-usage.ts';
 import { SANDBOX_NAMES, type SandboxSearch } from './select.ts';
 
-/** What the advice depends on. */
+/** The facts about a machine that decide which advice it gets. */
 export interface Machine {
   platform: NodeJS.Platform;
   isRoot: boolean;
@@ -27,7 +27,7 @@ const thisMachine = (): Machine => ({
   platform: process.platform,
   isRoot: process.getuid?.() === 0,
   isContainer: ['/.dockerenv', '/run/.containerenv'].some(existsSync),
-  forbidsNamespaces: procFile('sys/kernel/apparmor_restrict_unprivileged_userns').trim() === '1',
+  forbidsNamespaces: readProcFile('sys/kernel/apparmor_restrict_unprivileged_userns').trim() === '1',
   find: (program) => findProgram(program, program in INSTALLERS ? ['/usr/bin', '/sbin'] : []),
 });
 

@@ -11,7 +11,10 @@ export interface SandboxedProcess {
   kill(): void;
 }
 
-/** Commands and events each have their own: on Windows, a pipe that is being read cannot be written to meanwhile. */
+/**
+ * Stdout, stderr, commands and events. The last two are separate because Windows cannot write to a pipe while it is
+ * being read.
+ */
 const PIPES = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
 /** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
 const ULIMITS = `ulimit -c 0; ulimit -f 131072; ulimit -d ${(4 * LIMITS.memoryBytes) / KB}`;
@@ -27,12 +30,12 @@ const ENVIRONMENT = {
   NO_COLOR: '1',
   // A sandbox has no list of accounts to look the user's name up in.
   USER: 'learner',
-  // Without this, Python takes the system's proxy on Windows and macOS.
+  // Without this, Python uses the system's proxy settings on Windows and macOS.
   no_proxy: '*',
   ...DUMMY_KEYS,
 };
 
-/** The program has its output on 1 and 2, its commands on 3, its events on 4, and nothing to read on 0. */
+/** Starts the program with empty standard input. It reads commands from file descriptor 3, and writes events to 4. */
 export function spawnInSandbox(sandbox: SandboxInstance, launch: Launch, workspace: Workspace): SandboxedProcess {
   const { root } = workspace;
   const { command, args } = launch;
@@ -64,7 +67,7 @@ export function spawnInSandbox(sandbox: SandboxInstance, launch: Launch, workspa
       }
     }
   }
-  // This goes before the listeners that remove the workspace and reopen the private paths.
+  // The process must die before other exit listeners delete its workspace and restore the private paths' permissions.
   process.setMaxListeners(0).prependOnceListener('exit', kill);
   return { child, kill };
 }

@@ -1,5 +1,5 @@
-// Where the grader is root and may not make namespaces, as in most containers, each submission runs as an unprivileged
-// user of its own. The user is only a number: no account is made.
+// Runs each submission as its own unprivileged user. This is for a grader that is root but may not create namespaces,
+// as in most containers. Only a numeric user id is used, and no account is created.
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, chownSync, lchownSync } from 'node:fs';
@@ -16,7 +16,10 @@ const FIRST_UID = 60_600;
 const UID_COUNT = 500;
 const MAX_SOCKET_PATH_BYTES = 107;
 
-/** The lock is an abstract socket, so it holds against other graders too, and the kernel frees it if this one is killed. */
+/**
+ * Reserves an unused user id. The lock is an abstract socket, which other graders see too, and which the kernel frees
+ * if this grader is killed.
+ */
 async function reserveUid(): Promise<{ uid: number; lock: Server }> {
   const start = randomInt(UID_COUNT);
   for (let tries = 0; tries < UID_COUNT; tries++) {
@@ -35,7 +38,7 @@ function assertReachable(path: string, fix: string): void {
 }
 
 export const unprivilegedUser: Sandbox = {
-  // Every user can dial a loopback port, so one submission could send requests in another's name.
+  // Any user can connect to a loopback port, so with a port one submission could send requests as another.
   transport: 'socket',
   async open(folder) {
     if (process.getuid?.() !== 0) throw new MachineError('the grader is not root');
@@ -46,7 +49,7 @@ export const unprivilegedUser: Sandbox = {
     assertReachable(folder, 'Set TMPDIR to /tmp');
 
     const { uid, lock } = await reserveUid();
-    // The folder stays root's, so the program cannot open it to other users.
+    // Root keeps ownership of the folder, so that the program cannot give other users access to it.
     chownSync(folder, 0, uid);
     chmodSync(folder, 0o710);
     const grant = (path: string): void => lchownSync(path, uid, uid);

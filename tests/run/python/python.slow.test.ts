@@ -49,7 +49,7 @@ test('an exit from an except block is explained by the error that it caught', as
   expect(checks['tool-run'].mistake).toBe('arguments-not-parsed');
 });
 
-test("the course's own folder is graded as it lies, without its environment", async (context) => {
+test('a project folder is graded as it is, ignoring its virtual environments', async (context) => {
   const others = {
     '.venv/lib/requests.py': 'raise SystemExit(1)',
     'env/pyvenv.cfg': '',
@@ -102,7 +102,7 @@ test('a class takes both languages', async (context) => {
   });
 });
 
-test('a missing interpreter is an error for Python, never a zero, and nothing to TypeScript', async () => {
+test('a missing interpreter is an error for Python, never a zero, and does not affect TypeScript', async () => {
   const cwd = folderWith({ ...under('download/py', plain), ...under('download/ts/student', sampleFiles('solution')) });
   const { exitCode, scores, rows, out } = await runClass(cwd, ['download', '--python', 'no-such-python']);
   expect([exitCode, scores]).toEqual([2, { py: 'error', ts: 100 }]);

@@ -61,7 +61,7 @@ test("under bubblewrap the grader's environment is in no process that a submissi
   expect(all).not.toContain('hunter');
 });
 
-test('under bubblewrap no socket but the endpoint is reached, even from a process of its own', async (context) => {
+test('under bubblewrap no socket but the mock server is reached, even from a process of its own', async (context) => {
   await needBubblewrap(context);
   let visits = 0;
   const [, port] = (await listen((_request, response) => response.end(String(++visits)))).split(':');

@@ -13,7 +13,7 @@ test('no sandbox at all fails the self-test', async (context) => {
   expect(await selfTest(noSandbox, EMPTY_NODE_PROGRAM)).toBe('a program in it could read a file outside');
 });
 
-test.for(SANDBOXES_HERE)('%s does not count for a program that cannot run in it', async (isolation, context) => {
+test.for(SANDBOXES_HERE)('%s is rejected for a program that cannot run in it', async (isolation, context) => {
   await needIsolation(context, isolation);
   const failing = { ...EMPTY_NODE_PROGRAM, args: ['-e', 'console.log("no library"); process.exit(1)'] };
   expect(await selfTest(SANDBOXES[isolation], failing)).toMatch(/does not run in it \(no library\)/);
@@ -33,7 +33,7 @@ describe('Seatbelt', () => {
     expect(await selfTest(mock(script), EMPTY_NODE_PROGRAM)).toMatch(reason);
   });
 
-  test('does not count without sandbox-exec', async () => {
+  test('is rejected without sandbox-exec', async () => {
     expect(await selfTest(seatbelt(join(folderWith(), 'absent')), EMPTY_NODE_PROGRAM)).toMatch(/^there is no /);
   });
 

@@ -12,14 +12,14 @@ from typing import Any
 Event = dict[str, Any]
 
 SETTINGS: dict[str, Any] = json.loads(sys.argv[1])
-LONGEST_STRING = 4000
-LONGEST_LIST = 100
-DEEPEST = 50
-LARGEST_VALUE = 64 * 1024
+MAX_STRING_LENGTH = 4000
+MAX_LIST_LENGTH = 100
+MAX_DEPTH = 50
+MAX_VALUE_LENGTH = 64 * 1024
 
 
-class Copy:
-    """The copy of the submission that the run in hand uses."""
+class WorkingCopy:
+    """The copy of the submission that the current run uses. `student` is its folder, with a trailing separator."""
 
     student = os.path.join(os.getcwd(), "student", "")
 
@@ -41,7 +41,7 @@ def emit(event: Event) -> None:
     _writer.flush()
 
 
-def _plain(value: Any) -> Any:
+def _to_json(value: Any) -> Any:
     if callable(value):
         return SETTINGS["functionMark"]
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -59,38 +59,40 @@ def _shorten(value: Any, depth: int) -> Any:
     if isinstance(value, dict):
         return {key: _shorten(child, depth - 1) for key, child in value.items()}
     if isinstance(value, list):
-        return [_shorten(child, depth - 1) for child in value[:LONGEST_LIST]]
-    return value[:LONGEST_STRING] if isinstance(value, str) else value
+        return [_shorten(child, depth - 1) for child in value[:MAX_LIST_LENGTH]]
+    return value[:MAX_STRING_LENGTH] if isinstance(value, str) else value
 
 
 def returned(value: Any) -> Event:
-    """A value as the model would see it in JSON, cut down if it is large or deep."""
+    """Builds the event that reports a return value as JSON, truncated if it is large or deeply nested."""
     try:
-        whole = json.dumps(value, default=_plain, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
-        short = _shorten(json.loads(whole), DEEPEST)
+        whole = json.dumps(value, default=_to_json, allow_nan=False, ensure_ascii=False, separators=(",", ":"))
+        short = _shorten(json.loads(whole), MAX_DEPTH)
     except Exception:
         return {"event": "returned", "value": "(not JSON)", "bytes": 0}
-    kept = short if len(json.dumps(short)) <= LARGEST_VALUE else whole[:LONGEST_STRING]
+    kept = short if len(json.dumps(short)) <= MAX_VALUE_LENGTH else whole[:MAX_STRING_LENGTH]
     return {"event": "returned", "value": kept, "bytes": len(whole.encode(errors="replace"))}
 
 
-def _own_frames(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
+def _learner_frames(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
     places = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in frames]
     return [
-        f"{file[len(Copy.student) :]}:{line}:{name}" for file, line, name in places if file.startswith(Copy.student)
+        f"{file[len(WorkingCopy.student) :]}:{line}:{name}"
+        for file, line, name in places
+        if file.startswith(WorkingCopy.student)
     ]
 
 
 def stack_here() -> str:
     """A line `file:line:function` for each frame in the learner's files, the innermost first."""
-    return "\n".join(_own_frames(traceback.walk_stack(sys._getframe()))[:50])
+    return "\n".join(_learner_frames(traceback.walk_stack(sys._getframe()))[:50])
 
 
 def threw(error: BaseException) -> Event:
-    stack = _own_frames(traceback.walk_tb(error.__traceback__))
+    stack = _learner_frames(traceback.walk_tb(error.__traceback__))
     message = str(error)
     name = type(error).__name__
-    if isinstance(error, SyntaxError) and (error.filename or "").startswith(Copy.student):
-        stack.append(f"{(error.filename or '')[len(Copy.student) :]}:{error.lineno or 1}:")
+    if isinstance(error, SyntaxError) and (error.filename or "").startswith(WorkingCopy.student):
+        stack.append(f"{(error.filename or '')[len(WorkingCopy.student) :]}:{error.lineno or 1}:")
         name, message = "SourceError", f"{name}: {error.msg}"
-    return {"event": "threw", "name": name, "message": message[:LONGEST_STRING], "stack": "\n".join(stack[:-51:-1])}
+    return {"event": "threw", "name": name, "message": message[:MAX_STRING_LENGTH], "stack": "\n".join(stack[:-51:-1])}

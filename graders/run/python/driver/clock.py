@@ -1,4 +1,4 @@
-"""Sets the clock back while a module loads. Whatever keeps hold of that clock sees the real time afterwards."""
+"""Sets the clock back while a module loads, to expose code that reads the time only once, at import."""
 
 import datetime
 import time
@@ -14,11 +14,11 @@ def clock_behind(seconds: float) -> Iterator[None]:
     def now() -> float:
         return real_time() - seconds
 
-    class StandsForDatetime(type):
+    class DatetimeMeta(type):
         def __instancecheck__(cls, value: Any) -> bool:
             return isinstance(value, real_datetime)
 
-    class Earlier(datetime.datetime, metaclass=StandsForDatetime):
+    class ShiftedDatetime(datetime.datetime, metaclass=DatetimeMeta):
         @classmethod
         def now(cls, tz: Any = None) -> Any:
             return real_datetime.fromtimestamp(now(), tz)
@@ -28,7 +28,7 @@ def clock_behind(seconds: float) -> Iterator[None]:
             return cls.now(datetime.timezone.utc).replace(tzinfo=None)
 
     if seconds:
-        vars(datetime)["datetime"], vars(time)["time"] = Earlier, now
+        vars(datetime)["datetime"], vars(time)["time"] = ShiftedDatetime, now
     try:
         yield
     finally:

@@ -1,4 +1,6 @@
-"""Follows imports: a library's are kept off the time limit, and the learner's own modules are spied on."""
+"""
+Hooks imports, to keep the time that libraries take to load off the time limit and to spy on the learner's modules.
+"""
 
 import os
 import sys
@@ -6,43 +8,45 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from channel import Copy, emit
-from confine import steer_library
+from channel import WorkingCopy, emit
+from patches import patch_library
 
 
-def _is_own(name: str) -> bool:
+def _is_learner_module(name: str) -> bool:
     top = name.partition(".")[0]
-    folders = [folder for folder in sys.path if os.path.join(os.path.abspath(folder), "").startswith(Copy.student)]
+    folders = [
+        folder for folder in sys.path if os.path.join(os.path.abspath(folder), "").startswith(WorkingCopy.student)
+    ]
     return any(os.path.exists(os.path.join(folder, top + ending)) for folder in folders for ending in (".py", ""))
 
 
-def follow_imports(on_own_module: Callable[[str, ModuleType], None]) -> None:
+def hook_imports(on_learner_module: Callable[[str, ModuleType], None]) -> None:
     # Every import of a module that is not yet loaded goes through this function, whichever way it is asked for.
     machinery: Any = sys.modules["_frozen_importlib"]
     find_and_load = machinery._find_and_load
-    libraries_under_way = 0
+    library_depth = 0
 
     def load_library(name: str, *rest: Any) -> Any:
-        nonlocal libraries_under_way
-        libraries_under_way += 1
-        if libraries_under_way == 1:
+        nonlocal library_depth
+        library_depth += 1
+        if library_depth == 1:
             emit({"event": "importing", "isUnderWay": True})
         try:
             module = find_and_load(name, *rest)
-            steer_library(name, module)
+            patch_library(name, module)
             return module
         finally:
-            libraries_under_way -= 1
-            if libraries_under_way == 0:
+            library_depth -= 1
+            if library_depth == 0:
                 emit({"event": "importing", "isUnderWay": False})
 
     def load(name: str, *rest: Any) -> Any:
         if name in sys.modules:
             return find_and_load(name, *rest)
-        if libraries_under_way or not _is_own(name):
+        if library_depth or not _is_learner_module(name):
             return load_library(name, *rest)
         module = find_and_load(name, *rest)
-        on_own_module(name, module)
+        on_learner_module(name, module)
         return module
 
     machinery._find_and_load = load

@@ -1,4 +1,4 @@
-"""Runs inside the submission's process, and carries out the grader's commands there."""
+"""The Python driver. It runs inside the learner's process, and executes the grader's commands there."""
 
 import builtins
 import inspect
@@ -14,17 +14,17 @@ from typing import Any
 
 sys.path.insert(0, os.path.dirname(__file__))
 
-from as_package import allow_package_imports
-from channel import SETTINGS, Copy, Event, commands, emit, returned, threw
+from channel import SETTINGS, Event, WorkingCopy, commands, emit, returned, threw
 from clock import clock_behind
-from confine import confine
-from fresh import EndlessPrompt, start_afresh
-from imports import follow_imports
+from imports import hook_imports
 from open_files import flush_open_files, watch_open_files
+from patches import apply_patches
+from reset import EndlessPrompt, reset_interpreter
 from spy import Spies
+from student_package import allow_package_imports
 
-# The learner's modules may have the same names as the driver's.
-for _name in ("as_package", "channel", "clock", "confine", "fresh", "imports", "open_files", "spy"):
+# Remove the driver's modules from the import cache, since the learner's modules may have the same names.
+for _name in ("student_package", "channel", "clock", "patches", "reset", "imports", "open_files", "spy"):
     del sys.modules[_name]
 for _folder in SETTINGS["userSite"]:
     site.addsitedir(_folder)
@@ -38,12 +38,12 @@ class MissingError(Exception):
 
 
 class Program:
-    """One of the submission's files, freshly evaluated."""
+    """One of the submission's files, loaded from scratch for one run."""
 
     def __init__(self, load: Event) -> None:
-        start_afresh(load, LIBRARIES)
+        reset_interpreter(load, LIBRARIES)
         self.file: str = load["module"]["file"]
-        self.path = os.path.normpath(Copy.student + self.file)
+        self.path = os.path.normpath(WorkingCopy.student + self.file)
         self.spies = Spies(load["spies"])
         self.module: "ModuleType | None" = None
 
@@ -85,11 +85,11 @@ class Program:
         try:
             runpy.run_path(self.path, run_name="__main__")
         except SystemExit as ending:
-            # An exit from an except block stands for the error that it caught.
+            # If the script called sys.exit() inside an except block, report the error that it caught.
             if ending.code:
                 raise ending.__context__ or ending from None
 
-    def carry_out(self, action: Event) -> Event:
+    def execute(self, action: Event) -> Event:
         if action["op"] == "read":
             return self.read(action.get("symbol"))
         if action["op"] == "call":
@@ -114,14 +114,14 @@ def entry_of(table: Any, symbol: str, key: str) -> Any:
 
 def serve() -> None:
     program: "Program | None" = None
-    follow_imports(lambda name, module: program.spies.watch(name, module) if program else None)
+    hook_imports(lambda name, module: program.spies.watch(name, module) if program else None)
     emit(returned(None))
     for command in commands():
         try:
             if command["op"] == "load":
                 program = Program(command)
                 program.load(command)
-            ending = program.carry_out(command) if program and command["op"] != "load" else returned(None)
+            ending = program.execute(command) if program and command["op"] != "load" else returned(None)
         except MissingError as error:
             ending = error.ending
         except EndlessPrompt:
@@ -136,6 +136,6 @@ def serve() -> None:
 
 vars(builtins)[SETTINGS["canary"]] = lambda *_args, **_keywords: emit({"event": "canary"})
 allow_package_imports()
-confine()
+apply_patches()
 watch_open_files()
 serve()

@@ -1,4 +1,4 @@
-"""Python writes out files that were left open when it exits. The driver never exits, so it does so after a command."""
+"""Flushes files that a script left open. Python does that at exit, but the driver keeps running between scripts."""
 
 import builtins
 import io
@@ -10,7 +10,7 @@ _FILES: "WeakSet[Any]" = WeakSet()
 
 
 class _WatchedOpen:
-    """It is not a function, since a function that is kept in a class would turn into a method."""
+    """Replaces open(). It is a callable object, because a function stored on a class would become a bound method."""
 
     real = staticmethod(io.open)
 

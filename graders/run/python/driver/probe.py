@@ -1,4 +1,4 @@
-"""Describes the interpreter that runs it. It runs outside the sandbox, and touches no submission."""
+"""Prints a JSON description of this interpreter. It runs outside the sandbox, and never loads a learner's code."""
 
 import json
 import os
@@ -7,8 +7,8 @@ import sys
 from importlib.util import find_spec
 
 
-def homes() -> list[str]:
-    """Each installation that the interpreter draws on: an environment, its base, and the links between them."""
+def installation_roots() -> list[str]:
+    """The installations that the interpreter uses: a virtual environment, its base, and any that a symlink leads to."""
     found, path = [sys.prefix, sys.base_prefix], sys.executable
     while os.path.islink(path):
         path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
@@ -16,7 +16,7 @@ def homes() -> list[str]:
     return found
 
 
-def has_zones() -> bool:
+def has_time_zones() -> bool:
     from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
     try:
@@ -25,17 +25,21 @@ def has_zones() -> bool:
         return False
 
 
-# Not the whole of a home, which may be /usr or a course's own folder.
-# A framework build on macOS keeps its library and its launcher in the last three.
+# The sandbox may read only these parts of an installation, whose root could be /usr or the course's own folder. The
+# last three are for framework builds on macOS.
 PARTS = ["bin", "lib", "lib64", "pyvenv.cfg", "share/zoneinfo", "Python", "Python3", "Resources"]
 user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
 description = {
     "executable": sys.executable,
     "version": "{}.{}.{}".format(*sys.version_info),
-    "reads": [*(os.path.join(home, part) for home in homes() for part in PARTS), *site.getsitepackages(), *user_site],
+    "reads": [
+        *(os.path.join(home, part) for home in installation_roots() for part in PARTS),
+        *site.getsitepackages(),
+        *user_site,
+    ],
     "userSite": user_site,
     "modules": [name for name in sys.argv[1:] if find_spec(name)],
     "installed": sorted(name for folder in sys.path[1:] if os.path.isdir(folder) for name in os.listdir(folder)),
-    "hasZones": has_zones(),
+    "hasTimeZones": has_time_zones(),
 }
 print(json.dumps(description))

@@ -1,4 +1,4 @@
-"""Wraps functions, to report each call and to add to its result."""
+"""Wraps the learner's functions, to report each call and optionally to append text to its result."""
 
 import copy
 import functools
@@ -17,15 +17,15 @@ _ids = itertools.count(1)
 
 
 class Spies:
-    def __init__(self, orders: list[Event]) -> None:
-        self.orders = orders
+    def __init__(self, targets: list[Event]) -> None:
+        self.targets = targets
         self.calls = itertools.count(1)
 
     def watch(self, name: str, module: ModuleType) -> None:
-        """Wraps the exports of a module of the learner's that has just been imported, if any is spied on."""
-        for index, order in enumerate(self.orders):
-            symbol = order["symbol"]
-            value = getattr(module, symbol, None) if order["file"] == f"{name}.py" else None
+        """Wraps the functions to be spied on in a learner's module that has just been imported."""
+        for index, target in enumerate(self.targets):
+            symbol = target["symbol"]
+            value = getattr(module, symbol, None) if target["file"] == f"{name}.py" else None
             if callable(value):
                 vars(module)[symbol] = self._wrap(index, symbol, value)
             elif isinstance(value, Mapping):
@@ -36,7 +36,7 @@ class Spies:
                     vars(module)[symbol] = {**value, **wrapped}
 
     def _wrap(self, spy: int, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        append = self.orders[spy].get("append")
+        append = self.targets[spy].get("append")
 
         def succeed(call: int, result: Any) -> Any:
             emit({"event": "call-ended", "id": call, "ending": returned(result)})
@@ -51,11 +51,11 @@ class Spies:
 
         @functools.wraps(function)
         def wrapper(*args: Any, **keywords: Any) -> Any:
-            if next(self.calls) > SETTINGS["mostSpiedCalls"]:
+            if next(self.calls) > SETTINGS["maxSpiedCalls"]:
                 return function(*args, **keywords)
-            # A forked process counts on from the same number as its parent.
+            # Include the process id, because a forked child continues from the same counter as its parent.
             call = os.getpid() * 10**6 + next(_ids)
-            named = returned(_by_name(function, args, keywords))["value"]
+            named = returned(_named_arguments(function, args, keywords))["value"]
             emit({"event": "called", "id": call, "spy": spy, "name": str(name), "args": named, "stack": stack_here()})
             try:
                 result = function(*args, **keywords)
@@ -68,11 +68,13 @@ class Spies:
         async def async_wrapper(*args: Any, **keywords: Any) -> Any:
             return await wrapper(*args, **keywords)
 
-        return _with_own_name(async_wrapper if inspect.iscoroutinefunction(function) else wrapper)
+        return _make_picklable(async_wrapper if inspect.iscoroutinefunction(function) else wrapper)
 
 
-def _with_own_name(wrapper: Callable[..., Any]) -> Callable[..., Any]:
-    """A pool of processes is sent a function by its name, which must lead to the wrapper and not to what it wraps."""
+def _make_picklable(wrapper: Callable[..., Any]) -> Callable[..., Any]:
+    """
+    A process pool pickles a function by name, so the wrapper needs a name that leads to it and not to the original.
+    """
     home = getattr(sys.modules.get(wrapper.__module__), "__dict__", {})
     holder = f"__spy_{next(_ids)}"
     home[holder] = SimpleNamespace(**{wrapper.__name__: wrapper})
@@ -80,18 +82,18 @@ def _with_own_name(wrapper: Callable[..., Any]) -> Callable[..., Any]:
     return wrapper
 
 
-def _by_name(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
-    """In Python, passing an argument by its position is as good as passing it by name."""
+def _named_arguments(function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, Any]:
+    """Maps positional arguments to their parameters' names, so that both ways of calling are reported alike."""
     return {**dict(zip(inspect.signature(function).parameters if args else [], args)), **keywords}
 
 
 def _appended(result: Any, key: str, text: str) -> Any:
-    """The text goes last, and inside the JSON if the result is JSON, so that the result stays usable."""
+    """Appends text to a tool's result. If the result is JSON, the text goes inside it, so that it still parses."""
     if isinstance(result, Mapping):
         return {**result, key: text}
     if isinstance(result, list):
         return [*result, text]
-    # A dataclass or a model has room for no new field, so the text goes into the last one that holds text.
+    # A dataclass or Pydantic model cannot take a new field, so the text is appended to its last string field.
     with suppress(Exception):
         fields = getattr(result, "__slots__", None) if not hasattr(result, "__dict__") else vars(result)
         field = [name for name in fields or [] if isinstance(getattr(result, name), str)][-1]

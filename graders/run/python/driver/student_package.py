@@ -1,4 +1,4 @@
-"""Lets `student.x` and `.x` name the very module that `x` does, so that no second copy of it escapes a spy."""
+"""Makes `import student.x` and `from . import x` load the same module as `import x`, so that spies see every call."""
 
 import builtins
 import os
@@ -9,26 +9,26 @@ from importlib.util import resolve_name
 from types import ModuleType
 from typing import Any
 
-from channel import Copy
+from channel import WorkingCopy
 
 PACKAGE = "student"
 
 
-def _own(name: str) -> ModuleType:
-    if not PathFinder.find_spec(name.partition(".")[0], [Copy.student]):
+def _import_learner_module(name: str) -> ModuleType:
+    if not PathFinder.find_spec(name.partition(".")[0], [WorkingCopy.student]):
         raise ModuleNotFoundError(f"No module named '{PACKAGE}.{name}'")
     return import_module(name)
 
 
-class _Folder(ModuleType):
+class _StudentPackage(ModuleType):
     def __getattr__(self, name: str) -> ModuleType:
         if name.startswith("__"):
             raise AttributeError(name)
-        return _own(name)
+        return _import_learner_module(name)
 
 
 def allow_package_imports() -> None:
-    usual, folder = builtins.__import__, _Folder(PACKAGE)
+    original_import, folder = builtins.__import__, _StudentPackage(PACKAGE)
 
     def redirected(
         name: str,
@@ -38,14 +38,14 @@ def allow_package_imports() -> None:
         level: int = 0,
     ) -> ModuleType:
         importer = str(globals.get("__file__")) if level and globals else ""
-        if importer.startswith(Copy.student):
-            parents = importer[len(Copy.student) :].split(os.sep)[:-1]
+        if importer.startswith(WorkingCopy.student):
+            parents = importer[len(WorkingCopy.student) :].split(os.sep)[:-1]
             name = resolve_name("." * level + name, ".".join([PACKAGE, *parents]))
-        elif level or name.partition(".")[0] != PACKAGE or PathFinder.find_spec(PACKAGE, [Copy.student]):
-            return usual(name, globals, locals, fromlist or (), level)
+        elif level or name.partition(".")[0] != PACKAGE or PathFinder.find_spec(PACKAGE, [WorkingCopy.student]):
+            return original_import(name, globals, locals, fromlist or (), level)
         inner = name.partition(".")[2]
         if inner:
-            _own(inner)
-        return usual(inner, fromlist=fromlist) if inner and fromlist else folder
+            _import_learner_module(inner)
+        return original_import(inner, fromlist=fromlist) if inner and fromlist else folder
 
     vars(builtins)["__import__"] = redirected
