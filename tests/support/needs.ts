@@ -44,8 +44,8 @@ export function needOllama(context) {
 /** An interpreter with the lab's packages, found once. */
 export async function needPython(context) {
   const python = process.env.TOOLGRADE_TEST_PYTHON ?? 'python3';
-  const { modules = [], hasZones } = await findInterpreter([python], PACKAGES).catch(() => ({}));
-  const hasAll = hasZones && PACKAGES.every((name) => modules.includes(name));
+  const { modules = [], hasTimeZones } = await findInterpreter([python], PACKAGES).catch(() => ({}));
+  const hasAll = hasTimeZones && PACKAGES.every((name) => modules.includes(name));
   need(context, hasAll, 'needs Python with the packages in templates/requirements.txt (or TOOLGRADE_TEST_PYTHON)');
   return python;
 }
