@@ -30,10 +30,10 @@ export type { Check, Explanation, Finding, Tier, Verdict } from '../lab/check.ts
 export { type Changes, check, defineLab, extend } from '../lab/declare.ts';
 export type { Asking, Binding, Experiment, Graded, Lab, Part, Rubric, Workbench } from '../lab/lab.ts';
 export type { Block, Section } from '../lab/section.ts';
-export type { FileChange, WorldFiles } from '../run/copies.ts';
 export type { LanguageName, Words } from '../run/language.ts';
 export { type Outcome, type Place, returnedValue } from '../run/outcome.ts';
 export type { RecordedExchange, SpiedCall } from '../run/recorder.ts';
+export type { FileChange, WorldFiles } from '../run/working-copies.ts';
 export { codeOf, placeOf } from './explain/source.ts';
 export { anyOf, type Diagnosis, type FindingDetails, firstOf, mistake, notBegun, passed, skipped } from './mistake.ts';
 export { answerWrong } from './mistakes/answer.ts';

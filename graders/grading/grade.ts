@@ -1,19 +1,20 @@
 import { MachineError, messageOf } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
-import { gather, mayBeInfrastructureFault } from '../evidence/gather.ts';
+import type { Case, Run } from '../lab/case.ts';
 import { intakeNotes } from '../result/intake-notes.ts';
 import { allInError, judge, totals } from '../result/judge.ts';
 import { forgeryNotes, outsideNotes } from '../result/notes.ts';
 import type { Result } from '../result/result.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
+import { stoppedBy } from '../run/outcome.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
 import { withProperNames } from '../submission/lab-files.ts';
 import { maskedThroughout } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
-import { gatherLive, type LiveOptions } from './live.ts';
-import { type GradingSession, languagesIn, type SessionOptions, withSession } from './session.ts';
+import { gatherLive, isLive, type LiveOptions } from './live.ts';
+import { type GradingSession, languagesIn, openSession, type SessionOptions } from './session.ts';
 
 export interface GradeOptions extends SessionOptions {
   live?: LiveOptions;
@@ -23,27 +24,30 @@ export interface Grading {
   result: Result;
   /** Null if the submission could not be run at all. */
   evidence: Evidence | null;
-  /** The files as they were graded, under the lab's names for them. */
+  /** The submission as it was graded, with misnamed files renamed to the names that the lab expects. */
   submission: Submission;
+  language: LanguageName;
 }
 
-interface Attempt extends Pick<Result, 'checks' | 'sections' | 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
+interface LanguageGrade extends Pick<Result, 'checks' | 'sections' | 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
   language: LanguageName;
   evidence: Evidence | null;
   isolation?: Result['isolation'];
 }
 
-/** These hold no text of a learner's, and must not change when a password happens to be the same word. */
-const GRADERS_OWN_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code', 'kind', 'answersFor'];
+/** These fields never contain a learner's text. Masking them would corrupt the result if a password matched one. */
+const UNMASKED_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code', 'kind', 'answersFor'];
 
-/** Submission to evidence to result. It never throws: the grader's own faults come back as checks in `error`. */
-export async function gradeSubmission(handedIn: Submission, options: GradeOptions): Promise<Grading> {
+/** Runs and judges a submission. If the grader itself fails, the checks come back with the status `error`. */
+export async function gradeSubmission(original: Submission, options: GradeOptions): Promise<Grading> {
   const { course } = options;
-  const { submission, renamed } = withProperNames(handedIn, course.files);
-  const [{ language, evidence, isolation, checks, sections, ...scores }, ...others] = await attemptsAt(
-    submission,
-    options,
-  );
+  const { submission, renamed } = withProperNames(original, course.files);
+  // A folder may hold one language's starter code beside real work in the other, so both are graded and the best counts.
+  const grades: LanguageGrade[] = [];
+  for (const language of languagesIn(submission, course))
+    grades.push(await gradeInLanguage(language, submission, options));
+  const [best, ...others] = grades.sort(bestFirst) as [LanguageGrade, ...LanguageGrade[]];
+  const { language, evidence, isolation, checks, sections, ...scores } = best;
   const unbegun = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
   const intake = { renamed, unbegun, hasScored: Boolean(scores.score) };
   const notes = evidence
@@ -62,59 +66,73 @@ export async function gradeSubmission(handedIn: Submission, options: GradeOption
     graderVersion: manifest.version,
     submissionHash: submission.hash,
     settingsHash: course.hash,
-    ...maskedThroughout({ checks, notes, sections }, submission.secrets, GRADERS_OWN_FIELDS),
+    ...maskedThroughout({ checks, notes, sections }, submission.secrets, UNMASKED_FIELDS),
   };
-  return { result, evidence, submission };
+  return { result, evidence, submission, language };
 }
 
-/** Starts a submission in the language that would be graded. */
+/** Opens a session in the language that grading would choose, passes it to `use`, and then closes it. */
 export async function withGradedLanguage<Value>(
-  handedIn: Submission,
+  original: Submission,
   options: SessionOptions,
   use: (session: GradingSession) => Promise<Value>,
 ): Promise<Value> {
-  const { submission } = withProperNames(handedIn, options.course.files);
+  const { submission } = withProperNames(original, options.course.files);
   const [only, another] = languagesIn(submission, options.course);
-  return withSession(
-    submission,
-    only && !another ? only : (await attemptsAt(submission, options))[0].language,
-    options,
-    use,
-  );
+  const language = only && !another ? only : (await gradeSubmission(original, options)).language;
+  const session = await openSession(submission, language, options);
+  try {
+    return await use(session);
+  } finally {
+    await session.close();
+  }
 }
 
-/**
- * A folder may hold one language's starter beside the other's work. Which is the work is found by grading both, and the
- * best comes first. One that could not be graded outranks a zero, since it may be the work.
- */
-async function attemptsAt(submission: Submission, options: GradeOptions): Promise<[Attempt, ...Attempt[]]> {
-  const attempts: Attempt[] = [];
-  for (const language of languagesIn(submission, options.course))
-    attempts.push(await attemptIn(language, submission, options));
-  const progressOf = ({ checks }: Attempt): number => Number(checks[0]?.mistake !== 'not-started');
-  attempts.sort(
-    (a, b) => (b.score ?? 0.5) - (a.score ?? 0.5) || (b.bonus ?? 0) - (a.bonus ?? 0) || progressOf(b) - progressOf(a),
-  );
-  return attempts as [Attempt, ...Attempt[]];
+/** A language that could not be graded ranks above a score of zero, since it may hold the real work. */
+function bestFirst(a: LanguageGrade, b: LanguageGrade): number {
+  const progressOf = ({ checks }: LanguageGrade): number => Number(checks[0]?.mistake !== 'not-started');
+  return (b.score ?? 0.5) - (a.score ?? 0.5) || (b.bonus ?? 0) - (a.bonus ?? 0) || progressOf(b) - progressOf(a);
 }
 
-async function attemptIn(language: LanguageName, submission: Submission, options: GradeOptions): Promise<Attempt> {
+/** Runs every test case on the submission's files in one language, and judges the evidence. */
+async function gradeInLanguage(
+  language: LanguageName,
+  submission: Submission,
+  options: GradeOptions,
+): Promise<LanguageGrade> {
   const { course, live = {} } = options;
   try {
-    return await withSession(submission, language, options, async (session) => {
-      const evidence = await gather(session.caseRunner, course.checks, language);
-      const isInDoubt = [...namedCases(course.checks)].some(([testCase, name]) =>
-        evidence.runs[name]?.some((run) => mayBeInfrastructureFault(testCase, run)),
-      );
-      if (isInDoubt) await session.confirmMachine();
+    const session = await openSession(submission, language, options);
+    try {
+      const runs: Evidence['runs'] = {};
+      let isMachineInDoubt = false;
+      for (const [testCase, name] of namedCases(course.checks)) {
+        if (isLive(testCase)) continue;
+        runs[name] = await session.caseRunner.run(testCase, name);
+        isMachineInDoubt ||= runs[name].some((run) => mayBeInfrastructureFault(testCase, run));
+      }
+      if (isMachineInDoubt) await session.confirmMachine();
+
+      const { places } = session.caseRunner;
+      const { filesUsed, requireCalls } = session.program;
+      const evidence = { language, places, runs, notRun: {}, filesUsed: [...filesUsed].sort(), requireCalls };
       await gatherLive(evidence, session, course, live);
       const judged = judge(evidence, course, submission);
       return { language, evidence, isolation: session.isolation, ...totals(judged.checks), ...judged };
-    });
+    } finally {
+      await session.close();
+    }
   } catch (error) {
     const checks = allInError(course, describeFault(error, options));
     return { language, evidence: null, ...totals(checks), checks, sections: [] };
   }
+}
+
+/** True if a broken machine could also explain how a run failed: a failed build, no connection, a timeout or a kill. */
+function mayBeInfrastructureFault(testCase: Case, { outcome, exchanges, strays }: Run): boolean {
+  if (stoppedBy(outcome, 'syntax-error', 'time-limit', 'process-exit', 'never-settles')) return true;
+  const hadNothingToRun = stoppedBy(outcome, 'missing-file', 'missing-export', 'not-started', 'source-too-large');
+  return 'converse' in testCase && exchanges.length + strays.length === 0 && !hadNothingToRun;
 }
 
 function describeFault(error: unknown, { course }: GradeOptions): string {
