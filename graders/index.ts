@@ -1,7 +1,7 @@
 // The library entry: grade a folder, get the result.
 
 import { courseWith } from './course/load.ts';
-import { checkSettings, type Settings } from './course/settings.ts';
+import { DEFAULT_SETTINGS, type Settings } from './course/settings.ts';
 import { gradeSubmission } from './grading/grade.ts';
 import { CATALOGUE } from './labs.ts';
 import type { Result } from './result/result.ts';
@@ -18,8 +18,11 @@ export interface Options {
 }
 
 /** Grades a folder that has `student/`, or that folder itself, with the scripted model. It writes and prints nothing. */
-export async function grade(folder: string, { settings = {}, python }: Options = {}): Promise<Result> {
-  const checked = checkSettings(settings, 'settings');
+export async function grade(folder: string, { settings, python }: Options = {}): Promise<Result> {
+  const checked: Settings =
+    settings === undefined
+      ? DEFAULT_SETTINGS
+      : (await import('./course/settings-schema.ts')).parseSettings(settings, 'settings');
   const course = courseWith(CATALOGUE, { ...checked, python: python ?? checked.python });
   return (await gradeSubmission(await readFolder(folder, course.files), { course })).result;
 }

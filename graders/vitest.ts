@@ -1,6 +1,7 @@
 // The grader as a Vitest suite, so that an editor's test panel shows the checks.
 import { beforeAll, describe, test } from 'vitest';
-import { type CourseChoice, loadCourse } from './course/load.ts';
+import { type CourseChoice, findSettingsFile, loadCourse } from './course/load.ts';
+import { readSettings } from './course/settings-schema.ts';
 import { gradeSubmission } from './grading/grade.ts';
 import { CATALOGUE } from './labs.ts';
 import { checkDetail } from './render/terminal.ts';
@@ -9,7 +10,8 @@ import { readFolder } from './submission/folder.ts';
 
 /** Declares one test for each check that has points. A blocked check is skipped, and so is an unfinished bonus. */
 export function testLab(folder = '.', choice: CourseChoice = {}): void {
-  const course = loadCourse(CATALOGUE, choice);
+  const path = findSettingsFile(choice);
+  const course = loadCourse(CATALOGUE, choice, path === undefined ? undefined : { path, settings: readSettings(path) });
   let results: CheckResult[] = [];
   // The grader has time limits of its own, so this hook has none.
   beforeAll(async () => {

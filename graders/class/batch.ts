@@ -50,7 +50,7 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
 
   const rows = new Map<string, Row>();
   async function attempt(team: Team, isAlone: boolean): Promise<void> {
-    for (const row of await rowsFor(team, keyOf, options, isAlone)) {
+    for (const row of await gradeTeam(team, keyOf, options, isAlone)) {
       rows.set(row.id, row);
       options.onRow(row);
     }
@@ -65,56 +65,72 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
   return learners.flatMap(({ id }) => rows.get(id) ?? []);
 }
 
-/** No rows, if a time-out would cost points and the submission has not yet had the machine to itself. */
-async function rowsFor(team: Team, keyOf: CacheKey, options: BatchOptions, isAlone: boolean): Promise<Row[]> {
+/** The fields of a row that are the same for every member of a team. */
+type TeamOutcome = Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderDoubt' | 'work'>;
+
+/**
+ * Grades a team's hand-in, writes each member's files, and returns their rows. It returns no rows if the submission timed
+ * out while others were running, so that the caller can retry it alone.
+ */
+async function gradeTeam(team: Team, keyOf: CacheKey, options: BatchOptions, isAlone: boolean): Promise<Row[]> {
   const { course, rubric, out } = options;
   const [{ handIn }] = team;
   const unpacked = handIn ? await unpack(handIn, course.files) : { status: 'missing' as const, notes: [] };
+  const work = handIn ? hashOfWork(handIn, unpacked) : '';
   const folders = team.map(({ folder }) => new OwnFiles(join(out, folder)));
-  const replaced = await Promise.all(
-    team.map(async ({ beforeFix }) => beforeFix && versionOf(beforeFix, await unpack(beforeFix, course.files))),
-  );
-  const work = handIn ? versionOf(handIn, unpacked) : '';
-  const rowsWith = (found: Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderDoubt'>): Row[] =>
-    team.map(({ handIn: _handIn, beforeFix: _beforeFix, ...learner }, index) =>
-      options.settle({
-        ...learner,
-        ...found,
-        work,
-        workBeforeFix: replaced[index],
-        notes: [...learner.notes, ...found.notes],
-      }),
-    );
-  const withFileNotes = (row: Row, index: number): Row => ({
-    ...row,
-    notes: [...row.notes, ...setAsideNotes(row, folders[index])],
-  });
   if ('status' in unpacked) {
     folders.forEach(clearGrading);
-    return rowsWith(unpacked).map(withFileNotes);
+    return withBackupNotes(await rowsForTeam(team, { ...unpacked, work }, options), folders);
   }
 
   const { submission } = withProperNames(unpacked.submission, course.files);
   const key = await keyOf(submission);
-  const earlier = options.force ? [undefined] : folders.map(({ folder }) => earlierResult(folder, key));
-  const reused = earlier.every(Boolean) ? earlier[0] : undefined;
-  const result = reused ?? (await gradeAfresh(unpacked.submission, folders, key, options, isAlone));
+  const cached = options.force ? undefined : cachedForAll(folders, key);
+  const result = cached ?? (await gradeAndSave(unpacked.submission, folders, key, options, isAlone));
   if (!result) return [];
 
-  const fault = result.checks.find(({ status }) => status === 'error')?.message;
-  const intake = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code)).map(({ message }) => message);
-  // This is copied, so that no slice of a string keeps a whole submission in memory.
-  const found = structuredClone({
-    notes: [...unpacked.notes, ...intake, ...(fault ? [fault] : [])],
+  // The clone keeps a substring from holding the whole submission's text in memory.
+  const outcome = structuredClone<TeamOutcome>({
+    status: result.score === null ? 'error' : 'graded',
+    work,
+    isReused: cached !== undefined,
+    notes: [...unpacked.notes, ...notesForInstructor(result)],
     result: result.score === null ? undefined : summaryOf(result),
     graderDoubt: graderDoubtIn(result, submission, rubric.countBonus),
   });
-  const rows = rowsWith({
-    ...found,
-    status: result.score === null ? 'error' : 'graded',
-    isReused: reused !== undefined,
-  });
-  const source = maskedSource(submission);
+  const rows = await rowsForTeam(team, outcome, options);
+  writeReports(rows, folders, result, maskedSource(submission), rubric);
+  return withBackupNotes(rows, folders);
+}
+
+/** The cached result, if every member's folder has one. */
+function cachedForAll(folders: OwnFiles[], key: string): Result | undefined {
+  const results = folders.map(({ folder }) => earlierResult(folder, key));
+  return results.every(Boolean) ? results[0] : undefined;
+}
+
+function notesForInstructor({ notes, checks }: Result): string[] {
+  const error = checks.find(({ status }) => status === 'error')?.message;
+  const messages = notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code)).map(({ message }) => message);
+  return error ? [...messages, error] : messages;
+}
+
+async function rowsForTeam(team: Team, outcome: TeamOutcome, options: BatchOptions): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const { handIn: _handIn, beforeFix, ...learner } of team) {
+    const workBeforeFix = beforeFix && hashOfWork(beforeFix, await unpack(beforeFix, options.course.files));
+    rows.push(options.settle({ ...learner, ...outcome, workBeforeFix, notes: [...learner.notes, ...outcome.notes] }));
+  }
+  return rows;
+}
+
+function writeReports(
+  rows: Row[],
+  folders: OwnFiles[],
+  result: Result,
+  source: Map<string, string>,
+  rubric: Rubric,
+): void {
   for (const [index, row] of rows.entries()) {
     const reports = {
       'report.md': renderReport(result, prefaceFor(row, rubric)),
@@ -122,23 +138,27 @@ async function rowsFor(team: Team, keyOf: CacheKey, options: BatchOptions, isAlo
     };
     saveReports(folders[index] as OwnFiles, reports, source);
   }
-  return rows.map(withFileNotes);
 }
 
 /** Work that cannot be opened is known by the names and sizes of its files. */
-function versionOf(handIn: HandIn, unpacked: Unpacked): string {
+function hashOfWork(handIn: HandIn, unpacked: Unpacked): string {
   if ('submission' in unpacked) return unpacked.submission.hash;
   if (unpacked.status === 'missing') return '';
   return hashOf(handIn.versions.flatMap(({ items }) => items.map(({ path, size }) => `${path} ${size}`)));
 }
 
-const setAsideNotes = ({ folder }: Row, files: OwnFiles | undefined): string[] =>
-  [...(files?.setAside ?? [])].map(
-    ([name, spare]) =>
-      `${folder}/${name} had been edited, and is now ${spare}. It is not read: ${name.startsWith('source/') ? 'corrected work goes in --fixes' : 'scores and comments go in the overrides'}.`,
-  );
+/** Adds a note for each file that a person had edited, and that was therefore renamed instead of overwritten. */
+function withBackupNotes(rows: Row[], folders: OwnFiles[]): Row[] {
+  return rows.map((row, index) => {
+    const notes = [...(folders[index]?.setAside ?? [])].map(
+      ([name, backup]) =>
+        `${row.folder}/${name} had been edited, and is now ${backup}. It is not read: ${name.startsWith('source/') ? 'corrected work goes in --fixes' : 'scores and comments go in the overrides'}.`,
+    );
+    return { ...row, notes: [...row.notes, ...notes] };
+  });
+}
 
-async function gradeAfresh(
+async function gradeAndSave(
   submission: Submission,
   folders: OwnFiles[],
   key: string,

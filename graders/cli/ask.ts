@@ -27,7 +27,7 @@ interface AskFlags extends RunFlags {
 }
 
 export async function askCommand(question: string, flags: AskFlags): Promise<number> {
-  const course = courseFrom(flags);
+  const course = await courseFrom(flags);
   const { lab, settings } = course;
   const usual = lab.ask?.cases[flags.provider];
   if (!lab.ask || !usual)

@@ -29,7 +29,7 @@ export async function callCommand(
   words: string[],
   flags: CourseFlags & { dir: string },
 ): Promise<number> {
-  const course = courseFrom(flags);
+  const course = await courseFrom(flags);
   if (!course.lab.toolCall) throw new InputError(`The lab ${course.lab.id} has no tools that can be called alone.`);
   const testCase = course.lab.toolCall(tool, argumentsFrom(words));
   const submission = await readFolder(flags.dir, course.files);

@@ -47,7 +47,7 @@ const NO_SANDBOX =
   "Graded with --no-sandbox: any submission could read and change your files, its classmates' work and these grades.";
 
 export async function classCommand(path: string, flags: ClassFlags): Promise<number> {
-  const course = courseFrom(flags);
+  const course = await courseFrom(flags);
   const { settings } = course;
   const inputs: Inputs = {
     ...flags,

@@ -105,7 +105,7 @@ function requirementsOf(course: Course, learnersLanguage: LanguageName | undefin
 /** The exit status is 1 if something is missing that this user needs in order to grade. */
 export async function doctorCommand(flags: CourseChoice & { language?: LanguageName }): Promise<number> {
   let problems = 0;
-  for (const { name, onlyFor, check } of requirementsOf(courseFrom(flags), flags.language)) {
+  for (const { name, onlyFor, check } of requirementsOf(await courseFrom(flags), flags.language)) {
     try {
       print(`${MARKS.passed} ${name}: ${terminalText(await check())}`);
     } catch (error) {

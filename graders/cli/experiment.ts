@@ -9,7 +9,7 @@ import { isolationForOwnCode } from './isolation.ts';
 import { courseFrom, modelIfAny, type RunFlags } from './options.ts';
 
 export async function experimentCommand(name: string, flags: RunFlags & { dir: string }): Promise<number> {
-  const course = courseFrom(flags);
+  const course = await courseFrom(flags);
   const experiments = new Map(Object.entries(course.lab.experiments ?? {}));
   const experiment = experiments.get(name);
   if (!experiment)

@@ -22,7 +22,7 @@ export interface GradeFlags extends RunFlags {
 }
 
 export async function gradeCommand(folder: string, flags: GradeFlags): Promise<number> {
-  const course = courseFrom(flags);
+  const course = await courseFrom(flags);
   const only = flags.only === undefined ? undefined : checksNamed(flags.only, course);
   studentFolder(folder);
   const isolation = await isolationForOwnCode(flags);

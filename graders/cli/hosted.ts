@@ -26,7 +26,7 @@ export async function hostedCommand(
   platform: PlatformName,
   flags: RunFlags & { out: string },
 ): Promise<number> {
-  const course = courseFrom(flags, true);
+  const course = await courseFrom(flags, true);
   const student = relative('.', studentFolder(folder)).replaceAll(sep, '/');
   const { submission, notes } =
     platform === 'gradescope'

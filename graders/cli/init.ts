@@ -5,7 +5,8 @@ import { scratchFolder } from '../base/scratch.ts';
 import { type Files, writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
 import { courseWith, isModule } from '../course/load.ts';
-import { CONFIG_FILE, DEFAULT_SETTINGS, readSettings } from '../course/settings.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS } from '../course/settings.ts';
+import { readSettings } from '../course/settings-schema.ts';
 import { bundleFor, EXECUTABLES } from '../init/bundle.ts';
 import { MODULE_FILE } from '../init/cargo.ts';
 import { filesIn, otherLanguages, repositoryFor } from '../init/repository.ts';
@@ -38,7 +39,7 @@ export async function initCommand(folder: string, flags: InitFlags): Promise<num
   }
   if (flags.update) return update(readHandedOut(folder), flags);
 
-  const course = portable(instructorsCourse(flags));
+  const course = portable(await instructorsCourse(flags));
   const language = flags.language ?? firstLanguage(course);
   const files =
     platform === 'github' ? filesIn(await repositoryFor(course, language)) : await bundleFor(platform, course);
@@ -52,7 +53,7 @@ export async function initCommand(folder: string, flags: InitFlags): Promise<num
 
 async function update(handedOut: HandedOut, flags: InitFlags): Promise<number> {
   const { folder, project } = handedOut;
-  const course = portable(courseForUpdate(handedOut, flags));
+  const course = portable(await courseForUpdate(handedOut, flags));
   const language = flags.language ?? project.toolgrade?.language ?? firstLanguage(course);
   const { files, outdated, changes } = updateOf(handedOut, await repositoryFor(course, language));
   writeFiles(folder, files);
@@ -65,10 +66,11 @@ async function update(handedOut: HandedOut, flags: InitFlags): Promise<number> {
 const firstLanguage = ({ lab }: Course): LanguageName => Object.keys(lab.languages)[0] as LanguageName;
 
 /** `init` starts no interpreter. Naming one here keeps the one in found settings from being refused. */
-const instructorsCourse = ({ config, lab }: InitFlags): Course => courseFrom({ config, lab, python: 'unused' });
+const instructorsCourse = ({ config, lab }: InitFlags): Promise<Course> =>
+  courseFrom({ config, lab, python: 'unused' });
 
 /** What the instructor does not name stays as it was handed out, so that an update never resets a course by accident. */
-function courseForUpdate({ folder, settings = DEFAULT_SETTINGS }: HandedOut, flags: InitFlags): Course {
+async function courseForUpdate({ folder, settings = DEFAULT_SETTINGS }: HandedOut, flags: InitFlags): Promise<Course> {
   const instructors = flags.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
   const isLabNamed =
     flags.lab !== undefined || (instructors !== undefined && readSettings(instructors).lab !== undefined);

@@ -3,7 +3,7 @@
 import { type Command, Option } from 'commander';
 import { MachineError } from '../base/errors.ts';
 import type { Course } from '../course/course.ts';
-import { type CourseChoice, loadCourse } from '../course/load.ts';
+import { type CourseChoice, findSettingsFile, loadCourse } from '../course/load.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings } from '../course/settings.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
@@ -41,8 +41,12 @@ export const withRunFlags = (command: Command, live: RunFlags['live']): Command 
     .option('--live-anthropic', "use Anthropic's API too, which costs money");
 
 /** With `onlyIfNamed`, the current folder is a learner's, and its settings file is not to be trusted. */
-export const courseFrom = ({ config, lab, model, python }: CourseChoice, onlyIfNamed = false): Course =>
-  loadCourse(CATALOGUE, { config, lab, model, python }, onlyIfNamed);
+export async function courseFrom(choice: CourseChoice, onlyIfNamed = false): Promise<Course> {
+  const path = onlyIfNamed ? choice.config : findSettingsFile(choice);
+  if (path === undefined) return loadCourse(CATALOGUE, choice);
+  const { readSettings } = await import('../course/settings-schema.ts');
+  return loadCourse(CATALOGUE, choice, { path, settings: readSettings(path) });
+}
 
 function once<Value>(make: () => Value): () => Value {
   let made: Value | undefined;

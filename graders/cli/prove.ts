@@ -10,7 +10,7 @@ import { isolationForOwnCode } from './isolation.ts';
 import { type CourseFlags, courseFrom } from './options.ts';
 
 export async function proveCommand(given: string | undefined, flags: CourseFlags & { jobs: number }): Promise<number> {
-  const course = courseFrom(flags);
+  const course = await courseFrom(flags);
   const folder = given ?? join('fixtures', course.lab.id);
   if (!existsSync(folder))
     throw new InputError(`No such folder: ${folder}. Name the folder that holds the lab's solution and samples.`);

@@ -6,7 +6,7 @@ import { unknownName } from '../base/show.ts';
 import type { Lab } from '../lab/lab.ts';
 import { type Course, courseOf } from './course.ts';
 import { loadLabModule } from './lab-module.ts';
-import { CONFIG_FILE, checkPoints, DEFAULT_SETTINGS, readSettings, type Settings } from './settings.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, validatePoints } from './settings.ts';
 
 /** What comes with the grader. */
 export interface Catalogue {
@@ -26,10 +26,17 @@ export interface CourseChoice {
 
 export const isModule = (lab: string): boolean => /[./\\]/.test(lab);
 
-/** With `onlyIfNamed`, the current folder is known to be a learner's, and settings there are not read at all. */
-export function loadCourse(catalogue: Catalogue, choice: CourseChoice, onlyIfNamed = false): Course {
-  const path = choice.config ?? (!onlyIfNamed && existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
-  const written = path === undefined ? DEFAULT_SETTINGS : withPathsFrom(dirname(path), readSettings(path));
+export interface SettingsFile {
+  path: string;
+  settings: Settings;
+}
+
+/** The settings file that the user named, or else the one in the current folder, if there is one. */
+export const findSettingsFile = ({ config }: CourseChoice): string | undefined =>
+  config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
+
+export function loadCourse(catalogue: Catalogue, choice: CourseChoice, file?: SettingsFile): Course {
+  const written: Settings = file ? withPathsFrom(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
   const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
   // The current folder may be a learner's, so what is merely found there never chooses code to run.
   const runsFoundCode = [
@@ -41,7 +48,7 @@ export function loadCourse(catalogue: Catalogue, choice: CourseChoice, onlyIfNam
       `${CONFIG_FILE} names ${runsFoundCode}, which would run outside the sandbox. If you trust this file, pass --config ${CONFIG_FILE}`,
     );
   }
-  return courseWith(catalogue, { ...written, lab, model, python }, path ?? 'settings');
+  return courseWith(catalogue, { ...written, lab, model, python }, file?.path);
 }
 
 /** `source` names the settings in an error. */
@@ -50,15 +57,11 @@ export function courseWith({ labs, entries }: Catalogue, settings: Settings, sou
   const { lab, module } = isModule(name)
     ? loadLabModule(name, entries)
     : { lab: labs.find(({ id }) => id === name), module: undefined };
-  if (!lab)
-    throw new InputError(
-      `${unknownName(
-        'lab',
-        name,
-        labs.map(({ id }) => id),
-      )} A module is named by its path, such as ./lab.ts`,
-    );
-  checkPoints(settings, lab.checks, source);
+  if (!lab) {
+    const ids = labs.map(({ id }) => id);
+    throw new InputError(`${unknownName('lab', name, ids)} A module is named by its path, such as ./lab.ts`);
+  }
+  validatePoints(settings, lab.checks, source);
   return courseOf(lab, settings, labs, module);
 }
 

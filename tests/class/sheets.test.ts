@@ -249,7 +249,7 @@ test("countBonus adds bonus points, past Canvas's maximum and up to Moodle's", a
   const moodle = await withSheets('moodle', { settings, gradebook: MOODLE });
   expect([filled(moodle)[1][3], moodle.stdout]).toEqual([
     '10',
-    expect.stringContaining("Held to Moodle's maximum: 101"),
+    expect.stringContaining("Capped at Moodle's maximum: 101"),
   ]);
 });
 

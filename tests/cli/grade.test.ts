@@ -101,8 +101,8 @@ describe('course settings', () => {
   test.for([
     ['{"pionts": {}}', 'unknown key "pionts". Did you mean "points"?'],
     ['{"points": {"tool-reslt": 5}}', 'unknown check id "tool-reslt". Did you mean "tool-result"?'],
-    ['{"points": {"no-eval": 2.5}}', 'points.no-eval must be integer'],
-    ['{"timeLimitSeconds": "5"}', 'timeLimitSeconds must be number'],
+    ['{"points": {"no-eval": 2.5}}', 'points.no-eval must be an integer from 0 to 1000'],
+    ['{"timeLimitSeconds": "5"}', 'timeLimitSeconds must be a number'],
     ['{"points": ', 'cannot be read as JSON'],
   ])('%s is refused', async ([text, reason]) => {
     const { exitCode, stderr } = await withSettings('solution', text);

@@ -6,7 +6,7 @@ import { scaled } from '../learners/mark.ts';
 import { isAutomaticZero, isScored, type Row, type Rubric, type Scored } from '../learners/row.ts';
 import type { LearnerRecord } from '../output/formats.ts';
 import type { Ledger } from '../output/ledger.ts';
-import { numberIn } from '../sheets/sheet.ts';
+import { numberIn, type SheetRow } from '../sheets/sheet.ts';
 import type { Gradebook } from './gradebook.ts';
 
 export interface Filled {
@@ -24,10 +24,36 @@ const UNRECORDED_COMMENT = /Score [\d.]+ of \d+, bonus \d+ of \d+\.( Adjusted by
 const SPLIT_GROUP =
   "Canvas may give one member's grade to the whole group, and theirs differ, so none is in gradebook.csv. Use toolgrade publish, which can tell.";
 
-const listing = (lead: string, names: string[]): string[] =>
+const rowIds = (rows: Row[]): string[] => rows.map(({ id }) => id);
+
+const listNotice = (lead: string, names: string[]): string[] =>
   names.length > 0 ? [`${lead}: ${names.join(', ')}.`] : [];
 
-/** What is written is added to `ledger`, so that a later run can tell it from a grade that a person gave. */
+/** A learner's grade cell in the exported gradebook, with what toolgrade would put there. */
+interface GradeCell {
+  row: Scored;
+  record: LearnerRecord;
+  /** The cell as it was exported, and its value if it is a number. */
+  text: string;
+  value: number | undefined;
+  /** toolgrade's score as a fraction of full marks, and on the gradebook's scale. */
+  share: number;
+  grade: number;
+  /** The grades that earlier runs wrote, oldest first. */
+  earlierGrades: number[];
+  /** Whether the cell is empty or holds one of `earlierGrades`, so that no person's grade is in it. */
+  isWritable: boolean;
+}
+
+/** The learners whose cell holds a grade that toolgrade did not write, and that differs from toolgrade's. */
+interface Conflicts {
+  kept: Map<Row, string>;
+  /** Their grade has not changed, and Canvas probably shows it less a late penalty. */
+  deducted: Set<Row>;
+  replaced: Set<Row>;
+}
+
+/** Records each grade that it writes in `ledger`, so that a later run can tell it from a grade that a person gave. */
 export function fillGradebook(
   book: Gradebook,
   rows: Row[],
@@ -35,99 +61,132 @@ export function fillGradebook(
   ledger: Ledger,
   overwrite: boolean,
 ): Filled {
-  const { sheet, column, comments, platform } = book;
   const scored = rows.filter(isScored);
-  const listed = scored.filter(({ entry }) => entry);
-  const cellOf = ({ entry }: Row): string => entry?.row.cells[column] ?? '';
-  const shareOf = ({ score }: Scored): number => score / rubric.maxScore;
-  // Moodle refuses a grade above the maximum; Canvas takes it as extra credit.
+  const cells = scored.filter(({ entry }) => entry).map((row) => gradeCellOf(row, ledger.recordOf(row), book, rubric));
+  const conflicts = resolveConflicts(cells, book, overwrite);
+  const splitGroups = book.platform === 'canvas' ? inSplitGroups(rows, conflicts.kept) : [];
+  const kept = new Map([...conflicts.kept, ...splitGroups.map((row) => [row, SPLIT_GROUP] as const)]);
+
+  const toFill = cells.filter(({ row }) => !kept.has(row) && !conflicts.deducted.has(row));
+  const changes = new Map(toFill.map((cell) => [cell.row.entry?.row, fillRow(cell, book, rubric)]));
+  const changed = toFill.map(({ row }) => row).filter(({ entry }) => changes.get(entry?.row));
+  const notices = [
+    summaryNotice(book, changed.length, toFill.length - changed.length),
+    ...conflictNotices(conflicts, cells, overwrite),
+    ...listNotice(
+      'No row of their own in the gradebook, so not filled in',
+      rowIds(scored.filter(({ entry }) => !entry)),
+    ),
+    ...(book.platform === 'moodle' ? moodleNotices(changed, rubric) : []),
+  ];
+  return { text: uploadCsv(book, changes), kept, notices };
+}
+
+function gradeCellOf(row: Scored, record: LearnerRecord, book: Gradebook, { maxScore }: Rubric): GradeCell {
+  // Moodle refuses a grade above the maximum, while Canvas takes it as extra credit.
   const gradeOf = (share: number): number =>
-    scaled(platform === 'moodle' ? Math.min(1, share) : share, book.outOf ?? rubric.maxScore);
-  const isOwn = (row: Row): boolean =>
-    cellOf(row) === '' || ledger.recordOf(row).shares.some((share) => gradeOf(share) === numberIn(cellOf(row)));
-  const differs = (row: Scored): boolean => numberIn(cellOf(row)) !== gradeOf(shareOf(row));
+    scaled(book.platform === 'moodle' ? Math.min(1, share) : share, book.outOf ?? maxScore);
+  const text = row.entry?.row.cells[book.column] ?? '';
+  const value = numberIn(text);
+  const share = row.score / maxScore;
+  const earlierGrades = record.shares.map(gradeOf);
+  const isWritable = text === '' || earlierGrades.some((earlier) => earlier === value);
+  return { row, record, text, value, share, grade: gradeOf(share), earlierGrades, isWritable };
+}
 
-  const kept = new Map<Row, string>();
-  const deducted = new Set<Row>();
-  const replaced: string[] = [];
-  for (const row of listed.filter((each) => !isOwn(each) && differs(each))) {
-    const [cell, grade, given] = [cellOf(row), gradeOf(shareOf(row)), ledger.recordOf(row).shares.map(gradeOf)];
-    const number = numberIn(cell);
-    // Canvas's export has the score after a late policy's deduction, and does not say whether there was one.
+function resolveConflicts(cells: GradeCell[], { platform }: Gradebook, overwrite: boolean): Conflicts {
+  const conflicts: Conflicts = { kept: new Map(), deducted: new Set(), replaced: new Set() };
+  for (const { row, text, value, grade, earlierGrades, isWritable } of cells) {
+    if (isWritable || value === grade) continue;
+    // Canvas exports the score after any late penalty, and does not say whether there was one.
     const mayBeDeducted =
-      platform === 'canvas' && row.isLate && given.some((own) => number !== undefined && number < own);
-    if (overwrite && number !== undefined) replaced.push(`${row.id} (${cell})`);
-    else if (mayBeDeducted && given.every((own) => own === grade)) deducted.add(row);
-    else if (mayBeDeducted)
-      kept.set(
+      platform === 'canvas' && row.isLate && earlierGrades.some((earlier) => value !== undefined && value < earlier);
+    if (overwrite && value !== undefined) conflicts.replaced.add(row);
+    else if (!mayBeDeducted) conflicts.kept.set(row, `The gradebook's ${text} is kept, in place of ${grade}.`);
+    else if (earlierGrades.every((earlier) => earlier === grade)) conflicts.deducted.add(row);
+    else
+      conflicts.kept.set(
         row,
-        `The gradebook's ${cell} may be toolgrade's ${given.at(-1)} less a late deduction, or a person's grade, so it is not changed to ${grade}. Use toolgrade publish, which can tell, or --overwrite.`,
+        `The gradebook's ${text} may be toolgrade's ${earlierGrades.at(-1)} less a late deduction, or a person's grade, so it is not changed to ${grade}. Use toolgrade publish, which can tell, or --overwrite.`,
       );
-    else kept.set(row, `The gradebook's ${cell} is kept, in place of ${grade}.`);
   }
-  const keptCells = [...kept.keys()].map((row) => `${row.id} (${cellOf(row)})`);
-  if (platform === 'canvas') for (const row of inSplitGroups(rows, kept)) kept.set(row, SPLIT_GROUP);
+  return conflicts;
+}
 
-  /** The row's cells, if toolgrade changes any. */
-  function changedCells(row: Scored): string[] | undefined {
-    const before = sheet.header.map((_, index) => row.entry?.row.cells[index] ?? '');
-    const cells = [...before];
-    const [record, share, grade] = [ledger.recordOf(row), shareOf(row), gradeOf(shareOf(row))];
-    // The export may be older than the upload of another grade, which this one then has to undo.
-    const isUndoing = isOwn(row) && record.shares.length > 0 && gradeOf(record.shares.at(-1) ?? 0) !== grade;
-    if (differs(row)) {
-      const usesComma =
-        sheet.delimiter === ';' ||
-        /\d,\d/.test(cellOf(row)) ||
-        (platform === 'moodle' && /,\d\d$/.test(cells[column + 1] ?? ''));
-      cells[column] = usesComma ? String(grade).replace('.', ',') : String(grade);
-    }
-    if (differs(row) || isOwn(row)) {
-      // Grades from before the one that the platform now has are forgotten: if one comes back, a person put it back.
-      const current = record.shares.findLastIndex((earlier) => gradeOf(earlier) === numberIn(cellOf(row)));
-      record.shares = [...record.shares.slice(Math.max(0, current)).filter((earlier) => earlier !== share), share];
-    } else record.byHand = share;
-    if (comments !== undefined) cells[comments] = withComment(cells[comments] ?? '', commentOn(row, rubric), record);
-    return isUndoing || cells.some((cell, index) => cell !== before[index]) ? cells : undefined;
+/** Returns the learner's row with the grade and comment filled in, or undefined if it need not be uploaded. */
+function fillRow(cell: GradeCell, book: Gradebook, rubric: Rubric): string[] | undefined {
+  const { row, record, grade, earlierGrades } = cell;
+  const { sheet, column, comments } = book;
+  const before = sheet.header.map((_, index) => row.entry?.row.cells[index] ?? '');
+  const after = [...before];
+  if (cell.value !== grade) after[column] = String(grade).replace('.', decimalSeparator(book, before));
+  if (comments !== undefined) after[comments] = withComment(after[comments] ?? '', commentOn(row, rubric), record);
+  recordGrade(cell);
+  // If the last run wrote another grade, it may have been uploaded after this export, and this upload must undo it.
+  const undoesUpload = cell.isWritable && earlierGrades.length > 0 && earlierGrades.at(-1) !== grade;
+  return undoesUpload || after.some((text, index) => text !== before[index]) ? after : undefined;
+}
+
+function decimalSeparator({ sheet, column, platform }: Gradebook, cells: string[]): string {
+  const usesComma =
+    sheet.delimiter === ';' ||
+    /\d,\d/.test(cells[column] ?? '') ||
+    (platform === 'moodle' && /,\d\d$/.test(cells[column + 1] ?? ''));
+  return usesComma ? ',' : '.';
+}
+
+function recordGrade({ record, value, share, grade, earlierGrades, isWritable }: GradeCell): void {
+  if (!isWritable && value === grade) {
+    // A person gave the same grade first, so it remains theirs.
+    record.byHand = share;
+    return;
   }
+  // Grades older than the one in the cell are forgotten. If one of them reappears, a person must have entered it.
+  const current = value === undefined ? -1 : earlierGrades.lastIndexOf(value);
+  record.shares = [...record.shares.slice(Math.max(0, current)).filter((earlier) => earlier !== share), share];
+}
 
-  const due = listed.filter((row) => !kept.has(row) && !deducted.has(row));
-  const changes = new Map(due.map((row) => [row.entry?.row, changedCells(row)]));
-  const changed = due.filter(({ entry }) => changes.get(entry?.row));
+/** The file has the changed rows, and the rows that are no person's, such as "Points Possible". */
+function uploadCsv(book: Gradebook, changes: Map<SheetRow | undefined, string[] | undefined>): string {
+  const { sheet } = book;
   const people = new Set(book.entries.map(({ row }) => row));
   const body = sheet.rows.map((row) => (people.has(row) ? changes.get(row) : row.cells) ?? []);
   const table = [sheet.header, ...body].map((cells) => book.uploaded.map((index) => cells[index]));
-  const ids = (some: Row[]): string[] => some.map(({ id }) => id);
-  const onMoodle = platform === 'moodle' ? changed : [];
-  const scale = book.outOf ? `, out of ${book.outOf}` : ', unscaled, since the file gives no maximum';
-  const unchanged = due.length - changed.length;
-  return {
-    text: stringify(
-      table.filter((cells) => cells.some(Boolean)),
-      // Canvas's importer compares the first header exactly.
-      { delimiter: sheet.delimiter === ';' ? ';' : ',', bom: platform === 'moodle' },
-    ),
-    kept,
-    notices: [
-      `Filled in ${changed.length} grades under "${sheet.header[column]}"${scale}.${unchanged > 0 ? ` The gradebook has ${unchanged} already.` : ''}`,
-      ...listing(
-        `Kept, since toolgrade did not write them${overwrite ? '' : ' (--overwrite replaces numbers)'}`,
-        keptCells,
-      ),
-      ...listing(
-        "Late, and left as they are: toolgrade's grade has not changed, and Canvas's is lower, as after a late deduction",
-        ids([...deducted]),
-      ),
-      ...listing('Replaced, as --overwrite asks', replaced),
-      ...listing('No row of their own in the gradebook, so not filled in', ids(scored.filter(({ entry }) => !entry))),
-      ...listing("Held to Moodle's maximum", ids(onMoodle.filter(({ score }) => score > rubric.maxScore))),
-      ...listing(
-        'Some versions of Moodle skip a grade of 0, so check these after the upload',
-        ids(onMoodle.filter(({ score }) => score === 0)),
-      ),
-    ],
-  };
+  return stringify(
+    table.filter((cells) => cells.some(Boolean)),
+    // Canvas's importer compares the first header exactly, so its file must have no byte-order mark.
+    { delimiter: sheet.delimiter === ';' ? ';' : ',', bom: book.platform === 'moodle' },
+  );
 }
+
+function summaryNotice({ sheet, column, outOf }: Gradebook, changed: number, unchanged: number): string {
+  const scale = outOf ? `, out of ${outOf}` : ', unscaled, since the file gives no maximum';
+  return `Filled in ${changed} grades under "${sheet.header[column]}"${scale}.${unchanged > 0 ? ` The gradebook has ${unchanged} already.` : ''}`;
+}
+
+function conflictNotices({ kept, deducted, replaced }: Conflicts, cells: GradeCell[], overwrite: boolean): string[] {
+  const withGrades = (rows: { has(row: Row): boolean }): string[] =>
+    cells.filter(({ row }) => rows.has(row)).map(({ row, text }) => `${row.id} (${text})`);
+  return [
+    ...listNotice(
+      `Kept, since toolgrade did not write them${overwrite ? '' : ' (--overwrite replaces numbers)'}`,
+      withGrades(kept),
+    ),
+    ...listNotice(
+      "Late, and left as they are: toolgrade's grade has not changed, and Canvas's is lower, as after a late deduction",
+      rowIds([...deducted]),
+    ),
+    ...listNotice('Replaced, as --overwrite asks', withGrades(replaced)),
+  ];
+}
+
+const moodleNotices = (changed: Scored[], { maxScore }: Rubric): string[] => [
+  ...listNotice("Capped at Moodle's maximum", rowIds(changed.filter(({ score }) => score > maxScore))),
+  ...listNotice(
+    'Some versions of Moodle skip a grade of 0, so check these after the upload',
+    rowIds(changed.filter(({ score }) => score === 0)),
+  ),
+];
 
 /** The members of each Canvas group that one shared grade would be wrong for. On import, a group's last row wins. */
 function inSplitGroups(rows: Row[], kept: Map<Row, string>): Row[] {

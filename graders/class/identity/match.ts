@@ -20,7 +20,7 @@ export const personIn = <Who>(match: Match<Who> | undefined): Who | undefined =>
   match?.kind === 'found' ? match.person : undefined;
 
 /** How an identity was matched, from the strongest evidence to the weakest. */
-const EVIDENCE = ['id', 'bare value', 'name', 'name without accents'] as const;
+const EVIDENCE = ['id', 'untyped id', 'name', 'name without accents'] as const;
 interface Claim<Who> {
   match: Match<Who>;
   by?: (typeof EVIDENCE)[number];
@@ -41,37 +41,58 @@ export function matchPeople<Who extends Identity>(people: Who[], given: Identity
   return settleRivals(identities, claims);
 }
 
+const ambiguous = <Who>(people: Who[], reason: string): Claim<Who> => ({ match: { kind: 'doubt', people, reason } });
+
+const namesAgree = (identity: Identity, person: Identity): boolean =>
+  Boolean(identity.name && person.name && couldBeNameOf(identity.name, person));
+
+/** Applies rules 1 and 2. Returns undefined if none of the identity's ids is on the list. */
 function byIds<Who extends Identity>(
   identity: Identity,
   links: Link<Who>[],
   list: PeopleList<Who>,
 ): Claim<Who> | undefined {
-  const typed = links.filter(({ own, theirs }) => own.kind === theirs.kind && !isBare(own));
-  const fitting = [...new Set((typed.length > 0 ? typed : links).map(({ person }) => person))];
-  const agreesWith = (person: Who): boolean =>
-    Boolean(identity.name && person.name && couldBeNameOf(identity.name, person));
-  const [person, another] = fitting.filter(agreesWith).length === 1 ? fitting.filter(agreesWith) : fitting;
-  const [link] = typed.length > 0 ? typed : links;
+  const sameKind = links.filter(({ own, theirs }) => own.kind === theirs.kind && !isBare(own));
+  const hasSameKind = sameKind.length > 0;
+  const bestLinks = hasSameKind ? sameKind : links;
+  const candidates = narrowByName(identity, [...new Set(bestLinks.map(({ person }) => person))]);
+  const [link] = bestLinks;
+  const [person] = candidates;
   if (!person || !link) return undefined;
-  const doubt = (people: Who[], reason: string): Claim<Who> => ({ match: { kind: 'doubt', people, reason } });
-  if (another) {
+  if (candidates.length > 1) {
     const owners = links.map((each) => `the ${ID_KINDS[each.theirs.kind]} of ${describe(each.person)}`);
-    const advice = typed.length > 0 ? 'Correct the list.' : NAME_THE_KIND;
-    return doubt(fitting, `${link.own.value} is ${inWords([...new Set(owners)])}. ${advice}`);
+    const advice = hasSameKind ? 'Correct the list.' : NAME_THE_KIND;
+    return ambiguous(candidates, `${link.own.value} is ${inWords([...new Set(owners)])}. ${advice}`);
   }
-  if (typed.length > 0) return { match: { kind: 'found', person }, by: 'id' };
-
-  const kinds = [link.own.kind, link.theirs.kind];
-  const differing = identity.ids.find((id) => !kinds.includes(id.kind) && differsInKind(id, identity, person));
-  const namesake = list.named(identity.name ?? '');
-  if (agreesWith(person) || !(differing || namesake)) return { match: { kind: 'found', person }, by: 'bare value' };
-  const conflict = differing
-    ? `whose ${ID_KINDS[differing.kind]} is not ${differing.value}`
-    : `but the name is ${identity.name}`;
-  const reason = `${link.own.value} is the ${ID_KINDS[link.theirs.kind]} of ${describe(person)}, ${conflict}.`;
-  return doubt([person, ...(namesake ? [namesake] : [])], `${reason} ${NAME_THE_KIND}`);
+  return hasSameKind ? { match: { kind: 'found', person }, by: 'id' } : matchByUntypedId(identity, person, link, list);
 }
 
+/** If the identity's name fits exactly one of the candidates, only that one remains. */
+function narrowByName<Who extends Identity>(identity: Identity, candidates: Who[]): Who[] {
+  const named = candidates.filter((person) => namesAgree(identity, person));
+  return named.length === 1 ? named : candidates;
+}
+
+/** An equal value of unknown kind may be a coincidence, so the match is ambiguous if another id or the name contradicts it. */
+function matchByUntypedId<Who extends Identity>(
+  identity: Identity,
+  person: Who,
+  { own, theirs }: Link<Who>,
+  list: PeopleList<Who>,
+): Claim<Who> {
+  const otherIds = identity.ids.filter(({ kind }) => kind !== own.kind && kind !== theirs.kind);
+  const conflictingId = otherIds.find((id) => differsInKind(id, identity, person));
+  const namesake = list.named(identity.name ?? '');
+  if (namesAgree(identity, person) || !(conflictingId || namesake))
+    return { match: { kind: 'found', person }, by: 'untyped id' };
+  const conflict = conflictingId
+    ? `whose ${ID_KINDS[conflictingId.kind]} is not ${conflictingId.value}`
+    : `but the name is ${identity.name}`;
+  const reason = `${own.value} is the ${ID_KINDS[theirs.kind]} of ${describe(person)}, ${conflict}.`;
+  return ambiguous(namesake ? [person, namesake] : [person], `${reason} ${NAME_THE_KIND}`);
+}
+
+/** Applies rule 3. */
 function byName<Who extends Identity>(identity: Identity, list: PeopleList<Who>, comparable: Set<string>): Claim<Who> {
   // A folder may be named after its learner. That name is then no id that could differ.
   const name = identity.name || (idOfKind(identity, 'folder') ?? '');

@@ -29,20 +29,22 @@ export function withHolds(row: Row, record: LearnerRecord, classDoubt: string | 
     ...new Set(row.doubts),
     row.score !== undefined && isAutomaticZero(row) && (doubtAboutZero(row, record) ?? classDoubt),
     !isSetByHand && row.graderDoubt && `${row.graderDoubt} Put a corrected copy in --fixes, ${OR_SET_THE_SCORE}`,
-    ...row.overrides.map((override) => outdatedMark(override, row, record)),
+    ...row.overrides.map((override) => outdatedOverride(override, row, record)),
     outdatedFix(row, record),
     unusedEdit(row, record),
   ].filter((reason) => typeof reason === 'string');
-
-  if (row.work) record.work = row.work;
-  record.work ??= '';
-  for (const writing of row.result?.writings ?? []) record.answers[writing.check] = answersIn(row, writing.check) ?? '';
-  record.overrides = overridesOf(row);
-  record.hasHandedIn ||= row.work !== '';
+  updateRecord(record, row);
 
   if (reasons.length === 0) return row;
   const lead = row.score === undefined || isAutomaticZero(row) ? [] : [`Held, with ${row.score} so far.`];
   return { ...row, score: undefined, heldScore: row.score, notes: [...lead, ...reasons, ...row.notes] };
+}
+
+function updateRecord(record: LearnerRecord, row: Row): void {
+  record.work = row.work || (record.work ?? '');
+  for (const { check } of row.result?.writings ?? []) record.answers[check] = answersIn(row, check) ?? '';
+  record.overrides = overridesOf(row);
+  record.hasHandedIn ||= row.work !== '';
 }
 
 /** A zero needs evidence that this is a student who handed in nothing, and may no longer do so. */
@@ -62,30 +64,35 @@ function answersIn({ result }: Row, check: string): string | undefined {
 }
 
 /**
- * A row that sets a score or a check belongs to the work that it was given for. When toolgrade first meets the row, that
- * is the work that the last run showed the instructor. So editing the row is how they confirm it for newer work.
+ * An override that sets a score or a check applies only to the work that it was given for. A new override is assumed to
+ * be for the work that the last run showed. Editing an override makes it new, which confirms it for newer work.
  */
-function outdatedMark(override: Override, row: Row, record: LearnerRecord): string | undefined {
+function outdatedOverride(override: Override, row: Row, record: LearnerRecord): string | undefined {
   if (override.kind !== 'score' && override.kind !== 'check') return undefined;
-  const subject = override.kind === 'check' ? override.check : 'score';
   if (override.kind === 'check' && !row.result) return undefined;
-  const isWritten = override.kind === 'check' && (subject in record.answers || answersIn(row, subject) !== undefined);
-  const [now, lastShown] = isWritten
-    ? [answersIn(row, subject) ?? '', record.answers[subject]]
-    : [row.work, record.work];
+  const target = override.kind === 'check' ? override.check : 'score';
+  // Points for written answers depend only on those answers. Other points depend on the whole submission.
+  const isForAnswers = override.kind === 'check' && (target in record.answers || answersIn(row, target) !== undefined);
+  const currentHash = isForAnswers ? (answersIn(row, target) ?? '') : row.work;
+  const lastRunHash = isForAnswers ? record.answers[target] : record.work;
 
-  // The sheet of written answers may be older than the last run, and itself says what was marked.
-  const writing = row.result?.writings.find(({ check }) => check === subject);
-  const isFirst = !Object.keys(record.marks).some((key) => key.startsWith(`${subject} `));
-  const shown = isFirst && writing && override.shown?.answers.length ? override.shown.answers : undefined;
-  const inSheet = shown && writing && (showsAnswers(shown, writing) ? now : hashOf(shown));
-
-  const key = `${subject} ${hashOf([describeOverride(override)])}`;
-  record.marks[key] ??= inSheet ?? lastShown ?? now;
-  // A download that lacks their work is no sign that it has changed.
-  if (record.marks[key] === now || row.work === '') return undefined;
-  const what = isWritten ? 'answers have' : 'work has';
+  const key = `${target} ${hashOf([describeOverride(override)])}`;
+  record.marks[key] ??= hashOfAnswersInSheet(override, target, row, record) ?? lastRunHash ?? currentHash;
+  // If the download lacks the learner's work, that does not mean that the work has changed.
+  if (record.marks[key] === currentHash || row.work === '') return undefined;
+  const what = isForAnswers ? 'answers have' : 'work has';
   return `Their ${what} changed since you gave this mark: "${describeOverride(override)}". Remove that row of the overrides, or confirm it by editing its points or its reason.`;
+}
+
+/**
+ * The hash of the answers beside an override in reflections.csv, which may be older than the last run. Only a check's
+ * first override uses it, because the sheet still shows the old answers when the instructor edits the row to confirm it.
+ */
+function hashOfAnswersInSheet({ shown }: Override, check: string, row: Row, record: LearnerRecord): string | undefined {
+  const writing = row.result?.writings.find((each) => each.check === check);
+  const hasEarlierOverride = Object.keys(record.marks).some((key) => key.startsWith(`${check} `));
+  if (!writing || hasEarlierOverride || !shown?.answers.length) return undefined;
+  return showsAnswers(shown.answers, writing) ? answersIn(row, check) : hashOf(shown.answers);
 }
 
 /** A fix is graded in place of the download on every run, so it would hide work that the learner hands in later. */

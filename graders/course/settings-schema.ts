@@ -1,0 +1,67 @@
+// Validates an instructor's settings. Loading zod slows start-up, so `grade` imports this only if it has a settings file.
+import { readFileSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { InputError, messageOf } from '../base/errors.ts';
+import { unknownName } from '../base/show.ts';
+import { textOf } from '../submission/submission.ts';
+import { DEFAULT_SETTINGS } from './settings.ts';
+
+// Each schema's error message follows the name of the setting, as in "model must be a non-empty string".
+const TEXT = z.string('must be a non-empty string').check(z.minLength(1));
+const TEXT_OR_LIST = z.union(
+  [TEXT, z.array(TEXT, 'must not be an empty list').check(z.minLength(1))],
+  'must be a string or a list of strings',
+);
+const BOOLEAN = z.boolean('must be true or false');
+const POINTS = z.int('must be an integer from 0 to 1000').check(z.gte(0), z.lte(1000));
+const SECONDS = z.number('must be a number above 0 and at most 600').check(z.gt(0), z.lte(600));
+
+const SETTINGS = z.strictObject(
+  {
+    /** Editors read this key. toolgrade ignores it. */
+    $schema: z.optional(TEXT),
+    /** Points by check id, where they differ from the lab's. 0 drops a check. */
+    points: z._default(z.record(z.string(), POINTS, 'must be an object'), DEFAULT_SETTINGS.points),
+    timeLimitSeconds: z._default(SECONDS, DEFAULT_SETTINGS.timeLimitSeconds),
+    model: z._default(TEXT, DEFAULT_SETTINGS.model),
+    /** A built-in lab's id, or the path of a lab module. */
+    lab: z.optional(TEXT),
+    /** The interpreter for Python submissions, or several to try in order. */
+    python: z.optional(TEXT_OR_LIST),
+    // Only `toolgrade class` uses the remaining settings.
+    roster: z.optional(TEXT),
+    overrides: z.optional(TEXT_OR_LIST),
+    gradebook: z.optional(TEXT),
+    column: z.optional(TEXT),
+    fixes: z.optional(TEXT),
+    countBonus: z.optional(BOOLEAN),
+    missingIsZero: z.optional(BOOLEAN),
+  },
+  'must be an object',
+);
+
+export type Settings = Omit<z.infer<typeof SETTINGS>, '$schema'>;
+
+function describeIssue(issue: z.core.$ZodIssue): string[] {
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.map((key) => unknownName('key', key, Object.keys(SETTINGS.shape)));
+  return [`${issue.path.join('.') || 'the settings'} ${issue.message}`];
+}
+
+/** Validates `value` and fills in the defaults. An error message starts with `source`, such as the file's path. */
+export function parseSettings(value: unknown, source: string): Settings {
+  const { data, error } = SETTINGS.safeParse(value);
+  if (error) throw new InputError(`${source}: ${[...new Set(error.issues.flatMap(describeIssue))].join('; ')}`);
+  const { $schema: _ignored, ...settings } = data;
+  return settings;
+}
+
+export function readSettings(path: string): Settings {
+  let value: unknown;
+  try {
+    value = JSON.parse(textOf(readFileSync(path)));
+  } catch (error) {
+    throw new InputError(`${path} cannot be read as JSON: ${messageOf(error)}`);
+  }
+  return parseSettings(value, path);
+}
