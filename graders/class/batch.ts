@@ -1,4 +1,4 @@
-// Grades each hand-in once, and writes the files of each learner who shares it.
+// Grades a class. A hand-in that a group shares is graded once, and each member gets their own files.
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { hashOf } from '../base/hash.ts';
@@ -12,14 +12,14 @@ import { withProperNames } from '../submission/lab-files.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { HandIn } from './download/split.ts';
 import { type Unpacked, unpack } from './download/unpack.ts';
-import { graderDoubtIn } from './learners/grader-doubt.ts';
-import type { Learner, Row, Rubric, Summary } from './learners/row.ts';
+import { findGraderLimitation } from './learners/grader-limitation.ts';
+import type { Learner, ResultSummary, Row, Rubric } from './learners/row.ts';
 import { type CacheKey, cacheKeys } from './output/cache-key.ts';
-import { OwnFiles } from './output/own-files.ts';
+import { cachedResult, clearGrading, saveGrading, saveReports } from './output/learner-folder.ts';
 import { maskedSource } from './output/source.ts';
-import { clearGrading, earlierResult, saveGrading, saveReports } from './output/store.ts';
+import { TrackedFiles } from './output/tracked-files.ts';
 import { renderReportPage } from './pages/report-page.ts';
-import { prefaceFor } from './render/class-report.ts';
+import { reportPreface } from './render/class-report.ts';
 
 export interface BatchOptions extends GradeOptions {
   course: Course;
@@ -27,10 +27,10 @@ export interface BatchOptions extends GradeOptions {
   out: string;
   jobs: number;
   force?: boolean;
-  /** Gives a row its final score, or holds it. */
-  settle(row: Row): Row;
+  /** Gives a row its final score, or withholds the score if something about it is uncertain. */
+  finalize(row: Row): Row;
   onRow(row: Row): void;
-  /** Told when a submission that ran out of time is about to be tried alone. */
+  /** Called before a submission that timed out is retried with no other submission running. */
   onRetry(id: string): void;
 }
 
@@ -39,7 +39,7 @@ type Team = [Learner, ...Learner[]];
 
 const MAX_ANSWERS = 10;
 
-/** Works on `jobs` hand-ins at a time. The rows are in the order of `learners`. */
+/** Grades `options.jobs` hand-ins at a time, and returns one row for each learner, in the order of `learners`. */
 export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<Row[]> {
   const keyOf = cacheKeys(options);
   const teams = new Map<object, Team>();
@@ -66,7 +66,7 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
 }
 
 /** The fields of a row that are the same for every member of a team. */
-type TeamOutcome = Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderDoubt' | 'work'>;
+type TeamOutcome = Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderLimitation' | 'work'>;
 
 /**
  * Grades a team's hand-in, writes each member's files, and returns their rows. It returns no rows if the submission timed
@@ -77,7 +77,7 @@ async function gradeTeam(team: Team, keyOf: CacheKey, options: BatchOptions, isA
   const [{ handIn }] = team;
   const unpacked = handIn ? await unpack(handIn, course.files) : { status: 'missing' as const, notes: [] };
   const work = handIn ? hashOfWork(handIn, unpacked) : '';
-  const folders = team.map(({ folder }) => new OwnFiles(join(out, folder)));
+  const folders = team.map(({ folder }) => new TrackedFiles(join(out, folder)));
   if ('status' in unpacked) {
     folders.forEach(clearGrading);
     return withBackupNotes(await rowsForTeam(team, { ...unpacked, work }, options), folders);
@@ -96,7 +96,7 @@ async function gradeTeam(team: Team, keyOf: CacheKey, options: BatchOptions, isA
     isReused: cached !== undefined,
     notes: [...unpacked.notes, ...notesForInstructor(result)],
     result: result.score === null ? undefined : summaryOf(result),
-    graderDoubt: graderDoubtIn(result, submission, rubric.countBonus),
+    graderLimitation: findGraderLimitation(result, submission, rubric.countBonus),
   });
   const rows = await rowsForTeam(team, outcome, options);
   writeReports(rows, folders, result, maskedSource(submission), rubric);
@@ -104,8 +104,8 @@ async function gradeTeam(team: Team, keyOf: CacheKey, options: BatchOptions, isA
 }
 
 /** The cached result, if every member's folder has one. */
-function cachedForAll(folders: OwnFiles[], key: string): Result | undefined {
-  const results = folders.map(({ folder }) => earlierResult(folder, key));
+function cachedForAll(folders: TrackedFiles[], key: string): Result | undefined {
+  const results = folders.map(({ folder }) => cachedResult(folder, key));
   return results.every(Boolean) ? results[0] : undefined;
 }
 
@@ -119,28 +119,28 @@ async function rowsForTeam(team: Team, outcome: TeamOutcome, options: BatchOptio
   const rows: Row[] = [];
   for (const { handIn: _handIn, beforeFix, ...learner } of team) {
     const workBeforeFix = beforeFix && hashOfWork(beforeFix, await unpack(beforeFix, options.course.files));
-    rows.push(options.settle({ ...learner, ...outcome, workBeforeFix, notes: [...learner.notes, ...outcome.notes] }));
+    rows.push(options.finalize({ ...learner, ...outcome, workBeforeFix, notes: [...learner.notes, ...outcome.notes] }));
   }
   return rows;
 }
 
 function writeReports(
   rows: Row[],
-  folders: OwnFiles[],
+  folders: TrackedFiles[],
   result: Result,
   source: Map<string, string>,
   rubric: Rubric,
 ): void {
   for (const [index, row] of rows.entries()) {
     const reports = {
-      'report.md': renderReport(result, prefaceFor(row, rubric)),
+      'report.md': renderReport(result, reportPreface(row, rubric)),
       'report.html': renderReportPage(result, row, rubric, source),
     };
-    saveReports(folders[index] as OwnFiles, reports, source);
+    saveReports(folders[index] as TrackedFiles, reports, source);
   }
 }
 
-/** Work that cannot be opened is known by the names and sizes of its files. */
+/** Identifies a version of a learner's work. If the work cannot be unpacked, its file names and sizes are hashed. */
 function hashOfWork(handIn: HandIn, unpacked: Unpacked): string {
   if ('submission' in unpacked) return unpacked.submission.hash;
   if (unpacked.status === 'missing') return '';
@@ -148,9 +148,9 @@ function hashOfWork(handIn: HandIn, unpacked: Unpacked): string {
 }
 
 /** Adds a note for each file that a person had edited, and that was therefore renamed instead of overwritten. */
-function withBackupNotes(rows: Row[], folders: OwnFiles[]): Row[] {
+function withBackupNotes(rows: Row[], folders: TrackedFiles[]): Row[] {
   return rows.map((row, index) => {
-    const notes = [...(folders[index]?.setAside ?? [])].map(
+    const notes = [...(folders[index]?.backups ?? [])].map(
       ([name, backup]) =>
         `${row.folder}/${name} had been edited, and is now ${backup}. It is not read: ${name.startsWith('source/') ? 'corrected work goes in --fixes' : 'scores and comments go in the overrides'}.`,
     );
@@ -160,7 +160,7 @@ function withBackupNotes(rows: Row[], folders: OwnFiles[]): Row[] {
 
 async function gradeAndSave(
   submission: Submission,
-  folders: OwnFiles[],
+  folders: TrackedFiles[],
   key: string,
   options: BatchOptions,
   isAlone: boolean,
@@ -169,13 +169,13 @@ async function gradeAndSave(
   const { result } = grading;
   if (!isAlone && result.checks.some(({ mistake }) => mistake === 'time-limit')) return undefined;
   const files = jsonFilesOf(grading);
-  // The grader's own fault is tried again on the next run.
+  // A result with a grader error is saved without a cache key, so that the next run grades the submission again.
   for (const folder of folders) saveGrading(folder, files, result.score === null ? undefined : key);
   return result;
 }
 
-function summaryOf({ checks, notes, sections, submissionHash }: Result): Summary {
-  const writings = sections.flatMap(({ answersFor, blocks }) => {
+function summaryOf({ checks, notes, sections, submissionHash }: Result): ResultSummary {
+  const writtenAnswers = sections.flatMap(({ answersFor, blocks }) => {
     const check = checks.find(({ id }) => id === answersFor);
     const answers = blocks
       .flatMap((block) =>
@@ -193,6 +193,6 @@ function summaryOf({ checks, notes, sections, submissionHash }: Result): Summary
       ...(mistake && { mistake, message, hint }),
     })),
     notes: notes.filter(({ code }) => !INSTRUCTOR_NOTES.includes(code)),
-    writings,
+    writtenAnswers,
   };
 }

@@ -2,21 +2,21 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { gradeClass } from '../class/batch.ts';
-import { deliver, withdrawLastRun } from '../class/deliver.ts';
+import { removeLastUploads, writeClassFiles } from '../class/class-files.ts';
 import { type Download, openDownload, openFixes } from '../class/download/download.ts';
-import { moodleFoldersOf } from '../class/gradebook/feedback-zip.ts';
+import { moodleFolderSuffixOf } from '../class/gradebook/feedback-zip.ts';
 import { readGradebook } from '../class/gradebook/read.ts';
-import { assemble } from '../class/learners/assemble.ts';
-import { doubtAboutZeros, withHolds } from '../class/learners/holds.ts';
-import { marked } from '../class/learners/mark.ts';
-import { type Overview, type Row, statusOf } from '../class/learners/row.ts';
+import { assembleLearners } from '../class/learners/assemble.ts';
+import { withFinalScore } from '../class/learners/final-score.ts';
+import { reasonToHoldAllZeros, withHolds } from '../class/learners/holds.ts';
+import { type ClassResults, type Row, statusOf } from '../class/learners/row.ts';
 import { rubricOf } from '../class/learners/rubric.ts';
 import { Ledger } from '../class/output/ledger.ts';
 import { withLock } from '../class/output/lock.ts';
 import { runInputs } from '../class/output/marks.ts';
 import { REFLECTIONS, unusedReflections } from '../class/output/reflections.ts';
 import { recordScores } from '../class/output/scores.ts';
-import { classSummary } from '../class/render/figures.ts';
+import { classSummary } from '../class/render/statistics.ts';
 import { readOverrides } from '../class/sheets/overrides.ts';
 import { readRoster } from '../class/sheets/people.ts';
 import type { Course } from '../course/course.ts';
@@ -105,44 +105,45 @@ async function gradeDownload(
   const sheets = [...new Map(inputs.overrides.map((path) => [realPath(path), path])).values()];
   const started = runInputs(out, sheets);
   const folders = handIns.filter(({ platform }) => platform === 'moodle');
-  const clues = { lab, named: inputs.column, earlier: ledger.column, folders };
-  const gradebook = inputs.gradebook === undefined ? undefined : readGradebook(inputs.gradebook, clues);
+  const hints = { lab, named: inputs.column, earlier: ledger.column, folders };
+  const gradebook = inputs.gradebook === undefined ? undefined : readGradebook(inputs.gradebook, hints);
   const fixes = fixesFolder === undefined ? undefined : { folder: fixesFolder, ...openFixes(fixesFolder) };
   const roster = inputs.roster === undefined ? undefined : readRoster(inputs.roster);
   const overrides = sheets.flatMap((path) => readOverrides(path, rubric));
-  const learners = assemble({ handIns, roster, entries: gradebook?.entries, overrides, fixes, missingIsZero });
+  const learners = assembleLearners({ handIns, roster, entries: gradebook?.entries, overrides, fixes, missingIsZero });
   const live = await liveFrom(inputs, settings);
 
-  const withdrawal = withdrawLastRun(ledger, learners);
+  const cleanup = removeLastUploads(ledger, learners);
   const isGradebookUnmatched = gradebook && !learners.some(({ entry, handIn }) => entry && handIn);
   const notices = [
     isolation === 'process' && NO_SANDBOX,
     isGradebookUnmatched && `None of the work was matched to anyone in ${inputs.gradebook}. Is it this assignment's?`,
-    download.strays.length > 0 && `Not anyone's submission, so not graded: ${download.strays.join(', ')}.`,
-    fixes?.strays[0] !== undefined && `Not a learner's folder or zip, so no fix: ${fixes.strays.join(', ')}.`,
-    ...unusedReflections(withdrawal.files, sheets),
+    download.unassigned.length > 0 && `Not anyone's submission, so not graded: ${download.unassigned.join(', ')}.`,
+    fixes?.unassigned[0] !== undefined && `Not a learner's folder or zip, so no fix: ${fixes.unassigned.join(', ')}.`,
+    ...unusedReflections(cleanup.files, sheets),
   ].filter((notice) => typeof notice === 'string');
 
-  const classDoubt = doubtAboutZeros(learners);
-  const settle = (row: Row): Row => withHolds(marked(row, rubric, missingIsZero), ledger.recordOf(row), classDoubt);
+  const zeroHoldReason = reasonToHoldAllZeros(learners);
+  const finalize = (row: Row): Row =>
+    withHolds(withFinalScore(row, rubric, missingIsZero), ledger.recordOf(row), zeroHoldReason);
   const rows = await gradeClass(learners, {
     ...inputs,
     course,
     isolation,
     rubric,
     live,
-    settle,
+    finalize,
     ...progress(learners.length),
   });
   if (process.stderr.isTTY) status('');
-  const { overview, names } = await deliver(
+  const { overview, names } = await writeClassFiles(
     { rubric, rows, notices },
     {
-      ...withdrawal,
+      ...cleanup,
       ledger,
       inputs: started,
       gradebook,
-      moodleFolders: moodleFoldersOf(handIns),
+      moodleFolderSuffix: moodleFolderSuffixOf(handIns),
       overwrite: Boolean(inputs.overwrite),
     },
   );
@@ -154,7 +155,7 @@ async function gradeDownload(
   return isGradebookUnmatched || rows.some((row) => row.status === 'error') ? 2 : 0;
 }
 
-function printOutcome({ rows, notices }: Overview, moved: string[], written: string[]): void {
+function printOutcome({ rows, notices }: ClassResults, moved: string[], written: string[]): void {
   const reused = rows.filter(({ isReused }) => isReused).length;
   const noted = rows
     .filter(({ notes }) => notes.length > 0)

@@ -3,14 +3,14 @@ import { resolve } from 'node:path';
 import { HASHES_FILE } from '../class/output/formats.ts';
 import { Ledger } from '../class/output/ledger.ts';
 import { withLock } from '../class/output/lock.ts';
-import { noGradingIn, readMarks } from '../class/output/marks.ts';
-import { OwnFiles } from '../class/output/own-files.ts';
+import { noGradingError, readMarks } from '../class/output/marks.ts';
 import { unusedReflections } from '../class/output/reflections.ts';
-import { addressOf } from '../class/publish/address.ts';
+import { TrackedFiles } from '../class/output/tracked-files.ts';
+import { parseAssignmentUrl } from '../class/publish/assignment-url.ts';
 import { type Assignment, Canvas, type CanvasSubmission } from '../class/publish/canvas.ts';
 import { Connection, RequestError } from '../class/publish/connection.ts';
-import { gradeFor, gradeOn, type Terms } from '../class/publish/decide.ts';
-import { isGradedAsGroup, type Plan, planFor, pointsOf, type Step } from '../class/publish/plan.ts';
+import { enteredGrade, gradeToPost, type PublishContext } from '../class/publish/decide.ts';
+import { isGradedAsGroup, type Plan, type PlannedPost, planPosts, pointsOf } from '../class/publish/plan.ts';
 import { isHidden, post } from '../class/publish/post.ts';
 import { listed, printLines, warn } from './console.ts';
 
@@ -26,11 +26,11 @@ const MAX_FAILURES_IN_A_ROW = 5;
 const HIDDEN = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
 
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
-  const { origin, course, assignment } = addressOf(url);
+  const { origin, course, assignment } = parseAssignmentUrl(url);
   const onWait = (seconds: number): void => warn(`Canvas is throttling; waiting ${seconds} s`);
   const connection = new Connection(origin, process.env.CANVAS_TOKEN, onWait);
   // Taking the lock would make the folder, which a mistyped --out should not do.
-  if (!existsSync(flags.out)) throw noGradingIn(flags.out);
+  if (!existsSync(flags.out)) throw noGradingError(flags.out);
   return withLock(flags.out, () => {
     const ledger = new Ledger(flags.out);
     ledger.useForAssignment(`${origin}/courses/${course}`, assignment);
@@ -43,7 +43,7 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
   const assignment = await canvas.assignment();
   const outOf = pointsOf(assignment);
   const submissions = await canvas.submissions();
-  const terms: Terms = {
+  const context: PublishContext = {
     ...{ maxScore, outOf, gradedAt },
     overwrite: Boolean(flags.overwrite),
     isFromCanvas: marks.some(({ uploads }) => uploads.length > 0),
@@ -51,14 +51,14 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
     learners: new Set(submissions.map(({ user_id }) => user_id)),
     recordOf: (mark) => ledger.recordOf(mark),
   };
-  const plan = planFor(marks, assignment, submissions, terms);
+  const plan = planPosts(marks, assignment, submissions, context);
   const due = plan.steps.filter(({ decision }) => decision.kind === 'post');
   const overrides = Object.keys(sheets).map((path) => resolve(ledger.out, path));
   printLines([
     `"${assignment.name}", out of ${outOf}`,
-    ...describe(plan, assignment, terms),
+    ...describe(plan, assignment, context),
     ...listed('No score to post:', unscored),
-    ...unusedReflections(new OwnFiles(ledger.out, ledger.read(HASHES_FILE)), overrides),
+    ...unusedReflections(new TrackedFiles(ledger.out, ledger.read(HASHES_FILE)), overrides),
   ]);
   if (plan.steps.length === 0) {
     warn(
@@ -66,7 +66,7 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
     );
     return 2;
   }
-  if (flags.yes) return postAll(canvas, assignment, due, terms, ledger);
+  if (flags.yes) return postAll(canvas, assignment, due, context, ledger);
   printLines([
     due.length > 0 ? `Nothing was posted. Add --yes to post these ${due.length}.` : 'There is nothing to post.',
   ]);
@@ -76,26 +76,26 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
 async function postAll(
   canvas: Canvas,
   assignment: Assignment,
-  due: Step[],
-  terms: Terms,
+  due: PlannedPost[],
+  context: PublishContext,
   ledger: Ledger,
 ): Promise<number> {
   const [kept, failed]: [string[], string[]] = [[], []];
   let [posted, hidden, failuresInARow] = [0, 0, 0];
   for (const [index, step] of due.entries()) {
     try {
-      const [record, share] = [ledger.recordOf(step.mark), step.mark.score / terms.maxScore];
+      const [record, share] = [ledger.recordOf(step.mark), step.mark.score / context.maxScore];
       // A person has given the same grade, so it stays theirs. In a group it may be toolgrade's, given through another member.
       if (
         step.decision.kind === 'post' &&
-        step.decision.isPersonsGrade &&
+        step.decision.isManualGrade &&
         !step.decision.sendsGrade &&
         !isGradedAsGroup(assignment)
       )
         record.byHand = share;
       // This records the assignment too, before anything is posted to it.
       ledger.save();
-      const { decision, submission } = await post(canvas, assignment, step, terms, ledger.out);
+      const { decision, submission } = await post(canvas, assignment, step, context, ledger.out);
       failuresInARow = 0;
       if (decision.kind === 'keep') {
         kept.push(`${who(step)}: ${decision.why}`);
@@ -127,15 +127,15 @@ async function postAll(
 
 /** Canvas's own name is beside the id, so that a wrong match can be seen before anything is posted. */
 const named = (id: string, { user }: CanvasSubmission): string => (user?.name ? `${id} (${user.name})` : id);
-const who = ({ mark, submission }: Step): string => named(mark.id, submission);
+const who = ({ mark, submission }: PlannedPost): string => named(mark.id, submission);
 
-function describe({ steps, unmatched, ungraded }: Plan, assignment: Assignment, terms: Terms): string[] {
+function describe({ steps, unmatched, ungraded }: Plan, assignment: Assignment, context: PublishContext): string[] {
   const changes = steps.flatMap((step) => {
     const { decision, mark, submission, isForGroup } = step;
     if (decision.kind !== 'post') return [];
     const grade = decision.sendsGrade
-      ? `${gradeOn(submission) ?? 'no grade'} → ${gradeFor(mark, terms)}`
-      : `stays ${gradeOn(submission)}`;
+      ? `${enteredGrade(submission) ?? 'no grade'} → ${gradeToPost(mark, context)}`
+      : `stays ${enteredGrade(submission)}`;
     const feedback = mark.report ? ', with a comment and the report' : ', with a comment';
     return `${who(step)}: ${grade}${decision.sendsComment ? feedback : ''}${isForGroup ? ', for the whole group' : ''}`;
   });

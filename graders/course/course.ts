@@ -16,11 +16,15 @@ export interface Course {
   files: LabFiles;
   /** Set if the lab is the course's own. */
   module?: LabModule;
-  /** Changes with anything that a result depends on: the lab, a module's code, and the settings for grading. */
+  /**
+   * A hash of everything in the course that affects a result: the lab, a lab module's code, and the grading settings.
+   */
   hash: string;
 }
 
-/** `builtIn` lists the labs that come with the grader, so that one's work can be told from another's. */
+/**
+ * `builtIn` lists the labs that come with toolgrade, so that files which belong to a different lab can be recognised.
+ */
 export function courseOf(lab: Lab, settings: Settings, builtIn: Lab[], module?: LabModule): Course {
   const { points, timeLimitSeconds, model } = settings;
   const checks = lab.checks
@@ -32,7 +36,7 @@ export function courseOf(lab: Lab, settings: Settings, builtIn: Lab[], module?: 
   return { lab, settings, checks, files, module, hash };
 }
 
-/** What a handout or a starter in one language must follow. */
+/** The checks, packages and model from which a handout and starter code in `language` are generated. */
 export const rubricOf = ({ lab, checks, settings }: Course, language: LanguageName): Rubric => ({
   title: lab.title,
   checks,

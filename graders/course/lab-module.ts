@@ -13,15 +13,15 @@ export interface LabModule {
   /** The file, and the folder in which its packages are installed. */
   path: string;
   folder: string;
-  /** The module and all that it imports, but for the grader's own entries, as one CommonJS file. */
+  /** The module bundled into one CommonJS file with all its imports, except toolgrade's own. */
   code: string;
-  /** An error's message, after the file and line of the module that it came from. */
+  /** Formats an error's message, prefixed with the module's source file and line that threw it. */
   describe(error: unknown): string;
 }
 
 const FILENAME = 'toolgrade-lab-module';
 
-/** `entries` are the grader's own modules that a lab may import, by their names. */
+/** `entries` maps import names, such as `toolgrade/authoring`, to the toolgrade modules that a lab may import. */
 export function loadLabModule(given: string, entries: Record<string, unknown>): { lab: Lab; module: LabModule } {
   const path = resolve(given);
   if (!existsSync(path)) throw new InputError(`No such lab module: ${given}`);

@@ -1,4 +1,4 @@
-// Works out the course from what the user has said, and from the settings that are found or named.
+// Builds the course from the command-line flags and the settings file.
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
@@ -8,7 +8,7 @@ import { type Course, courseOf } from './course.ts';
 import { loadLabModule } from './lab-module.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, validatePoints } from './settings.ts';
 
-/** What comes with the grader. */
+/** The labs and the importable modules that ship with toolgrade. */
 export interface Catalogue {
   /** The first is the default. */
   labs: [Lab, ...Lab[]];
@@ -16,7 +16,7 @@ export interface Catalogue {
   entries: Record<string, unknown>;
 }
 
-/** Each of these outranks the settings. */
+/** The command-line flags that choose a course. Each takes precedence over the settings file. */
 export interface CourseChoice {
   config?: string;
   lab?: string;
@@ -38,7 +38,7 @@ export const findSettingsFile = ({ config }: CourseChoice): string | undefined =
 export function loadCourse(catalogue: Catalogue, choice: CourseChoice, file?: SettingsFile): Course {
   const written: Settings = file ? withPathsFrom(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
   const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
-  // The current folder may be a learner's, so what is merely found there never chooses code to run.
+  // The current folder may be a learner's, so a settings file may name code to run only if --config names that file.
   const runsFoundCode = [
     lab && !choice.lab && isModule(lab) && 'a lab module',
     python && python === written.python && !choice.python && 'an interpreter',
@@ -51,7 +51,7 @@ export function loadCourse(catalogue: Catalogue, choice: CourseChoice, file?: Se
   return courseWith(catalogue, { ...written, lab, model, python }, file?.path);
 }
 
-/** `source` names the settings in an error. */
+/** `source` is the name of the settings in error messages, such as their file's path. */
 export function courseWith({ labs, entries }: Catalogue, settings: Settings, source = 'settings'): Course {
   const { lab: name = labs[0].id } = settings;
   const { lab, module } = isModule(name)
@@ -65,7 +65,10 @@ export function courseWith({ labs, entries }: Catalogue, settings: Settings, sou
   return courseOf(lab, settings, labs, module);
 }
 
-/** A path in the settings is relative to their file, so that they mean the same from any folder. */
+/**
+ * Resolves the paths in the settings against `folder`, the settings file's own, so that the current folder does not
+ * matter.
+ */
 function withPathsFrom(folder: string, settings: Settings): Settings {
   const from = (path: string | undefined): string | undefined => path && resolve(folder, path);
   const { lab, python, roster, overrides, gradebook, fixes } = settings;

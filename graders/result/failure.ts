@@ -1,4 +1,5 @@
-// What a result says of a finding: the evidence, the learner's own line, and what their code printed.
+// Turns a finding into the fields of a failed check: the evidence, the learner's source lines and their program's
+// output.
 import { clip } from '../base/show.ts';
 import type { Seen } from '../lab/case.ts';
 import type { Check, Finding, Verdict } from '../lab/check.ts';
@@ -7,7 +8,7 @@ import type { Place } from '../run/outcome.ts';
 import type { CheckResult, Excerpt } from './result.ts';
 
 const CONTEXT_LINES = 2;
-const KEPT_OUTPUT = 4000;
+const MAX_OUTPUT_CHARS = 4000;
 
 export function failureOf(found: Finding, check: Check): Pick<CheckResult, 'status'> & Partial<CheckResult> {
   const { mistake, message, expected, seen, step, run } = found;
@@ -22,7 +23,7 @@ export function failureOf(found: Finding, check: Check): Pick<CheckResult, 'stat
     hint: `${check.step}: ${found.hint}`,
     where: { file, line },
     excerpt: excerptAt({ file, line }, run),
-    output: run.output.trim() ? bothEnds(run.output.trimEnd()) : undefined,
+    output: run.output.trim() ? truncateMiddle(run.output.trimEnd()) : undefined,
     transcript: transcriptOf(run) || undefined,
     step,
   };
@@ -49,5 +50,7 @@ export function excerptAt({ file, line }: Place, run: Pick<Seen, 'source'>): Exc
   return lines.length > 0 ? { firstLine, lines: lines.map((text) => clip(text, 300)) } : undefined;
 }
 
-const bothEnds = (text: string): string =>
-  text.length <= KEPT_OUTPUT ? text : `${text.slice(0, KEPT_OUTPUT / 2)}\n[…]\n${text.slice(-KEPT_OUTPUT / 2)}`;
+const truncateMiddle = (text: string): string =>
+  text.length <= MAX_OUTPUT_CHARS
+    ? text
+    : `${text.slice(0, MAX_OUTPUT_CHARS / 2)}\n[…]\n${text.slice(-MAX_OUTPUT_CHARS / 2)}`;

@@ -1,4 +1,4 @@
-// Says so when the files that were graded may not be the ones that the learner meant.
+// Writes notes that warn when the graded files may not be the ones that the learner meant to hand in.
 import { posix } from 'node:path';
 import { clip, inWords, lookalike } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
@@ -7,22 +7,22 @@ import { bindingsOf, filesOf } from '../lab/lab.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 import type { Note } from './result.ts';
 
-const MAX_NAMED = 8;
-/** Besides code: the forms in which people hand in code and written answers. */
+const MAX_LISTED_FILES = 8;
+/** The file types, other than source code, in which learners hand in code or written answers. */
 const DOCUMENT = /\.(ipynb|md|txt|docx?|pdf|rtf|odt)$/i;
 
 const listed = (files: string[]): string =>
   inWords([
-    ...files.slice(0, MAX_NAMED).map((file) => clip(file, 100)),
-    ...(files.length > MAX_NAMED ? ['others'] : []),
+    ...files.slice(0, MAX_LISTED_FILES).map((file) => clip(file, 100)),
+    ...(files.length > MAX_LISTED_FILES ? ['others'] : []),
   ]);
 
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, '');
 
 export interface Intake {
-  /** The name that each renamed file was handed in under, by its proper name. */
+  /** Maps the name that the lab asks for to the name under which the learner handed that file in. */
   renamed: Map<string, string>;
-  /** Files of another language that were tried, and hold no work yet. */
+  /** The files of another language that were run, and turned out to have no work in them yet. */
   unbegun: string[];
   hasScored: boolean;
 }
@@ -34,7 +34,7 @@ export function intakeNotes(evidence: Evidence, course: Course, submission: Subm
   const symbols = bindingsOf(lab).flatMap(([, { parts }]) =>
     Object.values(parts).flatMap(({ symbol }) => symbol ?? []),
   );
-  const accounted = new Set([...evidence.filesUsed, ...wanted, ...intake.unbegun]);
+  const knownFiles = new Set([...evidence.filesUsed, ...wanted, ...intake.unbegun]);
   const isNamedAlike = (path: string): boolean =>
     labFiles.names.some(
       (name) =>
@@ -49,27 +49,27 @@ export function intakeNotes(evidence: Evidence, course: Course, submission: Subm
     const text = isCode(path) || path.endsWith('.ipynb') ? textOf(submission.files.get(path)) : '';
     return isNamedAlike(path) || symbols.some((symbol) => text.includes(symbol));
   };
-  const passedOver = [
+  const notGraded = [
     ...[...submission.files.keys()].filter(
-      (path) => !accounted.has(path) && !labFiles.otherLabOf(path) && looksLikeWork(path),
+      (path) => !knownFiles.has(path) && !labFiles.otherLabOf(path) && looksLikeWork(path),
     ),
     ...submission.beside.filter(looksLikeWork).map((name) => `../${name}`),
   ];
-  const othersFile = intake.hasScored ? undefined : [...submission.files.keys()].find(labFiles.otherLabOf);
-  const otherLab = othersFile && labFiles.otherLabOf(othersFile);
+  const otherLabFile = intake.hasScored ? undefined : [...submission.files.keys()].find(labFiles.otherLabOf);
+  const otherLab = otherLabFile && labFiles.otherLabOf(otherLabFile);
 
   const notes: Note[] = [...intake.renamed].map(([proper, given]) => ({
     code: 'file-renamed',
     message: `${clip(given, 100)} was graded as ${proper}, which is the name that the lab asks for.`,
     where: { file: proper },
   }));
-  if (passedOver.length > 0) {
-    const message = `Not graded, though it looks like this lab's work: ${listed(passedOver)}. The grader reads ${inWords(wanted)} in student/, and the files that they import.`;
+  if (notGraded.length > 0) {
+    const message = `Not graded, though it looks like this lab's work: ${listed(notGraded)}. The grader reads ${inWords(wanted)} in student/, and the files that they import.`;
     notes.push({ code: 'file-not-graded', message });
   }
   if (otherLab) {
-    const message = `${othersFile} belongs to the lab ${otherLab}, and this is ${lab.id}. To grade it, pass --lab ${otherLab}.`;
-    notes.push({ code: 'other-lab', message, where: { file: othersFile } });
+    const message = `${otherLabFile} belongs to the lab ${otherLab}, and this is ${lab.id}. To grade it, pass --lab ${otherLab}.`;
+    notes.push({ code: 'other-lab', message, where: { file: otherLabFile } });
   }
   return notes;
 }

@@ -1,4 +1,5 @@
-// What passes here and would fail outside: the stand-in answers at every address, and has every model.
+// Writes notes about code that passes in the grader but would fail against a real server. For instance, the mock server
+// answers at any address and accepts any model name.
 import { asObject, asText } from '../base/json.ts';
 import { clip, lookalike, show } from '../base/show.ts';
 import { ANTHROPIC_MODEL } from '../endpoint/live/anthropic.ts';
@@ -14,31 +15,31 @@ import type { Note } from './result.ts';
 const OLLAMA_PORT = '11434';
 const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::(\d+))?$/i;
 const RETIRED = /^claude-(instant|[123][-.]|2$)/;
-const MAX_OF_A_KIND = 3;
+const MAX_NOTES_PER_CODE = 3;
 
-/** A note, and a piece of source text that shows the line to change. */
-type Remark = Note & { mark?: string };
+/** A note with text to search for in the learner's source, in order to find the line that the note is about. */
+type LocatedNote = Note & { searchText?: string };
 
-function addressRemark({ host }: RecordedExchange): Remark | undefined {
+function addressNote({ host }: RecordedExchange): LocatedNote | undefined {
   const [isLoopback, , , port = '80'] = LOOPBACK.exec(host) ?? [];
   if (!host || isAnthropicsHost(host) || (isLoopback && port === OLLAMA_PORT)) return undefined;
   const message = isLoopback
-    ? `Your code dials port ${port}, and Ollama listens on ${OLLAMA_PORT}. The grader answers at any address; outside it, nothing may.`
-    : `Your code dials ${show(host)}. The grader answers at any address; outside it, Ollama is at localhost:${OLLAMA_PORT} and Anthropic at api.anthropic.com.`;
-  return { code: isLoopback ? 'other-port' : 'other-host', message, mark: host };
+    ? `Your code connects to port ${port}, and Ollama listens on ${OLLAMA_PORT}. The grader answers at any address; outside it, the connection may fail.`
+    : `Your code connects to ${show(host)}. The grader answers at any address; outside it, Ollama is at localhost:${OLLAMA_PORT} and Anthropic at api.anthropic.com.`;
+  return { code: isLoopback ? 'other-port' : 'other-host', message, searchText: host };
 }
 
-function modelRemark({ host, request: { model } }: RecordedExchange, labModel: string): Remark | undefined {
+function modelNote({ host, request: { model } }: RecordedExchange, labModel: string): LocatedNote | undefined {
   if (isAnthropicsHost(host)) {
     const message = `Anthropic has retired the model ${show(model)}. Against the real API, use ${ANTHROPIC_MODEL}.`;
-    return RETIRED.test(model) ? { code: 'retired-model', message, mark: model } : undefined;
+    return RETIRED.test(model) ? { code: 'retired-model', message, searchText: model } : undefined;
   }
   if (!lookalike(labModel, [model]) && !(LOOPBACK.test(host) && /^(claude|gpt-\d)/.test(model))) return undefined;
   const message = `Your code asks for the model ${show(model)}, and the lab's is ${labModel}. Real Ollama has only the models that you have pulled, under their exact names.`;
-  return { code: 'model-name', message, mark: model };
+  return { code: 'model-name', message, searchText: model };
 }
 
-const runnerRemark = ({ isFromRunner }: RecordedExchange): Remark | undefined =>
+const toolRunnerNote = ({ isFromRunner }: RecordedExchange): LocatedNote | undefined =>
   isFromRunner
     ? {
         code: 'tool-runner',
@@ -47,7 +48,7 @@ const runnerRemark = ({ isFromRunner }: RecordedExchange): Remark | undefined =>
       }
     : undefined;
 
-const roleRemark = ({ request }: RecordedExchange): Remark | undefined =>
+const roleNote = ({ request }: RecordedExchange): LocatedNote | undefined =>
   request.messages.some(({ sent }) => JOINED_ROLE.test(asText(asObject(sent).role)))
     ? {
         code: 'role-joined',
@@ -56,7 +57,9 @@ const roleRemark = ({ request }: RecordedExchange): Remark | undefined =>
       }
     : undefined;
 
-/** Flags a forged message in any run, since the check that met it may be blocked, or worth no points. */
+/**
+ * Reports a program that wrote its own message to the grader's pipe. A note shows this even if the check is blocked.
+ */
 export function forgeryNotes({ runs }: Evidence): Note[] {
   const forged = Object.values(runs)
     .flat()
@@ -71,27 +74,23 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
   const sources = [...submission.files]
     .filter(([path]) => isCode(path))
     .map(([file, bytes]) => ({ file, lines: textOf(bytes).split('\n') }));
-  const placeOf = (isIt: (line: string) => boolean, among = evidence.filesUsed): Note['where'] =>
+  const findLine = (matches: (line: string) => boolean, among = evidence.filesUsed): Note['where'] =>
     sources
       .filter(({ file }) => among.includes(file))
-      .map(({ file, lines }) => ({ file, line: lines.findIndex(isIt) + 1 }))
+      .map(({ file, lines }) => ({ file, line: lines.findIndex(matches) + 1 }))
       .find(({ line }) => line > 0);
 
-  const remarks: Remark[] = [
+  const notes: LocatedNote[] = [
     ...runs.flatMap(({ exchanges }) =>
       exchanges.flatMap((exchange) =>
-        [
-          addressRemark(exchange),
-          modelRemark(exchange, labModel),
-          runnerRemark(exchange),
-          roleRemark(exchange),
-        ].flatMap((remark) =>
-          remark
-            ? {
-                where: exchange.frames[0] && { file: exchange.frames[0].file, line: exchange.frames[0].line },
-                ...remark,
-              }
-            : [],
+        [addressNote(exchange), modelNote(exchange, labModel), toolRunnerNote(exchange), roleNote(exchange)].flatMap(
+          (note) =>
+            note
+              ? {
+                  where: exchange.frames[0] && { file: exchange.frames[0].file, line: exchange.frames[0].line },
+                  ...note,
+                }
+              : [],
         ),
       ),
     ),
@@ -100,7 +99,7 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
       .map((host) => ({
         code: 'local-tls',
         message: `Your code uses https for ${host}. Real Ollama speaks plain http.`,
-        mark: `https://${host}`,
+        searchText: `https://${host}`,
       })),
     ...runs
       .flatMap(({ unmadeLinks }) => unmadeLinks)
@@ -122,22 +121,23 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
       .map(({ file }) => ({
         code: 'require-in-module',
         message: `${clip(file, 100)} calls require, which an ES module does not have outside the grader. Use import.`,
-        where: placeOf((line) => /\brequire\s*\(/.test(line), [file]),
+        where: findLine((line) => /\brequire\s*\(/.test(line), [file]),
       })),
     ...sources.flatMap(({ file }) => {
-      const where = placeOf(holdsIssuedKey, [file]);
-      const message = `${clip(file, 100)} holds what looks like a real key. Revoke it, and keep the new one in .env, which is not committed.`;
+      const where = findLine(holdsIssuedKey, [file]);
+      const message = `${clip(file, 100)} contains what looks like a real key. Revoke it, and keep the new one in .env, which is not committed.`;
       return where ? { code: 'key-in-source', message, where } : [];
     }),
   ];
-  const distinct = [...new Map(remarks.toReversed().map((remark) => [remark.message, remark])).values()].reverse();
+  const distinct = [...new Map(notes.toReversed().map((note) => [note.message, note])).values()].reverse();
   return distinct
     .filter(
-      ({ code }, index) => distinct.slice(0, index).filter((earlier) => earlier.code === code).length < MAX_OF_A_KIND,
+      ({ code }, index) =>
+        distinct.slice(0, index).filter((earlier) => earlier.code === code).length < MAX_NOTES_PER_CODE,
     )
-    .map(({ code, message, mark, where }) => ({
+    .map(({ code, message, searchText, where }) => ({
       code,
       message,
-      where: (mark && placeOf((line) => line.includes(mark))) || where,
+      where: (searchText && findLine((line) => line.includes(searchText))) || where,
     }));
 }

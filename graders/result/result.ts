@@ -6,7 +6,7 @@ export type { CheckResult, Excerpt, Note, Result, Status } from './schema.ts';
 /** The codes of the notes that an instructor should look at. */
 export const INSTRUCTOR_NOTES = ['forged-message', 'file-not-graded', 'file-renamed', 'other-lab'];
 
-/** The one check to look at next: the first that is the grader's fault, else the first failure, bonus work last. */
+/** The check to look at next: the first grader error, or else the first failure. Failed bonus checks come last. */
 export function nextCheck({ checks }: Result): CheckResult | undefined {
   const failures = checks.filter(({ status }) => status === 'failed');
   return (

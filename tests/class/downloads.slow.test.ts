@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { canvasClaim } from '../../graders/class/download/names.ts';
+import { parseCanvasName } from '../../graders/class/download/names.ts';
 import { labFiles } from '../../graders/submission/lab-files.ts';
 import { good, gradeClass, renamed, repo, tarOf, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
@@ -87,8 +87,8 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     escapes: 'leaves its folder',
     absolute: 'leaves its folder',
     clash: 'both a file and a folder',
-    'long-name': 'No disk can hold',
-    null: 'No disk can hold',
+    'long-name': 'too long or invalid',
+    null: 'too long or invalid',
     deep: 'more than 10 zips',
     'cut-tar': 'cannot be unpacked',
     'other-format': 'does not open other-format.rar: unpack it into --fixes',
@@ -127,7 +127,7 @@ test.for([
   ['learner_LATE_123_456_2026_lab.zip', '123', '2026_lab.zip'],
   ['learner_123_text.html', '123', 'text.html'],
 ])("Canvas's %s is user %s's", ([name, id, file]) =>
-  expect(canvasClaim(name, labFiles(['tools.ts']))).toMatchObject({ id, file }),
+  expect(parseCanvasName(name, labFiles(['tools.ts']))).toMatchObject({ id, file }),
 );
 
 test.for([

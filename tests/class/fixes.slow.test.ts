@@ -19,7 +19,7 @@ describe('--fixes', () => {
       report,
       ...['class.html', 'students/7/report.md', 'students/7/report.html'].map((name) => read(out, name)),
     ];
-    for (const text of shown) expect(text).toContain('a copy that the instructor mended');
+    for (const text of shown) expect(text).toContain('a copy that the instructor fixed');
   });
 
   test.for([

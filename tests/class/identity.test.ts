@@ -1,4 +1,4 @@
-// Ids match within a kind, a bare value that fits two people holds both, and a name never outweighs an id.
+// Ids match within a kind, an untyped id that fits two people holds both, and a name never outweighs an id.
 import { expect, test } from 'vitest';
 import { mockCanvas } from '../support/canvas.ts';
 import { good, gradeWithSheets, publish, sheetIn, withDownload, wrongId, zipOf } from '../support/class.ts';

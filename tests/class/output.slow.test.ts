@@ -19,8 +19,8 @@ test('a rerun grades only what changed, and lists the scores that moved', async 
   expect([gradedAnew(same), same.stdout]).toEqual([[], expect.not.stringContaining('moved')]);
 
   writeFiles(cwd, under('download/m/student', good));
-  const mended = await rerun();
-  expect([gradedAnew(mended), mended.stdout]).toEqual([
+  const fixed = await rerun();
+  expect([gradedAnew(fixed), fixed.stdout]).toEqual([
     ['m'],
     expect.stringContaining('m: 85 (bonus 12) → 100 (bonus 20)'),
   ]);
@@ -132,7 +132,7 @@ test("a note to the learner is shown wherever their score is, and needs no instr
   const { out, scores, stdout } = await gradeClass(folderWith(under('download/a', work)));
   expect([scores, stdout]).toEqual([{ a: 100 }, expect.not.stringContaining('attention')]);
   for (const name of ['class.md', 'class.html', 'students/a/report.md', 'students/a/report.html'])
-    expect(read(out, name), name).toContain('Your code dials port 11343');
+    expect(read(out, name), name).toContain('Your code connects to port 11343');
 });
 
 test('no secret reaches the output, and no .env is copied', async () => {

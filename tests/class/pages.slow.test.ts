@@ -87,7 +87,7 @@ test('the table is searched and filtered by section, status and mistake', async 
   }
 });
 
-test('the charts show the scores and the commonest mistake', async (context) => {
+test('the charts show the scores and the most common mistake', async (context) => {
   const page = await open(context, join(out, 'class.html'));
   const heights = await page
     .locator('.column')

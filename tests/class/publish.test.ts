@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { addressOf } from '../../graders/class/publish/address.ts';
+import { parseAssignmentUrl } from '../../graders/class/publish/assignment-url.ts';
 import { mockCanvas, TOKEN } from '../support/canvas.ts';
 import { good, gradeWithSheets, publish, withDownload, wrongId, zipOf } from '../support/class.ts';
 import { read, toolgrade } from '../support/cli.ts';
@@ -204,11 +204,11 @@ test.for([
 );
 
 test.for(['http://canvas.example.edu', 'http://127.0.0.1.example.edu'])('%s is no address for a token', (origin) => {
-  expect(() => addressOf(`${origin}/courses/3/assignments/8`)).toThrow('only over https');
+  expect(() => parseAssignmentUrl(`${origin}/courses/3/assignments/8`)).toThrow('only over https');
 });
 
 test("SpeedGrader's address names the assignment too", () => {
-  const address = addressOf(
+  const address = parseAssignmentUrl(
     'https://canvas.example.edu/courses/3/gradebook/speed_grader?assignment_id=8&student_id=11',
   );
   expect(address).toEqual({ origin: 'https://canvas.example.edu', course: '3', assignment: '8' });

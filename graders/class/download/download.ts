@@ -1,42 +1,43 @@
-// Opens a class's download, or a folder of mended submissions. Nothing of a learner's is read yet.
+// Opens a class's download, or a folder of corrected submissions, and lists who handed in what.
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
-import { listDownload, type OwnFolders, withoutOwnFolders } from './folder.ts';
-import { CLOSED_ARCHIVE, type Listing, leavesFolder, TAR, topOf } from './item.ts';
-import { type Split, split, splitByName } from './split.ts';
+import { type InstructorFolders, listDownload, withoutInstructorFolders } from './folder.ts';
+import { escapesFolder, type OpenDownload, TAR, topLevelName, UNSUPPORTED_ARCHIVE } from './item.ts';
+import { type SplitDownload, split, splitByName } from './split.ts';
 import { openTar } from './tar.ts';
-import { holdsFiles } from './unpack.ts';
+import { hasFiles } from './unpack.ts';
 import { openZip } from './zip.ts';
 
-export interface Download extends Split {
+export interface Download extends SplitDownload {
   close(): void;
 }
 
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
-export async function openDownload(path: string, lab: LabFiles, own: OwnFolders): Promise<Download> {
+export async function openDownload(path: string, lab: LabFiles, own: InstructorFolders): Promise<Download> {
   const { items, close } = await open(path, own);
   try {
-    const outside = items.filter((item) => leavesFolder(topOf(item)));
-    const inside = items.filter((item) => !leavesFolder(topOf(item)));
-    const { handIns, strays } = await split(basename(resolve(path)), inside, lab);
+    const outside = items.filter((item) => escapesFolder(topLevelName(item)));
+    const inside = items.filter((item) => !escapesFolder(topLevelName(item)));
+    const { handIns, unassigned } = await split(basename(resolve(path)), inside, lab);
     if (handIns.length === 0)
       throw new InputError(
         `${path} holds no submissions: no learners' folders or zips, and no Canvas or Moodle files.`,
       );
-    return { handIns, strays: [...outside.map((item) => item.path), ...strays], close };
+    return { handIns, unassigned: [...outside.map((item) => item.path), ...unassigned], close };
   } catch (error) {
     close();
     throw error;
   }
 }
 
-async function open(path: string, own: OwnFolders): Promise<Listing> {
-  if (statSync(path).isDirectory()) return { items: withoutOwnFolders(listDownload(path), path, own), close() {} };
-  if (CLOSED_ARCHIVE.test(path))
+async function open(path: string, own: InstructorFolders): Promise<OpenDownload> {
+  if (statSync(path).isDirectory())
+    return { items: withoutInstructorFolders(listDownload(path), path, own), close() {} };
+  if (UNSUPPORTED_ARCHIVE.test(path))
     throw new InputError(`${path} is a kind of archive that toolgrade does not open. Unpack it, and give the folder.`);
   const [kind, opening] = TAR.test(path)
     ? ['tar file', openTar(path, NO_LIMIT, LIMITS.tarBytes)]
@@ -47,11 +48,11 @@ async function open(path: string, own: OwnFolders): Promise<Listing> {
 }
 
 /** The folders and archives in `folder`, each named after the learner or the group whose work it replaces. */
-export function openFixes(folder: string): Split {
+export function openFixes(folder: string): SplitDownload {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`No such folder of fixes: ${folder}`);
   const fixes = splitByName(listDownload(folder));
-  const empty = fixes.handIns.find((fix) => !holdsFiles(fix));
+  const empty = fixes.handIns.find((fix) => !hasFiles(fix));
   if (empty)
     throw new InputError(`${folder}: the fix for ${empty.id} is empty. Put the whole submission there, or remove it.`);
   return fixes;

@@ -5,44 +5,52 @@ import { join, relative, sep } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { type DiskEntry, inside, listFolder, nameFrom } from '../../submission/folder.ts';
 import { isIgnored } from '../../submission/submission.ts';
-import { type Item, isVisibleFile, topOf } from './item.ts';
+import { type DownloadItem, isVisibleFile, topLevelName } from './item.ts';
 
 /** What `class` writes into its output folder, and what `grade` writes into its own. */
 const CLASS_OUTPUT = /^(students\/|(grades|gradebook|reflections)[\w-]*\.csv$|class\.(md|html)$|feedback\.zip$)/;
 const GRADE_OUTPUT = /(^|\/)(report\.md|(results?|evidence)\.json)$/;
 
-export const itemOf = (entry: DiskEntry): Item => ({
+export const itemOf = (entry: DiskEntry): DownloadItem => ({
   ...entry,
   path: entry.path.normalize(),
   onDisk: async () => entry.location,
 });
 
-/** A link at the top is the instructor's own, and is followed. A link in a learner's folder is not. */
-export function listDownload(folder: string): Item[] {
-  return readdirSync(folder, 'buffer').flatMap((bytes): Item[] => {
+/** Follows symbolic links at the top level, which the instructor made, but not those inside a learner's folder. */
+export function listDownload(folder: string): DownloadItem[] {
+  return readdirSync(folder, 'buffer').flatMap((bytes): DownloadItem[] => {
     const name = nameFrom(bytes);
     if (isIgnored(name)) return [];
     const location = inside(folder, bytes);
-    const at = (path: string, size = 0): Item => itemOf({ path, size, location, read: () => readFile(location) });
+    const at = (path: string, size = 0): DownloadItem =>
+      itemOf({ path, size, location, read: () => readFile(location) });
     try {
       const stats = statSync(location);
       if (stats.isDirectory()) return [at(`${name}/`), ...listFolder(location, `${name}/`).map(itemOf)];
       return stats.isFile() ? [at(name, stats.size)] : [];
     } catch (error) {
-      // A folder that cannot be listed is its own learner's trouble.
-      return [{ ...at(`${name}/unlisted`), trouble: messageOf(error) }];
+      // A folder that cannot be listed makes only that learner's work unreadable, and does not stop the run.
+      return [{ ...at(`${name}/unlisted`), listError: messageOf(error) }];
     }
   });
 }
 
 /** The instructor's own folders, which may lie anywhere inside the download. */
-export interface OwnFolders {
+export interface InstructorFolders {
   out: string;
   fixes?: string;
 }
 
-/** `items` without the fixes, and without the output of this run or any other, which holds copies of learners' code. */
-export function withoutOwnFolders(items: Item[], download: string, own: OwnFolders): Item[] {
+/**
+ * Removes the fixes folder and toolgrade's own output from `items`, since their copies of code would look like
+ * submissions.
+ */
+export function withoutInstructorFolders(
+  items: DownloadItem[],
+  download: string,
+  own: InstructorFolders,
+): DownloadItem[] {
   const prefixOf = (folder: string): string =>
     join(relative(realpathSync(download), realpathSync(folder)), sep)
       .replaceAll(sep, '/')
@@ -62,8 +70,10 @@ export function withoutOwnFolders(items: Item[], download: string, own: OwnFolde
       !outputs.includes(path) &&
       !outputs.some((folder) => path.startsWith(folder) && CLASS_OUTPUT.test(path.slice(folder.length))),
   );
-  // A folder that only leads to those, such as `reports/`, is no learner's.
-  const withWork = new Set(rest.filter((item) => isVisibleFile(item) && !GRADE_OUTPUT.test(item.path)).map(topOf));
+  // A top-level folder that contains nothing else, such as `reports/`, is not a learner's and is removed too.
+  const withWork = new Set(
+    rest.filter((item) => isVisibleFile(item) && !GRADE_OUTPUT.test(item.path)).map(topLevelName),
+  );
   const leading = new Set([...outputs, ...fixes].map((folder) => folder.replace(/(?<=\/).*/s, '')));
-  return rest.filter((item) => !leading.has(topOf(item)) || withWork.has(topOf(item)));
+  return rest.filter((item) => !leading.has(topLevelName(item)) || withWork.has(topLevelName(item)));
 }

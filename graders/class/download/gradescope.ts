@@ -1,11 +1,11 @@
-// Gradescope names its folders after submissions, and says in a file beside them who made each.
+// Reads who made each submission in a Gradescope export, whose folders are named by submission id and not by learner.
 import { parseDocument } from 'yaml';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { asList, asObject, asText, type Json } from '../../base/json.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { textOf } from '../../submission/submission.ts';
 import { type Id, idsOf } from '../identity/ids.ts';
-import type { Item } from './item.ts';
+import type { DownloadItem } from './item.ts';
 
 export const METADATA = 'submission_metadata.yml';
 
@@ -16,7 +16,7 @@ export interface Submitter {
 }
 
 /** The submitters of each folder, by the folder's name. */
-export async function readSubmitters({ size, read }: Item): Promise<Map<string, Submitter[]>> {
+export async function readSubmitters({ size, read }: DownloadItem): Promise<Map<string, Submitter[]>> {
   try {
     if (size > LIMITS.metadataBytes) throw new Error(`it is larger than ${LIMITS.metadataBytes / MB} MB`);
     // Under this schema every value is text, so a student id keeps its leading zeros.

@@ -1,47 +1,47 @@
-// A file in a download, be it in a folder, a zip or a tar file.
+// A file in a download, which may be a folder, a zip or a tar file.
 import type { Entry } from '../../submission/submission.ts';
 
 /** A path that ends with a slash is a folder. */
-export interface Item extends Entry {
-  /** Where it is on disk, after being unpacked into `scratch` if need be. */
+export interface DownloadItem extends Entry {
+  /** Returns the file's path on disk. A file in an archive is first extracted into the `scratch` folder. */
   onDisk(scratch: string): Promise<string | Buffer>;
-  /** Why the folder that this stands for could not be listed. */
-  trouble?: string;
+  /** The error message, if this item is a placeholder for a folder that could not be listed. */
+  listError?: string;
 }
 
-export interface Listing {
-  items: Item[];
+export interface OpenDownload {
+  items: DownloadItem[];
   close(): void;
 }
 
 export const ZIP = /\.zip$/i;
 export const TAR = /\.(tar|tar\.gz|tgz)$/i;
-/** The archives that are recognised and cannot be opened. */
-export const CLOSED_ARCHIVE = /\.(rar|7z|tar\.(?!gz$)\w+)$/i;
+/** The archive formats that toolgrade recognises but cannot open. */
+export const UNSUPPORTED_ARCHIVE = /\.(rar|7z|tar\.(?!gz$)\w+)$/i;
 export const ARCHIVE = /\.(zip|rar|7z|tgz|tar(\.\w+)?)$/i;
 export const NOTEBOOK = /\.ipynb$/i;
 
-export const leavesFolder = (path: string): boolean => /^\/|^[a-z]:|(^|\/)\.\.(\/|$)/i.test(path);
+export const escapesFolder = (path: string): boolean => /^\/|^[a-z]:|(^|\/)\.\.(\/|$)/i.test(path);
 
-/** An archive's name for a file, without `./` and doubled slashes, and with its accents composed. */
-export const tidyPath = (name: string): string => name.replace(/(?<=^|\/)\.\/|(?<=\/)\/+/g, '').normalize();
+/** Removes `./` and doubled slashes from a path in an archive, and applies Unicode normalization. */
+export const normalizePath = (name: string): string => name.replace(/(?<=^|\/)\.\/|(?<=\/)\/+/g, '').normalize();
 
 /** The first part of an item's path, with its slash if that is a folder. */
-export const topOf = ({ path }: Item): string => /^[^/]*\/?/.exec(path)?.[0] ?? '';
+export const topLevelName = ({ path }: DownloadItem): string => /^[^/]*\/?/.exec(path)?.[0] ?? '';
 
 /** The items inside `folder`, with paths that start there. */
-export const below = (folder: string, items: Item[]): Item[] =>
+export const itemsUnder = (folder: string, items: DownloadItem[]): DownloadItem[] =>
   items
     .filter(({ path }) => path.startsWith(folder) && path !== folder)
     .map((item) => ({ ...item, path: item.path.slice(folder.length) }));
 
-/** Folders and hidden files, such as `.gitkeep`, are not something that a learner handed in. */
-export const isVisibleFile = ({ path }: Item): boolean => /(^|\/)[^./][^/]*$/.test(path);
+/** False for folders and hidden files, such as `.gitkeep`, which do not count as handed-in work. */
+export const isVisibleFile = ({ path }: DownloadItem): boolean => /(^|\/)[^./][^/]*$/.test(path);
 
 const MAX_NAMES = 8;
 
 /** The first few of `names`, for a message. */
-export function someOf(names: string[]): string {
+export function abbreviatedList(names: string[]): string {
   const shown = names.slice(0, MAX_NAMES).map((name) => name || './');
   return shown.join(', ') + (names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '');
 }

@@ -1,49 +1,52 @@
-// Whose work a name at the top of a download is, on each platform.
+// Parses the file and folder names in a Canvas, Moodle or GitHub Classroom download to find whose work each one is.
 import { commonest } from '../../base/group.ts';
 import { asObject, asText, parseJson } from '../../base/json.ts';
 import { KB } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { textOf } from '../../submission/submission.ts';
-import type { Item } from './item.ts';
+import type { DownloadItem } from './item.ts';
 
 export type Platform = 'canvas' | 'moodle' | 'gradescope';
 
-export interface Claim {
+export interface ParsedName {
   id: string;
   name?: string;
-  /** Canvas and Moodle spread one submission over several names. */
+  /** Set for Canvas and Moodle, which spread one submission over several files or folders. */
   platform?: Platform;
   isLate?: boolean;
   /** What the learner called the file, where the platform has put a prefix on it. */
   file?: string;
-  /** Canvas numbers uploads in order. */
+  /** The Canvas attachment id. A later upload has a higher id. */
   upload?: number;
   note?: string;
 }
 
-/** The number is a participant's or a group's. Moodle's default group has none. */
-export function moodleClaim(name: string): Claim | undefined {
+/**
+ * Parses `<name>_<number>_assignsubmission_file`. The number is a participant's or a group's; the default group has
+ * none.
+ */
+export function parseMoodleName(name: string): ParsedName | undefined {
   const [, fullName, id = fullName, file = ''] =
     /^(.*?)(?:_(\d+))?_assignsubmission_(?:file|onlinetext)(?:_(.*))?$/s.exec(name) ?? [];
   return id ? { id, name: fullName, platform: 'moodle', file } : undefined;
 }
 
 /** `[LATE_]anon_<anonymous id>_<attachment id>_<file>`. The id keeps `anon_`, so that it is never taken for a user's. */
-function anonymousClaim(fileName: string): Claim | undefined {
+function parseAnonymousCanvasName(fileName: string): ParsedName | undefined {
   const [, late, id, upload = '0', file, page] =
     /^(LATE_)?(anon_[A-Za-z\d]+)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$/s.exec(fileName) ?? [];
   return id ? { id, platform: 'canvas', isLate: Boolean(late), upload: Number(upload), file: file ?? page } : undefined;
 }
 
-export const canvasClaim = (fileName: string, lab: LabFiles): Claim | undefined =>
-  anonymousClaim(fileName) ?? namedClaim(fileName, lab);
+export const parseCanvasName = (fileName: string, lab: LabFiles): ParsedName | undefined =>
+  parseAnonymousCanvasName(fileName) ?? parseNamedCanvasName(fileName, lab);
 
 /** `<name>[_LATE]_<user id>_<attachment id>_<file>`, where the name and the file may hold numbers too. */
-function namedClaim(fileName: string, { isLabFile }: LabFiles): Claim | undefined {
+function parseNamedCanvasName(fileName: string, { isLabFile }: LabFiles): ParsedName | undefined {
   const splits = [
     ...fileName.matchAll(/(?<=^[\p{L}\p{M}\p{N}_-]*)_(?=([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$)/gu),
   ];
-  const claims = splits.map(({ index, 1: id = '', 2: upload = '0', 3: file, 4: page }) => {
+  const parsedNames = splits.map(({ index, 1: id = '', 2: upload = '0', 3: file, 4: page }) => {
     const name = fileName.slice(0, index);
     const isLate = /_late$/i.test(name);
     return {
@@ -55,23 +58,26 @@ function namedClaim(fileName: string, { isLabFile }: LabFiles): Claim | undefine
       file: file ?? page ?? '',
     };
   });
-  const certain = claims.find(({ isLate }) => isLate) ?? claims.find(({ file }) => isLabFile(firstName(file)));
-  if (certain || claims.length < 2) return certain ?? claims[0];
-  // Attachments are counted across the whole site, so that number is nearly always the largest.
-  const likely = claims.reduce((a, b) => (b.upload > a.upload ? b : a));
+  const certain =
+    parsedNames.find(({ isLate }) => isLate) ?? parsedNames.find(({ file }) => isLabFile(originalFileName(file)));
+  if (certain || parsedNames.length < 2) return certain ?? parsedNames[0];
+  // Attachment ids are counted across the whole Canvas site, so the largest number is nearly always the attachment id.
+  const likely = parsedNames.reduce((a, b) => (b.upload > a.upload ? b : a));
   return { ...likely, note: `${fileName} can be split in more than one way; it was read as user ${likely.id}.` };
 }
 
-/** A file's name before Canvas renamed it as a second upload. */
-export const firstName = (file: string): string =>
+/** Removes the suffix that Canvas adds when a file is uploaded again, so that `tools-1.ts` becomes `tools.ts`. */
+export const originalFileName = (file: string): string =>
   file.replace(/(-[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|-\d+)+(?=\.\w+$)/i, '');
 
-/** What stands before the login in each clone's name, or nothing if these are not clones. */
-export async function clonePrefix(parent: string, names: string[], items: Item[]): Promise<string> {
+/**
+ * The prefix before the login in the names of GitHub Classroom clones, such as `lab3-`. Empty if these are not clones.
+ */
+export async function clonePrefix(parent: string, names: string[], items: DownloadItem[]): Promise<string> {
   const slug = /^(.+)[-_]submissions(?![a-z])/.exec(parent)?.[1];
   if (slug && names.some((name) => name.startsWith(`${slug}-`))) return `${slug}-`;
 
-  // A learner can edit Classroom 50's result.json, so it gives only the prefix, and that by majority.
+  // A learner can edit Classroom 50's result.json, so it is trusted only for the prefix, and only if most clones agree.
   const prefixes: string[] = [];
   for (const { path, read } of items.filter(
     ({ path, size }) => /^[^/]+\/result\.json$/.test(path) && size < 256 * KB,

@@ -5,7 +5,7 @@ import { Parser, type ReadEntry } from 'tar';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { discard, scratchFolder } from '../../base/scratch.ts';
 import { isIgnored } from '../../submission/submission.ts';
-import { type Item, type Listing, leavesFolder, tidyPath } from './item.ts';
+import { type DownloadItem, escapesFolder, normalizePath, type OpenDownload } from './item.ts';
 
 const KEPT_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Directory'];
 
@@ -13,14 +13,14 @@ const KEPT_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Directory'];
  * A tar file has no index, so it is unpacked as it is listed, into numbered files: no name in it is ever used as a path
  * on disk. Each limit is checked at an entry's header, before its contents are read.
  */
-export async function openTar(path: string | Buffer, maxEntries: number, maxBytes: number): Promise<Listing> {
+export async function openTar(path: string | Buffer, maxEntries: number, maxBytes: number): Promise<OpenDownload> {
   const scratch = scratchFolder('tar');
-  const items: Item[] = [];
+  const items: DownloadItem[] = [];
   const seen = { entries: 0, bytes: 0, keptBytes: 0 };
 
-  function take(entry: ReadEntry): void {
-    const name = tidyPath(entry.type === 'Directory' ? `${entry.path}/` : entry.path);
-    const isKept = name !== '' && (leavesFolder(name) || (KEPT_TYPES.includes(entry.type) && !isIgnored(name)));
+  function extractEntry(entry: ReadEntry): void {
+    const name = normalizePath(entry.type === 'Directory' ? `${entry.path}/` : entry.path);
+    const isKept = name !== '' && (escapesFolder(name) || (KEPT_TYPES.includes(entry.type) && !isIgnored(name)));
     seen.entries++;
     seen.bytes += entry.size;
     seen.keptBytes += isKept ? entry.size : 0;
@@ -35,12 +35,12 @@ export async function openTar(path: string | Buffer, maxEntries: number, maxByte
   }
 
   try {
-    const parser = new Parser({ strict: true, onReadEntry: take });
+    const parser = new Parser({ strict: true, onReadEntry: extractEntry });
     let failure: Error | undefined;
     parser.on('error', (error: Error) => {
       failure ??= error;
     });
-    // The parser works as it is written to, so whatever `take` throws arrives here.
+    // The parser works as it is written to, so whatever `extractEntry` throws arrives here.
     for await (const chunk of createReadStream(path)) if (!failure) parser.write(chunk);
     parser.end();
     if (failure) throw failure;

@@ -6,8 +6,17 @@ import { LIMITS, MB } from '../../base/limits.ts';
 import { discard, scratchFolder } from '../../base/scratch.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { isCode, type Submission } from '../../submission/submission.ts';
-import { ARCHIVE, type Item, isVisibleFile, leavesFolder, NOTEBOOK, someOf, TAR, ZIP } from './item.ts';
-import { isLearnersCode, locate } from './locate.ts';
+import {
+  ARCHIVE,
+  abbreviatedList,
+  type DownloadItem,
+  escapesFolder,
+  isVisibleFile,
+  NOTEBOOK,
+  TAR,
+  ZIP,
+} from './item.ts';
+import { findSubmission, isLearnersCode } from './locate.ts';
 import type { HandIn } from './split.ts';
 import { openTar } from './tar.ts';
 import { openZip } from './zip.ts';
@@ -15,10 +24,10 @@ import { openZip } from './zip.ts';
 export type Unpacked =
   { submission: Submission; notes: string[] } | { status: 'missing' | 'unreadable'; notes: string[] };
 
-export const holdsFiles = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
+export const hasFiles = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
   versions.some(({ items }) => items.some(isVisibleFile));
 
-export const mayHoldCode = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
+export const mayContainCode = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
   versions.some(({ items }) => items.some(({ path }) => isCode(path) || ARCHIVE.test(path) || NOTEBOOK.test(path)));
 
 export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: LabFiles): Promise<Unpacked> {
@@ -27,12 +36,12 @@ export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: La
   const found: Submission[] = [];
   try {
     for (const { items } of versions) {
-      const opened = new Opened(lab, notes);
+      const expander = new ArchiveExpander(lab, notes);
       found.push(
-        await opened
+        await expander
           .expand(items)
-          .then((all) => locate(all, lab, notes))
-          .finally(() => opened.close()),
+          .then((all) => findSubmission(all, lab, notes))
+          .finally(() => expander.close()),
       );
     }
   } catch (error) {
@@ -40,14 +49,14 @@ export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: La
   }
   const [submission] = found;
   if (!submission) return { status: 'missing', notes: [...notes, 'The folder is empty.'] };
-  const claimants = `${someOf(versions.map(({ source }) => source))} all claim this learner`;
+  const conflict = `${abbreviatedList(versions.map(({ source }) => source))} all claim this learner`;
   if (found.some(({ hash }) => hash !== submission.hash))
-    return { status: 'unreadable', notes: [...notes, `${claimants}, and differ. Put the one that counts in --fixes.`] };
-  return { submission, notes: found.length > 1 ? [...notes, `${claimants}, and hold the same work.`] : notes };
+    return { status: 'unreadable', notes: [...notes, `${conflict}, and differ. Put the one that counts in --fixes.`] };
+  return { submission, notes: found.length > 1 ? [...notes, `${conflict}, and hold the same work.`] : notes };
 }
 
-/** The archives of one submission that have been opened, held to one limit between them. */
-class Opened {
+/** Unpacks the archives in one submission, and enforces a size limit on all of them together. */
+class ArchiveExpander {
   #bytes = 0;
   #scratch: string | undefined;
   readonly #closers: (() => void)[] = [];
@@ -59,18 +68,18 @@ class Opened {
     this.#notes = notes;
   }
 
-  /** `listed`, with archives replaced by their contents until the lab's code comes to light. */
-  async expand(listed: Item[], depth = 0): Promise<Item[]> {
-    const bad = listed.find(({ path, trouble }) => trouble || leavesFolder(path));
-    if (bad) throw new Error(bad.trouble ?? `The path ${bad.path} leaves its folder`);
-    const items = await this.#withoutRepeats(listed);
+  /** Replaces the archives in `listed` with their contents, recursively, until the lab's code is found. */
+  async expand(listed: DownloadItem[], depth = 0): Promise<DownloadItem[]> {
+    const bad = listed.find(({ path, listError }) => listError || escapesFolder(path));
+    if (bad) throw new Error(bad.listError ?? `The path ${bad.path} leaves its folder`);
+    const items = await this.#withoutDuplicates(listed);
     if (items.some((item) => isLearnersCode(item, this.#lab))) {
-      const passedOver = items.map(({ path }) => path).filter((path) => ARCHIVE.test(path));
-      if (passedOver.length > 0)
-        this.#notes.push(`Not opened, since the lab's files are there already: ${someOf(passedOver)}.`);
+      const skipped = items.map(({ path }) => path).filter((path) => ARCHIVE.test(path));
+      if (skipped.length > 0)
+        this.#notes.push(`Not opened, since the lab's files are there already: ${abbreviatedList(skipped)}.`);
       return items;
     }
-    const canOpen = ({ path }: Item): boolean => ZIP.test(path) || TAR.test(path);
+    const canOpen = ({ path }: DownloadItem): boolean => ZIP.test(path) || TAR.test(path);
     const archives = items.filter(canOpen);
     if (archives.length === 0) return items;
     if (this.#closers.length + archives.length > LIMITS.zips) throw new Error(`It holds more than ${LIMITS.zips} zips`);
@@ -84,8 +93,10 @@ class Opened {
     if (this.#scratch) discard(this.#scratch);
   }
 
-  /** An archive can hold one path twice. The later one is taken, unless the choice could change the score. */
-  async #withoutRepeats(items: Item[]): Promise<Item[]> {
+  /**
+   * An archive can contain one path twice. This keeps the later copy, but throws if the choice could change the score.
+   */
+  async #withoutDuplicates(items: DownloadItem[]): Promise<DownloadItem[]> {
     const byPath = [...groupBy(items, ({ path }) => path)];
     const repeated = byPath.filter(([path, copies]) => copies.length > 1 && !path.endsWith('/'));
     for (const [path, copies] of repeated) {
@@ -94,11 +105,13 @@ class Opened {
         throw new Error(`The archive holds ${path} twice, and the copies differ. Put the one that counts in --fixes`);
     }
     if (repeated.length > 0)
-      this.#notes.push(`The archive holds ${someOf(repeated.map(([path]) => path))} twice; the later copy was taken.`);
-    return byPath.map(([, copies]) => copies.at(-1) as Item);
+      this.#notes.push(
+        `The archive holds ${abbreviatedList(repeated.map(([path]) => path))} twice; the later copy was taken.`,
+      );
+    return byPath.map(([, copies]) => copies.at(-1) as DownloadItem);
   }
 
-  async #open({ path, size, onDisk }: Item, depth: number): Promise<Item[]> {
+  async #open({ path, size, onDisk }: DownloadItem, depth: number): Promise<DownloadItem[]> {
     try {
       // An archive inside another was counted with that one's contents.
       if (depth === 0 && size > LIMITS.zipBytes) throw new Error(`it is larger than ${LIMITS.zipBytes / MB} MB`);
@@ -108,7 +121,7 @@ class Opened {
         ? openZip(location, LIMITS.zipEntries)
         : openTar(location, LIMITS.zipEntries, LIMITS.unpackedBytes));
       this.#closers.push(close);
-      const escaping = items.find((item) => leavesFolder(item.path));
+      const escaping = items.find((item) => escapesFolder(item.path));
       if (escaping) throw new Error(`the path ${escaping.path} leaves its folder`);
       this.#bytes += items.reduce((sum, item) => sum + item.size, 0);
       if (this.#bytes > LIMITS.unpackedBytes)
@@ -121,7 +134,7 @@ class Opened {
 }
 
 /** Copies that are too large to be a submission's source are not read, and count as different. */
-async function areSame(copies: Item[]): Promise<boolean> {
+async function areSame(copies: DownloadItem[]): Promise<boolean> {
   if (copies.reduce((sum, { size }) => sum + size, 0) > 2 * LIMITS.sourceBytes) return false;
   const contents = await Promise.all(copies.map(({ read }) => read()));
   return contents.every((bytes) => contents[0]?.equals(bytes));

@@ -8,24 +8,24 @@ import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 import { isIgnored } from '../../submission/submission.ts';
-import { type Item, type Listing, leavesFolder, tidyPath } from './item.ts';
+import { type DownloadItem, escapesFolder, normalizePath, type OpenDownload } from './item.ts';
 
 const UTF8_NAMES = 0x800;
 const isLink = ({ externalFileAttributes }: yauzl.Entry): boolean => externalFileAttributes >>> 28 === 0xa;
 
 /** Lists a zip without unpacking it. No name in it is ever used as a path on disk. */
-export async function openZip(path: string | Buffer, maxEntries: number): Promise<Listing> {
+export async function openZip(path: string | Buffer, maxEntries: number): Promise<OpenDownload> {
   const options = { autoClose: false, decodeStrings: false, lazyEntries: true };
   // yauzl hands the path to `fs.open`, which takes the bytes of a name that is not UTF-8.
   const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path as string, options);
-  const items: Item[] = [];
+  const items: DownloadItem[] = [];
   try {
     if (zip.entryCount > maxEntries) throw new Error(`it has ${zip.entryCount} entries; the limit is ${maxEntries}`);
     await new Promise((resolve, reject) => {
       zip.on('error', reject).on('end', resolve);
       zip.on('entry', (entry: yauzl.Entry) => {
         const item = itemOf(zip, entry);
-        if (leavesFolder(item.path) || !(isIgnored(item.path) || isLink(entry))) items.push(item);
+        if (escapesFolder(item.path) || !(isIgnored(item.path) || isLink(entry))) items.push(item);
         zip.readEntry();
       });
       zip.readEntry();
@@ -38,8 +38,8 @@ export async function openZip(path: string | Buffer, maxEntries: number): Promis
 }
 
 /**
- * macOS writes names in UTF-8 without saying so. Any other name is read as CP437, the format's default, which gives each
- * byte a letter of its own: a name in another code page is then misspelt, but never the same as a second one.
+ * Decodes an entry's name. macOS writes UTF-8 without setting the flag for it. Any other name is decoded as CP437, the
+ * zip default, which may garble it but never makes two different names equal.
  */
 function nameOf({ fileNameRaw, extraFields }: yauzl.Entry): string {
   if (isUtf8(fileNameRaw)) return yauzl.getFileNameLowLevel(UTF8_NAMES, fileNameRaw, extraFields, false);
@@ -50,8 +50,8 @@ function nameOf({ fileNameRaw, extraFields }: yauzl.Entry): string {
 
 let unpacked = 0;
 
-function itemOf(zip: yauzl.ZipFile, entry: yauzl.Entry): Item {
-  const path = tidyPath(nameOf(entry));
+function itemOf(zip: yauzl.ZipFile, entry: yauzl.Entry): DownloadItem {
+  const path = normalizePath(nameOf(entry));
   // yauzl fails the stream of an entry that is larger than it says.
   const open = (): Promise<Readable> =>
     entry.isEncrypted()

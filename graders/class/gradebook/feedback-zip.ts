@@ -12,28 +12,31 @@ export interface Feedback {
   notices: string[];
 }
 
-/** How a download's folders end. Before 4.1, Moodle writes a closing underscore, and its importer needs it back. */
-export type MoodleFolders = '_assignsubmission_file' | '_assignsubmission_file_';
+/**
+ * The suffix of the folder names in a Moodle download. Before 4.1, Moodle adds an underscore that its importer
+ * requires.
+ */
+export type MoodleFolderSuffix = '_assignsubmission_file' | '_assignsubmission_file_';
 
 /** Undefined if the download is not from Moodle. */
-export function moodleFoldersOf(handIns: HandIn[]): MoodleFolders | undefined {
+export function moodleFolderSuffixOf(handIns: HandIn[]): MoodleFolderSuffix | undefined {
   const names = handIns.flatMap(({ platform, versions }) => (platform === 'moodle' ? versions : []));
   if (names.length === 0) return undefined;
-  const isClosed = names.some(({ source }) => /_assignsubmission_(file|onlinetext)_/.test(source));
-  return isClosed ? '_assignsubmission_file_' : '_assignsubmission_file';
+  const hasTrailingUnderscore = names.some(({ source }) => /_assignsubmission_(file|onlinetext)_/.test(source));
+  return hasTrailingUnderscore ? '_assignsubmission_file_' : '_assignsubmission_file';
 }
 
 interface FeedbackOptions {
   hasWorksheet: boolean;
-  folders: MoodleFolders | undefined;
-  /** The learners whose grade a person gave. Their report shows another score, so it is not sent. */
+  folders: MoodleFolderSuffix | undefined;
+  /** The learners whose grade was entered by hand. Their report would show a different score, so it is left out. */
   kept: { has(row: Row): boolean };
 }
 
-/** Without a worksheet, the name is all that tells a group's folder from a participant's. */
+/** Without a grading worksheet, only its name shows that a folder is a group's and not one participant's. */
 const LIKE_A_GROUP = /(?<!\p{L})(team|group|groupe|gruppe|grupo|gruppo|groep|équipe|equipo)(?!\p{L})/iu;
 
-/** Moodle reads only the number, and gives the file to whoever has it: it has to be certain that it is this learner's. */
+/** The learner's Moodle participant number, if it is certain. Moodle delivers feedback by this number alone. */
 function participantOf(row: Row, hasWorksheet: boolean): string | undefined {
   const isCertain = hasWorksheet ? row.entry : !row.isUnmatched && !LIKE_A_GROUP.test(row.name ?? '');
   return isCertain ? idOfKind(row, 'moodle') : undefined;

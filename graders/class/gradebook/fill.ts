@@ -1,15 +1,15 @@
-// Makes the gradebook to upload. It has only the rows that toolgrade changes, and changes no grade but toolgrade's own.
+// Builds the gradebook CSV to upload. It omits unchanged learners, and by default keeps grades that a person entered.
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../base/group.ts';
-import { commentOn } from '../learners/explain.ts';
-import { scaled } from '../learners/mark.ts';
-import { isAutomaticZero, isScored, type Row, type Rubric, type Scored } from '../learners/row.ts';
+import { gradeComment } from '../learners/explain.ts';
+import { scaled } from '../learners/final-score.ts';
+import { isAutomaticZero, isScored, type Row, type Rubric, type ScoredRow } from '../learners/row.ts';
 import type { LearnerRecord } from '../output/formats.ts';
 import type { Ledger } from '../output/ledger.ts';
-import { numberIn, type SheetRow } from '../sheets/sheet.ts';
+import { parseNumber, type SheetRow } from '../sheets/sheet.ts';
 import type { Gradebook } from './gradebook.ts';
 
-export interface Filled {
+export interface FilledGradebook {
   /** The file to upload. */
   text: string;
   /** What the instructor should know about it. */
@@ -18,7 +18,7 @@ export interface Filled {
   kept: Map<Row, string>;
 }
 
-/** The comment of a release that kept no ledger. */
+/** Matches the feedback comment written by the first release, which did not record its comments in the ledger. */
 const UNRECORDED_COMMENT = /Score [\d.]+ of \d+, bonus \d+ of \d+\.( Adjusted by -?[\d.]+: .*)?/;
 
 const SPLIT_GROUP =
@@ -31,7 +31,7 @@ const listNotice = (lead: string, names: string[]): string[] =>
 
 /** A learner's grade cell in the exported gradebook, with what toolgrade would put there. */
 interface GradeCell {
-  row: Scored;
+  row: ScoredRow;
   record: LearnerRecord;
   /** The cell as it was exported, and its value if it is a number. */
   text: string;
@@ -60,7 +60,7 @@ export function fillGradebook(
   rubric: Rubric,
   ledger: Ledger,
   overwrite: boolean,
-): Filled {
+): FilledGradebook {
   const scored = rows.filter(isScored);
   const cells = scored.filter(({ entry }) => entry).map((row) => gradeCellOf(row, ledger.recordOf(row), book, rubric));
   const conflicts = resolveConflicts(cells, book, overwrite);
@@ -82,12 +82,12 @@ export function fillGradebook(
   return { text: uploadCsv(book, changes), kept, notices };
 }
 
-function gradeCellOf(row: Scored, record: LearnerRecord, book: Gradebook, { maxScore }: Rubric): GradeCell {
+function gradeCellOf(row: ScoredRow, record: LearnerRecord, book: Gradebook, { maxScore }: Rubric): GradeCell {
   // Moodle refuses a grade above the maximum, while Canvas takes it as extra credit.
   const gradeOf = (share: number): number =>
     scaled(book.platform === 'moodle' ? Math.min(1, share) : share, book.outOf ?? maxScore);
   const text = row.entry?.row.cells[book.column] ?? '';
-  const value = numberIn(text);
+  const value = parseNumber(text);
   const share = row.score / maxScore;
   const earlierGrades = record.shares.map(gradeOf);
   const isWritable = text === '' || earlierGrades.some((earlier) => earlier === value);
@@ -120,7 +120,7 @@ function fillRow(cell: GradeCell, book: Gradebook, rubric: Rubric): string[] | u
   const before = sheet.header.map((_, index) => row.entry?.row.cells[index] ?? '');
   const after = [...before];
   if (cell.value !== grade) after[column] = String(grade).replace('.', decimalSeparator(book, before));
-  if (comments !== undefined) after[comments] = withComment(after[comments] ?? '', commentOn(row, rubric), record);
+  if (comments !== undefined) after[comments] = withComment(after[comments] ?? '', gradeComment(row, rubric), record);
   recordGrade(cell);
   // If the last run wrote another grade, it may have been uploaded after this export, and this upload must undo it.
   const undoesUpload = cell.isWritable && earlierGrades.length > 0 && earlierGrades.at(-1) !== grade;
@@ -180,7 +180,7 @@ function conflictNotices({ kept, deducted, replaced }: Conflicts, cells: GradeCe
   ];
 }
 
-const moodleNotices = (changed: Scored[], { maxScore }: Rubric): string[] => [
+const moodleNotices = (changed: ScoredRow[], { maxScore }: Rubric): string[] => [
   ...listNotice("Capped at Moodle's maximum", rowIds(changed.filter(({ score }) => score > maxScore))),
   ...listNotice(
     'Some versions of Moodle skip a grade of 0, so check these after the upload',
@@ -188,7 +188,7 @@ const moodleNotices = (changed: Scored[], { maxScore }: Rubric): string[] => [
   ),
 ];
 
-/** The members of each Canvas group that one shared grade would be wrong for. On import, a group's last row wins. */
+/** The members of Canvas groups whose grades differ. An import would give the whole group the grade in its last row. */
 function inSplitGroups(rows: Row[], kept: Map<Row, string>): Row[] {
   const members = rows.filter((row) => row.group !== undefined && !isAutomaticZero(row));
   return [...groupBy(members, ({ group = '' }) => group).values()]
@@ -197,7 +197,7 @@ function inSplitGroups(rows: Row[], kept: Map<Row, string>): Row[] {
     .flatMap((same) => same.filter((row) => isScored(row) && !kept.has(row)));
 }
 
-/** Toolgrade's earlier comment gives way to the new one. What a person wrote stays, and gets nothing added. */
+/** Replaces toolgrade's earlier comment in a feedback cell. A cell that has only a person's text is left unchanged. */
 function withComment(cell: string, comment: string, { comments }: LearnerRecord): string {
   const recorded = comments.filter((earlier) => cell.includes(earlier)).sort((a, b) => b.length - a.length);
   const old = recorded[0] ?? UNRECORDED_COMMENT.exec(cell)?.[0];

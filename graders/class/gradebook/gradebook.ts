@@ -1,17 +1,17 @@
-// A Canvas export or a Moodle worksheet, as far as the two are alike.
+// The types that Canvas gradebook exports and Moodle grading worksheets have in common.
 import { InputError } from '../../base/errors.ts';
 import type { Person } from '../sheets/people.ts';
-import { numberIn, type Sheet, type SheetRow } from '../sheets/sheet.ts';
+import { parseNumber, type Sheet, type SheetRow } from '../sheets/sheet.ts';
 
 /** A person's row in a gradebook. Their first id is the platform's own. */
 export interface Entry extends Person {
   /** Canvas lists the account behind its "Student View" as a student. */
   isTestStudent?: boolean;
-  // The rest are from the status in a Moodle worksheet.
+  // The remaining fields come from the status column of a Moodle worksheet.
   hasSubmitted?: boolean;
   isLate?: boolean;
   isDraft?: boolean;
-  /** The part of the status that says, or may say, that they have an extension which has not run out. */
+  /** The text in the status that indicates a deadline extension which may still be running. */
   extension?: string;
 }
 
@@ -19,16 +19,16 @@ export interface Gradebook {
   platform: 'canvas' | 'moodle';
   sheet: Sheet;
   entries: Entry[];
-  /** The column for grades, what they are out of if the file says, and the column for comments. */
+  /** The index of the grade column, the maximum grade if the file gives one, and the index of the comments column. */
   column: number;
   outOf?: number;
   comments?: number;
-  /** The columns that the file to upload has. */
+  /** The indexes of the columns to include in the upload. */
   uploaded: number[];
 }
 
-/** What there is to find the lab's column by. */
-export interface Clues {
+/** The information that is used to find the lab's column and the groups in a gradebook. */
+export interface GradebookHints {
   lab: { id: string; title: string };
   /** The header that the instructor named. */
   named?: string;
@@ -38,11 +38,11 @@ export interface Clues {
   folders: { id: string; name?: string }[];
 }
 
-/** A maximum that is zero, or is there and cannot be read, would put every grade on the wrong scale. */
-export function maximumIn({ path }: Sheet, row: SheetRow | undefined, column: number): number | undefined {
+/** Reads the maximum grade. It throws if that is zero or not a number, since every grade would be scaled wrongly. */
+export function parseMaximum({ path }: Sheet, row: SheetRow | undefined, column: number): number | undefined {
   const cell = row?.cells[column];
   if (!cell) return undefined;
-  const maximum = numberIn(cell);
+  const maximum = parseNumber(cell);
   if (maximum === undefined)
     throw new InputError(`${path}, line ${row.line}: the maximum grade, "${cell}", is not a number.`);
   if (maximum > 0) return maximum;

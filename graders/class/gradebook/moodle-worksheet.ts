@@ -1,15 +1,15 @@
 // Reads a Moodle grading worksheet, whose headers and statuses may be in any language.
 import { InputError } from '../../base/errors.ts';
 import { idsOf, isEmail } from '../identity/ids.ts';
-import { spelling } from '../identity/names.ts';
+import { normalizeName } from '../identity/names.ts';
 import { GROUP_HEADERS } from '../sheets/people.ts';
-import { columnsNamed, numberIn, type Sheet, squash } from '../sheets/sheet.ts';
-import { type Clues, type Entry, type Gradebook, maximumIn } from './gradebook.ts';
+import { columnsNamed, lettersAndDigits, parseNumber, type Sheet } from '../sheets/sheet.ts';
+import { type Entry, type Gradebook, type GradebookHints, parseMaximum } from './gradebook.ts';
 
-/** `Participant 123`, in any language. */
+/** Matches a Moodle identifier such as `Participant 123`, in any language. */
 const PARTICIPANT = /^(\p{L}[^\d]*)(\d+)$/u;
 const STATUS_HEADER = /^(stat|estado|etat|stav|stan$|tila$|durum|статус|состояние|状态|狀態|ステータス|상태)/;
-/** A worksheet's dates have no time zone. */
+/** A worksheet's dates have no time zone, so an extension is treated as running for one more day. */
 const ONE_DAY_MS = 24 * 60 * 60 * 1000;
 
 const identifierOf = (header: string[]): number => columnsNamed(header, ['identifier'])[0] ?? 0;
@@ -17,12 +17,12 @@ const identifierOf = (header: string[]): number => columnsNamed(header, ['identi
 export const isMoodleHeader = (cells: string[], next: string[]): boolean =>
   cells.filter(Boolean).length > 2 && PARTICIPANT.test(next[identifierOf(cells)] ?? '') && !/\d/.test(cells[0] ?? '');
 
-export function readMoodleWorksheet(sheet: Sheet, chosen: number | undefined, { folders }: Clues): Gradebook {
+export function readMoodleWorksheet(sheet: Sheet, chosen: number | undefined, { folders }: GradebookHints): Gradebook {
   const { header, rows, path } = sheet;
   const named = (...names: string[]): number | undefined => columnsNamed(header, names)[0];
   // In any language, the grade comes just before the maximum, which is the same in each row.
   const isMaximum = (column: number): boolean =>
-    rows.every(({ cells }) => numberIn(cells[column]) && cells[column] === rows[0]?.cells[column]);
+    rows.every(({ cells }) => parseNumber(cells[column]) && cells[column] === rows[0]?.cells[column]);
   const maximum = named('maximumgrade') ?? (named('scale') ? -1 : header.findLastIndex((_, at) => isMaximum(at)));
   if (maximum < 0)
     throw new InputError(
@@ -37,22 +37,22 @@ export function readMoodleWorksheet(sheet: Sheet, chosen: number | undefined, { 
     sheet,
     entries: entriesIn(sheet, column, folders),
     column,
-    outOf: maximumIn(sheet, withMaximum, maximum),
+    outOf: parseMaximum(sheet, withMaximum, maximum),
     comments: comments < 0 ? undefined : comments,
     uploaded: [...header.keys()],
   };
 }
 
-function entriesIn({ header, rows }: Sheet, gradeColumn: number, folders: Clues['folders']): Entry[] {
+function entriesIn({ header, rows }: Sheet, gradeColumn: number, folders: GradebookHints['folders']): Entry[] {
   const named = (...names: string[]): number | undefined => columnsNamed(header, names)[0];
   const participants = rows.map(({ cells }) => PARTICIPANT.exec(cells[identifierOf(header)] ?? '') ?? []);
-  const folderNames = new Set(folders.map(({ name = '' }) => spelling(name)).filter(Boolean));
-  const status = header.findIndex((cell) => STATUS_HEADER.test(squash(cell)));
+  const folderNames = new Set(folders.map(({ name = '' }) => normalizeName(name)).filter(Boolean));
+  const status = header.findIndex((cell) => STATUS_HEADER.test(lettersAndDigits(cell)));
   // The name is the second column, unless marking is blind and there is none.
-  const isBlind = status === 1 || gradeColumn === 1 || folderNames.has(spelling(participants[0]?.[1] ?? ''));
+  const isBlind = status === 1 || gradeColumn === 1 || folderNames.has(normalizeName(participants[0]?.[1] ?? ''));
   const name = named('fullname') ?? (isBlind ? -1 : 1);
   const holdsFolderNames = (at: number): boolean =>
-    rows.some(({ cells }) => folderNames.has(spelling(cells[at] ?? '')));
+    rows.some(({ cells }) => folderNames.has(normalizeName(cells[at] ?? '')));
   const group =
     named(...GROUP_HEADERS) ??
     header.findIndex((_, at) => at > Math.max(0, name) && at < gradeColumn && holdsFolderNames(at));
@@ -60,7 +60,7 @@ function entriesIn({ header, rows }: Sheet, gradeColumn: number, folders: Clues[
   // A status is made of parts, such as "Submitted for grading - 2 days late".
   const statuses = rows.map(({ cells }) => (cells[status] ?? '').split(' - '));
   const numbers = new Set(folders.map(({ id }) => id));
-  const ofThoseWithWork = new Set(
+  const submittedStatuses = new Set(
     statuses.flatMap(([first], index) =>
       first && group < 0 && numbers.has(participants[index]?.[2] ?? '') ? first : [],
     ),
@@ -81,7 +81,8 @@ function entriesIn({ header, rows }: Sheet, gradeColumn: number, folders: Clues[
       blindName,
       group: row.cells[group] || undefined,
       row,
-      hasSubmitted: /^(submitted|draft)/i.test(first) || (ofThoseWithWork.has(first) && !/^no submission/i.test(first)),
+      hasSubmitted:
+        /^(submitted|draft)/i.test(first) || (submittedStatuses.has(first) && !/^no submission/i.test(first)),
       isLate: parts.some((part) => /\blate\b/i.test(part)),
       isDraft: /^draft/i.test(first),
       extension: parts.find(isRunningExtension),
@@ -89,7 +90,10 @@ function entriesIn({ header, rows }: Sheet, gradeColumn: number, folders: Clues[
   });
 }
 
-/** An extension is the only part of a status that has a date. One in another language counts if its year is not over. */
+/**
+ * An extension is the only part of a status with a date. If the date cannot be parsed, it is assumed to last all that
+ * year.
+ */
 function isRunningExtension(part: string): boolean {
   const year = /\b20\d\d\b/.exec(part)?.[0];
   const until = Date.parse(/^extension granted until:(.*)/i.exec(part)?.[1] ?? '');

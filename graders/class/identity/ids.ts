@@ -7,7 +7,7 @@ export const ID_KINDS = {
   login: 'login',
   github: 'GitHub username',
   email: 'email address',
-  // These two are bare values: nothing says which of the kinds above they are.
+  // These two kinds are untyped: the value could be an id of any kind above.
   roster: "roster's id",
   folder: "folder's name",
 };
@@ -18,7 +18,7 @@ export interface Id {
   value: string;
 }
 
-/** What a list or a submission says of a person. */
+/** The ids and the name that a roster, a gradebook or a submission gives for one person. */
 export interface Identity {
   ids: Id[];
   name?: string;
@@ -28,30 +28,30 @@ export interface Identity {
 
 export const isEmail = (value: string): boolean => /^\S+@\S+$/.test(value);
 
-/** An email address is one, whatever column it is in. An empty value is no id. */
+/** A list of one id, or an empty list if there is no value. An email address always gets the kind `email`. */
 export const idsOf = (kind: IdKind, value: string | null | undefined): Id[] =>
   value ? [{ kind: isEmail(value) ? 'email' : kind, value }] : [];
 
-export const isBare = ({ kind }: Id): boolean => kind === 'roster' || kind === 'folder';
+export const isUntyped = ({ kind }: Id): boolean => kind === 'roster' || kind === 'folder';
 
 export const idOfKind = ({ ids }: Pick<Identity, 'ids'>, kind: IdKind): string | undefined =>
   ids.find((id) => id.kind === kind)?.value;
 
 /** An id with its kind, such as `canvas:12`. An instructor may write one in the overrides. */
-export const labelOf = ({ kind, value }: Id): string => `${kind}:${value}`;
+export const qualifiedId = ({ kind, value }: Id): string => `${kind}:${value}`;
 
 export const isSameValue = (a: Id, b: Id): boolean => a.value.toLowerCase() === b.value.toLowerCase();
 
-/** The ids that two records give of one person. A bare value that the other record gives a kind to is no longer bare. */
+/** Merges lists of one person's ids. An untyped id is dropped if the same value also appears with a known kind. */
 export function mergeIds(...lists: Id[][]): Id[] {
-  const all = [...new Map(lists.flat().map((id) => [labelOf(id), id])).values()];
-  const isExplained = (id: Id): boolean =>
-    isBare(id) && all.some((other) => isSameValue(id, other) && (!isBare(other) || other.kind > id.kind));
-  return all.filter((id) => !isExplained(id));
+  const all = [...new Map(lists.flat().map((id) => [qualifiedId(id), id])).values()];
+  const isRedundant = (id: Id): boolean =>
+    isUntyped(id) && all.some((other) => isSameValue(id, other) && (!isUntyped(other) || other.kind > id.kind));
+  return all.filter((id) => !isRedundant(id));
 }
 
-/** Equal for values that differ only in case, punctuation or the leading zeros that a spreadsheet drops. */
-export const looseValue = (value: string): string =>
+/** Removes letter case, punctuation and leading zeros, which a person or a spreadsheet may have changed. */
+export const normalizeId = (value: string): string =>
   value
     .normalize('NFKC')
     .toLowerCase()

@@ -1,58 +1,60 @@
-// Decides who is who. Hand-ins, the roster, the gradebook and Canvas's own list are all matched here, by these rules:
+// Matches people between hand-ins, the roster, the gradebook and Canvas's user list, by these rules in order:
 //
-// 1. Two ids of one kind that are equal settle it.
-// 2. Failing that, a bare value may be an id of any kind, if it fits one person and nothing points to another.
-// 3. Failing that, a name that only one person has will do, unless an id of theirs differs.
+// 1. Equal ids of the same kind are the same person.
+// 2. An untyped id matches an id of any kind, if it fits one person and nothing points to another.
+// 3. A name matches if only one person has it, unless that person has a conflicting id.
 import { commonest, groupBy } from '../../base/group.ts';
 import { inWords } from '../../base/show.ts';
-import { ID_KINDS, type Id, type Identity, idOfKind, isBare, isSameValue } from './ids.ts';
+import { ID_KINDS, type Id, type Identity, idOfKind, isSameValue, isUntyped } from './ids.ts';
 import { couldBeNameOf } from './names.ts';
-import { type Link, PeopleList } from './people-list.ts';
+import { type IdLink, PeopleList } from './people-list.ts';
 
-export type Match<Who> =
-  | { kind: 'found'; person: Who }
-  /** It could be any of `people`, or another identity could be the same person. */
-  | { kind: 'doubt'; people: Who[]; reason: string }
-  /** `nearMiss` is an id on the list that may be a mistyped form of the identity's. */
-  | { kind: 'none'; nearMiss?: string };
+export type Match<P> =
+  | { kind: 'found'; person: P }
+  /** The identity could be any of `people`, or a second identity matches the same person equally well. */
+  | { kind: 'ambiguous'; people: P[]; reason: string }
+  /** `similarId` is an id on the list that differs from the identity's only in case, punctuation or leading zeros. */
+  | { kind: 'none'; similarId?: string };
 
-export const personIn = <Who>(match: Match<Who> | undefined): Who | undefined =>
+export const matchedPerson = <P>(match: Match<P> | undefined): P | undefined =>
   match?.kind === 'found' ? match.person : undefined;
 
 /** How an identity was matched, from the strongest evidence to the weakest. */
-const EVIDENCE = ['id', 'untyped id', 'name', 'name without accents'] as const;
-interface Claim<Who> {
-  match: Match<Who>;
-  by?: (typeof EVIDENCE)[number];
+const MATCH_STRENGTH = ['id', 'untyped id', 'name', 'name without accents'] as const;
+interface RankedMatch<P> {
+  match: Match<P>;
+  by?: (typeof MATCH_STRENGTH)[number];
 }
 
-const NAME_THE_KIND =
+const ID_KIND_ADVICE =
   'Say which kind of id is meant, with a roster whose column is called "student id", "canvas id", "username" or "email".';
 
-/** The person on `people` behind each identity. No person is found twice. */
-export function matchPeople<Who extends Identity>(people: Who[], given: Identity[]): Match<Who>[] {
+/** Looks up each of the `given` identities in `people`. No person is matched to more than one identity. */
+export function matchPeople<P extends Identity>(people: P[], given: Identity[]): Match<P>[] {
   const list = new PeopleList(people);
-  const identities = withoutSharedPrefix(given, (value) => list.hasValue(value));
+  const identities = withoutFolderPrefix(given, (value) => list.hasValue(value));
   const links = identities.map((identity) => list.linksTo(identity));
   const comparable = comparableKinds(identities, links);
-  const claims = identities.map(
-    (identity, index) => byIds(identity, links[index] ?? [], list) ?? byName(identity, list, comparable),
+  const matches = identities.map(
+    (identity, index) => matchByIds(identity, links[index] ?? [], list) ?? matchByName(identity, list, comparable),
   );
-  return settleRivals(identities, claims);
+  return resolveDuplicateMatches(identities, matches);
 }
 
-const ambiguous = <Who>(people: Who[], reason: string): Claim<Who> => ({ match: { kind: 'doubt', people, reason } });
+const ambiguous = <P>(people: P[], reason: string): RankedMatch<P> => ({
+  match: { kind: 'ambiguous', people, reason },
+});
 
 const namesAgree = (identity: Identity, person: Identity): boolean =>
   Boolean(identity.name && person.name && couldBeNameOf(identity.name, person));
 
 /** Applies rules 1 and 2. Returns undefined if none of the identity's ids is on the list. */
-function byIds<Who extends Identity>(
+function matchByIds<P extends Identity>(
   identity: Identity,
-  links: Link<Who>[],
-  list: PeopleList<Who>,
-): Claim<Who> | undefined {
-  const sameKind = links.filter(({ own, theirs }) => own.kind === theirs.kind && !isBare(own));
+  links: IdLink<P>[],
+  list: PeopleList<P>,
+): RankedMatch<P> | undefined {
+  const sameKind = links.filter(({ own, theirs }) => own.kind === theirs.kind && !isUntyped(own));
   const hasSameKind = sameKind.length > 0;
   const bestLinks = hasSameKind ? sameKind : links;
   const candidates = narrowByName(identity, [...new Set(bestLinks.map(({ person }) => person))]);
@@ -60,94 +62,103 @@ function byIds<Who extends Identity>(
   const [person] = candidates;
   if (!person || !link) return undefined;
   if (candidates.length > 1) {
-    const owners = links.map((each) => `the ${ID_KINDS[each.theirs.kind]} of ${describe(each.person)}`);
-    const advice = hasSameKind ? 'Correct the list.' : NAME_THE_KIND;
+    const owners = links.map((each) => `the ${ID_KINDS[each.theirs.kind]} of ${displayName(each.person)}`);
+    const advice = hasSameKind ? 'Correct the list.' : ID_KIND_ADVICE;
     return ambiguous(candidates, `${link.own.value} is ${inWords([...new Set(owners)])}. ${advice}`);
   }
   return hasSameKind ? { match: { kind: 'found', person }, by: 'id' } : matchByUntypedId(identity, person, link, list);
 }
 
 /** If the identity's name fits exactly one of the candidates, only that one remains. */
-function narrowByName<Who extends Identity>(identity: Identity, candidates: Who[]): Who[] {
+function narrowByName<P extends Identity>(identity: Identity, candidates: P[]): P[] {
   const named = candidates.filter((person) => namesAgree(identity, person));
   return named.length === 1 ? named : candidates;
 }
 
 /** An equal value of unknown kind may be a coincidence, so the match is ambiguous if another id or the name contradicts it. */
-function matchByUntypedId<Who extends Identity>(
+function matchByUntypedId<P extends Identity>(
   identity: Identity,
-  person: Who,
-  { own, theirs }: Link<Who>,
-  list: PeopleList<Who>,
-): Claim<Who> {
+  person: P,
+  { own, theirs }: IdLink<P>,
+  list: PeopleList<P>,
+): RankedMatch<P> {
   const otherIds = identity.ids.filter(({ kind }) => kind !== own.kind && kind !== theirs.kind);
-  const conflictingId = otherIds.find((id) => differsInKind(id, identity, person));
+  const conflictingId = otherIds.find((id) => hasConflictingId(id, identity, person));
   const namesake = list.named(identity.name ?? '');
   if (namesAgree(identity, person) || !(conflictingId || namesake))
     return { match: { kind: 'found', person }, by: 'untyped id' };
   const conflict = conflictingId
     ? `whose ${ID_KINDS[conflictingId.kind]} is not ${conflictingId.value}`
     : `but the name is ${identity.name}`;
-  const reason = `${own.value} is the ${ID_KINDS[theirs.kind]} of ${describe(person)}, ${conflict}.`;
-  return ambiguous(namesake ? [person, namesake] : [person], `${reason} ${NAME_THE_KIND}`);
+  const reason = `${own.value} is the ${ID_KINDS[theirs.kind]} of ${displayName(person)}, ${conflict}.`;
+  return ambiguous(namesake ? [person, namesake] : [person], `${reason} ${ID_KIND_ADVICE}`);
 }
 
 /** Applies rule 3. */
-function byName<Who extends Identity>(identity: Identity, list: PeopleList<Who>, comparable: Set<string>): Claim<Who> {
-  // A folder may be named after its learner. That name is then no id that could differ.
+function matchByName<P extends Identity>(
+  identity: Identity,
+  list: PeopleList<P>,
+  comparable: Set<string>,
+): RankedMatch<P> {
+  // A folder may be named after its learner. The folder's name is then compared as a name, and not as an id.
   const name = identity.name || (idOfKind(identity, 'folder') ?? '');
   const ids = identity.ids.filter(({ value }) => value !== name);
   const [exact, plain] = [list.named(name), list.namedWithoutAccents(name)];
   const person = exact ?? plain;
-  const differs = (other: Who): boolean =>
-    ids.some((id) => differsInKind(id, identity, other)) ||
+  const differs = (other: P): boolean =>
+    ids.some((id) => hasConflictingId(id, identity, other)) ||
     ids.some((id) => other.ids.some(({ kind }) => comparable.has(`${id.kind} ${kind}`)));
-  if (!person || differs(person)) return { match: { kind: 'none', nearMiss: list.nearMiss(identity) } };
+  if (!person || differs(person)) return { match: { kind: 'none', similarId: list.similarId(identity) } };
   return { match: { kind: 'found', person }, by: exact ? 'name' : 'name without accents' };
 }
 
 /** Whether `person` has ids of the same kind as `id`, and none of them is one of `identity`'s. */
-function differsInKind(id: Id, identity: Identity, person: Identity): boolean {
+function hasConflictingId(id: Id, identity: Identity, person: Identity): boolean {
   const theirs = person.ids.filter(({ kind }) => kind === id.kind);
   return (
-    !isBare(id) && theirs.length > 0 && !theirs.some((other) => identity.ids.some((own) => isSameValue(own, other)))
+    !isUntyped(id) && theirs.length > 0 && !theirs.some((other) => identity.ids.some((own) => isSameValue(own, other)))
   );
 }
 
-/** If most bare values turn out to be ids of one kind, so are the rest, and one that differs outweighs a name. */
-function comparableKinds<Who>(identities: Identity[], links: Link<Who>[][]): Set<string> {
+/**
+ * The pairs of id kinds that match for at least half of the class. A mismatch in such a pair rules out a match by name.
+ */
+function comparableKinds<P>(identities: Identity[], links: IdLink<P>[][]): Set<string> {
   const pairs = links.flat().filter(({ own, theirs }) => own.kind !== 'moodle' && theirs.kind !== 'moodle');
   const counts = groupBy(pairs, ({ own, theirs }) => `${own.kind} ${theirs.kind}`);
   return new Set([...counts].flatMap(([kinds, same]) => (2 * same.length >= identities.length ? kinds : [])));
 }
 
-/** Of several claims on one person, the one with the strongest evidence wins. Equal claims are all in doubt. */
-function settleRivals<Who extends Identity>(identities: Identity[], claims: Claim<Who>[]): Match<Who>[] {
-  const claimants = new Map<Who | undefined, number[]>();
-  for (const [index, { match }] of claims.entries())
-    if (match.kind === 'found') claimants.set(match.person, [...(claimants.get(match.person) ?? []), index]);
-  // Two folders that both name one learner are two versions of their work, however each names them.
+/**
+ * If several identities match one person, the strongest match wins. If there is a tie, the tied matches are ambiguous.
+ */
+function resolveDuplicateMatches<P extends Identity>(identities: Identity[], matches: RankedMatch<P>[]): Match<P>[] {
+  const indexesByPerson = new Map<P | undefined, number[]>();
+  for (const [index, { match }] of matches.entries())
+    if (match.kind === 'found')
+      indexesByPerson.set(match.person, [...(indexesByPerson.get(match.person) ?? []), index]);
+  // A folder that has a learner's name ranks as high as one that has their id, since both are that learner's work.
   const rankOf = (index: number): number => {
-    const { by = 'id' } = claims[index] ?? {};
+    const { by = 'id' } = matches[index] ?? {};
     const isFolder = identities[index]?.ids.every(({ kind }) => kind === 'folder' || kind === 'email');
-    return isFolder && by !== 'name without accents' ? 0 : EVIDENCE.indexOf(by);
+    return isFolder && by !== 'name without accents' ? 0 : MATCH_STRENGTH.indexOf(by);
   };
-  return claims.map(({ match }, index) => {
+  return matches.map(({ match }, index) => {
     if (match.kind !== 'found') return match;
-    const rivals = claimants.get(match.person) ?? [];
-    const best = rivals.filter((rival) => rankOf(rival) === Math.min(...rivals.map(rankOf)));
+    const duplicates = indexesByPerson.get(match.person) ?? [];
+    const best = duplicates.filter((duplicate) => rankOf(duplicate) === Math.min(...duplicates.map(rankOf)));
     if (!best.includes(index)) return { kind: 'none' };
     if (best.length === 1) return match;
-    const names = inWords(best.map((rival) => identities[rival]?.ids[0]?.value ?? ''));
-    const reason = `${names} claim the same learner, ${describe(match.person)}. Remove or rename all but one.`;
-    return { kind: 'doubt', people: [match.person], reason };
+    const names = inWords(best.map((duplicate) => identities[duplicate]?.ids[0]?.value ?? ''));
+    const reason = `${names} claim the same learner, ${displayName(match.person)}. Remove or rename all but one.`;
+    return { kind: 'ambiguous', people: [match.person], reason };
   });
 }
 
-const describe = ({ name, ids }: Identity): string => name || (ids[0]?.value ?? '');
+const displayName = ({ name, ids }: Identity): string => name || (ids[0]?.value ?? '');
 
-/** Clones in a folder that has been renamed still share what comes before the login. */
-function withoutSharedPrefix(identities: Identity[], isKnown: (value: string) => boolean): Identity[] {
+/** Strips a prefix that all folder names share, such as `lab3-` in `lab3-alice`, if what remains are known ids. */
+function withoutFolderPrefix(identities: Identity[], isKnown: (value: string) => boolean): Identity[] {
   const folders = identities.flatMap((identity) => idOfKind(identity, 'folder') ?? []);
   const prefixes = folders.flatMap((folder) =>
     [...folder.matchAll(/-/g)]

@@ -1,18 +1,20 @@
 // Compares people's names as rosters and platforms write them.
-import { squash } from '../sheets/sheet.ts';
+import { lettersAndDigits } from '../sheets/sheet.ts';
 import type { Identity } from './ids.ts';
 
-/** Like `squash`, but with the accents, which can be all that tells two names apart. */
-export const spelling = (text: string): string =>
+/** Keeps only lower-case letters, digits and accents. Two people's names may differ only by an accent. */
+export const normalizeName = (text: string): string =>
   text
     .normalize('NFKC')
     .toLowerCase()
     .replace(/[^\p{L}\p{M}\p{N}]/gu, '');
 
-export const hasAccents = (name: string): boolean => spelling(name) !== squash(name);
+export const hasAccents = (name: string): boolean => normalizeName(name) !== lettersAndDigits(name);
 
-/** Canvas runs the family name and the given name together; others put either first. */
-export function orderings(name: string): string[] {
+/**
+ * Every rotation of a name's words, joined without spaces, because platforms put the family name either first or last.
+ */
+export function nameOrderings(name: string): string[] {
   const words = name.split(/[\s,]+/);
   return words.map((_, turn) => [...words.slice(turn), ...words.slice(0, turn)].join(''));
 }
@@ -20,30 +22,32 @@ export function orderings(name: string): string[] {
 const wordsOf = (name: string): string[] =>
   name
     .split(/[\s,_-]+/)
-    .map(squash)
+    .map(lettersAndDigits)
     .filter(Boolean);
 
 /** Whether `name` can be this person's. Moodle may put a username or a group's name before it. */
 export function couldBeNameOf(name: string, { name: own = '', blindName }: Omit<Identity, 'ids'>): boolean {
   const [given, known] = [wordsOf(name), wordsOf(own)];
-  if (blindName && squash(name).endsWith(squash(blindName))) return true;
+  if (blindName && lettersAndDigits(name).endsWith(lettersAndDigits(blindName))) return true;
   if (known.length === 0) return !blindName;
   return (
     known.every((word) => given.includes(word)) ||
     (given.length > 1 && given.every((word) => known.includes(word))) ||
-    orderings(own).map(squash).includes(squash(name))
+    nameOrderings(own).map(lettersAndDigits).includes(lettersAndDigits(name))
   );
 }
 
 /**
- * Whether the run-together name on a Canvas file is a group's and not `owner`'s. A roster may have a short form of
- * a name, so one word in common is enough. Some versions of Canvas drop the letters that are not ASCII.
+ * Whether the name in a Canvas file name is a group's and not `owner`'s. One word in common counts as the owner's name,
+ * since a roster may have a short form of it. Some versions of Canvas drop non-ASCII letters from file names.
  */
 export function isGroupName(nameOnFile: string, owner: string): boolean {
   const forms = [owner, owner.replace(/\P{ASCII}/gu, '')];
   const parts = forms.flatMap((form) => [
-    ...orderings(form).map(squash),
+    ...nameOrderings(form).map(lettersAndDigits),
     ...wordsOf(form).filter(({ length }) => length > 2),
   ]);
-  return squash(nameOnFile) !== '' && !parts.some((part) => part && squash(nameOnFile).includes(part));
+  return (
+    lettersAndDigits(nameOnFile) !== '' && !parts.some((part) => part && lettersAndDigits(nameOnFile).includes(part))
+  );
 }

@@ -1,67 +1,72 @@
 // A list of people, indexed by their ids and their names.
 import { groupBy } from '../../base/group.ts';
-import { squash } from '../sheets/sheet.ts';
-import { type Id, type Identity, idOfKind, isBare, looseValue } from './ids.ts';
-import { couldBeNameOf, hasAccents, orderings, spelling } from './names.ts';
+import { lettersAndDigits } from '../sheets/sheet.ts';
+import { type Id, type Identity, idOfKind, isUntyped, normalizeId } from './ids.ts';
+import { couldBeNameOf, hasAccents, nameOrderings, normalizeName } from './names.ts';
 
-/** An identity's id that may be the same id as one of `person`'s. */
-export interface Link<Who> {
-  person: Who;
+/** A possible match between an id that is being looked up (`own`) and an id of a person on the list (`theirs`). */
+export interface IdLink<P> {
+  person: P;
   own: Id;
   theirs: Id;
 }
 
-export class PeopleList<Who extends Identity> {
-  readonly #byValue: Map<string, Omit<Link<Who>, 'own'>[]>;
-  readonly #byLooseValue: Map<string, Omit<Link<Who>, 'own'>[]>;
-  readonly #byName: (name: string) => Who | undefined;
-  readonly #byPlainName: (name: string) => Who | undefined;
+export class PeopleList<P extends Identity> {
+  readonly #byValue: Map<string, Omit<IdLink<P>, 'own'>[]>;
+  readonly #byLooseValue: Map<string, Omit<IdLink<P>, 'own'>[]>;
+  readonly #byName: (name: string) => P | undefined;
+  readonly #byPlainName: (name: string) => P | undefined;
 
-  constructor(people: Who[]) {
+  constructor(people: P[]) {
     const ids = people.flatMap((person) => person.ids.map((theirs) => ({ person, theirs })));
     this.#byValue = groupBy(ids, ({ theirs }) => theirs.value.toLowerCase());
-    this.#byLooseValue = groupBy(ids, ({ theirs }) => looseValue(theirs.value));
-    this.#byName = nameIndex(people, spelling);
-    this.#byPlainName = nameIndex(people, squash);
+    this.#byLooseValue = groupBy(ids, ({ theirs }) => normalizeId(theirs.value));
+    this.#byName = nameIndex(people, normalizeName);
+    this.#byPlainName = nameIndex(people, lettersAndDigits);
   }
 
   hasValue(value: string): boolean {
     return this.#byValue.has(value.toLowerCase());
   }
 
-  linksTo(identity: Identity): Link<Who>[] {
+  linksTo(identity: Identity): IdLink<P>[] {
     return identity.ids
       .flatMap((own) => (this.#byValue.get(own.value.toLowerCase()) ?? []).map((found) => ({ ...found, own })))
-      .filter((link) => mayBeSameId(link, identity) && !differOnPlatform(identity, link.person));
+      .filter((link) => mayBeSameId(link, identity) && !havePlatformIdConflict(identity, link.person));
   }
 
   /** The only person who has this name. */
-  named(name: string): Who | undefined {
+  named(name: string): P | undefined {
     return this.#byName(name);
   }
 
-  /** The same, if one of the two spellings has lost its accents. */
-  namedWithoutAccents(name: string): Who | undefined {
+  /**
+   * The only person who has this name when accents are ignored. If both spellings have accents, they are different
+   * names.
+   */
+  namedWithoutAccents(name: string): P | undefined {
     const person = this.#byPlainName(name);
     return hasAccents(name) && hasAccents(person?.name ?? '') ? undefined : person;
   }
 
-  /** Ids that are one character apart are two people's, so only another way of writing the same one is offered. */
-  nearMiss({ ids }: Identity): string | undefined {
+  /**
+   * An id that differs only in case, punctuation or leading zeros. An id that is one digit off is probably someone
+   * else's.
+   */
+  similarId({ ids }: Identity): string | undefined {
     const near = ids.flatMap(({ value }) =>
-      (this.#byLooseValue.get(looseValue(value)) ?? []).filter(({ theirs }) => theirs.value !== value),
+      (this.#byLooseValue.get(normalizeId(value)) ?? []).filter(({ theirs }) => theirs.value !== value),
     );
     return new Set(near.map(({ person }) => person)).size === 1 ? near[0]?.theirs.value : undefined;
   }
 }
 
-/** Finds a person by a name in any order. A name that fits several people fits none. */
-function nameIndex<Who extends Identity>(
-  people: Who[],
-  keyOf: (name: string) => string,
-): (name: string) => Who | undefined {
+/**
+ * Returns a function that finds a person by name, in any word order. It finds nobody if several people have the name.
+ */
+function nameIndex<P extends Identity>(people: P[], keyOf: (name: string) => string): (name: string) => P | undefined {
   const pairs = people.flatMap((person) =>
-    [...new Set(orderings(person.name ?? '').map(keyOf))].map((key) => ({ key, person })),
+    [...new Set(nameOrderings(person.name ?? '').map(keyOf))].map((key) => ({ key, person })),
   );
   const index = groupBy(pairs, ({ key }) => key);
   return (name) => {
@@ -70,17 +75,20 @@ function nameIndex<Who extends Identity>(
   };
 }
 
-function mayBeSameId({ own, theirs, person }: Link<Identity>, { name }: Identity): boolean {
-  // Numbers collide between kinds. A word such as a login does not.
+function mayBeSameId({ own, theirs, person }: IdLink<Identity>, { name }: Identity): boolean {
+  // Two systems may give the same number to different people, but equal non-numeric ids, such as logins, are one
+  // person's.
   if (!/^\d+$/.test(own.value)) return true;
-  if (own.kind !== theirs.kind && !isBare(own) && !isBare(theirs)) return false;
-  // Moodle numbers participants and groups alike from 1, so its numbers collide even with each other.
+  if (own.kind !== theirs.kind && !isUntyped(own) && !isUntyped(theirs)) return false;
+  // Moodle numbers both participants and groups from 1, so a Moodle number matches only if the name fits too.
   const isMoodle = own.kind === 'moodle' || theirs.kind === 'moodle';
   return !isMoodle || !name || couldBeNameOf(name, person);
 }
 
-/** A platform's own ids are never mistyped, so nothing outweighs a difference in them. */
-const differOnPlatform = (a: Identity, b: Identity): boolean =>
+/**
+ * Canvas and Moodle ids are never typed by hand, so two identities with different ones are certainly different people.
+ */
+const havePlatformIdConflict = (a: Identity, b: Identity): boolean =>
   (['canvas', 'moodle'] as const).some((kind) => {
     const [first, second] = [idOfKind(a, kind), idOfKind(b, kind)];
     return first !== undefined && second !== undefined && first !== second;

@@ -1,17 +1,17 @@
 // Brings the download and the instructor's sheets together, as the list of learners to grade.
 import { InputError } from '../../base/errors.ts';
 import type { HandIn } from '../download/split.ts';
-import { holdsFiles } from '../download/unpack.ts';
+import { hasFiles } from '../download/unpack.ts';
 import type { Entry } from '../gradebook/gradebook.ts';
-import { type Finder, finderOf } from '../identity/find.ts';
+import { type LearnerFinder, learnerFinder } from '../identity/find.ts';
 import { idOfKind, mergeIds } from '../identity/ids.ts';
 import { type Match, matchPeople } from '../identity/match.ts';
 import { isGroupName } from '../identity/names.ts';
 import type { OverrideRow } from '../sheets/overrides.ts';
 import type { Person } from '../sheets/people.ts';
-import { absent, enrol } from './enrol.ts';
-import type { Enrolled, Learner } from './row.ts';
-import { withOwnIds } from './unique-ids.ts';
+import { enrol, learnerFromPerson } from './enrol.ts';
+import type { Learner, LearnerDraft } from './row.ts';
+import { withUniqueIds } from './unique-ids.ts';
 
 export interface Sources {
   handIns: HandIn[];
@@ -25,39 +25,42 @@ export interface Sources {
 
 const byId = new Intl.Collator('en', { numeric: true });
 
-/** In the order of their ids. */
-export function assemble({ handIns, roster, entries, overrides, fixes, missingIsZero }: Sources): Learner[] {
+/** Returns the learners sorted by id. */
+export function assembleLearners({ handIns, roster, entries, overrides, fixes, missingIsZero }: Sources): Learner[] {
   const enrolled = enrol(handIns, roster, entries ?? []);
   const matches = entries ? matchPeople(entries, enrolled) : [];
   const matched = enrolled.map((learner, index) =>
-    entries ? inGradebook(learner, matches[index], entries, roster !== undefined) : learner,
+    entries ? withGradebookEntry(learner, matches[index], entries, roster !== undefined) : learner,
   );
 
   const taken = new Set(matched.map(({ entry }) => entry));
-  const rest = (entries ?? []).filter((entry) => !taken.has(entry)).map((entry) => ({ ...absent(entry), entry }));
-  const everyone = withOwnIds([...matched, ...rest].map(withCanvasGroup));
+  const rest = (entries ?? [])
+    .filter((entry) => !taken.has(entry))
+    .map((entry) => ({ ...learnerFromPerson(entry), entry }));
+  const everyone = withUniqueIds([...matched, ...rest].map(withCanvasGroup));
   for (const match of matches) {
-    if (match.kind !== 'doubt') continue;
-    for (const { entry, doubts } of everyone) if (entry && match.people.includes(entry)) doubts.push(match.reason);
+    if (match.kind !== 'ambiguous') continue;
+    for (const { entry, ambiguities } of everyone)
+      if (entry && match.people.includes(entry)) ambiguities.push(match.reason);
   }
-  const find = finderOf(everyone);
+  const find = learnerFinder(everyone);
   if (fixes) applyFixes(fixes, find);
   applyOverrides(overrides, find);
 
-  // Someone who is only in the gradebook gets a row when there is a score to give them, or a doubt about them.
-  const isWanted = ({ isFixed, overrides: own, doubts, entry }: Learner): boolean =>
-    (missingIsZero && !roster && !entry?.isTestStudent) || isFixed || own.length + doubts.length > 0;
+  // Someone who is only in the gradebook is included if they may get a score, or if a match with them is ambiguous.
+  const isWanted = ({ isFixed, overrides: own, ambiguities, entry }: Learner): boolean =>
+    (missingIsZero && !roster && !entry?.isTestStudent) || isFixed || own.length + ambiguities.length > 0;
   return everyone
     .filter((learner, index) => index < matched.length || isWanted(learner))
     .sort((a, b) => byId.compare(a.id, b.id));
 }
 
-function inGradebook(
-  learner: Enrolled,
+function withGradebookEntry(
+  learner: LearnerDraft,
   match: Match<Entry> | undefined,
   entries: Entry[],
   hasRoster: boolean,
-): Enrolled {
+): LearnerDraft {
   if (match?.kind === 'found') {
     const entry = match.person;
     return {
@@ -71,39 +74,46 @@ function inGradebook(
       notes: [...learner.notes, ...(entry.isDraft ? ['Moodle has this work as a draft that was not submitted.'] : [])],
     };
   }
-  const hasWork = learner.handIn !== undefined && holdsFiles(learner.handIn);
-  const isUnmatched = learner.isUnmatched || (hasWork && (!hasRoster || match?.kind === 'doubt'));
-  if (match?.kind === 'doubt') return { ...learner, isUnmatched, doubts: [...learner.doubts, match.reason] };
+  const hasWork = learner.handIn !== undefined && hasFiles(learner.handIn);
+  const isUnmatched = learner.isUnmatched || (hasWork && (!hasRoster || match?.kind === 'ambiguous'));
+  if (match?.kind === 'ambiguous')
+    return { ...learner, isUnmatched, ambiguities: [...learner.ambiguities, match.reason] };
 
   const number = idOfKind(learner, 'moodle');
   const other = number && entries.find((entry) => idOfKind(entry, 'moodle') === number);
   const notes = [
     other &&
       `The worksheet's participant ${number} is ${other.name || other.blindName}, and it has no group called ${learner.name}.`,
-    match?.nearMiss && `Not matched to anyone in the gradebook. Did you mean "${match.nearMiss}"?`,
+    match?.similarId && `Not matched to anyone in the gradebook. Did you mean "${match.similarId}"?`,
   ].flatMap((note) => note || []);
   return { ...learner, isUnmatched, notes: [...learner.notes, ...notes] };
 }
 
-/** Canvas gives a group's work once, under the group's name and one member's id. */
-function withCanvasGroup(learner: Enrolled): Enrolled {
+/**
+ * Detects group work on Canvas, whose download has a group's files once, under the group's name and one member's id.
+ */
+function withCanvasGroup(learner: LearnerDraft): LearnerDraft {
   const { handIn, name = '', group } = learner;
   if (handIn?.platform !== 'canvas' || !handIn.name) return learner;
   const isOwn = idOfKind(learner, 'canvas') === handIn.id;
-  const isGroups = group !== undefined && !isGroupName(handIn.name, group);
-  return isGroups || (isOwn && isGroupName(handIn.name, name)) ? { ...learner, canvasGroup: handIn.name } : learner;
+  const isNamedAfterGroup = group !== undefined && !isGroupName(handIn.name, group);
+  return isNamedAfterGroup || (isOwn && isGroupName(handIn.name, name))
+    ? { ...learner, canvasGroup: handIn.name }
+    : learner;
 }
 
-/** An id that fits several learners is applied to none, and holds them all. */
-function certain({ learners, doubt }: ReturnType<Finder>): Learner[] {
-  if (!doubt) return learners;
-  for (const learner of learners) learner.doubts.push(doubt);
+/**
+ * If an id fits several learners, this records the ambiguity on each, which withholds their scores, and returns none.
+ */
+function unambiguousLearners({ learners, ambiguity }: ReturnType<LearnerFinder>): Learner[] {
+  if (!ambiguity) return learners;
+  for (const learner of learners) learner.ambiguities.push(ambiguity);
   return [];
 }
 
 /** A fix for one member wins over a fix for their group. */
-function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: Finder): void {
-  const targets = handIns.map((fix) => ({ fix, learners: certain(find({ id: fix.id, place: folder })) }));
+function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: LearnerFinder): void {
+  const targets = handIns.map((fix) => ({ fix, learners: unambiguousLearners(find({ id: fix.id, place: folder })) }));
   const applied = new Map<Learner, (typeof targets)[number]>();
   for (const target of targets.toSorted((a, b) => b.learners.length - a.learners.length)) {
     for (const learner of target.learners) {
@@ -119,20 +129,20 @@ function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: Finde
 }
 
 /** Adjustments add up, but a score or a check can be set to only one value. */
-function applyOverrides(rows: OverrideRow[], find: Finder): void {
-  const settled = new Map<string, { points: number; place: string }>();
+function applyOverrides(rows: OverrideRow[], find: LearnerFinder): void {
+  const setPoints = new Map<string, { points: number; place: string }>();
   for (const { override, ...reference } of rows) {
     const { place } = reference;
-    for (const learner of certain(find(reference))) {
+    for (const learner of unambiguousLearners(find(reference))) {
       learner.overrides = [...learner.overrides, override];
       if (override.kind !== 'score' && override.kind !== 'check') continue;
       const what = `${override.kind === 'check' ? override.check : 'the score'} of ${learner.id}`;
-      const earlier = settled.get(what);
+      const earlier = setPoints.get(what);
       if (earlier && earlier.points !== override.points)
         throw new InputError(
           `${place}: ${what} is set to ${override.points} here, and to ${earlier.points} in ${earlier.place}.`,
         );
-      settled.set(what, { points: override.points, place });
+      setPoints.set(what, { points: override.points, place });
     }
   }
 }

@@ -1,22 +1,26 @@
-// Who is in the class, and whose each hand-in is.
+// Builds the list of learners from the hand-ins and the roster, and works out who owns each hand-in.
 import { groupBy } from '../../base/group.ts';
 import type { HandIn } from '../download/split.ts';
-import { idsOf, labelOf, mergeIds } from '../identity/ids.ts';
-import { type Match, matchPeople, personIn } from '../identity/match.ts';
+import { idsOf, mergeIds, qualifiedId } from '../identity/ids.ts';
+import { type Match, matchedPerson, matchPeople } from '../identity/match.ts';
 import { isStaff, type Person } from '../sheets/people.ts';
-import { groupNamedBy, groupsOf, shareWork, together } from './groups.ts';
-import type { Enrolled } from './row.ts';
+import { assignGroupWork, groupNamedBy, groupsOf, mergeHandIns } from './groups.ts';
+import type { LearnerDraft } from './row.ts';
 
-const blank = (): Pick<Enrolled, 'overrides' | 'notes' | 'doubts'> => ({ overrides: [], notes: [], doubts: [] });
+const emptyLists = (): Pick<LearnerDraft, 'overrides' | 'notes' | 'ambiguities'> => ({
+  overrides: [],
+  notes: [],
+  ambiguities: [],
+});
 
-/** A person on a list, before it is known whether they handed in. */
-export function absent({ ids, name, section, identifier, role }: Person): Enrolled {
-  return { ...blank(), id: ids[0]?.value ?? name, ids, name, section, identifier, role };
+/** Creates a learner with no hand-in from a row of the roster or the gradebook. */
+export function learnerFromPerson({ ids, name, section, identifier, role }: Person): LearnerDraft {
+  return { ...emptyLists(), id: ids[0]?.value ?? name, ids, name, section, identifier, role };
 }
 
 /** Everyone who handed in, and then the other students on the roster. `entries` are the people in the gradebook. */
-export function enrol(handIns: HandIn[], roster: Person[] | undefined, entries: Person[]): Enrolled[] {
-  const submitters = withPlatformsRecords(submittersOf(handIns, entries), entries);
+export function enrol(handIns: HandIn[], roster: Person[] | undefined, entries: Person[]): LearnerDraft[] {
+  const submitters = withGradebookIds(submittersOf(handIns, entries), entries);
   if (!roster) return submitters;
 
   const groups = groupsOf(roster);
@@ -28,32 +32,40 @@ export function enrol(handIns: HandIn[], roster: Person[] | undefined, entries: 
   );
   const individuals = submitters.filter((_, index) => !teams[index]);
   const matches = matchPeople(roster, individuals);
-  const present = individuals.map((learner, index) => onRoster(learner, matches[index]));
+  const present = individuals.map((learner, index) => withRosterDetails(learner, matches[index]));
 
-  const learnerOf = new Map(roster.flatMap((person) => (isStaff(person) ? [] : [[person, absent(person)] as const])));
+  const learnerOf = new Map(
+    roster.flatMap((person) => (isStaff(person) ? [] : [[person, learnerFromPerson(person)] as const])),
+  );
   for (const [index, match] of matches.entries())
-    if (match.kind === 'found') learnerOf.set(match.person, present[index] as Enrolled);
+    if (match.kind === 'found') learnerOf.set(match.person, present[index] as LearnerDraft);
   for (const match of matches)
-    if (match.kind === 'doubt') for (const person of match.people) learnerOf.get(person)?.doubts.push(match.reason);
+    if (match.kind === 'ambiguous')
+      for (const person of match.people) learnerOf.get(person)?.ambiguities.push(match.reason);
   for (const group of groups) {
     const members = group.members.flatMap((person) => learnerOf.get(person) ?? []);
     const named = submitters.flatMap(({ handIn }, index) => (teams[index] === group && handIn) || []);
-    shareWork(group.name, members, named);
+    assignGroupWork(group.name, members, named);
   }
   return [...new Set([...present, ...learnerOf.values()])];
 }
 
 /** Who made each hand-in, as far as the platform says: Gradescope's submitters, or a Moodle group's members. */
-function submittersOf(handIns: HandIn[], entries: Person[]): Enrolled[] {
+function submittersOf(handIns: HandIn[], entries: Person[]): LearnerDraft[] {
   const groups = groupsOf(entries);
-  const learners = handIns.flatMap((handIn): Enrolled[] => {
+  const learners = handIns.flatMap((handIn): LearnerDraft[] => {
     const { id, name, platform, submitters } = handIn;
     const group = platform === 'moodle' ? groupNamedBy(handIn, groups) : undefined;
     if (group)
-      return group.members.map((member) => ({ ...absent(member), handIn, group: group.name, groupIds: [group.name] }));
+      return group.members.map((member) => ({
+        ...learnerFromPerson(member),
+        handIn,
+        group: group.name,
+        groupIds: [group.name],
+      }));
     if (submitters)
       return submitters.map((submitter) => ({
-        ...blank(),
+        ...emptyLists(),
         ...submitter,
         id: submitter.ids[0]?.value ?? id,
         handIn,
@@ -61,29 +73,34 @@ function submittersOf(handIns: HandIn[], entries: Person[]): Enrolled[] {
         groupIds: [id],
       }));
     const kind = platform && platform !== 'gradescope' && /^\d+$/.test(id) ? platform : 'folder';
-    return [{ ...blank(), id, ids: idsOf(kind, id), name, handIn }];
+    return [{ ...emptyLists(), id, ids: idsOf(kind, id), name, handIn }];
   });
-  // Two groups can have one name, and two submissions one submitter.
-  return [...groupBy(learners, ({ ids, name }) => `${ids.slice(0, 1).map(labelOf)}/${name}`).values()].map((same) => {
-    const handIn = together(same.flatMap((learner) => learner.handIn ?? []));
-    return { ...(same[0] as Enrolled), handIn, isLate: handIn?.isLate, uploads: handIn?.uploads };
-  });
+  // Hand-ins that belong to the same learner are merged. This happens if two groups have one name, or someone submits
+  // twice.
+  return [...groupBy(learners, ({ ids, name }) => `${ids.slice(0, 1).map(qualifiedId)}/${name}`).values()].map(
+    (same) => {
+      const handIn = mergeHandIns(same.flatMap((learner) => learner.handIn ?? []));
+      return { ...(same[0] as LearnerDraft), handIn, isLate: handIn?.isLate, uploads: handIn?.uploads };
+    },
+  );
 }
 
-/** A platform's gradebook knows the other ids and the full name behind each id in its download. */
-function withPlatformsRecords(learners: Enrolled[], entries: Person[]): Enrolled[] {
+/** Adds each learner's other ids and full name from the gradebook, if it is from the same platform as the download. */
+function withGradebookIds(learners: LearnerDraft[], entries: Person[]): LearnerDraft[] {
   const matches = matchPeople(entries, learners);
   return learners.map((learner, index) => {
-    const entry = personIn(matches[index]);
+    const entry = matchedPerson(matches[index]);
     if (!entry || !learner.handIn?.platform || entry.ids[0]?.kind !== learner.handIn.platform) return learner;
     return { ...learner, ids: mergeIds(learner.ids, entry.ids), name: entry.name || learner.name };
   });
 }
 
-function onRoster(learner: Enrolled, match: Match<Person> = { kind: 'none' }): Enrolled {
-  if (match.kind === 'doubt') return { ...learner, isUnmatched: true, doubts: [match.reason] };
+function withRosterDetails(learner: LearnerDraft, match: Match<Person> = { kind: 'none' }): LearnerDraft {
+  if (match.kind === 'ambiguous') return { ...learner, isUnmatched: true, ambiguities: [match.reason] };
   if (match.kind === 'none') {
-    const advice = match.nearMiss ? ` Did you mean "${match.nearMiss}"? If so, write it as "${learner.id}" there.` : '';
+    const advice = match.similarId
+      ? ` Did you mean "${match.similarId}"? If so, write it as "${learner.id}" there.`
+      : '';
     return { ...learner, isUnmatched: true, notes: [`Not matched to anyone on the roster.${advice}`] };
   }
   const { ids, name, section, identifier } = match.person;

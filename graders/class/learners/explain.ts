@@ -1,7 +1,7 @@
 // What a learner is told about their score, besides what the grader found.
 import { oneLine } from '../../render/escape.ts';
 import type { Override } from '../sheets/overrides.ts';
-import type { Row, Rubric, Scored } from './row.ts';
+import type { Row, Rubric, ScoredRow } from './row.ts';
 
 const withReason = (what: string, reason: string): string => (what && reason ? `${what}: ${reason}` : what || reason);
 
@@ -18,14 +18,14 @@ export function describeOverride(override: Override): string {
   }
 }
 
-export const FIXED = 'Graded from a copy that the instructor mended.';
+export const GRADED_FROM_FIX = 'Graded from a copy that the instructor fixed.';
 
-/** How this learner's work came to be graded as it was. */
-export function circumstances({ status, group, isFixed, result, heldScore }: Row, { countBonus }: Rubric): string[] {
+/** Sentences for the learner about anything unusual in their grading, such as group work or a score that is on hold. */
+export function gradingRemarks({ status, group, isFixed, result, heldScore }: Row, { countBonus }: Rubric): string[] {
   const sentences = [
     status === 'missing' && 'Nothing was handed in.',
     result && group !== undefined && `Group: ${group}.`,
-    isFixed && FIXED,
+    isFixed && GRADED_FROM_FIX,
     heldScore !== undefined && 'Your instructor has yet to confirm the score.',
     result && countBonus && 'Bonus points count towards the score.',
   ];
@@ -33,7 +33,7 @@ export function circumstances({ status, group, isFixed, result, heldScore }: Row
 }
 
 /** The comment that goes with a grade, in a worksheet or on Canvas. */
-export function commentOn(row: Scored, rubric: Rubric): string {
+export function gradeComment(row: ScoredRow, rubric: Rubric): string {
   const bonus = row.bonus === undefined || rubric.maxBonus === 0 ? '' : `, bonus ${row.bonus} of ${rubric.maxBonus}`;
   const changes = row.overrides.map((override) =>
     override.kind === 'adjustment'
@@ -42,7 +42,7 @@ export function commentOn(row: Scored, rubric: Rubric): string {
   );
   const sentences = [
     `Score ${row.score} of ${rubric.maxScore}${bonus}.`,
-    ...circumstances(row, rubric),
+    ...gradingRemarks(row, rubric),
     changes.join('; '),
   ];
   return oneLine(sentences.join(' ')).trim();

@@ -1,37 +1,43 @@
-// Decides who is held. A grade is a claim about one person and one version of their work. Where either is in doubt,
-// the learner gets no score and is in no upload, and the instructor is told what would settle it.
+// Decides which learners are "held": their score is withheld from grades.csv and from every upload, because it is
+// uncertain who they are or which version of their work it is for. Each hold tells the instructor how to resolve it.
 import { hashOf } from '../../base/hash.ts';
-import { someOf } from '../download/item.ts';
-import { holdsFiles } from '../download/unpack.ts';
+import { abbreviatedList } from '../download/item.ts';
+import { hasFiles } from '../download/unpack.ts';
 import type { LearnerRecord } from '../output/formats.ts';
 import type { Override } from '../sheets/overrides.ts';
 import { describeOverride } from './explain.ts';
-import { showsAnswers } from './mark.ts';
+import { areSameAnswers } from './final-score.ts';
 import { isAutomaticZero, type Learner, type Row } from './row.ts';
 
 const OR_SET_THE_SCORE = 'or set the score in the overrides.';
 
-/** Why nobody in the class can be known to have handed in nothing, if that is so. */
-export function doubtAboutZeros(learners: Learner[]): string | undefined {
-  const withWork = learners.filter(({ handIn }) => handIn && holdsFiles(handIn));
+/**
+ * Why no learner can get a zero for missing work yet, such as a hand-in whose owner is unknown. Undefined if they can.
+ */
+export function reasonToHoldAllZeros(learners: Learner[]): string | undefined {
+  const withWork = learners.filter(({ handIn }) => handIn && hasFiles(handIn));
   const unmatched = withWork.filter(({ isUnmatched }) => isUnmatched).map(({ id }) => id);
   if (unmatched.length > 0)
-    return `Missing work gets no zero until it is known whose work this is: ${someOf(unmatched)}.`;
+    return `Missing work gets no zero until it is known whose work this is: ${abbreviatedList(unmatched)}.`;
   const groups = withWork.flatMap(({ canvasGroup, group }) => (group === undefined && canvasGroup) || []);
   if (groups.length === 0) return undefined;
-  return `They may be in a group that handed in (${someOf(groups)}), so they get no zero. Give a roster with a "group" column, ${OR_SET_THE_SCORE}`;
+  return `They may be in a group that handed in (${abbreviatedList(groups)}), so they get no zero. Give a roster with a "group" column, ${OR_SET_THE_SCORE}`;
 }
 
-/** `row`, held if need be. `record` is what earlier runs knew of the learner, and is brought up to date. */
-export function withHolds(row: Row, record: LearnerRecord, classDoubt: string | undefined): Row {
+/**
+ * Withholds the row's score if there is a reason to. It also updates `record`, the learner's history from earlier runs.
+ */
+export function withHolds(row: Row, record: LearnerRecord, zeroHoldReason: string | undefined): Row {
   const isSetByHand = row.overrides.some(({ kind }) => kind === 'score');
   const reasons = [
-    ...new Set(row.doubts),
-    row.score !== undefined && isAutomaticZero(row) && (doubtAboutZero(row, record) ?? classDoubt),
-    !isSetByHand && row.graderDoubt && `${row.graderDoubt} Put a corrected copy in --fixes, ${OR_SET_THE_SCORE}`,
+    ...new Set(row.ambiguities),
+    row.score !== undefined && isAutomaticZero(row) && (reasonToHoldZero(row, record) ?? zeroHoldReason),
+    !isSetByHand &&
+      row.graderLimitation &&
+      `${row.graderLimitation} Put a corrected copy in --fixes, ${OR_SET_THE_SCORE}`,
     ...row.overrides.map((override) => outdatedOverride(override, row, record)),
     outdatedFix(row, record),
-    unusedEdit(row, record),
+    ignoredGradeEdit(row, record),
   ].filter((reason) => typeof reason === 'string');
   updateRecord(record, row);
 
@@ -42,13 +48,16 @@ export function withHolds(row: Row, record: LearnerRecord, classDoubt: string | 
 
 function updateRecord(record: LearnerRecord, row: Row): void {
   record.work = row.work || (record.work ?? '');
-  for (const { check } of row.result?.writings ?? []) record.answers[check] = answersIn(row, check) ?? '';
-  record.overrides = overridesOf(row);
+  for (const { check } of row.result?.writtenAnswers ?? []) record.answers[check] = hashOfAnswers(row, check) ?? '';
+  record.overrides = hashOfOverrides(row);
   record.hasHandedIn ||= row.work !== '';
 }
 
-/** A zero needs evidence that this is a student who handed in nothing, and may no longer do so. */
-function doubtAboutZero({ entry, role }: Row, { hasHandedIn }: LearnerRecord): string | undefined {
+/**
+ * A zero for missing work is given only to a student who handed in nothing and has no extension. Returns why not, if
+ * so.
+ */
+function reasonToHoldZero({ entry, role }: Row, { hasHandedIn }: LearnerRecord): string | undefined {
   if (hasHandedIn || entry?.hasSubmitted)
     return `They have handed in, and this download lacks it, so they get no zero. Download all the work, ${OR_SET_THE_SCORE}`;
   if (entry?.extension)
@@ -58,9 +67,9 @@ function doubtAboutZero({ entry, role }: Row, { hasHandedIn }: LearnerRecord): s
   );
 }
 
-function answersIn({ result }: Row, check: string): string | undefined {
-  const writing = result?.writings.find((each) => each.check === check);
-  return writing && hashOf(writing.answers.map(({ answer }) => answer));
+function hashOfAnswers({ result }: Row, check: string): string | undefined {
+  const answerSet = result?.writtenAnswers.find((each) => each.check === check);
+  return answerSet && hashOf(answerSet.answers.map(({ answer }) => answer));
 }
 
 /**
@@ -72,8 +81,9 @@ function outdatedOverride(override: Override, row: Row, record: LearnerRecord): 
   if (override.kind === 'check' && !row.result) return undefined;
   const target = override.kind === 'check' ? override.check : 'score';
   // Points for written answers depend only on those answers. Other points depend on the whole submission.
-  const isForAnswers = override.kind === 'check' && (target in record.answers || answersIn(row, target) !== undefined);
-  const currentHash = isForAnswers ? (answersIn(row, target) ?? '') : row.work;
+  const isForAnswers =
+    override.kind === 'check' && (target in record.answers || hashOfAnswers(row, target) !== undefined);
+  const currentHash = isForAnswers ? (hashOfAnswers(row, target) ?? '') : row.work;
   const lastRunHash = isForAnswers ? record.answers[target] : record.work;
 
   const key = `${target} ${hashOf([describeOverride(override)])}`;
@@ -89,13 +99,13 @@ function outdatedOverride(override: Override, row: Row, record: LearnerRecord): 
  * first override uses it, because the sheet still shows the old answers when the instructor edits the row to confirm it.
  */
 function hashOfAnswersInSheet({ shown }: Override, check: string, row: Row, record: LearnerRecord): string | undefined {
-  const writing = row.result?.writings.find((each) => each.check === check);
+  const answerSet = row.result?.writtenAnswers.find((each) => each.check === check);
   const hasEarlierOverride = Object.keys(record.marks).some((key) => key.startsWith(`${check} `));
-  if (!writing || hasEarlierOverride || !shown?.answers.length) return undefined;
-  return showsAnswers(shown.answers, writing) ? answersIn(row, check) : hashOf(shown.answers);
+  if (!answerSet || hasEarlierOverride || !shown?.answers.length) return undefined;
+  return areSameAnswers(shown.answers, answerSet) ? hashOfAnswers(row, check) : hashOf(shown.answers);
 }
 
-/** A fix is graded in place of the download on every run, so it would hide work that the learner hands in later. */
+/** A corrected copy in --fixes replaces the download on every run, so this detects newer work that it would hide. */
 function outdatedFix({ isFixed, work, workBeforeFix = '' }: Row, record: LearnerRecord): string | undefined {
   if (!isFixed) return undefined;
   if (record.fix?.fix !== work) record.fix = { fix: work, download: workBeforeFix };
@@ -103,12 +113,14 @@ function outdatedFix({ isFixed, work, workBeforeFix = '' }: Row, record: Learner
   return 'They have handed in other work since the fix was made. Update the fix from the new work, or remove it.';
 }
 
-const overridesOf = ({ overrides }: Row): string => hashOf(overrides.map(describeOverride));
+const hashOfOverrides = ({ overrides }: Row): string => hashOf(overrides.map(describeOverride));
 
-/** Points that were typed into grades.csv have no effect, so the score that they were meant to change must not go out. */
-function unusedEdit(row: Row, record: LearnerRecord): string | undefined {
+/**
+ * Points typed into grades.csv have no effect, so the learner is held until the instructor makes the edit an override.
+ */
+function ignoredGradeEdit(row: Row, record: LearnerRecord): string | undefined {
   const { edit } = record;
-  if (edit && (edit.score === row.score || (record.overrides ?? overridesOf(row)) !== overridesOf(row)))
+  if (edit && (edit.score === row.score || (record.overrides ?? hashOfOverrides(row)) !== hashOfOverrides(row)))
     record.edit = null;
   if (!record.edit) return undefined;
   return `You ${record.edit.change} in grades.csv, which is not read. Make that change in the overrides, or delete ${record.edit.file} to drop it.`;

@@ -2,11 +2,11 @@ import type { CheckResult, Note, Result } from '../../result/result.ts';
 import type { HandIn } from '../download/split.ts';
 import type { Entry } from '../gradebook/gradebook.ts';
 import type { Identity } from '../identity/ids.ts';
-import type { Override, Scale } from '../sheets/overrides.ts';
+import type { Override, PointLimits } from '../sheets/overrides.ts';
 
 /** Someone who handed in, or whom the roster lists. */
 export interface Learner extends Identity {
-  /** What they are called in `grades.csv`. No other learner has the same. */
+  /** The learner's id in grades.csv, which is unique in the class. */
   id: string;
   /** Where their files go, relative to the output folder. */
   folder: string;
@@ -17,93 +17,102 @@ export interface Learner extends Identity {
   role?: string;
   /** The group whose work they share. */
   group?: string;
-  /** The names by which an override or a fix can mean the whole of that group. */
+  /** The names that an override or a fix can use to refer to the whole group. */
   groupIds?: string[];
-  /** The members of a group share one object. */
+  /** The files that they handed in. The members of a group share the same object. */
   handIn?: HandIn;
   /** The ids of the attachments that they handed in on Canvas. */
   uploads?: number[];
-  /** The hand-in is from the instructor's folder of fixes. */
+  /** Whether `handIn` is a corrected copy from the instructor's --fixes folder. */
   isFixed?: boolean;
-  /** What the download holds in its place. */
+  /** The learner's original hand-in, if a corrected copy replaced it. */
   beforeFix?: HandIn;
   /** The name of the group that Canvas has their work under, if it is not under their own. */
   canvasGroup?: string;
   isLate?: boolean;
-  /** They handed in, and it is not known who on the instructor's list they are. */
+  /** Whether they handed in work but could not be matched to anyone on the roster or in the gradebook. */
   isUnmatched?: boolean;
   /** Their row in the gradebook. */
   entry?: Entry;
   overrides: Override[];
-  /** What the instructor should look at. */
+  /** Messages for the instructor about this learner. */
   notes: string[];
-  /** Why it is in doubt who they are, or whether an override or a fix is for them. */
-  doubts: string[];
+  /**
+   * Reasons why their identity, or the target of an override or a fix, is ambiguous. Any of these withholds their
+   * score.
+   */
+  ambiguities: string[];
 }
 
-/** A learner who has not yet been given a folder. */
-export type Enrolled = Omit<Learner, 'folder'>;
+/** A learner who has not yet been assigned an output folder. */
+export type LearnerDraft = Omit<Learner, 'folder'>;
 
-/** As much of a result as the class's reports need: a thousand of these are held at once. */
-export interface Summary extends Pick<Result, 'submissionHash'> {
+/**
+ * The part of a result that the class reports need. It is kept small, since a whole class's summaries stay in memory.
+ */
+export interface ResultSummary extends Pick<Result, 'submissionHash'> {
   checks: Pick<CheckResult, 'id' | 'status' | 'points' | 'mistake' | 'message' | 'hint'>[];
-  /** The grader's notes to the learner, but for those that are in the row's own notes. */
+  /** The grader's notes to the learner. Notes for the instructor are in the row's `notes` instead. */
   notes: Note[];
-  /** Written work that a person may want to mark, with the check that it earns and the grader's own points for that. */
-  writings: { check: string; points: number; answers: { question: string; answer: string }[] }[];
+  /**
+   * Answers that the instructor may want to grade by hand, with the check that scores them and its automatic points.
+   */
+  writtenAnswers: { check: string; points: number; answers: { question: string; answer: string }[] }[];
 }
 
 /** One line of `grades.csv`. */
 export interface Row extends Omit<Learner, 'handIn' | 'beforeFix'> {
   status: 'graded' | 'missing' | 'unreadable' | 'error';
-  /** Stands for the version of the work that was graded. It is empty if there is none. */
+  /** A hash of the work that was graded, or an empty string if nothing was handed in. */
   work: string;
-  /** Stands for the version in the download, where a fix was graded in its place. */
+  /** A hash of the learner's original work, if a corrected copy was graded instead. */
   workBeforeFix?: string;
-  /** Why the grader's limits or its interpreter, and not the work, may have cost points. */
-  graderDoubt?: string;
+  /** Explains how the grader's resource limits or its Python installation may have cost the learner points. */
+  graderLimitation?: string;
   /** The final score. A row that is not graded has one only from an override or from `missingIsZero`. */
   score?: number;
-  /** The score that they would have if they were not held. A learner who is held has no `score`, and is in no upload. */
+  /** The score that is being withheld. A held learner has this instead of `score`, and is left out of every upload. */
   heldScore?: number;
   bonus?: number;
-  /** What the overrides add to the grader's own score, before the total is held to its range. */
+  /** What the overrides add to the grader's score, before the total is clamped between 0 and the maximum. */
   adjustment?: number;
   /** Only a graded row has one. Its points are those after the overrides. */
-  result?: Summary;
-  /** The result is from an earlier run. */
+  result?: ResultSummary;
+  /** Whether the result came from the cache. */
   isReused?: boolean;
 }
 
-export interface Rubric extends Scale {
+export interface Rubric extends PointLimits {
   title: string;
   maxBonus: number;
   countBonus: boolean;
   checks: Pick<CheckResult, 'id' | 'title' | 'tier' | 'labStep' | 'maxPoints'>[];
 }
 
-/** All that the class's reports are made from. */
-export interface Overview {
+/** The data from which every class report is rendered. */
+export interface ClassResults {
   rubric: Rubric;
   rows: Row[];
   /** What the instructor should know about the run as a whole. */
   notices: string[];
 }
 
-export type Scored = Row & { score: number };
-export const isScored = (row: Row): row is Scored => row.score !== undefined;
+export type ScoredRow = Row & { score: number };
+export const isScored = (row: Row): row is ScoredRow => row.score !== undefined;
 
 /** What the class's reports show as a learner's status. */
 export const statusOf = ({ status, heldScore }: Row): string =>
   status === 'graded' && heldScore !== undefined ? 'held' : status;
 
-/** Whether the only score that they can have is the zero of `missingIsZero`. */
+/**
+ * Whether the learner handed in nothing and has no score override, so that only `missingIsZero` can give them a score.
+ */
 export const isAutomaticZero = ({ status, overrides }: Row): boolean =>
   status === 'missing' && !overrides.some(({ kind }) => kind === 'score');
 
 export const hasReport = ({ status }: Pick<Row, 'status'>): boolean => status === 'graded' || status === 'error';
 
-export const mistakesOf = ({ result }: Row): Summary['checks'] =>
+export const mistakesOf = ({ result }: Row): ResultSummary['checks'] =>
   (result?.checks ?? []).filter(({ mistake }) => mistake);
 
 export const idsInTier = ({ checks }: Rubric, tier: CheckResult['tier']): Set<string> =>

@@ -8,5 +8,12 @@ export function rubricOf({ lab, settings, checks: active }: Course, hasLiveModel
     .map(({ id, title, tier, step, points }) => ({ id, title, tier, labStep: step, maxPoints: points }));
   const [maxScore, maxBonus] = [pointsInTier(active, 'required'), pointsInTier(active, 'bonus')];
   const countBonus = Boolean(settings.countBonus);
-  return { title: lab.title, checks, maxScore, maxBonus, countBonus, ceiling: maxScore + (countBonus ? maxBonus : 0) };
+  return {
+    title: lab.title,
+    checks,
+    maxScore,
+    maxBonus,
+    countBonus,
+    maxWithBonus: maxScore + (countBonus ? maxBonus : 0),
+  };
 }

@@ -1,20 +1,23 @@
-// Each learner has an id and a folder that no other has.
+// Gives each learner a unique id and a unique output folder.
 import { hashOf } from '../../base/hash.ts';
 import { LIMITS } from '../../base/limits.ts';
-import type { Enrolled, Learner } from './row.ts';
+import type { Learner, LearnerDraft } from './row.ts';
 
-/** A name for a file or a folder, in which only what some file system forbids is changed. */
-export const diskName = (name: string): string =>
+/** Percent-encodes the characters that some file systems forbid in a name. */
+export const safeFileName = (name: string): string =>
   name.replace(/[\p{Cc}<>:"/\\|?*%]|[. ]$/gu, (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
-/** Of two learners with one id, the earlier keeps it. Folders also differ on a disk that ignores letter case. */
-export function withOwnIds(learners: Enrolled[]): Learner[] {
+/**
+ * If two learners have the same id, the later one gets a suffix. Folder names are unique even when letter case is
+ * ignored.
+ */
+export function withUniqueIds(learners: LearnerDraft[]): Learner[] {
   const [ids, folders] = [new Set<string>(), new Set<string>()];
   return learners.map((learner) => {
     let { id } = learner;
     for (let count = 1; ids.has(id); count++) id = `${learner.id} (${(count === 1 && learner.name) || count})`;
     ids.add(id);
-    const plain = diskName(id);
+    const plain = safeFileName(id);
     const isFree = !folders.has(plain.toLowerCase()) && Buffer.byteLength(plain) <= LIMITS.nameLength;
     const name = isFree ? plain : `${[...plain].slice(0, 50).join('')}~${hashOf([id]).slice(0, 8)}`;
     folders.add(name.toLowerCase());

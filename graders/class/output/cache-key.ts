@@ -1,4 +1,4 @@
-// A stored result is used again only under a key that stands for everything that could change it.
+// Computes the key under which a result is cached. The key covers everything that could change the result.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -17,7 +17,7 @@ export function cacheKeys({ course, live = {}, isolation }: GradeOptions): Cache
   const environments = new Map<string, Promise<string>>();
   return async (submission) => {
     const used = languagesIn(submission, course).map((name) => {
-      // If the interpreter is missing, the grading says so, and is not stored.
+      // A missing interpreter is ignored here: grading reports it as an error, and errors are not cached.
       const described =
         environments.get(name) ?? LANGUAGES[name].environment(languageOptionsOf(course, name)).catch(() => '');
       environments.set(name, described);
@@ -27,7 +27,7 @@ export function cacheKeys({ course, live = {}, isolation }: GradeOptions): Cache
   };
 }
 
-/** Changes when the grader does, be it by a new release or an instructor's edit to a built-in lab. */
+/** A hash of the grader's source, so that a new release or an edit to a built-in lab invalidates the cache. */
 function graderFingerprint(): string {
   const root = fileURLToPath(new URL('../../..', import.meta.url));
   // The drivers are not compiled, so in an installed package they lie outside `root`.

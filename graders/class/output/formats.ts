@@ -7,33 +7,40 @@ export const FORMAT_VERSION = 3;
 
 export const LEDGER_FILE = '.ledger.json';
 export const MARKS_FILE = '.marks.json';
-/** In each folder: the hashes that each file there may have if toolgrade wrote it, the newest last. */
+/**
+ * Maps each file in a folder to the hashes of the contents that toolgrade wrote, newest last, so that edits can be
+ * detected.
+ */
 export const HASHES_FILE = '.files.json';
-/** A copy of `grades.csv` as it was written, to find a person's edits by. */
+/** A copy of grades.csv as toolgrade wrote it. Comparing the two shows what a person edited. */
 export const GRADES_COPY = '.grades.csv';
 
 export const HASHES = z.record(z.string(), z.array(z.string()));
 
-/** What earlier runs knew of one learner. Work is known by its hash, which is empty if there was none. */
+/**
+ * One learner's history from earlier runs. Work is identified by its hash, which is empty if they handed in nothing.
+ */
 const LEARNER = z.object({
-  /** Their ids, each with its kind. */
+  /** The learner's ids, each with its kind, such as `canvas:12`. */
   keys: z.array(z.string()),
   hasHandedIn: z.boolean().default(false),
-  /** The work, the written answers by their check, and the overrides, as the last run showed them. */
+  /** Hashes from the last run: of the work, of the written answers by check id, and of the overrides. */
   work: z.string().optional(),
   answers: z.record(z.string(), z.string()).default(() => ({})),
   overrides: z.string().optional(),
-  /** For each override that has set a score or a check, the work that it was given for. */
+  /** For each override that sets a score or a check, the hash of the work that it was given for. */
   marks: z.record(z.string(), z.string()).default(() => ({})),
-  /** A fix, and the work that it first replaced. */
+  /** The hashes of the instructor's corrected copy, and of the downloaded work that it first replaced. */
   fix: z.object({ fix: z.string(), download: z.string() }).optional(),
   /** A change to their points that was typed into `grades.csv`, and the file that now has it. */
   edit: z.object({ change: z.string(), score: z.number().optional(), file: z.string() }).nullish(),
-  /** The scores that the platform may have from toolgrade, oldest first, as shares of full marks. */
+  /** The scores that toolgrade may have sent to Canvas or Moodle, oldest first, as fractions of full marks. */
   shares: z.array(z.number()).default(() => []),
-  /** A share that a person gave before toolgrade would have, and that so stays theirs. */
+  /**
+   * A score, as a fraction, that a person entered before toolgrade sent the same one. It still counts as the person's.
+   */
   byHand: z.number().nullish(),
-  /** The comments that went into a worksheet. */
+  /** The feedback comments that toolgrade wrote into a Moodle worksheet. */
   comments: z.array(z.string()).default(() => []),
 });
 export type LearnerRecord = z.infer<typeof LEARNER>;
@@ -44,20 +51,20 @@ export const LEDGER = z.object({
   lab: z.string().optional(),
   /** The header of the Canvas column that was last filled in. */
   column: z.string().optional(),
-  /** The Canvas assignment that was published to, by its course's address. */
+  /** Maps the URL of each Canvas course to the id of the assignment that grades were published to. */
   published: z.record(z.string(), z.string()),
   learners: z.array(LEARNER),
 });
 export type StoredLedger = z.infer<typeof LEDGER>;
 
-/** A learner's score, with its comment, its report and whose it is. */
+/** All that `toolgrade publish` needs to post one learner's grade. */
 const MARK = z.object({
   id: z.string(),
   name: z.string().optional(),
   ids: z.array(z.object({ kind: z.enum(Object.keys(ID_KINDS) as IdKind[]), value: z.string() })),
-  /** The Canvas attachments that were downloaded. */
+  /** The ids of the Canvas attachments that were downloaded and graded. */
   uploads: z.array(z.number()),
-  /** The score is the zero of `missingIsZero`. */
+  /** Whether the score is a zero that the `missingIsZero` setting gave for missing work. */
   isAutomaticZero: z.boolean(),
   score: z.number(),
   /** Why the score is not to be posted. */
@@ -68,12 +75,12 @@ const MARK = z.object({
     .string()
     .regex(/^students\/[^/\\]+\/report\.html$/)
     .optional(),
-  /** What the grader found, in brief. With the comment, it is what makes one piece of feedback differ from another. */
+  /** The submission's hash and its mistake codes. With `comment`, this shows whether the feedback has changed. */
   findings: z.string(),
 });
 export type Mark = z.infer<typeof MARK>;
 
-/** What `class` leaves for `publish`. */
+/** The format of `.marks.json`, which `toolgrade class` writes and `toolgrade publish` reads. */
 export const MARKS = z.object({
   maxScore: z.number().positive(),
   /** When the run started, in milliseconds since the epoch. */

@@ -1,12 +1,12 @@
-// What earlier runs into an output folder have seen and written, so that toolgrade can tell its own grades from a person's.
+// The ledger is an output folder's record of earlier runs. With it, toolgrade can tell its own grades from a person's.
 import { z } from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { type Files, writeFiles } from '../../base/write.ts';
-import { labelOf } from '../identity/ids.ts';
+import { qualifiedId } from '../identity/ids.ts';
 import type { Learner } from '../learners/row.ts';
 import { FORMAT_VERSION, LEDGER, LEDGER_FILE, type LearnerRecord, newRecord, type StoredLedger } from './formats.ts';
 import { migrate, migratedKey } from './migrations.ts';
-import { bytesAt, readStored } from './stored.ts';
+import { readIfPresent, readStored } from './read.ts';
 
 /** Nothing is written until `save` is called, so a run that is refused leaves the folder as it was. */
 export class Ledger {
@@ -14,7 +14,7 @@ export class Ledger {
   /** The header of the Canvas column that was last filled in. */
   column: string | undefined;
   readonly #stored: StoredLedger;
-  /** What a migration has yet to write. */
+  /** Files that were converted from an older format, and that `save` has yet to write. */
   #migrated: Files;
   readonly #byKey = new Map<string, LearnerRecord>();
   readonly #ofThisRun = new Map<string, LearnerRecord>();
@@ -32,12 +32,12 @@ export class Ledger {
     for (const record of ledger.learners) for (const key of record.keys) this.#byKey.set(key, record);
   }
 
-  /** One of the folder's hidden files, in the current format. */
+  /** Reads one of the folder's hidden files, converted to the current format if necessary. */
   read(name: string): string | undefined {
-    return (this.#migrated[name] ?? bytesAt(this.out, name))?.toString();
+    return (this.#migrated[name] ?? readIfPresent(this.out, name))?.toString();
   }
 
-  /** An output folder is one assignment. It would otherwise take one assignment's grades for its own in another. */
+  /** Ties the folder to one lab, and throws for any other, since the ledger would confuse the two labs' grades. */
   useForLab(lab: string): void {
     const earlier = this.#stored.lab ?? lab;
     if (earlier !== lab)
@@ -47,7 +47,7 @@ export class Ledger {
     this.#stored.lab = lab;
   }
 
-  /** One class may span several Canvas courses, with one assignment in each. */
+  /** Ties the folder to one assignment in each Canvas course, and throws for a second assignment of the same course. */
   useForAssignment(course: string, assignment: string): void {
     const earlier = this.#stored.published[course] ?? assignment;
     if (earlier !== assignment)
@@ -58,13 +58,13 @@ export class Ledger {
   }
 
   /**
-   * What is known of a learner under any of their ids. They may have had only their roster's id in one run, and their
-   * platform's in the next.
+   * Returns the learner's record, merged from the records under any of their ids. One run may know a learner only by
+   * their roster id, and the next by their Canvas or Moodle id.
    */
   recordOf({ id, ids }: Pick<Learner, 'id' | 'ids'>): LearnerRecord {
     const known = this.#ofThisRun.get(id);
     if (known) return known;
-    const keys = ids.map(labelOf);
+    const keys = ids.map(qualifiedId);
     const migrated = [
       id,
       ...ids.filter(({ kind }) => kind !== 'canvas' && kind !== 'moodle').map(({ value }) => value),
@@ -89,7 +89,7 @@ export class Ledger {
   save(): void {
     const learners = this.#stored.learners.filter(({ keys }) => keys.length > 0);
     const stored: StoredLedger = { ...this.#stored, column: this.column, learners };
-    // The ledger goes last, so that a migration which is killed is done again.
+    // The ledger is written last, so that an interrupted migration runs again.
     writeFiles(this.out, { ...this.#migrated, [LEDGER_FILE]: JSON.stringify(stored) });
     this.#migrated = {};
   }

@@ -1,4 +1,4 @@
-// One run at a time in an output folder.
+// Locks an output folder, so that only one run uses it at a time.
 import { randomInt, randomUUID } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
@@ -7,29 +7,29 @@ import { setTimeout } from 'node:timers/promises';
 import { InputError } from '../../base/errors.ts';
 import { writeFiles } from '../../base/write.ts';
 
-const CLAIM = /^\.lock-(\d+)-[\da-f]{8}-(.*)$/;
-const TRIES = 4;
+const LOCK_FILE = /^\.lock-(\d+)-[\da-f]{8}-(.*)$/;
+const MAX_TRIES = 4;
 const HOST = encodeURIComponent(hostname());
 
 /**
- * Each run writes a claim under a name of its own, and then looks for the others'. So the claim of a run that was killed
- * can be cleared without the risk of clearing a new one, which a single lock file has.
+ * Each run writes a lock file with a unique name, and then looks for others. With a single shared lock file, removing a
+ * stale lock could remove one that another run had just taken.
  */
 export async function withLock<Value>(out: string, work: () => Promise<Value>): Promise<Value> {
   const own = `.lock-${process.pid}-${randomUUID().slice(0, 8)}-${HOST}`;
   const release = (): void => rmSync(join(out, own), { force: true });
   for (let tries = 1; ; tries++) {
     writeFiles(out, { [own]: '' });
-    const rival = liveClaims(out).find((name) => name !== own);
-    if (!rival) break;
+    const otherLock = activeLocks(out).find((name) => name !== own);
+    if (!otherLock) break;
     release();
-    if (tries === TRIES) {
-      const [, pid, host] = CLAIM.exec(rival) ?? [];
+    if (tries === MAX_TRIES) {
+      const [, pid, host] = LOCK_FILE.exec(otherLock) ?? [];
       throw new InputError(
-        `Another run is using ${out} (process ${pid} on ${host}). Wait for it, or use another --out. If there is no such run, delete ${join(out, rival)}`,
+        `Another run is using ${out} (process ${pid} on ${host}). Wait for it, or use another --out. If there is no such run, delete ${join(out, otherLock)}`,
       );
     }
-    // Two runs that start together see each other, and both step back.
+    // Two runs that start together see each other's lock and both release theirs, so each waits a random time to retry.
     await setTimeout(randomInt(10, 100));
   }
   process.once('exit', release);
@@ -41,10 +41,10 @@ export async function withLock<Value>(out: string, work: () => Promise<Value>): 
   }
 }
 
-/** Clears the claims of this machine's processes that have ended, and lists the rest. */
-function liveClaims(out: string): string[] {
+/** Deletes the lock files of this machine's processes that have ended, and returns the remaining ones. */
+function activeLocks(out: string): string[] {
   return readdirSync(out).filter((name) => {
-    const [, pid, host] = CLAIM.exec(name) ?? [];
+    const [, pid, host] = LOCK_FILE.exec(name) ?? [];
     if (pid === undefined) return false;
     if (host !== HOST || isRunning(Number(pid))) return true;
     rmSync(join(out, name), { force: true });

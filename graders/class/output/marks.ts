@@ -1,24 +1,24 @@
-// What `class` leaves for `publish`: each score with its comment, its report and whose it is.
+// Writes and reads `.marks.json`, in which `toolgrade class` leaves each score and comment for `toolgrade publish`.
 import { join, relative, resolve } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { hashOf } from '../../base/hash.ts';
 import { parseJson } from '../../base/json.ts';
-import { commentOn } from '../learners/explain.ts';
-import { isAutomaticZero, type Overview } from '../learners/row.ts';
-import { gradeEditsIn } from './edits.ts';
+import { gradeComment } from '../learners/explain.ts';
+import { type ClassResults, isAutomaticZero } from '../learners/row.ts';
+import { findGradeEdits } from './edits.ts';
 import { GRADES_COPY, MARKS, MARKS_FILE, type Mark, type Marks } from './formats.ts';
 import type { Ledger } from './ledger.ts';
-import { bytesAt } from './stored.ts';
+import { readIfPresent } from './read.ts';
 
-/** What a run starts from. With it, `publish` can tell that the run is outdated. */
+/** The start time of a run and the hashes of its overrides files. `publish` uses them to detect outdated scores. */
 export type RunInputs = Pick<Marks, 'gradedAt' | 'sheets'>;
 
 export const runInputs = (out: string, overrides: string[]): RunInputs => ({
   gradedAt: Date.now(),
-  sheets: Object.fromEntries(overrides.map((path) => [relative(out, path), hashOf([bytesAt(path) ?? ''])])),
+  sheets: Object.fromEntries(overrides.map((path) => [relative(out, path), hashOf([readIfPresent(path) ?? ''])])),
 });
 
-export function marksFile({ rows, rubric }: Overview, inputs: RunInputs): string {
+export function marksFile({ rows, rubric }: ClassResults, inputs: RunInputs): string {
   const marks = rows.flatMap((row): Mark[] => {
     const { id, name, ids, uploads = [], result, heldScore } = row;
     const score = row.score ?? heldScore;
@@ -28,7 +28,7 @@ export function marksFile({ rows, rubric }: Overview, inputs: RunInputs): string
         ...{ id, name, ids, uploads, score },
         isAutomaticZero: isAutomaticZero(row),
         hold: heldScore === undefined ? undefined : row.notes.join(' '),
-        comment: commentOn({ ...row, score }, rubric),
+        comment: gradeComment({ ...row, score }, rubric),
         report: result && `${row.folder}/report.html`,
         findings: result
           ? [result.submissionHash, ...result.checks.flatMap(({ mistake }) => mistake ?? [])].join()
@@ -42,25 +42,25 @@ export function marksFile({ rows, rubric }: Overview, inputs: RunInputs): string
   return JSON.stringify({ ...inputs, maxScore: rubric.maxScore, marks, unscored } satisfies Marks);
 }
 
-export const noGradingIn = (out: string): InputError =>
+export const noGradingError = (out: string): InputError =>
   new InputError(
     `${out} holds no finished grading to publish. Run toolgrade class first, or name its folder with --out.`,
   );
 
-/** The marks to publish. A learner whose points have since been edited in grades.csv is held. */
+/** Reads the scores to publish. If a learner's points have since been edited in grades.csv, their score is withheld. */
 export function readMarks(ledger: Ledger): Marks {
   const { out } = ledger;
   const stored = MARKS.safeParse(parseJson(ledger.read(MARKS_FILE) ?? '')).data;
-  if (!stored) throw noGradingIn(out);
-  const lost = stored.marks.find(({ report }) => report && !bytesAt(join(out, report)));
+  if (!stored) throw noGradingError(out);
+  const lost = stored.marks.find(({ report }) => report && !readIfPresent(join(out, report)));
   if (lost) throw new InputError(`The report of ${lost.id} is no longer in ${out}. Run toolgrade class again.`);
   for (const [path, hash] of Object.entries(stored.sheets)) {
-    const bytes = bytesAt(resolve(out, path));
+    const bytes = readIfPresent(resolve(out, path));
     if (bytes && hashOf([bytes]) !== hash)
       throw new InputError(`${resolve(out, path)} has changed since the class was graded. Run toolgrade class again.`);
   }
 
-  const edits = new Map(gradeEditsIn(out, ledger.read(GRADES_COPY)).map(({ id, change }) => [id, change]));
+  const edits = new Map(findGradeEdits(out, ledger.read(GRADES_COPY)).map(({ id, change }) => [id, change]));
   const advice = (id: string): string | undefined =>
     edits.has(id)
       ? `You ${edits.get(id)} in grades.csv, which is not read. Make that change in the overrides, and run toolgrade class again.`

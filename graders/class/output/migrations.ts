@@ -10,7 +10,7 @@ import { hashOf } from '../../base/hash.ts';
 import type { Files } from '../../base/write.ts';
 import { CATALOGUE } from '../../labs.ts';
 import { idsOf } from '../identity/ids.ts';
-import { gradeEditsIn } from './edits.ts';
+import { findGradeEdits } from './edits.ts';
 import {
   FORMAT_VERSION,
   GRADES_COPY,
@@ -22,8 +22,8 @@ import {
   newRecord,
   type StoredLedger,
 } from './formats.ts';
+import { readIfPresent, readStored } from './read.ts';
 import { earlierScores, SCORES_FILE } from './scores.ts';
-import { bytesAt, readStored } from './stored.ts';
 
 const LEDGER_2 = z.object({
   column: z.string().optional(),
@@ -77,8 +77,8 @@ export function migrate(out: string): { ledger: StoredLedger; files: Files } {
     records.set(id, record);
     return record;
   }
-  for (const [id, standing] of earlierScores(out)) {
-    const hasHandedIn = !standing.includes('missing');
+  for (const [id, scoreText] of earlierScores(out)) {
+    const hasHandedIn = !scoreText.includes('missing');
     // Format 1 hashed a submission in another way.
     const hash = format2 && results.get(id)?.submissionHash;
     Object.assign(recordOf(id), { hasHandedIn, work: hasHandedIn ? hash : '' });
@@ -102,15 +102,15 @@ export function migrate(out: string): { ledger: StoredLedger; files: Files } {
   };
 }
 
-/** If its last run filled in a gradebook, the class report says so, and in which column. */
+/** Format 1 had no ledger, so the gradebook column that was filled in is recovered from the text of class.md. */
 function fromFormat1(out: string, maxScore: number | undefined): z.infer<typeof LEDGER_2> {
-  const column = /^- Filled in \d+ grades under "(.*)", /m.exec(bytesAt(out, 'class.md')?.toString() ?? '')?.[1];
-  // A run without a gradebook left the file of the run before it, and nothing says whether a person has edited it since.
+  const column = /^- Filled in \d+ grades under "(.*)", /m.exec(readIfPresent(out, 'class.md')?.toString() ?? '')?.[1];
+  // Format 1 cannot show whether gradebook.csv was edited. An empty hash makes it count as edited, so it is backed up.
   const files: Record<string, string> = earlierScores(out).size > 0 ? { 'gradebook.csv': '' } : {};
-  // With a class page, this is a later format that has lost its ledger. Every grade then counts as a person's.
-  if (column === undefined || !maxScore || bytesAt(out, 'class.html')) return { given: [], files };
-  const given = [...earlierScores(out)].flatMap(([id, standing]): z.infer<typeof LEDGER_2>['given'] => {
-    const score = Number.parseFloat(standing);
+  // A folder with class.html is from a later format and has lost its ledger, so no grade is assumed to be toolgrade's.
+  if (column === undefined || !maxScore || readIfPresent(out, 'class.html')) return { given: [], files };
+  const given = [...earlierScores(out)].flatMap(([id, scoreText]): z.infer<typeof LEDGER_2>['given'] => {
+    const score = Number.parseFloat(scoreText);
     return Number.isNaN(score) ? [] : [[id, { shares: [score / maxScore], comments: [] }]];
   });
   return { column: column.replace(/\\(.)/g, '$1'), given, files };
@@ -131,25 +131,27 @@ function marksFromFormat2(out: string): Marks | undefined {
 const hashesOf = (folder: string, names: string[]): Record<string, string[]> =>
   Object.fromEntries(
     names.flatMap((name) => {
-      const bytes = bytesAt(folder, name);
+      const bytes = readIfPresent(folder, name);
       return bytes ? [[name, [hashOf([bytes])]]] : [];
     }),
   );
 
-/** No hash of grades.csv was kept. It counts as unedited if it has the stored scores, and was not saved after them. */
+/**
+ * Older formats kept no hash of grades.csv. It counts as unedited if it has the stored scores and was not saved later.
+ */
 function classFiles(out: string, known: Record<string, string>): Files {
   if (existsSync(join(out, HASHES_FILE))) return {};
   const hashes = Object.fromEntries(Object.entries(known).map(([name, hash]) => [name, [hash]]));
   if (earlierScores(out).size === 0) return { [HASHES_FILE]: JSON.stringify(hashes) };
-  const scores = [...earlierScores(out)].map(([id, standing]) => [id, /^[\d.]*/.exec(standing)?.[0]]);
+  const scores = [...earlierScores(out)].map(([id, scoreText]) => [id, /^[\d.]*/.exec(scoreText)?.[0]]);
   const copy = stringify([['id', 'score'], ...scores]);
   const savedAt = (name: string): number => statSync(join(out, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  const isUnedited = savedAt('grades.csv') <= savedAt(SCORES_FILE) && gradeEditsIn(out, copy).length === 0;
+  const isUnedited = savedAt('grades.csv') <= savedAt(SCORES_FILE) && findGradeEdits(out, copy).length === 0;
   const pages = hashesOf(out, ['class.md', 'class.html', ...(isUnedited ? ['grades.csv'] : [])]);
   return { [HASHES_FILE]: JSON.stringify({ ...hashes, 'grades.csv': [''], ...pages }), [GRADES_COPY]: copy };
 }
 
-/** No hashes of a learner's reports were kept either, so they are taken to be toolgrade's. */
+/** Older formats kept no hashes of a learner's reports, so the reports are assumed to be unedited. */
 function learnersFiles(out: string, folder: string): Files {
   if (existsSync(join(out, folder, HASHES_FILE))) return {};
   const names = readdirSync(join(out, folder), { recursive: true, encoding: 'utf8' })

@@ -1,12 +1,15 @@
-// The sheets of written answers. Unlike the other files, one that a person has written in stays where it is.
+// Handles reflections.csv, the sheet of written answers. The instructor grades in it, so an edited one is never
+// renamed.
 import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { OwnFiles } from './own-files.ts';
+import type { TrackedFiles } from './tracked-files.ts';
 
 export const REFLECTIONS = 'reflections.csv';
 
-/** If the answers have changed since a sheet was edited, the new sheet goes beside it, under the first name that is free. */
-export function nameForReflections(sheet: string, files: OwnFiles): string | undefined {
+/**
+ * The file name for `sheet`: the first that has no edits. Undefined if an edited file was made from this same sheet.
+ */
+export function nameForReflections(sheet: string, files: TrackedFiles): string | undefined {
   for (let count = 1; ; count++) {
     const name = count > 1 ? REFLECTIONS.replace('.', `-${count}.`) : REFLECTIONS;
     if (['absent', 'own'].includes(files.stateOf(name))) return name;
@@ -15,7 +18,7 @@ export function nameForReflections(sheet: string, files: OwnFiles): string | und
 }
 
 /** A notice for each sheet that has been edited and is not among the `overrides`. */
-export function unusedReflections(files: OwnFiles, overrides: string[]): string[] {
+export function unusedReflections(files: TrackedFiles, overrides: string[]): string[] {
   const used = overrides.filter((path) => existsSync(path)).map((path) => realpathSync.native(path));
   return files.names
     .filter((name) => name.startsWith('reflections') && files.stateOf(name) === 'edited')

@@ -1,17 +1,18 @@
-// The class page's charts. They are lists and tables with bars in them, so they read aloud and fit any width.
-import type { Overview } from '../learners/row.ts';
-import { type CommonMistake, distribution, gradedIn, passRates, percent } from '../render/figures.ts';
-import { type Html, html, meter, scrolling, share } from './html.ts';
+// The class page's charts. They are plain lists and tables, so that screen readers can read them and they fit any
+// width.
+import type { ClassResults } from '../learners/row.ts';
+import { type CommonMistake, distribution, gradedRows, passRates, percent } from '../render/statistics.ts';
+import { cssPercent, type Html, html, meter, scrollable } from './html.ts';
 
 const MAX_MISTAKES = 5;
 
-export function scoresChart(overview: Overview): Html {
+export function scoresChart(overview: ClassResults): Html {
   const tenths = distribution(overview);
-  const most = Math.max(...tenths.map(({ count }) => count));
+  const max = Math.max(...tenths.map(({ count }) => count));
   const columns = tenths.map(
     ({ label, from, count }) => html`<li title="${label}: ${count}">
       <span class="unseen">${label}: ${count}</span>
-      <span class="plot" aria-hidden="true"><span class="column" style="height:${share(count, most)}">${count > 0 && html`<b>${count}</b>`}</span></span>
+      <span class="plot" aria-hidden="true"><span class="column" style="height:${cssPercent(count, max)}">${count > 0 && html`<b>${count}</b>`}</span></span>
       <span class="tick" aria-hidden="true">${from}</span>
     </li>`,
   );
@@ -22,7 +23,7 @@ export function scoresChart(overview: Overview): Html {
 }
 
 export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
-  const most = Math.max(...mistakes.map(({ rows }) => rows.length));
+  const max = Math.max(...mistakes.map(({ rows }) => rows.length));
   const bars = mistakes.map(
     ({
       code,
@@ -31,23 +32,23 @@ export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
       message,
     }) => html`<li><button type="button" data-mistake="${code}" aria-pressed="false" title="${message}">
       <span class="what"><code>${code}</code> <span class="quiet">${!isRequired && '(not required) '}${message}</span></span>
-      ${meter(rows.length, most)}
+      ${meter(rows.length, max)}
       <span class="count"><b>${rows.length}</b> <span class="quiet">of ${graded}</span></span>
     </button></li>`,
   );
   const rest = bars.slice(MAX_MISTAKES);
   return html`<section class="card mistakes">
-    <h2>Commonest mistakes ${bars.length > 0 && html`<small>choose one to see who made it</small>`}</h2>
+    <h2>Most common mistakes ${bars.length > 0 && html`<small>choose one to see who made it</small>`}</h2>
     ${bars.length > 0 ? html`<ol>${bars.slice(0, MAX_MISTAKES)}</ol>` : html`<p>No check failed.</p>`}
     ${rest.length > 0 && html`<details><summary>${rest.length} more</summary><ol>${rest}</ol></details>`}
   </section>`;
 }
 
-export function passRatesChart(overview: Overview): Html {
-  const graded = gradedIn(overview.rows).length;
+export function passRatesChart(overview: ClassResults): Html {
+  const graded = gradedRows(overview.rows).length;
   const rows = passRates(overview).map((rate) => {
     const parts = (['passed', 'failed', 'blocked'] as const).map(
-      (status) => html`<span class="${status}" style="width:${share(rate[status], graded)}"></span>`,
+      (status) => html`<span class="${status}" style="width:${cssPercent(rate[status], graded)}"></span>`,
     );
     return html`<tr>
       <th scope="row"><code>${rate.id}</code> <span class="quiet">${rate.title}</span></th>
@@ -65,5 +66,5 @@ export function passRatesChart(overview: Overview): Html {
     <thead><tr><th scope="col">Check</th><th scope="col">Step</th><td></td>${heads}</tr></thead>
     <tbody>${rows}</tbody>
   </table>`;
-  return html`<section class="card rates"><h2>Pass rate by check</h2>${scrolling('Pass rate by check', table)}</section>`;
+  return html`<section class="card rates"><h2>Pass rate by check</h2>${scrollable('Pass rate by check', table)}</section>`;
 }

@@ -1,17 +1,17 @@
-// `class.html`: the page to mark from.
+// Renders class.html, the instructor's overview of the whole class.
 import { transform } from 'esbuild';
-import { hasReport, type Overview, type Row, statusOf } from '../learners/row.ts';
-import { averages, commonMistakes, gradedIn, linkPath, needsAttention } from '../render/figures.ts';
+import { type ClassResults, hasReport, type Row, statusOf } from '../learners/row.ts';
+import { averages, commonMistakes, gradedRows, linkPath, needsAttention } from '../render/statistics.ts';
 import { mistakesChart, passRatesChart, scoresChart } from './charts.ts';
-import { asset, type Content, type Html, html, page, pill } from './html.ts';
+import { asset, type Content, type Html, html, page, statusBadge } from './html.ts';
 import { learnersTable } from './learners-table.ts';
 
 const MAX_UNFOLDED = 6;
 
-export async function renderClassPage(overview: Overview): Promise<string> {
+export async function renderClassPage(overview: ClassResults): Promise<string> {
   const { rubric, rows, notices } = overview;
   const mistakes = commonMistakes(overview);
-  const hasResults = gradedIn(rows).length > 0;
+  const hasResults = gradedRows(rows).length > 0;
   const body = html`
     <a class="skip" href="#learners">Skip to the learners</a>
     <main>
@@ -20,7 +20,7 @@ export async function renderClassPage(overview: Overview): Promise<string> {
         ${headlineFigures(overview)}
       </header>
       ${notices.length > 0 && html`<ul class="notices">${notices.map((notice) => html`<li>${notice}</li>`)}</ul>`}
-      ${hasResults && html`<div class="charts">${scoresChart(overview)}${mistakesChart(mistakes, gradedIn(rows).length)}</div>`}
+      ${hasResults && html`<div class="charts">${scoresChart(overview)}${mistakesChart(mistakes, gradedRows(rows).length)}</div>`}
       ${attention(rows)}
       ${learnersTable(overview, mistakes)}
       ${hasResults && passRatesChart(overview)}
@@ -29,26 +29,26 @@ export async function renderClassPage(overview: Overview): Promise<string> {
   return page(`${rubric.title}: class report`, 'class.css', body, code);
 }
 
-function headlineFigures({ rows, rubric }: Overview): Html {
-  const middle = averages(rows);
+function headlineFigures({ rows, rubric }: ClassResults): Html {
+  const stats = averages(rows);
   const figure = (label: string, value: Content, rest?: string): Html =>
     html`<div><dt>${label}</dt><dd>${value}${rest && html` <small>${rest}</small>`}</dd></div>`;
   return html`<dl class="figures">
-    ${figure('Graded', gradedIn(rows).length, `of ${rows.length}`)}
-    ${figure('Median', middle?.median ?? '–', `of ${rubric.maxScore}`)}
-    ${figure('Mean', middle?.mean ?? '–')}
+    ${figure('Graded', gradedRows(rows).length, `of ${rows.length}`)}
+    ${figure('Median', stats?.median ?? '–', `of ${rubric.maxScore}`)}
+    ${figure('Mean', stats?.mean ?? '–')}
     ${figure('Need attention', rows.filter(needsAttention).length)}
   </dl>`;
 }
 
-/** Learners who only handed in nothing share one line, so that they do not bury those with something to mend. */
+/** Learners who simply handed in nothing share one line, so that those with a problem to fix stand out. */
 function attention(rows: Row[]): Content {
   const noted = rows.filter(({ notes }) => notes.length > 0);
   const missing = rows.filter((row) => needsAttention(row) && row.notes.length === 0);
   if (noted.length + missing.length === 0) return undefined;
   const nameOf = (row: Row): Html => html`<bdi>${row.name || row.id}</bdi>`;
   const items = noted.map(
-    (row) => html`<li>${pill(statusOf(row))}<p>
+    (row) => html`<li>${statusBadge(statusOf(row))}<p>
       <strong>${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${nameOf(row)}</a>` : nameOf(row)}</strong>
       ${row.name && html`<span class="quiet">${row.id}</span>`} ${row.notes.join(' ')}</p></li>`,
   );
@@ -56,7 +56,7 @@ function attention(rows: Row[]): Content {
   const names = missing.map((row, index) => [index > 0 && ', ', nameOf(row)]);
   return html`<section class="card attention">
     <h2>Needs attention</h2>
-    <ul>${first}${missing.length > 0 && html`<li>${pill('missing')}<p>${names}</p></li>`}</ul>
+    <ul>${first}${missing.length > 0 && html`<li>${statusBadge('missing')}<p>${names}</p></li>`}</ul>
     ${rest.length > 0 && html`<details><summary>${rest.length} more</summary><ul>${rest}</ul></details>`}
   </section>`;
 }

@@ -1,4 +1,4 @@
-// HTML in which every value is text, unless it was itself made here.
+// An HTML template tag that escapes every value, except values that the tag itself produced.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../base/package.ts';
@@ -27,14 +27,14 @@ export const html = (parts: TemplateStringsArray, ...values: Content[]): Html =>
 
 const assets = new Map<string, string>();
 
-/** A file of `browser/`, which is put into the page, so that the page needs no other file. */
+/** Reads a file from `browser/` to inline into a page, so that the page is self-contained. */
 export function asset(name: string): string {
   const text = assets.get(name) ?? readFileSync(packagePath('graders/class/pages/browser', name), 'utf8');
   assets.set(name, text);
   return text;
 }
 
-/** A whole page. Its policy lets it load nothing, and run no script but its own. */
+/** Renders a whole page. Its Content Security Policy blocks all external resources, and every script but `script`. */
 export function page(title: string, stylesheet: string, body: Html, script?: string): string {
   const scripts = script ? `; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'` : '';
   return html`<!doctype html>
@@ -54,16 +54,16 @@ export function page(title: string, stylesheet: string, body: Html, script?: str
   `.markup;
 }
 
-/** A status in words, with its colour as a second sign. */
-export const pill = (status: string): Html => html`<span class="pill ${status}">${status}</span>`;
+/** A coloured label with the status as text, so that colour is not the only cue. */
+export const statusBadge = (status: string): Html => html`<span class="pill ${status}">${status}</span>`;
 
 /** `part` of `whole`, as a CSS length. */
-export const share = (part: number, whole: number): string =>
+export const cssPercent = (part: number, whole: number): string =>
   `${Number(Math.min(100, Math.max(0, (100 * part) / (whole || 1))).toFixed(1))}%`;
 
 export const meter = (part: number, whole: number): Html =>
-  html`<span class="meter" aria-hidden="true"><span style="width:${share(part, whole)}"></span></span>`;
+  html`<span class="meter" aria-hidden="true"><span style="width:${cssPercent(part, whole)}"></span></span>`;
 
 /** A table that scrolls sideways on a narrow screen, also by keyboard. */
-export const scrolling = (label: string, table: Html): Html =>
+export const scrollable = (label: string, table: Html): Html =>
   html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">${table}</div>`;

@@ -1,9 +1,17 @@
 // The class page's table. All of it is in the markup; `browser/table.ts` sorts and filters by its data attributes.
 import { noteLine } from '../../render/wording.ts';
-import { describeOverride, FIXED } from '../learners/explain.ts';
-import { hasReport, idsInTier, mistakesOf, type Overview, type Row, type Rubric, statusOf } from '../learners/row.ts';
-import { type CommonMistake, linkPath, needsAttention } from '../render/figures.ts';
-import { type Content, type Html, html, meter, pill, scrolling } from './html.ts';
+import { describeOverride, GRADED_FROM_FIX } from '../learners/explain.ts';
+import {
+  type ClassResults,
+  hasReport,
+  idsInTier,
+  mistakesOf,
+  type Row,
+  type Rubric,
+  statusOf,
+} from '../learners/row.ts';
+import { type CommonMistake, linkPath, needsAttention } from '../render/statistics.ts';
+import { type Content, type Html, html, meter, scrollable, statusBadge } from './html.ts';
 
 interface Column {
   name: string;
@@ -12,14 +20,14 @@ interface Column {
   cell(row: Row): Content;
 }
 
-/** A column that no learner has anything in is left out. */
+/** A column that is empty for every learner is left out. */
 function columnsFor(rows: Row[], rubric: Rubric): Column[] {
   const required = idsInTier(rubric, 'required');
   const columns: Column[] = [
     { name: 'learner', sortKey: ({ name, id }) => name || id, cell: learnerCell },
     { name: 'section', sortKey: ({ section }) => section, cell: ({ section }) => section },
     { name: 'group', sortKey: ({ group }) => group, cell: ({ group }) => group },
-    { name: 'status', sortKey: statusOf, cell: (row) => pill(statusOf(row)) },
+    { name: 'status', sortKey: statusOf, cell: (row) => statusBadge(statusOf(row)) },
     {
       name: 'score',
       sortKey: ({ score }) => score,
@@ -48,7 +56,7 @@ function findingsCell(row: Row, required: Set<string>): Html {
     (note) =>
       html`<a class="chip note" href="${linkPath(row, 'report.html')}#notes" title="${noteLine(note)}">note: ${note.code}</a> `,
   );
-  const remarks = [...(row.isFixed ? [FIXED] : []), ...row.overrides.map(describeOverride), ...row.notes];
+  const remarks = [...(row.isFixed ? [GRADED_FROM_FIX] : []), ...row.overrides.map(describeOverride), ...row.notes];
   return html`${links}${notes}${remarks.map((remark) => html`<small>${remark}</small>`)}`;
 }
 
@@ -60,7 +68,7 @@ function filter(name: string, any: string, options: [value: string, label: strin
   );
 }
 
-export function learnersTable({ rows, rubric }: Overview, mistakes: CommonMistake[]): Html {
+export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMistake[]): Html {
   const columns = columnsFor(rows, rubric);
   const choices = (values: (string | undefined)[]): [string, string][] =>
     [...new Set(values.flatMap((value) => value || []))]
@@ -105,7 +113,7 @@ export function learnersTable({ rows, rubric }: Overview, mistakes: CommonMistak
       <button type="button" id="clear">Clear</button>
     </form>
     ${mistakes.map(({ code, hint }) => html`<p class="hint" data-hint="${code}" hidden><b>The hint that most of them got.</b> ${hint}</p>`)}
-    ${scrolling('Learners', html`<table id="table"><thead><tr>${heads}</tr></thead><tbody>${body}</tbody></table>`)}
+    ${scrollable('Learners', html`<table id="table"><thead><tr>${heads}</tr></thead><tbody>${body}</tbody></table>`)}
     <p id="nobody" class="quiet" hidden>No learner fits these filters.</p>
   </section>`;
 }

@@ -1,10 +1,10 @@
 // `report.html`: all of one learner's feedback in one file. It has no script, and names no other learner.
 import { factsOf, finishLine, footerLine, pointsOf } from '../../render/wording.ts';
 import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
-import { circumstances, describeOverride } from '../learners/explain.ts';
-import { pointsSetFor } from '../learners/mark.ts';
+import { describeOverride, gradingRemarks } from '../learners/explain.ts';
+import { pointsSetFor } from '../learners/final-score.ts';
 import type { Row, Rubric } from '../learners/row.ts';
-import { type Content, type Html, html, meter, page, pill, scrolling } from './html.ts';
+import { type Content, type Html, html, meter, page, scrollable, statusBadge } from './html.ts';
 import { listing, sectionOf } from './sections.ts';
 import { excerptOf, SourceView } from './source-view.ts';
 
@@ -20,10 +20,10 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
       <div><p class="eyebrow">${result.lab.title}</p><h1><bdi>${name}</bdi></h1><p class="quiet">${about}</p></div>
       ${scoreOf(result, row)}
     </header>
-    ${lead(result)}
+    ${nextStep(result)}
     ${fromInstructor(result, row, rubric)}
     ${notes.length > 0 && html`<section class="card" id="notes"><h2>Notes <small>these cost no points</small></h2><ul>${notes}</ul></section>`}
-    ${failures.length > 0 && html`<section><h2>${failures.every(({ tier }) => tier === 'bonus') ? 'For bonus points' : 'What to mend'}</h2>${failures.map((check) => failure(check, view))}</section>`}
+    ${failures.length > 0 && html`<section><h2>${failures.every(({ tier }) => tier === 'bonus') ? 'For bonus points' : 'What to fix'}</h2>${failures.map((check) => failure(check, view))}</section>`}
     ${checkTable(result, row, rubric)}
     ${result.sections.map(sectionOf)}
     ${view.render()}
@@ -38,7 +38,7 @@ function scoreOf({ maxScore, maxBonus }: Result, { score, bonus }: Row): Html {
     ${bonus !== undefined && maxBonus > 0 && html`<small>bonus ${bonus} of ${maxBonus}</small>`}</p>`;
 }
 
-function lead(result: Result): Content {
+function nextStep(result: Result): Content {
   const [next, finish] = [nextCheck(result), finishLine(result)];
   if (!next || (finish && next.tier === 'bonus')) return finish && html`<p class="lead done">${finish}</p>`;
   if (next.status === 'error') return html`<p class="lead"><b>The grader could not finish.</b> ${next.message}</p>`;
@@ -47,7 +47,7 @@ function lead(result: Result): Content {
 
 function fromInstructor(result: Result, row: Row, rubric: Rubric): Content {
   const lines = [
-    ...circumstances(row, rubric),
+    ...gradingRemarks(row, rubric),
     ...(result.score !== null && row.score !== result.score ? [`The grader's own score is ${result.score}.`] : []),
     ...row.overrides.map(describeOverride),
   ];
@@ -83,7 +83,7 @@ function checkTable({ checks }: Result, { overrides }: Row, rubric: Rubric): Htm
     return html`<tr>
       <th scope="row">${status === 'failed' ? html`<a href="#check-${id}"><code>${id}</code></a>` : html`<code>${id}</code>`}
         ${title}${remark && html`<small>${remark}</small>`}</th>
-      <td>${pill(status)}</td>
+      <td>${statusBadge(status)}</td>
       <td class="number">${pointsOf({ ...check, points: set ?? check.points })}${tier !== 'required' && html`<small>${tier}</small>`}</td>
     </tr>`;
   });
@@ -91,5 +91,5 @@ function checkTable({ checks }: Result, { overrides }: Row, rubric: Rubric): Htm
     <thead><tr><th scope="col">Check</th><th scope="col">Status</th><th scope="col" class="number">Points</th></tr></thead>
     <tbody>${rows}</tbody>
   </table>`;
-  return html`<section class="card checks"><h2>Checks</h2>${scrolling('Checks', table)}</section>`;
+  return html`<section class="card checks"><h2>Checks</h2>${scrollable('Checks', table)}</section>`;
 }

@@ -1,6 +1,6 @@
 // A lab's own sections of a report, as HTML.
 import type { Block, DiagramStep, Section } from '../../lab/section.ts';
-import { type Html, html, meter, scrolling } from './html.ts';
+import { type Html, html, meter, scrollable } from './html.ts';
 
 type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
 
@@ -15,7 +15,7 @@ function blockOf(block: Block, label: string): Html {
     case 'text':
       return html`<p>${block.text}</p>`;
     case 'table':
-      return scrolling(label, table(block));
+      return scrollable(label, table(block));
     case 'diagram':
       return diagram(block);
     case 'listing':

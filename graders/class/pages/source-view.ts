@@ -4,7 +4,7 @@ import { KB, LIMITS } from '../../base/limits.ts';
 import type { CheckResult, Excerpt, Note } from '../../result/result.ts';
 import { type Place, showPlace } from '../../run/outcome.ts';
 import { isCode } from '../../submission/submission.ts';
-import { colouredLines } from './colours.ts';
+import { colouredLines } from './highlight.ts';
 import { type Content, type Html, html } from './html.ts';
 
 interface Remark {
@@ -27,7 +27,7 @@ export class SourceView {
   readonly #remarks: Map<string, Remark[]>;
   /** The files that fit in the page, those with a remark first, each with its lines. */
   readonly #shown = new Map<string, { id: string; lines: Content[] }>();
-  readonly #left: string[] = [];
+  readonly #omitted: string[] = [];
 
   constructor(source: Map<string, string>, failures: CheckResult[], notes: Note[]) {
     const remarks = [
@@ -40,17 +40,17 @@ export class SourceView {
     ];
     this.#remarks = groupBy(remarks, ({ where }) => where.file);
     const rank = (path: string): number => 2 * Number(this.#remarks.has(path)) + Number(isCode(path));
-    let room: number = LIMITS.shownSourceBytes;
+    let bytesLeft: number = LIMITS.shownSourceBytes;
     for (const [path, text] of [...source].sort(([a], [b]) => rank(b) - rank(a))) {
-      if (text.length > room) this.#left.push(path);
+      if (text.length > bytesLeft) this.#omitted.push(path);
       else {
-        room -= text.length;
+        bytesLeft -= text.length;
         this.#shown.set(path, { id: `file-${this.#shown.size + 1}`, lines: colouredLines(text.trimEnd(), path) });
       }
     }
   }
 
-  /** A place in words, as a link if its file is shown. */
+  /** Renders a file and line number, as a link if the report includes that file. */
   linkTo(where: Place): Html {
     const words = showPlace(where);
     const file = this.#shown.get(where.file);
@@ -59,26 +59,26 @@ export class SourceView {
   }
 
   render(): Content {
-    if (this.#shown.size + this.#left.length === 0) return undefined;
+    if (this.#shown.size + this.#omitted.length === 0) return undefined;
     const files = [...this.#shown].map(([path, { id, lines }]) => {
       const remarks = this.#remarks.get(path) ?? [];
       const byLine = groupBy(remarks, ({ where }) => String(hasLine(where, lines) ? where.line : 0));
       const at = (line: number): Remark[] => byLine.get(String(line)) ?? [];
-      const said = (line: number): Content =>
+      const remarksAt = (line: number): Content =>
         at(line).map(({ kind, text }) => html`<p class="remark ${kind}">${text}</p>`);
       const code = lines.map((text, index) => {
         const [first] = at(index + 1);
-        return [lineOf(index + 1, text, first?.kind ?? '', first && `${id}-line-${index + 1}`), said(index + 1)];
+        return [lineOf(index + 1, text, first?.kind ?? '', first && `${id}-line-${index + 1}`), remarksAt(index + 1)];
       });
       const failures = remarks.filter(({ kind }) => kind === 'failure').length;
       return html`<details class="file" id="${id}"${remarks.length > 0 && html` open`}>
-        <summary><code>${path}</code> ${failures > 0 && html`<span class="pill failed">${failures} to mend</span>`}</summary>
-        <div class="code">${said(0)}${code}</div>
+        <summary><code>${path}</code> ${failures > 0 && html`<span class="pill failed">${failures} to fix</span>`}</summary>
+        <div class="code">${remarksAt(0)}${code}</div>
       </details>`;
     });
-    const left = `Not shown, since a report holds ${LIMITS.shownSourceBytes / KB} KB of source: ${this.#left.join(', ')}.`;
+    const omitted = `Not shown, since a report holds ${LIMITS.shownSourceBytes / KB} KB of source: ${this.#omitted.join(', ')}.`;
     return html`<section class="card source"><h2>The files that were graded</h2>${files}
-      ${this.#left.length > 0 && html`<p class="quiet">${left}</p>`}</section>`;
+      ${this.#omitted.length > 0 && html`<p class="quiet">${omitted}</p>`}</section>`;
   }
 }
 

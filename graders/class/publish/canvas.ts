@@ -1,4 +1,4 @@
-// One assignment, through Canvas's REST API.
+// A client for one assignment in Canvas's REST API.
 import { type ZodType, z } from 'zod';
 import { asObject } from '../../base/json.ts';
 import { type Connection, type Reply, RequestError, withRetry } from './connection.ts';
@@ -75,7 +75,8 @@ export class Canvas {
         throw new RequestError(
           `Canvas's next page is on ${host}, where the token is not sent. If that is your Canvas, use its address.`,
         );
-      if (visited.has(page)) throw new RequestError("Canvas's pages of submissions go round in a circle.");
+      if (visited.has(page))
+        throw new RequestError("Canvas's list of submissions links back to a page that was already read.");
       visited.add(page);
       const reply = await withRetry(() => this.#connection.send('GET', page));
       for (const submission of read(z.array(SUBMISSION), reply)) byUser.set(submission.user_id, submission);
@@ -88,7 +89,7 @@ export class Canvas {
     return read(SUBMISSION, await this.#connection.send('GET', `${this.#of(user)}?${INCLUDED}`));
   }
 
-  /** Uploads a page for a comment to attach, and gives its id. Until a comment does, nobody sees it. */
+  /** Uploads an HTML file and returns its id. The learner sees it only once a comment attaches it. */
   async upload(user: string, name: string, page: Buffer): Promise<string> {
     const about = new URLSearchParams({ name, size: String(page.length), content_type: 'text/html' });
     const ticket = read(UPLOAD, await this.#connection.send('POST', `${this.#of(user)}/comments/files`, about));
@@ -103,7 +104,7 @@ export class Canvas {
     return read(FILE, await this.#connection.send('GET', new URL(location, ticket.upload_url).href)).id;
   }
 
-  /** The grade and the comment go in one request, so a kill cannot come between them. It gives what Canvas then has. */
+  /** Sends the grade and the comment in one request, so that neither is saved alone. Returns the updated submission. */
   async change(user: string, { grade, comment }: Change): Promise<CanvasSubmission> {
     const fields = {
       'submission[posted_grade]': grade,

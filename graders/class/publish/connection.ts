@@ -1,9 +1,9 @@
-// Requests to one Canvas. This is the only code that holds the token.
+// Sends HTTP requests to one Canvas server. No other code has access to the token.
 import { setTimeout } from 'node:timers/promises';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { asList, asObject, asText, type Json, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { isPrivate } from './address.ts';
+import { isSecureUrl } from './assignment-url.ts';
 
 /** A request that failed. `isRetryable` is set if the fault was the server's or the network's, and so may not happen again. */
 export class RequestError extends InputError {
@@ -23,9 +23,9 @@ export interface Reply {
 
 const MAX_THROTTLES = 8;
 const MAX_TRIES = 3;
-const LONGEST_WAIT_SECONDS = 120;
+const MAX_WAIT_SECONDS = 120;
 
-/** Tries `work` again after a fault that may pass. It has to be work that is safe to do twice. */
+/** Retries `work` after a server or network error. `work` must be safe to run more than once. */
 export async function withRetry<Value>(work: () => Promise<Value>): Promise<Value> {
   for (let tries = 1; ; tries++) {
     try {
@@ -51,15 +51,15 @@ export class Connection {
         'Set CANVAS_TOKEN to an access token. Canvas makes one under Account, Settings, New Access Token.',
       );
     if (/[^!-~]/.test(this.#token))
-      throw new InputError('CANVAS_TOKEN holds a space or a character that no token has.');
+      throw new InputError('CANVAS_TOKEN contains a space or another character that is not valid in a token.');
   }
 
-  /** The token goes along only to Canvas's own origin. No redirect is followed, since it could lead anywhere. */
+  /** The token is sent only to Canvas's own origin. Redirects are not followed, since they could lead to any host. */
   async send(method: string, address: string, body?: URLSearchParams | FormData): Promise<Reply> {
     const url = new URL(address, this.origin);
-    if (!isPrivate(url) || (url.protocol === 'http:' && this.origin.startsWith('https:')))
+    if (!isSecureUrl(url) || (url.protocol === 'http:' && this.origin.startsWith('https:')))
       throw new RequestError(`Canvas pointed to ${url.protocol}//${url.host}, which is not https.`);
-    // An upload is signed, and takes no token even where Canvas receives it itself.
+    // A file upload has its own signature, so it needs no token even if it goes to Canvas's origin.
     const hasToken = url.origin === this.origin && !(body instanceof FormData);
     const headers = {
       accept: 'application/json+canvas-string-ids',
@@ -75,11 +75,11 @@ export class Connection {
           `${url.host} does not accept CANVAS_TOKEN: it is wrong, has expired, or is for another Canvas.`,
         );
       if (!isThrottled)
-        throw new RequestError(this.#masked(`${url.host} answered ${status}${causeIn(text)}`), status >= 500);
+        throw new RequestError(this.#masked(`${url.host} answered ${status}${errorDetail(text)}`), status >= 500);
       if (throttles === MAX_THROTTLES)
-        throw new InputError(`${url.host} is still throttling. Run the same command later, to carry on.`);
+        throw new InputError(`${url.host} is still throttling. Run the same command later to continue.`);
       const asked = Number.parseFloat(reply.headers.get('retry-after') ?? '');
-      const seconds = Math.min(LONGEST_WAIT_SECONDS, asked >= 0 ? asked : 2 ** throttles);
+      const seconds = Math.min(MAX_WAIT_SECONDS, asked >= 0 ? asked : 2 ** throttles);
       this.#onWait(seconds);
       await setTimeout(1000 * seconds);
     }
@@ -101,7 +101,7 @@ export class Connection {
   }
 }
 
-function causeIn(text: string): string {
+function errorDetail(text: string): string {
   const { errors, error, message } = asObject(parseJson(text));
   const cause = [asObject(asList(errors)[0]).message, asObject(errors).message, errors, error, message]
     .map(asText)

@@ -1,13 +1,20 @@
-// Pairs each score with a learner on Canvas, and says what would be posted.
+// Matches each score to a learner on Canvas, and plans what to post for them.
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { idOfKind, idsOf } from '../identity/ids.ts';
 import { matchPeople } from '../identity/match.ts';
 import type { Mark } from '../output/formats.ts';
 import type { Assignment, CanvasSubmission } from './canvas.ts';
-import { type Decision, decide, gradeOn, hasHandedIn, isFromPolicy, type Terms } from './decide.ts';
+import {
+  type Decision,
+  decide,
+  enteredGrade,
+  hasHandedIn,
+  isMissingPolicyGrade,
+  type PublishContext,
+} from './decide.ts';
 
-export interface Step {
+export interface PlannedPost {
   mark: Mark;
   submission: CanvasSubmission;
   decision: Decision;
@@ -16,10 +23,10 @@ export interface Step {
 }
 
 export interface Plan {
-  steps: Step[];
-  /** The scores that belong to nobody on Canvas, or to nobody for certain, each with what is known of the cause. */
+  steps: PlannedPost[];
+  /** The ids that match nobody on Canvas, or match ambiguously, each with the reason if it is known. */
   unmatched: string[];
-  /** Those who have handed in on Canvas, and would get no grade. */
+  /** The Canvas submissions that have work but would get no grade. */
   ungraded: CanvasSubmission[];
 }
 
@@ -38,8 +45,13 @@ export function pointsOf(assignment: Assignment): number {
 export const isGradedAsGroup = ({ group_category_id, grade_group_students_individually }: Assignment): boolean =>
   Boolean(group_category_id) && !grade_group_students_individually;
 
-export function planFor(marks: Mark[], assignment: Assignment, submissions: CanvasSubmission[], terms: Terms): Plan {
-  if (terms.isFromCanvas && !marks.some(({ uploads }) => uploads.some((id) => terms.attachments.has(String(id)))))
+export function planPosts(
+  marks: Mark[],
+  assignment: Assignment,
+  submissions: CanvasSubmission[],
+  context: PublishContext,
+): Plan {
+  if (context.isFromCanvas && !marks.some(({ uploads }) => uploads.some((id) => context.attachments.has(String(id)))))
     throw new InputError(
       `None of the graded files was handed in to "${assignment.name}", so nothing was posted. Check the address and --out, or download the work again.`,
     );
@@ -54,31 +66,31 @@ export function planFor(marks: Mark[], assignment: Assignment, submissions: Canv
     return { ids: ids.flat(), name: name ?? '', submission };
   });
   const matches = matchPeople(people, withOwnersOfAttachments(marks, submissions));
-  const doubts = new Map(
+  const ambiguities = new Map(
     matches.flatMap((match) =>
-      match.kind === 'doubt' ? match.people.map((person) => [person, match.reason] as const) : [],
+      match.kind === 'ambiguous' ? match.people.map((person) => [person, match.reason] as const) : [],
     ),
   );
 
-  const [paired, unmatched]: [Step[], string[]] = [[], []];
+  const [paired, unmatched]: [PlannedPost[], string[]] = [[], []];
   for (const [index, mark] of marks.entries()) {
     const match = matches[index] ?? { kind: 'none' };
-    if (match.kind === 'doubt') unmatched.push(`${mark.id}: ${match.reason}`);
+    if (match.kind === 'ambiguous') unmatched.push(`${mark.id}: ${match.reason}`);
     else if (match.kind === 'none')
-      unmatched.push(match.nearMiss ? `${mark.id}: did you mean "${match.nearMiss}"?` : mark.id);
+      unmatched.push(match.similarId ? `${mark.id}: did you mean "${match.similarId}"?` : mark.id);
     else {
-      const [{ submission }, held] = [match.person, { ...mark, hold: mark.hold ?? doubts.get(match.person) }];
-      paired.push({ mark: held, submission, decision: decide(held, submission, terms) });
+      const [{ submission }, held] = [match.person, { ...mark, hold: mark.hold ?? ambiguities.get(match.person) }];
+      paired.push({ mark: held, submission, decision: decide(held, submission, context) });
     }
   }
-  const steps = isGradedAsGroup(assignment) ? inGroups(paired, submissions, terms) : paired;
+  const steps = isGradedAsGroup(assignment) ? applyGroupGrading(paired, submissions, context) : paired;
   const unitOf = ({ user_id, group }: CanvasSubmission): string =>
     isGradedAsGroup(assignment) && group?.id ? `group ${group.id}` : user_id;
   const reached = new Set(steps.map(({ submission }) => unitOf(submission)));
   return { steps, unmatched, ungraded: submissions.filter((each) => hasHandedIn(each) && !reached.has(unitOf(each))) };
 }
 
-/** A download under anonymous grading names no user. Its attachments still say whose it is. */
+/** Anonymous grading hides user ids in the download, so this finds each owner by their attachment ids. */
 function withOwnersOfAttachments(marks: Mark[], submissions: CanvasSubmission[]): Mark[] {
   const owners = new Map(
     submissions.flatMap(({ attachments, user_id }) => (attachments ?? []).map(({ id }) => [id, user_id] as const)),
@@ -90,8 +102,15 @@ function withOwnersOfAttachments(marks: Mark[], submissions: CanvasSubmission[])
   });
 }
 
-/** Canvas copies one member's grade to the rest of the group, so a group is posted only if that would harm none. */
-function inGroups(all: Step[], submissions: CanvasSubmission[], { overwrite }: Terms): Step[] {
+/**
+ * Canvas copies one member's grade to the whole group, so a group is posted only if that grade is right for every
+ * member.
+ */
+function applyGroupGrading(
+  all: PlannedPost[],
+  submissions: CanvasSubmission[],
+  { overwrite }: PublishContext,
+): PlannedPost[] {
   const groups = groupBy(submissions, ({ group }) => group?.id ?? '');
   const membersWith = ({ group }: CanvasSubmission): CanvasSubmission[] => (group?.id && groups.get(group.id)) || [];
   // A group's work is downloaded once, so its other members only seem to have handed in nothing.
@@ -108,7 +127,10 @@ function inGroups(all: Step[], submissions: CanvasSubmission[], { overwrite }: T
       if (member.excused) return true;
       if (own) return own.decision.kind === 'keep' || own.mark.score !== mark.score;
       return (
-        !overwrite && !isFromPolicy(member) && gradeOn(member) !== undefined && gradeOn(member) !== gradeOn(submission)
+        !overwrite &&
+        !isMissingPolicyGrade(member) &&
+        enteredGrade(member) !== undefined &&
+        enteredGrade(member) !== enteredGrade(submission)
       );
     };
     if (decision.sendsGrade && members.some(isHarmed)) {

@@ -2,35 +2,42 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Assignment, Canvas, CanvasSubmission } from './canvas.ts';
 import { RequestError, withRetry } from './connection.ts';
-import { commentFor, type Decision, decide, gradeFor, gradeOn, isSameGrade, type Terms } from './decide.ts';
-import type { Step } from './plan.ts';
+import {
+  commentFor,
+  type Decision,
+  decide,
+  enteredGrade,
+  gradeToPost,
+  isSameGrade,
+  type PublishContext,
+} from './decide.ts';
+import type { PlannedPost } from './plan.ts';
 
 export const isHidden = ({ posted_at }: CanvasSubmission, { post_manually }: Assignment): boolean =>
   posted_at === undefined ? Boolean(post_manually) : posted_at === null;
 
 /**
- * Posts one learner's grade and comment, and gives what was decided in the end, with what Canvas then has. Each try starts
- * by reading the submission again: someone may have graded it since the plan was made, and a request that failed may
- * have taken effect all the same.
+ * Posts one learner's grade and comment, and returns the final decision and the updated submission. Each attempt reads
+ * the submission again, since someone may have graded it meanwhile, or a failed request may have taken effect.
  */
 export async function post(
   canvas: Canvas,
   assignment: Assignment,
-  step: Step,
-  terms: Terms,
+  step: PlannedPost,
+  context: PublishContext,
   out: string,
 ): Promise<{ decision: Decision; submission: CanvasSubmission }> {
   const { mark } = step;
   const user = step.submission.user_id;
-  const points = gradeFor(mark, terms);
+  const points = gradeToPost(mark, context);
   // Under a grading scheme, a bare number could be read as the name of a grade.
   const isInPoints = (assignment.grading_type ?? 'points') === 'points';
-  const grade = isInPoints ? String(points) : `${Number(((100 * points) / terms.outOf).toFixed(6))}%`;
+  const grade = isInPoints ? String(points) : `${Number(((100 * points) / context.outOf).toFixed(6))}%`;
   let fileId: string | undefined;
 
   return withRetry(async () => {
     const submission = await canvas.submission(user);
-    const decision = decide(mark, submission, terms);
+    const decision = decide(mark, submission, context);
     if (decision.kind !== 'post') return { decision, submission };
     if (decision.sendsComment && mark.report)
       fileId ??= await canvas.upload(user, 'report.html', readFileSync(join(out, mark.report)));
@@ -39,8 +46,10 @@ export async function post(
       grade: decision.sendsGrade ? grade : undefined,
       comment: decision.sendsComment ? comment : undefined,
     });
-    if (!isSameGrade(gradeOn(reply), points))
-      throw new RequestError(`Canvas took the request, but shows ${gradeOn(reply) ?? 'no grade'} and not ${points}.`);
+    if (!isSameGrade(enteredGrade(reply), points))
+      throw new RequestError(
+        `Canvas took the request, but shows ${enteredGrade(reply) ?? 'no grade'} and not ${points}.`,
+      );
     return { decision, submission: reply };
   });
 }

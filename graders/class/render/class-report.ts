@@ -2,18 +2,18 @@ import { markdownText } from '../../render/escape.ts';
 import { bar, blocks, folded, list, table } from '../../render/markdown.ts';
 import { markdownBlock } from '../../render/sections.ts';
 import { noteLine } from '../../render/wording.ts';
-import { circumstances, describeOverride, FIXED } from '../learners/explain.ts';
-import { hasReport, type Overview, type Row, type Rubric, statusOf } from '../learners/row.ts';
+import { describeOverride, GRADED_FROM_FIX, gradingRemarks } from '../learners/explain.ts';
+import { type ClassResults, hasReport, type Row, type Rubric, statusOf } from '../learners/row.ts';
 import {
   classSummary,
   commonMistakes,
   distribution,
-  gradedIn,
+  gradedRows,
   linkPath,
   needsAttention,
   passRates,
   percent,
-} from './figures.ts';
+} from './statistics.ts';
 
 const MAX_MISTAKES = 10;
 const MAX_NAMES_UNFOLDED = 12;
@@ -24,12 +24,12 @@ const linkTo = (row: Row): string =>
 const nameOf = ({ name = '', identifier = name }: Row): string =>
   identifier === name ? name : `${name} (${identifier})`;
 
-/** What a learner's own `report.md` says before the grader's findings. */
-export function prefaceFor(row: Row, rubric: Rubric): string {
+/** The opening of a learner's report.md: their final score and any overrides from the instructor. */
+export function reportPreface(row: Row, rubric: Rubric): string {
   const isAdjusted = row.adjustment !== undefined;
   const final = `**Final score: ${row.score} of ${rubric.maxScore}**${isAdjusted ? ', as adjusted by your instructor:' : ''}`;
   return blocks(
-    circumstances(row, rubric).map(markdownText).join(' '),
+    gradingRemarks(row, rubric).map(markdownText).join(' '),
     row.score !== undefined && (isAdjusted || rubric.countBonus) && final,
     !isAdjusted && row.overrides.length > 0 && 'From your instructor:',
     list(row.overrides.map((override) => markdownText(describeOverride(override)))),
@@ -37,29 +37,29 @@ export function prefaceFor(row: Row, rubric: Rubric): string {
 }
 
 /** `class.md`: what to teach again, and who needs attention. */
-export function renderClass(overview: Overview): string {
+export function renderClass(overview: ClassResults): string {
   const { rows, notices } = overview;
   return `${blocks(
     '# Class report',
     `**${classSummary(rows)}**`,
     list(notices.map(markdownText)),
-    attention(rows),
-    gradedIn(rows).length > 0 && blocks(mistakes(overview), scores(overview), checks(overview)),
-    everyone(rows),
-    reflections(rows),
+    attentionSection(rows),
+    gradedRows(rows).length > 0 && blocks(mistakesSection(overview), scoresSection(overview), checks(overview)),
+    learnersSection(rows),
+    reflectionsSection(rows),
   )}\n`;
 }
 
-function attention(rows: Row[]): string {
+function attentionSection(rows: Row[]): string {
   const cells = rows
     .filter(needsAttention)
     .map((row) => [linkTo(row), markdownText(nameOf(row)), statusOf(row), markdownText(row.notes.join(' '))]);
   return blocks('## Needs attention', cells.length > 0 ? table(['Id', 'Name', 'Status', 'Note'], cells) : 'Nobody.');
 }
 
-function mistakes(overview: Overview): string {
+function mistakesSection(overview: ClassResults): string {
   const ranked = commonMistakes(overview);
-  const graded = gradedIn(overview.rows).length;
+  const graded = gradedRows(overview.rows).length;
   const sections = ranked.slice(0, MAX_MISTAKES).map(({ code, rows, checks: ids, isRequired, hint }) => {
     const who = rows.map(linkTo).join(', ');
     return blocks(
@@ -77,15 +77,15 @@ function mistakes(overview: Overview): string {
   );
 }
 
-function scores(overview: Overview): string {
+function scoresSection(overview: ClassResults): string {
   const tenths = distribution(overview).reverse();
-  const most = Math.max(...tenths.map(({ count }) => count));
-  const cells = tenths.map(({ label, count }) => [label, count, bar(count, most)]);
+  const max = Math.max(...tenths.map(({ count }) => count));
+  const cells = tenths.map(({ label, count }) => [label, count, bar(count, max)]);
   return blocks('## Scores', table(['Score', 'Learners:', ''], cells));
 }
 
-function checks(overview: Overview): string {
-  const graded = gradedIn(overview.rows).length;
+function checks(overview: ClassResults): string {
+  const graded = gradedRows(overview.rows).length;
   const cells = passRates(overview).map(({ id, tier, labStep, passed, failed, blocked }) => [
     id,
     tier,
@@ -101,7 +101,7 @@ function checks(overview: Overview): string {
   );
 }
 
-function everyone(rows: Row[]): string {
+function learnersSection(rows: Row[]): string {
   const cells = rows.map((row) => [
     linkTo(row),
     markdownText(nameOf(row)),
@@ -109,15 +109,15 @@ function everyone(rows: Row[]): string {
     row.score ?? '',
     row.bonus ?? '',
     row.isLate ? 'late' : '',
-    markdownText([...(row.isFixed ? [FIXED] : []), ...row.overrides.map(describeOverride)].join('; ')),
+    markdownText([...(row.isFixed ? [GRADED_FROM_FIX] : []), ...row.overrides.map(describeOverride)].join('; ')),
     markdownText((row.result?.notes ?? []).map(noteLine).join(' ')),
   ]);
   return blocks('## Reports', table(['Id', 'Name', 'Status', 'Score:', 'Bonus:', 'Late', 'Override', 'Notes'], cells));
 }
 
-function reflections(rows: Row[]): string {
+function reflectionsSection(rows: Row[]): string {
   const quoted = rows.flatMap((row) => {
-    const answers = (row.result?.writings ?? []).flatMap((writing) => writing.answers);
+    const answers = (row.result?.writtenAnswers ?? []).flatMap((answerSet) => answerSet.answers);
     const quotes = answers.map(({ question, answer }) =>
       markdownBlock({ kind: 'quote', title: question, text: answer }),
     );

@@ -2,7 +2,7 @@
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { type Id, type Identity, type IdKind, idsOf } from '../identity/ids.ts';
-import { columnsNamed, readSheet, type Sheet, type SheetRow, squash } from './sheet.ts';
+import { columnsNamed, lettersAndDigits, readSheet, type Sheet, type SheetRow } from './sheet.ts';
 
 export interface Person extends Identity {
   name: string;
@@ -15,7 +15,7 @@ export interface Person extends Identity {
   row: SheetRow;
 }
 
-/** The kind of id under each header. Of a person's ids, the one that comes first here is shown. */
+/** The kind of id under each column header. A person with several ids is shown by the one that comes first here. */
 const ID_COLUMNS: Record<string, IdKind> = {
   githubusername: 'github',
   username: 'login',
@@ -84,16 +84,16 @@ export function peopleIn({ header, rows }: Sheet, isCanvas: boolean): Person[] {
     const listedName = whole ?? parts.join(' ');
     // Classroom's `name` is the GitHub profile's, which is often empty or a nickname.
     const name = identifier && (!listedName || /\s/.test(identifier)) ? identifier : listedName;
-    if (ids.length === 0 && (name === '' || squash(name) === 'pointspossible')) return [];
+    if (ids.length === 0 && (name === '' || lettersAndDigits(name) === 'pointspossible')) return [];
     const isStudent = STUDENT_ROLE.test(role) && !STAFF_ROLE.test(role);
     const ownIds = ids.length > 0 ? ids : idsOf('roster', name);
     return { ids: ownIds, name, section, group: groupIn(group), identifier, role: isStudent ? undefined : role, row };
   });
 }
 
-/** People write a dash or "none" for a learner who works alone, and those learners are not one group. */
+/** Treats placeholders such as "-" or "none" as no group, so that learners who work alone do not form one group. */
 const groupIn = (cell = ''): string | undefined =>
-  /^(|0|na|no|none|null|nogroups?|noteam|solo|alone|individual|unassigned|tb[ad])$/.test(squash(cell))
+  /^(|0|na|no|none|null|nogroups?|noteam|solo|alone|individual|unassigned|tb[ad])$/.test(lettersAndDigits(cell))
     ? undefined
     : cell;
 

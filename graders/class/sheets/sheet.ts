@@ -18,8 +18,8 @@ export interface Sheet {
   rows: SheetRow[];
 }
 
-/** Letters and digits alone, so that `GitHub username` is `github_username`. */
-export const squash = (text: string): string =>
+/** Keeps only lower-case letters and digits, without accents, so that `GitHub username` equals `github_username`. */
+export const lettersAndDigits = (text: string): string =>
   text
     .normalize('NFKD')
     .toLowerCase()
@@ -27,21 +27,21 @@ export const squash = (text: string): string =>
 
 /** The columns that have one of `names`, in the order of `names`. */
 export const columnsNamed = (header: string[], names: string[]): number[] =>
-  names.flatMap((name) => header.flatMap((cell, column) => (squash(cell) === name ? column : [])));
+  names.flatMap((name) => header.flatMap((cell, column) => (lettersAndDigits(cell) === name ? column : [])));
 
-/** It is shown each row and the one after it. */
+/** Decides whether a row is the header, given that row and the next one. */
 type HeaderTest = (cells: string[], next: string[]) => boolean;
 
-/** `wanted` describes the header for someone whose file has none. */
+/** `wanted` describes the expected header, for the error message if the file has none. */
 export function readSheet(path: string, wanted: string, isHeader: HeaderTest): Sheet {
   const bytes = readBytes(path);
   const errors: string[] = [];
-  const readings = isWorkbook(bytes)
+  const candidates = isWorkbook(bytes)
     ? readWorkbook(path, bytes, isHeader)
     : [',', ';', '\t', '|'].flatMap((delimiter) =>
-        tableIn(path, delimiter, parseRows(bytes, delimiter, errors), isHeader),
+        findTable(path, delimiter, parseRows(bytes, delimiter, errors), isHeader),
       );
-  const [sheet] = readings.sort((a, b) => b.header.length - a.header.length);
+  const [sheet] = candidates.sort((a, b) => b.header.length - a.header.length);
   if (!sheet) throw new InputError(`${path}: no header row with ${wanted} was found. ${errors[0] ?? ''}`.trim());
 
   const rows = sheet.rows.filter(({ cells }) => cells.join() !== sheet.header.join());
@@ -57,12 +57,12 @@ export function readSheet(path: string, wanted: string, isHeader: HeaderTest): S
   return { ...sheet, rows };
 }
 
-function tableIn(path: string, delimiter: string, rows: SheetRow[], isHeader: HeaderTest): Sheet[] {
+function findTable(path: string, delimiter: string, rows: SheetRow[], isHeader: HeaderTest): Sheet[] {
   const start = rows.findIndex(({ cells }, index) => isHeader(cells, rows[index + 1]?.cells ?? []));
   return start < 0 ? [] : [{ path, delimiter, header: rows[start]?.cells ?? [], rows: rows.slice(start + 1) }];
 }
 
-const tidied = (cells: string[]): string[] => cells.map((cell) => cell.trim().normalize());
+const trimCells = (cells: string[]): string[] => cells.map((cell) => cell.trim().normalize());
 
 function readWorkbook(path: string, bytes: Buffer, isHeader: HeaderTest): Sheet[] {
   let worksheets: Map<string, string[][]>;
@@ -76,9 +76,9 @@ function readWorkbook(path: string, bytes: Buffer, isHeader: HeaderTest): Sheet[
     const width = records.reduce((widest, { length }) => Math.max(widest, length), 0);
     const rows = records.map((record, index) => ({
       line: index + 1,
-      cells: tidied(Array.from({ length: width }, (_, column) => record[column] ?? '')),
+      cells: trimCells(Array.from({ length: width }, (_, column) => record[column] ?? '')),
     }));
-    return tableIn(
+    return findTable(
       path,
       ',',
       rows.filter(({ cells }) => cells.some(Boolean)),
@@ -112,7 +112,7 @@ function parseRows(bytes: Buffer, delimiter: string, errors: string[]): SheetRow
       relax_column_count: true,
       relax_quotes: true,
       on_record(record: string[], { lines }) {
-        const cells = tidied(record);
+        const cells = trimCells(record);
         if (cells.some(Boolean)) rows.push({ line: lines, cells });
         return null;
       },
@@ -124,8 +124,10 @@ function parseRows(bytes: Buffer, delimiter: string, errors: string[]): SheetRow
   }
 }
 
-/** A number with a point or a comma and at most two decimals. `1,000` could mean two things, so it is none. */
-export function numberIn(cell: string | undefined): number | undefined {
+/**
+ * Parses a number with a decimal point or comma and at most two decimals. `1,000` is ambiguous, so it gives undefined.
+ */
+export function parseNumber(cell: string | undefined): number | undefined {
   const text = (cell ?? '')
     .normalize('NFKC')
     .replace(/\s|^'/g, '')
@@ -134,5 +136,5 @@ export function numberIn(cell: string | undefined): number | undefined {
   return /^[+-]?(\d+|\d*[.,]\d\d?|\d[.,]\d+e[+-]\d\d)$/i.test(text) ? Number(text.replace(',', '.')) : undefined;
 }
 
-/** To two decimals, which is what gradebooks keep. */
+/** Rounds to two decimals, the precision that gradebooks keep. */
 export const rounded = (points: number): number => Math.round(100 * points) / 100;

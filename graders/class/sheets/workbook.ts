@@ -15,7 +15,7 @@ function textOf(cell: CellObject | undefined): string {
 
 /** The cells of each worksheet that is not hidden, by its name. An empty row is there too, so that rows keep their numbers. */
 export function worksheetsIn(bytes: Buffer): Map<string, string[][]> {
-  // The library takes longer to load than a class of CSV files takes to read.
+  // The library is slow to load, so it is loaded only when there is a workbook to read.
   const { read }: typeof import('@e965/xlsx') = createRequire(import.meta.url)('@e965/xlsx');
   const { SheetNames, Sheets, Workbook } = read(bytes, { dense: true, cellNF: true });
   const visible = SheetNames.filter((_, index) => !Workbook?.Sheets?.[index]?.Hidden);

@@ -1,21 +1,23 @@
-// Runs in the browser: sorts, searches and filters the class page's table. The choices are kept in the address, so that
-// they are still there after a visit to a report.
+// Runs in the browser, where it sorts, searches and filters the class page's table. The filters and the sort order are
+// kept in the URL, so that they survive a visit to a learner's report.
 const FILTERS = ['search', 'section', 'status', 'mistake'];
 
-const all = <Found extends HTMLElement>(selector: string): Found[] => [...document.querySelectorAll<Found>(selector)];
-const one = <Found extends HTMLElement>(selector: string): Found => all<Found>(selector)[0] as Found;
-const field = (name: string): HTMLInputElement | undefined => all<HTMLInputElement>(`#filters [name=${name}]`)[0];
-const chosen = (name: string): string => field(name)?.value ?? '';
+const queryAll = <Found extends HTMLElement>(selector: string): Found[] => [
+  ...document.querySelectorAll<Found>(selector),
+];
+const queryOne = <Found extends HTMLElement>(selector: string): Found => queryAll<Found>(selector)[0] as Found;
+const field = (name: string): HTMLInputElement | undefined => queryAll<HTMLInputElement>(`#filters [name=${name}]`)[0];
+const filterValue = (name: string): string => field(name)?.value ?? '';
 
 /** Without accents or capitals, so that a name can be typed on any keyboard. */
-const plain = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+const withoutAccents = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 
-const body = one('#table tbody');
-const sorters = all<HTMLButtonElement>('[data-sort]');
-const mistakeButtons = all<HTMLButtonElement>('button[data-mistake]');
-const rows = all<HTMLTableRowElement>('#table tbody tr').map((element) => ({
+const body = queryOne('#table tbody');
+const sorters = queryAll<HTMLButtonElement>('[data-sort]');
+const mistakeButtons = queryAll<HTMLButtonElement>('button[data-mistake]');
+const rows = queryAll<HTMLTableRowElement>('#table tbody tr').map((element) => ({
   element,
-  text: plain([...element.cells].map((cell) => cell.textContent).join(' ') + element.dataset.ids),
+  text: withoutAccents([...element.cells].map((cell) => cell.textContent).join(' ') + element.dataset.ids),
 }));
 const collator = new Intl.Collator(undefined, { numeric: true });
 
@@ -23,23 +25,23 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 let order = '';
 
 function filter(): void {
-  const words = plain(chosen('search')).split(/\s+/);
-  const [section, status, mistake] = [chosen('section'), chosen('status'), chosen('mistake')];
-  const holds = (list = '', wanted: string): boolean => !wanted || list.split(' ').includes(wanted);
+  const words = withoutAccents(filterValue('search')).split(/\s+/);
+  const [section, status, mistake] = [filterValue('section'), filterValue('status'), filterValue('mistake')];
+  const listHas = (list = '', wanted: string): boolean => !wanted || list.split(' ').includes(wanted);
   let shown = 0;
   for (const { element, text } of rows) {
     const { dataset } = element;
     const fits =
       words.every((word) => text.includes(word)) &&
       (!section || dataset.section === section) &&
-      holds(dataset.status, status) &&
-      holds(dataset.mistake, mistake);
+      listHas(dataset.status, status) &&
+      listHas(dataset.mistake, mistake);
     element.hidden = !fits;
     if (fits) shown++;
   }
-  one('#count').textContent = `${shown} of ${rows.length}`;
-  one('#nobody').hidden = shown > 0;
-  for (const hint of all('[data-hint]')) hint.hidden = hint.dataset.hint !== mistake;
+  queryOne('#count').textContent = `${shown} of ${rows.length}`;
+  queryOne('#nobody').hidden = shown > 0;
+  for (const hint of queryAll('[data-hint]')) hint.hidden = hint.dataset.hint !== mistake;
   for (const button of mistakeButtons) button.setAttribute('aria-pressed', String(button.dataset.mistake === mistake));
 }
 
@@ -57,12 +59,12 @@ function sort(): void {
   }
 }
 
-function remember(): void {
-  const choices = [...FILTERS.map((name) => [name, chosen(name)]), ['order', order]].filter(([, value]) => value);
+function saveToUrl(): void {
+  const choices = [...FILTERS.map((name) => [name, filterValue(name)]), ['order', order]].filter(([, value]) => value);
   history.replaceState(null, '', `#${new URLSearchParams(choices)}`);
 }
 
-function choose(choiceFor: (name: string) => string): void {
+function setFilters(choiceFor: (name: string) => string): void {
   for (const name of FILTERS) {
     const control = field(name);
     if (control) control.value = choiceFor(name);
@@ -70,43 +72,43 @@ function choose(choiceFor: (name: string) => string): void {
   filter();
 }
 
-function recall(): void {
+function restoreFromUrl(): void {
   const choices = new URLSearchParams(location.hash.slice(1));
-  choose((name) => choices.get(name) ?? '');
+  setFilters((name) => choices.get(name) ?? '');
   if (order === (choices.get('order') ?? '')) return;
   order = choices.get('order') ?? '';
   sort();
 }
 
-one('#filters').addEventListener('submit', (event) => event.preventDefault());
-one('#filters').addEventListener('input', () => {
+queryOne('#filters').addEventListener('submit', (event) => event.preventDefault());
+queryOne('#filters').addEventListener('input', () => {
   filter();
-  remember();
+  saveToUrl();
 });
-one('#clear').addEventListener('click', () => {
-  choose(() => '');
-  remember();
+queryOne('#clear').addEventListener('click', () => {
+  setFilters(() => '');
+  saveToUrl();
 });
 for (const button of sorters) {
   button.addEventListener('click', () => {
     const name = button.dataset.sort ?? '';
     order = order === name ? `-${name}` : name;
     sort();
-    remember();
+    saveToUrl();
   });
 }
 for (const button of mistakeButtons) {
   button.addEventListener('click', () => {
     const { mistake = '' } = button.dataset;
-    const isChosen = chosen('mistake') === mistake;
-    choose((name) => (name === 'mistake' && !isChosen ? mistake : ''));
-    remember();
-    if (!isChosen) one('#learners').focus();
+    const isChosen = filterValue('mistake') === mistake;
+    setFilters((name) => (name === 'mistake' && !isChosen ? mistake : ''));
+    saveToUrl();
+    if (!isChosen) queryOne('#learners').focus();
   });
 }
-one('.skip').addEventListener('click', (event) => {
+queryOne('.skip').addEventListener('click', (event) => {
   event.preventDefault();
-  one('#learners').focus();
+  queryOne('#learners').focus();
 });
 document.addEventListener('keydown', (event) => {
   if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
@@ -114,5 +116,5 @@ document.addEventListener('keydown', (event) => {
   field('search')?.focus();
 });
 // A browser restores the fields of a page that it goes back to, and does so just before this event.
-addEventListener('pageshow', recall);
-addEventListener('hashchange', recall);
+addEventListener('pageshow', restoreFromUrl);
+addEventListener('hashchange', restoreFromUrl);

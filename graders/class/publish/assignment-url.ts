@@ -1,18 +1,20 @@
 import { InputError } from '../../base/errors.ts';
 
-export interface Address {
+export interface AssignmentUrl {
   origin: string;
   /** The ids of the course and of the assignment. */
   course: string;
   assignment: string;
 }
 
-/** Without TLS, a token or a report could be read on its way, unless it never leaves the machine. */
-export const isPrivate = ({ protocol, hostname }: URL): boolean =>
+/**
+ * True for https, and for http to this machine. Over any other connection, the token or a report could be intercepted.
+ */
+export const isSecureUrl = ({ protocol, hostname }: URL): boolean =>
   protocol === 'https:' || (protocol === 'http:' && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname));
 
-/** Reads the address of an assignment's page, or of its SpeedGrader, as a browser shows it. */
-export function addressOf(text: string): Address {
+/** Parses the URL of a Canvas assignment's page, or of its SpeedGrader page. */
+export function parseAssignmentUrl(text: string): AssignmentUrl {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const [, course, inPath] =
     /^(?:\/api\/v1)?\/courses\/([\d~]+)\/(?:assignments\/([\d~]+)(?:\/|$))?/.exec(url?.pathname ?? '') ?? [];
@@ -21,7 +23,7 @@ export function addressOf(text: string): Address {
     throw new InputError(
       "That is not an assignment's address, such as https://canvas.example.edu/courses/12/assignments/345",
     );
-  if (!isPrivate(url))
+  if (!isSecureUrl(url))
     throw new InputError(`The token is sent only over https, and ${url.protocol}//${url.host} is not.`);
   return { origin: url.origin, course, assignment };
 }

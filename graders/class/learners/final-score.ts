@@ -1,45 +1,54 @@
-// A learner's final score: the grader's, as the instructor's overrides and settings change it.
+// Computes a learner's final score from the grader's points and the instructor's overrides and settings.
 import type { Tier } from '../../lab/check.ts';
 import type { Override } from '../sheets/overrides.ts';
-import { rounded, squash } from '../sheets/sheet.ts';
-import { idsInTier, type Row, type Rubric, type Summary } from './row.ts';
+import { lettersAndDigits, rounded } from '../sheets/sheet.ts';
+import { idsInTier, type ResultSummary, type Row, type Rubric } from './row.ts';
 
 const sum = (values: number[]): number => rounded(values.reduce((total, value) => total + value, 0));
 
-function pointsOf({ checks }: Summary, tier: Tier, rubric: Rubric): number {
+function pointsOf({ checks }: ResultSummary, tier: Tier, rubric: Rubric): number {
   const inTier = idsInTier(rubric, tier);
   return sum(checks.filter(({ id }) => inTier.has(id)).map(({ points }) => points));
 }
 
-const totalOf = (result: Summary, rubric: Rubric): number =>
+const totalOf = (result: ResultSummary, rubric: Rubric): number =>
   pointsOf(result, 'required', rubric) + (rubric.countBonus ? pointsOf(result, 'bonus', rubric) : 0);
 
 /** The points that `overrides` set for a check, if they do. */
 export const pointsSetFor = (id: string, overrides: Override[]): number | undefined =>
   overrides.flatMap((override) => (override.kind === 'check' && override.check === id ? override.points : [])).at(0);
 
-/** What the sheet of written answers shows as the grader's own points for a check. */
+/** The text of the "automatic" column in reflections.csv: the grader's own points for a check, such as "3 of 5". */
 export const automaticCell = (check: string, points: number, { checks }: Rubric): string =>
   `${points} of ${checks.find(({ id }) => id === check)?.maxPoints}`;
 
-/** Whether a sheet showed the answers that the learner's work has now. A spreadsheet may change spaces and punctuation. */
-export const showsAnswers = (shown: string[], { answers }: Summary['writings'][number]): boolean =>
-  squash(shown.join()) === squash(answers.map(({ answer }) => answer).join());
+/**
+ * Compares the answers in reflections.csv with the current ones, ignoring spaces and punctuation that a spreadsheet may
+ * alter.
+ */
+export const areSameAnswers = (shown: string[], { answers }: ResultSummary['writtenAnswers'][number]): boolean =>
+  lettersAndDigits(shown.join()) === lettersAndDigits(answers.map(({ answer }) => answer).join());
 
-/** A mark that was typed over the grader's own points in the sheet of written answers would be lost without a word. */
-function typedOverAutomatic({ overrides, result }: Row, rubric: Rubric): string[] {
+/**
+ * Warns about points typed into the "automatic" column of reflections.csv, which would otherwise be silently ignored.
+ */
+function misplacedPointsNotes({ overrides, result }: Row, rubric: Rubric): string[] {
   return overrides.flatMap((override) => {
     if (override.kind !== 'comment' || !override.shown) return [];
     const { automatic, answers } = override.shown;
-    const writing = result?.writings.find(({ check }) => check === override.check);
-    const isForOlderWork = /^[\d.]+ of \d+$/.test(automatic) && !(writing && showsAnswers(answers, writing));
-    if (isForOlderWork || (writing && automatic === automaticCell(writing.check, writing.points, rubric))) return [];
+    const answerSet = result?.writtenAnswers.find(({ check }) => check === override.check);
+    const isForOlderWork = /^[\d.]+ of \d+$/.test(automatic) && !(answerSet && areSameAnswers(answers, answerSet));
+    if (isForOlderWork || (answerSet && automatic === automaticCell(answerSet.check, answerSet.points, rubric)))
+      return [];
     return `"${automatic}" is under "automatic" for ${override.check}, and that column is not read. Put your mark under "points".`;
   });
 }
 
-/** Checks are set first, then the score, and adjustments are added last. The total stays between nothing and the most. */
-export function marked(row: Row, rubric: Rubric, missingIsZero: boolean): Row {
+/**
+ * Applies overrides of checks, then of the whole score, then adjustments. The total is clamped between 0 and the
+ * maximum.
+ */
+export function withFinalScore(row: Row, rubric: Rubric, missingIsZero: boolean): Row {
   const { overrides } = row;
   const result = row.result && {
     ...row.result,
@@ -51,7 +60,7 @@ export function marked(row: Row, rubric: Rubric, missingIsZero: boolean): Row {
   const added = sum(overrides.flatMap((override) => (override.kind === 'adjustment' ? override.points : [])));
   const isChanged = overrides.some(({ kind }) => kind !== 'comment');
 
-  const notes = [...row.notes, ...typedOverAutomatic(row, rubric)];
+  const notes = [...row.notes, ...misplacedPointsNotes(row, rubric)];
   if (base === undefined && isChanged) notes.push('The override is not applied, since there is no score.');
   else if (!result && overrides.some(({ kind }) => kind === 'check'))
     notes.push("The override of a check's points is not applied, since nothing was graded.");
@@ -60,7 +69,7 @@ export function marked(row: Row, rubric: Rubric, missingIsZero: boolean): Row {
     result,
     notes,
     overrides: overrides.filter(({ kind, reason }) => kind !== 'comment' || reason),
-    score: base === undefined ? undefined : Math.min(rubric.ceiling, Math.max(0, rounded(base + added))),
+    score: base === undefined ? undefined : Math.min(rubric.maxWithBonus, Math.max(0, rounded(base + added))),
     bonus: result && pointsOf(result, 'bonus', rubric),
     adjustment: isChanged ? rounded((base ?? 0) + added - (row.result ? totalOf(row.result, rubric) : 0)) : undefined,
   };

@@ -1,10 +1,18 @@
-// The class in figures, for both the Markdown report and the page.
+// Computes the class statistics that both class.md and class.html show.
 import { commonest, groupBy } from '../../base/group.ts';
-import { idsInTier, isScored, mistakesOf, type Overview, type Row, type Rubric, statusOf } from '../learners/row.ts';
+import {
+  type ClassResults,
+  idsInTier,
+  isScored,
+  mistakesOf,
+  type Row,
+  type Rubric,
+  statusOf,
+} from '../learners/row.ts';
 
 export const needsAttention = ({ status, notes }: Row): boolean => status !== 'graded' || notes.length > 0;
 
-export const gradedIn = (rows: Row[]): Row[] => rows.filter(({ result }) => result);
+export const gradedRows = (rows: Row[]): Row[] => rows.filter(({ result }) => result);
 
 export const percent = (part: number, whole: number): string => `${Math.round((100 * part) / whole)}%`;
 
@@ -19,12 +27,12 @@ export function averages(rows: Row[]): { mean: string; median: string } | undefi
 
 export function classSummary(rows: Row[]): string {
   const counts = [...groupBy(rows, statusOf)].sort().map(([status, some]) => `${some.length} ${status}`);
-  const middle = averages(rows);
-  return `${rows.length} learners: ${counts.join(', ')}.${middle ? ` Mean ${middle.mean}, median ${middle.median}.` : ''}`;
+  const stats = averages(rows);
+  return `${rows.length} learners: ${counts.join(', ')}.${stats ? ` Mean ${stats.mean}, median ${stats.median}.` : ''}`;
 }
 
-/** How many scores lie in each tenth of the range, lowest first. Full marks, and anything above, are an eleventh. */
-export function distribution({ rows, rubric }: Overview): { label: string; from: number; count: number }[] {
+/** Counts the scores in ten buckets of 10% each, lowest first, plus an eleventh for full marks or more. */
+export function distribution({ rows, rubric }: ClassResults): { label: string; from: number; count: number }[] {
   const tenths = rows.filter(isScored).map(({ score }) => Math.min(10, Math.floor((10 * score) / rubric.maxScore)));
   const top = rubric.countBonus ? '100% or more' : '100%';
   return Array.from({ length: 11 }, (_, tenth) => ({
@@ -39,13 +47,13 @@ export interface CommonMistake {
   rows: Row[];
   checks: string[];
   isRequired: boolean;
-  /** A message and a hint are about one submission, so these are the ones that most learners got. */
+  /** Messages and hints vary between submissions, so these are the most frequent ones. */
   message: string;
   hint: string;
 }
 
 /** Bonus work is optional, so a mistake in it ranks below every required one. */
-export function commonMistakes({ rows, rubric }: Overview): CommonMistake[] {
+export function commonMistakes({ rows, rubric }: ClassResults): CommonMistake[] {
   const required = idsInTier(rubric, 'required');
   const made = rows.flatMap((row) => mistakesOf(row).map((check) => ({ row, check })));
   return [...groupBy(made, ({ check }) => check.mistake ?? '')]
@@ -62,7 +70,7 @@ export function commonMistakes({ rows, rubric }: Overview): CommonMistake[] {
 
 export type PassRate = Rubric['checks'][number] & Record<'passed' | 'failed' | 'blocked', number>;
 
-export function passRates({ rows, rubric }: Overview): PassRate[] {
+export function passRates({ rows, rubric }: ClassResults): PassRate[] {
   const results = groupBy(
     rows.flatMap(({ result }) => result?.checks ?? []),
     ({ id }) => id,

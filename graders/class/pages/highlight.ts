@@ -1,4 +1,4 @@
-// Colours for source code. They are only an aid to reading, so a few patterns do: a miss changes a colour, never the text.
+// Syntax highlighting by regular expressions. That is good enough here, since a mismatch changes only a colour.
 import { isCode } from '../../submission/submission.ts';
 import { type Content, html } from './html.ts';
 
@@ -22,7 +22,7 @@ const JAVASCRIPT = tokens(
   'case|catch|const|default|export|function|interface|let|new|of|switch|throw|typeof|var|null|undefined|true|false',
 );
 
-/** The lines of a file. No element spans two lines, so that a remark can stand between any two. */
+/** Highlights a file line by line. No element spans two lines, so that a message can be inserted after any line. */
 export function colouredLines(source: string, path: string): Content[][] {
   const text = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
   const lines: Content[][] = [[]];

@@ -1,20 +1,22 @@
-// Every file that a person may open in the output folder is written through this, so that no edit of theirs is lost.
+// Writes output files without ever losing a person's edits, by tracking the hash of each file that toolgrade writes.
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { hashOf } from '../../base/hash.ts';
 import { parseJson } from '../../base/json.ts';
 import { type Files, writeFiles } from '../../base/write.ts';
 import { HASHES, HASHES_FILE } from './formats.ts';
-import { bytesAt } from './stored.ts';
+import { readIfPresent } from './read.ts';
 
-/** The files of one folder. One that toolgrade did not write, or that was edited since, is renamed and never replaced. */
-export class OwnFiles {
+/**
+ * The files of one folder. A file that toolgrade did not write, or that was edited, is renamed instead of overwritten.
+ */
+export class TrackedFiles {
   readonly folder: string;
   /** The new name of each file that was renamed. */
-  readonly setAside = new Map<string, string>();
+  readonly backups = new Map<string, string>();
   readonly #hashes: Record<string, string[]>;
 
-  constructor(folder: string, stored = bytesAt(folder, HASHES_FILE)?.toString()) {
+  constructor(folder: string, stored = readIfPresent(folder, HASHES_FILE)?.toString()) {
     this.folder = folder;
     this.#hashes = HASHES.safeParse(parseJson(stored ?? '')).data ?? {};
   }
@@ -42,8 +44,8 @@ export class OwnFiles {
       const [old, hash] = [this.#hashOnDisk(name), hashOf([contents])];
       const isOwn = old !== undefined && this.#hashes[name]?.includes(old);
       if (old !== hash) changed[name] = contents;
-      if (old !== hash && old && !isOwn) this.#moveAside(name);
-      // The old hash stays, because a kill or a full disk may leave the old file.
+      if (old !== hash && old && !isOwn) this.#backUp(name);
+      // The old hash is kept too, because the old file remains if the process is killed or the disk is full.
       if (old !== hash || !this.wroteLast(name, contents)) this.#hashes[name] = isOwn ? [old, hash] : [hash];
     }
     const hashes = JSON.stringify(this.#hashes);
@@ -54,7 +56,7 @@ export class OwnFiles {
   remove(names: string[]): void {
     const known = names.filter((name) => name in this.#hashes);
     for (const name of known) {
-      if (this.stateOf(name) === 'edited') this.#moveAside(name);
+      if (this.stateOf(name) === 'edited') this.#backUp(name);
       else rmSync(join(this.folder, name), { force: true });
       delete this.#hashes[name];
     }
@@ -62,8 +64,8 @@ export class OwnFiles {
     else if (known.length > 0) writeFiles(this.folder, { [HASHES_FILE]: JSON.stringify(this.#hashes) });
   }
 
-  /** The name that a file would get if it were set aside now. */
-  spareName(name: string): string {
+  /** The first unused name for a backup of the file, such as `grades-outdated.csv`. */
+  backupName(name: string): string {
     const nameAt = (count: number): string =>
       name.replace(/(\.[^./]*)?$/, `-outdated${count > 1 ? `-${count}` : ''}$&`);
     let count = 1;
@@ -71,14 +73,14 @@ export class OwnFiles {
     return nameAt(count);
   }
 
-  #moveAside(name: string): void {
-    const spare = this.spareName(name);
-    renameSync(join(this.folder, name), join(this.folder, spare));
-    this.setAside.set(name, spare);
+  #backUp(name: string): void {
+    const backup = this.backupName(name);
+    renameSync(join(this.folder, name), join(this.folder, backup));
+    this.backups.set(name, backup);
   }
 
   #hashOnDisk(name: string): string | undefined {
-    const bytes = bytesAt(this.folder, name);
+    const bytes = readIfPresent(this.folder, name);
     return bytes && hashOf([bytes]);
   }
 }

@@ -1,11 +1,11 @@
-// Finds the scores that the grader's own limits or interpreter may have caused.
+// Detects when a low score may be caused by the grader's resource limits or Python installation, and not by the work.
 import { posix } from 'node:path';
 import type { Result } from '../../result/result.ts';
 import type { Submission } from '../../submission/submission.ts';
 
 const LIMIT_MISTAKES = ['time-limit', 'memory-limit', 'disk-limit', 'request-too-large'];
 
-export function graderDoubtIn(
+export function findGraderLimitation(
   result: Result,
   { oversize, leftOut }: Submission,
   countBonus: boolean,

@@ -1,73 +1,76 @@
-// The files for the class as a whole: taken away before a run, and written once every learner has a row.
+// Writes the class-wide output files, such as grades.csv, and removes the last run's upload files before a new run.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '../base/group.ts';
 import { type Files, writeFiles } from '../base/write.ts';
-import { someOf } from './download/item.ts';
-import { feedbackZip, type MoodleFolders } from './gradebook/feedback-zip.ts';
+import { abbreviatedList } from './download/item.ts';
+import { feedbackZip, type MoodleFolderSuffix } from './gradebook/feedback-zip.ts';
 import { fillGradebook } from './gradebook/fill.ts';
 import type { Gradebook } from './gradebook/gradebook.ts';
-import type { Learner, Overview, Row } from './learners/row.ts';
-import { GRADES, gradeEditsIn } from './output/edits.ts';
+import type { ClassResults, Learner, Row } from './learners/row.ts';
+import { findGradeEdits, GRADES_FILE } from './output/edits.ts';
 import { GRADES_COPY, MARKS_FILE } from './output/formats.ts';
 import type { Ledger } from './output/ledger.ts';
 import { marksFile, type RunInputs } from './output/marks.ts';
-import { OwnFiles } from './output/own-files.ts';
 import { nameForReflections, REFLECTIONS } from './output/reflections.ts';
+import { TrackedFiles } from './output/tracked-files.ts';
 import { renderClassPage } from './pages/class-page.ts';
 import { renderClass } from './render/class-report.ts';
 import { renderGrades, renderReflections } from './render/sheets.ts';
 
 const UPLOADS = ['gradebook.csv', 'feedback.zip'];
-const PAGES = ['class.html', 'class.md', GRADES];
+const PAGES = ['class.html', 'class.md', GRADES_FILE];
 
-export interface Withdrawal {
-  files: OwnFiles;
-  /** The uploads that were removed. */
+export interface RemovedUploads {
+  files: TrackedFiles;
+  /** The names of the upload files that were removed. */
   removed: string[];
 }
 
 /**
- * Takes away what the last run left for uploading, before any report changes, so that a run which is killed leaves
- * nothing outdated either. Points that were typed into grades.csv go into the ledger before that file is set aside.
+ * Removes the last run's upload files before any report changes, so that an interrupted run leaves no outdated ones. If
+ * a person typed points into grades.csv, the edits are recorded in the ledger and that file is renamed.
  */
-export function withdrawLastRun(ledger: Ledger, learners: Learner[]): Withdrawal {
+export function removeLastUploads(ledger: Ledger, learners: Learner[]): RemovedUploads {
   const { out } = ledger;
   ledger.save();
   rmSync(join(out, MARKS_FILE), { force: true });
-  const files = new OwnFiles(out);
-  const isEdited = files.stateOf(GRADES) === 'edited';
-  const edits = new Map(isEdited ? gradeEditsIn(out, ledger.read(GRADES_COPY)).map((edit) => [edit.id, edit]) : []);
+  const files = new TrackedFiles(out);
+  const isEdited = files.stateOf(GRADES_FILE) === 'edited';
+  const edits = new Map(isEdited ? findGradeEdits(out, ledger.read(GRADES_COPY)).map((edit) => [edit.id, edit]) : []);
   for (const learner of learners) {
     const [record, edit] = [ledger.recordOf(learner), edits.get(learner.id)];
     if (record.edit && !existsSync(join(out, record.edit.file))) record.edit = null;
-    if (edit) record.edit = { change: edit.change, score: edit.score, file: files.spareName(GRADES) };
+    if (edit) record.edit = { change: edit.change, score: edit.score, file: files.backupName(GRADES_FILE) };
   }
   ledger.save();
   const removed = UPLOADS.filter((name) => files.stateOf(name) === 'own');
-  files.remove([...UPLOADS, ...(isEdited ? [GRADES] : [])]);
+  files.remove([...UPLOADS, ...(isEdited ? [GRADES_FILE] : [])]);
   return { files, removed };
 }
 
-export interface Delivery extends Withdrawal {
+export interface ClassFilesOptions extends RemovedUploads {
   ledger: Ledger;
   inputs: RunInputs;
   gradebook?: Gradebook;
-  moodleFolders?: MoodleFolders;
+  moodleFolderSuffix?: MoodleFolderSuffix;
   overwrite: boolean;
 }
 
-/** Gives the overview with the notices that came up on the way, and the names of the files. */
-export async function deliver(graded: Overview, delivery: Delivery): Promise<{ overview: Overview; names: string[] }> {
-  const { ledger, gradebook, files } = delivery;
+/** Returns the names of the files written, and the class's results with any notices that writing them produced. */
+export async function writeClassFiles(
+  graded: ClassResults,
+  options: ClassFilesOptions,
+): Promise<{ overview: ClassResults; names: string[] }> {
+  const { ledger, gradebook, files } = options;
   const { out } = ledger;
   const { rows, rubric } = graded;
-  const filled = gradebook && fillGradebook(gradebook, rows, rubric, ledger, delivery.overwrite);
+  const filled = gradebook && fillGradebook(gradebook, rows, rubric, ledger, options.overwrite);
   if (gradebook?.platform === 'canvas') ledger.column = gradebook.sheet.header[gradebook.column];
   const kept = filled?.kept ?? new Map<Row, string>();
   const feedback = feedbackZip(rows, out, {
     hasWorksheet: gradebook?.platform === 'moodle',
-    folders: delivery.moodleFolders,
+    folders: options.moodleFolderSuffix,
     kept,
   });
   const sheet = renderReflections(graded);
@@ -80,14 +83,14 @@ export async function deliver(graded: Overview, delivery: Delivery): Promise<{ o
 
   const notices = [
     ...graded.notices,
-    ...splitGroups(rows),
+    ...splitGroupNotices(rows),
     ...(filled?.notices ?? []),
     ...feedback.notices,
-    ...fileNotices(delivery, [...PAGES, ...Object.keys(sheets)]),
+    ...fileNotices(options, [...PAGES, ...Object.keys(sheets)]),
     ...(sheetName && sheetName !== REFLECTIONS
       ? [`${REFLECTIONS} has your edits, and was left alone. The answers as they are now are in ${sheetName}.`]
       : []),
-    ...leftovers(out, rows),
+    ...staleFolderNotices(out, rows),
   ];
   const withKept = rows.map((row) => ({ ...row, notes: [...row.notes, kept.get(row) ?? []].flat() }));
   const overview = { rubric, rows: withKept, notices };
@@ -95,26 +98,29 @@ export async function deliver(graded: Overview, delivery: Delivery): Promise<{ o
   const written = {
     'class.html': await renderClassPage(overview),
     'class.md': renderClass(overview),
-    [GRADES]: grades,
+    [GRADES_FILE]: grades,
     ...sheets,
   };
-  // The ledger goes first: after a kill it may list a grade that was never written, but it never lacks one that was.
+  // The ledger is saved first. If the process is killed, it may list a grade that was never written, but never misses
+  // one.
   ledger.save();
   files.write(written);
-  writeFiles(out, { [GRADES_COPY]: grades, [MARKS_FILE]: marksFile(graded, delivery.inputs) });
+  writeFiles(out, { [GRADES_COPY]: grades, [MARKS_FILE]: marksFile(graded, options.inputs) });
   return { overview, names: [...Object.keys(written), 'students'] };
 }
 
-/** What became, or is about to become, of each file that was in the way. `names` are those that this run writes. */
-function fileNotices({ files, removed }: Withdrawal, names: string[]): string[] {
-  const edited = (name: string, spare: string): string =>
-    `The earlier ${name} may hold edits of yours, and is now ${spare}. ${UPLOADS.includes(name) ? 'Do not upload it.' : 'It is not read: scores and comments go in the overrides.'}`;
+/**
+ * Notices about existing files that were, or will be, renamed or removed. `names` are the files that this run writes.
+ */
+function fileNotices({ files, removed }: RemovedUploads, names: string[]): string[] {
+  const edited = (name: string, backup: string): string =>
+    `The earlier ${name} may hold edits of yours, and is now ${backup}. ${UPLOADS.includes(name) ? 'Do not upload it.' : 'It is not read: scores and comments go in the overrides.'}`;
   return [...new Set([...PAGES, ...UPLOADS])].flatMap((name) => {
-    const [state, spare] = [files.stateOf(name), files.setAside.get(name)];
-    if (spare || state === 'edited') return edited(name, spare ?? files.spareName(name));
+    const [state, backup] = [files.stateOf(name), files.backups.get(name)];
+    if (backup || state === 'edited') return edited(name, backup ?? files.backupName(name));
     if (state === 'foreign')
       return names.includes(name)
-        ? `The ${name} that was in ${files.folder} is not known to be toolgrade's, and is now ${files.spareName(name)}.`
+        ? `The ${name} that was in ${files.folder} is not known to be toolgrade's, and is now ${files.backupName(name)}.`
         : `The ${name} in ${files.folder} is not from this run. It was left alone.`;
     return removed.includes(name) && !names.includes(name)
       ? `The earlier ${name} was removed, since this run did not write one.`
@@ -122,8 +128,8 @@ function fileNotices({ files, removed }: Withdrawal, names: string[]): string[] 
   });
 }
 
-/** A group whose members were graded on different work, with different scores. An override is no such difference. */
-function splitGroups(rows: Row[]): string[] {
+/** A notice for each group whose members were graded on different submissions and got different scores. */
+function splitGroupNotices(rows: Row[]): string[] {
   const members = rows.filter(({ group, result }) => group !== undefined && result);
   return [...groupBy(members, ({ group }) => group ?? '')].flatMap(([group, same]) => {
     const differ = (read: (row: Row) => unknown): boolean => new Set(same.map(read)).size > 1;
@@ -133,14 +139,17 @@ function splitGroups(rows: Row[]): string[] {
   });
 }
 
-/** They may be all that is left of another download, so they are named and not removed. */
-function leftovers(out: string, rows: Row[]): string[] {
+/**
+ * Lists the learner folders that this run did not write. They are kept, since they may be the only copy of earlier
+ * work.
+ */
+function staleFolderNotices(out: string, rows: Row[]): string[] {
   const current = new Set(rows.map(({ folder }) => folder.toLowerCase()));
   const names = existsSync(join(out, 'students')) ? readdirSync(join(out, 'students')) : [];
   const others = names.filter(
     (name) => !name.startsWith('.') && !current.has(`students/${name.normalize().toLowerCase()}`),
   );
   return others.length > 0
-    ? [`From an earlier run, and no part of this one: ${someOf(others.map((name) => `students/${name}`))}.`]
+    ? [`From an earlier run, and no part of this one: ${abbreviatedList(others.map((name) => `students/${name}`))}.`]
     : [];
 }

@@ -4,7 +4,7 @@ import type { ZodType } from 'zod';
 import { parseJson } from '../../base/json.ts';
 
 /** A file of the output folder, or undefined if it cannot be read. */
-export function bytesAt(...path: string[]): Buffer | undefined {
+export function readIfPresent(...path: string[]): Buffer | undefined {
   try {
     return readFileSync(join(...path));
   } catch {
@@ -12,6 +12,8 @@ export function bytesAt(...path: string[]): Buffer | undefined {
   }
 }
 
-/** What an earlier run stored. A file that is damaged, or has another shape, is the same as none. */
+/**
+ * Reads a JSON file that an earlier run stored. Returns undefined if it is missing, damaged or does not fit `shape`.
+ */
 export const readStored = <Value>(shape: ZodType<Value>, ...path: string[]): Value | undefined =>
-  shape.safeParse(parseJson(bytesAt(...path)?.toString() ?? '')).data;
+  shape.safeParse(parseJson(readIfPresent(...path)?.toString() ?? '')).data;

@@ -1,0 +1,64 @@
+// Reads and writes a learner's output folder, which also serves as the result cache. `.stamp.json` has the cache key
+// and a hash of the result files, so that a partly written or edited result is never reused.
+
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { hashOf } from '../../base/hash.ts';
+import { writeFiles } from '../../base/write.ts';
+import type { JsonFiles } from '../../grading/files.ts';
+import type { Result } from '../../result/result.ts';
+import { safeFileName } from '../learners/unique-ids.ts';
+import { readIfPresent, readStored } from './read.ts';
+import type { TrackedFiles } from './tracked-files.ts';
+
+const CACHE_STAMP = '.stamp.json';
+const SOURCE = 'source';
+const GRADING = ['result.json', 'evidence.json'] as const;
+
+export type Reports = Record<'report.md' | 'report.html', string>;
+
+/** `key` is the cache key. Without one, the result is saved but never reused. */
+export function saveGrading(own: TrackedFiles, files: JsonFiles, key: string | undefined): void {
+  const { folder } = own;
+  rmSync(join(folder, CACHE_STAMP), { force: true, recursive: true });
+  const stamp = { key, files: hashOf(GRADING.map((name) => files[name])) };
+  own.write(files);
+  if (key) writeFiles(folder, { [CACHE_STAMP]: JSON.stringify(stamp) });
+}
+
+/** The result that an earlier run saved under the same cache key, if its files are unchanged. */
+export function cachedResult(folder: string, key: string): Result | undefined {
+  const stamp = readStored(z.object({ key: z.literal(key), files: z.string() }), folder, CACHE_STAMP);
+  if (!stamp) return undefined;
+  const files = GRADING.map((name) => readIfPresent(folder, name) ?? '');
+  return hashOf(files) === stamp.files ? JSON.parse(String(files[0])) : undefined;
+}
+
+/**
+ * Reports are rendered again on every run, because they also show names and overrides, which the cache key does not
+ * cover.
+ */
+export function saveReports(own: TrackedFiles, reports: Reports, source: Map<string, string>): void {
+  const copies = Object.fromEntries(
+    [...source].map(([path, text]) => [[SOURCE, ...path.split('/').map(safeFileName)].join('/'), text]),
+  );
+  const outdated = own.names.filter((name) => name.startsWith(`${SOURCE}/`) && !(name in copies));
+  own.remove(outdated);
+  if (outdated.length > 0) removeEmptyFolders(join(own.folder, SOURCE));
+  own.write({ ...reports, ...copies });
+}
+
+/** Deletes the files of an earlier grading. Files that toolgrade did not write are kept. */
+export function clearGrading(own: TrackedFiles): void {
+  rmSync(join(own.folder, CACHE_STAMP), { recursive: true, force: true });
+  own.remove(own.names);
+  removeEmptyFolders(own.folder);
+}
+
+function removeEmptyFolders(folder: string): void {
+  if (!existsSync(folder)) return;
+  for (const child of readdirSync(folder, { withFileTypes: true }))
+    if (child.isDirectory()) removeEmptyFolders(join(folder, child.name));
+  if (readdirSync(folder).length === 0) rmdirSync(folder);
+}
