@@ -98,7 +98,7 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     'own-names': 'among weather.ts. If one of these',
     essay: 'lab.pdf',
     'two-versions': 'unclear which files',
-    Claimed: 'claim this learner',
+    Claimed: 'belong to this learner',
     'only-the-solution': "None of the lab's code",
   };
   expect(scores).toEqual({

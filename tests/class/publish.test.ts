@@ -180,7 +180,7 @@ test('where Canvas grades a group as one, it is posted only if its members agree
 
 test.for([
   [{ token: '' }, 'Set CANVAS_TOKEN'],
-  [{ token: 'two words' }, 'CANVAS_TOKEN holds a space'],
+  [{ token: 'two words' }, 'CANVAS_TOKEN contains a space'],
   [{ token: 'another' }, 'does not accept CANVAS_TOKEN'],
   [{ address: (url) => url.replace(/\/assignments.*/, '') }, "not an assignment's address"],
   [{ address: (url) => url.replace('http:', 'ftp:') }, 'only over https'],

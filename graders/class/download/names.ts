@@ -66,7 +66,7 @@ function parseNamedCanvasName(fileName: string, { isLabFile }: LabFiles): Parsed
   return { ...likely, note: `${fileName} can be split in more than one way; it was read as user ${likely.id}.` };
 }
 
-/** Removes the suffix that Canvas adds when a file is uploaded again, so that `tools-1.ts` becomes `tools.ts`. */
+/** Removes the suffix that Canvas adds when a file is uploaded again, so that `main-1.ts` becomes `main.ts`. */
 export const originalFileName = (file: string): string =>
   file.replace(/(-[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|-\d+)+(?=\.\w+$)/i, '');
 

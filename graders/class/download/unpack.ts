@@ -49,7 +49,7 @@ export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: La
   }
   const [submission] = found;
   if (!submission) return { status: 'missing', notes: [...notes, 'The folder is empty.'] };
-  const conflict = `${abbreviatedList(versions.map(({ source }) => source))} all claim this learner`;
+  const conflict = `${abbreviatedList(versions.map(({ source }) => source))} all belong to this learner`;
   if (found.some(({ hash }) => hash !== submission.hash))
     return { status: 'unreadable', notes: [...notes, `${conflict}, and differ. Put the one that counts in --fixes.`] };
   return { submission, notes: found.length > 1 ? [...notes, `${conflict}, and hold the same work.`] : notes };

@@ -150,7 +150,7 @@ function resolveDuplicateMatches<P extends Identity>(identities: Identity[], mat
     if (!best.includes(index)) return { kind: 'none' };
     if (best.length === 1) return match;
     const names = inWords(best.map((duplicate) => identities[duplicate]?.ids[0]?.value ?? ''));
-    const reason = `${names} claim the same learner, ${displayName(match.person)}. Remove or rename all but one.`;
+    const reason = `${names} match the same learner, ${displayName(match.person)}. Remove or rename all but one.`;
     return { kind: 'ambiguous', people: [match.person], reason };
   });
 }
