@@ -1,4 +1,4 @@
-// Grades each hand-in once, and writes the files of each learner who shares it.
+// Grades a class. A hand-in that a group shares is graded once, and each member gets their own files.
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { hashOf } from '../base/hash.ts';
@@ -12,14 +12,14 @@ import { withProperNames } from '../submission/lab-files.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { HandIn } from './download/split.ts';
 import { type Unpacked, unpack } from './download/unpack.ts';
-import { graderDoubtIn } from './learners/grader-doubt.ts';
-import type { Learner, Row, Rubric, Summary } from './learners/row.ts';
+import { findGraderLimitation } from './learners/grader-limitation.ts';
+import type { Learner, ResultSummary, Row, Rubric } from './learners/row.ts';
 import { type CacheKey, cacheKeys } from './output/cache-key.ts';
-import { OwnFiles } from './output/own-files.ts';
+import { cachedResult, clearGrading, saveGrading, saveReports } from './output/learner-folder.ts';
 import { maskedSource } from './output/source.ts';
-import { clearGrading, earlierResult, saveGrading, saveReports } from './output/store.ts';
+import { TrackedFiles } from './output/tracked-files.ts';
 import { renderReportPage } from './pages/report-page.ts';
-import { prefaceFor } from './render/class-report.ts';
+import { reportPreface } from './render/class-report.ts';
 
 export interface BatchOptions extends GradeOptions {
   course: Course;
@@ -27,10 +27,10 @@ export interface BatchOptions extends GradeOptions {
   out: string;
   jobs: number;
   force?: boolean;
-  /** Gives a row its final score, or holds it. */
-  settle(row: Row): Row;
+  /** Gives a row its final score, or withholds the score if something about it is uncertain. */
+  finalize(row: Row): Row;
   onRow(row: Row): void;
-  /** Told when a submission that ran out of time is about to be tried alone. */
+  /** Called before a submission that timed out is retried with no other submission running. */
   onRetry(id: string): void;
 }
 
@@ -39,7 +39,7 @@ type Team = [Learner, ...Learner[]];
 
 const MAX_ANSWERS = 10;
 
-/** Works on `jobs` hand-ins at a time. The rows are in the order of `learners`. */
+/** Grades `options.jobs` hand-ins at a time, and returns one row for each learner, in the order of `learners`. */
 export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<Row[]> {
   const keyOf = cacheKeys(options);
   const teams = new Map<object, Team>();
@@ -50,7 +50,7 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
 
   const rows = new Map<string, Row>();
   async function attempt(team: Team, isAlone: boolean): Promise<void> {
-    for (const row of await rowsFor(team, keyOf, options, isAlone)) {
+    for (const row of await gradeTeam(team, keyOf, options, isAlone)) {
       rows.set(row.id, row);
       options.onRow(row);
     }
@@ -65,82 +65,102 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
   return learners.flatMap(({ id }) => rows.get(id) ?? []);
 }
 
-/** No rows, if a time-out would cost points and the submission has not yet had the machine to itself. */
-async function rowsFor(team: Team, keyOf: CacheKey, options: BatchOptions, isAlone: boolean): Promise<Row[]> {
+/** The fields of a row that are the same for every member of a team. */
+type TeamOutcome = Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderLimitation' | 'work'>;
+
+/**
+ * Grades a team's hand-in, writes each member's files, and returns their rows. It returns no rows if the submission timed
+ * out while others were running, so that the caller can retry it alone.
+ */
+async function gradeTeam(team: Team, keyOf: CacheKey, options: BatchOptions, isAlone: boolean): Promise<Row[]> {
   const { course, rubric, out } = options;
   const [{ handIn }] = team;
   const unpacked = handIn ? await unpack(handIn, course.files) : { status: 'missing' as const, notes: [] };
-  const folders = team.map(({ folder }) => new OwnFiles(join(out, folder)));
-  const replaced = await Promise.all(
-    team.map(async ({ beforeFix }) => beforeFix && versionOf(beforeFix, await unpack(beforeFix, course.files))),
-  );
-  const work = handIn ? versionOf(handIn, unpacked) : '';
-  const rowsWith = (found: Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderDoubt'>): Row[] =>
-    team.map(({ handIn: _handIn, beforeFix: _beforeFix, ...learner }, index) =>
-      options.settle({
-        ...learner,
-        ...found,
-        work,
-        workBeforeFix: replaced[index],
-        notes: [...learner.notes, ...found.notes],
-      }),
-    );
-  const withFileNotes = (row: Row, index: number): Row => ({
-    ...row,
-    notes: [...row.notes, ...setAsideNotes(row, folders[index])],
-  });
+  const work = handIn ? hashOfWork(handIn, unpacked) : '';
+  const folders = team.map(({ folder }) => new TrackedFiles(join(out, folder)));
   if ('status' in unpacked) {
     folders.forEach(clearGrading);
-    return rowsWith(unpacked).map(withFileNotes);
+    return withBackupNotes(await rowsForTeam(team, { ...unpacked, work }, options), folders);
   }
 
   const { submission } = withProperNames(unpacked.submission, course.files);
   const key = await keyOf(submission);
-  const earlier = options.force ? [undefined] : folders.map(({ folder }) => earlierResult(folder, key));
-  const reused = earlier.every(Boolean) ? earlier[0] : undefined;
-  const result = reused ?? (await gradeAfresh(unpacked.submission, folders, key, options, isAlone));
+  const cached = options.force ? undefined : cachedForAll(folders, key);
+  const result = cached ?? (await gradeAndSave(unpacked.submission, folders, key, options, isAlone));
   if (!result) return [];
 
-  const fault = result.checks.find(({ status }) => status === 'error')?.message;
-  const intake = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code)).map(({ message }) => message);
-  // This is copied, so that no slice of a string keeps a whole submission in memory.
-  const found = structuredClone({
-    notes: [...unpacked.notes, ...intake, ...(fault ? [fault] : [])],
-    result: result.score === null ? undefined : summaryOf(result),
-    graderDoubt: graderDoubtIn(result, submission, rubric.countBonus),
-  });
-  const rows = rowsWith({
-    ...found,
+  // The clone keeps a substring from holding the whole submission's text in memory.
+  const outcome = structuredClone<TeamOutcome>({
     status: result.score === null ? 'error' : 'graded',
-    isReused: reused !== undefined,
+    work,
+    isReused: cached !== undefined,
+    notes: [...unpacked.notes, ...notesForInstructor(result)],
+    result: result.score === null ? undefined : summaryOf(result),
+    graderLimitation: findGraderLimitation(result, submission, rubric.countBonus),
   });
-  const source = maskedSource(submission);
-  for (const [index, row] of rows.entries()) {
-    const reports = {
-      'report.md': renderReport(result, prefaceFor(row, rubric)),
-      'report.html': renderReportPage(result, row, rubric, source),
-    };
-    saveReports(folders[index] as OwnFiles, reports, source);
-  }
-  return rows.map(withFileNotes);
+  const rows = await rowsForTeam(team, outcome, options);
+  writeReports(rows, folders, result, maskedSource(submission), rubric);
+  return withBackupNotes(rows, folders);
 }
 
-/** Work that cannot be opened is known by the names and sizes of its files. */
-function versionOf(handIn: HandIn, unpacked: Unpacked): string {
+/** The cached result, if every member's folder has one. */
+function cachedForAll(folders: TrackedFiles[], key: string): Result | undefined {
+  const results = folders.map(({ folder }) => cachedResult(folder, key));
+  return results.every(Boolean) ? results[0] : undefined;
+}
+
+function notesForInstructor({ notes, checks }: Result): string[] {
+  const error = checks.find(({ status }) => status === 'error')?.message;
+  const messages = notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code)).map(({ message }) => message);
+  return error ? [...messages, error] : messages;
+}
+
+async function rowsForTeam(team: Team, outcome: TeamOutcome, options: BatchOptions): Promise<Row[]> {
+  const rows: Row[] = [];
+  for (const { handIn: _handIn, beforeFix, ...learner } of team) {
+    const workBeforeFix = beforeFix && hashOfWork(beforeFix, await unpack(beforeFix, options.course.files));
+    rows.push(options.finalize({ ...learner, ...outcome, workBeforeFix, notes: [...learner.notes, ...outcome.notes] }));
+  }
+  return rows;
+}
+
+function writeReports(
+  rows: Row[],
+  folders: TrackedFiles[],
+  result: Result,
+  source: Map<string, string>,
+  rubric: Rubric,
+): void {
+  for (const [index, row] of rows.entries()) {
+    const reports = {
+      'report.md': renderReport(result, reportPreface(row, rubric)),
+      'report.html': renderReportPage(result, row, rubric, source),
+    };
+    saveReports(folders[index] as TrackedFiles, reports, source);
+  }
+}
+
+/** Identifies a version of a learner's work. If the work cannot be unpacked, its file names and sizes are hashed. */
+function hashOfWork(handIn: HandIn, unpacked: Unpacked): string {
   if ('submission' in unpacked) return unpacked.submission.hash;
   if (unpacked.status === 'missing') return '';
   return hashOf(handIn.versions.flatMap(({ items }) => items.map(({ path, size }) => `${path} ${size}`)));
 }
 
-const setAsideNotes = ({ folder }: Row, files: OwnFiles | undefined): string[] =>
-  [...(files?.setAside ?? [])].map(
-    ([name, spare]) =>
-      `${folder}/${name} had been edited, and is now ${spare}. It is not read: ${name.startsWith('source/') ? 'corrected work goes in --fixes' : 'scores and comments go in the overrides'}.`,
-  );
+/** Adds a note for each file that a person had edited, and that was therefore renamed instead of overwritten. */
+function withBackupNotes(rows: Row[], folders: TrackedFiles[]): Row[] {
+  return rows.map((row, index) => {
+    const notes = [...(folders[index]?.backups ?? [])].map(
+      ([name, backup]) =>
+        `${row.folder}/${name} had been edited, and is now ${backup}. It is not read: ${name.startsWith('source/') ? 'corrected work goes in --fixes' : 'scores and comments go in the overrides'}.`,
+    );
+    return { ...row, notes: [...row.notes, ...notes] };
+  });
+}
 
-async function gradeAfresh(
+async function gradeAndSave(
   submission: Submission,
-  folders: OwnFiles[],
+  folders: TrackedFiles[],
   key: string,
   options: BatchOptions,
   isAlone: boolean,
@@ -149,13 +169,13 @@ async function gradeAfresh(
   const { result } = grading;
   if (!isAlone && result.checks.some(({ mistake }) => mistake === 'time-limit')) return undefined;
   const files = jsonFilesOf(grading);
-  // The grader's own fault is tried again on the next run.
+  // A result with a grader error is saved without a cache key, so that the next run grades the submission again.
   for (const folder of folders) saveGrading(folder, files, result.score === null ? undefined : key);
   return result;
 }
 
-function summaryOf({ checks, notes, sections, submissionHash }: Result): Summary {
-  const writings = sections.flatMap(({ answersFor, blocks }) => {
+function summaryOf({ checks, notes, sections, submissionHash }: Result): ResultSummary {
+  const writtenAnswers = sections.flatMap(({ answersFor, blocks }) => {
     const check = checks.find(({ id }) => id === answersFor);
     const answers = blocks
       .flatMap((block) =>
@@ -173,6 +193,6 @@ function summaryOf({ checks, notes, sections, submissionHash }: Result): Summary
       ...(mistake && { mistake, message, hint }),
     })),
     notes: notes.filter(({ code }) => !INSTRUCTOR_NOTES.includes(code)),
-    writings,
+    writtenAnswers,
   };
 }

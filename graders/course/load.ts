@@ -1,4 +1,4 @@
-// Works out the course from what the user has said, and from the settings that are found or named.
+// Builds the course from the command-line flags and the settings file.
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
@@ -6,9 +6,9 @@ import { unknownName } from '../base/show.ts';
 import type { Lab } from '../lab/lab.ts';
 import { type Course, courseOf } from './course.ts';
 import { loadLabModule } from './lab-module.ts';
-import { CONFIG_FILE, checkPoints, DEFAULT_SETTINGS, readSettings, type Settings } from './settings.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, validatePoints } from './settings.ts';
 
-/** What comes with the grader. */
+/** The labs and the importable modules that ship with toolgrade. */
 export interface Catalogue {
   /** The first is the default. */
   labs: [Lab, ...Lab[]];
@@ -16,7 +16,7 @@ export interface Catalogue {
   entries: Record<string, unknown>;
 }
 
-/** Each of these outranks the settings. */
+/** The command-line flags that choose a course. Each takes precedence over the settings file. */
 export interface CourseChoice {
   config?: string;
   lab?: string;
@@ -26,12 +26,19 @@ export interface CourseChoice {
 
 export const isModule = (lab: string): boolean => /[./\\]/.test(lab);
 
-/** With `onlyIfNamed`, the current folder is known to be a learner's, and settings there are not read at all. */
-export function loadCourse(catalogue: Catalogue, choice: CourseChoice, onlyIfNamed = false): Course {
-  const path = choice.config ?? (!onlyIfNamed && existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
-  const written = path === undefined ? DEFAULT_SETTINGS : withPathsFrom(dirname(path), readSettings(path));
+export interface SettingsFile {
+  path: string;
+  settings: Settings;
+}
+
+/** The settings file that the user named, or else the one in the current folder, if there is one. */
+export const findSettingsFile = ({ config }: CourseChoice): string | undefined =>
+  config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
+
+export function loadCourse(catalogue: Catalogue, choice: CourseChoice, file?: SettingsFile): Course {
+  const written: Settings = file ? withPathsFrom(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
   const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
-  // The current folder may be a learner's, so what is merely found there never chooses code to run.
+  // The current folder may be a learner's, so a settings file may name code to run only if --config names that file.
   const runsFoundCode = [
     lab && !choice.lab && isModule(lab) && 'a lab module',
     python && python === written.python && !choice.python && 'an interpreter',
@@ -41,28 +48,27 @@ export function loadCourse(catalogue: Catalogue, choice: CourseChoice, onlyIfNam
       `${CONFIG_FILE} names ${runsFoundCode}, which would run outside the sandbox. If you trust this file, pass --config ${CONFIG_FILE}`,
     );
   }
-  return courseWith(catalogue, { ...written, lab, model, python }, path ?? 'settings');
+  return courseWith(catalogue, { ...written, lab, model, python }, file?.path);
 }
 
-/** `source` names the settings in an error. */
+/** `source` is the name of the settings in error messages, such as their file's path. */
 export function courseWith({ labs, entries }: Catalogue, settings: Settings, source = 'settings'): Course {
   const { lab: name = labs[0].id } = settings;
   const { lab, module } = isModule(name)
     ? loadLabModule(name, entries)
     : { lab: labs.find(({ id }) => id === name), module: undefined };
-  if (!lab)
-    throw new InputError(
-      `${unknownName(
-        'lab',
-        name,
-        labs.map(({ id }) => id),
-      )} A module is named by its path, such as ./lab.ts`,
-    );
-  checkPoints(settings, lab.checks, source);
+  if (!lab) {
+    const ids = labs.map(({ id }) => id);
+    throw new InputError(`${unknownName('lab', name, ids)} A module is named by its path, such as ./lab.ts`);
+  }
+  validatePoints(settings, lab.checks, source);
   return courseOf(lab, settings, labs, module);
 }
 
-/** A path in the settings is relative to their file, so that they mean the same from any folder. */
+/**
+ * Resolves the paths in the settings against `folder`, the settings file's own, so that the current folder does not
+ * matter.
+ */
 function withPathsFrom(folder: string, settings: Settings): Settings {
   const from = (path: string | undefined): string | undefined => path && resolve(folder, path);
   const { lab, python, roster, overrides, gradebook, fixes } = settings;

@@ -1,4 +1,5 @@
-// What a result says of a finding: the evidence, the learner's own line, and what their code printed.
+// Turns a finding into the fields of a failed check: the evidence, the learner's source lines and their program's
+// output.
 import { clip } from '../base/show.ts';
 import type { Source } from '../lab/case.ts';
 import { type Check, explained, type Finding, type Verdict } from '../lab/check.ts';

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { addressOf } from '../../graders/class/publish/address.ts';
+import { parseAssignmentUrl } from '../../graders/class/publish/assignment-url.ts';
 import { mockCanvas, TOKEN } from '../support/canvas.ts';
 import { good, gradeWithSheets, publish, withDownload, wrongId, zipOf } from '../support/class.ts';
 import { read, toolgrade } from '../support/cli.ts';
@@ -180,7 +180,7 @@ test('where Canvas grades a group as one, it is posted only if its members agree
 
 test.for([
   [{ token: '' }, 'Set CANVAS_TOKEN'],
-  [{ token: 'two words' }, 'CANVAS_TOKEN holds a space'],
+  [{ token: 'two words' }, 'CANVAS_TOKEN contains a space'],
   [{ token: 'another' }, 'does not accept CANVAS_TOKEN'],
   [{ address: (url) => url.replace(/\/assignments.*/, '') }, "not an assignment's address"],
   [{ address: (url) => url.replace('http:', 'ftp:') }, 'only over https'],
@@ -204,11 +204,11 @@ test.for([
 );
 
 test.for(['http://canvas.example.edu', 'http://127.0.0.1.example.edu'])('%s is no address for a token', (origin) => {
-  expect(() => addressOf(`${origin}/courses/3/assignments/8`)).toThrow('only over https');
+  expect(() => parseAssignmentUrl(`${origin}/courses/3/assignments/8`)).toThrow('only over https');
 });
 
 test("SpeedGrader's address names the assignment too", () => {
-  const address = addressOf(
+  const address = parseAssignmentUrl(
     'https://canvas.example.edu/courses/3/gradebook/speed_grader?assignment_id=8&student_id=11',
   );
   expect(address).toEqual({ origin: 'https://canvas.example.edu', course: '3', assignment: '8' });
