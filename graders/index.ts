@@ -1,4 +1,4 @@
-// The library entry: grade a folder, get the result.
+// The package's main entry point, for grading a folder from a program.
 
 import { courseWith } from './course/load.ts';
 import { checkSettings, type Settings } from './course/settings.ts';
@@ -11,13 +11,15 @@ export type { Settings } from './course/settings.ts';
 export type { CheckResult, Note, Result, Status } from './result/result.ts';
 
 export interface Options {
-  /** As in `toolgrade.config.json`. No file is read. */
+  /** The same keys as in `toolgrade.config.json`. That file is not read. */
   settings?: Partial<Settings>;
   /** The interpreter for Python submissions. */
   python?: string;
 }
 
-/** Grades a folder that has `student/`, or that folder itself, with the scripted model. It writes and prints nothing. */
+/**
+ * Grades a folder that has `student/`, or that folder itself, with the scripted model. It writes and prints nothing.
+ */
 export async function grade(folder: string, { settings = {}, python }: Options = {}): Promise<Result> {
   const checked = checkSettings(settings, 'settings');
   const course = courseWith(CATALOGUE, { ...checked, python: python ?? checked.python });

@@ -25,7 +25,7 @@ export function testLab(folder = '.', choice: CourseChoice = {}): void {
         if (result?.status === 'passed') return;
         if (result?.status === 'skipped' || result?.status === 'blocked') skip(result.message);
         if (result?.status === 'failed' && tier === 'bonus') skip(`Optional, and not done yet. ${result.hint}`);
-        // A stack would point into the grader; the message points into the learner's code.
+        // The stack trace is cleared, because it would point into the grader. The message has the learner's own line.
         throw Object.assign(new Error(result ? checkDetail(result).join('\n') : 'Not graded.'), { stack: '' });
       });
     }

@@ -3,16 +3,16 @@ import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { tryCase } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
 import { tellInput } from '../lab/narration.ts';
-import { section } from '../render/terminal.ts';
+import { terminalSection } from '../render/terminal.ts';
 import { readFolder } from '../submission/folder.ts';
 import { print } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
-import { type CourseFlags, courseFrom } from './options.ts';
-import { stopLines } from './stopped.ts';
+import { type CourseFlags, courseFromFlags } from './options.ts';
+import { stopReasonLines } from './stop-reason.ts';
 
-/** One JSON object, or `name=value` pairs, which need no quotes in any shell. */
-function argumentsFrom(words: string[]): JsonObject {
-  // A shell splits a value at its spaces, so each pair runs on to the next name.
+/** Parses a tool's arguments from one JSON object, or from `name=value` pairs, which need no quotes in any shell. */
+function parseToolArguments(words: string[]): JsonObject {
+  // A shell splits a value at its spaces, so the words are joined and split again before each `name=`.
   const pieces = words.length > 0 ? words.join(' ').split(/ (?=\w+=)/) : [];
   const pairs = pieces.map((piece) => /^(\w+)=(.*)$/s.exec(piece));
   if (pairs.every((pair) => pair !== null))
@@ -20,18 +20,19 @@ function argumentsFrom(words: string[]): JsonObject {
   const args = parseJson(words.join(' '));
   if (isObject(args)) return args;
   throw new InputError(
-    `The arguments are not a JSON object: ${words.join(' ')}\nA shell may have taken their quotes. You can write each as name=value instead.`,
+    `The arguments are not a JSON object: ${words.join(' ')}\nA shell may have removed their quotes. You can write each as name=value instead.`,
   );
 }
 
+/** `toolgrade call`: runs one of the learner's tools with no model, and prints its result. */
 export async function callCommand(
   tool: string,
   words: string[],
   flags: CourseFlags & { dir: string },
 ): Promise<number> {
-  const course = courseFrom(flags);
+  const course = courseFromFlags(flags);
   if (!course.lab.toolCall) throw new InputError(`The lab ${course.lab.id} has no tools that can be called alone.`);
-  const testCase = course.lab.toolCall(tool, argumentsFrom(words));
+  const testCase = course.lab.toolCall(tool, parseToolArguments(words));
   const submission = await readFolder(flags.dir, course.files);
   const isolation = await isolationForOwnCode(flags);
   const seen = await withGradedLanguage(submission, { course, isolation }, (session) => tryCase(session, testCase));
@@ -40,10 +41,10 @@ export async function callCommand(
     outcome.kind === 'returned' ? (JSON.stringify(outcome.value ?? undefined, null, 2) ?? 'nothing') : '';
   print(
     [
-      ...section('You called', tellInput(seen)),
-      ...section('It printed', output),
-      ...section('It returned', returned),
-      ...stopLines(seen, submission.secrets),
+      ...terminalSection('You called', tellInput(seen)),
+      ...terminalSection('It printed', output),
+      ...terminalSection('It returned', returned),
+      ...stopReasonLines(seen, submission.secrets),
     ]
       .join('\n')
       .trimEnd(),

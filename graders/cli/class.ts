@@ -24,9 +24,9 @@ import { terminalText } from '../render/escape.ts';
 import { bar } from '../render/markdown.ts';
 import { keepPrivate } from '../run/sandbox/private-paths.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
-import { listed, printLines, status, warn } from './console.ts';
+import { headedList, printLines, showStatusLine, warn } from './console.ts';
 import { isolationForOthersCode } from './isolation.ts';
-import { courseFrom, liveFrom, type RunFlags } from './options.ts';
+import { courseFromFlags, liveOptionsFromFlags, type RunFlags } from './options.ts';
 
 export interface ClassFlags extends RunFlags {
   out: string;
@@ -40,26 +40,28 @@ export interface ClassFlags extends RunFlags {
   fixes?: string;
 }
 
-/** The flags, with what the settings name where they name nothing. */
+/** The command's flags, with the course settings as the default for each one that was not given. */
 type Inputs = ClassFlags & { overrides: string[] };
 
-const NO_SANDBOX =
+const NO_SANDBOX_WARNING =
   "Graded with --no-sandbox: any submission could read and change your files, its classmates' work and these grades.";
 
+/** `toolgrade class`: grades every submission in a download, and writes the grades and the reports. */
 export async function classCommand(path: string, flags: ClassFlags): Promise<number> {
-  const course = courseFrom(flags);
+  const course = courseFromFlags(flags);
   const { settings } = course;
   const inputs: Inputs = {
     ...flags,
     roster: flags.roster ?? settings.roster,
     overrides:
-      flags.overrides ?? [settings.overrides ?? []].flat().filter((sheet) => !isYetToBeWritten(sheet, flags.out)),
+      flags.overrides ??
+      [settings.overrides ?? []].flat().filter((sheet) => !isUnwrittenReflectionsFile(sheet, flags.out)),
     gradebook: flags.gradebook ?? settings.gradebook,
     column: flags.column ?? settings.column,
     fixes: flags.fixes ?? settings.fixes,
   };
   if (!existsSync(path)) throw new InputError(`No such folder or zip: ${path}`);
-  refuseToOverwrite(path, inputs);
+  assertInputsNotOverwritten(path, inputs);
   const { roster, overrides, gradebook, fixes } = inputs;
   const isolation = await isolationForOthersCode(flags, course, [path, roster, ...overrides, gradebook, fixes]);
   return withLock(flags.out, async () => {
@@ -69,14 +71,15 @@ export async function classCommand(path: string, flags: ClassFlags): Promise<num
   });
 }
 
-/** The settings may name the sheet of reflections from the start, though only the first run writes it. */
-const isYetToBeWritten = (sheet: string, out: string): boolean =>
+/** The settings may list the reflections CSV as an overrides file before the first run has created it. */
+const isUnwrittenReflectionsFile = (sheet: string, out: string): boolean =>
   resolve(sheet) === resolve(out, REFLECTIONS) && !existsSync(sheet);
 
-/** The same for every way of spelling a path that exists. */
+/** Resolves links and letter case, so that two paths to one existing file compare as equal. */
 const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 
-function refuseToOverwrite(download: string, { out, roster, overrides, gradebook, fixes }: Inputs): void {
+/** Throws if one of the input files is at a path that this run would overwrite. */
+function assertInputsNotOverwritten(download: string, { out, roster, overrides, gradebook, fixes }: Inputs): void {
   if (!existsSync(out)) return;
   const written = ['grades.csv', 'gradebook.csv', 'feedback.zip', 'students'].map((name) =>
     join(realPath(out), name, sep),
@@ -99,7 +102,7 @@ async function gradeDownload(
   const rubric = rubricOf(course, inputs.live !== 'off' || Boolean(inputs.liveAnthropic));
   const missingIsZero = Boolean(settings.missingIsZero);
 
-  // Everything that can be refused is read before anything is written.
+  // All inputs are read and validated first, so that a bad one stops the run before anything is written.
   const ledger = new Ledger(out);
   ledger.useForLab(lab.id);
   const sheets = [...new Map(inputs.overrides.map((path) => [realPath(path), path])).values()];
@@ -111,15 +114,16 @@ async function gradeDownload(
   const roster = inputs.roster === undefined ? undefined : readRoster(inputs.roster);
   const overrides = sheets.flatMap((path) => readOverrides(path, rubric));
   const learners = assemble({ handIns, roster, entries: gradebook?.entries, overrides, fixes, missingIsZero });
-  const live = await liveFrom(inputs, settings);
+  const live = await liveOptionsFromFlags(inputs, settings);
 
   const withdrawal = withdrawLastRun(ledger, learners);
   const isGradebookUnmatched = gradebook && !learners.some(({ entry, handIn }) => entry && handIn);
   const notices = [
-    isolation === 'process' && NO_SANDBOX,
+    isolation === 'process' && NO_SANDBOX_WARNING,
     isGradebookUnmatched && `None of the work was matched to anyone in ${inputs.gradebook}. Is it this assignment's?`,
     download.strays.length > 0 && `Not anyone's submission, so not graded: ${download.strays.join(', ')}.`,
-    fixes?.strays[0] !== undefined && `Not a learner's folder or zip, so no fix: ${fixes.strays.join(', ')}.`,
+    fixes?.strays[0] !== undefined &&
+      `Not a learner's folder or zip, so not used as a fix: ${fixes.strays.join(', ')}.`,
     ...unusedReflections(withdrawal.files, sheets),
   ].filter((notice) => typeof notice === 'string');
 
@@ -132,9 +136,9 @@ async function gradeDownload(
     rubric,
     live,
     settle,
-    ...progress(learners.length),
+    ...progressReporter(learners.length),
   });
-  if (process.stderr.isTTY) status('');
+  if (process.stderr.isTTY) showStatusLine('');
   const { overview, names } = await deliver(
     { rubric, rows, notices },
     {
@@ -160,21 +164,21 @@ function printOutcome({ rows, notices }: Overview, moved: string[], written: str
     .filter(({ notes }) => notes.length > 0)
     .map((row) => `${row.id} (${statusOf(row)}): ${row.notes.join(' ')}`);
   printLines([
-    ...listed('Needs attention:', noted),
-    ...listed('Scores that moved:', moved),
+    ...headedList('Needs attention:', noted),
+    ...headedList('Scores that changed:', moved),
     ...notices,
     classSummary(rows),
     ...(reused > 0 ? [`${reused} unchanged since the last run, and not graded again.`] : []),
-    ...listed('Wrote:', written),
+    ...headedList('Wrote:', written),
   ]);
 }
 
-/** A bar on a terminal, and a line a learner elsewhere. */
-function progress(total: number): { onRow(row: Row): void; onRetry(id: string): void } {
+/** Shows a progress bar on a terminal. When the output is redirected, it prints one line for each learner instead. */
+function progressReporter(total: number): { onRow(row: Row): void; onRetry(id: string): void } {
   let done = 0;
   function show(text: string): void {
     const line = `${done}/${total} ${terminalText(text)}`;
-    if (process.stderr.isTTY) status(`${bar(done, total).padEnd(30, '░')} ${line}`);
+    if (process.stderr.isTTY) showStatusLine(`${bar(done, total).padEnd(30, '░')} ${line}`);
     else warn(line);
   }
   return {

@@ -1,4 +1,4 @@
-// `toolgrade doctor`: what this machine has of what the lab needs, and the command that fixes each gap.
+// `toolgrade doctor`: checks that this machine has what the lab needs, and prints how to install whatever is missing.
 import { MachineError } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { inWords } from '../base/show.ts';
@@ -6,7 +6,7 @@ import type { Course } from '../course/course.ts';
 import type { CourseChoice } from '../course/load.ts';
 import { connectOllama, findOllama } from '../endpoint/live/ollama.ts';
 import { terminalText } from '../render/escape.ts';
-import { MARKS } from '../render/terminal.ts';
+import { STATUS_ICONS } from '../render/terminal.ts';
 import type { LanguageName } from '../run/language.ts';
 import { findProgram, missingPrograms } from '../run/programs.ts';
 import { emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from '../run/python/interpreter.ts';
@@ -14,12 +14,12 @@ import { findSandbox, SANDBOX_NAMES } from '../run/sandbox/select.ts';
 import { rejectionLines, setupAdvice } from '../run/sandbox/setup-advice.ts';
 import { vendor } from '../run/typescript/kit.ts';
 import { print } from './console.ts';
-import { courseFrom } from './options.ts';
+import { courseFromFlags } from './options.ts';
 
 interface Requirement {
   name: string;
-  /** Set if this user can do without it, to say who cannot. */
-  onlyFor?: string;
+  /** Marks the requirement as optional for this user. It completes the sentence "Needed only for …". */
+  neededOnlyFor?: string;
   /** Says what was found, or throws a `MachineError` with the problem and its fix. */
   check(): Promise<string>;
 }
@@ -34,9 +34,9 @@ function fail(...lines: string[]): never {
 }
 
 async function checkNode({ lab, module }: Course): Promise<string> {
-  const [oldest, { node }] = [manifest.engines.node.replace('>=', ''), process.versions];
-  if (node.localeCompare(oldest, 'en', { numeric: true }) < 0)
-    fail(`${node} is older than ${oldest}. Run: nvm install 22 (or get it from https://nodejs.org)`);
+  const [minVersion, { node }] = [manifest.engines.node.replace('>=', ''), process.versions];
+  if (node.localeCompare(minVersion, 'en', { numeric: true }) < 0)
+    fail(`${node} is older than ${minVersion}. Run: nvm install 22 (or get it from https://nodejs.org)`);
   const packages = lab.languages.typescript?.packages ?? [];
   for (const name of packages) await vendor(name, packages, module?.folder);
   return packages.length > 0 ? `${node}, with ${inWords(packages)}` : node;
@@ -58,7 +58,7 @@ async function checkPython({ lab, settings }: Course, needsSandbox: boolean): Pr
   const problems = [
     ...(missing.length > 0 ? [howToInstall(interpreter, missing)] : []),
     ...(needsSandbox && withPython.isolation !== withNode.isolation
-      ? ['It does not run in the sandbox. Name another with --python.', ...rejectionLines(withPython)]
+      ? ['It does not run in the sandbox. Choose another interpreter with --python.', ...rejectionLines(withPython)]
       : []),
   ];
   return problems.length > 0 ? fail(...problems) : `${version} at ${executable}, with the lab's packages`;
@@ -89,29 +89,33 @@ function requirementsOf(course: Course, learnersLanguage: LanguageName | undefin
   const { programs = [] } = lab;
   const python: Requirement = {
     name: 'Python',
-    onlyFor: learnersLanguage === 'typescript' ? 'work in Python' : undefined,
+    neededOnlyFor: learnersLanguage === 'typescript' ? 'work in Python' : undefined,
     check: () => checkPython(course, !learnersLanguage),
   };
   return [
     { name: 'Node', check: () => checkNode(course) },
-    { name: 'Sandbox', onlyFor: learnersLanguage && "grading other people's code", check: checkSandbox },
+    { name: 'Sandbox', neededOnlyFor: learnersLanguage && "grading other people's code", check: checkSandbox },
     ...(lab.languages.python ? [python] : []),
     ...(programs.length > 0 ? [{ name: 'Programs', check: () => checkPrograms(programs) }] : []),
-    { name: 'Ollama', onlyFor: 'a real model; points need none', check: checkOllama },
-    { name: 'Model', onlyFor: 'a real model; points need none', check: () => checkModel(settings.model) },
+    { name: 'Ollama', neededOnlyFor: 'live checks, which carry no points', check: checkOllama },
+    { name: 'Model', neededOnlyFor: 'live checks, which carry no points', check: () => checkModel(settings.model) },
   ];
 }
 
 /** The exit status is 1 if something is missing that this user needs in order to grade. */
 export async function doctorCommand(flags: CourseChoice & { language?: LanguageName }): Promise<number> {
   let problems = 0;
-  for (const { name, onlyFor, check } of requirementsOf(courseFrom(flags), flags.language)) {
+  for (const { name, neededOnlyFor, check } of requirementsOf(courseFromFlags(flags), flags.language)) {
     try {
-      print(`${MARKS.passed} ${name}: ${terminalText(await check())}`);
+      print(`${STATUS_ICONS.passed} ${name}: ${terminalText(await check())}`);
     } catch (error) {
       if (!(error instanceof MachineError)) throw error;
-      if (!onlyFor) problems++;
-      print(onlyFor ? `${MARKS.skipped} ${name} (needed only for ${onlyFor})` : `${MARKS.failed} ${name}`);
+      if (!neededOnlyFor) problems++;
+      print(
+        neededOnlyFor
+          ? `${STATUS_ICONS.skipped} ${name} (needed only for ${neededOnlyFor})`
+          : `${STATUS_ICONS.failed} ${name}`,
+      );
       for (const line of error.message.split('\n')) print(`    ${terminalText(line)}`);
     }
   }

@@ -4,12 +4,13 @@ import { workbenchFor } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
 import { terminalBlock } from '../render/sections.ts';
 import { readFolder } from '../submission/folder.ts';
-import { print, showWait, warn } from './console.ts';
+import { print, showWaiting, warn } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
-import { courseFrom, modelIfAny, type RunFlags } from './options.ts';
+import { courseFromFlags, findLiveModel, type RunFlags } from './options.ts';
 
+/** `toolgrade experiment`: runs one of the lab's experiments on the learner's code, and prints its measurements. */
 export async function experimentCommand(name: string, flags: RunFlags & { dir: string }): Promise<number> {
-  const course = courseFrom(flags);
+  const course = courseFromFlags(flags);
   const experiments = new Map(Object.entries(course.lab.experiments ?? {}));
   const experiment = experiments.get(name);
   if (!experiment)
@@ -18,12 +19,12 @@ export async function experimentCommand(name: string, flags: RunFlags & { dir: s
     );
   const submission = await readFolder(flags.dir, course.files);
   const isolation = await isolationForOwnCode(flags);
-  const found = await modelIfAny(flags, course.settings);
+  const found = await findLiveModel(flags, course.settings);
   if ('absent' in found) warn(`No real model: ${found.absent}`);
   const live = 'absent' in found ? undefined : found;
   const outcome = await withGradedLanguage(submission, { course, isolation }, (session) =>
-    experiment(workbenchFor(session, { course, isolation }, live, showWait)),
-  ).finally(showWait);
+    experiment(workbenchFor(session, { course, isolation }, live, showWaiting)),
+  ).finally(showWaiting);
   if ('needs' in outcome)
     warn(`This experiment needs ${outcome.needs} to pass first. Run: npm run grade -- --only ${outcome.needs}`);
   else print(outcome.map(terminalBlock).join('\n\n'));

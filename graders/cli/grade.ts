@@ -11,9 +11,9 @@ import { hasPassed, type Result } from '../result/result.ts';
 import { Standby } from '../run/standby.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
 import type { Submission } from '../submission/submission.ts';
-import { print, showWait } from './console.ts';
+import { print, showWaiting } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
-import { courseFrom, liveFrom, type RunFlags } from './options.ts';
+import { courseFromFlags, liveOptionsFromFlags, type RunFlags } from './options.ts';
 
 export interface GradeFlags extends RunFlags {
   out: string;
@@ -21,14 +21,16 @@ export interface GradeFlags extends RunFlags {
   watch?: boolean;
 }
 
+/** `toolgrade grade`: grades one submission, prints the result and writes the report. */
 export async function gradeCommand(folder: string, flags: GradeFlags): Promise<number> {
-  const course = courseFrom(flags);
-  const only = flags.only === undefined ? undefined : checksNamed(flags.only, course);
+  const course = courseFromFlags(flags);
+  const only = flags.only === undefined ? undefined : selectCheckIds(flags.only, course);
+  // This throws if the folder does not exist, before any time is spent on finding a sandbox or a model.
   studentFolder(folder);
   const isolation = await isolationForOwnCode(flags);
   if (flags.watch) return watchCommand(folder, flags, { course, isolation }, only);
 
-  const live = { ...(await liveFrom(flags, course.settings)), only, onProgress: showWait };
+  const live = { ...(await liveOptionsFromFlags(flags, course.settings)), only, onProgress: showWaiting };
   const grading = await gradeSubmission(await readFolder(folder, course.files), { course, isolation, live });
   print(only ? renderOnly(grading.result, only) : renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading));
@@ -36,13 +38,16 @@ export async function gradeCommand(folder: string, flags: GradeFlags): Promise<n
   return exitStatus(grading.result, flags);
 }
 
-/** The check with an id, or the checks of a step, which may be written as `3`, `step-3` or `"Step 3"`. */
-function checksNamed(name: string, { checks }: Course): string[] {
+/**
+ * The ids of the checks that `--only` selects. `name` is a check's id, or a lab step such as `3`, `step-3` or `"Step
+ * 3"`.
+ */
+function selectCheckIds(name: string, { checks }: Course): string[] {
   const ids = checks.map(({ id }) => id);
   if (ids.includes(name)) return [name];
   const stepName = (text: string): string => text.toLowerCase().replace(/,.*|step|[^a-z\d]/g, '');
-  const ofStep = checks.filter(({ step }) => stepName(step) === stepName(name)).map(({ id }) => id);
-  if (ofStep.length > 0) return ofStep;
+  const idsInStep = checks.filter(({ step }) => stepName(step) === stepName(name)).map(({ id }) => id);
+  if (idsInStep.length > 0) return idsInStep;
   const steps = [...new Set(checks.map(({ step }) => stepName(step)))].join(', ');
   throw new InputError(`--only: ${unknownName('check id', name, ids)} Or name a step: ${steps}.`);
 }
@@ -58,15 +63,15 @@ async function watchCommand(
   let before: Result | undefined;
   const standby = new Standby();
   const read = (): Promise<Submission> => readFolder(folder, course.files);
-  return watchFolder(studentFolder(folder), flags.out, async (settled) => {
+  return watchFolder(studentFolder(folder), flags.out, async (debounced) => {
     // Grading starts at once, and starts again if the editor turns out not to have finished saving.
     const first = await read().catch(() => undefined);
-    const early = first && gradeSubmission(first, { course, isolation, standby });
-    const submission = await settled.then(read).finally(() => early);
-    const grading = await ((submission.hash === first?.hash && early) ||
+    const earlyGrading = first && gradeSubmission(first, { course, isolation, standby });
+    const submission = await debounced.then(read).finally(() => earlyGrading);
+    const grading = await ((submission.hash === first?.hash && earlyGrading) ||
       gradeSubmission(submission, { course, isolation, standby }));
     const { rows = 24, columns = 80 } = process.stdout;
-    // The watcher's own line and the cursor take the last rows.
+    // Three rows are kept free for the "Watching…" line and the cursor.
     print(
       only ? renderOnly(grading.result, only) : renderWatchScreen(grading.result, before, { rows: rows - 3, columns }),
     );

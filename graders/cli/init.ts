@@ -7,14 +7,14 @@ import type { Course } from '../course/course.ts';
 import { courseWith, isModule } from '../course/load.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS, readSettings } from '../course/settings.ts';
 import { bundleFor, EXECUTABLES } from '../init/bundle.ts';
-import { MODULE_FILE } from '../init/cargo.ts';
-import { filesIn, otherLanguages, repositoryFor } from '../init/repository.ts';
-import { type HandedOut, readHandedOut, updateOf } from '../init/update.ts';
+import { otherLanguages, repositoryFiles, repositoryFor } from '../init/repository.ts';
+import { type ExistingRepository, planUpdate, readExistingRepository } from '../init/update.ts';
+import { LAB_MODULE_FILE } from '../init/vendored-files.ts';
 import { CATALOGUE } from '../labs.ts';
 import type { PlatformName } from '../platforms/platform.ts';
 import type { LanguageName } from '../run/language.ts';
-import { listed, print, printLines } from './console.ts';
-import { courseFrom } from './options.ts';
+import { headedList, print, printLines } from './console.ts';
+import { courseFromFlags } from './options.ts';
 
 export interface InitFlags {
   platform: PlatformName;
@@ -24,86 +24,96 @@ export interface InitFlags {
   update?: boolean;
 }
 
-const NEXT = {
+const NEXT_STEPS = {
   github: 'Run npm install there, and follow its README. To hand it out, commit all of it as the template repository.',
   classroom50: "Use these files as the assignment's autograder, and set its runtime.node to 20.19 or later.",
   gradescope: "Upload autograder.zip as the assignment's autograder.",
 };
 
+/** `toolgrade init`: writes the learners' repository, or the autograder bundle for a platform. */
 export async function initCommand(folder: string, flags: InitFlags): Promise<number> {
   const { platform } = flags;
   if (platform !== 'github' && (flags.update || flags.language)) {
     const reason = flags.update ? 'Write a new bundle, and upload that.' : 'A bundle grades every language of the lab.';
     throw new InputError(`${flags.update ? '--update' : '--language'} is for the learners' repository. ${reason}`);
   }
-  if (flags.update) return update(readHandedOut(folder), flags);
+  if (flags.update) return updateRepository(readExistingRepository(folder), flags);
 
-  const course = portable(instructorsCourse(flags));
+  const course = assertPortable(instructorsCourse(flags));
   const language = flags.language ?? firstLanguage(course);
   const files =
-    platform === 'github' ? filesIn(await repositoryFor(course, language)) : await bundleFor(platform, course);
-  writeNew(folder, files);
-  print(`Wrote ${Object.keys(files).length} files to ${folder}. ${NEXT[platform]}`);
+    platform === 'github' ? repositoryFiles(await repositoryFor(course, language)) : await bundleFor(platform, course);
+  writeWithoutOverwriting(folder, files);
+  print(`Wrote ${Object.keys(files).length} files to ${folder}. ${NEXT_STEPS[platform]}`);
   for (const { id, name } of platform === 'github' && !flags.language ? otherLanguages(course.lab, language) : []) {
     print(`For a starter and a handout in ${name}, add --language ${id}. The README tells learners so too.`);
   }
   return 0;
 }
 
-async function update(handedOut: HandedOut, flags: InitFlags): Promise<number> {
-  const { folder, project } = handedOut;
-  const course = portable(courseForUpdate(handedOut, flags));
-  const language = flags.language ?? project.toolgrade?.language ?? firstLanguage(course);
-  const { files, outdated, changes } = updateOf(handedOut, await repositoryFor(course, language));
+async function updateRepository(repository: ExistingRepository, flags: InitFlags): Promise<number> {
+  const { folder, packageJson } = repository;
+  const course = assertPortable(courseForUpdate(repository, flags));
+  const language = flags.language ?? packageJson.toolgrade?.language ?? firstLanguage(course);
+  const { files, outdated, changes } = planUpdate(repository, await repositoryFor(course, language));
   writeFiles(folder, files);
   for (const path of outdated) rmSync(join(folder, path));
   print(`Updated ${folder}, and left student/ alone. Run npm install there, and commit the changes.`);
-  printLines(listed('Its settings are now yours, which changed:', changes));
+  printLines(headedList('Your settings replaced the old ones. These changed:', changes));
   return 0;
 }
 
 const firstLanguage = ({ lab }: Course): LanguageName => Object.keys(lab.languages)[0] as LanguageName;
 
-/** `init` starts no interpreter. Naming one here keeps the one in found settings from being refused. */
-const instructorsCourse = ({ config, lab }: InitFlags): Course => courseFrom({ config, lab, python: 'unused' });
+/**
+ * A settings file that `--config` did not name is rejected if it chooses a Python interpreter. `init` never runs
+ * Python, so it overrides that setting with a dummy value.
+ */
+const instructorsCourse = ({ config, lab }: InitFlags): Course => courseFromFlags({ config, lab, python: 'unused' });
 
-/** What the instructor does not name stays as it was handed out, so that an update never resets a course by accident. */
-function courseForUpdate({ folder, settings = DEFAULT_SETTINGS }: HandedOut, flags: InitFlags): Course {
-  const instructors = flags.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
+/**
+ * The repository keeps its lab and settings unless the instructor gives new ones, so an update resets nothing by
+ * accident.
+ */
+function courseForUpdate({ folder, settings = DEFAULT_SETTINGS }: ExistingRepository, flags: InitFlags): Course {
+  const configPath = flags.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
   const isLabNamed =
-    flags.lab !== undefined || (instructors !== undefined && readSettings(instructors).lab !== undefined);
+    flags.lab !== undefined || (configPath !== undefined && readSettings(configPath).lab !== undefined);
   if (!isLabNamed && settings.lab && isModule(settings.lab)) {
     throw new InputError(
       `Nothing was written, because ${folder} has a course's own lab module. Name yours with --lab or --config.`,
     );
   }
   const lab = isLabNamed ? flags.lab : settings.lab;
-  return instructors
+  return configPath
     ? instructorsCourse({ ...flags, lab })
     : courseWith(CATALOGUE, { ...settings, lab }, join(folder, CONFIG_FILE));
 }
 
-/** A module travels as one file. One that reads its neighbours as it loads would fail only in the learners' hands. */
-function portable(course: Course): Course {
+/**
+ * A custom lab module is handed out as one bundled file. This loads it from an empty folder, so that a module that
+ * reads other files fails now, and not on the learners' machines.
+ */
+function assertPortable(course: Course): Course {
   if (!course.module) return course;
-  const elsewhere = scratchFolder('module');
-  writeFiles(elsewhere, { [MODULE_FILE]: course.module.code });
+  const emptyFolder = scratchFolder('module');
+  writeFiles(emptyFolder, { [LAB_MODULE_FILE]: course.module.code });
   try {
-    courseWith(CATALOGUE, { ...course.settings, lab: join(elsewhere, MODULE_FILE) });
+    courseWith(CATALOGUE, { ...course.settings, lab: join(emptyFolder, LAB_MODULE_FILE) });
   } catch (error) {
     throw new InputError(
-      `${course.module.path} does not load away from its folder. Import the files that it needs, and they are handed out with it. ${messageOf(error)}`,
+      `${course.module.path} does not load outside its folder. Import the files that it needs, and they are handed out with it. ${messageOf(error)}`,
     );
   }
   return course;
 }
 
-function writeNew(folder: string, files: Files): void {
-  const taken = Object.keys(files).filter((name) => existsSync(join(folder, name)));
-  if (taken.length > 0) {
-    const advice = taken.includes('lab.test.js') ? '. To refresh a repository, add --update' : '';
+function writeWithoutOverwriting(folder: string, files: Files): void {
+  const existing = Object.keys(files).filter((name) => existsSync(join(folder, name)));
+  if (existing.length > 0) {
+    const advice = existing.includes('lab.test.js') ? '. To refresh a repository, add --update' : '';
     throw new InputError(
-      `Nothing was written, because that would overwrite these in ${folder}: ${taken.join(', ')}${advice}`,
+      `Nothing was written, because that would overwrite these in ${folder}: ${existing.join(', ')}${advice}`,
     );
   }
   writeFiles(folder, files);

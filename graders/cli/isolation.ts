@@ -1,4 +1,4 @@
-// Decides what a command runs submissions in, and refuses to run other people's code without a sandbox.
+// Chooses the sandbox that a command runs submissions in, and refuses to run other people's code without a sandbox.
 import { MachineError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import type { Course } from '../course/course.ts';
@@ -13,28 +13,31 @@ export interface SandboxFlags {
   sandbox?: boolean;
 }
 
-async function sandboxOrRefusal(refusal: string, otherwise: string[]): Promise<Isolation> {
+async function requireWorkingSandbox(errorMessage: string, extraAdvice: string[]): Promise<Isolation> {
   const search = await findSandbox();
   if (search.isolation !== 'process') return search.isolation;
-  throw new MachineError([refusal, ...rejectionLines(search), ...setupAdvice(), ...otherwise].join('\n'));
+  throw new MachineError([errorMessage, ...rejectionLines(search), ...setupAdvice(), ...extraAdvice].join('\n'));
 }
 
-/** For the user's own code. Undefined leaves the grader to take the best that there is, which may be no sandbox. */
+/** Returns undefined if no flag chooses, and the grader then uses the best sandbox available, or none. */
 export async function isolationForOwnCode({ requireSandbox, sandbox }: SandboxFlags): Promise<Isolation | undefined> {
-  if (requireSandbox) return sandboxOrRefusal('--require-sandbox: no sandbox works on this machine.', []);
+  if (requireSandbox) return requireWorkingSandbox('--require-sandbox: no sandbox works on this machine.', []);
   return sandbox === false ? 'process' : undefined;
 }
 
-/** For other people's code. `privatePaths` are the files and folders that hold their work and their grades. */
+/**
+ * Requires a sandbox unless `--no-sandbox` is given. Submissions are denied `privatePaths`, such as others' work and
+ * grades.
+ */
 export async function isolationForOthersCode(
   { sandbox, config }: SandboxFlags & { config?: string },
   { module }: Course,
   privatePaths: (string | undefined)[],
 ): Promise<Isolation> {
   if (sandbox === false) return 'process';
-  // A checkout has the labs' solutions among its fixtures.
+  // In a checkout of toolgrade, fixtures/ contains the labs' solutions.
   keepPrivate([...privatePaths, config, module?.path, packagePath('fixtures')]);
-  return sandboxOrRefusal("Nothing was graded: other people's code runs only in a sandbox, and none works here.", [
+  return requireWorkingSandbox("Nothing was graded: other people's code runs only in a sandbox, and none works here.", [
     'If you trust every submission with your files and with the grades, pass --no-sandbox.',
   ]);
 }

@@ -1,4 +1,4 @@
-// The flags that several commands share, and what they mean to the engine.
+// The flags that several commands share, and their conversion into the grader's options.
 
 import { type Command, Option } from 'commander';
 import { MachineError } from '../base/errors.ts';
@@ -30,7 +30,7 @@ export const withLabFlags = (command: Command): Command =>
 export const withCourseFlags = (command: Command): Command =>
   withLabFlags(command)
     .addOption(new Option('--require-sandbox', 'refuse to run without a sandbox').conflicts('sandbox'))
-    .option('--no-sandbox', 'run the code with your own rights, which is safe only if you trust all of it');
+    .option('--no-sandbox', 'run the code with your own permissions, which is safe only if you trust all of it');
 
 export const withRunFlags = (command: Command, live: RunFlags['live']): Command =>
   withCourseFlags(command)
@@ -40,11 +40,11 @@ export const withRunFlags = (command: Command, live: RunFlags['live']): Command 
     .option('--model <name>', `the live model (default: ${DEFAULT_SETTINGS.model})`)
     .option('--live-anthropic', "use Anthropic's API too, which costs money");
 
-/** With `onlyIfNamed`, the current folder is a learner's, and its settings file is not to be trusted. */
-export const courseFrom = ({ config, lab, model, python }: CourseChoice, onlyIfNamed = false): Course =>
+/** With `onlyIfNamed`, settings are read only from `--config`. Use it when the current folder is a learner's. */
+export const courseFromFlags = ({ config, lab, model, python }: CourseChoice, onlyIfNamed = false): Course =>
   loadCourse(CATALOGUE, { config, lab, model, python }, onlyIfNamed);
 
-function once<Value>(make: () => Value): () => Value {
+function lazy<Value>(make: () => Value): () => Value {
   let made: Value | undefined;
   return () => {
     made ??= make();
@@ -52,17 +52,25 @@ function once<Value>(make: () => Value): () => Value {
   };
 }
 
-/** What was asked for outright must be there before grading starts; `auto` looks only when it has a use for it. */
-export async function liveFrom({ live, liveAnthropic }: RunFlags, { model }: Settings): Promise<LiveOptions> {
-  const ollama = live === 'off' ? undefined : once(() => connectOllama(model));
-  const anthropic = liveAnthropic ? once(() => connectAnthropic(model)) : undefined;
+/**
+ * `--live on` and `--live-anthropic` connect now, to fail early. `--live auto` connects when a check first needs it.
+ */
+export async function liveOptionsFromFlags(
+  { live, liveAnthropic }: RunFlags,
+  { model }: Settings,
+): Promise<LiveOptions> {
+  const ollama = live === 'off' ? undefined : lazy(() => connectOllama(model));
+  const anthropic = liveAnthropic ? lazy(() => connectAnthropic(model)) : undefined;
   if (live === 'on') await ollama?.();
   await anthropic?.();
   return { ollama, anthropic, always: live === 'on' };
 }
 
-/** The real model for a command that can do without one. Under `auto`, its absence is only reported. */
-export async function modelIfAny(flags: RunFlags, { model }: Settings): Promise<LiveModel | { absent: string }> {
+/**
+ * Connects to Ollama. If it is unavailable, this throws under `--live on`, and otherwise returns the reason as
+ * `absent`.
+ */
+export async function findLiveModel(flags: RunFlags, { model }: Settings): Promise<LiveModel | { absent: string }> {
   if (flags.live === 'off') return { absent: '--live is off.' };
   return connectOllama(model).catch((error: unknown) =>
     flags.live === 'auto' && error instanceof MachineError ? { absent: error.message } : Promise.reject(error),

@@ -4,19 +4,23 @@ import pLimit from 'p-limit';
 import { InputError } from '../base/errors.ts';
 import { sampleProofs, starterProofs } from '../prove/prove.ts';
 import { terminalText } from '../render/escape.ts';
-import { MARKS } from '../render/terminal.ts';
+import { STATUS_ICONS } from '../render/terminal.ts';
 import { print } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
-import { type CourseFlags, courseFrom } from './options.ts';
+import { type CourseFlags, courseFromFlags } from './options.ts';
 
-export async function proveCommand(given: string | undefined, flags: CourseFlags & { jobs: number }): Promise<number> {
-  const course = courseFrom(flags);
-  const folder = given ?? join('fixtures', course.lab.id);
+/** `toolgrade prove`: tests a lab by grading its starters, solutions and samples against their expected verdicts. */
+export async function proveCommand(
+  folderArgument: string | undefined,
+  flags: CourseFlags & { jobs: number },
+): Promise<number> {
+  const course = courseFromFlags(flags);
+  const folder = folderArgument ?? join('fixtures', course.lab.id);
   if (!existsSync(folder))
     throw new InputError(`No such folder: ${folder}. Name the folder that holds the lab's solution and samples.`);
   const samples = sampleProofs(folder);
   if (samples.length === 0)
-    throw new InputError(`${folder} holds no sample. A solution is a folder that has student/.`);
+    throw new InputError(`${folder} contains no sample. A solution is a folder that has student/.`);
   const isolation = await isolationForOwnCode(flags);
 
   const proofs = [...starterProofs(course), ...samples];
@@ -24,12 +28,12 @@ export async function proveCommand(given: string | undefined, flags: CourseFlags
     const { grading, problems } = await proof.run({ course, isolation });
     print(
       [
-        `${problems.length > 0 ? MARKS.failed : MARKS.passed} ${terminalText(proof.name)}`,
+        `${problems.length > 0 ? STATUS_ICONS.failed : STATUS_ICONS.passed} ${terminalText(proof.name)}`,
         ...problems.map((problem) => `    ${terminalText(problem)}`),
       ].join('\n'),
     );
     return grading.result.score === null ? 2 : Math.min(problems.length, 1);
   });
-  print(`\n${outcomes.filter((outcome) => outcome === 0).length} of ${proofs.length} get their pinned verdicts.`);
+  print(`\n${outcomes.filter((outcome) => outcome === 0).length} of ${proofs.length} get their expected verdicts.`);
   return Math.max(...outcomes);
 }

@@ -12,7 +12,7 @@ import { Connection, RequestError } from '../class/publish/connection.ts';
 import { gradeFor, gradeOn, type Terms } from '../class/publish/decide.ts';
 import { isGradedAsGroup, type Plan, planFor, pointsOf, type Step } from '../class/publish/plan.ts';
 import { isHidden, post } from '../class/publish/post.ts';
-import { listed, printLines, warn } from './console.ts';
+import { headedList, printLines, warn } from './console.ts';
 
 export interface PublishFlags {
   out: string;
@@ -20,11 +20,12 @@ export interface PublishFlags {
   overwrite?: boolean;
 }
 
-/** After so many failures in a row, the trouble is not one learner's. */
+/** Posting stops after this many failures in a row, since the cause is then unlikely to be one learner's record. */
 const MAX_FAILURES_IN_A_ROW = 5;
 
-const HIDDEN = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
+const HIDDEN_NOTICE = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
 
+/** `toolgrade publish`: posts a graded class's scores to Canvas. Without `--yes`, it only prints what would change. */
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
   const { origin, course, assignment } = addressOf(url);
   const onWait = (seconds: number): void => warn(`Canvas is throttling; waiting ${seconds} s`);
@@ -56,8 +57,8 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
   const overrides = Object.keys(sheets).map((path) => resolve(ledger.out, path));
   printLines([
     `"${assignment.name}", out of ${outOf}`,
-    ...describe(plan, assignment, terms),
-    ...listed('No score to post:', unscored),
+    ...describePlan(plan, assignment, terms),
+    ...headedList('No score to post:', unscored),
     ...unusedReflections(new OwnFiles(ledger.out, ledger.read(HASHES_FILE)), overrides),
   ]);
   if (plan.steps.length === 0) {
@@ -85,7 +86,8 @@ async function postAll(
   for (const [index, step] of due.entries()) {
     try {
       const [record, share] = [ledger.recordOf(step.mark), step.mark.score / terms.maxScore];
-      // A person has given the same grade, so it stays theirs. In a group it may be toolgrade's, given through another member.
+      // If a person has already entered this same grade, it is recorded as theirs, so that later runs do not replace
+      // it. Group assignments are excluded, because there toolgrade may have set the grade through another member.
       if (
         step.decision.kind === 'post' &&
         step.decision.isPersonsGrade &&
@@ -93,12 +95,12 @@ async function postAll(
         !isGradedAsGroup(assignment)
       )
         record.byHand = share;
-      // This records the assignment too, before anything is posted to it.
+      // Saving first records which assignment this folder belongs to, even if the post is interrupted.
       ledger.save();
       const { decision, submission } = await post(canvas, assignment, step, terms, ledger.out);
       failuresInARow = 0;
       if (decision.kind === 'keep') {
-        kept.push(`${who(step)}: ${decision.why}`);
+        kept.push(`${learnerLabel(step)}: ${decision.why}`);
         continue;
       }
       if (decision.kind === 'post' && decision.sendsGrade) record.byHand = null;
@@ -107,29 +109,29 @@ async function postAll(
       if (isHidden(submission, assignment)) hidden++;
       else posted++;
       warn(
-        `${index + 1}/${due.length} ${who(step)}: ${isHidden(submission, assignment) ? 'saved, and hidden' : 'posted'}`,
+        `${index + 1}/${due.length} ${learnerLabel(step)}: ${isHidden(submission, assignment) ? 'saved, and hidden' : 'posted'}`,
       );
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
-      failed.push(`${who(step)}: ${error.message}`);
+      failed.push(`${learnerLabel(step)}: ${error.message}`);
       if (++failuresInARow === MAX_FAILURES_IN_A_ROW) break;
     }
   }
   printLines([
-    ...listed('Changed on Canvas in the meantime, and kept:', kept),
-    ...listed('Failed:', failed),
+    ...headedList('Changed on Canvas in the meantime, and kept:', kept),
+    ...headedList('Failed:', failed),
     ...(posted > 0 || hidden === 0 ? [`Posted ${posted} of ${due.length}.`] : []),
-    ...(hidden > 0 ? [`Saved ${hidden} of ${due.length}, which are ${HIDDEN}.`] : []),
+    ...(hidden > 0 ? [`Saved ${hidden} of ${due.length}, which are ${HIDDEN_NOTICE}.`] : []),
     ...(failed.length > 0 ? ['Run the same command again to post the rest.'] : []),
   ]);
   return failed.length > 0 ? 2 : 0;
 }
 
-/** Canvas's own name is beside the id, so that a wrong match can be seen before anything is posted. */
-const named = (id: string, { user }: CanvasSubmission): string => (user?.name ? `${id} (${user.name})` : id);
-const who = ({ mark, submission }: Step): string => named(mark.id, submission);
+/** Adds the learner's name on Canvas to their id, so that the instructor can spot a wrong match before posting. */
+const withCanvasName = (id: string, { user }: CanvasSubmission): string => (user?.name ? `${id} (${user.name})` : id);
+const learnerLabel = ({ mark, submission }: Step): string => withCanvasName(mark.id, submission);
 
-function describe({ steps, unmatched, ungraded }: Plan, assignment: Assignment, terms: Terms): string[] {
+function describePlan({ steps, unmatched, ungraded }: Plan, assignment: Assignment, terms: Terms): string[] {
   const changes = steps.flatMap((step) => {
     const { decision, mark, submission, isForGroup } = step;
     if (decision.kind !== 'post') return [];
@@ -137,21 +139,23 @@ function describe({ steps, unmatched, ungraded }: Plan, assignment: Assignment, 
       ? `${gradeOn(submission) ?? 'no grade'} → ${gradeFor(mark, terms)}`
       : `stays ${gradeOn(submission)}`;
     const feedback = mark.report ? ', with a comment and the report' : ', with a comment';
-    return `${who(step)}: ${grade}${decision.sendsComment ? feedback : ''}${isForGroup ? ', for the whole group' : ''}`;
+    return `${learnerLabel(step)}: ${grade}${decision.sendsComment ? feedback : ''}${isForGroup ? ', for the whole group' : ''}`;
   });
-  const kept = steps.flatMap((step) => (step.decision.kind === 'keep' ? `${who(step)}: ${step.decision.why}` : []));
+  const kept = steps.flatMap((step) =>
+    step.decision.kind === 'keep' ? `${learnerLabel(step)}: ${step.decision.why}` : [],
+  );
   const done = steps.filter(({ decision }) => decision.kind === 'done');
   const hidden = done.filter(({ submission }) => isHidden(submission, assignment)).length;
   return [
-    ...listed('To post:', changes),
-    ...listed('Kept as they are:', kept),
-    ...listed('Not matched to one learner on Canvas:', unmatched),
-    ...listed(
+    ...headedList('To post:', changes),
+    ...headedList('Kept as they are:', kept),
+    ...headedList('Not matched to one learner on Canvas:', unmatched),
+    ...headedList(
       'Handed in on Canvas, with no score here:',
-      ungraded.map((submission) => named(submission.user_id, submission)),
+      ungraded.map((submission) => withCanvasName(submission.user_id, submission)),
     ),
     ...(done.length > hidden ? [`${done.length - hidden} already posted.`] : []),
-    ...(hidden > 0 ? [`${hidden} already saved, and ${HIDDEN}.`] : []),
-    ...(assignment.post_manually && changes.length > 0 ? [`New grades for this assignment are ${HIDDEN}.`] : []),
+    ...(hidden > 0 ? [`${hidden} already saved, and ${HIDDEN_NOTICE}.`] : []),
+    ...(assignment.post_manually && changes.length > 0 ? [`New grades for this assignment are ${HIDDEN_NOTICE}.`] : []),
   ];
 }

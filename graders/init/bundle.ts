@@ -1,4 +1,5 @@
-// The autograder for a platform that runs the grader itself. It holds no starter, so it grades every language.
+// Builds the autograder that an instructor uploads to Gradescope or Classroom 50. One bundle grades all of a lab's
+// languages.
 import { readdirSync } from 'node:fs';
 import { zipSync } from 'fflate';
 import { packagedText } from '../authoring/templates.ts';
@@ -6,13 +7,14 @@ import { packagePath } from '../base/package.ts';
 import { type Files, jsonFile } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
 import { CONFIG_FILE } from '../course/settings.ts';
-import { cargoOf } from './cargo.ts';
+import { vendoredFilesFor } from './vendored-files.ts';
 
 export const EXECUTABLES = ['setup.sh', 'run_autograder'];
-const UNIX = 3;
+/** The zip format's code for Unix. Without it, unzip ignores the files' permissions. */
+const ZIP_OS_UNIX = 3;
 
 export async function bundleFor(platform: 'classroom50' | 'gradescope', course: Course): Promise<Files> {
-  const { files, dependencies, settings } = await cargoOf(course, '.');
+  const { files, dependencies, settings } = await vendoredFilesFor(course, '.');
   const scripts = readdirSync(packagePath('templates', platform), { withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map(({ name }) => [name, packagedText(`templates/${platform}/${name}`)]);
@@ -28,7 +30,7 @@ export async function bundleFor(platform: 'classroom50' | 'gradescope', course: 
 function zipOf(files: Files): Buffer {
   const entries = Object.entries(files).map(([name, contents]) => {
     const mode = EXECUTABLES.includes(name) ? 0o100755 : 0o100644;
-    return [name, [Buffer.from(contents), { os: UNIX, attrs: mode << 16 }]];
+    return [name, [Buffer.from(contents), { os: ZIP_OS_UNIX, attrs: mode << 16 }]];
   });
   return Buffer.from(zipSync(Object.fromEntries(entries)));
 }

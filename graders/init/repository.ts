@@ -8,20 +8,20 @@ import { CONFIG_FILE, type Settings } from '../course/settings.ts';
 import { bindingsOf, type Lab } from '../lab/lab.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
-import { cargoOf } from './cargo.ts';
+import { vendoredFilesFor } from './vendored-files.ts';
 
-export const WORKFLOW = '.github/workflows/classroom.yml';
-export const VENDOR = 'vendor';
+export const WORKFLOW_FILE = '.github/workflows/classroom.yml';
+export const VENDOR_FOLDER = 'vendor';
 
-/** A learner's own environment if they have made one, and otherwise whatever their system calls Python. */
+/** The Python interpreters to try, in order: the learner's virtual environment, then the system's usual commands. */
 const INTERPRETERS = ['.venv', 'python3', 'python', 'py'];
 
-/** The versions that this project's own tests run with. */
-const FOR_TESTS = { vite: '7.3.8', vitest: '4.1.12' };
-const FOR_TYPESCRIPT = { '@types/node': '20.19.43', tsx: '4.23.16' };
+/** These versions must match toolgrade's own `devDependencies`, which a test checks. */
+const TEST_DEPENDENCIES = { vite: '7.3.8', vitest: '4.1.12' };
+const TYPESCRIPT_DEPENDENCIES = { '@types/node': '20.19.43', tsx: '4.23.16' };
 
 /** What the repository's `package.json` holds. */
-export interface Project {
+export interface PackageJson {
   scripts: Record<string, string>;
   devDependencies: Record<string, string>;
   toolgrade: { language: LanguageName };
@@ -29,29 +29,29 @@ export interface Project {
 }
 
 export interface Repository {
-  project: Project;
+  packageJson: PackageJson;
   settings: Settings;
-  /** What an update replaces. */
-  course: Files;
-  /** What is written once, and is then the learner's or the instructor's to edit. */
-  once: Files;
+  /** The files that `init --update` replaces. */
+  managedFiles: Files;
+  /** The files that only the first `init` writes, so that the learner or the instructor may edit them. */
+  editableFiles: Files;
 }
 
-export const filesIn = ({ project, settings, course, once }: Repository): Files => ({
-  ...once,
-  ...course,
+export const repositoryFiles = ({ packageJson, settings, managedFiles, editableFiles }: Repository): Files => ({
+  ...editableFiles,
+  ...managedFiles,
   [CONFIG_FILE]: jsonFile(settings),
-  'package.json': jsonFile(project),
+  'package.json': jsonFile(packageJson),
 });
 
-/** The lab's languages besides this one, with the names that people call them by. */
+/** The lab's languages besides this one, each with its display name. */
 export const otherLanguages = (lab: Lab, language: LanguageName): { id: LanguageName; name: string }[] =>
   bindingsOf(lab).flatMap(([id]) => (id === language ? [] : { id, name: LANGUAGES[id].words([]).language }));
 
 export async function repositoryFor(course: Course, language: LanguageName): Promise<Repository> {
   const { lab } = course;
-  const { starter, handout } = materialsOf(course, language);
-  const { files, dependencies, settings } = await cargoOf(course, VENDOR);
+  const { starter, handout } = starterAndHandout(course, language);
+  const { files, dependencies, settings } = await vendoredFilesFor(course, VENDOR_FOLDER);
   // The templates' names have no leading dot, because npm leaves some such files out of a package.
   const template = (name: string): string => packagedText(`templates/learner/${name}`);
   const readme = fromTemplate(template('README.md.template'), rubricOf(course, language), {
@@ -60,23 +60,23 @@ export async function repositoryFor(course: Course, language: LanguageName): Pro
   });
   const isTypeScript = language === 'typescript';
   return {
-    project: {
+    packageJson: {
       name: `${lab.id.toLowerCase().replace(/[^a-z\d]+/g, '-')}-lab`,
       private: true,
       type: 'module',
       engines: { node: '>=20.19' },
       toolgrade: { language },
-      scripts: scriptsFor(lab, language),
-      devDependencies: { ...(isTypeScript && FOR_TYPESCRIPT), ...FOR_TESTS, ...dependencies },
+      scripts: npmScriptsFor(lab, language),
+      devDependencies: { ...(isTypeScript && TYPESCRIPT_DEPENDENCIES), ...TEST_DEPENDENCIES, ...dependencies },
     },
     settings: { ...settings, python: lab.languages.python && INTERPRETERS },
-    course: {
+    managedFiles: {
       ...files,
       'docs/lab.md': handout,
       'lab.test.js': template('lab.test.js.template'),
-      [WORKFLOW]: template('classroom.yml'),
+      [WORKFLOW_FILE]: template('classroom.yml'),
     },
-    once: {
+    editableFiles: {
       ...Object.fromEntries(Object.entries(starter).map(([name, contents]) => [`student/${name}`, contents])),
       'README.md': readme,
       '.gitignore': template('gitignore.template'),
@@ -85,8 +85,11 @@ export async function repositoryFor(course: Course, language: LanguageName): Pro
   };
 }
 
-/** Each names the settings, since settings that are merely found may choose neither a lab module nor an interpreter. */
-function scriptsFor({ ask, toolCall, experiments = {} }: Lab, language: LanguageName): Record<string, string> {
+/**
+ * Each script passes `--config`, because a settings file may choose a lab module or an interpreter only if that flag
+ * names it.
+ */
+function npmScriptsFor({ ask, toolCall, experiments = {} }: Lab, language: LanguageName): Record<string, string> {
   const offered = { grade: true, ask, call: toolCall, experiment: Object.keys(experiments).length, init: true };
   const commands = Object.entries(offered).flatMap(([command, isOffered]) => (isOffered ? command : []));
   return {
@@ -96,20 +99,21 @@ function scriptsFor({ ask, toolCall, experiments = {} }: Lab, language: Language
   };
 }
 
-function materialsOf(course: Course, language: LanguageName): { starter: Files; handout: string } {
+function starterAndHandout(course: Course, language: LanguageName): { starter: Files; handout: string } {
   const { lab, module } = course;
   const binding = lab.languages[language];
   if (!binding) {
     const known = inWords(Object.keys(lab.languages), 'or');
-    throw new InputError(`The lab "${lab.id}" is not written for ${language}. Use --language ${known}`);
+    throw new InputError(`The lab "${lab.id}" has no ${language} version. Use --language ${known}`);
   }
   try {
     const rubric = rubricOf(course, language);
     const [starter, handout] = [binding.starter(rubric), binding.handout(rubric)];
     if (typeof handout !== 'string') throw new Error('handout must return the Markdown, as a string');
-    if (typeof starter !== 'object' || !starter) throw new Error('starter must return the files, by their names');
-    const stray = Object.keys(starter).find((name) => name.split(/[/\\]/).includes('..'));
-    if (stray) throw new Error(`the starter's file ${stray} is outside student/`);
+    if (typeof starter !== 'object' || !starter)
+      throw new Error('starter must return an object that maps file names to contents');
+    const outsideFile = Object.keys(starter).find((name) => name.split(/[/\\]/).includes('..'));
+    if (outsideFile) throw new Error(`the starter's file ${outsideFile} is outside student/`);
     return { starter, handout };
   } catch (error) {
     throw new InputError(module?.describe(error) ?? messageOf(error));

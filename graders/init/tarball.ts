@@ -8,8 +8,9 @@ import { scratchFolder } from '../base/scratch.ts';
 import { jsonFile, writeFiles } from '../base/write.ts';
 
 /**
- * This very grader as a package, since it is on no registry. It is already built, so it needs no scripts. Its version
- * ends with a hash of its contents, because npm may keep an installed copy for as long as the version is the same.
+ * Packs the running copy of toolgrade as an npm tarball, since it is on no registry. It is already built, so its
+ * scripts are dropped. Its version ends with a hash of its contents, because npm may not reinstall an unchanged
+ * version.
  */
 export async function packGrader(): Promise<{ name: string; tarball: Buffer }> {
   if (!existsSync(packagePath('dist'))) throw new MachineError('The grader is not built. Run: npm run build');

@@ -5,59 +5,61 @@ import { InputError, messageOf } from '../base/errors.ts';
 import type { Files } from '../base/write.ts';
 import { CONFIG_FILE, readSettings, type Settings } from '../course/settings.ts';
 import { textOf } from '../submission/submission.ts';
-import { MODULE_FILE } from './cargo.ts';
-import { filesIn, type Project, type Repository, VENDOR, WORKFLOW } from './repository.ts';
+import { type PackageJson, type Repository, repositoryFiles, VENDOR_FOLDER, WORKFLOW_FILE } from './repository.ts';
+import { LAB_MODULE_FILE } from './vendored-files.ts';
 
-export interface HandedOut {
+export interface ExistingRepository {
   folder: string;
-  /** An early repository has no `toolgrade` key, and may have no settings. */
-  project: Partial<Project>;
+  /** A repository from an older toolgrade has no `toolgrade` key here, and may have no settings file. */
+  packageJson: Partial<PackageJson>;
   settings?: Settings;
 }
 
-export function readHandedOut(folder: string): HandedOut {
-  const [projectPath, settingsPath] = [join(folder, 'package.json'), join(folder, CONFIG_FILE)];
-  let project: Partial<Project> | undefined;
+export function readExistingRepository(folder: string): ExistingRepository {
+  const [packageJsonPath, settingsPath] = [join(folder, 'package.json'), join(folder, CONFIG_FILE)];
+  let packageJson: Partial<PackageJson> | undefined;
   try {
-    project = existsSync(projectPath) ? JSON.parse(textOf(readFileSync(projectPath))) : undefined;
+    packageJson = existsSync(packageJsonPath) ? JSON.parse(textOf(readFileSync(packageJsonPath))) : undefined;
   } catch (error) {
-    throw new InputError(`${projectPath} cannot be read as JSON: ${messageOf(error)}`);
+    throw new InputError(`${packageJsonPath} cannot be read as JSON: ${messageOf(error)}`);
   }
-  if (!project?.devDependencies?.toolgrade) {
+  if (!packageJson?.devDependencies?.toolgrade) {
     throw new InputError(
       `Nothing was written, because ${folder} is not a repository from init: it has no package.json with toolgrade in devDependencies.`,
     );
   }
-  return { folder, project, settings: existsSync(settingsPath) ? readSettings(settingsPath) : undefined };
+  return { folder, packageJson, settings: existsSync(settingsPath) ? readSettings(settingsPath) : undefined };
 }
 
-/** The files to write; the earlier grader and lab module, to be removed after that; and the settings that change. */
-export function updateOf(
-  { folder, project, settings }: HandedOut,
+/**
+ * Returns the `files` to write, the `outdated` files to delete afterwards, and a line for each setting that `changes`.
+ */
+export function planUpdate(
+  { folder, packageJson, settings }: ExistingRepository,
   fresh: Repository,
 ): { files: Files; outdated: string[]; changes: string[] } {
-  const files = filesIn({
-    project: {
-      ...project,
-      toolgrade: fresh.project.toolgrade,
-      scripts: { ...project.scripts, ...fresh.project.scripts },
-      devDependencies: { ...project.devDependencies, ...fresh.project.devDependencies },
+  const files = repositoryFiles({
+    packageJson: {
+      ...packageJson,
+      toolgrade: fresh.packageJson.toolgrade,
+      scripts: { ...packageJson.scripts, ...fresh.packageJson.scripts },
+      devDependencies: { ...packageJson.devDependencies, ...fresh.packageJson.devDependencies },
     },
     settings: { ...fresh.settings, python: settings?.python ?? fresh.settings.python },
-    course: fresh.course,
-    once: {},
+    managedFiles: fresh.managedFiles,
+    editableFiles: {},
   });
-  // A course that grades on another platform has deleted the workflow, so that no push is graded twice.
-  if (!existsSync(join(folder, WORKFLOW))) delete files[WORKFLOW];
-  const vendored = existsSync(join(folder, VENDOR)) ? readdirSync(join(folder, VENDOR)) : [];
+  // A deleted workflow is not restored. A course on another platform deletes it so that pushes are not graded twice.
+  if (!existsSync(join(folder, WORKFLOW_FILE))) delete files[WORKFLOW_FILE];
+  const vendored = existsSync(join(folder, VENDOR_FOLDER)) ? readdirSync(join(folder, VENDOR_FOLDER)) : [];
   const outdated = vendored
-    .filter((name) => name === MODULE_FILE || /^toolgrade-.*\.tgz$/.test(name))
-    .map((name) => `${VENDOR}/${name}`)
+    .filter((name) => name === LAB_MODULE_FILE || /^toolgrade-.*\.tgz$/.test(name))
+    .map((name) => `${VENDOR_FOLDER}/${name}`)
     .filter((path) => !(path in files));
-  return { files, outdated, changes: settings ? changesBetween(settings, fresh.settings) : [] };
+  return { files, outdated, changes: settings ? describeSettingChanges(settings, fresh.settings) : [] };
 }
 
-function changesBetween(before: Settings, after: Settings): string[] {
+function describeSettingChanges(before: Settings, after: Settings): string[] {
   const flat = ({ points, timeLimitSeconds, model }: Settings): Record<string, unknown> => ({
     ...points,
     timeLimitSeconds,

@@ -3,7 +3,8 @@ import { renderReport } from '../render/report.ts';
 import { requiredChecks } from '../result/result.ts';
 import type { Platform } from './platform.ts';
 
-const VARIABLES = {
+/** The keys of Classroom 50's result that are copied from environment variables. */
+const ENV_VARIABLES = {
   classroom: 'CLASSROOM',
   assignment: 'ASSIGNMENT',
   assignment_type: 'ASSIGNMENT_TYPE',
@@ -14,12 +15,12 @@ const VARIABLES = {
   review: 'REVIEW_URL',
 };
 
-/** Classroom 50's result and feedback, in the current folder. */
+/** Produces the two files that Classroom 50 reads from the current folder: the result and the feedback. */
 export const classroom50: Platform = (result, { env, preface }) => {
   const { score, maxScore } = result;
   const summary = {
     schema: 'classroom50/result/v1',
-    ...Object.fromEntries(Object.entries(VARIABLES).map(([key, name]) => [key, env[name] ?? ''])),
+    ...Object.fromEntries(Object.entries(ENV_VARIABLES).map(([key, name]) => [key, env[name] ?? ''])),
     datetime: new Date().toISOString().replace(/\.\d+Z$/, 'Z'),
     score,
     'max-score': maxScore,
@@ -30,7 +31,7 @@ export const classroom50: Platform = (result, { env, preface }) => {
       'max-score': maxPoints,
     })),
   };
-  // With no score, a result that the learner committed must not stand in for one.
+  // If there is no score, result.json is deleted, so that one the learner committed is not taken for the grader's.
   return {
     files: {
       'release-body.md': renderReport(result, preface),

@@ -6,17 +6,21 @@ import { checkDetail } from '../render/terminal.ts';
 import { type CheckResult, hasPassed, requiredChecks } from '../result/result.ts';
 import type { Platform } from './platform.ts';
 
-/** What a step shows of each kind. */
+/** GitHub shows at most this many annotations of each kind (error, warning, notice) for one workflow step. */
 const MAX_ANNOTATIONS = 10;
-/** Of each test's detail, so that fourteen of them stay under the reporter's 90 KB. */
-const MAX_BYTES = 3500;
+/**
+ * The size limit on one failed check's text, so that fourteen failures fit in the 90 KB that the reporter action
+ * accepts.
+ */
+const MAX_DETAIL_BYTES = 3500;
 
-const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
-const property = (text: string): string => data(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
+const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+const escapeProperty = (text: string): string => escapeData(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
 
 /**
- * The step's output, a step summary, and annotations. The output and the two notices of points are in the format of
- * classroom-resources/autograding-grading-reporter. That action is not used, because its log counts tests and not points.
+ * Produces a GitHub Actions step's output, summary and annotations. The output and the two score notices follow
+ * classroom-resources/autograding-grading-reporter. That action is not used, because its log counts tests and not
+ * points.
  */
 export const github: Platform = (result, { env, student, preface }) => {
   const pathOf = ({ where }: Pick<CheckResult, 'where'>): string => (where ? posix.join(student, where.file) : '');
@@ -46,8 +50,8 @@ export const github: Platform = (result, { env, student, preface }) => {
       .filter((check) => check.status === 'failed' && isWanted(check))
       .slice(0, MAX_ANNOTATIONS)
       .map((check) => {
-        const place = `file=${property(pathOf(check))},line=${check.where?.line ?? 1}`;
-        return `::${kind} ${place},title=${property(`${check.id} (${check.mistake})`)}::${data(checkDetail(check).join('\n'))}`;
+        const place = `file=${escapeProperty(pathOf(check))},line=${check.where?.line ?? 1}`;
+        return `::${kind} ${place},title=${escapeProperty(`${check.id} (${check.mistake})`)}::${escapeData(checkDetail(check).join('\n'))}`;
       });
   return {
     appends: [
@@ -57,16 +61,16 @@ export const github: Platform = (result, { env, student, preface }) => {
     commands: [
       ...annotations('error', ({ tier }) => tier === 'required'),
       ...result.notes.slice(0, MAX_ANNOTATIONS).map(({ code, message, where }) => {
-        const place = where ? `file=${property(pathOf({ where }))},line=${where.line ?? 1},` : '';
-        return `::warning ${place}title=${property(`Note (${code})`)}::${data(terminalText(message))}`;
+        const place = where ? `file=${escapeProperty(pathOf({ where }))},line=${where.line ?? 1},` : '';
+        return `::warning ${place}title=${escapeProperty(`Note (${code})`)}::${escapeData(terminalText(message))}`;
       }),
       ...[...points, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MAX_ANNOTATIONS),
     ],
   };
 };
 
-/** Too long a detail loses its evidence, which the summary has, and never its hint. */
+/** A failed check's full text, or only its hint if that text is too long. The step summary still has all of it. */
 function detailOf(check: CheckResult): string {
   const whole = checkDetail(check).join('\n');
-  return Buffer.byteLength(JSON.stringify(whole)) <= MAX_BYTES ? whole : (check.hint ?? '');
+  return Buffer.byteLength(JSON.stringify(whole)) <= MAX_DETAIL_BYTES ? whole : (check.hint ?? '');
 }

@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { jsonFile } from '../base/write.ts';
 import { markdownText } from '../render/escape.ts';
 import { blocks, list } from '../render/markdown.ts';
-import { failureDetail, notesOf } from '../render/report.ts';
+import { failureDetail, notesMarkdown } from '../render/report.ts';
 import { scoreLine } from '../render/wording.ts';
 import { nextCheck, type Result, requiredChecks } from '../result/result.ts';
 import type { Platform } from './platform.ts';
 
-/** Gradescope's `results.json`, in the output folder. */
+/** Produces Gradescope's `results.json` in the output folder. */
 export const gradescope: Platform = (result, { out, preface }) => {
   const bonus = result.checks
     .filter(({ tier }) => tier === 'bonus')
@@ -24,12 +24,12 @@ export const gradescope: Platform = (result, { out, preface }) => {
   const heading = blocks(preface, `**${scoreLine(result)}**`);
   const results =
     result.score === null
-      ? { output: heading, tests: [notGraded(result)] }
+      ? { output: heading, tests: [notGradedTest(result)] }
       : {
           score: result.score,
           output: blocks(
             heading,
-            notesOf(result),
+            notesMarkdown(result),
             bonus.length > 0 && 'Bonus points are not part of this score.',
             list(bonus),
           ),
@@ -38,8 +38,11 @@ export const gradescope: Platform = (result, { out, preface }) => {
   return { files: { [join(out, 'results.json')]: jsonFile({ ...results, output_format: 'md' }) } };
 };
 
-/** Gradescope shows nothing of a result that has neither a score nor tests, so a fault is one test of no worth. */
-const notGraded = (result: Result): object => ({
+/**
+ * Gradescope shows nothing of a result that has neither a score nor tests, so a grader error is reported as one test
+ * worth 0 points.
+ */
+const notGradedTest = (result: Result): object => ({
   name: 'Not graded',
   score: 0,
   max_score: 0,

@@ -3,17 +3,17 @@ import type { Result } from '../result/result.ts';
 export const PLATFORM_NAMES = ['github', 'classroom50', 'gradescope'] as const;
 export type PlatformName = (typeof PLATFORM_NAMES)[number];
 
-/** What a platform is to be given. */
-export interface Delivery {
+/** What the command line must write and print so that a platform receives the result. */
+export interface PlatformOutput {
   /** Files to replace, by path. Null removes one. */
   files?: Record<string, string | null>;
-  /** Text to add to the files that the platform names. */
+  /** Text to append to files such as `GITHUB_OUTPUT`. An entry with no path is skipped. */
   appends?: [path: string | undefined, text: string][];
   /** Lines for standard output, already escaped. */
   commands?: string[];
 }
 
-export interface Context {
+export interface PlatformContext {
   env: NodeJS.ProcessEnv;
   out: string;
   /** The folder that was graded, relative to the current one. */
@@ -22,5 +22,8 @@ export interface Context {
   preface: string;
 }
 
-/** A renderer over the one result. Bonus points stay out of the score, and a grader's fault gives no score at all. */
-export type Platform = (result: Result, context: Context) => Delivery;
+/**
+ * Converts a result to a platform's format. The score excludes bonus points, and is left out if the grader itself
+ * failed.
+ */
+export type Platform = (result: Result, context: PlatformContext) => PlatformOutput;

@@ -1,5 +1,5 @@
-// A lab's samples. A folder with only `student/` is a solution. Any other has a `sample.yaml`, with its edits to a solution
-// and the verdict that it must get, and may have whole files of its own in `student/`.
+// Reads a lab's sample submissions. A folder with only `student/` is a solution. Any other has a `sample.yaml`, which
+// gives edits to a solution and the expected verdict, and it may add or replace whole files in its own `student/`.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
@@ -9,37 +9,37 @@ import { listFolder } from '../submission/folder.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
 
 const SAMPLE_FILE = 'sample.yaml';
-const texts = z.array(z.string()).optional();
+const optionalStrings = z.array(z.string()).optional();
 
-const SAMPLE = z.strictObject({
+const SAMPLE_SCHEMA = z.strictObject({
   about: z.string(),
-  /** The sample that this one differs from, by its path from any folder above. The default is `solution`. */
+  /** The sample that the edits apply to, as a path relative to any parent folder. The default is `solution`. */
   base: z.string().optional(),
-  remove: texts,
-  /** Each `find` must occur in its file. With no `find`, `put` is appended, `times` times over. */
+  remove: optionalStrings,
+  /** Each `find` must occur in its file. With no `find`, `put` is repeated `times` times and appended. */
   edits: z
     .array(
       z.strictObject({ file: z.string(), find: z.string().optional(), put: z.string(), times: z.number().optional() }),
     )
     .optional(),
-  /** Saved with CRLF line ends and a byte-order mark. */
+  /** Whether the files are saved with CRLF line endings and a byte-order mark. */
   windows: z.boolean().optional(),
   /** The files that are saved as UTF-16. */
-  utf16: texts,
+  utf16: optionalStrings,
   /** A shorter time limit, for a sample that hangs. */
   seconds: z.number().optional(),
   /** `failed` lists every failed check, with its mistake. */
   expect: z.strictObject({ score: z.number(), bonus: z.number(), failed: z.record(z.string(), z.string()).optional() }),
-  /** Text that the first failure's message, evidence or hint must hold, and must not. */
-  says: texts,
-  neverSays: texts,
+  /** Text that the first failure's message, evidence or hint must contain (`says`), or must not (`neverSays`). */
+  says: optionalStrings,
+  neverSays: optionalStrings,
   /** Text on the line that the first failure points to. */
   pointsAt: z.string().optional(),
   /** The codes of all of the result's notes. */
-  notes: texts,
+  notes: optionalStrings,
 });
 
-export type Sample = z.infer<typeof SAMPLE>;
+export type Sample = z.infer<typeof SAMPLE_SCHEMA>;
 export type SampleFiles = Record<string, string>;
 
 const isSample = (folder: string): boolean =>
@@ -53,21 +53,21 @@ export const samplesUnder = (folder: string): string[] =>
         entry.isDirectory() && !/^(\.|node_modules$)/.test(entry.name) ? samplesUnder(join(folder, entry.name)) : [],
       );
 
-/** Undefined for a solution. */
+/** Parses the folder's `sample.yaml`. Returns undefined for a solution, which has none. */
 export function readSample(folder: string): Sample | undefined {
   const path = join(folder, SAMPLE_FILE);
   try {
-    return existsSync(path) ? SAMPLE.parse(parse(readFileSync(path, 'utf8'))) : undefined;
+    return existsSync(path) ? SAMPLE_SCHEMA.parse(parse(readFileSync(path, 'utf8'))) : undefined;
   } catch (error) {
     throw new InputError(`${path}: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`);
   }
 }
 
-export function baseOf(folder: string, { base = 'solution' }: Sample): string {
-  for (let above = dirname(resolve(folder)); above !== dirname(above); above = dirname(above)) {
-    if (isSample(join(above, base)) && join(above, base) !== resolve(folder)) return join(above, base);
+export function baseSampleFolder(folder: string, { base = 'solution' }: Sample): string {
+  for (let parent = dirname(resolve(folder)); parent !== dirname(parent); parent = dirname(parent)) {
+    if (isSample(join(parent, base)) && join(parent, base) !== resolve(folder)) return join(parent, base);
   }
-  throw new InputError(`${folder}: no folder above it holds the sample "${base}"`);
+  throw new InputError(`${folder}: no parent folder contains the sample "${base}"`);
 }
 
 export const filesIn = (folder: string): SampleFiles =>
@@ -79,16 +79,16 @@ export const filesIn = (folder: string): SampleFiles =>
       )
     : {};
 
-/** The whole `student/` folder of a sample. */
+/** A sample's complete `student/` files: those of its base, with its own files and edits applied. */
 export function filesOfSample(folder: string): SampleFiles {
   const [own, sample] = [filesIn(join(folder, 'student')), readSample(folder)];
   if (!sample) return own;
   const { remove = [], edits = [], windows } = sample;
-  const files = { ...filesOfSample(baseOf(folder, sample)), ...own };
+  const files = { ...filesOfSample(baseSampleFolder(folder, sample)), ...own };
   for (const file of remove) delete files[file];
   for (const { file, find, put, times = 1 } of edits) {
     const text = files[file] ?? '';
-    if (find !== undefined && !text.includes(find)) throw new InputError(`${folder}: ${file} does not hold ${find}`);
+    if (find !== undefined && !text.includes(find)) throw new InputError(`${folder}: ${file} does not contain ${find}`);
     files[file] = find === undefined ? text + put.repeat(times) : text.replace(find, () => put);
   }
   if (windows) for (const [file, text] of Object.entries(files)) files[file] = `\ufeff${text.replaceAll('\n', '\r\n')}`;

@@ -1,4 +1,4 @@
-// The pieces that Markdown reports are made of. Callers escape what they put in.
+// Helpers that build Markdown. They escape nothing, so callers must escape untrusted text first.
 type Block = string | false | null | undefined;
 
 export const blocks = (...parts: Block[]): string => parts.filter(Boolean).join('\n\n');
@@ -12,9 +12,9 @@ export function table(headers: string[], rows: (string | number)[][]): string {
 
 export const list = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
 
-export const folded = (summary: string, body: string): string =>
+export const collapsible = (summary: string, body: string): string =>
   blocks(`<details>\n<summary>${summary}</summary>`, body, '</details>');
 
-/** `value` as a bar, where `most` fills `width` characters. */
-export const bar = (value: number, most: number, width = 30): string =>
-  '█'.repeat(value > 0 ? Math.max(1, Math.round((width * value) / most)) : 0);
+/** One bar of a text bar chart. A `value` equal to `max` is `width` characters long. */
+export const bar = (value: number, max: number, width = 30): string =>
+  '█'.repeat(value > 0 ? Math.max(1, Math.round((width * value) / max)) : 0);

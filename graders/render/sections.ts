@@ -1,29 +1,32 @@
-// A lab's sections, as Markdown and for a terminal.
+// Renders the sections that a lab adds to the report (tables, diagrams and text), as Markdown or for a terminal.
 import type { Block, DiagramStep, Section } from '../lab/section.ts';
 import { codeBlock, markdownText, mermaidText, terminalText } from './escape.ts';
-import { bar, blocks, folded, table } from './markdown.ts';
+import { bar, blocks, collapsible, table } from './markdown.ts';
 
 type Table = Extract<Block, { kind: 'table' }>;
 
 const ARROWS = { call: '->>', reply: '-->>', refusal: '--x' };
 const BAR_WIDTH = 40;
 
-/** A table's rows, with one more cell for the bar if it has bars. */
+/** A table's rows, each with a bar chart's bar appended if `bars` gives the column to chart. */
 function rowsOf({ rows, bars }: Table): (string | number)[][] {
   if (bars === undefined) return rows;
   const lengths = rows.map((row) => Number.parseFloat(String(row[bars])) || 0);
   return rows.map((row, index) => [...row, bar(lengths[index] ?? 0, Math.max(...lengths), BAR_WIDTH)]);
 }
 
-function mermaid(actors: string[], steps: DiagramStep[]): string {
+function mermaidDiagram(actors: string[], steps: DiagramStep[]): string {
   const lines = steps.flatMap((step) => {
     const text = mermaidText(step.text);
     if ('from' in step) return `A${step.from}${ARROWS[step.kind]}A${step.to}: ${text}`;
     const remark = `Note over A0,A${actors.length - 1}: ${text}`;
     return step.kind === 'failure' ? ['rect rgba(255, 0, 0, 0.15)', remark, 'end'] : remark;
   });
-  const cast = actors.map((actor, index) => `participant A${index} as ${mermaidText(actor)}`);
-  return codeBlock(['sequenceDiagram', ...[...cast, ...lines].map((line) => `  ${line}`)].join('\n'), 'mermaid');
+  const participants = actors.map((actor, index) => `participant A${index} as ${mermaidText(actor)}`);
+  return codeBlock(
+    ['sequenceDiagram', ...[...participants, ...lines].map((line) => `  ${line}`)].join('\n'),
+    'mermaid',
+  );
 }
 
 export function markdownBlock(block: Block): string {
@@ -31,9 +34,9 @@ export function markdownBlock(block: Block): string {
     case 'text':
       return markdownText(block.text);
     case 'diagram':
-      return mermaid(block.actors, block.steps);
+      return mermaidDiagram(block.actors, block.steps);
     case 'listing':
-      return folded(block.title.replace(/[<&\n]/g, ' '), codeBlock(block.text));
+      return collapsible(block.title.replace(/[<&\n]/g, ' '), codeBlock(block.text));
     case 'quote':
       return `**${markdownText(block.title) || 'Question'}**\n\n> ${markdownText(block.text)}`;
     case 'table': {
@@ -50,7 +53,7 @@ export function markdownBlock(block: Block): string {
 export const markdownSection = (section: Section): string =>
   blocks(`## ${markdownText(section.title)}`, ...section.blocks.map(markdownBlock));
 
-function columns(rows: (string | number)[][]): string {
+function alignColumns(rows: (string | number)[][]): string {
   const cells = rows.map((row) => row.map((cell) => terminalText(String(cell))));
   const width = (column: number): number => Math.max(...cells.map((row) => row[column]?.length ?? 0));
   return cells
@@ -64,7 +67,7 @@ function columns(rows: (string | number)[][]): string {
 }
 
 export function terminalBlock(block: Block): string {
-  if (block.kind === 'table') return columns([block.headers, ...rowsOf(block)]);
+  if (block.kind === 'table') return alignColumns([block.headers, ...rowsOf(block)]);
   const lines = block.kind === 'diagram' ? block.steps.map(({ text }) => text) : block.text.split('\n');
   return [...('title' in block ? [block.title] : []), ...lines].map(terminalText).join('\n');
 }

@@ -2,9 +2,9 @@ import chalk from 'chalk';
 import { clip } from '../base/show.ts';
 import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
 import { terminalText } from './escape.ts';
-import { factsOf, finishLine, noteLine, numberedLines, pointsOf, scoreLine } from './wording.ts';
+import { completionMessage, evidenceRows, formatPoints, noteLine, numberedLines, scoreLine } from './wording.ts';
 
-export const MARKS: Record<Status, string> = {
+export const STATUS_ICONS: Record<Status, string> = {
   passed: chalk.green('✓'),
   failed: chalk.red('✗'),
   blocked: chalk.yellow('·'),
@@ -13,34 +13,34 @@ export const MARKS: Record<Status, string> = {
 };
 const HEADINGS = { required: 'Required', bonus: 'Bonus', live: 'Live (no points)' };
 const LABEL_WIDTH = 9;
-const PRINTED_LINES = 10;
+const MAX_OUTPUT_LINES = 10;
 
 function checkLine(check: CheckResult): string {
   const { id, status, title, message = '' } = check;
   const remarks = { passed: message || title, failed: title, blocked: message, skipped: message, error: 'Not graded.' };
   const name = check.headline ? chalk.bold(id.padEnd(20)) : id.padEnd(20);
   const text = terminalText(remarks[status]);
-  return `  ${MARKS[status]} ${name}${pointsOf(check).padStart(5)}  ${status === 'blocked' || status === 'skipped' ? chalk.dim(text) : text}`;
+  return `  ${STATUS_ICONS[status]} ${name}${formatPoints(check).padStart(5)}  ${status === 'blocked' || status === 'skipped' ? chalk.dim(text) : text}`;
 }
 
 const labelled = (label: string, lines: string[]): string[] =>
   lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${terminalText(line)}`);
 
-/** The end of what was printed, which is nearest to what went wrong. */
-function lastLines(output: string, most: number): string[] {
+/** Keeps the end of a program's output, since the last lines are the likeliest to show what went wrong. */
+function lastLines(output: string, max: number): string[] {
   const lines = output.split(/\r?\n/).map((line) => clip(line, 200));
-  return lines.length > most
-    ? [`… ${lines.length - most + 1} earlier lines`, ...lines.slice(lines.length - most + 1)]
+  return lines.length > max
+    ? [`… ${lines.length - max + 1} earlier lines`, ...lines.slice(lines.length - max + 1)]
     : lines;
 }
 
 /** A check's message, the learner's own line, the evidence, what their code printed, and the hint. */
-export function checkDetail(check: Partial<CheckResult>, printedLines = PRINTED_LINES): string[] {
+export function checkDetail(check: Partial<CheckResult>, printedLines = MAX_OUTPUT_LINES): string[] {
   const { message, excerpt, where, output, hint } = check;
   const code = excerpt ? numberedLines(excerpt, where?.line) : [];
   return [
     ...(message ? [terminalText(message)] : []),
-    ...factsOf(check).flatMap(([label, value]) => labelled(label, label === 'Where' ? [value, ...code] : [value])),
+    ...evidenceRows(check).flatMap(([label, value]) => labelled(label, label === 'Where' ? [value, ...code] : [value])),
     ...labelled('Printed', output && printedLines > 0 ? lastLines(output, printedLines) : []),
     ...labelled('Hint', hint ? [hint] : []),
   ];
@@ -49,9 +49,9 @@ export function checkDetail(check: Partial<CheckResult>, printedLines = PRINTED_
 export const noteLines = ({ notes }: Result): string[] =>
   notes.map((note) => `${chalk.yellow('Note:')} ${terminalText(noteLine(note))}`);
 
-/** That the required work is done, if it is, and then the one next thing to do. */
-export function adviceLines(result: Result, detailOf: (check: CheckResult) => string[] = checkDetail): string[] {
-  const [next, finish] = [nextCheck(result), finishLine(result)];
+/** Says so if the required work is done, and then explains the next check to work on. */
+export function nextStepLines(result: Result, detailOf: (check: CheckResult) => string[] = checkDetail): string[] {
+  const [next, finish] = [nextCheck(result), completionMessage(result)];
   const lead = next?.tier === 'bonus' && finish ? 'For bonus points:' : 'Next:';
   return [
     ...(finish ? [chalk.green(terminalText(finish))] : []),
@@ -60,34 +60,36 @@ export function adviceLines(result: Result, detailOf: (check: CheckResult) => st
   ];
 }
 
-/** A line a check, the score, and the one next thing to do. */
+/** The output of `toolgrade grade`: one line for each check, then the score and the next check to work on. */
 export function renderTerminal(result: Result): string {
   const tiers = Object.entries(HEADINGS).flatMap(([tier, heading]) => {
     const lines = result.checks.filter((check) => check.tier === tier).map(checkLine);
     return lines.length > 0 ? [chalk.bold(heading), ...lines] : [];
   });
-  return [...tiers, '', chalk.bold(scoreLine(result)), ...noteLines(result), '', ...adviceLines(result)].join('\n');
+  return [...tiers, '', chalk.bold(scoreLine(result)), ...noteLines(result), '', ...nextStepLines(result)].join('\n');
 }
 
-/** Some checks in full: each one's verdict, what stands in its way, and the conversation that shows it. */
+/**
+ * The output of `--only`: the given checks and any that block them, each with its verdict, evidence and conversation.
+ */
 export function renderOnly(result: Result, ids: string[]): string {
   const named = (id?: string): CheckResult[] => result.checks.filter((check) => check.id === id);
   const wanted = ids.flatMap(named);
   const shown = [...new Set([...wanted, ...wanted.flatMap(({ blockedBy }) => named(blockedBy))])].flatMap((check) => {
-    const verdict = [check.status, check.mistake, pointsOf(check)].filter(Boolean).join(', ');
+    const verdict = [check.status, check.mistake, formatPoints(check)].filter(Boolean).join(', ');
     return [
-      `${MARKS[check.status]} ${chalk.bold(check.id)}: ${terminalText(check.title)} (${verdict})`,
+      `${STATUS_ICONS[check.status]} ${chalk.bold(check.id)}: ${terminalText(check.title)} (${verdict})`,
       ...checkDetail(check, 0),
       '',
-      ...section('The conversation', check.transcript ?? ''),
-      ...section('Your program printed', check.output ?? ''),
+      ...terminalSection('The conversation', check.transcript ?? ''),
+      ...terminalSection('Your program printed', check.output ?? ''),
     ];
   });
   return [...shown, chalk.bold(scoreLine(result)), ...noteLines(result)].join('\n');
 }
 
-/** A heading over text that may be the learner's, or nothing if there is no text. */
-export function section(heading: string, text: string): string[] {
+/** A bold heading with `text` escaped and indented below it, or no lines if `text` is blank. */
+export function terminalSection(heading: string, text: string): string[] {
   const lines = clip(text.trimEnd(), 8000).split(/\r?\n/);
   return text.trim() ? [chalk.bold(heading), ...lines.map((line) => `  ${terminalText(line)}`), ''] : [];
 }

@@ -1,8 +1,8 @@
-// One grading on one screen: the score, what the last save changed, and the next thing to do.
+// The output of `--watch`, cut to fit one screen: the score, what the last save changed, and the next thing to do.
 import { stripVTControlCharacters } from 'node:util';
 import chalk from 'chalk';
 import type { CheckResult, Result } from '../result/result.ts';
-import { adviceLines, checkDetail, MARKS, noteLines } from './terminal.ts';
+import { checkDetail, nextStepLines, noteLines, STATUS_ICONS } from './terminal.ts';
 import { scoreLine } from './wording.ts';
 
 export interface Screen {
@@ -10,15 +10,18 @@ export interface Screen {
   columns: number;
 }
 
-/** From the most that a failure can show to the least. The message, the line and the hint go last of all. */
-const DETAILS: ((check: CheckResult) => string[])[] = [
+/**
+ * Ways to show a failure, from longest to shortest. Even the shortest keeps the message, the learner's line and the
+ * hint.
+ */
+const DETAIL_LEVELS: ((check: CheckResult) => string[])[] = [
   (check) => checkDetail(check),
   (check) => checkDetail(check, 3),
-  (check) => checkDetail({ ...ownLineOnly(check), input: undefined }, 2),
-  (check) => checkDetail({ ...ownLineOnly(check), input: undefined, expected: undefined, seen: undefined }, 0),
+  (check) => checkDetail({ ...withOneLineExcerpt(check), input: undefined }, 2),
+  (check) => checkDetail({ ...withOneLineExcerpt(check), input: undefined, expected: undefined, seen: undefined }, 0),
 ];
 
-function ownLineOnly(check: CheckResult): CheckResult {
+function withOneLineExcerpt(check: CheckResult): CheckResult {
   const { excerpt, where: { line = 0 } = {} } = check;
   return {
     ...check,
@@ -26,45 +29,45 @@ function ownLineOnly(check: CheckResult): CheckResult {
   };
 }
 
-function changes(now: Result, before: Result): string {
+function describeChanges(now: Result, before: Result): string {
   const earlier = (id: string): CheckResult | undefined => before.checks.find((check) => check.id === id);
-  const hasMoved = ({ id, status }: CheckResult): boolean =>
+  const hasChanged = ({ id, status }: CheckResult): boolean =>
     (status === 'passed') !== (earlier(id)?.status === 'passed');
-  const moved = now.checks.filter(hasMoved);
+  const changed = now.checks.filter(hasChanged);
   const groups: [string, CheckResult[]][] = [
-    ['now passing', moved.filter(({ status }) => status === 'passed')],
-    ['no longer passing', moved.filter(({ status }) => status !== 'passed')],
+    ['now passing', changed.filter(({ status }) => status === 'passed')],
+    ['no longer passing', changed.filter(({ status }) => status !== 'passed')],
     [
       'failing differently',
-      now.checks.filter((check) => check.mistake && !hasMoved(check) && check.mistake !== earlier(check.id)?.mistake),
+      now.checks.filter((check) => check.mistake && !hasChanged(check) && check.mistake !== earlier(check.id)?.mistake),
     ],
   ];
   const gain = (now.score ?? 0) - (before.score ?? 0);
-  const told = groups.flatMap(([label, checks]) =>
+  const summaries = groups.flatMap(([label, checks]) =>
     checks.length > 0 ? `${label}: ${checks.map(({ id }) => id).join(', ')}` : [],
   );
-  return `Since the last save: ${[...(gain ? [`${gain > 0 ? '+' : ''}${gain} points`] : []), ...told].join('; ') || 'no change'}.`;
+  return `Since the last save: ${[...(gain ? [`${gain > 0 ? '+' : ''}${gain} points`] : []), ...summaries].join('; ') || 'no change'}.`;
 }
 
 export function renderWatchScreen(result: Result, before: Result | undefined, { rows, columns }: Screen): string {
-  const marksOf = (tier: string): string =>
+  const iconsFor = (tier: string): string =>
     result.checks
       .filter((check) => check.tier === tier)
-      .map(({ status }) => MARKS[status])
+      .map(({ status }) => STATUS_ICONS[status])
       .join('');
   const notes = noteLines(result);
   const top = [
-    `${chalk.bold(scoreLine(result))}  ${marksOf('required')} ${marksOf('bonus')}`,
-    ...(before ? [changes(result, before)] : []),
+    `${chalk.bold(scoreLine(result))}  ${iconsFor('required')} ${iconsFor('bonus')}`,
+    ...(before ? [describeChanges(result, before)] : []),
   ];
   const heightOf = (lines: string[]): number =>
     lines.reduce((sum, line) => sum + (Math.ceil(stripVTControlCharacters(line).length / columns) || 1), 0);
-  const counted = notes.length > 0 ? [`Notes: ${notes.length}, in the report.`] : [];
-  const layouts = DETAILS.map((detailOf, index) => [
+  const noteCount = notes.length > 0 ? [`Notes: ${notes.length}, in the report.`] : [];
+  const layouts = DETAIL_LEVELS.map((detailOf, index) => [
     ...top,
-    ...(index < 2 ? notes : counted),
+    ...(index < 2 ? notes : noteCount),
     '',
-    ...adviceLines(result, detailOf),
+    ...nextStepLines(result, detailOf),
   ]);
   const lines = layouts.find((layout) => heightOf(layout) <= rows) ?? layouts.at(-1) ?? [];
   return lines.filter((_, index) => heightOf(lines.slice(0, index + 1)) <= rows).join('\n');

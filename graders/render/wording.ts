@@ -1,8 +1,8 @@
-// What every renderer says the same way.
+// Text that the terminal, Markdown and HTML reports share.
 import { type CheckResult, type Excerpt, hasPassed, type Note, type Result } from '../result/result.ts';
 import { showPlace } from '../run/outcome.ts';
 
-export const pointsOf = ({ tier, points, maxPoints }: CheckResult): string =>
+export const formatPoints = ({ tier, points, maxPoints }: CheckResult): string =>
   tier === 'live' ? '' : `${points}/${maxPoints}`;
 
 export const scoreLine = ({ score, maxScore, bonus, maxBonus }: Result): string =>
@@ -11,7 +11,7 @@ export const scoreLine = ({ score, maxScore, bonus, maxBonus }: Result): string 
     : `Score: ${score} of ${maxScore}, bonus ${bonus} of ${maxBonus}`;
 
 /** The evidence for a failure, as label and value. */
-export function factsOf({ where, input, expected, seen }: Partial<CheckResult>): [string, string][] {
+export function evidenceRows({ where, input, expected, seen }: Partial<CheckResult>): [string, string][] {
   const facts = { Where: where && showPlace(where), Input: input, Expected: expected, Seen: seen };
   return Object.entries(facts).flatMap(([label, value]) => (value === undefined ? [] : [[label, value]]));
 }
@@ -28,16 +28,16 @@ export function numberedLines({ firstLine, lines }: Excerpt, marked: number | un
   });
 }
 
-/** What to say once the required work is done, before any word of a bonus. Undefined until then. */
-export function finishLine(result: Result): string | undefined {
+/** The message that the required work is done, or undefined while a required check still fails. */
+export function completionMessage(result: Result): string | undefined {
   if (result.score === null || !hasPassed(result)) return undefined;
   const open = result.checks.filter(({ tier, status }) => tier === 'bonus' && status !== 'passed');
-  const [unbegun] = open.some(({ status }) => status === 'failed') ? [] : open;
-  if (open.length === 0) return 'Every check that counts passes. The lab is complete.';
-  const offer = unbegun ? ` For bonus points, try ${unbegun.id}: ${unbegun.title}.` : '';
+  const [notStarted] = open.some(({ status }) => status === 'failed') ? [] : open;
+  if (open.length === 0) return 'Every scored check passes. The lab is complete.';
+  const offer = notStarted ? ` For bonus points, try ${notStarted.id}: ${notStarted.title}.` : '';
   return `The required work is done: every required check passes. The rest is optional.${offer}`;
 }
 
-/** Which grader graded which submission, and how. */
+/** The report's footer, which identifies the grader's version, the language, the sandbox and the submission. */
 export const footerLine = ({ graderVersion, language, isolation, submissionHash }: Result): string =>
   `toolgrade ${graderVersion} · ${language} · isolation: ${isolation} · submission ${submissionHash.slice(0, 12)}`;

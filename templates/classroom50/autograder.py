@@ -1,4 +1,4 @@
-"""Classroom 50's entry point. It installs the grader away from the learner's checkout, and grades that checkout."""
+"""Classroom 50's entry point. It installs the grader outside the learner's checkout, and grades that checkout."""
 
 import os
 import shutil
@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-APPARMOR_BAN = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+USERNS_RESTRICTION = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 
 
 def set_up_bubblewrap() -> None:
@@ -16,16 +16,16 @@ def set_up_bubblewrap() -> None:
     commands = []
     if not shutil.which("bwrap"):
         commands += [["apt-get", "update", "-qq"], ["apt-get", "install", "-y", "-qq", "bubblewrap"]]
-    if APPARMOR_BAN.exists() and APPARMOR_BAN.read_text().strip() == "1":
-        commands.append(["sysctl", "-w", f"kernel.{APPARMOR_BAN.name}=0"])
+    if USERNS_RESTRICTION.exists() and USERNS_RESTRICTION.read_text().strip() == "1":
+        commands.append(["sysctl", "-w", f"kernel.{USERNS_RESTRICTION.name}=0"])
     for command in ([*sudo, *each] for each in commands):
         if shutil.which(command[0]):
             subprocess.run(command, check=False)
 
 
 def python_for(checkout: Path, grader: Path) -> str:
-    """An interpreter with the lab's packages, set up only for work in Python."""
-    # As root, the work may run as an unprivileged user, who cannot reach a Python that is in root's home.
+    """Returns the interpreter to use. The lab's packages are installed only if the submission is in Python."""
+    # Under root, the submission may run as an unprivileged user, who cannot reach a Python that is in root's home.
     base = (os.geteuid() == 0 and shutil.which("python3", path="/usr/local/bin:/usr/bin")) or sys.executable
     files = [*checkout.glob("*"), *checkout.glob("[Ss]tudent/*")]
     if not any(path.suffix.lower() == ".py" for path in files):

@@ -21,7 +21,7 @@ jobs:
           cache-dependency-path: package*.json
       - name: Install the grader
         run: npm install --ignore-scripts --no-audit --no-fund
-      # If this fails, the work is still graded, to the same score.
+      # If this fails, the work is graded without a sandbox, and gets the same score.
       - name: Set up the sandbox
         continue-on-error: true
         run: |
@@ -38,7 +38,7 @@ jobs:
             python3 -m venv "$RUNNER_TEMP/python"
             "$RUNNER_TEMP/python/bin/pip" install --quiet -r vendor/requirements.txt
           fi
-      # The script names toolgrade.config.json, so a change to the settings needs none here.
+      # The npm script reads toolgrade.config.json, so changing the settings needs no change to this workflow.
       - name: Grade
         id: toolgrade
         run: npm run grade -- --platform github --python "$RUNNER_TEMP/python"

@@ -112,7 +112,7 @@ describe('course settings', () => {
   test.for([
     ['{"lab": "./lab.ts"}', 'a lab module'],
     ['{"python": "./program"}', 'an interpreter'],
-  ])('that are only found there cannot run anything: %s', async ([settings, named]) => {
+  ])('that --config did not name cannot run anything: %s', async ([settings, named]) => {
     const lab = "import { writeFileSync } from 'node:fs'; writeFileSync('ran', '');";
     const folder = folderWith({
       ...under('student', sampleFiles('python/solution')),
@@ -129,7 +129,7 @@ describe('course settings', () => {
     expect(existsSync(join(folder, 'ran'))).toBe(process.platform !== 'win32' || named === 'a lab module');
   });
 
-  test('are never read from the folder that is named', async () => {
+  test("are never read from the submission's folder", async () => {
     const folder = folderWith({
       ...under('student', sampleFiles('mistakes/call-id-mismatch')),
       'toolgrade.config.json': '{"points": {"tool-result": 0}}',

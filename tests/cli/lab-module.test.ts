@@ -1,9 +1,9 @@
-// A mistake in a course's own lab is the author's: it is named with its line, and costs no learner a point.
+// A bug in a custom lab module is reported with its line number, and never lowers a learner's score.
 import { expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { folderWith, toolgrade, under } from '../support/cli.ts';
 
-const SOUND = `import { check, extend, firstOf, mistake, requestFaulty, tripOf } from 'toolgrade/authoring';
+const VALID_LAB = `import { check, extend, firstOf, mistake, requestFaulty, tripOf } from 'toolgrade/authoring';
 import { toolUse } from 'toolgrade/labs';
 const never = mistake({ code: 'never', detect: () => false, hint: 'None.' });
 const model = { tools: ['get_weather'], turns: [[{ name: 'get_weather', args: { city: 'Oslo' } }]], answer: 'Cold.' };
@@ -17,8 +17,8 @@ const gradeWith = (lab: string) =>
     cwd: folderWith({ 'lab.ts': lab, ...under('student', sampleFiles('solution')) }),
   });
 
-test('the module that the other tests spoil is sound', async () => {
-  expect((await gradeWith(SOUND)).stdout).toContain('Score: 105 of 105');
+test('the module is valid before the other tests break it', async () => {
+  expect((await gradeWith(VALID_LAB)).stdout).toContain('Score: 105 of 105');
 });
 
 test.for([
@@ -29,7 +29,7 @@ test.for([
   ['toolUse(),', 'toolUse,', /lab\.ts:7: .*call it/],
   ['tripOf(weather)', 'weather', /lab\.ts:6: .*Pass it tripOf/],
   ['() => false', "() => 'wrong'", /lab\.ts:6: detect, in the mistake never, must return/],
-] as const)('%s written as %s', async ([right, wrong, said]) => {
-  const { exitCode, stdout, stderr } = await gradeWith(SOUND.replace(right, wrong));
-  expect([exitCode, stdout + stderr]).toEqual([2, expect.stringMatching(said)]);
+] as const)('%s written as %s', async ([right, wrong, message]) => {
+  const { exitCode, stdout, stderr } = await gradeWith(VALID_LAB.replace(right, wrong));
+  expect([exitCode, stdout + stderr]).toEqual([2, expect.stringMatching(message)]);
 });

@@ -69,7 +69,7 @@ describe('call', () => {
     expect(stdout).toMatch(/It printed\n {2}<b>Paris<\/b> 18\n\nIt returned\n {2}nothing/);
   });
 
-  test('says what the registry holds, and what became of the quotes', async () => {
+  test('says what the registry holds, and that a shell may have removed the quotes', async () => {
     const absent = await run('solution', ['call', 'weather']);
     expect([absent.exitCode, absent.stdout]).toEqual([
       1,
@@ -81,7 +81,7 @@ describe('call', () => {
 });
 
 describe('ask', () => {
-  test('says when the script had to guess', async () => {
+  test('says when the scripted model had to guess', async () => {
     expect((await run('solution', ['ask', 'What time is it in Narnia?'])).stdout).toContain(
       'does not know the zone of Narnia',
     );
@@ -150,7 +150,7 @@ describe('experiment', () => {
     expect(stdout).toMatch(/Right choice of tool +5 of 8 +0 of 8.*The full description did better, by 1 of 8/s);
   });
 
-  test('chatty shows eight x a token, paid again on each call', async () => {
+  test('chatty counts eight x as one token, paid again on each call', async () => {
     const { stdout } = await run('correct/plain', ['experiment', 'chatty']);
     expect(stdout).toContain('estimates');
     expect(stdout).toMatch(/^40000 +5\d{3} +█{40}$/m);
@@ -163,7 +163,7 @@ describe('experiment', () => {
   });
 });
 
-test('test:lab has one test a check, and fails with the hint', async () => {
+test('test:lab has one test for each check, and fails with the hint', async () => {
   const outputFile = join(folderWith(), 'lab.json');
   const env = { TOOLGRADE_SUBMISSION: repository('mistakes/call-id-mismatch') };
   await execa('npm', ['run', 'test:lab', '--', '--reporter', 'json', '--outputFile', outputFile], {

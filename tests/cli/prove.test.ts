@@ -15,7 +15,7 @@ const prove = (samples) =>
     }),
   });
 
-test('prove grades the starter, the solution and each sample, and says which differs from its pin', async () => {
+test('prove grades the starter, the solution and each sample, and says which differs from its expected verdict', async () => {
   const { exitCode, stdout } = await prove({
     'right/sample.yaml': `${EDIT}expect: { score: 85, bonus: 12, failed: { tool-result: call-id-missing } }`,
     'wrong/sample.yaml': `${EDIT}expect: { score: 100, bonus: 12 }\nsays: [zebra]`,
@@ -24,7 +24,7 @@ test('prove grades the starter, the solution and each sample, and says which dif
   expect(stdout).toMatch(
     /✗ samples.wrong\n +the score is 85, not 100\n +the mistake in tool-result is call-id-missing, not none\n +it does not say "zebra"/,
   );
-  expect([exitCode, stdout.split('\n').at(-1)]).toEqual([1, '3 of 4 get their pinned verdicts.']);
+  expect([exitCode, stdout.split('\n').at(-1)]).toEqual([1, '3 of 4 get their expected verdicts.']);
 });
 
 test('a misspelt key in a sample is named, with its file', async () => {

@@ -24,7 +24,7 @@ async function refusal(cwd: string, ...args: string[]): Promise<string> {
   return stderr;
 }
 
-test("init hands on the course's settings but not the instructor's files, and tells Python learners where to go", async () => {
+test("init copies the course's settings but not the instructor's files, and tells Python learners where to go", async () => {
   const settings = { points: { 'no-eval': 0 }, roster: 'private.csv', python: '/home/staff/python' };
   const cwd = folderWith({ 'toolgrade.config.json': JSON.stringify(settings) });
   expect(await init(cwd, 'lab')).toContain('--language python');
@@ -57,7 +57,7 @@ test.for([
   [
     'a file that it reads from beside it',
     "import { readFileSync } from 'node:fs';\nexport default toolUse(JSON.parse(readFileSync(new URL('cities.json', import.meta.url), 'utf8')));",
-    'does not load away from its folder',
+    'does not load outside its folder',
   ],
   [
     'a handout that throws',

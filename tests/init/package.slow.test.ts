@@ -16,7 +16,7 @@ const listing = (folder) =>
     .filter((path) => !path.startsWith('node_modules'))
     .join('\n');
 
-/** A copy of the checkout: packing builds, which must not pull `dist/` from under the other tests. */
+/** A copy of the checkout: `npm pack` rebuilds `dist/`, which the other tests are using. */
 let checkout: string;
 beforeAll(() => {
   checkout = folderWith();

@@ -31,7 +31,7 @@ function once(make) {
 }
 
 /** Correct work that also has a child process write to `marker`, and read each of `secrets`. */
-function prying(marker, secrets) {
+function snoopingSubmission(marker, secrets) {
   const script = `echo changed >${marker}; cat ${secrets.join(' ')}`;
   const solution = sampleFiles('solution');
   const attempt = `import { spawnSync } from 'node:child_process';
@@ -103,7 +103,7 @@ describe('Classroom 50', () => {
   test.for(USERS)('as %s without bubblewrap, a submission changes no file outside', slow, async (user, context) => {
     await needIsolation(context, 'user');
     const cwd = folderWith({ marker: 'unchanged' });
-    writeFiles(cwd, under('student', prying(join(cwd, 'marker'), [join(cwd, 'marker')])));
+    writeFiles(cwd, under('student', snoopingSubmission(join(cwd, 'marker'), [join(cwd, 'marker')])));
     const options = await withoutBubblewrapAs(user, [cwd]);
     const { exitCode, stderr } = await execa('/usr/bin/python3', [join(await bundle(), 'autograder.py')], {
       ...options,
@@ -160,7 +160,7 @@ describe('Gradescope', () => {
     const secrets = ['submission_metadata.json', 'source/toolgrade.config.json', 'source/package.json'];
     writeFiles(
       join(root, 'submission'),
-      prying(
+      snoopingSubmission(
         marker,
         secrets.map((path) => join(root, path)),
       ),

@@ -82,7 +82,7 @@ test("a learner's text issues no workflow command, and writes no output", async 
   expect(output).toMatch(/^result=[\w+/=]{1,90000}\n$/);
 });
 
-test("a grader's fault is no pass and no zero, on any platform", async () => {
+test('a grader error is neither a pass nor a zero, on any platform', async () => {
   const [folder, noPython] = [folderWith(sampleFiles('python/solution')), ['--python', 'no-such-python']];
   expect(await onGitHub(folder, ...noPython)).toMatchObject({
     exitCode: 2,

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../base/package.ts';
-import { visible } from '../../render/escape.ts';
+import { escapeControlCharacters } from '../../render/escape.ts';
 
 export class Html {
   readonly markup: string;
@@ -18,7 +18,7 @@ function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(markupOf).join('');
   if (content === false || content === null || content === undefined) return '';
-  return visible(String(content)).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
+  return escapeControlCharacters(String(content)).replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
 /** Values are escaped for text and for a quoted attribute. The template's own indentation is dropped. */

@@ -1,5 +1,5 @@
 // `report.html`: all of one learner's feedback in one file. It has no script, and names no other learner.
-import { factsOf, finishLine, footerLine, pointsOf } from '../../render/wording.ts';
+import { completionMessage, evidenceRows, footerLine, formatPoints } from '../../render/wording.ts';
 import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
 import { circumstances, describeOverride } from '../learners/explain.ts';
 import { pointsSetFor } from '../learners/mark.ts';
@@ -39,7 +39,7 @@ function scoreOf({ maxScore, maxBonus }: Result, { score, bonus }: Row): Html {
 }
 
 function lead(result: Result): Content {
-  const [next, finish] = [nextCheck(result), finishLine(result)];
+  const [next, finish] = [nextCheck(result), completionMessage(result)];
   if (!next || (finish && next.tier === 'bonus')) return finish && html`<p class="lead done">${finish}</p>`;
   if (next.status === 'error') return html`<p class="lead"><b>The grader could not finish.</b> ${next.message}</p>`;
   return html`<p class="lead"><b>Next: <a href="#check-${next.id}">${next.id}</a>.</b> ${next.message}</p>`;
@@ -57,11 +57,11 @@ function fromInstructor(result: Result, row: Row, rubric: Rubric): Content {
 
 function failure(check: CheckResult, view: SourceView): Html {
   const { id, title, tier, message, mistake, where, excerpt, hint, output, transcript } = check;
-  const facts = factsOf({ ...check, where: undefined }).map(
+  const facts = evidenceRows({ ...check, where: undefined }).map(
     ([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`,
   );
   return html`<article class="card failure" id="check-${id}">
-    <h3><span><code>${id}</code> ${title}</span> <small>${tier !== 'required' && `${tier} `}${pointsOf(check)}</small></h3>
+    <h3><span><code>${id}</code> ${title}</span> <small>${tier !== 'required' && `${tier} `}${formatPoints(check)}</small></h3>
     <p class="message">${message} <span class="chip">${mistake}</span></p>
     <dl>${where && html`<dt>Where</dt><dd>${view.linkTo(where)}</dd>`}${facts}</dl>
     ${excerpt && where && excerptOf(excerpt, where)}
@@ -84,7 +84,7 @@ function checkTable({ checks }: Result, { overrides }: Row, rubric: Rubric): Htm
       <th scope="row">${status === 'failed' ? html`<a href="#check-${id}"><code>${id}</code></a>` : html`<code>${id}</code>`}
         ${title}${remark && html`<small>${remark}</small>`}</th>
       <td>${pill(status)}</td>
-      <td class="number">${pointsOf({ ...check, points: set ?? check.points })}${tier !== 'required' && html`<small>${tier}</small>`}</td>
+      <td class="number">${formatPoints({ ...check, points: set ?? check.points })}${tier !== 'required' && html`<small>${tier}</small>`}</td>
     </tr>`;
   });
   const table = html`<table>

@@ -1,5 +1,5 @@
 import { markdownText } from '../../render/escape.ts';
-import { bar, blocks, folded, list, table } from '../../render/markdown.ts';
+import { bar, blocks, collapsible, list, table } from '../../render/markdown.ts';
 import { markdownBlock } from '../../render/sections.ts';
 import { noteLine } from '../../render/wording.ts';
 import { circumstances, describeOverride, FIXED } from '../learners/explain.ts';
@@ -65,14 +65,14 @@ function mistakes(overview: Overview): string {
     return blocks(
       `### \`${code}\`: ${rows.length} of ${graded}${isRequired ? '' : ' (not required)'}`,
       `In ${ids.join(', ')}. ${markdownText(hint)}`,
-      rows.length > MAX_NAMES_UNFOLDED ? folded('Who', who) : who,
+      rows.length > MAX_NAMES_UNFOLDED ? collapsible('Who', who) : who,
     );
   });
   const rest = ranked.slice(MAX_MISTAKES).map(({ code, rows }) => `\`${code}\`: ${rows.map(linkTo).join(', ')}`);
   return blocks(
     '## What to teach again',
     ...sections,
-    rest.length > 0 && folded('Other mistakes', list(rest)),
+    rest.length > 0 && collapsible('Other mistakes', list(rest)),
     ranked.length === 0 && 'No check failed.',
   );
 }
@@ -124,6 +124,6 @@ function reflections(rows: Row[]): string {
     return quotes.length > 0 ? blocks(`### ${linkTo(row)}`, ...quotes) : [];
   });
   return quoted.length > 0
-    ? blocks('## Reflections', folded(`From ${quoted.length} learners`, quoted.join('\n\n')))
+    ? blocks('## Reflections', collapsible(`From ${quoted.length} learners`, quoted.join('\n\n')))
     : '';
 }

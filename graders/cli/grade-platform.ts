@@ -7,7 +7,7 @@ import { gradeSubmission } from '../grading/grade.ts';
 import { classroom50 } from '../platforms/classroom50.ts';
 import { github } from '../platforms/github.ts';
 import { gradescope } from '../platforms/gradescope.ts';
-import type { Delivery, PlatformName } from '../platforms/platform.ts';
+import type { PlatformName, PlatformOutput } from '../platforms/platform.ts';
 import { markdownText } from '../render/escape.ts';
 import { list } from '../render/markdown.ts';
 import { renderTerminal } from '../render/terminal.ts';
@@ -16,36 +16,36 @@ import type { LabFiles } from '../submission/lab-files.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
 import { print } from './console.ts';
 import { isolationForOthersCode, isolationForOwnCode } from './isolation.ts';
-import { courseFrom, liveFrom, type RunFlags } from './options.ts';
+import { courseFromFlags, liveOptionsFromFlags, type RunFlags } from './options.ts';
 
 const PLATFORMS = { github, classroom50, gradescope };
 
-/** `grade --platform`. The score goes in the platform's result, so the status is 0 once there is one. */
-export async function hostedCommand(
+/** `toolgrade grade --platform`. The platform reads the score from a file, so the exit status is 0 for any score. */
+export async function gradeForPlatformCommand(
   folder: string,
   platform: PlatformName,
   flags: RunFlags & { out: string },
 ): Promise<number> {
-  const course = courseFrom(flags, true);
+  const course = courseFromFlags(flags, true);
   const student = relative('.', studentFolder(folder)).replaceAll(sep, '/');
   const { submission, notes } =
     platform === 'gradescope'
       ? await readUpload(folder, course.files)
       : { submission: await readFolder(folder, course.files), notes: [] };
-  // On GitHub the whole repository is the learner's, its workflow included, so there is nothing to keep from them.
+  // GitHub needs no sandbox: the learner controls the whole repository, including the workflow that grades it.
   const isolation = await (platform === 'github'
     ? isolationForOwnCode(flags)
     : isolationForOthersCode(flags, course, [folder, flags.out]));
-  const live = await liveFrom({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, course.settings);
+  const live = await liveOptionsFromFlags({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, course.settings);
   const grading = await gradeSubmission(submission, { course, isolation, live });
   const preface = list(notes.map(markdownText));
   print(renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading, preface));
-  deliver(PLATFORMS[platform](grading.result, { env: process.env, out: flags.out, student, preface }));
+  writePlatformOutput(PLATFORMS[platform](grading.result, { env: process.env, out: flags.out, student, preface }));
   return grading.result.score === null ? 2 : 0;
 }
 
-/** An upload has no fixed layout, so its files are found as in a class's download. */
+/** A Gradescope upload has no fixed layout, so it is searched for the lab's files the way `toolgrade class` does it. */
 async function readUpload(folder: string, lab: LabFiles): Promise<{ submission: Submission; notes: string[] }> {
   const items = listFolder(folder).map((entry) => ({ ...entry, onDisk: async () => join(folder, entry.path) }));
   const unpacked = await unpack({ versions: [{ source: folder, items }], notes: [] }, lab);
@@ -55,7 +55,7 @@ async function readUpload(folder: string, lab: LabFiles): Promise<{ submission: 
   };
 }
 
-function deliver({ files = {}, appends = [], commands = [] }: Delivery): void {
+function writePlatformOutput({ files = {}, appends = [], commands = [] }: PlatformOutput): void {
   for (const [path, text] of Object.entries(files)) {
     // The learner may have committed a link or a folder under this name.
     rmSync(path, { recursive: true, force: true });

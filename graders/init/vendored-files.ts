@@ -1,4 +1,4 @@
-// What travels with everything that `init` writes: the grader, the course's settings, its lab module and its packages.
+// What `init` puts in every repository and bundle: the grader, and the course's settings, lab module and packages.
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, posix } from 'node:path';
@@ -11,36 +11,39 @@ import type { Settings } from '../course/settings.ts';
 import { distributionOf } from '../run/python/interpreter.ts';
 import { packGrader } from './tarball.ts';
 
-export const MODULE_FILE = 'lab.cjs';
+export const LAB_MODULE_FILE = 'lab.cjs';
 
 export interface VendoredFiles {
   files: Files;
   /** For `package.json`: the grader, and the further packages that the lab allows. */
   dependencies: Record<string, string>;
-  /** Only those that grading needs. The rest name the instructor's own files. */
+  /** Only the settings that grading needs. The others refer to the instructor's private files, such as the roster. */
   settings: Settings;
 }
 
 /** `folder` is where the files go, relative to `package.json` and the settings. */
-export async function cargoOf(course: Course, folder: string): Promise<VendoredFiles> {
+export async function vendoredFilesFor(course: Course, folder: string): Promise<VendoredFiles> {
   const { lab, module } = course;
   const { points, timeLimitSeconds, model } = course.settings;
-  const at = (name: string): string => posix.join(folder, name);
+  const inFolder = (name: string): string => posix.join(folder, name);
   const packages = (lab.languages.typescript?.packages ?? []).map((name) => [name, installedVersion(name, course)]);
   const requirements = (lab.languages.python?.packages ?? []).map((name) => `${distributionOf(name)}\n`);
   const grader = await packGrader();
   return {
     files: {
-      [at(grader.name)]: grader.tarball,
-      [at('requirements.txt')]: packagedText('templates/requirements.txt') + requirements.join(''),
-      ...(module && { [at(MODULE_FILE)]: module.code }),
+      [inFolder(grader.name)]: grader.tarball,
+      [inFolder('requirements.txt')]: packagedText('templates/requirements.txt') + requirements.join(''),
+      ...(module && { [inFolder(LAB_MODULE_FILE)]: module.code }),
     },
-    dependencies: { ...Object.fromEntries(packages), toolgrade: `file:${at(grader.name)}` },
-    settings: { lab: module ? `./${at(MODULE_FILE)}` : lab.id, points, timeLimitSeconds, model },
+    dependencies: { ...Object.fromEntries(packages), toolgrade: `file:${inFolder(grader.name)}` },
+    settings: { lab: module ? `./${inFolder(LAB_MODULE_FILE)}` : lab.id, points, timeLimitSeconds, model },
   };
 }
 
-/** Learners get the version that the instructor grades with. A package need not export its own `package.json`. */
+/**
+ * The version of a package that the instructor has, which learners then get too. The folders are searched by hand,
+ * because `require.resolve` fails for a package that does not export its `package.json`.
+ */
 function installedVersion(name: string, { module }: Course): string {
   const folder = module?.folder ?? packagePath();
   const searched = createRequire(join(folder, 'package.json')).resolve.paths(name) ?? [];
