@@ -165,7 +165,7 @@ function printOutcome({ rows, notices }: Overview, moved: string[], written: str
     .map((row) => `${row.id} (${statusOf(row)}): ${row.notes.join(' ')}`);
   printLines([
     ...headedList('Needs attention:', noted),
-    ...headedList('Scores that changed:', moved),
+    ...headedList('Scores that moved:', moved),
     ...notices,
     classSummary(rows),
     ...(reused > 0 ? [`${reused} unchanged since the last run, and not graded again.`] : []),
