@@ -1,4 +1,4 @@
-// The library entry: grade a folder, get the result.
+// The package's main entry point, for grading a folder from a program.
 
 import { courseWith } from './course/load.ts';
 import { DEFAULT_SETTINGS, type Settings } from './course/settings.ts';
@@ -11,7 +11,7 @@ export type { Settings } from './course/settings.ts';
 export type { CheckResult, Note, Result, Status } from './result/result.ts';
 
 export interface Options {
-  /** As in `toolgrade.config.json`. No file is read. */
+  /** The same keys as in `toolgrade.config.json`. That file is not read. */
   settings?: Partial<Settings>;
   /** The interpreter for Python submissions. */
   python?: string;

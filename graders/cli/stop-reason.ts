@@ -6,13 +6,15 @@ import { explainFinding } from '../result/failure.ts';
 import { maskedThroughout } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
 
-/** Why a run stopped, with the learner's line and a hint. Empty if it did not stop. */
-export function stopLines(seen: Seen, submission: Submission): string[] {
+/**
+ * Explains why the learner's program crashed or was killed, with the line and a hint. It is empty after a normal run.
+ */
+export function stopReasonLines(seen: Seen, submission: Submission): string[] {
   const found = stoppedIn(seen, '');
   if (!found) return [];
   const { message, hint, where, excerpt } = explainFinding(found, submission);
   return [
-    chalk.bold('It stopped'),
+    chalk.bold('Your program stopped'),
     ...checkDetail(maskedThroughout({ message, hint, where, excerpt }, submission.secrets)),
   ];
 }
