@@ -26,6 +26,9 @@ const MAX_FAILURES_IN_A_ROW = 5;
 const HIDDEN_NOTICE = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
 
 /** `toolgrade publish`: posts a graded class's scores to Canvas. Without `--yes`, it only prints what would change. */
+const OLD_GRADING =
+  'An older toolgrade graded this class, and kept no record of the overrides. If you have changed them since, run toolgrade class first.';
+
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
   const { origin, course, assignment } = parseAssignmentUrl(url);
   const onWait = (seconds: number): void => warn(`Canvas is throttling; waiting ${seconds} s`);
@@ -59,6 +62,7 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
     `"${assignment.name}", out of ${outOf}`,
     ...describePlan(plan, assignment, context),
     ...headedList('No score to post:', unscored),
+    ...(ledger.isMigrated ? [OLD_GRADING] : []),
     ...unusedReflections(new TrackedFiles(ledger.out, ledger.read(HASHES_FILE)), overrides),
   ]);
   if (plan.steps.length === 0) {

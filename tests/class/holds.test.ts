@@ -53,6 +53,24 @@ describe('no zero goes to', () => {
     });
   });
 
+  test.for([
+    ['learnerandfriend', 'Learner One', undefined, 'missing'],
+    ['oneandtwo', 'Learner One', 'One, Learner', 'missing'],
+    ['oplearner', 'Nickname Op', undefined, 0],
+    ['oplearner', 'Nickname Op', 'Op, Learner', 0],
+  ])(
+    'a possible teammate: the file of %s, who is %s on the roster and %s on Canvas',
+    async ([onFile, onRoster, onCanvas, score]) => {
+      const gradebook = onCanvas && { gradebook: exported(`"${onCanvas}",101,`, '"Two, Learner",102,') };
+      const roster = `canvas id,name\n101,${onRoster}\n102,Learner Two\n`;
+      const { scores } = await gradeWithSheets(withZeros({ [`${onFile}_101_1_lab.zip`]: GOOD }), {
+        roster,
+        ...gradebook,
+      });
+      expect(scores[102]).toBe(score);
+    },
+  );
+
   test('someone whose Moodle extension is running, in any language', async () => {
     const statuses = [
       'Submitted for grading',

@@ -128,3 +128,32 @@ test.for([
   });
   expect([graded.rows[5].name, sheetIn(graded, 'gradebook.csv')[1][2]]).toEqual([name, '10']);
 });
+
+test("a GitHub username is no classmate's login, and the others are still matched by name", async () => {
+  const cwd = withDownload({ 'login-1.zip': GOOD, 'login-3.zip': WRONG, 'other-4.zip': GOOD });
+  const graded = await gradeWithSheets(cwd, {
+    roster: 'identifier,github_username\nLearner One,login-1\nLearner Three,login-3\nLearner Four,other-4\n',
+    gradebook:
+      'Student,ID,SIS Login ID,Tool use (8)\n"Two, Learner",2,login-1,\n"Three, Learner",3,login-3,\n"Four, Learner",4,four,\n',
+  });
+  expect(uploaded(graded)).toEqual([
+    ['3', '85'],
+    ['4', '100'],
+  ]);
+});
+
+test("a mistyped student number that is a classmate's holds both", async () => {
+  const metadata = 'submission_9:\n  :submitters:\n  - :name: Learner Two\n    :sid: "20417"\n';
+  const cwd = withDownload({ 'submission_9/lab.zip': GOOD, 'submission_metadata.yml': metadata });
+  const graded = await gradeWithSheets(cwd, { gradebook: COLLIDING });
+  expect([uploaded(graded), Object.values(graded.rows).map(({ note }) => note)]).toEqual([
+    [],
+    Array(3).fill(expect.stringContaining('but the name is Learner Two')),
+  ]);
+});
+
+test('a name that lacks its middle name on the roster is pointed out', async () => {
+  const cwd = withDownload({ 'Learner Middle One_5_assignsubmission_file/lab.zip': GOOD });
+  const { rows } = await gradeWithSheets(cwd, { roster: 'email,name\none@example.edu,Learner One\n' });
+  expect(rows[5].note).toContain('Did you mean "Learner One"?');
+});

@@ -92,10 +92,19 @@ test("a workbook's percentages, leading zeros and long numbers mean what they sh
   const rows = [
     ['id', 'points'],
     [number(123, '00000'), number(-0.1, '0%')],
-    [202612345678, number(-2.5, '0')],
+    [202612345678, number(-2.5, '0;[Red]0')],
   ];
   const { scores } = await gradeWithSheets(cwd, { overrides: workbook({ Late: rows }) });
   expect(scores).toEqual({ '00123': 90, 202612345678: 97.5 });
+});
+
+test('a group in a merged cell is that of each row', async () => {
+  const sheet = {
+    ...utils.aoa_to_sheet([['id', 'group'], ['learner-01', 'Red'], ['learner-03']]),
+    '!merges': [utils.decode_range('B2:B3')],
+  };
+  const roster = write(utils.book_new(sheet), { type: 'buffer', bookType: 'xlsx' });
+  expect((await withSheets('plain', { roster })).scores['learner-03']).toBe(100);
 });
 
 test("Moodle's worksheet is filled in, with overrides, and keeps the teacher's comments", async () => {
@@ -192,6 +201,17 @@ test.for([
   [
     { roster: workbook({ Autumn: [['id'], ['a']], Spring: [['id'], ['b']] }) },
     'several worksheets that could be meant: Autumn and Spring',
+  ],
+  [
+    {
+      overrides: workbook({
+        Late: [
+          ['id', 'points'],
+          ['learner-01', { t: 'n', f: '-2*5' }],
+        ],
+      }),
+    },
+    '=-2*5 has no stored value',
   ],
   [{ roster: zipOf(good) }, 'is a workbook or a zip'],
   [{ overrides: 'id,points,reason\nlearner-2,5,x\n' }, 'line 2: unknown id "learner-2". Did you mean "learner-02"?'],

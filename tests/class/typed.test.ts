@@ -30,6 +30,15 @@ test('a score typed into grades.csv holds that learner in publish and in class, 
   expect(canvas.state()[12]).toEqual([18, 1]);
 });
 
+test('a comment does not settle an edit, and an edit that cannot be read stops both commands', async () => {
+  const { cwd, canvas, out } = await gradedPair();
+  edit(out, 'grades.csv', 'graded,85', 'graded,90');
+  expect((await gradeWithSheets(cwd, { overrides: 'id,reason\n12,See me\n' })).scores[12]).toBe('held');
+  writeFiles(out, { 'grades.csv': Buffer.from('id,name,score\n11,Élève,80\n', 'latin1') });
+  const refusal = { exitCode: 2, stderr: expect.stringContaining('not UTF-8') };
+  expect([await publish(cwd, canvas), await gradeClass(cwd)]).toMatchObject([refusal, refusal]);
+});
+
 test('deleting the file that has the edit drops it', async () => {
   const { cwd, out } = await gradedPair();
   edit(out, 'grades.csv', 'graded,85,12,', 'graded,85,12,5');

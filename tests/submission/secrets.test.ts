@@ -30,6 +30,15 @@ test.for([
   ['env.txt', 'export PASSWORD=«two words» # mine'],
   ['settings.yaml', 'service:\n  api_key: «abcdefghijklmnop»\n'],
   ['settings.json', '{"accessToken": "«abcdefghijklmnop»"}'],
+  ['a.ts', "fetch('https://example.com/weather?q=Paris&appid=«0f3a9c1d77e2»&units=metric');"],
+  ['a.py', 'requests.get("https://example.com/weather?key=«0f3a9c1d77e2»")'],
+  ['a.ts', 'const apiKey2 = process.env.WEATHER ?? "«abcdefghijklmnop»";'],
+  ['a.py', 'API_KEYS = ["«abcdefghijklmnop»"]'],
+  ['a.py', 'header = "Bearer " + "«abcdefghijklmnop»"'],
+  ['README.md', 'Run `export API_KEY=«abcdefghijklmnop»` first.'],
+  ['README.md', 'curl -H "x-api-key: «0f3a9c1d77e2»" localhost'],
+  ['README.md', 'My API key: «0f3a9c1d77e2»'],
+  ['scripts.json', '{"start": "API_KEY=«abcdefghijklmnop» node x"}'],
   ['api_key.txt', '«abcdefghijklmnop»\n'],
 ])('in %s, %j is masked', async ([path, text]) => {
   expect(await maskedFile(path, text.replace(/[«»]/g, ''))).toBe(text.replace(/«.*»/, '[masked]'));
@@ -42,6 +51,8 @@ test.for([
   ['a.py', 'headers = {"Authorization": f"Bearer {api_key}"}'],
   ['a.py', 'SECRET_FILE = "../secret.txt"; author = "A. N. Other"'],
   ['a.py', 'passed = "every check passed"; key = os.environ["ANTHROPIC_API_KEY"]'],
+  ['a.ts', 'const cacheKey = "weather:London"; fetch("/weather?api_key=" + key);'],
+  ['reflection.md', 'I needed an API key: otherwise it failed. The secret: experimentation.'],
   ['reflection.md', 'Token: a piece of a word.\nBearer authentication sends a key.\n'],
   ['reflection.md', 'api_key=os.environ["OPENAI_API_KEY"]\n'],
 ])('in %s, %j is left alone', async ([path, text]) => {

@@ -1,6 +1,6 @@
 // Matches people between hand-ins, the roster, the gradebook and Canvas's user list, by these rules in order:
 //
-// 1. Equal ids of the same kind are the same person.
+// 1. Equal ids of the same kind are the same person, unless people type that id and the name points to another.
 // 2. An untyped id matches an id of any kind, if it fits one person and nothing points to another.
 // 3. A name matches if only one person has it, unless that person has a conflicting id.
 import { commonest, groupBy } from '../../base/group.ts';
@@ -13,8 +13,8 @@ export type Match<P> =
   | { kind: 'found'; person: P }
   /** The identity could be any of `people`, or a second identity matches the same person equally well. */
   | { kind: 'ambiguous'; people: P[]; reason: string }
-  /** `similarId` is an id on the list that differs from the identity's only in case, punctuation or leading zeros. */
-  | { kind: 'none'; similarId?: string };
+  /** An id or a name on the list that is almost the identity's may be offered as a suggestion. */
+  | { kind: 'none'; similarId?: string; similarName?: string };
 
 export const matchedPerson = <P>(match: Match<P> | undefined): P | undefined =>
   match?.kind === 'found' ? match.person : undefined;
@@ -66,7 +66,12 @@ function matchByIds<P extends Identity>(
     const advice = hasSameKind ? 'Correct the list.' : ID_KIND_ADVICE;
     return ambiguous(candidates, `${link.own.value} is ${inWords([...new Set(owners)])}. ${advice}`);
   }
-  return hasSameKind ? { match: { kind: 'found', person }, by: 'id' } : matchByUntypedId(identity, person, link, list);
+  if (!hasSameKind) return matchByUntypedId(identity, person, link, list);
+  const isTypedByHand = sameKind.every(({ own }) => own.kind !== 'canvas' && own.kind !== 'moodle');
+  const namesake = isTypedByHand && !namesAgree(identity, person) && list.similarlyNamed(identity.name ?? '');
+  if (!namesake || namesake === person) return { match: { kind: 'found', person }, by: 'id' };
+  const reason = `${link.own.value} is the ${ID_KINDS[link.own.kind]} of ${displayName(person)}, but the name is ${identity.name}.`;
+  return ambiguous([person, namesake], `${reason} Correct whichever is wrong.`);
 }
 
 /** If the identity's name fits exactly one of the candidates, only that one remains. */
@@ -84,7 +89,7 @@ function matchByUntypedId<P extends Identity>(
 ): RankedMatch<P> {
   const otherIds = identity.ids.filter(({ kind }) => kind !== own.kind && kind !== theirs.kind);
   const conflictingId = otherIds.find((id) => hasConflictingId(id, identity, person));
-  const namesake = list.named(identity.name ?? '');
+  const namesake = namesAgree(identity, person) ? undefined : list.similarlyNamed(identity.name ?? '');
   if (namesAgree(identity, person) || !(conflictingId || namesake))
     return { match: { kind: 'found', person }, by: 'untyped id' };
   const conflict = conflictingId
@@ -108,7 +113,10 @@ function matchByName<P extends Identity>(
   const differs = (other: P): boolean =>
     ids.some((id) => hasConflictingId(id, identity, other)) ||
     ids.some((id) => other.ids.some(({ kind }) => comparable.has(`${id.kind} ${kind}`)));
-  if (!person || differs(person)) return { match: { kind: 'none', similarId: list.similarId(identity) } };
+  if (!person || differs(person)) {
+    const similarName = person ? undefined : list.similarlyNamed(name)?.name;
+    return { match: { kind: 'none', similarId: list.similarId(identity), similarName } };
+  }
   return { match: { kind: 'found', person }, by: exact ? 'name' : 'name without accents' };
 }
 
@@ -121,10 +129,13 @@ function hasConflictingId(id: Id, identity: Identity, person: Identity): boolean
 }
 
 /**
- * The pairs of id kinds that match for at least half of the class. A mismatch in such a pair rules out a match by name.
+ * If an untyped id equals an id of one kind for at least half of the class, it is taken to be of that kind for the rest
+ * too. This gives those pairs of kinds. A mismatch in such a pair rules out a match by name.
  */
 function comparableKinds<P>(identities: Identity[], links: IdLink<P>[][]): Set<string> {
-  const pairs = links.flat().filter(({ own, theirs }) => own.kind !== 'moodle' && theirs.kind !== 'moodle');
+  const pairs = links
+    .flat()
+    .filter(({ own, theirs }) => [own, theirs].some(isUntyped) && own.kind !== 'moodle' && theirs.kind !== 'moodle');
   const counts = groupBy(pairs, ({ own, theirs }) => `${own.kind} ${theirs.kind}`);
   return new Set([...counts].flatMap(([kinds, same]) => (2 * same.length >= identities.length ? kinds : [])));
 }

@@ -19,7 +19,7 @@ export function nameOrderings(name: string): string[] {
   return words.map((_, turn) => [...words.slice(turn), ...words.slice(0, turn)].join(''));
 }
 
-const wordsOf = (name: string): string[] =>
+export const wordsOf = (name: string): string[] =>
   name
     .split(/[\s,_-]+/)
     .map(lettersAndDigits)
@@ -38,16 +38,18 @@ export function couldBeNameOf(name: string, { name: own = '', blindName }: Omit<
 }
 
 /**
- * Whether the name in a Canvas file name is a group's and not `owner`'s. One word in common counts as the owner's name,
- * since a roster may have a short form of it. Some versions of Canvas drop non-ASCII letters from file names.
+ * Whether the name in a Canvas file name is a group's and not `owner`'s. Canvas writes a person's name without spaces,
+ * family name first, and some versions drop the letters that are not ASCII. A roster may have a nickname, so unless
+ * `owner` is Canvas's own record of the name, the family name at the start is enough.
  */
-export function isGroupName(nameOnFile: string, owner: string): boolean {
-  const forms = [owner, owner.replace(/\P{ASCII}/gu, '')];
-  const parts = forms.flatMap((form) => [
-    ...nameOrderings(form).map(lettersAndDigits),
-    ...wordsOf(form).filter(({ length }) => length > 2),
-  ]);
-  return (
-    lettersAndDigits(nameOnFile) !== '' && !parts.some((part) => part && lettersAndDigits(nameOnFile).includes(part))
-  );
+export function isGroupName(nameOnFile: string, owner: string, isFromCanvas: boolean): boolean {
+  const onFile = lettersAndDigits(nameOnFile);
+  const fits = (name: string): boolean => {
+    const familyNames = name.includes(',') ? wordsOf(name).slice(0, 1) : wordsOf(name).slice(1);
+    return (
+      nameOrderings(name).map(lettersAndDigits).includes(onFile) ||
+      (!isFromCanvas && familyNames.some((word) => onFile.startsWith(word)))
+    );
+  };
+  return onFile !== '' && !fits(owner) && !fits(owner.replace(/\P{ASCII}/gu, ''));
 }

@@ -2,7 +2,7 @@
 import { groupBy } from '../../base/group.ts';
 import { lettersAndDigits } from '../sheets/sheet.ts';
 import { type Id, type Identity, idOfKind, isUntyped, normalizeId } from './ids.ts';
-import { couldBeNameOf, hasAccents, nameOrderings, normalizeName } from './names.ts';
+import { couldBeNameOf, hasAccents, nameOrderings, normalizeName, wordsOf } from './names.ts';
 
 /** A possible match between an id that is being looked up (`own`) and an id of a person on the list (`theirs`). */
 export interface IdLink<P> {
@@ -14,6 +14,7 @@ export interface IdLink<P> {
 export class PeopleList<P extends Identity> {
   readonly #byValue: Map<string, Omit<IdLink<P>, 'own'>[]>;
   readonly #byLooseValue: Map<string, Omit<IdLink<P>, 'own'>[]>;
+  readonly #byWord: Map<string, { person: P }[]>;
   readonly #byName: (name: string) => P | undefined;
   readonly #byPlainName: (name: string) => P | undefined;
 
@@ -21,6 +22,8 @@ export class PeopleList<P extends Identity> {
     const ids = people.flatMap((person) => person.ids.map((theirs) => ({ person, theirs })));
     this.#byValue = groupBy(ids, ({ theirs }) => theirs.value.toLowerCase());
     this.#byLooseValue = groupBy(ids, ({ theirs }) => normalizeId(theirs.value));
+    const words = people.flatMap((person) => wordsOf(person.name ?? '').map((word) => ({ person, word })));
+    this.#byWord = groupBy(words, ({ word }) => word);
     this.#byName = nameIndex(people, normalizeName);
     this.#byPlainName = nameIndex(people, lettersAndDigits);
   }
@@ -47,6 +50,17 @@ export class PeopleList<P extends Identity> {
   namedWithoutAccents(name: string): P | undefined {
     const person = this.#byPlainName(name);
     return hasAccents(name) && hasAccents(person?.name ?? '') ? undefined : person;
+  }
+
+  /** The only person whose name this could be, even with a middle name more or less. */
+  similarlyNamed(name: string): P | undefined {
+    const sharingAWord = new Set(
+      wordsOf(name)
+        .flatMap((word) => this.#byWord.get(word) ?? [])
+        .map(({ person }) => person),
+    );
+    const [person, another] = [...sharingAWord].filter((each) => couldBeNameOf(name, each));
+    return this.named(name) ?? (another ? undefined : person);
   }
 
   /**
@@ -76,13 +90,13 @@ function nameIndex<P extends Identity>(people: P[], keyOf: (name: string) => str
 }
 
 function mayBeSameId({ own, theirs, person }: IdLink<Identity>, { name }: Identity): boolean {
-  // Two systems may give the same number to different people, but equal non-numeric ids, such as logins, are one
-  // person's.
-  if (!/^\d+$/.test(own.value)) return true;
-  if (own.kind !== theirs.kind && !isUntyped(own) && !isUntyped(theirs)) return false;
+  const isNumber = /^\d+$/.test(own.value);
+  const nameFits = !name || couldBeNameOf(name, person);
+  // Two systems may give one number to different people. That is rarer for a login, so there the name decides.
+  if (own.kind !== theirs.kind && !isUntyped(own) && !isUntyped(theirs)) return !isNumber && nameFits;
   // Moodle numbers both participants and groups from 1, so a Moodle number matches only if the name fits too.
   const isMoodle = own.kind === 'moodle' || theirs.kind === 'moodle';
-  return !isMoodle || !name || couldBeNameOf(name, person);
+  return !isMoodle || nameFits;
 }
 
 /**

@@ -6,7 +6,7 @@ import type { Entry } from '../gradebook/gradebook.ts';
 import { type LearnerFinder, learnerFinder } from '../identity/find.ts';
 import { idOfKind, mergeIds } from '../identity/ids.ts';
 import { type Match, matchPeople } from '../identity/match.ts';
-import { isGroupName } from '../identity/names.ts';
+import { isGroupName, normalizeName } from '../identity/names.ts';
 import type { OverrideRow } from '../sheets/overrides.ts';
 import type { Person } from '../sheets/people.ts';
 import { enrol, learnerFromPerson } from './enrol.ts';
@@ -93,11 +93,11 @@ function withGradebookEntry(
  * Detects group work on Canvas, whose download has a group's files once, under the group's name and one member's id.
  */
 function withCanvasGroup(learner: LearnerDraft): LearnerDraft {
-  const { handIn, name = '', group } = learner;
+  const { handIn, name = '', group, entry } = learner;
   if (handIn?.platform !== 'canvas' || !handIn.name) return learner;
   const isOwn = idOfKind(learner, 'canvas') === handIn.id;
-  const isNamedAfterGroup = group !== undefined && !isGroupName(handIn.name, group);
-  return isNamedAfterGroup || (isOwn && isGroupName(handIn.name, name))
+  const isNamedAfterGroup = group !== undefined && normalizeName(handIn.name) === normalizeName(group);
+  return isNamedAfterGroup || (isOwn && isGroupName(handIn.name, entry?.name ?? name, entry !== undefined))
     ? { ...learner, canvasGroup: handIn.name }
     : learner;
 }

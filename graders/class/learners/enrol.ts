@@ -98,9 +98,10 @@ function withGradebookIds(learners: LearnerDraft[], entries: Person[]): LearnerD
 function withRosterDetails(learner: LearnerDraft, match: Match<Person> = { kind: 'none' }): LearnerDraft {
   if (match.kind === 'ambiguous') return { ...learner, isUnmatched: true, ambiguities: [match.reason] };
   if (match.kind === 'none') {
-    const advice = match.similarId
-      ? ` Did you mean "${match.similarId}"? If so, write it as "${learner.id}" there.`
-      : '';
+    const [similar, own] = match.similarId
+      ? [match.similarId, learner.id]
+      : [match.similarName, learner.name ?? learner.id];
+    const advice = similar ? ` Did you mean "${similar}"? If so, write it as "${own}" there.` : '';
     return { ...learner, isUnmatched: true, notes: [`Not matched to anyone on the roster.${advice}`] };
   }
   const { ids, name, section, identifier } = match.person;

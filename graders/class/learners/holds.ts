@@ -113,7 +113,8 @@ function outdatedFix({ isFixed, work, workBeforeFix = '' }: Row, record: Learner
   return 'They have handed in other work since the fix was made. Update the fix from the new work, or remove it.';
 }
 
-const hashOfOverrides = ({ overrides }: Row): string => hashOf(overrides.map(describeOverride));
+const hashOfOverrides = ({ overrides }: Row): string =>
+  hashOf(overrides.filter(({ kind }) => kind !== 'comment').map(describeOverride));
 
 /**
  * Points typed into grades.csv have no effect, so the learner is held until the instructor makes the edit an override.

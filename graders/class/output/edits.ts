@@ -1,4 +1,5 @@
 // Detects points that a person typed into grades.csv. Such edits have no effect, so the instructor must be told.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { InputError } from '../../base/errors.ts';
@@ -22,6 +23,7 @@ const TEXT_COLUMNS = ['id', 'name', 'status', 'reason', 'late', 'note', 'identif
 const idAsSpreadsheetSaves = (id = ''): string => id.replace(/^'|^0+(?=\d+$)/, '');
 
 function readGrades(out: string): Sheet | undefined {
+  if (!existsSync(join(out, GRADES_FILE))) return undefined;
   try {
     return readSheet(
       join(out, GRADES_FILE),
@@ -29,8 +31,10 @@ function readGrades(out: string): Sheet | undefined {
       (cells) => columnsNamed(cells, ['id', 'score']).length > 1,
     );
   } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(
+      `${GRADES_FILE} has been edited, and your changes cannot be checked: ${error.message} Or make them in the overrides, and move that file away.`,
+    );
   }
 }
 

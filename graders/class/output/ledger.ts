@@ -11,6 +11,8 @@ import { readIfPresent, readStored } from './read.ts';
 /** Nothing is written until `save` is called, so a run that is refused leaves the folder as it was. */
 export class Ledger {
   readonly out: string;
+  /** Whether the folder was in an older format when it was opened. */
+  readonly isMigrated: boolean;
   /** The header of the Canvas column that was last filled in. */
   column: string | undefined;
   readonly #stored: StoredLedger;
@@ -26,6 +28,7 @@ export class Ledger {
     const current = readStored(LEDGER, out, LEDGER_FILE);
     const { ledger, files } = current ? { ledger: current, files: {} } : migrate(out);
     this.out = out;
+    this.isMigrated = !current;
     this.column = ledger.column;
     this.#stored = ledger;
     this.#migrated = files;
