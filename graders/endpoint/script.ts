@@ -10,7 +10,7 @@ import {
   replyOf,
   type ToolCall,
 } from './conversation.ts';
-import { estimateInput, estimateTurn } from './tokens.ts';
+import { estimateInputTokens, estimateMessageTokens } from './tokens.ts';
 
 export type PlannedCall = Omit<ToolCall, 'id'>;
 
@@ -50,7 +50,7 @@ export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: S
     const replied = earlier.filter(replyOf);
     // At temperature 0 a real model answers the same messages the same way.
     const again = replyOf(replied.find((exchange) => repeats(request, exchange.request)));
-    if (again) return { ...again, inputTokens: estimateInput(request) };
+    if (again) return { ...again, inputTokens: estimateInputTokens(request) };
     if (request.messages.length === 0) return scriptedReply(request, seed, [], '');
 
     const opening = replied.find((exchange) => exchange.request.messages.length > 0)?.request ?? request;
@@ -98,5 +98,5 @@ export function scriptedReply(
   }));
   const preamble = request.answerFormat ? '' : remark || (isAnthropic ? 'Let me look that up.' : '');
   const turn = { text: calls.length > 0 ? preamble : inFormat(answer, request), calls };
-  return { kind: 'reply', ...turn, inputTokens: estimateInput(request), outputTokens: estimateTurn(turn) };
+  return { kind: 'reply', ...turn, inputTokens: estimateInputTokens(request), outputTokens: estimateMessageTokens(turn) };
 }

@@ -7,6 +7,7 @@ import { asObject, isObject, parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Answer, Envelope, Prompt } from './conversation.ts';
 import { GENERATE_PATH, sideRoute } from './side-routes.ts';
+import { loadTokenizer } from './tokens.ts';
 import type { Threads } from './wires/anthropic-threads.ts';
 import { WIRES } from './wires/index.ts';
 import { jsonPayload, type Payload, plainPayload, refusal, type Wire } from './wires/wire.ts';
@@ -41,6 +42,11 @@ export async function serve(listener: () => Listener | undefined, socketPath?: s
   server.maxConnections = 2 * LIMITS.requestsPerRun;
   server.listen(socketPath ? { path: socketPath } : { host: '127.0.0.1', port: 0 });
   await once(server, 'listening');
+  // The caller starts the learner's process next, and the tokenizer loads while that process boots. If loading fails,
+  // the first request tries again and reports the error.
+  setImmediate()
+    .then(loadTokenizer)
+    .catch(() => {});
   return {
     address: socketPath ?? (server.address() as AddressInfo).port,
     async close() {

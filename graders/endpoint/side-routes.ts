@@ -1,7 +1,7 @@
 // What a careful program asks besides its chats: is the server up, does it have the model, and will it load it?
 import { asText, type Json, type JsonObject } from '../base/json.ts';
 import { inFormat } from './answer-format.ts';
-import { estimateInput, estimateTurn } from './tokens.ts';
+import { estimateInputTokens, estimateMessageTokens } from './tokens.ts';
 import { WIRES } from './wires/index.ts';
 import { closingFields, jsonLines, nativeAnswerFormat } from './wires/ollama.ts';
 import { jsonPayload, type Payload, pieces, plainPayload } from './wires/wire.ts';
@@ -37,7 +37,7 @@ export function sideRoute(path: string, body: JsonObject, models: string[]): Pay
     case '/v1/models':
       return jsonPayload({ object: 'list', data: models.map(described) });
     case '/v1/messages/count_tokens':
-      return jsonPayload({ input_tokens: estimateInput(WIRES.anthropic.readRequest(body, {})) });
+      return jsonPayload({ input_tokens: estimateInputTokens(WIRES.anthropic.readRequest(body, {})) });
     case GENERATE_PATH:
       return generate(body);
     default:
@@ -56,7 +56,7 @@ function generate(body: JsonObject): Payload {
   if (!body.prompt) return jsonPayload(line({ done: true, done_reason: body.keep_alive === 0 ? 'unload' : 'load' }));
   const prompt = { role: 'user', text: asText(body.prompt), calls: [] };
   const text = inFormat('I am ready.', { answerFormat: nativeAnswerFormat(body), messages: [prompt] });
-  const tokens = { inputTokens: estimateTurn(prompt), outputTokens: estimateTurn({ text, calls: [] }) };
+  const tokens = { inputTokens: estimateMessageTokens(prompt), outputTokens: estimateMessageTokens({ text, calls: [] }) };
   const done = { ...closingFields(tokens), context: [1] };
   if (body.stream === false) return jsonPayload(line({ ...done, response: text }));
   return jsonLines([...pieces(text).map((response) => line({ response, done: false })), line(done)]);

@@ -1,40 +1,56 @@
-import { countTokens } from './cl100k.ts';
+// Estimates token counts with the cl100k tokenizer. Each real model has its own tokenizer and chat template.
+import { createRequire } from 'node:module';
 import type { ChatRequest, Message } from './conversation.ts';
 
-/** Merging is quadratic in the length of an unbroken run. A multiple of 8 keeps the lab's noise at eight `x` a token. */
-const PIECE = 512;
-/** Past this, the rest of a text is taken to be as dense as its start, so that no request can stall the grader. */
-const COUNTED = 256 * PIECE;
-/** What a chat template adds around each turn. */
-const TURN_OVERHEAD = 5;
+type Tokenizer = typeof import('gpt-tokenizer/encoding/cl100k_base');
 
-const counted = new Map<string, number>();
+/**
+ * Text is counted in chunks, because tokenizing takes quadratic time in the length of a word. The length is a multiple
+ * of 8, so that a long run of `x`, which labs use as filler, still counts as exactly one token for every eight.
+ */
+const CHUNK_LENGTH = 512;
+/** The count for a longer text is extrapolated from this many characters, so that no request can stall the grader. */
+const MAX_COUNTED_LENGTH = 256 * CHUNK_LENGTH;
+const MAX_CACHED_CHUNKS = 5000;
+/** The tokens that a chat template adds around each message. */
+const TOKENS_PER_MESSAGE = 5;
+/** By default the library throws on text such as `<|endoftext|>`. A learner's message may contain anything. */
+const ALLOW_ANY_TEXT = { disallowedSpecial: new Set<string>() };
 
-function countPiece(piece: string): number {
-  let count = counted.get(piece);
+const cachedCounts = new Map<string, number>();
+let tokenizer: Tokenizer | undefined;
+
+/** Loading the vocabulary takes about a tenth of a second, so commands that count no tokens do not import it. */
+export function loadTokenizer(): Tokenizer {
+  tokenizer ??= createRequire(import.meta.url)('gpt-tokenizer/encoding/cl100k_base') as Tokenizer;
+  return tokenizer;
+}
+
+function countChunk(chunk: string): number {
+  let count = cachedCounts.get(chunk);
   if (count === undefined) {
-    count = countTokens(piece);
-    if (counted.size >= 5000) counted.clear();
-    // A slice would keep the whole request alive, so the key is a copy.
-    counted.set(Buffer.from(piece).toString(), count);
+    // A slice of a string keeps the whole request in memory, and both this cache and the library's would hold on to it.
+    const copy = structuredClone(chunk);
+    count = loadTokenizer().countTokens(copy, ALLOW_ANY_TEXT);
+    if (cachedCounts.size >= MAX_CACHED_CHUNKS) cachedCounts.clear();
+    cachedCounts.set(copy, count);
   }
   return count;
 }
 
-function countText(text: string): number {
-  const length = Math.min(text.length, COUNTED);
+function countTokens(text: string): number {
+  const length = Math.min(text.length, MAX_COUNTED_LENGTH);
   let count = 0;
-  for (let start = 0; start < length; start += PIECE) count += countPiece(text.slice(start, start + PIECE));
+  for (let start = 0; start < length; start += CHUNK_LENGTH) count += countChunk(text.slice(start, start + CHUNK_LENGTH));
   return length === text.length ? count : Math.round((count * text.length) / length);
 }
 
-export function estimateTurn({ text, calls }: Pick<Message, 'text' | 'calls'>): number {
-  const called = calls.map(({ name, args }) => JSON.stringify({ name, arguments: args })).join('');
-  return TURN_OVERHEAD + countText(text) + countText(called);
+export function estimateMessageTokens({ text, calls }: Pick<Message, 'text' | 'calls'>): number {
+  const callsAsJson = calls.map(({ name, args }) => JSON.stringify({ name, arguments: args })).join('');
+  return TOKENS_PER_MESSAGE + countTokens(text) + countTokens(callsAsJson);
 }
 
-/** An estimate with cl100k. Each real model has a tokenizer and a template of its own. */
-export function estimateInput({ messages, tools }: Pick<ChatRequest, 'messages' | 'tools'>): number {
-  const advertised = countText(tools.map((tool) => JSON.stringify({ type: 'function', function: tool })).join('\n'));
-  return messages.reduce((sum, message) => sum + estimateTurn(message), advertised);
+export function estimateInputTokens({ messages, tools }: Pick<ChatRequest, 'messages' | 'tools'>): number {
+  const toolTokens = countTokens(tools.map((tool) => JSON.stringify({ type: 'function', function: tool })).join('\n'));
+  return messages.reduce((sum, message) => sum + estimateMessageTokens(message), toolTokens);
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asObject } from '../../graders/base/json.ts';
-import { estimateInput } from '../../graders/endpoint/tokens.ts';
+import { estimateInputTokens } from '../../graders/endpoint/tokens.ts';
 import { WIRES } from '../../graders/endpoint/wires/index.ts';
 import { scriptedEndpoint } from '../support/servers.ts';
 
@@ -51,7 +51,7 @@ test.for(Object.keys(WIRES))('the %s decoders read any JSON', (name) => {
     const json = asObject(JSON.parse(JSON.stringify(generated)));
     const request = WIRES[name].readRequest(json, {});
     for (const { role, text } of request.messages) expect([typeof role, typeof text]).toEqual(['string', 'string']);
-    expect(estimateInput(request)).toBeGreaterThanOrEqual(0);
+    expect(estimateInputTokens(request)).toBeGreaterThanOrEqual(0);
     expect(typeof WIRES[name].readReply(json).text).toBe('string');
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });

@@ -95,7 +95,7 @@ test('after init --update and npm install, a newer grader of the same version is
   // The newer grader is a copy of the installed one, which gives a check another title.
   const newer = folderWith();
   cpSync(join(lab, 'node_modules'), join(newer, 'node_modules'), { recursive: true, verbatimSymlinks: true });
-  const changed = 'node_modules/toolgrade/dist/checks/tool-use/checks/reflection.js';
+  const changed = 'node_modules/toolgrade/dist/graders/cli/start.cjs';
   writeFiles(newer, { [changed]: read(newer, changed).replace('both reflection questions', 'the newer questions') });
   await execa(process.execPath, ['node_modules/toolgrade/dist/graders/cli/main.js', 'init', '--update', lab], {
     cwd: newer,

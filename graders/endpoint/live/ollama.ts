@@ -5,7 +5,7 @@ import { asCount, asList, asObject, asText, isObject, type JsonObject, parseJson
 import { LIMITS } from '../../base/limits.ts';
 import { clip } from '../../base/show.ts';
 import type { Answer, Prompt, Reply } from '../conversation.ts';
-import { estimateInput } from '../tokens.ts';
+import { estimateInputTokens } from '../tokens.ts';
 import { WIRES } from '../wires/index.ts';
 import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 
@@ -106,5 +106,5 @@ async function cappedBy(host: string, model: string, { request }: Prompt, reply:
   const window = asCount(loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length);
   if (!window) return undefined;
   const halved = Math.abs(reply.inputTokens - window / 2) <= 8;
-  return reply.inputTokens >= window - 1 || halved || estimateInput(request) > window ? window : undefined;
+  return reply.inputTokens >= window - 1 || halved || estimateInputTokens(request) > window ? window : undefined;
 }

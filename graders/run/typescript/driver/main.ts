@@ -3,12 +3,11 @@ import { type Action, CANARY, type Command, type Ending, FUNCTION_MARK } from '.
 import { emit, onCommand, portable, returned, threw } from './channel.ts';
 import { withClockBehind } from './clock.ts';
 import { confine } from './confine.ts';
-import { hasten } from './hasten.ts';
 import { resetKeyboard } from './keyboard.ts';
 import { evaluate, type Modules } from './modules.ts';
-import { quickenFetch } from './quick-fetch.ts';
 import { watchFetch } from './senders.ts';
 import { attempt, settle } from './settle.ts';
+import { disableWasmOptimizer } from './wasm-optimizer.ts';
 
 type Table = Record<string, unknown>;
 
@@ -31,8 +30,7 @@ let modules: Modules | undefined;
 let typed: string[] = [];
 let isLoading = false;
 
-hasten();
-quickenFetch();
+disableWasmOptimizer();
 watchFetch();
 confine(() => isLoading);
 Object.assign(globalThis, { [CANARY]: () => emit({ event: 'canary' }) });
