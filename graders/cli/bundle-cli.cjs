@@ -15,6 +15,17 @@ const SOURCE_ALIASES = Object.fromEntries(
 );
 
 /**
+ * Node parses the whole bundle on every start, so large packages that `grade` does not import stay out of it. Unlike
+ * esbuild's `external` option, this matches exact names, so that a small entry such as `zod/mini` is still bundled.
+ * @type {import('esbuild').Plugin}
+ */
+const excludeRarePackages = {
+  name: 'exclude-rare-packages',
+  setup: (builder) =>
+    builder.onResolve({ filter: /^(@anthropic-ai\/sdk|zod|yaml|tar|yauzl|chokidar)$/ }, () => ({ external: true })),
+};
+
+/**
  * Keeps `import.meta.url` pointing at each original file. The URL is worked out from the bundle's own location when it
  * runs, so the package can be installed anywhere.
  * @param {string} bundleFolder
@@ -41,11 +52,11 @@ async function bundleCli(main) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: folder,
     entryPoints: [main],
-    // esbuild locates its binary relative to its own files. The SDK is large, and only live checks load it.
-    external: ['esbuild', '@anthropic-ai/sdk'],
+    // esbuild locates its binary relative to its own files, so it cannot be bundled.
+    external: ['esbuild'],
     alias: main.endsWith('.ts') ? SOURCE_ALIASES : {},
     define: { 'import.meta.url': '__moduleUrl' },
-    plugins: [preserveModuleUrls(folder)],
+    plugins: [excludeRarePackages, preserveModuleUrls(folder)],
     banner: { js: '"use strict"; const __bundleUrl = require("node:url").pathToFileURL(__filename);' },
     tsconfigRaw: '{}',
     bundle: true,

@@ -31,6 +31,8 @@ let typed: string[] = [];
 let isLoading = false;
 
 disableWasmOptimizer();
+// Reading `Response` makes Node load its HTTP client now, while the grader is still bundling the submission.
+void Response;
 watchFetch();
 confine(() => isLoading);
 Object.assign(globalThis, { [CANARY]: () => emit({ event: 'canary' }) });
