@@ -1,4 +1,4 @@
-// Writes the sample class out as a download, and grades it as an instructor would.
+// Writes a class of sample submissions to a temporary folder, and grades it as an instructor would.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';

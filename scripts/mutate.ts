@@ -1,5 +1,5 @@
-// Looks for wrong verdicts: grades every mutant of the solution, and lists those that still get full marks.
-// Each must be in fixtures/harmless-mutants.yaml, under the reason why it loses nothing.
+// Mutation testing for the checks: grades every mutant of the solution, and lists those that still get full marks. Each
+// of those must be listed in fixtures/harmless-mutants.yaml, under the reason why it is still correct.
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { Instrumenter } from '@stryker-mutator/instrumenter';

@@ -1,7 +1,7 @@
-/** Input that cannot be used. The message names the cause, and is all that the user is shown. */
+/** An error in the input that the user gave. Only its message is printed, so that must name the cause. */
 export class InputError extends Error {}
 
-/** The machine lacks something that grading needs. It makes a result `error`, never a learner's zero. */
+/** The grading machine lacks something that it needs. The result then has the status `error`, not a score of zero. */
 export class MachineError extends Error {}
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

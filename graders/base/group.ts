@@ -1,4 +1,4 @@
-/** `Map.groupBy`, which Node 20 lacks. */
+/** Does the same as `Map.groupBy`, which Node 20 lacks. */
 export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();
   for (const item of items) {
@@ -9,6 +9,6 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
   return groups;
 }
 
-/** The value that occurs most often, or of several such the first. */
+/** Returns the most frequent value. In a tie, the one that appears first wins. */
 export const commonest = (values: string[]): string | undefined =>
   [...groupBy(values, (value) => value)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];

@@ -7,7 +7,7 @@ export function hashOf(parts: Iterable<string | Uint8Array>): string {
   return hash.digest('hex');
 }
 
-/** A word that derives from `seed`. It has no digits, so that an id or a marker is never taken for a number. */
+/** Derives a string of letters from `seed`. It has no digits, so a check never mistakes part of an id for a number. */
 export const letters = (seed: string, length: number): string =>
   hashOf([seed])
     .slice(0, length)

@@ -1,35 +1,35 @@
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json | undefined };
 
-/** Deeper values would overflow the stack of `JSON.stringify` and of every recursive reader after it. */
+/** More deeply nested values could overflow the stack in `JSON.stringify` and other recursive functions. */
 const MAX_DEPTH = 100;
 
-/** The value that `text` spells, or undefined if it is not JSON or is nested absurdly deep. */
+/** Parses JSON. Returns undefined if the text is invalid or is nested too deeply. */
 export function parseJson(text: string): Json | undefined {
   try {
     const value: Json = JSON.parse(text);
-    return fits(value, MAX_DEPTH) ? value : undefined;
+    return isWithinDepth(value, MAX_DEPTH) ? value : undefined;
   } catch {
     return undefined;
   }
 }
 
-function fits(value: Json | undefined, depth: number): boolean {
+function isWithinDepth(value: Json | undefined, depth: number): boolean {
   if (typeof value !== 'object' || value === null) return true;
-  return depth > 0 && Object.values(value).every((child) => fits(child, depth - 1));
+  return depth > 0 && Object.values(value).every((child) => isWithinDepth(child, depth - 1));
 }
 
 export function isObject(value: Json | undefined): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-// Lenient readers: a value of another type reads as empty.
+// These read a value as one type, and return an empty value or 0 if it has any other type.
 export const asObject = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
 export const asList = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
 export const asText = (value: Json | undefined): string => (typeof value === 'string' ? value : '');
 export const asCount = (value: Json | undefined): number => (typeof value === 'number' ? value : 0);
 
-/** A string as it is, anything else as JSON. */
+/** Returns a string unchanged, and any other value as JSON. */
 export const toText = (value: Json | undefined): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 

@@ -1,7 +1,7 @@
 export const KB = 1024;
 export const MB = 1024 * KB;
 
-/** Every limit on a submission. The manual's table of limits is tested against this. */
+/** Every limit on a submission. A test checks the table of limits in docs/running.md against these. */
 export const LIMITS = {
   runSeconds: 5,
   startUpSeconds: 60,
@@ -21,7 +21,9 @@ export const LIMITS = {
   unpackedBytes: 100 * MB,
   zipEntries: 200_000,
   zips: 10,
-  /** Both in bytes. A path leaves room for the folder that it is copied into, within macOS's 1,024. */
+  /**
+   * These two are in bytes. macOS allows a path 1,024, and the rest is left for the folder that files are copied into.
+   */
   nameLength: 255,
   pathLength: 800,
   sheetBytes: 20 * MB,

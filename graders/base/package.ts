@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 
-// Asking for the package by name finds its root from the sources and from `dist/` alike.
+// Resolving this package by its own name finds its root folder, whether this file runs from source or from `dist/`.
 const require = createRequire(import.meta.url);
 const root = dirname(require.resolve('toolgrade/package.json'));
 

@@ -4,13 +4,13 @@ import { dirname, join } from 'node:path';
 
 let root: string | undefined;
 
-/** A new private folder, removed when the grader exits if not before. */
+/** Creates a private temporary folder, which is removed when the grader exits. */
 export function scratchFolder(prefix: string): string {
   if (!root) {
-    // A sandbox compares real paths, and the temporary folder is behind a link on macOS.
-    const made = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgrade-')));
-    process.once('exit', () => discard(made));
-    root = made;
+    // Sandboxes compare real paths, and on macOS the temporary folder is reached through a symbolic link.
+    const created = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgrade-')));
+    process.once('exit', () => discard(created));
+    root = created;
   }
   return mkdtempSync(join(root, `${prefix}-`));
 }
@@ -26,6 +26,6 @@ export function discard(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true });
   } catch {
-    // A submission can make its own files undeletable. That must not cost anyone a result.
+    // A submission can make its own files undeletable. Failing to clean up must not fail the grading.
   }
 }

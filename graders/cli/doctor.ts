@@ -12,7 +12,7 @@ import { findProgram, missingPrograms } from '../run/programs.ts';
 import { emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from '../run/python/interpreter.ts';
 import { findSandbox, SANDBOX_NAMES } from '../run/sandbox/select.ts';
 import { rejectionLines, setupAdvice } from '../run/sandbox/setup-advice.ts';
-import { vendor } from '../run/typescript/kit.ts';
+import { providePackage } from '../run/typescript/driver-files.ts';
 import { print } from './console.ts';
 import { courseFrom } from './options.ts';
 
@@ -38,7 +38,7 @@ async function checkNode({ lab, module }: Course): Promise<string> {
   if (node.localeCompare(oldest, 'en', { numeric: true }) < 0)
     fail(`${node} is older than ${oldest}. Run: nvm install 22 (or get it from https://nodejs.org)`);
   const packages = lab.languages.typescript?.packages ?? [];
-  for (const name of packages) await vendor(name, packages, module?.folder);
+  for (const name of packages) await providePackage(name, packages, module?.folder);
   return packages.length > 0 ? `${node}, with ${inWords(packages)}` : node;
 }
 

@@ -1,16 +1,16 @@
-// A model that is asked for JSON answers with JSON, so the script puts its answer inside a value of the wanted shape.
+// A real model answers in JSON when the request asks for it, so the scripted answer is wrapped in JSON of that shape.
 import { asCount, asList, asObject, asText, type Json, type JsonObject } from '../base/json.ts';
 import type { ChatRequest } from './conversation.ts';
 
 const MAX_VALUES = 500;
 
-export function inFormat(
+export function formatAnswer(
   answer: string,
   { answerFormat, messages }: Pick<ChatRequest, 'answerFormat' | 'messages'>,
 ): string {
   if (!answerFormat) return answer;
-  if (Object.keys(answerFormat).length > 0) return JSON.stringify(instanceOf(answerFormat, answer));
-  // With no schema, a real model takes its keys from the instructions.
+  if (Object.keys(answerFormat).length > 0) return JSON.stringify(exampleFromSchema(answerFormat, answer));
+  // Without a schema, a real model uses the keys that the prompt mentions.
   const instructions = messages.filter(({ role }) => role === 'system' || role === 'user').map(({ text }) => text);
   const named = [
     ...instructions
@@ -22,8 +22,8 @@ export function inFormat(
   return JSON.stringify(Object.fromEntries(keys.map((key) => [key, answer])));
 }
 
-/** A value that fits `root`, with `text` for each free string. */
-function instanceOf(root: JsonObject, text: string): Json {
+/** Builds a value that matches the JSON Schema `root`, using `text` for every unconstrained string. */
+function exampleFromSchema(root: JsonObject, text: string): Json {
   let valuesLeft = MAX_VALUES;
   function build(schema: JsonObject, depth: number): Json {
     if (valuesLeft-- <= 0 || depth > 12) return null;

@@ -1,18 +1,23 @@
 import type { Json, JsonObject } from '../base/json.ts';
 import { clip, show, withInvisibleShown } from '../base/show.ts';
 
-/** `/v1/chat/completions`, `/v1/responses`, `/api/chat` and `/v1/messages`. */
+/**
+ * The HTTP formats ("wires") of `/v1/chat/completions`, `/v1/responses`, `/api/chat` and `/v1/messages`, in that order.
+ */
 export type WireName = 'openai' | 'responses' | 'ollama' | 'anthropic';
 
 export interface ToolCall {
   id: string;
   name: string;
   args: Json;
-  /** Sent in place of `args` on the wire whose arguments are a string, so that they need not be JSON. */
+  /** In formats that send arguments as a string, this is sent instead of `args`. It lets a script send invalid JSON. */
   rawArguments?: string;
 }
 
-/** One turn. Anthropic's `tool_result` blocks are turns of role `tool`, as on the other wires. */
+/**
+ * One chat message. Each of Anthropic's `tool_result` blocks becomes a message with the role `tool`, as in other
+ * formats.
+ */
 export interface Message {
   role: string;
   text: string;
@@ -22,7 +27,7 @@ export interface Message {
   sent?: Json;
 }
 
-/** A tool that a request advertises, out of its wire's envelope. */
+/** A tool definition from a request, in the same shape for every HTTP format. */
 export interface Tool {
   name: string;
   description: string;
@@ -43,12 +48,15 @@ export type FaultKind =
   | 'version'
   | 'pairing';
 
-/** Something wrong with a request's envelope. Real servers refuse some faults, and carry on past others. */
+/**
+ * A problem with the structure or headers of a request. Real servers reject some of these (`refused`), and ignore
+ * others.
+ */
 export interface Fault {
   kind: FaultKind;
   message: string;
   refused: boolean;
-  /** The status of the refusal, if it is not 400. */
+  /** The HTTP status of the rejection, if it is not 400. */
   status?: number;
   /** The part of the request that is at fault, as the program wrote it. */
   sent?: Json;
@@ -66,13 +74,13 @@ export interface ChatRequest {
   faults: Fault[];
 }
 
-/** How a request travelled, whatever its wire. */
+/** Details of the HTTP request that are the same in every format. */
 export interface Envelope {
-  /** The host and port that the program dialled. */
+  /** The host and port that the program connected to. */
   host: string;
   /** The keys of the request's body. */
   keys: string[];
-  /** An SDK's tool runner sent it, and not the program's own loop. */
+  /** Whether an SDK's automatic tool runner sent the request, rather than a loop that the learner wrote. */
   isFromRunner: boolean;
 }
 
@@ -92,26 +100,28 @@ export type Answer =
   /** A live server failed, which is not the learner's fault. */
   | { kind: 'unavailable'; message: string };
 
+/** One request to the model, and its answer. */
 export interface Exchange {
   request: ChatRequest;
   answer: Answer;
 }
 
+/** A request as a `Model` receives it, with its context. */
 export interface Prompt {
   request: ChatRequest;
   /** The request as it was sent, for forwarding. */
   body: JsonObject;
   /** Which of the run's conversations it belongs to, counting from 0. */
   conversation: number;
-  /** That conversation's exchanges before this one. */
+  /** The earlier requests and answers of the same conversation. */
   earlier: Exchange[];
   /** Aborts when the program stops waiting. */
   signal: AbortSignal;
-  /** Keeps a live model's reply shorter than usual. */
+  /** A lower limit than usual on the length of a live model's reply. */
   maxTokens?: number;
 }
 
-/** Whatever answers in the model's place: a script, at once, or a real server, in its own time. */
+/** Answers a chat request, either from a script or by forwarding it to a real model. */
 export type Model = (prompt: Prompt) => Answer | Promise<Answer>;
 
 export const replyOf = (exchange: Exchange | undefined): Reply | undefined =>
@@ -123,9 +133,11 @@ export const repliesOf = ({ exchanges }: { exchanges: Exchange[] }): Reply[] =>
 export const showCall = ({ name, args, rawArguments }: Omit<ToolCall, 'id'>): string =>
   `${withInvisibleShown(clip(name, 100))}(${rawArguments ?? show(args)})`;
 
+/** Whether the request offers the model a tool with this name. */
 export const advertises = (request: ChatRequest, name: string): boolean =>
   request.tools.some((tool) => tool.name === name);
 
+/** Whether two requests have exactly the same messages. */
 export const repeats = (request: ChatRequest, earlier: ChatRequest): boolean =>
   request.messages.length === earlier.messages.length &&
   JSON.stringify(request.messages) === JSON.stringify(earlier.messages);

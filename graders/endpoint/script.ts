@@ -1,5 +1,5 @@
 import { letters } from '../base/hash.ts';
-import { inFormat } from './answer-format.ts';
+import { formatAnswer } from './answer-format.ts';
 import {
   advertises,
   type ChatRequest,
@@ -16,74 +16,86 @@ export type PlannedCall = Omit<ToolCall, 'id'>;
 
 /** What the scripted model says in one conversation. */
 export interface Script {
-  /** The tools that a conversation must advertise for the script to be played in it. */
+  /** The script is used only in a conversation that offers all of these tools. */
   tools: string[];
-  /** The calls of each reply, in order. The reply after the last of these is the answer. */
+  /** The tool calls that the model makes in each of its replies. After the last of them, it replies with `answer`. */
   turns: PlannedCall[][];
-  /** What each of those replies says beside its calls, if anything. */
+  /** Optional text for each of those replies, sent along with its tool calls. */
   remarks?: string[];
   /** The model asks for the last turn's calls again and again, and never answers. */
   isEndless?: boolean;
   answer: string;
 }
 
-/** What a real model would most likely ask for, in a conversation that no case is being tried on. */
-export type UsualCalls = (opening: ChatRequest) => PlannedCall[];
+/** Guesses the tool calls that a real model would make, for a conversation that has no script. */
+export type UsualCalls = (firstRequest: ChatRequest) => PlannedCall[];
 
 export interface ScriptOptions {
   script?: Script;
   usualCalls: UsualCalls;
-  /** Picks the one conversation to play the script in, where a program holds several of its own. */
+  /** Chooses which conversation uses the script, when a program starts several. */
   isPlayedIn?(prompt: Prompt): boolean;
 }
 
-const USUAL_ANSWER = 'Here is what I can tell you.';
+const DEFAULT_ANSWER = 'Here is what I can tell you.';
 
 export const fits = (script: Script, request: ChatRequest): boolean =>
   script.tools.every((name) => advertises(request, name));
 
-/** A model for one run. No two of its calls share an id, and no two of its answers a marker; all derive from `seed`. */
+/**
+ * Creates the scripted model for one run. Every call id, and the `(ref …)` marker in every answer, is unique and
+ * derives from `seed`.
+ */
 export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: ScriptOptions, seed: string): Model {
   let replies = 0;
   return (prompt) => {
     const { request, earlier } = prompt;
     const replied = earlier.filter(replyOf);
     // At temperature 0 a real model answers the same messages the same way.
-    const again = replyOf(replied.find((exchange) => repeats(request, exchange.request)));
-    if (again) return { ...again, inputTokens: estimateInputTokens(request) };
+    const earlierReply = replyOf(replied.find((exchange) => repeats(request, exchange.request)));
+    if (earlierReply) return { ...earlierReply, inputTokens: estimateInputTokens(request) };
     if (request.messages.length === 0) return scriptedReply(request, seed, [], '');
 
-    const opening = replied.find((exchange) => exchange.request.messages.length > 0)?.request ?? request;
-    const isPlayed = script && fits(script, opening) && isPlayedIn(prompt);
-    const played: Script = isPlayed ? script : { tools: [], turns: [usualCalls(opening)], answer: USUAL_ANSWER };
+    const firstRequest = replied.find((exchange) => exchange.request.messages.length > 0)?.request ?? request;
+    const usesScript = script && fits(script, firstRequest) && isPlayedIn(prompt);
+    const activeScript: Script = usesScript
+      ? script
+      : { tools: [], turns: [usualCalls(firstRequest)], answer: DEFAULT_ANSWER };
     const turn = new Set(replied.flatMap((exchange) => replyOf(exchange)?.calls[0]?.id ?? [])).size;
-    const planned = played.turns[played.isEndless ? Math.min(turn, played.turns.length - 1) : turn] ?? [];
-    // A model cannot ask for a tool that this request no longer shows it. A name that it never saw is its own invention.
-    const calls = planned.filter(({ name }) => advertises(request, name) || !advertises(opening, name));
+    const planned =
+      activeScript.turns[activeScript.isEndless ? Math.min(turn, activeScript.turns.length - 1) : turn] ?? [];
+    // Calls to a tool that the program has stopped offering are dropped. A call to a tool that it never offered is
+    // kept, because the script is imitating a model that makes a name up.
+    const calls = planned.filter(({ name }) => advertises(request, name) || !advertises(firstRequest, name));
     const replySeed = `${seed} ${replies++}`;
     return scriptedReply(
       request,
       replySeed,
       calls,
-      `${played.answer} (ref ${letters(replySeed, 8)})`,
-      played.remarks?.[turn],
+      `${activeScript.answer} (ref ${letters(replySeed, 8)})`,
+      activeScript.remarks?.[turn],
     );
   };
 }
 
 /**
- * Answers the demo calls that a module makes while it loads. They may interleave, so each request is judged alone;
- * the cap ends a demo whose results never arrive as tool messages.
+ * Answers the requests that a file's top-level code sends while it loads. They may interleave, so each is answered
+ * without regard to the others. The limit on tool calls ends a loop that never sends its results as tool messages.
  */
 export function demoModel(usualCalls: UsualCalls, seed: string): Model {
-  let asksLeft = 10;
+  let toolTurnsLeft = 10;
   return ({ request }) => {
-    const asks = request.messages.at(-1)?.role === 'user' && asksLeft-- > 0;
-    return scriptedReply(request, `${seed} demo ${asksLeft}`, asks ? usualCalls(request) : [], USUAL_ANSWER);
+    const callsTools = request.messages.at(-1)?.role === 'user' && toolTurnsLeft-- > 0;
+    return scriptedReply(
+      request,
+      `${seed} demo ${toolTurnsLeft}`,
+      callsTools ? usualCalls(request) : [],
+      DEFAULT_ANSWER,
+    );
   };
 }
 
-/** A reply that asks for the planned calls or, if there are none, gives the answer. */
+/** Builds a reply that makes the planned tool calls, or gives the answer if there are none. */
 export function scriptedReply(
   request: ChatRequest,
   seed: string,
@@ -97,6 +109,11 @@ export function scriptedReply(
     id: isAnthropic ? `toolu_01${letters(`${seed} ${index}`, 22)}` : `call_${letters(`${seed} ${index}`, 8)}`,
   }));
   const preamble = request.answerFormat ? '' : remark || (isAnthropic ? 'Let me look that up.' : '');
-  const turn = { text: calls.length > 0 ? preamble : inFormat(answer, request), calls };
-  return { kind: 'reply', ...turn, inputTokens: estimateInputTokens(request), outputTokens: estimateMessageTokens(turn) };
+  const turn = { text: calls.length > 0 ? preamble : formatAnswer(answer, request), calls };
+  return {
+    kind: 'reply',
+    ...turn,
+    inputTokens: estimateInputTokens(request),
+    outputTokens: estimateMessageTokens(turn),
+  };
 }

@@ -1,3 +1,4 @@
+// The mock server that learners' programs talk to in place of Ollama, OpenAI or Anthropic.
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -6,13 +7,13 @@ import { setImmediate } from 'node:timers/promises';
 import { asObject, isObject, parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Answer, Envelope, Prompt } from './conversation.ts';
-import { GENERATE_PATH, sideRoute } from './side-routes.ts';
+import { GENERATE_PATH, nonChatReply } from './non-chat-routes.ts';
 import { loadTokenizer } from './tokens.ts';
 import type { Threads } from './wires/anthropic-threads.ts';
 import { WIRES } from './wires/index.ts';
 import { jsonPayload, type Payload, plainPayload, refusal, type Wire } from './wires/wire.ts';
 
-/** Who is told what a program sends, and answers it. */
+/** Receives the requests that a program sends to the mock server, and supplies the answers. */
 export interface Listener {
   /** The models that the server says it has. */
   models: string[];
@@ -20,9 +21,9 @@ export interface Listener {
   /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
   received(bytes: number): void;
   chat(prompt: Omit<Prompt, 'earlier' | 'conversation'>, envelope: Envelope): Promise<Answer>;
-  /** A request, as method and path, that cannot be part of a chat with tools. */
+  /** Called with the method and path of a request to an unknown route, or to a route that cannot use tools. */
   stray(request: string): void;
-  /** The endpoint's own fault. */
+  /** Called when the mock server itself throws an error. */
   failed(error: unknown): void;
 }
 
@@ -58,15 +59,15 @@ export async function serve(listener: () => Listener | undefined, socketPath?: s
 
 async function respond(incoming: IncomingMessage, response: ServerResponse, listener: Listener): Promise<void> {
   const text = await readBody(incoming, listener);
-  // What the program reported on its other channel before it sent this is read first.
+  // Yield once, so that events which the driver sent over its pipe before this request are handled first.
   await setImmediate();
-  // A client that believes it has a proxy sends the whole address.
+  // A client that is configured to use a proxy sends a full URL rather than a path.
   const path = unescapePath((incoming.url ?? '').replace(/^https?:\/\/[^/]*/, '').replace(/\?.*|(?<=.)\/$/s, ''));
   const wire = Object.values(WIRES).find((candidate) => candidate.path === path);
   if (wire && incoming.method === 'POST') return chat(wire, text, incoming, response, listener);
 
   const body = asObject(parseJson(text));
-  const known = sideRoute(path, body, listener.models);
+  const known = nonChatReply(path, body, listener.models);
   const isStray = !known || (path === GENERATE_PATH && (body.prompt || body.messages)) || (path === '/' && text);
   if (isStray) listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
   if (known) send(response, 200, known);
@@ -81,7 +82,7 @@ async function chat(
   listener: Listener,
 ): Promise<void> {
   const parsed = parseJson(text);
-  const body = listener.threads.completed(asObject(parsed));
+  const body = listener.threads.withHistory(asObject(parsed));
   const request = wire.readRequest(body, headers);
   if (!isObject(parsed)) {
     request.faults = [{ ...refusal('malformed', 'the body is not a JSON object'), sent: text.slice(0, 100) }];
@@ -96,7 +97,7 @@ async function chat(
   response.once('close', () => response.writableEnded || waiting.abort());
   const answer = await listener.chat({ request, body, signal: waiting.signal }, envelope);
   if (answer.kind === 'reply') {
-    listener.threads.keep(body, answer);
+    listener.threads.remember(body, answer);
     return send(response, 200, wire.writeReply(answer, request, body));
   }
   const status = answer.kind === 'refused' ? answer.status : 502;
@@ -104,7 +105,10 @@ async function chat(
   send(response, status, jsonPayload(wire.writeError(status, answer.message)));
 }
 
-/** Never settles for a request that is too large or is abandoned: nobody is left to answer. */
+/**
+ * Reads the request's body. The promise never settles if the request is too large or is aborted, since the connection
+ * is then closed.
+ */
 function readBody(incoming: IncomingMessage, listener: Listener): Promise<string> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];

@@ -41,7 +41,8 @@ function countChunk(chunk: string): number {
 function countTokens(text: string): number {
   const length = Math.min(text.length, MAX_COUNTED_LENGTH);
   let count = 0;
-  for (let start = 0; start < length; start += CHUNK_LENGTH) count += countChunk(text.slice(start, start + CHUNK_LENGTH));
+  for (let start = 0; start < length; start += CHUNK_LENGTH)
+    count += countChunk(text.slice(start, start + CHUNK_LENGTH));
   return length === text.length ? count : Math.round((count * text.length) / length);
 }
 

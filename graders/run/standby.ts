@@ -1,5 +1,5 @@
-// In watch mode, the next grading's process is started while the learner types, and loads their libraries meanwhile.
-// It has run nothing of the learner's when it is handed over, and is used for one grading only.
+// In watch mode, the process for the next grading starts while the learner is still typing, and preloads the libraries
+// that they use. It runs none of the learner's code until a grading takes it, and it is used for only one grading.
 import { hashOf } from '../base/hash.ts';
 import type { Submission } from '../submission/submission.ts';
 import { ownRunner, type RunConfig } from './control.ts';
@@ -9,13 +9,13 @@ import type { SandboxSession } from './sandbox-session.ts';
 const keyOf = (warmUp: OwnProgram): string => hashOf([JSON.stringify(warmUp)]);
 
 export class Standby {
-  readonly #wanted = new Map<Language, { warmUp: OwnProgram; setting: RunConfig }>();
+  readonly #requested = new Map<Language, { warmUp: OwnProgram; runConfig: RunConfig }>();
   readonly #ready = new Map<Language, { key: string; sandboxSession: Promise<SandboxSession | undefined> }>();
 
-  /** A process that was made ready for a submission with the same libraries as this one, if there is one. */
-  async take(language: Language, submission: Submission, setting: RunConfig): Promise<SandboxSession | undefined> {
+  /** Returns the waiting process, if one was warmed up with the same libraries that this submission uses. */
+  async take(language: Language, submission: Submission, runConfig: RunConfig): Promise<SandboxSession | undefined> {
     const warmUp = language.warmUp(submission);
-    this.#wanted.set(language, { warmUp, setting });
+    this.#requested.set(language, { warmUp, runConfig });
     const ready = this.#ready.get(language);
     this.#ready.delete(language);
     if (ready?.key === keyOf(warmUp)) return ready.sandboxSession;
@@ -23,23 +23,23 @@ export class Standby {
     return undefined;
   }
 
-  /** Starts a process for each language that has been asked for since the last call. */
+  /** Starts a process for each language that `take` was called with since the last call. */
   prepare(): void {
-    for (const [language, { warmUp, setting }] of this.#wanted) {
-      // Whatever goes wrong here, the grading starts a process of its own, and reports it if it goes wrong again.
-      const sandboxSession = warmedLodging(language, warmUp, setting).catch(() => undefined);
+    for (const [language, { warmUp, runConfig }] of this.#requested) {
+      // Errors are ignored here. The grading then starts its own process, and reports the error if it happens again.
+      const sandboxSession = startWarmSession(language, warmUp, runConfig).catch(() => undefined);
       this.#ready.set(language, { key: keyOf(warmUp), sandboxSession });
     }
-    this.#wanted.clear();
+    this.#requested.clear();
   }
 }
 
-async function warmedLodging(
+async function startWarmSession(
   language: Language,
   warmUp: OwnProgram,
-  setting: RunConfig,
+  runConfig: RunConfig,
 ): Promise<SandboxSession | undefined> {
-  const { runner, call } = await ownRunner(language, warmUp, setting);
+  const { runner, call } = await ownRunner(language, warmUp, runConfig);
   const outcome = await call().catch(() => undefined);
   if (outcome?.kind === 'returned') return runner.handOver();
   await runner.close();

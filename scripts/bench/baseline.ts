@@ -1,4 +1,5 @@
-// The least that a grader built on `vitest run` pays: a process a submission, one test, and the same requests.
+// The benchmark's baseline is the minimum work for a grader built on `vitest run`: one process for each submission,
+// with one test that sends the same requests as a grading.
 import { execa } from 'execa';
 import { packagePath } from '../../graders/base/package.ts';
 import { type Listener, serve } from '../../graders/endpoint/server.ts';
@@ -7,7 +8,9 @@ import type { Evidence } from '../../graders/evidence/evidence.ts';
 import type { Run } from '../../graders/lab/case.ts';
 import { ENVIRONMENT } from './measure.ts';
 
-/** Asks the questions of one grading of the solution, and is given the answers that the grading was. */
+/**
+ * Replays a recorded grading of the solution: it asks the same questions, and the mock server gives the same answers.
+ */
 export class Baseline {
   readonly #runs: Run[];
 
@@ -21,7 +24,7 @@ export class Baseline {
     return this.#runs.flatMap(({ exchanges }) => exchanges).length;
   }
 
-  /** What goes beside `student/`. */
+  /** The Vitest configuration and test file, which are written next to `student/`. */
   get files(): Record<string, string> {
     const files = [...new Set(this.#runs.map(({ file }) => file))];
     const calls = this.#runs.map(({ file, question, outcome }) => {

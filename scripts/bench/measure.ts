@@ -9,14 +9,17 @@ import { serve } from '../../graders/endpoint/server.ts';
 
 export const JOBS = availableParallelism();
 const BINARY = packagePath('dist/graders/cli/start.cjs');
-/** Nobody saves again the moment that the verdict shows. */
+/** The pause between a verdict and the next save in watch mode, which imitates a learner typing. */
 const TYPING_MS = 2000;
 const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.log("peak",process.resourceUsage().maxRSS))';
 
 const closed = await serve(() => undefined);
 await closed.close();
 
-/** The same for the grader and the baseline. A grading looks for Ollama, as it does by default, and finds none. */
+/**
+ * The environment for both the grader and the baseline. `OLLAMA_HOST` is a closed port, so the grader looks for Ollama
+ * as usual and finds none.
+ */
 export const ENVIRONMENT = {
   PATH: process.env.PATH,
   HOME: process.env.HOME,
@@ -26,7 +29,7 @@ export const ENVIRONMENT = {
 };
 const run = execa({ env: ENVIRONMENT, extendEnv: false });
 
-export async function secondsOf(work: () => Promise<unknown>): Promise<number> {
+export async function timeInSeconds(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
   return (performance.now() - start) / 1000;
@@ -50,7 +53,7 @@ export async function gradeClass(folder: string, size: number): Promise<{ second
   return { seconds, megabytes: Number(/peak (\d+)/.exec(stdout)?.[1]) / 1024 };
 }
 
-/** The seconds from each of `saves` saves of `file` to its verdict. */
+/** Saves `file` repeatedly in watch mode, and returns the seconds from each save to its verdict. */
 export async function saveToVerdict(folder: string, file: string, saves: number): Promise<number[]> {
   const watcher = run(process.execPath, [BINARY, 'grade', '--watch'], { cwd: folder, reject: false });
   const seconds: number[] = [];

@@ -9,18 +9,21 @@ import { writeFiles } from '../../graders/base/write.ts';
 import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
 import { findSandbox } from '../../graders/run/sandbox/select.ts';
 import { Baseline } from './baseline.ts';
-import { gradeClass, gradeInCheckout, gradeWithBinary, JOBS, median, saveToVerdict, secondsOf } from './measure.ts';
+import { gradeClass, gradeInCheckout, gradeWithBinary, JOBS, median, saveToVerdict, timeInSeconds } from './measure.ts';
 
 const BASELINE_SIZE = 20;
 const PYTHON_SIZE = 20;
-const TURNS = 7;
+const REPEATS = 7;
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000];
-// Inside the checkout, so that the baseline finds the packages.
+// This folder is inside the checkout, so that the baseline's tests can import from its node_modules.
 const root = packagePath('.cache/bench');
 
-/** Copies of a sample in which every file, and every schema, differs from each other learner's. */
-function writeClass(name: string, sample: string, size: number, beside = {}): string[] {
+/**
+ * Writes `size` copies of a sample. Every file and tool schema differs between copies, so no cache can share work among
+ * them.
+ */
+function writeClass(name: string, sample: string, size: number, extraFiles = {}): string[] {
   const originals = Object.entries(sampleFiles(sample));
   return Array.from({ length: size }, (_, index) => {
     const folder = join(root, name, `learner-${index}`);
@@ -29,7 +32,7 @@ function writeClass(name: string, sample: string, size: number, beside = {}): st
       file,
       `${text.replaceAll('such as ', `such as, for learner ${index}, `)}\n${mark(file)}\n`,
     ]);
-    writeFiles(folder, { ...under('student', Object.fromEntries(files)), ...beside });
+    writeFiles(folder, { ...under('student', Object.fromEntries(files)), ...extraFiles });
     return folder;
   });
 }
@@ -38,27 +41,30 @@ function show(label: string, ...cells: string[]): void {
   console.log(`${label.padEnd(36)}${cells.map((cell, index) => (index < 2 ? cell.padStart(9) : cell)).join('  ')}`);
 }
 
-/** Shows each way to grade one submission. They take turns, so that a change in the machine's load falls on all. */
-async function timeOneGrading(folder: string, baseline: Baseline, firstEver: number): Promise<void> {
+/**
+ * Times each way to grade one submission. The runs are interleaved, so a change in the machine's load affects them
+ * equally.
+ */
+async function timeOneGrading(folder: string, baseline: Baseline, firstRunSeconds: number): Promise<void> {
   const [cold, binary, checkout]: [number[], number[], number[]] = [[], [], []];
-  for (let turn = 0; turn < TURNS; turn++) {
-    cold.push(await secondsOf(() => baseline.run(folder)));
-    binary.push(await secondsOf(() => gradeWithBinary(folder)));
-    checkout.push(await secondsOf(() => gradeInCheckout(folder)));
+  for (let turn = 0; turn < REPEATS; turn++) {
+    cold.push(await timeInSeconds(() => baseline.run(folder)));
+    binary.push(await timeInSeconds(() => gradeWithBinary(folder)));
+    checkout.push(await timeInSeconds(() => gradeInCheckout(folder)));
   }
   const showTime = (label: string, seconds: number): void =>
     show(label, `${seconds.toFixed(2)} s`, `${(seconds / median(cold)).toFixed(2)}×`);
-  console.log(`\nOne submission, ${baseline.requests} requests: the median of ${TURNS}, and its ratio to Vitest's`);
+  console.log(`\nOne submission, ${baseline.requests} requests: the median of ${REPEATS}, and its ratio to Vitest's`);
   showTime('Cold vitest run', median(cold));
   showTime('Installed binary', median(binary));
-  showTime('  its first run ever, once', firstEver);
+  showTime('  its first run ever, once', firstRunSeconds);
   showTime('npm run grade in a checkout', median(checkout));
-  showTime('Save to verdict in watch mode', median(await saveToVerdict(folder, 'tools.ts', TURNS)));
+  showTime('Save to verdict in watch mode', median(await saveToVerdict(folder, 'tools.ts', REPEATS)));
 }
 
 async function timeClasses(folders: string[], baseline: Baseline): Promise<void> {
   const baselineRate =
-    folders.length / (await secondsOf(() => pLimit(JOBS).map(folders, (each) => baseline.run(each))));
+    folders.length / (await timeInSeconds(() => pLimit(JOBS).map(folders, (each) => baseline.run(each))));
   const showRate = (label: string, rate: number, ...more: string[]): void =>
     show(label, `${rate.toFixed(2)}/s`, `${(rate / baselineRate).toFixed(1)}×`, more.join('; '));
   console.log("\nA class: submissions a second, and the ratio to Vitest's");
@@ -92,9 +98,9 @@ async function timeClasses(folders: string[], baseline: Baseline): Promise<void>
 for (const folder of [root, CACHE_FOLDER]) rmSync(folder, { recursive: true, force: true });
 console.log(`Node ${process.versions.node}, ${JOBS} jobs, isolation: ${(await findSandbox()).isolation}`);
 const [alone = root] = writeClass('alone', 'solution', 1);
-const firstEver = await secondsOf(() => gradeWithBinary(alone));
+const firstRunSeconds = await timeInSeconds(() => gradeWithBinary(alone));
 const baseline = new Baseline(JSON.parse(readFileSync(join(alone, 'reports/evidence.json'), 'utf8')));
 writeFiles(alone, baseline.files);
-await timeOneGrading(alone, baseline, firstEver);
+await timeOneGrading(alone, baseline, firstRunSeconds);
 await timeClasses(writeClass('baseline', 'solution', BASELINE_SIZE, baseline.files), baseline);
 rmSync(root, { recursive: true, force: true });

@@ -11,7 +11,10 @@ import { execa } from 'execa';
 import { packagePath } from '../../graders/base/package.ts';
 
 const words = process.argv.slice(2);
-/** The tests use the small model. `--large` first chooses one that was trained for tools, and is five times as slow. */
+/**
+ * The tests use the small model. `--large`, as the first argument, selects one that was trained for tools but is five
+ * times slower.
+ */
 const isLarge = words[0] === '--large';
 const SIZE = isLarge ? '1.7b' : '360m';
 const SOURCE = `HuggingFaceTB/SmolLM2-${SIZE.toUpperCase()}-Instruct`;
@@ -55,7 +58,7 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-async function untilUp(host: string): Promise<void> {
+async function waitForServer(host: string): Promise<void> {
   for (let tries = 0; tries < 300; tries++) {
     if (await fetch(`http://${host}`).catch(() => undefined)) return;
     await setTimeout(100);
@@ -77,7 +80,7 @@ const OLLAMA_HOST = `127.0.0.1:${await freePort()}`;
 const env = { OLLAMA_HOST, OLLAMA_FLASH_ATTENTION: '0', OLLAMA_NO_CLOUD: '1', OLLAMA_MODELS: join(CACHE, 'models') };
 const server = execa(ollama, ['serve'], { env, stdio: 'ignore', reject: false });
 try {
-  await untilUp(OLLAMA_HOST);
+  await waitForServer(OLLAMA_HOST);
   if (hasModel) {
     copyFileSync(packagePath(`scripts/ollama/${SIZE}.Modelfile`), join(weights, 'Modelfile'));
     await execa(ollama, ['create', MODEL, ...(isLarge ? ['--quantize', 'q8_0'] : [])], { env, cwd: weights });

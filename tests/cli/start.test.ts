@@ -27,18 +27,18 @@ test('a checkout never runs stale code, nor a damaged copy of it', async () => {
   const cache = join(checkout, 'node_modules/.cache/toolgrade');
   const main = join(checkout, 'graders/cli/main.ts');
   utimesSync(main, 1e9, 1e9);
-  // Nothing is kept that was made from a file under two seconds old.
+  // The cache stores nothing that was built from a file less than two seconds old.
   await setTimeout(2100);
 
   const first = await help();
-  const kept = join(cache, readdirSync(cache)[0]);
-  truncateSync(kept, statSync(kept).size - 1000);
+  const cacheFile = join(cache, readdirSync(cache)[0]);
+  truncateSync(cacheFile, statSync(cacheFile).size - 1000);
   expect(await help()).toBe(first);
-  const { ino } = statSync(kept);
+  const { ino } = statSync(cacheFile);
   expect(await help()).toBe(first);
-  expect(statSync(kept).ino).toBe(ino);
+  expect(statSync(cacheFile).ino).toBe(ino);
 
-  // The same size and time of change, as a tool that restores files may leave them.
+  // The edited file keeps its size and modification time, as it may after a tool restores it from a backup.
   writeFileSync(main, read(main).replace('grade one submission', 'GRADE ONE SUBMISSION'));
   utimesSync(main, 1e9, 1e9);
   expect(await help()).toContain('GRADE ONE SUBMISSION');

@@ -10,7 +10,7 @@ const tokensOf = (reply) =>
   framesOf(reply)[0].prompt_eval_count;
 const errorOf = (reply) => framesOf(reply)[0].error?.message ?? framesOf(reply)[0].error;
 
-/** Go names its own types in some errors; the words up to there are the server's reason. */
+/** Some of Ollama's errors go on to name Go types. Only the words before those are compared. */
 const reasonOf = (reply) => errorOf(reply)?.replace(/ into Go .*/, '');
 const summary = (reply) => ({ status: reply.status, type: reply.type, shape: shapeOf(reply), reason: reasonOf(reply) });
 

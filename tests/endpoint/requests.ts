@@ -1,4 +1,4 @@
-// The requests that the scripted endpoint and a real Ollama must treat alike, and how their replies are compared.
+// The requests that the mock server and a real Ollama must treat the same way, and how their replies are compared.
 import { WEATHER_SCHEMA } from '../../fixtures/solution/student/tools.ts';
 
 const question = { role: 'user', content: 'What is the weather in Tokyo, in fahrenheit?' };
@@ -12,7 +12,7 @@ const result = (more) => ({ role: 'tool', tool_call_id: 'call_abcdefgh', content
 const anthropicShaped = { name: 'get_weather', input_schema: WEATHER_SCHEMA.function.parameters };
 const withParameters = (parameters) => [{ type: 'function', function: { name: 'get_weather', parameters } }];
 
-/** Tokenizers agree on prose. They do not on the lab's run of x, which SmolLM2 counts by fours and Qwen by eights. */
+/** Tokenizers agree on prose, but not on a long run of x: SmolLM2 puts four in a token, and Qwen eight. */
 const PROSE = 'The wind is light and the sky over the city is clear today. '.repeat(40);
 
 function requestsTo(path, terms, echoed, misEchoed) {

@@ -96,7 +96,9 @@ test('after init --update and npm install, a newer grader of the same version is
   const newer = folderWith();
   cpSync(join(lab, 'node_modules'), join(newer, 'node_modules'), { recursive: true, verbatimSymlinks: true });
   const changed = 'node_modules/toolgrade/dist/graders/cli/start.cjs';
-  writeFiles(newer, { [changed]: read(newer, changed).replace('both reflection questions', 'the newer questions') });
+  // The bundle wraps long lines, even inside a string.
+  const bundle = read(newer, changed).replaceAll('\\\n', '');
+  writeFiles(newer, { [changed]: bundle.replace('both reflection questions', 'the newer questions') });
   await execa(process.execPath, ['node_modules/toolgrade/dist/graders/cli/main.js', 'init', '--update', lab], {
     cwd: newer,
   });

@@ -5,7 +5,7 @@ import { writeFiles } from '../../graders/base/write.ts';
 import { grade, readJson, repository, toolgrade, under } from '../support/cli.ts';
 import { needPython } from '../support/needs.ts';
 
-/** Saves each set of files in turn over the sample, and holds each verdict to that of a grading from a cold start. */
+/** Saves each set of files in turn over the sample, and compares each verdict with that of a fresh grading. */
 async function scoresOnSaving(sample: string, saves: Record<string, string>[], flags: string[] = []) {
   const cwd = repository(sample);
   const watcher = toolgrade(['grade', '--watch', '--out', 'watched', ...flags], { cwd });

@@ -8,8 +8,8 @@ import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 export const ANTHROPIC_MODEL = 'claude-haiku-4-5';
 
 /**
- * Forwards through Anthropic's SDK. The key stays in this process. `ANTHROPIC_BASE_URL` may name another server, such
- * as Ollama; if that one does not know Anthropic's model, it is asked for `localModel`.
+ * Forwards requests through Anthropic's SDK, so the API key never leaves the grader's process. `ANTHROPIC_BASE_URL` may
+ * name another server, such as Ollama. If that server does not know Anthropic's model, `localModel` is used instead.
  */
 export async function connectAnthropic(localModel: string): Promise<LiveModel> {
   const apiKey = process.env.ANTHROPIC_API_KEY;
@@ -19,8 +19,12 @@ export async function connectAnthropic(localModel: string): Promise<LiveModel> {
   // Some servers quote the key in their errors.
   const withoutKey = (text: string): string => (apiKey.length < 8 ? text : text.replaceAll(apiKey, '[key]'));
 
-  const isElsewhere = Boolean(process.env.ANTHROPIC_BASE_URL);
-  const model: LiveModel = { name: ANTHROPIC_MODEL, server: isElsewhere ? 'ANTHROPIC_BASE_URL' : 'Anthropic', answer };
+  const hasCustomServer = Boolean(process.env.ANTHROPIC_BASE_URL);
+  const model: LiveModel = {
+    name: ANTHROPIC_MODEL,
+    server: hasCustomServer ? 'ANTHROPIC_BASE_URL' : 'Anthropic',
+    answer,
+  };
 
   async function answer(prompt: Prompt): Promise<Answer> {
     const { name } = model;
@@ -29,7 +33,7 @@ export async function connectAnthropic(localModel: string): Promise<LiveModel> {
       const reply = await client.post('/v1/messages', { body: forwardedBody(prompt, name), signal: prompt.signal });
       return withCallIds(WIRES.anthropic.readReply(asObject(parseJson(withoutKey(JSON.stringify(reply))))));
     } catch (error) {
-      if (error instanceof Anthropic.NotFoundError && isElsewhere && name !== localModel) {
+      if (error instanceof Anthropic.NotFoundError && hasCustomServer && name !== localModel) {
         model.name = localModel;
         return answer(prompt);
       }

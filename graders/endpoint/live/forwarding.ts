@@ -13,42 +13,48 @@ export interface LiveModel {
 const MAX_OUTPUT_TOKENS = 1024;
 
 /** Ollama 0.24.0's tokenizer overflows its stack on an unbroken run of about 28,000 characters. */
-const LONG_RUN = /(?<!\S)\S{500,}/g;
-const LONG_GAP = /\s{500,}/g;
-/** No key or value is cut inside a backslash escape, so JSON held in a string stays JSON. */
-const SPAN = /(?:\\u[0-9a-fA-F]{4}|\\\S|\S){80}/gu;
+const LONG_WORD = /(?<!\S)\S{500,}/g;
+const LONG_WHITESPACE = /\s{500,}/g;
+/**
+ * Matches 80 characters, and never ends inside a backslash escape, so that JSON inside a string stays valid when split.
+ */
+const WORD_CHUNK = /(?:\\u[0-9a-fA-F]{4}|\\\S|\S){80}/gu;
 
-/** Some servers give a call no id. The program is not at fault for that, so it is given one. */
+/**
+ * Adds an id to each tool call that lacks one. Some servers omit ids, and the learner's program should not fail for
+ * that.
+ */
 export const withCallIds = (reply: Reply): Reply => ({
   ...reply,
   calls: reply.calls.map((call) => ({ ...call, id: call.id || `call_${letters(randomUUID(), 8)}` })),
 });
 
-export function breakLongRuns(value: Json): Json {
+export function splitLongWords(value: Json): Json {
   if (typeof value === 'string')
-    return value.replace(LONG_RUN, (run) => run.replace(SPAN, '$& ')).replace(LONG_GAP, ' ');
-  if (Array.isArray(value)) return value.map(breakLongRuns);
+    return value.replace(LONG_WORD, (run) => run.replace(WORD_CHUNK, '$& ')).replace(LONG_WHITESPACE, ' ');
+  if (Array.isArray(value)) return value.map(splitLongWords);
   if (typeof value !== 'object' || value === null) return value;
-  const entries = Object.entries(value).map(([key, child]) => [breakLongRuns(key), breakLongRuns(child ?? null)]);
+  const entries = Object.entries(value).map(([key, child]) => [splitLongWords(key), splitLongWords(child ?? null)]);
   return Object.fromEntries(entries);
 }
 
 /**
- * The conversation that the learner sent, on the grader's terms: its model, temperature 0 where that is allowed, a
- * bounded answer, and none of the options that could unload or resize a model that others are using.
+ * Builds the request for the real model from the learner's messages and tools. It uses the grader's model, temperature
+ * 0 where that is allowed, and a token limit. Other options are dropped, since they could unload or resize a shared
+ * model.
  */
 export function forwardedBody({ request, body, maxTokens = MAX_OUTPUT_TOKENS }: Prompt, model: string): JsonObject {
   const { messages, tools, system, input, instructions, think, reasoning, reasoning_effort } = body;
   const { format, response_format, text, output_config } = body;
-  const answerTerms = { think, reasoning, reasoning_effort, format, response_format, text, output_config };
-  const conversation = breakLongRuns(
-    JSON.parse(JSON.stringify({ messages, tools, system, input, instructions, ...answerTerms })),
+  const answerOptions = { think, reasoning, reasoning_effort, format, response_format, text, output_config };
+  const conversation = splitLongWords(
+    JSON.parse(JSON.stringify({ messages, tools, system, input, instructions, ...answerOptions })),
   ) as JsonObject;
-  const terms = {
+  const graderOptions = {
     openai: { temperature: 0, max_tokens: maxTokens },
     responses: { temperature: 0, max_output_tokens: maxTokens },
     ollama: { options: { temperature: 0, num_predict: maxTokens } },
     anthropic: { max_tokens: maxTokens },
   };
-  return { ...conversation, ...terms[request.wire], model, stream: false };
+  return { ...conversation, ...graderOptions[request.wire], model, stream: false };
 }

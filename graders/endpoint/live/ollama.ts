@@ -9,20 +9,20 @@ import { estimateInputTokens } from '../tokens.ts';
 import { WIRES } from '../wires/index.ts';
 import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 
-/** Requests in flight at once: a whole class may share the server. */
-const CONCURRENT_REQUESTS = 2;
-const DISCOVERY_MS = 5000;
+/** Requests are limited because the gradings of a whole class may share one server. */
+const MAX_CONCURRENT_REQUESTS = 2;
+const QUERY_TIMEOUT_MS = 5000;
 
-/** The address that `OLLAMA_HOST` means to Ollama itself. */
+/** Converts a value of `OLLAMA_HOST` to a URL, by the same rules as Ollama. */
 export function ollamaAddress(setting = ''): string {
   const text = setting.trim().replace(/^["']|["']$/g, '');
   const hasScheme = text.includes('://');
   const authority = isIPv6(text) ? `[${text}]` : text.replace(/^(?=:\d|$)/, '127.0.0.1');
-  const spelled = hasScheme ? text : `http://${authority}`;
-  if (!URL.canParse(spelled)) throw new MachineError(`OLLAMA_HOST is not an address: ${setting}`);
-  const url = new URL(spelled);
+  const address = hasScheme ? text : `http://${authority}`;
+  if (!URL.canParse(address)) throw new MachineError(`OLLAMA_HOST is not an address: ${setting}`);
+  const url = new URL(address);
   if (!hasScheme && !/:\d+(\/|$)/.test(authority)) url.port = '11434';
-  // These say where the server listens, and cannot be dialled on every system.
+  // These wildcard addresses are for listening, and not every system can connect to them.
   if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
   if (url.hostname === '[::]') url.hostname = '[::1]';
   return url.href.replace(/\/$/, '');
@@ -31,15 +31,15 @@ export function ollamaAddress(setting = ''): string {
 /** Finds the server, or throws a `MachineError` that says what to run. */
 export async function findOllama(): Promise<{ host: string; server: string }> {
   const host = ollamaAddress(process.env.OLLAMA_HOST);
-  const about = await inquire(host, '/api/version');
-  if (about?.status !== 200) throw new MachineError(`Ollama does not answer at ${host}. Start it with: ollama serve`);
-  return { host, server: `Ollama ${asText(about.body.version)}` };
+  const version = await queryServer(host, '/api/version');
+  if (version?.status !== 200) throw new MachineError(`Ollama does not answer at ${host}. Start it with: ollama serve`);
+  return { host, server: `Ollama ${asText(version.body.version)}` };
 }
 
 /** Finds the server and the model, or throws a `MachineError` that says what to run. */
 export async function connectOllama(model: string): Promise<LiveModel> {
   const { host, server } = await findOllama();
-  const shown = await inquire(host, '/api/show', { model });
+  const shown = await queryServer(host, '/api/show', { model });
   if (shown?.status === 404) {
     throw new MachineError(`Ollama does not have the model ${model}. Fetch it with: ollama pull ${model}`);
   }
@@ -54,7 +54,7 @@ export async function connectOllama(model: string): Promise<LiveModel> {
     throw new MachineError(`The model ${model} does not support tools. Fetch one that does: ollama pull qwen2.5:7b`);
   }
 
-  const limit = pLimit(CONCURRENT_REQUESTS);
+  const limit = pLimit(MAX_CONCURRENT_REQUESTS);
   const answer = (prompt: Prompt): Promise<Answer> =>
     limit(async () => {
       const reply = await forward(host, model, prompt);
@@ -63,15 +63,15 @@ export async function connectOllama(model: string): Promise<LiveModel> {
   return { name: model, server, answer };
 }
 
-/** A question about the server itself. Its reply may have any shape, and is undefined if none comes. */
-async function inquire(
+/** Requests information about the server or its models. Returns undefined if the request fails or times out. */
+async function queryServer(
   host: string,
   path: string,
   body?: JsonObject,
 ): Promise<{ status: number; body: JsonObject } | undefined> {
   try {
     const sending = body && { method: 'POST', body: JSON.stringify(body) };
-    const response = await fetch(host + path, { ...sending, signal: AbortSignal.timeout(DISCOVERY_MS) });
+    const response = await fetch(host + path, { ...sending, signal: AbortSignal.timeout(QUERY_TIMEOUT_MS) });
     return { status: response.status, body: asObject(parseJson(await response.text())) };
   } catch {
     return undefined;
@@ -100,9 +100,12 @@ async function forward(host: string, model: string, prompt: Prompt): Promise<Ans
   }
 }
 
-/** Ollama cuts an overflowing prompt without a word: to the window or, from 0.30.11, to about half of it. */
+/**
+ * Returns the size of the context window if the prompt appears to have been truncated. Ollama silently truncates a long
+ * prompt to the window or, from version 0.30.11, to about half of it.
+ */
 async function cappedBy(host: string, model: string, { request }: Prompt, reply: Reply): Promise<number | undefined> {
-  const loaded = asList((await inquire(host, '/api/ps'))?.body.models).map(asObject);
+  const loaded = asList((await queryServer(host, '/api/ps'))?.body.models).map(asObject);
   const window = asCount(loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length);
   if (!window) return undefined;
   const halved = Math.abs(reply.inputTokens - window / 2) <= 8;

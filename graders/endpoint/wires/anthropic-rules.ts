@@ -1,8 +1,9 @@
-// What Anthropic's API refuses. Ollama serves the same path but checks no pairing, so it is no reference for these.
+// The validation that Anthropic's API applies to requests. Ollama serves the same path, but does not check that each
+// tool call has a result, so these rules cannot be tested against it.
 import type { IncomingHttpHeaders } from 'node:http';
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Fault } from '../conversation.ts';
-import { about, refusal } from './wire.ts';
+import { refusal, withSource } from './wire.ts';
 
 /** From this `anthropic-version` on, sampling parameters are refused, and the role `system` is allowed. */
 const NEWER_VERSION = '2026-10-21';
@@ -19,15 +20,17 @@ export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders):
     ...(messages.length > 0 ? [] : [refusal('messages-missing', 'messages: at least one message is required')]),
     ...sampling.map((name) => refusal('sampling', `${name}: not supported with anthropic-version ${version}`)),
     ...(Array.isArray(body.tools ?? []) ? [] : [refusal('tool-shape', 'tools: Input should be a valid list')]),
-    ...asList(body.tools).flatMap((tool, index) => about([tool], toolFaults(tool, index))),
-    ...messages.flatMap((message, index) => about(message, messageFaults(message, index, version))),
+    ...asList(body.tools).flatMap((tool, index) => withSource([tool], toolFaults(tool, index))),
+    ...messages.flatMap((message, index) => withSource(message, messageFaults(message, index, version))),
     ...pairingFaults(messages),
   ];
 }
 
 export const isAnthropicsHost = (host = ''): boolean => /^api\.anthropic\.com(:\d+)?$/i.test(host);
 
-/** Only Anthropic's own address asks for these. The key is looked at here, and kept nowhere. */
+/**
+ * Checks the API key, version header and model name, which only api.anthropic.com requires. The key is never stored.
+ */
 function accountFaults(model: string, headers: IncomingHttpHeaders): Fault[] {
   const key = String(headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /i, '') ?? '');
   const keyRefused = (message: string): Fault[] => [{ ...refusal('key', message), status: 401 }];

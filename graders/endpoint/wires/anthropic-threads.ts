@@ -2,17 +2,20 @@ import { asList, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { Reply } from '../conversation.ts';
 import { messageIdOf, writeBlocks } from './anthropic.ts';
 
-/** The histories that Anthropic's API keeps for a request with `thread`, whose sequel then sends only its new turn. */
+/**
+ * Stores message history as Anthropic's API does for requests with a `thread` field. A later request in the thread
+ * sends only its new messages.
+ */
 export class Threads {
   readonly #bodies = new Map<string, JsonObject>();
 
-  /** `body` with the history that it continues, if it continues one. */
-  completed(body: JsonObject): JsonObject {
+  /** If `body` continues a thread, returns it with the earlier messages added. Otherwise returns it unchanged. */
+  withHistory(body: JsonObject): JsonObject {
     const earlier = this.#bodies.get(asText(asObject(body.thread).previous_message_id));
     return earlier ? { ...earlier, ...body, messages: [...asList(earlier.messages), ...asList(body.messages)] } : body;
   }
 
-  keep(body: JsonObject, reply: Reply): void {
+  remember(body: JsonObject, reply: Reply): void {
     if (!body.thread) return;
     const messages = [...asList(body.messages), { role: 'assistant', content: writeBlocks(reply) }];
     this.#bodies.set(messageIdOf(reply), { tools: body.tools, system: body.system, messages });

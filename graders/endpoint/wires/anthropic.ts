@@ -1,7 +1,16 @@
 import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { Message, Reply } from '../conversation.ts';
 import { anthropicFaults, blocksOf } from './anthropic-rules.ts';
-import { abridged, answerFormatIn, idOf, jsonPayload, namedEvents, pieces, toolsIn, type Wire } from './wire.ts';
+import {
+  eventStream,
+  jsonPayload,
+  readAnswerFormat,
+  readTools,
+  replyId,
+  streamChunks,
+  truncateJson,
+  type Wire,
+} from './wire.ts';
 
 const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
@@ -9,7 +18,7 @@ const ERROR_TYPES: Record<number, string> = {
   404: 'not_found_error',
 };
 
-export const messageIdOf = (reply: Reply): string => `msg_01${idOf(reply)}`;
+export const messageIdOf = (reply: Reply): string => `msg_01${replyId(reply)}`;
 
 /** Anthropic's Messages format. */
 export const anthropic: Wire = {
@@ -23,8 +32,8 @@ export const anthropic: Wire = {
       model: asText(body.model),
       stream: body.stream === true,
       messages: [...system, ...asList(body.messages).map(asObject).flatMap(readMessages)],
-      tools: toolsIn(asList(body.tools), 'input_schema'),
-      answerFormat: answerFormatIn(asObject(body.output_config).format ?? body.output_format),
+      tools: readTools(asList(body.tools), 'input_schema'),
+      answerFormat: readAnswerFormat(asObject(body.output_config).format ?? body.output_format),
       faults: anthropicFaults(body, headers),
     };
   },
@@ -55,7 +64,7 @@ export const anthropic: Wire = {
       { type: 'message_delta', delta: stop, usage },
       { type: 'message_stop' },
     ];
-    return namedEvents(events);
+    return eventStream(events);
   },
 
   writeError: (status, message) => ({
@@ -87,9 +96,9 @@ function readMessages(message: JsonObject): Message[] {
     text: readText(block.content),
     calls: [],
     callId: asText(block.tool_use_id) || undefined,
-    sent: abridged(block),
+    sent: truncateJson(block),
   }));
-  const turn = { ...readTurn(message), sent: abridged(message) };
+  const turn = { ...readTurn(message), sent: truncateJson(message) };
   if (results.length === 0) return [turn];
   if (turn.calls.length > 0) return [turn, ...results];
   return turn.text ? [...results, turn] : results;
@@ -104,7 +113,7 @@ function blockEvents(block: JsonObject, index: number): JsonObject[] {
   const isText = block.type === 'text';
   const input = JSON.stringify(block.input ?? {});
   const deltas = isText
-    ? pieces(asText(block.text)).map((text) => ({ type: 'text_delta', text }))
+    ? streamChunks(asText(block.text)).map((text) => ({ type: 'text_delta', text }))
     : [input.slice(0, 8), input.slice(8)].map((partial_json) => ({ type: 'input_json_delta', partial_json }));
   return [
     { type: 'content_block_start', index, content_block: { ...block, ...(isText ? { text: '' } : { input: {} }) } },

@@ -1,12 +1,13 @@
-// Ollama decodes requests into Go structs, so on both of its formats a value of the wrong JSON type is a 400.
+// Ollama decodes requests into Go structs, so it answers 400 if a value has the wrong JSON type. These checks do the
+// same.
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Fault, FaultKind, Tool } from '../conversation.ts';
-import { about, refusal, toolsIn } from './wire.ts';
+import { readTools, refusal, withSource } from './wire.ts';
 
 type JsonType = 'string' | 'number' | 'bool' | 'array' | 'object';
 const GO_TYPES = { string: 'string', number: 'float64', bool: 'bool', array: 'slice', object: 'struct' };
 
-/** What Ollama says of the fields that it decodes as ordered maps. */
+/** Ollama's error message when a field that must be an object, such as a tool's `properties`, is something else. */
 export const NOT_AN_OBJECT = "Value looks like object, but can't find closing '}' symbol";
 
 export function typeOf(value: Json): JsonType {
@@ -14,8 +15,8 @@ export function typeOf(value: Json): JsonType {
   return typeof value === 'boolean' ? 'bool' : (typeof value as JsonType);
 }
 
-/** Null and absent values pass, as they do in Go. */
-export function mistyped(
+/** Returns Go's decoding error if the value has the wrong JSON type. Null and missing values are accepted, as in Go. */
+export function typeFaults(
   value: Json | undefined,
   type: JsonType,
   field: string,
@@ -26,21 +27,21 @@ export function mistyped(
   return [refusal(kind, message)];
 }
 
-export function envelopeFaults(body: JsonObject): Fault[] {
+export function requestFaults(body: JsonObject): Fault[] {
   return [
-    ...mistyped(body.model, 'string', 'ChatRequest.model'),
-    ...mistyped(body.stream, 'bool', 'ChatRequest.stream'),
-    ...about(body.messages, mistyped(body.messages, 'array', 'ChatRequest.messages', 'messages-missing')),
+    ...typeFaults(body.model, 'string', 'ChatRequest.model'),
+    ...typeFaults(body.stream, 'bool', 'ChatRequest.stream'),
+    ...withSource(body.messages, typeFaults(body.messages, 'array', 'ChatRequest.messages', 'messages-missing')),
     ...asList(body.messages).flatMap((message) =>
-      about(message, [
-        ...mistyped(message, 'object', 'ChatRequest.messages'),
-        ...mistyped(asObject(message).role, 'string', 'ChatRequest.messages.role'),
-        ...mistyped(asObject(message).tool_calls, 'array', 'ChatRequest.messages.tool_calls'),
-        ...mistyped(asObject(message).tool_call_id, 'string', 'ChatRequest.messages.tool_call_id'),
+      withSource(message, [
+        ...typeFaults(message, 'object', 'ChatRequest.messages'),
+        ...typeFaults(asObject(message).role, 'string', 'ChatRequest.messages.role'),
+        ...typeFaults(asObject(message).tool_calls, 'array', 'ChatRequest.messages.tool_calls'),
+        ...typeFaults(asObject(message).tool_call_id, 'string', 'ChatRequest.messages.tool_call_id'),
       ]),
     ),
-    ...about(body.tools, mistyped(body.tools, 'array', 'ChatRequest.tools', 'tool-shape')),
-    ...asList(body.tools).flatMap((tool) => about([tool], toolFaults(tool))),
+    ...withSource(body.tools, typeFaults(body.tools, 'array', 'ChatRequest.tools', 'tool-shape')),
+    ...asList(body.tools).flatMap((tool) => withSource([tool], toolFaults(tool))),
     ...(body.model ? [] : [refusal('malformed', 'model is required')]),
   ];
 }
@@ -50,13 +51,13 @@ function toolFaults(tool: Json): Fault[] {
   const parameters = asObject(definition.parameters);
   const nameless: Fault = { kind: 'tool-shape', message: 'a tool has no function.name', refused: false };
   return [
-    ...mistyped(tool, 'object', 'ChatRequest.tools', 'tool-shape'),
-    ...mistyped(definition.parameters, 'object', '.tools.function.parameters', 'tool-shape'),
+    ...typeFaults(tool, 'object', 'ChatRequest.tools', 'tool-shape'),
+    ...typeFaults(definition.parameters, 'object', '.tools.function.parameters', 'tool-shape'),
     ...(isObject(parameters.properties ?? {}) ? [] : [refusal('tool-shape', NOT_AN_OBJECT)]),
-    ...mistyped(parameters.required, 'array', '.tools.function.parameters.required', 'tool-shape'),
+    ...typeFaults(parameters.required, 'array', '.tools.function.parameters.required', 'tool-shape'),
     ...(tool === null || asText(definition.name) ? [] : [nameless]),
   ];
 }
 
 export const advertisedTools = (body: JsonObject): Tool[] =>
-  toolsIn(asList(body.tools).map((tool) => asObject(tool).function));
+  readTools(asList(body.tools).map((tool) => asObject(tool).function));

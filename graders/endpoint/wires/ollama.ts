@@ -1,7 +1,7 @@
 import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
-import { advertisedTools, envelopeFaults, mistyped, NOT_AN_OBJECT } from './go-types.ts';
-import { about, abridged, jsonPayload, type Payload, pieces, refusal, type Wire } from './wire.ts';
+import { advertisedTools, NOT_AN_OBJECT, requestFaults, typeFaults } from './go-types.ts';
+import { jsonPayload, type Payload, refusal, streamChunks, truncateJson, type Wire, withSource } from './wire.ts';
 
 /** Ollama's native format. */
 export const ollama: Wire = {
@@ -18,14 +18,14 @@ export const ollama: Wire = {
       stream: body.stream !== false,
       messages: asList(body.messages).map((message) => ({
         ...readMessage(asObject(message)),
-        sent: abridged(message),
+        sent: truncateJson(message),
       })),
       tools: advertisedTools(body),
       answerFormat: nativeAnswerFormat(body),
       faults: [
-        ...envelopeFaults(body),
+        ...requestFaults(body),
         ...(messages.length === 0 ? [empty] : []),
-        ...messages.flatMap((message) => about(message, messageFaults(message))),
+        ...messages.flatMap((message) => withSource(message, messageFaults(message))),
       ],
     };
   },
@@ -45,9 +45,9 @@ export const ollama: Wire = {
     });
     if (messages.length === 0) return jsonPayload(line({}, { done: true, done_reason: 'load' }));
     const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(writeCall) } : undefined;
-    const done = closingFields(reply);
+    const done = doneFields(reply);
     if (!stream) return jsonPayload(line({ content: reply.text, ...called }, done));
-    const lines = [...pieces(reply.text).map((content) => line({ content })), ...(called ? [line(called)] : [])];
+    const lines = [...streamChunks(reply.text).map((content) => line({ content })), ...(called ? [line(called)] : [])];
     return jsonLines([...lines, line({}, done)]);
   },
 
@@ -57,10 +57,7 @@ export const ollama: Wire = {
 export const nativeAnswerFormat = ({ format }: JsonObject): JsonObject | undefined =>
   format === 'json' || isObject(format) ? asObject(format) : undefined;
 
-export const closingFields = ({
-  inputTokens,
-  outputTokens,
-}: Pick<Reply, 'inputTokens' | 'outputTokens'>): JsonObject => ({
+export const doneFields = ({ inputTokens, outputTokens }: Pick<Reply, 'inputTokens' | 'outputTokens'>): JsonObject => ({
   done: true,
   done_reason: 'stop',
   total_duration: 3,
@@ -92,7 +89,7 @@ function readMessage({ role, content, tool_calls, tool_call_id }: JsonObject): M
 function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
   const notObjects = asList(tool_calls).filter((call) => !isObject(asObject(asObject(call).function).arguments ?? {}));
   return [
-    ...mistyped(content, 'string', 'ChatRequest.messages.content', 'content-type'),
+    ...typeFaults(content, 'string', 'ChatRequest.messages.content', 'content-type'),
     ...notObjects.map(() => refusal('echoed-arguments', NOT_AN_OBJECT)),
   ];
 }

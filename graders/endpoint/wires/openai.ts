@@ -10,10 +10,13 @@ import {
   toText,
 } from '../../base/json.ts';
 import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
-import { advertisedTools, envelopeFaults, mistyped } from './go-types.ts';
-import { about, abridged, answerFormatIn, jsonPayload, pieces, refusal, type Wire } from './wire.ts';
+import { advertisedTools, requestFaults, typeFaults } from './go-types.ts';
+import { jsonPayload, readAnswerFormat, refusal, streamChunks, truncateJson, type Wire, withSource } from './wire.ts';
 
-/** Ollama gives the role in every piece of a stream, and the stream helper of OpenAI's Python SDK joins them. */
+/**
+ * Matches roles such as "assistantassistant". Ollama repeats the role in each chunk of a stream, and the stream helper
+ * in OpenAI's Python SDK concatenates them.
+ */
 export const JOINED_ROLE = /^(assistant){2,}$/;
 
 /** Ollama's OpenAI-compatible format. */
@@ -30,14 +33,14 @@ export const openai: Wire = {
       stream: body.stream === true,
       messages: asList(body.messages).map((message) => ({
         ...readMessage(asObject(message)),
-        sent: abridged(message),
+        sent: truncateJson(message),
       })),
       tools: advertisedTools(body),
-      answerFormat: answerFormatIn(body.response_format),
+      answerFormat: readAnswerFormat(body.response_format),
       faults: [
-        ...envelopeFaults(body),
+        ...requestFaults(body),
         ...empty,
-        ...messages.flatMap((message) => about(message, messageFaults(message))),
+        ...messages.flatMap((message) => withSource(message, messageFaults(message))),
       ],
     };
   },
@@ -61,7 +64,7 @@ export const openai: Wire = {
       choices: [{ index: 0, delta: { role: 'assistant', content: '', ...delta }, finish_reason: finish }],
     });
     const chunks = [
-      ...pieces(reply.text).map((content) => chunk({ content })),
+      ...streamChunks(reply.text).map((content) => chunk({ content })),
       ...(called ? [chunk(called)] : []),
       chunk({}, finish_reason),
       ...(asObject(body.stream_options).include_usage ? [{ choices: [], usage: writeUsage(reply) }] : []),
@@ -105,7 +108,7 @@ function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
 }
 
 function argumentFaults(args: Json | undefined): Fault[] {
-  const faults = mistyped(args, 'string', '.messages.tool_calls.function.arguments', 'echoed-arguments');
+  const faults = typeFaults(args, 'string', '.messages.tool_calls.function.arguments', 'echoed-arguments');
   if (faults.length > 0 || isObject(parseJson(asText(args)))) return faults;
   return [refusal('echoed-arguments', 'invalid tool call arguments')];
 }

@@ -1,9 +1,9 @@
 // A reply in the Responses format, whole or as a stream of events.
 import { asList, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { ChatRequest, Reply } from '../conversation.ts';
-import { idOf, jsonPayload, namedEvents, type Payload, pieces } from './wire.ts';
+import { eventStream, jsonPayload, type Payload, replyId, streamChunks } from './wire.ts';
 
-/** Ollama reports these whatever the request says. */
+/** Ollama returns these fields with the same values for every request. */
 const FIXED_FIELDS = {
   object: 'response',
   incomplete_details: null,
@@ -30,7 +30,7 @@ export function writeResponse(reply: Reply, { model, stream, tools }: ChatReques
   const now = Math.floor(Date.now() / 1000);
   const opening = {
     ...FIXED_FIELDS,
-    id: `resp_${idOf(reply)}`,
+    id: `resp_${replyId(reply)}`,
     created_at: now,
     completed_at: null,
     status: 'in_progress',
@@ -59,7 +59,7 @@ export function writeResponse(reply: Reply, { model, stream, tools }: ChatReques
     ...output.flatMap(itemEvents),
     { type: 'completed', response },
   ];
-  return namedEvents(
+  return eventStream(
     events.map((event, index) => ({ ...event, type: `response.${event.type}`, sequence_number: index })),
   );
 }
@@ -70,9 +70,9 @@ function outputOf(reply: Reply): JsonObject[] {
   const { text, calls } = reply;
   const status = 'completed';
   if (calls.length === 0)
-    return [{ id: `msg_${idOf(reply)}`, type: 'message', status, role: 'assistant', content: [textPart(text)] }];
+    return [{ id: `msg_${replyId(reply)}`, type: 'message', status, role: 'assistant', content: [textPart(text)] }];
   return calls.map(({ id, name, args, rawArguments }, index) => ({
-    id: `fc_${idOf(reply)}_${index}`,
+    id: `fc_${replyId(reply)}_${index}`,
     type: 'function_call',
     status,
     call_id: id,
@@ -93,7 +93,7 @@ function itemEvents(item: JsonObject, index: number): JsonObject[] {
       ]
     : [
         { type: 'content_part.added', ...inPart, part: textPart('') },
-        ...pieces(text).map((delta) => ({ type: 'output_text.delta', ...inPart, delta, logprobs: [] })),
+        ...streamChunks(text).map((delta) => ({ type: 'output_text.delta', ...inPart, delta, logprobs: [] })),
         { type: 'output_text.done', ...inPart, text, logprobs: [] },
         { type: 'content_part.done', ...inPart, part: textPart(text) },
       ];

@@ -10,10 +10,10 @@ import {
   toText,
 } from '../../base/json.ts';
 import type { Fault, FaultKind, Message, ToolCall } from '../conversation.ts';
-import { mistyped, NOT_AN_OBJECT, typeOf } from './go-types.ts';
+import { NOT_AN_OBJECT, typeFaults, typeOf } from './go-types.ts';
 import { openai } from './openai.ts';
 import { writeResponse } from './responses-reply.ts';
-import { about, abridged, answerFormatIn, refusal, toolsIn, type Wire } from './wire.ts';
+import { readAnswerFormat, readTools, refusal, truncateJson, type Wire, withSource } from './wire.ts';
 
 const ITEM_TYPES = ['message', 'function_call', 'function_call_output', 'reasoning'];
 const PART_TYPES = ['input_text', 'output_text', 'input_image'];
@@ -32,13 +32,13 @@ export const responses: Wire = {
       model: asText(body.model),
       stream: body.stream === true,
       messages: [...system, ...readItems(items)],
-      tools: toolsIn(asList(body.tools)),
-      answerFormat: answerFormatIn(asObject(body.text).format),
+      tools: readTools(asList(body.tools)),
+      answerFormat: readAnswerFormat(asObject(body.text).format),
       faults: [
-        ...about(body.input, notTextOrList(body.input, 'input', 'messages-missing')),
-        ...items.flatMap((item, index) => about(item, itemFaults(item, `input[${index}]`))),
-        ...about(body.tools, mistyped(body.tools, 'array', 'ResponsesRequest.tools', 'tool-shape')),
-        ...asList(body.tools).flatMap((tool) => about([tool], toolFaults(tool))),
+        ...withSource(body.input, notTextOrList(body.input, 'input', 'messages-missing')),
+        ...items.flatMap((item, index) => withSource(item, itemFaults(item, `input[${index}]`))),
+        ...withSource(body.tools, typeFaults(body.tools, 'array', 'ResponsesRequest.tools', 'tool-shape')),
+        ...asList(body.tools).flatMap((tool) => withSource([tool], toolFaults(tool))),
         ...(body.model ? [] : [refusal('malformed', 'model is required')]),
         ...(items.length === 0 ? [empty] : []),
       ],
@@ -70,12 +70,15 @@ const readCall = ({ call_id, name, arguments: args }: JsonObject): ToolCall => (
   args: parseJson(asText(args)) ?? args ?? null,
 });
 
-/** Each call is an item of its own here, and joins the model's turn before it. */
+/**
+ * Converts input items to messages. This format sends each tool call as a separate item, so each is merged into the
+ * assistant message before it.
+ */
 function readItems(items: Json[]): Message[] {
   const turns: Message[] = [];
   for (const written of items) {
     const item = asObject(written);
-    const [last, sent] = [turns.at(-1), abridged(written)];
+    const [last, sent] = [turns.at(-1), truncateJson(written)];
     if (item.type === 'function_call' && last?.role === 'assistant') last.calls.push(readCall(item));
     else if (item.type === 'function_call') turns.push({ role: 'assistant', text: '', calls: [readCall(item)], sent });
     else if (item.type === 'function_call_output') {
@@ -119,7 +122,7 @@ function itemFaults(item: Json, at: string): Fault[] {
 }
 
 function argumentFaults(args: Json | undefined, at: string): Fault[] {
-  const [fault] = mistyped(args, 'string', 'ResponsesFunctionCall.arguments', 'echoed-arguments');
+  const [fault] = typeFaults(args, 'string', 'ResponsesFunctionCall.arguments', 'echoed-arguments');
   if (fault) return [{ ...fault, message: `${at}: ${fault.message}` }];
   const isReadable = !args || isObject(parseJson(asText(args)));
   return isReadable ? [] : [refusal('echoed-arguments', 'failed to parse function call arguments')];
@@ -130,7 +133,7 @@ function toolFaults(tool: Json): Fault[] {
   const nameless: Fault = { kind: 'tool-shape', message: 'a tool has no name beside its type', refused: false };
   const hasProperties = isObject(asObject(parameters).properties ?? {});
   return [
-    ...mistyped(tool, 'object', 'ResponsesRequest.tools', 'tool-shape'),
+    ...typeFaults(tool, 'object', 'ResponsesRequest.tools', 'tool-shape'),
     ...(hasProperties ? [] : [refusal('tool-shape', `failed to unmarshal tool parameters: ${NOT_AN_OBJECT}`)]),
     ...(asText(name) ? [] : [nameless]),
   ];

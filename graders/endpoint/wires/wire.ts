@@ -9,7 +9,9 @@ export interface Payload {
   text: string;
 }
 
-/** One HTTP format for chatting with a model. No reader throws, whatever JSON it is given. */
+/**
+ * One HTTP format (a "wire format") for chatting with a model. The `read…` methods never throw, whatever JSON they get.
+ */
 export interface Wire {
   name: WireName;
   path: string;
@@ -24,22 +26,25 @@ export const jsonPayload = (value: Json): Payload => ({ contentType: 'applicatio
 
 export const refusal = (kind: FaultKind, message: string): Fault => ({ kind, message, refused: true });
 
-/** A part of a request, small enough to keep for each message and to show in a hint. */
-export function abridged(value: Json | undefined, depth = 5): Json {
+/** Truncates part of a request, so that it is small enough to store for each message and to show in a hint. */
+export function truncateJson(value: Json | undefined, depth = 5): Json {
   if (typeof value === 'string') return clip(value, 100);
   if (typeof value !== 'object' || value === null) return value ?? null;
   if (depth === 0) return '…';
-  if (Array.isArray(value)) return value.slice(0, 4).map((child) => abridged(child, depth - 1));
+  if (Array.isArray(value)) return value.slice(0, 4).map((child) => truncateJson(child, depth - 1));
   const entries = Object.entries(value).slice(0, 12);
-  return Object.fromEntries(entries.map(([key, child]) => [clip(key, 100), abridged(child, depth - 1)]));
+  return Object.fromEntries(entries.map(([key, child]) => [clip(key, 100), truncateJson(child, depth - 1)]));
 }
 
-/** Marks each of `faults` with the part of the request that it is about. */
-export const about = (sent: Json | undefined, faults: Fault[]): Fault[] =>
-  faults.map((fault) => ({ sent: abridged(sent), ...fault }));
+/** Attaches to each fault the part of the request that caused it. */
+export const withSource = (sent: Json | undefined, faults: Fault[]): Fault[] =>
+  faults.map((fault) => ({ sent: truncateJson(sent), ...fault }));
 
-/** The tools among `definitions` that have a name. `schemaKey` is the wire's word for their parameters. */
-export const toolsIn = (definitions: (Json | undefined)[], schemaKey = 'parameters'): Tool[] =>
+/**
+ * Parses tool definitions, and skips any without a name. `schemaKey` is the key under which this format puts
+ * parameters.
+ */
+export const readTools = (definitions: (Json | undefined)[], schemaKey = 'parameters'): Tool[] =>
   definitions
     .map(asObject)
     .map((tool) => ({
@@ -50,20 +55,20 @@ export const toolsIn = (definitions: (Json | undefined)[], schemaKey = 'paramete
     .filter(({ name }) => name !== '');
 
 /** Reads OpenAI's way of asking for JSON, where the schema is either inside `json_schema` or beside the type. */
-export function answerFormatIn(format: Json | undefined): JsonObject | undefined {
+export function readAnswerFormat(format: Json | undefined): JsonObject | undefined {
   const { type, json_schema } = asObject(format);
   if (type !== 'json_object' && type !== 'json_schema') return undefined;
   return asObject(asObject(isObject(json_schema) ? json_schema : format).schema);
 }
 
-export const idOf = ({ text, calls }: Reply): string => hashOf([text, ...calls.map(({ id }) => id)]).slice(0, 12);
+export const replyId = ({ text, calls }: Reply): string => hashOf([text, ...calls.map(({ id }) => id)]).slice(0, 12);
 
-export const namedEvents = (events: JsonObject[]): Payload => ({
+export const eventStream = (events: JsonObject[]): Payload => ({
   contentType: 'text/event-stream',
   text: events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''),
 });
 
-/** Words with their trailing space: the pieces in which text is streamed. */
-export const pieces = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
+/** Splits text into the chunks that a streamed reply sends: each word with the space after it. */
+export const streamChunks = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
 
 export const plainPayload = (text: string): Payload => ({ contentType: 'text/plain', text });

@@ -1,5 +1,5 @@
-// Bundles one of the learner's files into the body of a function, so that calling it again gives fresh modules.
-// Every file comes from the submission in memory: the bundler is never allowed to look at the disk.
+// Bundles one of the learner's files and its imports into the body of a function, so that each call of that function
+// evaluates the modules again. All files come from the in-memory submission, and esbuild never reads the disk.
 import { isBuiltin, SourceMap } from 'node:module';
 import { posix } from 'node:path';
 import { unescape as unescapePath } from 'node:querystring';
@@ -16,29 +16,32 @@ import { isCode, type Submission, textOf } from '../../submission/submission.ts'
 import type { Program, Unit } from '../language.ts';
 import { type Frame, type Place, type StopCause, type Stopped, stopped } from '../outcome.ts';
 import type { SpyOrder } from '../protocol.ts';
-import { LOOK_UP, withComputedImports } from './computed-imports.ts';
+import { IMPORT_LOOKUP, rewriteComputedImports } from './computed-imports.ts';
 import { explainThrown } from './explain.ts';
-import { instrumented } from './instrument.ts';
+import { instrument } from './instrument.ts';
 import { findModule } from './resolve.ts';
 
-export interface Bundling extends Pick<Program, 'filesUsed' | 'requireCalls'> {
+export interface BundleContext extends Pick<Program, 'filesUsed' | 'requireCalls'> {
   submission: Submission;
-  /** Puts a package where the driver will find it. False if learners may not import it. */
-  vendor(specifier: string): Promise<boolean>;
-  /** The files that a computed `import()` may reach. */
-  importable(): Promise<string[]>;
+  /** Makes an npm package available to the driver. Returns false if learners may not import it. */
+  providePackage(specifier: string): Promise<boolean>;
+  /** The files that an `import()` with a computed name may load. */
+  importableFiles(): Promise<string[]>;
 }
 
 const MAX_FRAMES = 8;
 const MAX_IMPORTABLE = 100;
 
-/** Each spied export's module is evaluated, and the export wrapped, before `file` loads. A gap in `spies` is left out. */
-export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder | undefined)[]): Promise<Unit> {
-  const { submission } = bundling;
+/**
+ * Bundles `file`. Each export in `spies` is wrapped in a spy before `file` loads. Undefined entries in `spies` are
+ * skipped, and are there so that the others keep their indexes.
+ */
+export async function bundle(context: BundleContext, file: string, spies: (SpyOrder | undefined)[]): Promise<Unit> {
+  const { submission } = context;
   try {
     const { outputFiles } = await build({
       stdin: { contents: 'import "glue:link";' },
-      plugins: [fromSubmission(bundling, glue(file, spies))],
+      plugins: [submissionPlugin(context, wrapperModules(file, spies))],
       bundle: true,
       write: false,
       outfile: 'bundle.js',
@@ -53,45 +56,56 @@ export async function bundle(bundling: Bundling, file: string, spies: (SpyOrder 
       treeShaking: false,
     });
     const [map = '', code = ''] = outputFiles.map((output) => output.text);
-    const placeAt = locator(map, submission);
+    const placeAt = sourceLocator(map, submission);
     const metaAt = (line: number, column: number): string =>
       `__toolgrade.meta(${JSON.stringify(placeAt(line, column)?.file ?? file)})`;
     const framesOf = (stack: string): Frame[] =>
       [...stack.matchAll(/^ +at (?:async )?(?:(\S{1,100}) .{0,100}?)?toolgrade-bundle:(\d+):(\d+)/gm)]
         .flatMap(([, name, line, column]) => {
           const place = placeAt(Number(line), Number(column));
-          return place && !name?.startsWith(LOOK_UP) ? { ...place, name: name?.split('.').at(-1) } : [];
+          return place && !name?.startsWith(IMPORT_LOOKUP) ? { ...place, name: name?.split('.').at(-1) } : [];
         })
         .slice(0, MAX_FRAMES);
     return {
       file,
-      module: { file, code: instrumented(code, metaAt) },
+      module: { file, code: instrument(code, metaAt) },
       framesOf,
       explain: (thrown) => explainThrown(thrown, framesOf(thrown.stack)),
     };
   } catch (error) {
     const { errors = [] } = error as Partial<BuildFailure>;
-    // An error of the plugin's own, such as a full disk, is no fault of the learner's.
-    const ours = errors.find(({ detail }) => detail instanceof Error)?.detail;
-    if (ours || !errors[0]) throw ours ?? error;
-    return { file, failure: explainBuild(errors[0], submission) };
+    // An exception inside our plugin, such as a full disk, is not the learner's fault, so it is rethrown.
+    const pluginError = errors.find(({ detail }) => detail instanceof Error)?.detail;
+    if (pluginError || !errors[0]) throw pluginError ?? error;
+    return { file, failure: explainBuildError(errors[0], submission) };
   }
 }
 
-/** The files that bundle. A broken one is left out, so that it fails only a program that asks for it. */
-export async function soundFiles({ submission, vendor }: Bundling): Promise<string[]> {
-  const trial: Bundling = { submission, vendor, filesUsed: new Set(), requireCalls: [], importable: async () => [] };
+/**
+ * Lists the files that bundle without errors. A broken file is left out, so it fails only a program that imports it.
+ */
+export async function filesThatBundle({ submission, providePackage }: BundleContext): Promise<string[]> {
+  const trialContext: BundleContext = {
+    submission,
+    providePackage,
+    filesUsed: new Set(),
+    requireCalls: [],
+    importableFiles: async () => [],
+  };
   const files = [...submission.files.keys()]
     .filter((file) => isCode(file) && loaderOf(file) !== 'text')
     .slice(0, MAX_IMPORTABLE);
-  const units = await Promise.all(files.map((file) => bundle(trial, file, [])));
+  const units = await Promise.all(files.map((file) => bundle(trialContext, file, [])));
   return units.flatMap((unit) => ('failure' in unit ? [] : unit.file));
 }
 
-/** `expose` runs first and hands over a getter, so that the exports can be reached even if a demo call then throws. */
-function glue(file: string, spies: (SpyOrder | undefined)[]): Record<string, string> {
+/**
+ * Generates the modules that wrap the learner's file. `expose` runs first and gives the driver a getter, so the driver
+ * can read the exports even if the file's top-level code then throws.
+ */
+function wrapperModules(file: string, spies: (SpyOrder | undefined)[]): Record<string, string> {
   const quoted = (path: string): string => JSON.stringify(`./${path}`);
-  const spying = spies.map((spy, index) =>
+  const spyStatements = spies.map((spy, index) =>
     spy
       ? `import * as __${index} from ${quoted(spy.file)}; __toolgrade.spy(${index}, __${index}[${JSON.stringify(spy.symbol)}]);`
       : '',
@@ -100,28 +114,29 @@ function glue(file: string, spies: (SpyOrder | undefined)[]): Record<string, str
     link: `import "glue:expose"; import "glue:spy"; import * as __subject from ${quoted(file)};
       export function __exports() { return __subject; }`,
     expose: 'import { __exports } from "glue:link"; __toolgrade.expose(__exports);',
-    spy: spying.join('\n'),
+    spy: spyStatements.join('\n'),
   };
 }
 
-function fromSubmission(
-  { submission, vendor, importable, filesUsed, requireCalls }: Bundling,
-  glued: Record<string, string>,
+function submissionPlugin(
+  { submission, providePackage, importableFiles, filesUsed, requireCalls }: BundleContext,
+  wrappers: Record<string, string>,
 ): Plugin {
   async function resolve({ path, importer, namespace, kind }: OnResolveArgs): Promise<OnResolveResult> {
-    const isOurs = namespace !== 'student';
-    if (isOurs && path.startsWith('glue:')) return { namespace: 'glue', path: path.slice('glue:'.length) };
-    if (!isOurs && kind === 'require-call') requireCalls.push({ file: importer });
+    const isGenerated = namespace !== 'student';
+    if (isGenerated && path.startsWith('glue:')) return { namespace: 'glue', path: path.slice('glue:'.length) };
+    if (!isGenerated && kind === 'require-call') requireCalls.push({ file: importer });
     if (isBuiltin(path) || namespace === 'package') return { namespace: 'host', path };
 
     const isPath = /^([./]|file:|[a-z]:[\\/])/i.test(path);
     if (isPath) {
-      const inside = posix.join('student', isOurs ? '' : posix.dirname(importer), path);
+      const inside = posix.join('student', isGenerated ? '' : posix.dirname(importer), path);
       const found = path.startsWith('.') && inside.startsWith('student/') && findModule(submission, inside.slice(8));
       if (found) return { namespace: 'student', path: found };
-    } else if (await vendor(path)) return { namespace: kind === 'require-call' ? 'host' : 'package', path };
+    } else if (await providePackage(path)) return { namespace: kind === 'require-call' ? 'host' : 'package', path };
 
-    // An import that is only reached at run time may be guarded, so it fails then.
+    // An `import()` or `require()` may be inside a `try` block, so a missing module fails at run time, not at build
+    // time.
     if (kind !== 'import-statement') return { namespace: 'absent', path };
     if (!isPath && !findModule(submission, path)) {
       return { errors: [{ text: `the package ${path} is not one that the lab provides`, detail: 'unknown-package' }] };
@@ -134,17 +149,19 @@ function fromSubmission(
 
   async function load(namespace: string, path: string): Promise<string> {
     const name = JSON.stringify(path);
-    if (namespace === 'glue') return glued[path] ?? '';
+    if (namespace === 'glue') return wrappers[path] ?? '';
     if (namespace === 'host') return `module.exports = __toolgrade.require(${name});`;
     if (namespace === 'absent') return `throw new Error("Cannot find module " + ${name});`;
-    // Through this step a default import means the same in `.mts` as in `.ts`.
+    // Re-exporting the package makes a default import behave the same in `.mts` files as in `.ts` files.
     if (namespace === 'package') return `export * from ${name}; export { default } from ${name};`;
     filesUsed.add(path);
     const source = textOf(submission.files.get(path));
-    // The bundler does not follow a `require` that the file makes for itself.
+    // esbuild does not follow a `require` made with `createRequire`, so any string argument may name a needed package.
     if (source.includes('createRequire'))
-      for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g)) await vendor(quoted);
-    return (await withComputedImports(path, source, loaderOf(path), { files: importable, vendor })) ?? source;
+      for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g)) await providePackage(quoted);
+    return (
+      (await rewriteComputedImports(path, source, loaderOf(path), { files: importableFiles, providePackage })) ?? source
+    );
   }
 
   return {
@@ -162,23 +179,23 @@ function fromSubmission(
 const loaderOf = (path: string): Loader =>
   (/\.[cm]?([jt]sx?|json)$/i.exec(path)?.[1]?.toLowerCase() ?? 'text') as Loader;
 
-const unprefixed = (text: string): string => text.replaceAll('student:', '');
+const stripNamespace = (text: string): string => text.replaceAll('student:', '');
 
-function explainBuild({ text, location, detail }: Message, { files }: Submission): Stopped {
-  const file = unprefixed(location?.file ?? '');
+function explainBuildError({ text, location, detail }: Message, { files }: Submission): Stopped {
+  const file = stripNamespace(location?.file ?? '');
   const where = files.has(file) ? { file, line: location?.line } : undefined;
   const cause: StopCause = typeof detail === 'string' ? (detail as StopCause) : 'syntax-error';
-  return stopped(text.startsWith('No matching export') ? 'missing-export' : cause, unprefixed(text), { where });
+  return stopped(text.startsWith('No matching export') ? 'missing-export' : cause, stripNamespace(text), { where });
 }
 
-/** The place in the learner's own files that a line and column of the bundle came from. */
-function locator(map: string, { files }: Submission): (line: number, column: number) => Place | undefined {
+/** Returns a function that maps a line and column of the bundle back to a line in one of the learner's files. */
+function sourceLocator(map: string, { files }: Submission): (line: number, column: number) => Place | undefined {
   let sourceMap: SourceMap | undefined;
   return (line, column) => {
     sourceMap ??= new SourceMap(JSON.parse(map));
     const origin = sourceMap.findEntry(line - 1, column - 1);
     if (!('originalSource' in origin)) return undefined;
-    const file = unprefixed(unescapePath(origin.originalSource));
+    const file = stripNamespace(unescapePath(origin.originalSource));
     return files.has(file) ? { file, line: origin.originalLine + 1 } : undefined;
   };
 }

@@ -1,47 +1,50 @@
-// An `import()` whose name is worked out as the program runs. The bundler cannot follow it, so it becomes a look-up in a
-// table of the submission's files.
+// Supports `import()` with a name that is computed at run time. esbuild cannot bundle that, so the call is rewritten as
+// a look-up in a table of the submission's files.
 import { parse } from 'acorn';
 import { simple } from 'acorn-walk';
 import { type Loader, transform } from 'esbuild';
 
-/** As long as the word `import`, so that the source map stays true. */
-export const LOOK_UP = '__find';
-/** Only saves parsing the files that plainly have none. */
-const MAY_HAVE_ONE = /\bimport\s*\((?!\s*(["'])[^"']*\1\s*\))/;
+/** The function that replaces `import`. Its name has the same length, so that source map columns stay correct. */
+export const IMPORT_LOOKUP = '__find';
+/** A quick test for a computed `import()`, which avoids parsing files that clearly have none. */
+const MAYBE_COMPUTED_IMPORT = /\bimport\s*\((?!\s*(["'])[^"']*\1\s*\))/;
 
-export interface Importable {
+export interface ImportTargets {
   /** The submission's files that can be bundled. */
   files(): Promise<string[]>;
-  /** Makes a package ready, if that is what the text names. */
-  vendor(text: string): Promise<unknown>;
+  /** Makes an npm package available to the driver, if `text` is the name of one. */
+  providePackage(text: string): Promise<unknown>;
 }
 
-/** The file as JavaScript with the look-up in it. Undefined if it needs none, or does not parse. */
-export async function withComputedImports(
+/** Returns the rewritten file as JavaScript, or undefined if it has no computed import or has a syntax error. */
+export async function rewriteComputedImports(
   path: string,
   source: string,
   loader: Loader,
-  importable: Importable,
+  targets: ImportTargets,
 ): Promise<string | undefined> {
-  if (!MAY_HAVE_ONE.test(source)) return undefined;
+  if (!MAYBE_COMPUTED_IMPORT.test(source)) return undefined;
   const options = { loader, sourcefile: path, sourcemap: 'inline', target: 'es2022', tsconfigRaw: '{}' } as const;
   const { code } = await transform(source, options).catch(() => ({ code: '' }));
-  const [starts, texts]: [number[], string[]] = [[], []];
+  const [starts, strings]: [number[], string[]] = [[], []];
   simple(parse(code, { ecmaVersion: 'latest', sourceType: 'module' }), {
     ImportExpression({ source: name, start }) {
       if (name.type !== 'Literal') starts.push(start);
     },
     Literal({ value }) {
-      if (typeof value === 'string') texts.push(value);
+      if (typeof value === 'string') strings.push(value);
     },
   });
   if (starts.length === 0) return undefined;
 
-  for (const text of texts) await importable.vendor(text);
-  const up = '../'.repeat(path.split('/').length - 1);
-  const rows = (await importable.files()).map(
-    (file) => `[${JSON.stringify(file)}, () => import(${JSON.stringify(`./${up}${file}`)})]`,
+  for (const text of strings) await targets.providePackage(text);
+  const pathToRoot = '../'.repeat(path.split('/').length - 1);
+  const rows = (await targets.files()).map(
+    (file) => `[${JSON.stringify(file)}, () => import(${JSON.stringify(`./${pathToRoot}${file}`)})]`,
   );
-  const edited = starts.reduce((text, at) => text.slice(0, at) + LOOK_UP + text.slice(at + LOOK_UP.length), code);
-  return `${edited}\nfunction ${LOOK_UP}(name) { return __toolgrade.importAmong(new Map([${rows}]), ${JSON.stringify(path)}, name); }`;
+  const edited = starts.reduce(
+    (text, at) => text.slice(0, at) + IMPORT_LOOKUP + text.slice(at + IMPORT_LOOKUP.length),
+    code,
+  );
+  return `${edited}\nfunction ${IMPORT_LOOKUP}(name) { return __toolgrade.importComputed(new Map([${rows}]), ${JSON.stringify(path)}, name); }`;
 }

@@ -4,12 +4,12 @@ import type { Language, Unit } from '../language.ts';
 import type { SpyOrder } from '../protocol.ts';
 import { type Launch, NODE_FILES } from '../sandbox/sandbox.ts';
 import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
-import { type Bundling, bundle, soundFiles } from './bundle.ts';
-import { driverKit, installedManifest, PACKAGES, vendor } from './kit.ts';
+import { type BundleContext, bundle, filesThatBundle } from './bundle.ts';
+import { driverFolder, PACKAGES, providePackage, readPackageJson } from './driver-files.ts';
 import { findModule } from './resolve.ts';
 import { warmUp } from './warm-up.ts';
 
-const CONTROL = `import { writeFileSync } from 'node:fs';
+const CONTROL_PROGRAM = `import { writeFileSync } from 'node:fs';
 export async function control(): Promise<number> {
   writeFileSync('control.txt', 'x'.repeat(${MB}));
   return (await fetch('http://localhost:11434/api/version')).status;
@@ -17,7 +17,7 @@ export async function control(): Promise<number> {
 
 export const typescript: Language = {
   packages: PACKAGES,
-  control: { file: 'control.ts', source: CONTROL },
+  control: { file: 'control.ts', source: CONTROL_PROGRAM },
   warmUp,
   words: (packages) => ({
     language: 'TypeScript',
@@ -33,17 +33,17 @@ export const typescript: Language = {
   }),
 
   environment: async ({ packages, packageFolder }) =>
-    [process.version, ...[...PACKAGES, ...packages].map((name) => installedManifest(name, packageFolder))].join(),
+    [process.version, ...[...PACKAGES, ...packages].map((name) => readPackageJson(name, packageFolder))].join(),
 
   async prepare(submission, { packages, packageFolder }) {
-    const kit = await driverKit();
-    let importable: Promise<string[]> | undefined;
-    const bundling: Bundling = {
+    const folder = await driverFolder();
+    let importableFiles: Promise<string[]> | undefined;
+    const context: BundleContext = {
       submission,
-      vendor: (specifier) => vendor(specifier, packages, packageFolder),
-      importable() {
-        importable ??= soundFiles(bundling);
-        return importable;
+      providePackage: (specifier) => providePackage(specifier, packages, packageFolder),
+      importableFiles() {
+        importableFiles ??= filesThatBundle(context);
+        return importableFiles;
       },
       filesUsed: new Set(),
       requireCalls: [],
@@ -51,32 +51,33 @@ export const typescript: Language = {
     const units = new Map<string, Promise<Unit>>();
 
     async function unit(file: string, spies: SpyOrder[]): Promise<Unit> {
-      // A spied file that does not build fails only the files that import it themselves.
+      // A file that does not build is not spied on, so its error affects only the files that import it.
       const canSpy = async (spy: SpyOrder): Promise<SpyOrder | undefined> =>
         submission.files.has(spy.file) && !('failure' in (await unit(spy.file, []))) ? spy : undefined;
       const key = JSON.stringify([file, spies.map((spy) => [spy.file, spy.symbol])]);
-      const made = units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundle(bundling, file, usable));
-      units.set(key, made);
-      return made;
+      const pending = units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundle(context, file, usable));
+      units.set(key, pending);
+      return pending;
     }
 
     return {
       startsIn: '.',
-      launch: launch(kit),
+      launch: launch(folder),
       emptyProgram: EMPTY_NODE_PROGRAM,
       fileFor: (name) => findModule(submission, name) ?? name,
       unit,
       scriptsUsing: () => [],
       declaration: (symbol) => new RegExp(`(function|const|let|var) ${symbol}\\b`),
-      filesUsed: bundling.filesUsed,
-      requireCalls: bundling.requireCalls,
+      filesUsed: context.filesUsed,
+      requireCalls: context.requireCalls,
     };
   },
 };
 
-function launch(kit: string): Launch {
-  // On Linux the grader weighs the process instead: any V8 flag voids Node's own code cache, and slows each start.
+function launch(folder: string): Launch {
+  // On Linux the grader measures the process's memory instead of limiting its heap, because passing any V8 flag makes
+  // V8 reject cached code, which slows each start.
   const heap = process.platform === 'linux' ? [] : [`--max-old-space-size=${LIMITS.memoryBytes / MB}`];
-  const args = ['--no-warnings', ...heap, join(kit, 'driver.cjs')];
-  return { command: process.execPath, args, env: {}, reads: [...NODE_FILES, kit] };
+  const args = ['--no-warnings', ...heap, join(folder, 'driver.cjs')];
+  return { command: process.execPath, args, env: {}, reads: [...NODE_FILES, folder] };
 }

@@ -1,4 +1,4 @@
-// The few changes to a bundle's code that no plugin of the bundler can make. None adds a line, so places stay true.
+// Edits a finished bundle in the ways that an esbuild plugin cannot. No edit adds a line, so line numbers stay correct.
 import { type AnyNode, parse } from 'acorn';
 import { full } from 'acorn-walk';
 
@@ -9,10 +9,11 @@ interface Edit {
 }
 
 /**
- * A spied export is wrapped from its birth, so that a copy or an alias made in its own file is spied on too. The glue
- * names each as `__toolgrade.spy(index, name)`. `metaAt` gives what stands for `import.meta` at a line and column.
+ * Wraps each spied export where it is declared, so that aliases made later in the same file are spied on too. The
+ * bundle marks each such export with `__toolgrade.spy(index, name)`. Also replaces each `import.meta` with the code
+ * that `metaAt` returns for its line and column.
  */
-export function instrumented(code: string, metaAt: (line: number, column: number) => string): string {
+export function instrument(code: string, metaAt: (line: number, column: number) => string): string {
   if (!code.includes('__toolgrade.spy(') && !code.includes('import.meta')) return code;
   const program = parse(code, { ecmaVersion: 'latest', sourceType: 'module' });
   const edits: Edit[] = [];
@@ -36,7 +37,7 @@ const insertion = (at: number, text: string): Edit => ({ start: at, end: at, tex
 
 function spyInsertions(statement: AnyNode, spied: Map<string, number>): Edit[] {
   if (statement.type === 'FunctionDeclaration' && statement.id && spied.has(statement.id.name)) {
-    // A declared function exists before any line runs.
+    // Function declarations are hoisted, so the spy can be installed before the first statement.
     const { name } = statement.id;
     return [insertion(0, `${name} = __toolgrade.spy(${spied.get(name)}, ${name});`)];
   }

@@ -1,8 +1,8 @@
 const EXTENSIONS = ['.ts', '.mts', '.cts', '.tsx', '.js', '.mjs', '.cjs', '.jsx', '.json'];
 
 /**
- * The submission's file that `path` means. As with tsx, `main.js` may mean `main.ts` and `tools` either; as on
- * macOS and Windows, letter case does not matter.
+ * Resolves an import path to one of the submission's files. As with tsx, `main.js` may resolve to `main.ts`, and the
+ * extension may be left out. As on macOS and Windows, letter case does not matter.
  */
 export function findModule({ files }: { files: ReadonlyMap<string, unknown> }, path: string): string | undefined {
   const stem = path.replace(/\.[cm]?[jt]s$/, '');
@@ -12,7 +12,7 @@ export function findModule({ files }: { files: ReadonlyMap<string, unknown> }, p
     ...EXTENSIONS.map((extension) => stem + extension),
     ...EXTENSIONS.map((extension) => `${path.replace(/\/$/, '')}/index${extension}`),
   ];
-  const anyCase = (candidate: string): string | undefined =>
+  const findIgnoringCase = (candidate: string): string | undefined =>
     [...files.keys()].find((file) => file.toLowerCase() === candidate.toLowerCase());
-  return candidates.find((candidate) => files.has(candidate)) ?? candidates.map(anyCase).find(Boolean);
+  return candidates.find((candidate) => files.has(candidate)) ?? candidates.map(findIgnoringCase).find(Boolean);
 }

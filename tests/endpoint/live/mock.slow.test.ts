@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { sampleFiles } from '../../../fixtures/samples.ts';
-import { breakLongRuns } from '../../../graders/endpoint/live/forwarding.ts';
+import { splitLongWords } from '../../../graders/endpoint/live/forwarding.ts';
 import { ollamaAddress } from '../../../graders/endpoint/live/ollama.ts';
 import { folderWith, grade, repository, under } from '../../support/cli.ts';
 import { mockOllama, sensibleCalls } from '../../support/servers.ts';
@@ -154,7 +154,7 @@ test.for([
 ])('OLLAMA_HOST=%j means %s', ([setting, address]) => expect(ollamaAddress(setting)).toBe(address));
 
 test('JSON in a string stays JSON when its long runs are broken', () => {
-  const broken = breakLongRuns(JSON.stringify({ log: '"\\\u0001'.repeat(400) }));
+  const broken = splitLongWords(JSON.stringify({ log: '"\\\u0001'.repeat(400) }));
   expect(JSON.parse(broken).log.replaceAll(' ', '')).toBe('"\\\u0001'.repeat(400));
   expect(broken).not.toMatch(/\S{500}/);
 });

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../../fixtures/samples.ts';
 import { packagePath } from '../../../graders/base/package.ts';
-import { PACKAGES } from '../../../graders/run/typescript/kit.ts';
+import { PACKAGES } from '../../../graders/run/typescript/driver-files.ts';
 import { folderWith, grade, repository } from '../../support/cli.ts';
 import { needBubblewrap, needPosix } from '../../support/needs.ts';
 import { listen } from '../../support/servers.ts';

@@ -1,16 +1,17 @@
+// The driver's connection to the grader: commands arrive on file descriptor 3, and events leave on 4, as lines of JSON.
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Json } from '../../../base/json.ts';
 import type { Command, Ending, Event } from '../../protocol.ts';
 
-const LONGEST_STRING = 4000;
-const LONGEST_LIST = 100;
-const DEEPEST = 50;
-const LARGEST_VALUE = 64 * 1024;
+const MAX_STRING_LENGTH = 4000;
+const MAX_ARRAY_LENGTH = 100;
+const MAX_DEPTH = 50;
+const MAX_VALUE_LENGTH = 64 * 1024;
 
 const { parse, stringify } = JSON;
 const channel = new Socket({ fd: 3, readable: true, writable: false });
-// Taken now, since a program may replace it.
+// These are saved now, because the learner's program may replace the originals.
 const write = writeFileSync;
 const exit = process.exit.bind(process);
 let token = '';
@@ -20,8 +21,9 @@ export function emit(event: Event): void {
 }
 
 /**
- * Takes the grader's token, says that the driver has started, and then carries out commands. While one runs, the channel
- * does not keep the process alive, so that an idle event loop can be noticed.
+ * Reads lines from the grader. The first is a secret token, which prefixes every event that the driver sends, and the
+ * rest are commands. While a command runs, the socket is unreferenced so that the driver can detect an empty event
+ * loop.
  */
 export function onCommand(handle: (command: Command) => Promise<void>): void {
   let partial = '';
@@ -42,16 +44,16 @@ export function onCommand(handle: (command: Command) => Promise<void>): void {
 }
 
 /**
- * A value as the model would see it in JSON, cut down if it is large or deep. A value that JSON cannot hold becomes
- * text. JSON leaves functions out, unless `functionMark` is to stand for them.
+ * Converts a value to JSON data, truncated if it is large or deeply nested. A value that cannot be serialized becomes
+ * an error string. Functions are left out, unless `functionMark` is given to replace them.
  */
-export function portable(value: unknown, functionMark?: string): { value?: Json; bytes: number } {
+export function serialize(value: unknown, functionMark?: string): { value?: Json; bytes: number } {
   try {
     const whole = stringify(value, (_key, child) => (typeof child === 'function' ? functionMark : child));
     if (whole === undefined) return { bytes: 0 };
-    const short = shortened(parse(whole), DEEPEST);
+    const short = truncate(parse(whole), MAX_DEPTH);
     return {
-      value: stringify(short).length > LARGEST_VALUE ? whole.slice(0, LONGEST_STRING) : short,
+      value: stringify(short).length > MAX_VALUE_LENGTH ? whole.slice(0, MAX_STRING_LENGTH) : short,
       bytes: Buffer.byteLength(whole),
     };
   } catch (error) {
@@ -59,24 +61,24 @@ export function portable(value: unknown, functionMark?: string): { value?: Json;
   }
 }
 
-function shortened(value: Json, depth: number): Json {
-  if (typeof value === 'string') return value.slice(0, LONGEST_STRING);
+function truncate(value: Json, depth: number): Json {
+  if (typeof value === 'string') return value.slice(0, MAX_STRING_LENGTH);
   if (typeof value !== 'object' || value === null) return value;
   if (depth === 0) return '…';
-  if (Array.isArray(value)) return value.slice(0, LONGEST_LIST).map((child) => shortened(child, depth - 1));
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, shortened(child ?? null, depth - 1)]));
+  if (Array.isArray(value)) return value.slice(0, MAX_ARRAY_LENGTH).map((child) => truncate(child, depth - 1));
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, truncate(child ?? null, depth - 1)]));
 }
 
-export const returned = (value: unknown): Ending => ({ event: 'returned', ...portable(value) });
+export const returned = (value: unknown): Ending => ({ event: 'returned', ...serialize(value) });
 
 export function threw(error: unknown): Ending {
   if (!(error instanceof Error)) {
-    return { event: 'threw', name: '', message: `it threw ${stringify(portable(error).value)}`, stack: '' };
+    return { event: 'threw', name: '', message: `it threw ${stringify(serialize(error).value)}`, stack: '' };
   }
-  // `fetch` says only that it failed, and keeps the reason as the cause.
+  // The message of a `fetch` error is only "fetch failed", and the reason is in its `cause`.
   const cause = error.cause instanceof Error ? ` (${error.cause.message})` : '';
-  const message = `${error.message}${cause}`.slice(0, LONGEST_STRING);
-  return { event: 'threw', name: String(error.name), message, stack: String(error.stack).slice(-LARGEST_VALUE) };
+  const message = `${error.message}${cause}`.slice(0, MAX_STRING_LENGTH);
+  return { event: 'threw', name: String(error.name), message, stack: String(error.stack).slice(-MAX_VALUE_LENGTH) };
 }
 
-export const stackHere = (): string => new Error().stack ?? '';
+export const captureStack = (): string => new Error().stack ?? '';

@@ -1,11 +1,14 @@
-/** Does `work` with a `Date` that is `behindMs` behind. Whatever keeps hold of that `Date` sees the real time afterwards. */
+/**
+ * Runs `work` with `Date` set `behindMs` into the past. Code that keeps a reference to that `Date` sees the real time
+ * afterwards.
+ */
 export async function withClockBehind<Value>(behindMs: number, work: () => Promise<Value>): Promise<Value> {
   if (behindMs === 0) return work();
   const RealDate = Date;
   let behind = behindMs;
   const now = (): number => RealDate.now() - behind;
   globalThis.Date = new Proxy(RealDate, {
-    construct: (target, args, made) => Reflect.construct(target, args.length > 0 ? args : [now()], made),
+    construct: (target, args, newTarget) => Reflect.construct(target, args.length > 0 ? args : [now()], newTarget),
     get: (target, key) => (key === 'now' ? now : Reflect.get(target, key)),
   });
   try {

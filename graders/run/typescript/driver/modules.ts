@@ -5,53 +5,63 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import type { Load } from '../../protocol.ts';
 import { findModule } from '../resolve.ts';
-import { watchSenderIn } from './senders.ts';
 import { Spies } from './spy.ts';
+import { traceRequestsOf } from './trace-requests.ts';
 
 type Namespace = Record<string, unknown>;
 
-export interface Modules {
+export interface LoadedBundle {
   file: string;
   loaded: Promise<void>;
   exports(): Namespace | undefined;
 }
 
-type Body = (host: object, require: unknown, module: object, dirname: string, filename: string) => Promise<void>;
+type BundleFunction = (
+  host: object,
+  require: unknown,
+  module: object,
+  dirname: string,
+  filename: string,
+) => Promise<void>;
 
-const OPENING = '(async (__toolgrade, require, module, __dirname, __filename) => { "use strict"; {\n';
-const requireHere = createRequire(__filename);
+/** The start of the function that a bundle's code is wrapped in. */
+const WRAPPER_START = '(async (__toolgrade, require, module, __dirname, __filename) => { "use strict"; {\n';
+const nodeRequire = createRequire(__filename);
 const packages = new Map<string, unknown>();
-const compiled = new Map<string, Body>();
+const compiled = new Map<string, BundleFunction>();
 
-const pathOf = (name: string): string => join(__dirname, `package-${encodeURIComponent(name)}`);
+const packageFilePath = (name: string): string => join(__dirname, `package-${encodeURIComponent(name)}`);
 
-/** Node's own modules, and the packages that the grader has put beside the driver. */
+/** Loads one of Node's built-in modules, or an npm package that the grader has written into the driver's folder. */
 function requireAllowed(name: string): unknown {
   if (!packages.has(name)) {
-    packages.set(name, isBuiltin(name) ? requireHere(name) : loadPackage(name));
-    watchSenderIn(name, packages.get(name));
+    packages.set(name, isBuiltin(name) ? nodeRequire(name) : loadPackage(name));
+    traceRequestsOf(name, packages.get(name));
   }
   return packages.get(name);
 }
 
 function loadPackage(name: string): unknown {
-  const path = pathOf(name);
+  const path = packageFilePath(name);
   if (!existsSync(`${path}.cache`)) throw new Error(`Cannot find module ${name}`);
   const script = new Script(readFileSync(`${path}.js`, 'utf16le'), { cachedData: readFileSync(`${path}.cache`) });
-  return script.runInThisContext()(requireHere, {});
+  return script.runInThisContext()(nodeRequire, {});
 }
 
-// A `require` that a learner makes with `createRequire` is Node's, and finds the packages too.
+// This lets a `require` that the learner makes with `createRequire` find those packages too.
 const { require: requireFromDisk } = Module.prototype;
 Module.prototype.require = function (name) {
-  const isProvided = !isBuiltin(name) && existsSync(`${pathOf(name)}.cache`);
+  const isProvided = !isBuiltin(name) && existsSync(`${packageFilePath(name)}.cache`);
   return isProvided ? requireAllowed(name) : requireFromDisk.call(this, name);
 };
 
-/** A computed `import()`, made in the file `from`. `files` has a function for each file that it may mean. */
-async function importAmong(
+/**
+ * Performs a computed `import()` made in the file `from`. `files` maps each file that it may import to a loader
+ * function.
+ */
+async function importComputed(
   files: Map<string, () => unknown>,
-  student: string,
+  studentFolder: string,
   from: string,
   name: string,
 ): Promise<unknown> {
@@ -60,35 +70,39 @@ async function importAmong(
     const exported = requireAllowed(name) as Namespace;
     return { default: exported, ...exported };
   }
-  const wanted = relative(student, resolve(student, dirname(from), path)).replaceAll(sep, '/');
+  const wanted = relative(studentFolder, resolve(studentFolder, dirname(from), path)).replaceAll(sep, '/');
   const load = files.get(findModule({ files }, wanted) ?? '');
   if (!load) throw new Error(`Cannot find module ./${wanted}, or it has an error that stops it from loading`);
   return load();
 }
 
-/** Starts evaluating a bundle's modules afresh. */
-export function evaluate({ module, project, spies: orders }: Load): Modules {
+/** Starts evaluating a bundle. Each call creates new instances of the learner's modules. */
+export function evaluate({ module, project, spies: orders }: Load): LoadedBundle {
   const { file, code } = module as { file: string; code: string };
-  const body: Body =
+  const body: BundleFunction =
     compiled.get(code) ??
-    new Script(`${OPENING}${code}\n}})`, { filename: 'toolgrade-bundle', lineOffset: -1 }).runInThisContext();
+    new Script(`${WRAPPER_START}${code}\n}})`, { filename: 'toolgrade-bundle', lineOffset: -1 }).runInThisContext();
   compiled.set(code, body);
 
-  const student = join(project, 'student');
+  const studentFolder = join(project, 'student');
   const spies = new Spies(orders);
   let exports = (): Namespace | undefined => undefined;
   const host = {
     require: requireAllowed,
-    importAmong: (files: Map<string, () => unknown>, from: string, name: unknown) =>
-      importAmong(files, student, from, String(name)),
+    importComputed: (files: Map<string, () => unknown>, from: string, name: unknown) =>
+      importComputed(files, studentFolder, from, String(name)),
     expose(getter: typeof exports): void {
       exports = getter;
     },
     spy: (index: number, value: unknown) => spies.wrap(index, value),
     meta(path: string): object {
-      const filename = join(student, path);
+      const filename = join(studentFolder, path);
       return { url: pathToFileURL(filename).href, filename, dirname: dirname(filename), main: false };
     },
   };
-  return { file, loaded: body(host, requireAllowed, {}, student, join(student, file)), exports: () => exports() };
+  return {
+    file,
+    loaded: body(host, requireAllowed, {}, studentFolder, join(studentFolder, file)),
+    exports: () => exports(),
+  };
 }

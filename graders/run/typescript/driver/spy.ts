@@ -1,6 +1,6 @@
-// Wraps functions, to report each call and to add to its result.
+// Wraps the learner's functions to report each call to the grader, and optionally to append text to each result.
 import { MAX_SPIED_CALLS, type SpyOrder } from '../../protocol.ts';
-import { emit, portable, returned, stackHere, threw } from './channel.ts';
+import { captureStack, emit, returned, serialize, threw } from './channel.ts';
 
 type Callable = (...args: unknown[]) => unknown;
 
@@ -9,7 +9,8 @@ const holdsFunctions = (value: unknown): boolean =>
   value !== null &&
   Object.values(Object.getOwnPropertyDescriptors(value)).some((property) => typeof property.value === 'function');
 
-// A frozen table of functions is good practice, and could not be wrapped.
+// Learners may freeze their registry of tools, and a spy could not then replace its functions. So `Object.freeze`
+// leaves an object that holds a function unfrozen. See docs/running.md.
 const { freeze } = Object;
 Object.freeze = (<Value>(value: Value) => (holdsFunctions(value) ? value : freeze(value))) as typeof freeze;
 
@@ -24,7 +25,9 @@ export class Spies {
     this.#orders = orders;
   }
 
-  /** A function comes back wrapped. A table comes back as it is, with each of its functions wrapped in place. */
+  /**
+   * Given a function, returns a wrapper for it. Given an object, wraps each of its functions in place and returns it.
+   */
   wrap(spy: number, value: unknown, name = this.#orders[spy]?.symbol ?? ''): unknown {
     if (typeof value !== 'function') {
       for (const [key, entry] of Object.entries(value ?? {})) {
@@ -44,10 +47,10 @@ export class Spies {
     if (++this.#calls > MAX_SPIED_CALLS) return call();
     const id = ++lastId;
     const { append } = this.#orders[spy] ?? {};
-    emit({ event: 'called', id, spy, name, args: portable(args[0]).value ?? null, stack: stackHere() });
+    emit({ event: 'called', id, spy, name, args: serialize(args[0]).value ?? null, stack: captureStack() });
     const succeed = (result: unknown): unknown => {
       emit({ event: 'call-ended', id, ending: returned(result) });
-      return append && result !== undefined && result !== null ? appended(result, append) : result;
+      return append && result !== undefined && result !== null ? appendToResult(result, append) : result;
     };
     const fail = (error: unknown): never => {
       emit({ event: 'call-ended', id, ending: threw(error) });
@@ -62,8 +65,10 @@ export class Spies {
   }
 }
 
-/** The text goes last, and inside the JSON if the result is JSON, so that the result stays usable. */
-function appended(result: unknown, { key, text }: NonNullable<SpyOrder['append']>): unknown {
+/**
+ * Appends the text to a result. If the result is an array, an object or a JSON object in a string, it keeps that shape.
+ */
+function appendToResult(result: unknown, { key, text }: NonNullable<SpyOrder['append']>): unknown {
   if (Array.isArray(result)) return [...result, text];
   if (typeof result === 'object')
     return Object.setPrototypeOf({ ...result, [key]: text }, Object.getPrototypeOf(result));

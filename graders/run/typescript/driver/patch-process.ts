@@ -1,23 +1,26 @@
-// Bends the process so that a program written for a terminal and a real server runs here unmodified.
+// Patches the network, `process.exit` and the output streams, so that a program written for a terminal and a real
+// server runs unmodified. This is not a security boundary; the sandbox is.
 import net from 'node:net';
 import tls from 'node:tls';
 import type { Ending } from '../../protocol.ts';
-import { emit, stackHere } from './channel.ts';
+import { captureStack, emit } from './channel.ts';
 
 type Stream = { _handle?: { setBlocking(isBlocking: boolean): void } };
 
-export function confine(isLoading: () => boolean): void {
-  const endpoint = process.env.TOOLGRADE_SERVER ?? '';
-  const isPort = /^\d+$/.test(endpoint);
-  steerTo(isPort ? { host: '127.0.0.1', port: Number(endpoint), noDelay: true } : { path: endpoint });
+export function patchProcess(isLoading: () => boolean): void {
+  const serverAddress = process.env.TOOLGRADE_SERVER ?? '';
+  const isPort = /^\d+$/.test(serverAddress);
+  redirectConnections(
+    isPort ? { host: '127.0.0.1', port: Number(serverAddress), noDelay: true } : { path: serverAddress },
+  );
   reportExit(isLoading);
-  // As on a terminal, or a busy loop's output would pile up in memory, unseen.
-  for (const name of ['stdout', 'stderr'] as const) onUse(name, (stream) => stream._handle?.setBlocking(true));
+  // Writes block, as they do on a terminal. Otherwise a busy loop's output would pile up in memory and never be sent.
+  for (const name of ['stdout', 'stderr'] as const) onStreamAccess(name, (stream) => stream._handle?.setBlocking(true));
   Error.stackTraceLimit = 50;
 }
 
-/** Whatever address a program dials, with or without TLS, it reaches the endpoint in the clear. */
-function steerTo(target: net.SocketConnectOpts): void {
+/** Redirects every connection to the mock server. A TLS connection is replaced with a plain one. */
+function redirectConnections(target: net.SocketConnectOpts): void {
   const { connect } = net.Socket.prototype;
   net.Socket.prototype.connect = function (this: net.Socket, ...args: unknown[]): net.Socket {
     const connected = args.flat().find((argument) => typeof argument === 'function');
@@ -33,12 +36,15 @@ function steerTo(target: net.SocketConnectOpts): void {
   };
 }
 
-/** A demo call may end in an exit. The grader decides whether that is what this one is. */
+/**
+ * Reports calls of `process.exit`. While a file is loading, the call throws instead of exiting, because it may only be
+ * the end of a demo at the bottom of the file. The grader decides whether it counts as a failure.
+ */
 function reportExit(isLoading: () => boolean): void {
   const exit = process.exit.bind(process);
   process.exit = (status) => {
     const detail = `it called process.exit(${status ?? ''})`;
-    const ending: Ending = { event: 'stopped', cause: 'process-exit', detail, stack: stackHere() };
+    const ending: Ending = { event: 'stopped', cause: 'process-exit', detail, stack: captureStack() };
     if (isLoading()) {
       emit({ event: 'exit', ending });
       throw new Error(detail);
@@ -48,8 +54,8 @@ function reportExit(isLoading: () => boolean): void {
   };
 }
 
-/** Node makes each standard stream when it is first used. */
-function onUse(name: 'stdout' | 'stderr', prepare: (stream: Stream) => void): void {
+/** Calls `prepare` whenever the stream is accessed, because Node creates stdout and stderr lazily. */
+function onStreamAccess(name: 'stdout' | 'stderr', prepare: (stream: Stream) => void): void {
   const real = Object.getOwnPropertyDescriptor(process, name)?.get;
   Object.defineProperty(process, name, {
     get() {

@@ -1,0 +1,72 @@
+// Detects that the learner's code has finished, or is stuck, by waiting for the event loop to empty rather than for a
+// fixed time.
+import { typeNextLine } from './stdin.ts';
+
+const { setTimeout: realTimeout, setInterval: realInterval } = globalThis;
+
+/**
+ * A timer longer than this is assumed to be a time-out or a heartbeat, so the driver does not wait for it after a
+ * command.
+ */
+const LONG_TIMER_MS = 2000;
+/** How long to wait for a handle that never closes, such as a server. After the first time-out, the wait is shorter. */
+let maxWaitMs = 2500;
+
+const backgroundTimers = new Set<NodeJS.Timeout>();
+let isDraining = false;
+let onIdle = (): void => {};
+let onUncaught = (_error: unknown): void => {};
+
+function markAsBackground(timer: NodeJS.Timeout): NodeJS.Timeout {
+  if (isDraining) return timer.unref();
+  backgroundTimers.add(timer);
+  return timer;
+}
+
+globalThis.setInterval = ((...args: unknown[]) =>
+  markAsBackground(Reflect.apply(realInterval, globalThis, args))) as typeof setInterval;
+globalThis.setTimeout = Object.defineProperties((...args: [() => void, number]) => {
+  const timer = realTimeout(...args);
+  return args[1] > LONG_TIMER_MS ? markAsBackground(timer) : timer;
+}, Object.getOwnPropertyDescriptors(realTimeout)) as typeof setTimeout;
+
+// Node emits `beforeExit` again only if the event loop has had more work, so an empty task is queued after typing a
+// line.
+process.on('beforeExit', () => (typeNextLine() ? setImmediate(() => {}) : onIdle()));
+process.on('uncaughtException', (error) => onUncaught(error));
+
+/**
+ * Resolves with the result of `work`, or with undefined if the event loop empties first, which means that it can never
+ * finish. With `failOnUncaught`, any uncaught exception rejects the promise, just as it would end a Node process.
+ */
+export function runUntilIdle<Value>(
+  work: () => Promise<Value>,
+  failOnUncaught: boolean,
+): Promise<{ result: Value } | undefined> {
+  return new Promise((resolve, reject) => {
+    onIdle = () => resolve(undefined);
+    onUncaught = failOnUncaught ? reject : () => {};
+    work().then((result) => resolve({ result }), reject);
+  });
+}
+
+/**
+ * Waits for the work that a command left running, so that its requests are not recorded as part of the next command.
+ */
+export async function drainEventLoop(): Promise<void> {
+  isDraining = true;
+  for (const timer of backgroundTimers) timer.unref();
+  backgroundTimers.clear();
+  await new Promise<void>((resolve) => {
+    const giveUpTimer = realTimeout(() => {
+      maxWaitMs = 100;
+      resolve();
+    }, maxWaitMs).unref();
+    onIdle = () => {
+      clearTimeout(giveUpTimer);
+      resolve();
+    };
+    setImmediate(() => {});
+  });
+  isDraining = false;
+}

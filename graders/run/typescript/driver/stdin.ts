@@ -1,0 +1,31 @@
+// A fake standard input. Like a person at a terminal, it types a line only when the program has nothing else to do.
+import { Readable } from 'node:stream';
+import { captureStack, emit } from './channel.ts';
+
+let lines: string[] = [];
+let stream: Readable | undefined;
+let hasEnded = false;
+
+Object.defineProperty(process, 'stdin', {
+  get() {
+    if (!stream) emit({ event: 'stdin', stack: captureStack() });
+    stream ??= Object.assign(new Readable({ read() {} }), { fd: 0, ref() {}, unref() {} });
+    return stream;
+  },
+});
+
+/** Replaces standard input with a new stream that will type these lines. */
+export function resetStdin(typed: string[]): void {
+  [lines, stream, hasEnded] = [[...typed], undefined, false];
+}
+
+/**
+ * Types the next line, or ends the input. Returns false if the program is not reading, or the input has already ended.
+ */
+export function typeNextLine(): boolean {
+  if (!stream || hasEnded) return false;
+  const line = lines.shift();
+  hasEnded = line === undefined;
+  stream.push(hasEnded ? null : `${line}\n`);
+  return true;
+}
