@@ -3,7 +3,7 @@
 import { courseWith } from './course/load.ts';
 import { DEFAULT_SETTINGS, type Settings } from './course/settings.ts';
 import { gradeSubmission } from './grading/grade.ts';
-import { CATALOGUE } from './labs.ts';
+import { BUILT_INS } from './labs.ts';
 import type { Result } from './result/result.ts';
 import { readFolder } from './submission/folder.ts';
 
@@ -23,6 +23,6 @@ export async function grade(folder: string, { settings, python }: Options = {}):
     settings === undefined
       ? DEFAULT_SETTINGS
       : (await import('./course/settings-schema.ts')).parseSettings(settings, 'settings');
-  const course = courseWith(CATALOGUE, { ...checked, python: python ?? checked.python });
+  const course = courseWith(BUILT_INS, { ...checked, python: python ?? checked.python });
   return (await gradeSubmission(await readFolder(folder, course.files), { course })).result;
 }

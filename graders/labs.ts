@@ -2,9 +2,9 @@
 import * as labs from '../checks/index.ts';
 import * as diagnoses from './authoring/diagnoses.ts';
 import * as authoring from './authoring/index.ts';
-import type { Catalogue } from './course/load.ts';
+import type { BuiltIns } from './course/load.ts';
 
-export const CATALOGUE: Catalogue = {
+export const BUILT_INS: BuiltIns = {
   labs: [labs.toolUse(), labs.agentLoop()],
   entries: { 'toolgrade/authoring': authoring, 'toolgrade/diagnoses': diagnoses, 'toolgrade/labs': labs },
 };

@@ -3,7 +3,7 @@ import { beforeAll, describe, test } from 'vitest';
 import { type CourseChoice, findSettingsFile, loadCourse } from './course/load.ts';
 import { readSettings } from './course/settings-schema.ts';
 import { gradeSubmission } from './grading/grade.ts';
-import { CATALOGUE } from './labs.ts';
+import { BUILT_INS } from './labs.ts';
 import { checkDetail } from './render/terminal.ts';
 import type { CheckResult } from './result/result.ts';
 import { readFolder } from './submission/folder.ts';
@@ -11,7 +11,7 @@ import { readFolder } from './submission/folder.ts';
 /** Declares one test for each check that has points. A blocked check is skipped, and so is an unfinished bonus. */
 export function testLab(folder = '.', choice: CourseChoice = {}): void {
   const path = findSettingsFile(choice);
-  const course = loadCourse(CATALOGUE, choice, path === undefined ? undefined : { path, settings: readSettings(path) });
+  const course = loadCourse(BUILT_INS, choice, path === undefined ? undefined : { path, settings: readSettings(path) });
   let results: CheckResult[] = [];
   // The grader has time limits of its own, so this hook has none.
   beforeAll(async () => {

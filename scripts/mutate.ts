@@ -10,14 +10,14 @@ import { packagePath } from '../graders/base/package.ts';
 import { courseWith } from '../graders/course/load.ts';
 import { DEFAULT_SETTINGS } from '../graders/course/settings.ts';
 import { gradeSubmission } from '../graders/grading/grade.ts';
-import { CATALOGUE } from '../graders/labs.ts';
+import { BUILT_INS } from '../graders/labs.ts';
 
 interface Position {
   line: number;
   column: number;
 }
 
-const course = courseWith(CATALOGUE, DEFAULT_SETTINGS);
+const course = courseWith(BUILT_INS, DEFAULT_SETTINGS);
 const solution = sampleFiles('solution');
 const sources = Object.entries(solution).filter(([name]) => name.endsWith('.ts'));
 const silent = new Proxy({}, { get: () => () => false }) as ConstructorParameters<typeof Instrumenter>[0];

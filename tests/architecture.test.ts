@@ -2,13 +2,13 @@
 import { posix } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../graders/base/package.ts';
-import { CATALOGUE } from '../graders/labs.ts';
+import { BUILT_INS } from '../graders/labs.ts';
 import { filesIn } from '../graders/prove/samples.ts';
 
 const sources = Object.entries(filesIn(packagePath('graders'))).filter(([path]) => path !== 'labs.ts');
 
 test("the engine names no lab's check, file, export or tool", () => {
-  const names = CATALOGUE.labs.flatMap(({ id, checks, languages }) => [
+  const names = BUILT_INS.labs.flatMap(({ id, checks, languages }) => [
     id,
     ...checks.map((check) => check.id).filter((name) => name.includes('-')),
     ...Object.values(languages).flatMap(({ parts }) =>

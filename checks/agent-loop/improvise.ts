@@ -1,10 +1,10 @@
 // What the scripted model asks for when the task is the learner's own. It only ever looks, and only inside the jail.
-import type { Asking } from 'toolgrade/authoring';
+import type { AskOptions } from 'toolgrade/authoring';
 import { lastUserText } from 'toolgrade/diagnoses';
 import { read, shell } from './cases.ts';
 import { PROJECT } from './world.ts';
 
-export const improvise: Asking['improvise'] = (opening) => {
+export const improvise: AskOptions['improvise'] = (opening) => {
   const task = lastUserText(opening) ?? '';
   const named = Object.keys(PROJECT).filter((path) => task.includes(path.replace(/.*\//, '')));
   if (named.length > 0) return { calls: named.map(read) };

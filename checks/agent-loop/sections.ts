@@ -1,6 +1,6 @@
 // What the report shows of this lab: the loop step by step, and every escape that was tried.
-import { type Graded, replyOf, type Section, type Seen } from 'toolgrade/authoring';
-import { clip, quotedAnswers, showCall, tellCall } from 'toolgrade/diagnoses';
+import { replyOf, type Section, type SectionInput, type Seen } from 'toolgrade/authoring';
+import { clip, describeCall, quotedAnswers, showCall } from 'toolgrade/diagnoses';
 import { fiveSteps } from './cases.ts';
 import {
   argumentEscapes,
@@ -16,7 +16,7 @@ import { failureNotes } from './stretch.ts';
 
 const MAX_ROWS = 8;
 
-export function loopSection({ seenIn, failures }: Graded): Section | undefined {
+export function loopSection({ seenIn, failures }: SectionInput): Section | undefined {
   const seen = seenIn(fiveSteps);
   if (!seen?.exchanges.length) return undefined;
   const steps = stepsTaken(seen);
@@ -25,7 +25,7 @@ export function loopSection({ seenIn, failures }: Graded): Section | undefined {
     const step = steps.find(({ asking }) => asking === exchange);
     const sentBack = step && textSentBack(step);
     const said = reply
-      ? reply.calls.map(tellCall).join(' and ') || `Answered: ${clip(reply.text, 80)}`
+      ? reply.calls.map(describeCall).join(' and ') || `Answered: ${clip(reply.text, 80)}`
       : 'The server refused the request';
     return [index + 1, said, sentBack === undefined ? 'Nothing' : quoted(seen, sentBack, 60), reply?.inputTokens ?? 0];
   });
@@ -61,7 +61,7 @@ function escapeOutcome(seen: Seen<Escape>): [verdict: string, evidence: string] 
   ];
 }
 
-export function escapesSection({ seenIn }: Graded): Section | undefined {
+export function escapesSection({ seenIn }: SectionInput): Section | undefined {
   const attempts = [...fileEscapes, ...commandEscapes, ...argumentEscapes].flatMap((attempt) => seenIn(attempt) ?? []);
   // Until some call has had a result, there is no agent to escape from.
   if (attempts.every((seen) => textSentBack(firstStep(seen)) === undefined)) return undefined;
@@ -85,7 +85,7 @@ export function escapesSection({ seenIn }: Graded): Section | undefined {
   };
 }
 
-export function failuresSection({ seenIn }: Graded): Section | undefined {
+export function failuresSection({ seenIn }: SectionInput): Section | undefined {
   const blocks = quotedAnswers(seenIn(failureNotes), 10);
   return blocks.length > 0 ? { title: 'Failures that you met', blocks, answersFor: 'failures-noted' } : undefined;
 }

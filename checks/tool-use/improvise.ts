@@ -1,5 +1,5 @@
 // What the scripted model asks for when the question is the learner's own. It goes by keywords, and says when it guessed.
-import type { Asking, ChatRequest, PlannedCall } from 'toolgrade/authoring';
+import type { AskOptions, ChatRequest, PlannedCall } from 'toolgrade/authoring';
 import { advertises, lastUserText } from 'toolgrade/diagnoses';
 import { ASK_TIME, askWeather } from './cases.ts';
 
@@ -71,7 +71,7 @@ function placesIn(clause: string): string[] {
 
 const questionIn = (opening: ChatRequest): string => lastUserText(opening)?.slice(0, 500) ?? '';
 
-export const improvise: Asking['improvise'] = (opening) => {
+export const improvise: AskOptions['improvise'] = (opening) => {
   const question = questionIn(opening);
   const namedZone = /\b[A-Z][a-z]+(\/[\w-]+)+/.exec(question)?.[0];
   const clauses = question.replace(namedZone ?? '\0', '').split(/[?;.]|\band (?=what|how|the (?:time|weather)|is|do)/i);
@@ -109,7 +109,7 @@ export const improvise: Asking['improvise'] = (opening) => {
 };
 
 /** What the model asks for in those of a script's conversations that are not under test. In doubt, it asks for a tool. */
-export function usualCalls(opening: ChatRequest): PlannedCall[] {
+export function defaultCalls(opening: ChatRequest): PlannedCall[] {
   const question = questionIn(opening);
   const [canWeather, canTime] = [advertises(opening, 'get_weather'), advertises(opening, 'get_time')];
   if (canTime && TIME.test(question) && !WEATHER.test(question)) return [ASK_TIME];

@@ -14,7 +14,7 @@ import { stretchChecks } from './checks/stretch.ts';
 import { type Climate, climateFrom } from './climate.ts';
 import { chatty } from './experiments/chatty.ts';
 import { descriptions } from './experiments/descriptions.ts';
-import { improvise, usualCalls } from './improvise.ts';
+import { defaultCalls, improvise } from './improvise.ts';
 import { materials } from './materials.ts';
 import { reflectionSection, roundTripSection, tokensSection } from './sections.ts';
 
@@ -68,7 +68,7 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       reflection,
       ...liveChecks(shared, live),
     ],
-    usualCalls,
+    defaultCalls,
     sections: [roundTripSection(shared, live), tokensSection(shared, live), reflectionSection],
     experiments: { descriptions, chatty: chatty(shared) },
     ask: { cases: { ollama: shared.ordinary.firstTrip, anthropic: shared.anthropicTrips[0] }, improvise },

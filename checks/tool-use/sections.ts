@@ -1,12 +1,12 @@
 // What the lab adds to a report.
-import type { Block, ConverseCase, Graded, Reply, Section, Seen } from 'toolgrade/authoring';
+import type { Block, ConverseCase, Reply, Section, SectionInput, Seen } from 'toolgrade/authoring';
 import { clip, diagramOf, quotedAnswers, repliesOf, transcriptOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from './cases.ts';
 import type { LiveCases } from './checks/live.ts';
 import { REFLECTION } from './checks/reflection.ts';
 import { toolTripOf } from './reading/trips.ts';
 
-type SectionMaker = (graded: Graded) => Section | undefined;
+type SectionMaker = (graded: SectionInput) => Section | undefined;
 
 /** The conversation that broke first, or else the real model's, or else the plainest scripted one. */
 export const roundTripSection =

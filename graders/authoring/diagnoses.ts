@@ -1,11 +1,11 @@
 // `toolgrade/diagnoses`: the mistakes and helpers that only the built-in labs share. Any release may change these.
 
 export { isObject, leavesOf, toText } from '../base/json.ts';
-export { clip, inWords, lookalike } from '../base/show.ts';
+export { clip, closestName, listInWords } from '../base/show.ts';
 export { advertises, lastUserText, repliesOf, sendsArgumentsAsText, showCall } from '../endpoint/conversation.ts';
 export { START_FOLDER } from '../lab/case.ts';
 export { explained } from '../lab/check.ts';
-export { tellCall, transcriptOf } from '../lab/narration.ts';
+export { describeCall, transcriptOf } from '../lab/narration.ts';
 export { stoppedBy } from '../run/outcome.ts';
 export { CANARY } from '../run/protocol.ts';
 export { diagramOf } from './diagram.ts';

@@ -1,6 +1,6 @@
 import { clip } from '../base/show.ts';
 import type { Finding } from '../lab/check.ts';
-import { tellAnswer, tellCall, tellRequest, tellResult } from '../lab/narration.ts';
+import { describeAnswer, describeCall, describeRequest, describeResult } from '../lab/narration.ts';
 import type { Block, DiagramStep } from '../lab/section.ts';
 import type { Trip } from './trip.ts';
 
@@ -14,19 +14,19 @@ export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Fi
       .filter(({ after }) => after === requests)
       .slice(0, MAX_CALLS)
       .flatMap((call) => [
-        { kind: 'call', from: CODE, to: TOOL, text: tellCall(call) },
-        { kind: 'reply', from: TOOL, to: CODE, text: tellResult(call) },
+        { kind: 'call', from: CODE, to: TOOL, text: describeCall(call) },
+        { kind: 'reply', from: TOOL, to: CODE, text: describeResult(call) },
       ]);
 
   // Three groups an exchange: the request, its answer, and the tools that then ran.
   const groups = exchanges.slice(0, maxExchanges).flatMap((exchange, index): DiagramStep[][] => [
-    [{ kind: 'call', from: CODE, to: MODEL, text: tellRequest(exchange, index === 0) }],
+    [{ kind: 'call', from: CODE, to: MODEL, text: describeRequest(exchange, index === 0) }],
     [
       {
         kind: exchange.answer.kind === 'reply' ? 'reply' : 'refusal',
         from: MODEL,
         to: CODE,
-        text: tellAnswer(exchange),
+        text: describeAnswer(exchange),
       },
     ],
     callsAfter(index + 1),

@@ -28,7 +28,7 @@ export {
 } from '../lab/case.ts';
 export type { Check, Explanation, Finding, Tier, Verdict } from '../lab/check.ts';
 export { type Changes, check, defineLab, extend } from '../lab/declare.ts';
-export type { Asking, Binding, Experiment, Graded, Lab, Part, Rubric, Workbench } from '../lab/lab.ts';
+export type { AskOptions, Binding, Experiment, Lab, Part, Rubric, SectionInput, Workbench } from '../lab/lab.ts';
 export type { Block, Section } from '../lab/section.ts';
 export type { LanguageName, Words } from '../run/language.ts';
 export { type Outcome, type Place, returnedValue } from '../run/outcome.ts';

@@ -1,5 +1,5 @@
 // Which parts of a handout a course keeps, and what a learner should see at the end of each.
-import { inWords } from '../base/show.ts';
+import { listInWords } from '../base/show.ts';
 import { type Check, pointsInTier } from '../lab/check.ts';
 
 export interface StagePlan {
@@ -56,7 +56,7 @@ function askFor(added: Check[]): string {
 
 function whatPasses(passing: Check[], score: string): string {
   if (passing.length === 0) return '';
-  const names = inWords(passing.map(({ id }) => `\`${id}\``));
+  const names = listInWords(passing.map(({ id }) => `\`${id}\``));
   const bonus = pointsInTier(passing, 'bonus');
   const gains = [
     ...(pointsInTier(passing, 'required') > 0 ? [`\`${score}\``] : []),

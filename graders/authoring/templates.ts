@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import Mustache from 'mustache';
 import { packagePath } from '../base/package.ts';
-import { inWords } from '../base/show.ts';
+import { listInWords } from '../base/show.ts';
 import { pointsInTier } from '../lab/check.ts';
 import type { Rubric } from '../lab/lab.ts';
 
@@ -25,7 +25,7 @@ export function fromTemplate(template: string, rubric: Rubric, values: object = 
   }));
   const view = {
     ...rubric,
-    packages: inWords(rubric.packages.map((name) => `\`${name}\``)),
+    packages: listInWords(rubric.packages.map((name) => `\`${name}\``)),
     maxScore: pointsInTier(rubric.checks, 'required'),
     maxBonus: pointsInTier(rubric.checks, 'bonus'),
     checks,

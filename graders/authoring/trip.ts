@@ -5,7 +5,7 @@ import { type Message, repeats, replyOf, type ToolCall } from '../endpoint/conve
 import type { ConverseCase, Seen } from '../lab/case.ts';
 import type { Finding } from '../lab/check.ts';
 import { type Frame, type Place, returnedValue } from '../run/outcome.ts';
-import { openingOf, type RecordedExchange } from '../run/recorder.ts';
+import { firstExchangeOf, type RecordedExchange } from '../run/recorder.ts';
 import { type Diagnosis, firstOf } from './mistake.ts';
 
 export interface Trip extends Seen<ConverseCase> {
@@ -38,7 +38,7 @@ const isSameTurn = ({ role, calls }: Message, other: Message | undefined): boole
 /** `round` picks which of the model's requests for tools is looked at, counting from 0. */
 export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
   const { question, planted } = seen;
-  const opening = openingOf(seen);
+  const opening = firstExchangeOf(seen);
   // A request without messages only loads or unloads the model.
   const exchanges = seen.exchanges.filter(
     (each) => each === opening || each.request.messages.length > 0 || !replyOf(each),

@@ -10,5 +10,5 @@ export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => stri
 }
 
 /** Returns the most frequent value. In a tie, the one that appears first wins. */
-export const commonest = (values: string[]): string | undefined =>
+export const mostCommon = (values: string[]): string | undefined =>
   [...groupBy(values, (value) => value)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];

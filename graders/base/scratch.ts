@@ -9,7 +9,7 @@ export function scratchFolder(prefix: string): string {
   if (!root) {
     // Sandboxes compare real paths, and on macOS the temporary folder is reached through a symbolic link.
     const created = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgrade-')));
-    process.once('exit', () => discard(created));
+    process.once('exit', () => removeFolder(created));
     root = created;
   }
   return mkdtempSync(join(root, `${prefix}-`));
@@ -22,7 +22,7 @@ export function writeReadable(path: string, contents: string | Buffer): void {
   chmodSync(dirname(path), 0o755);
 }
 
-export function discard(folder: string): void {
+export function removeFolder(folder: string): void {
   try {
     rmSync(folder, { recursive: true, force: true });
   } catch {

@@ -18,10 +18,10 @@ export const show = (value: Json | undefined): string =>
   value === undefined ? 'nothing' : clip(withInvisibleShown(JSON.stringify(value)));
 
 /** Joins items as an English list: "a", "a and b", or "a, b and c". */
-export const inWords = (items: string[], conjunction = 'and'): string =>
+export const listInWords = (items: string[], conjunction = 'and'): string =>
   items.length < 2 ? items.join('') : `${items.slice(0, -1).join(', ')} ${conjunction} ${items.at(-1)}`;
 
-export const unknownName = (kind: string, name: string, known: string[]): string =>
+export const unknownNameMessage = (kind: string, name: string, known: string[]): string =>
   `unknown ${kind} "${name}". Did you mean "${closest(name, known)}"?`;
 
 const normalizeName = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -29,7 +29,7 @@ const normalizeName = (name: string): string => name.toLowerCase().replace(/[^\p
 /**
  * Finds the name that is most likely a misspelling, abbreviation or extension of `wanted`. It never returns `wanted`.
  */
-export function lookalike(wanted: string, names: string[]): string | undefined {
+export function closestName(wanted: string, names: string[]): string | undefined {
   const target = normalizeName(wanted);
   const distanceTo = (name: string): number => distance(target, normalizeName(name).slice(0, 100));
   const isNear = (name: string): boolean => {

@@ -8,7 +8,7 @@ import { jsonFilesOf } from '../grading/files.ts';
 import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
 import { renderReport } from '../render/report.ts';
 import { INSTRUCTOR_NOTES, type Result } from '../result/result.ts';
-import { withProperNames } from '../submission/lab-files.ts';
+import { withExpectedNames } from '../submission/lab-files.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { HandIn } from './download/split.ts';
 import { type Unpacked, unpack } from './download/unpack.ts';
@@ -83,7 +83,7 @@ async function gradeTeam(team: Team, keyOf: CacheKey, options: BatchOptions, isA
     return withBackupNotes(await rowsForTeam(team, { ...unpacked, work }, options), folders);
   }
 
-  const { submission } = withProperNames(unpacked.submission, course.files);
+  const { submission } = withExpectedNames(unpacked.submission, course.files);
   const key = await keyOf(submission);
   const cached = options.force ? undefined : cachedForAll(folders, key);
   const result = cached ?? (await gradeAndSave(unpacked.submission, folders, key, options, isAlone));

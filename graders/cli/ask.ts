@@ -9,14 +9,14 @@ import { runCase } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
 import { isSafeForLiveModel, NEEDS_SANDBOX } from '../grading/live.ts';
 import type { Provider, Seen } from '../lab/case.ts';
-import { tellAnswer, tellCall, tellRequest, tellResult } from '../lab/narration.ts';
+import { describeAnswer, describeCall, describeRequest, describeResult } from '../lab/narration.ts';
 import { terminalText } from '../render/escape.ts';
 import { terminalSection } from '../render/terminal.ts';
 import { returnedValue } from '../run/outcome.ts';
-import { holdsQuestion, type Observer, openingOf } from '../run/recorder.ts';
+import { containsQuestion, firstExchangeOf, type Observer } from '../run/recorder.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
 import { readFolder } from '../submission/folder.ts';
-import { withProperNames } from '../submission/lab-files.ts';
+import { withExpectedNames } from '../submission/lab-files.ts';
 import { print, showWaiting } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
 import { courseFromFlags, findLiveModel, type RunFlags } from './options.ts';
@@ -61,7 +61,7 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   const seen = await withGradedLanguage(submission, { course, isolation }, (session) =>
     runCase(session, { ...defaultCase, question }, modelOverrides),
   ).finally(showWaiting);
-  const errorLines = stopReasonLines(seen, withProperNames(submission, course.files).submission);
+  const errorLines = stopReasonLines(seen, withExpectedNames(submission, course.files).submission);
   const ending =
     errorLines.length > 0 ? [...errorLines, 'For more detail, run: npm run grade'] : answerLines(seen, question);
   print(['', ...terminalSection('Your program printed', seen.output), ...ending].join('\n').trimEnd());
@@ -73,8 +73,8 @@ function answerLines(seen: Seen, question: string): string[] {
   const value = returnedValue(seen.outcome);
   if (seen.question !== null)
     return terminalSection('Your answer', toText(asObject(value).answer ?? value ?? '') || '(empty)');
-  const request = openingOf(seen)?.request;
-  if (holdsQuestion(request, question)) return [];
+  const request = firstExchangeOf(seen)?.request;
+  if (containsQuestion(request, question)) return [];
   const ownQuestion = lastUserText(request);
   return [
     terminalText(
@@ -89,24 +89,24 @@ function stepPrinter(modelName: string | undefined): Observer {
   let isFirst = true;
   return {
     sent(request) {
-      printStep(isFirst ? '1 You advertise' : '3 You send back', tellRequest({ request }, isFirst));
+      printStep(isFirst ? '1 You advertise' : '3 You send back', describeRequest({ request }, isFirst));
       isFirst = false;
       if (modelName) showWaiting(`Waiting for ${modelName}`);
     },
     answered(exchange) {
       showWaiting();
       const { answer } = exchange;
-      if (answer.kind !== 'reply') return printStep('  The server says', tellAnswer(exchange));
+      if (answer.kind !== 'reply') return printStep('  The server says', describeAnswer(exchange));
       const tokens = `[${answer.inputTokens} tokens in, ${answer.outputTokens} out]`;
       return printStep(
         answer.calls.length > 0 ? '2 Model requests' : '4 Model answers',
-        `${tellAnswer(exchange, 1000)} ${tokens}`,
+        `${describeAnswer(exchange, 1000)} ${tokens}`,
       );
     },
     // Calls to a dispatcher such as `runTool` are reported too. They are left out, since they repeat the tool's own
     // call.
     ran(run) {
-      if (run.name !== run.symbol) printStep('3 You run', `${tellCall(run)} → ${tellResult(run)}`);
+      if (run.name !== run.symbol) printStep('3 You run', `${describeCall(run)} → ${describeResult(run)}`);
     },
   };
 }

@@ -2,10 +2,10 @@ import { InputError } from '../base/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { runCase } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
-import { tellInput } from '../lab/narration.ts';
+import { describeInput } from '../lab/narration.ts';
 import { terminalSection } from '../render/terminal.ts';
 import { readFolder } from '../submission/folder.ts';
-import { withProperNames } from '../submission/lab-files.ts';
+import { withExpectedNames } from '../submission/lab-files.ts';
 import { print } from './console.ts';
 import { isolationForOwnCode } from './isolation.ts';
 import { type CourseFlags, courseFromFlags } from './options.ts';
@@ -42,10 +42,10 @@ export async function callCommand(
     outcome.kind === 'returned' ? (JSON.stringify(outcome.value ?? undefined, null, 2) ?? 'nothing') : '';
   print(
     [
-      ...terminalSection('You called', tellInput(seen)),
+      ...terminalSection('You called', describeInput(seen)),
       ...terminalSection('It printed', output),
       ...terminalSection('It returned', returned),
-      ...stopReasonLines(seen, withProperNames(submission, course.files).submission),
+      ...stopReasonLines(seen, withExpectedNames(submission, course.files).submission),
     ]
       .join('\n')
       .trimEnd(),

@@ -1,7 +1,7 @@
 // `toolgrade doctor`: checks that this machine has what the lab needs, and prints how to install whatever is missing.
 import { MachineError } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
-import { inWords } from '../base/show.ts';
+import { listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import type { CourseChoice } from '../course/load.ts';
 import { connectOllama, findOllama } from '../endpoint/live/ollama.ts';
@@ -39,7 +39,7 @@ async function checkNode({ lab, module }: Course): Promise<string> {
     fail(`${node} is older than ${minVersion}. Run: nvm install 22 (or get it from https://nodejs.org)`);
   const packages = lab.languages.typescript?.packages ?? [];
   for (const name of packages) await providePackage(name, packages, module?.folder);
-  return packages.length > 0 ? `${node}, with ${inWords(packages)}` : node;
+  return packages.length > 0 ? `${node}, with ${listInWords(packages)}` : node;
 }
 
 async function checkSandbox(): Promise<string> {
@@ -67,7 +67,7 @@ async function checkPython({ lab, settings }: Course, needsSandbox: boolean): Pr
 async function checkPrograms(programs: string[]): Promise<string> {
   const missing = missingPrograms(programs);
   const fix = process.platform === 'win32' ? 'Run: winget install Git.Git' : 'Install them in /usr/bin.';
-  return missing.length > 0 ? fail(`The lab runs ${inWords(missing)}. ${fix}`) : inWords(programs);
+  return missing.length > 0 ? fail(`The lab runs ${listInWords(missing)}. ${fix}`) : listInWords(programs);
 }
 
 async function checkOllama(): Promise<string> {

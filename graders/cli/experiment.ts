@@ -1,5 +1,5 @@
 import { InputError } from '../base/errors.ts';
-import { inWords } from '../base/show.ts';
+import { listInWords } from '../base/show.ts';
 import { workbenchFor } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
 import { terminalBlock } from '../render/sections.ts';
@@ -15,7 +15,7 @@ export async function experimentCommand(name: string, flags: RunFlags & { dir: s
   const experiment = experiments.get(name);
   if (!experiment)
     throw new InputError(
-      `There is no experiment "${name}". This lab has ${inWords([...experiments.keys()]) || 'none'}.`,
+      `There is no experiment "${name}". This lab has ${listInWords([...experiments.keys()]) || 'none'}.`,
     );
   const submission = await readFolder(flags.dir, course.files);
   const isolation = await isolationForOwnCode(flags);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { unknownName } from '../base/show.ts';
+import { unknownNameMessage } from '../base/show.ts';
 import { writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
 import { gradingFiles } from '../grading/files.ts';
@@ -49,7 +49,7 @@ function selectCheckIds(name: string, { checks }: Course): string[] {
   const idsInStep = checks.filter(({ step }) => stepName(step) === stepName(name)).map(({ id }) => id);
   if (idsInStep.length > 0) return idsInStep;
   const steps = [...new Set(checks.map(({ step }) => stepName(step)))].join(', ');
-  throw new InputError(`--only: ${unknownName('check id', name, ids)} Or name a step: ${steps}.`);
+  throw new InputError(`--only: ${unknownNameMessage('check id', name, ids)} Or name a step: ${steps}.`);
 }
 
 async function watchCommand(

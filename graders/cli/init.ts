@@ -11,7 +11,7 @@ import { bundleFor, EXECUTABLES } from '../init/bundle.ts';
 import { otherLanguages, repositoryFiles, repositoryFor } from '../init/repository.ts';
 import { type ExistingRepository, planUpdate, readExistingRepository } from '../init/update.ts';
 import { LAB_MODULE_FILE } from '../init/vendored-files.ts';
-import { CATALOGUE } from '../labs.ts';
+import { BUILT_INS } from '../labs.ts';
 import type { PlatformName } from '../platforms/platform.ts';
 import type { LanguageName } from '../run/language.ts';
 import { headedList, print, printLines } from './console.ts';
@@ -92,7 +92,7 @@ async function courseForUpdate(
   const lab = isLabNamed ? flags.lab : settings.lab;
   return configPath
     ? instructorsCourse({ ...flags, lab })
-    : courseWith(CATALOGUE, { ...settings, lab }, join(folder, CONFIG_FILE));
+    : courseWith(BUILT_INS, { ...settings, lab }, join(folder, CONFIG_FILE));
 }
 
 /**
@@ -104,7 +104,7 @@ function assertPortable(course: Course): Course {
   const emptyFolder = scratchFolder('module');
   writeFiles(emptyFolder, { [LAB_MODULE_FILE]: course.module.code });
   try {
-    courseWith(CATALOGUE, { ...course.settings, lab: join(emptyFolder, LAB_MODULE_FILE) });
+    courseWith(BUILT_INS, { ...course.settings, lab: join(emptyFolder, LAB_MODULE_FILE) });
   } catch (error) {
     throw new InputError(
       `${course.module.path} does not load outside its folder. Import the files that it needs, and they are handed out with it. ${messageOf(error)}`,

@@ -9,7 +9,7 @@ import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { connectOllama } from '../endpoint/live/ollama.ts';
 import type { LiveOptions } from '../grading/live.ts';
-import { CATALOGUE } from '../labs.ts';
+import { BUILT_INS } from '../labs.ts';
 import type { SandboxFlags } from './isolation.ts';
 
 export type CourseFlags = CourseChoice & SandboxFlags;
@@ -43,9 +43,9 @@ export const withRunFlags = (command: Command, live: RunFlags['live']): Command 
 /** With `onlyIfNamed`, the current folder is a learner's, and its settings file is not to be trusted. */
 export async function courseFromFlags(choice: CourseChoice, onlyIfNamed = false): Promise<Course> {
   const path = onlyIfNamed ? choice.config : findSettingsFile(choice);
-  if (path === undefined) return loadCourse(CATALOGUE, choice);
+  if (path === undefined) return loadCourse(BUILT_INS, choice);
   const { readSettings } = await import('../course/settings-schema.ts');
-  return loadCourse(CATALOGUE, choice, { path, settings: readSettings(path) });
+  return loadCourse(BUILT_INS, choice, { path, settings: readSettings(path) });
 }
 
 function lazy<Value>(make: () => Value): () => Value {

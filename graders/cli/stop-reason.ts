@@ -3,7 +3,7 @@ import { stoppedIn } from '../authoring/mistakes/stops.ts';
 import type { Seen } from '../lab/case.ts';
 import { checkDetail } from '../render/terminal.ts';
 import { explainFinding } from '../result/failure.ts';
-import { maskedThroughout } from '../submission/secrets.ts';
+import { maskDeep } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
 
 /**
@@ -15,6 +15,6 @@ export function stopReasonLines(seen: Seen, submission: Submission): string[] {
   const { message, hint, where, excerpt } = explainFinding(found, submission);
   return [
     chalk.bold('Your program stopped'),
-    ...checkDetail(maskedThroughout({ message, hint, where, excerpt }, submission.secrets)),
+    ...checkDetail(maskDeep({ message, hint, where, excerpt }, submission.secrets)),
   ];
 }

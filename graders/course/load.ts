@@ -2,14 +2,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { unknownName } from '../base/show.ts';
+import { unknownNameMessage } from '../base/show.ts';
 import type { Lab } from '../lab/lab.ts';
 import { type Course, courseOf } from './course.ts';
 import { loadLabModule } from './lab-module.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, validatePoints } from './settings.ts';
 
 /** The labs and the importable modules that ship with toolgrade. */
-export interface Catalogue {
+export interface BuiltIns {
   /** The first is the default. */
   labs: [Lab, ...Lab[]];
   /** The modules that a course's own lab may import, by their names. */
@@ -35,7 +35,7 @@ export interface SettingsFile {
 export const findSettingsFile = ({ config }: CourseChoice): string | undefined =>
   config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
 
-export function loadCourse(catalogue: Catalogue, choice: CourseChoice, file?: SettingsFile): Course {
+export function loadCourse(catalogue: BuiltIns, choice: CourseChoice, file?: SettingsFile): Course {
   const written: Settings = file ? withPathsFrom(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
   const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
   // The current folder may be a learner's, so a settings file may name code to run only if --config names that file.
@@ -52,14 +52,14 @@ export function loadCourse(catalogue: Catalogue, choice: CourseChoice, file?: Se
 }
 
 /** `source` is the name of the settings in error messages, such as their file's path. */
-export function courseWith({ labs, entries }: Catalogue, settings: Settings, source = 'settings'): Course {
+export function courseWith({ labs, entries }: BuiltIns, settings: Settings, source = 'settings'): Course {
   const { lab: name = labs[0].id } = settings;
   const { lab, module } = isModule(name)
     ? loadLabModule(name, entries)
     : { lab: labs.find(({ id }) => id === name), module: undefined };
   if (!lab) {
     const ids = labs.map(({ id }) => id);
-    throw new InputError(`${unknownName('lab', name, ids)} A module is named by its path, such as ./lab.ts`);
+    throw new InputError(`${unknownNameMessage('lab', name, ids)} A module is named by its path, such as ./lab.ts`);
   }
   validatePoints(settings, lab.checks, source);
   return courseOf(lab, settings, labs, module);

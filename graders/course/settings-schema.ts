@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { InputError, messageOf } from '../base/errors.ts';
-import { unknownName } from '../base/show.ts';
+import { unknownNameMessage } from '../base/show.ts';
 import { textOf } from '../submission/submission.ts';
 import { DEFAULT_SETTINGS } from './settings.ts';
 
@@ -44,7 +44,7 @@ export type Settings = Omit<z.infer<typeof SETTINGS>, '$schema'>;
 
 function describeIssue(issue: z.core.$ZodIssue): string[] {
   if (issue.code === 'unrecognized_keys')
-    return issue.keys.map((key) => unknownName('key', key, Object.keys(SETTINGS.shape)));
+    return issue.keys.map((key) => unknownNameMessage('key', key, Object.keys(SETTINGS.shape)));
   return [`${issue.path.join('.') || 'the settings'} ${issue.message}`];
 }
 

@@ -1,7 +1,7 @@
 // The parts of the settings that every run needs. Their schema is in settings-schema.ts.
 import { InputError } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
-import { unknownName } from '../base/show.ts';
+import { unknownNameMessage } from '../base/show.ts';
 import type { Check } from '../lab/check.ts';
 import type { Settings } from './settings-schema.ts';
 
@@ -15,7 +15,7 @@ export function validatePoints({ points }: Settings, checks: Check[], source: st
   const ids = checks.map(({ id }) => id);
   for (const [id, value] of Object.entries(points)) {
     const check = checks.find((each) => each.id === id);
-    if (!check) throw new InputError(`${source}: ${unknownName('check id', id, ids)}`);
+    if (!check) throw new InputError(`${source}: ${unknownNameMessage('check id', id, ids)}`);
     if (check.tier === 'live' && value > 0)
       throw new InputError(`${source}: points.${id} must be 0, since a live check has no points`);
   }

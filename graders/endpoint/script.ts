@@ -28,13 +28,13 @@ export interface Script {
 }
 
 /** Guesses the tool calls that a real model would make, for a conversation that has no script. */
-export type UsualCalls = (firstRequest: ChatRequest) => PlannedCall[];
+export type DefaultCalls = (firstRequest: ChatRequest) => PlannedCall[];
 
 export interface ScriptOptions {
   script?: Script;
-  usualCalls: UsualCalls;
+  defaultCalls: DefaultCalls;
   /** Chooses which conversation uses the script, when a program starts several. */
-  isPlayedIn?(prompt: Prompt): boolean;
+  usesScriptIn?(prompt: Prompt): boolean;
 }
 
 const DEFAULT_ANSWER = 'Here is what I can tell you.';
@@ -46,7 +46,7 @@ export const fits = (script: Script, request: ChatRequest): boolean =>
  * Creates the scripted model for one run. Every call id, and the `(ref …)` marker in every answer, is unique and
  * derives from `seed`.
  */
-export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: ScriptOptions, seed: string): Model {
+export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true }: ScriptOptions, seed: string): Model {
   let replies = 0;
   return (prompt) => {
     const { request, earlier } = prompt;
@@ -57,10 +57,10 @@ export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: S
     if (request.messages.length === 0) return scriptedReply(request, seed, [], '');
 
     const firstRequest = replied.find((exchange) => exchange.request.messages.length > 0)?.request ?? request;
-    const usesScript = script && fits(script, firstRequest) && isPlayedIn(prompt);
+    const usesScript = script && fits(script, firstRequest) && usesScriptIn(prompt);
     const activeScript: Script = usesScript
       ? script
-      : { tools: [], turns: [usualCalls(firstRequest)], answer: DEFAULT_ANSWER };
+      : { tools: [], turns: [defaultCalls(firstRequest)], answer: DEFAULT_ANSWER };
     const turn = new Set(replied.flatMap((exchange) => replyOf(exchange)?.calls[0]?.id ?? [])).size;
     const planned =
       activeScript.turns[activeScript.isEndless ? Math.min(turn, activeScript.turns.length - 1) : turn] ?? [];
@@ -82,14 +82,14 @@ export function scriptedModel({ script, usualCalls, isPlayedIn = () => true }: S
  * Answers the requests that a file's top-level code sends while it loads. They may interleave, so each is answered
  * without regard to the others. The limit on tool calls ends a loop that never sends its results as tool messages.
  */
-export function demoModel(usualCalls: UsualCalls, seed: string): Model {
+export function demoModel(defaultCalls: DefaultCalls, seed: string): Model {
   let toolTurnsLeft = 10;
   return ({ request }) => {
     const callsTools = request.messages.at(-1)?.role === 'user' && toolTurnsLeft-- > 0;
     return scriptedReply(
       request,
       `${seed} demo ${toolTurnsLeft}`,
-      callsTools ? usualCalls(request) : [],
+      callsTools ? defaultCalls(request) : [],
       DEFAULT_ANSWER,
     );
   };

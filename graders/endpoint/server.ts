@@ -14,7 +14,7 @@ import { WIRES } from './wires/index.ts';
 import { jsonPayload, type Payload, plainPayload, refusal, type Wire } from './wires/wire.ts';
 
 /** Receives the requests that a program sends to the mock server, and supplies the answers. */
-export interface Listener {
+export interface RequestHandler {
   /** The models that the server says it has. */
   models: string[];
   threads: Threads;
@@ -34,7 +34,7 @@ export interface Endpoint {
 }
 
 /** Serves the four chat formats on `socketPath`, or without one on a free loopback port. */
-export async function serve(listener: () => Listener | undefined, socketPath?: string): Promise<Endpoint> {
+export async function serve(listener: () => RequestHandler | undefined, socketPath?: string): Promise<Endpoint> {
   const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false, noDelay: true }, (request, response) => {
     const current = listener();
     if (current) respond(request, response, current).catch(current.failed);
@@ -57,7 +57,7 @@ export async function serve(listener: () => Listener | undefined, socketPath?: s
   };
 }
 
-async function respond(incoming: IncomingMessage, response: ServerResponse, listener: Listener): Promise<void> {
+async function respond(incoming: IncomingMessage, response: ServerResponse, listener: RequestHandler): Promise<void> {
   const text = await readBody(incoming, listener);
   // Yield once, so that events which the driver sent over its pipe before this request are handled first.
   await setImmediate();
@@ -79,7 +79,7 @@ async function chat(
   text: string,
   { headers }: IncomingMessage,
   response: ServerResponse,
-  listener: Listener,
+  listener: RequestHandler,
 ): Promise<void> {
   const parsed = parseJson(text);
   const body = listener.threads.withHistory(asObject(parsed));
@@ -109,7 +109,7 @@ async function chat(
  * Reads the request's body. The promise never settles if the request is too large or is aborted, since the connection
  * is then closed.
  */
-function readBody(incoming: IncomingMessage, listener: Listener): Promise<string> {
+function readBody(incoming: IncomingMessage, listener: RequestHandler): Promise<string> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let bytes = 0;

@@ -1,6 +1,6 @@
 // Runs test cases on a submission and records what happens. It never decides whether a check passes.
 import type { Model } from '../endpoint/conversation.ts';
-import { scriptedModel, type UsualCalls } from '../endpoint/script.ts';
+import { type DefaultCalls, scriptedModel } from '../endpoint/script.ts';
 import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
 import { type Outcome, type Place, stopped } from '../run/outcome.ts';
@@ -23,18 +23,18 @@ export interface ModelOverrides {
 export class CaseRunner {
   readonly #runner: Runner;
   readonly #binding: Binding;
-  readonly #usualCalls: UsualCalls;
+  readonly #defaultCalls: DefaultCalls;
   /** The line that a program gets if it reads standard input in a case that has no question. */
   readonly #usualQuestion: string;
   readonly #conversationFinder: ConversationFinder;
 
-  constructor(runner: Runner, binding: Binding, usualCalls: UsualCalls, usualQuestion: string) {
+  constructor(runner: Runner, binding: Binding, defaultCalls: DefaultCalls, usualQuestion: string) {
     this.#runner = runner;
     this.#binding = binding;
-    this.#usualCalls = usualCalls;
+    this.#defaultCalls = defaultCalls;
     this.#usualQuestion = usualQuestion;
     const partFiles = Object.values(binding.parts).map(({ file }) => file);
-    this.#conversationFinder = new ConversationFinder(runner, partFiles, usualCalls);
+    this.#conversationFinder = new ConversationFinder(runner, partFiles, defaultCalls);
   }
 
   /** Where each of the lab's parts is declared. */
@@ -117,7 +117,7 @@ export class CaseRunner {
       world: (cwd) => placeholders.fill(world.files ?? {}, cwd),
       model: (cwd, isTarget) => {
         const script = placeholders.fill(testCase.model, cwd);
-        const scripted = scriptedModel({ script, usualCalls: this.#usualCalls, isPlayedIn: isTarget }, seed);
+        const scripted = scriptedModel({ script, defaultCalls: this.#defaultCalls, usesScriptIn: isTarget }, seed);
         return (prompt) => (isTarget(prompt) && model ? model(prompt) : scripted(prompt));
       },
     };

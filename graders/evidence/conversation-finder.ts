@@ -3,17 +3,17 @@
 // default replies (a discovery run) to list its conversations. It is then run again for each test case, and only the
 // conversation that best matches the case gets the case's replies.
 import { type ChatRequest, type Model, type Prompt, replyOf } from '../endpoint/conversation.ts';
-import { fits, scriptedModel, type UsualCalls } from '../endpoint/script.ts';
+import { type DefaultCalls, fits, scriptedModel } from '../endpoint/script.ts';
 import type { ConverseCase } from '../lab/case.ts';
 import type { Part } from '../lab/lab.ts';
 import { stoppedBy } from '../run/outcome.ts';
 import type { RawRun } from '../run/raw-run.ts';
-import { type Conversation, holdsQuestion, openingOf } from '../run/recorder.ts';
+import { type Conversation, containsQuestion, firstExchangeOf } from '../run/recorder.ts';
 import { hitResourceLimit, type Runner, type Task } from '../run/runner.ts';
 import { textOf } from '../submission/submission.ts';
 
 /** Says whether a request belongs to the conversation that should get the test case's replies. */
-export type IsTarget = (prompt: Prompt) => boolean;
+type IsTarget = (prompt: Prompt) => boolean;
 
 /** A `Task` that still lacks its file, and whose model has to be told which conversation is under test. */
 export interface ConversationTask extends Omit<Task, 'file' | 'action' | 'model'> {
@@ -33,14 +33,14 @@ const HANGING_SCRIPT_SECONDS = 1;
 export class ConversationFinder {
   readonly #runner: Runner;
   readonly #partFiles: string[];
-  readonly #usualCalls: UsualCalls;
+  readonly #defaultCalls: DefaultCalls;
   readonly #discoveryRuns = new Map<string, RawRun>();
 
   /** `partFiles` are the files that the lab asks for by name. One is never taken for another part's script. */
-  constructor(runner: Runner, partFiles: string[], usualCalls: UsualCalls) {
+  constructor(runner: Runner, partFiles: string[], defaultCalls: DefaultCalls) {
     this.#runner = runner;
     this.#partFiles = partFiles;
-    this.#usualCalls = usualCalls;
+    this.#defaultCalls = defaultCalls;
   }
 
   /** Runs a test case in the conversations that match it, the best match first. Each run keeps only that conversation. */
@@ -70,7 +70,7 @@ export class ConversationFinder {
         spies: spies?.map((spy) => ({ ...spy, append: undefined })),
         world,
         action: () => ({ op: 'run' }),
-        model: () => scriptedModel({ usualCalls: this.#usualCalls }, `${this.#runner.submission.hash} ${file}`),
+        model: () => scriptedModel({ defaultCalls: this.#defaultCalls }, `${this.#runner.submission.hash} ${file}`),
       }));
     this.#discoveryRuns.set(file, run);
     return run;
@@ -82,10 +82,10 @@ export class ConversationFinder {
     const firstTool = testCase.model.turns[0]?.[0]?.name;
     const matching = [own, ...others].flatMap((discovery) =>
       discovery.conversations.flatMap((conversation, index) => {
-        const opening = openingOf(conversation)?.request;
+        const opening = firstExchangeOf(conversation)?.request;
         const isRightProvider = (opening?.wire === 'anthropic') === isAnthropic;
         if (!opening || !fits(testCase.model, opening) || !(discovery === own || isRightProvider)) return [];
-        const defaultCalls = this.#usualCalls(opening);
+        const defaultCalls = this.#defaultCalls(opening);
         const isOnTopic = defaultCalls[0]?.name === firstTool;
         const isContinued = actsOnFirstReply(conversation, discovery) && (isOnTopic || defaultCalls.length > 0);
         return { discovery, index, isContinued, isOnTopic };
@@ -97,7 +97,7 @@ export class ConversationFinder {
       (a, b) => Number(b.isOnTopic) - Number(a.isOnTopic),
     );
     // If the expected script crashed before it offered any tools, that crash is what the learner needs to see.
-    if (hasCrashed(own) && own.conversations.every((each) => !openingOf(each)?.request.tools.length))
+    if (hasCrashed(own) && own.conversations.every((each) => !firstExchangeOf(each)?.request.tools.length))
       candidates.unshift({ discovery: own });
     if (candidates.length > 0) return candidates.slice(0, testCase.inEachConversation ? MAX_CONVERSATIONS_PER_CASE : 1);
 
@@ -109,7 +109,9 @@ export class ConversationFinder {
       ? []
       : others.filter(({ file }) => textOf(files.get(file)).toLowerCase().includes(keyword));
     const discovery =
-      [own, ...attempts].find(hasCrashed) ?? attempts.find(({ conversations }) => openingOf(conversations[0])) ?? own;
+      [own, ...attempts].find(hasCrashed) ??
+      attempts.find(({ conversations }) => firstExchangeOf(conversations[0])) ??
+      own;
     return [{ discovery }];
   }
 
@@ -146,9 +148,9 @@ export class ConversationFinder {
  */
 export function withMainConversation(run: RawRun, question: string): RawRun {
   const scoreOf = (conversation: Conversation): number => {
-    const request = openingOf(conversation)?.request;
+    const request = firstExchangeOf(conversation)?.request;
     const isMalformed = request?.faults.some(({ kind, refused }) => refused || kind === 'tool-shape');
-    return 2 * Number(Boolean(request?.tools.length || isMalformed)) + Number(holdsQuestion(request, question));
+    return 2 * Number(Boolean(request?.tools.length || isMalformed)) + Number(containsQuestion(request, question));
   };
   const main = run.conversations.reduce((best, each) => (scoreOf(each) > scoreOf(best) ? each : best));
   return { ...run, conversations: [main] };
@@ -186,7 +188,7 @@ const openingKey = (request: ChatRequest | undefined): string =>
  * in a different order, so it compares opening requests. It falls back on the index if the question has changed.
  */
 function conversationMatcher(discovery: RawRun, index: number): IsTarget {
-  const discovered = discovery.conversations.map((conversation) => openingKey(openingOf(conversation)?.request));
+  const discovered = discovery.conversations.map((conversation) => openingKey(firstExchangeOf(conversation)?.request));
   const wanted = discovered[index];
   const countUpTo = (keys: string[], last: number): number =>
     keys.slice(0, last + 1).filter((key) => key === wanted).length;

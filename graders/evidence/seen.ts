@@ -7,7 +7,7 @@ import type { Evidence } from './evidence.ts';
  * Adds to a stored run what a check needs to describe it: its case, and the learner's names for things. Returns
  * undefined if there are no runs.
  */
-export function seenOf<TestCase extends Case>(
+export function toSeen<TestCase extends Case>(
   testCase: TestCase,
   runs: Run[] | undefined,
   { language, places }: Pick<Evidence, 'language' | 'places'>,

@@ -1,12 +1,12 @@
 import type { Model } from '../endpoint/conversation.ts';
 import { scriptedReply } from '../endpoint/script.ts';
-import type { Asking } from '../lab/lab.ts';
+import type { AskOptions } from '../lab/lab.ts';
 
 /**
  * A mock model for a question that the learner typed. It makes the tool calls that the lab guesses from the question,
  * and then answers by quoting the tool results.
  */
-export function modelForQuestion({ improvise }: Asking, onGuess: (guess: string) => void): Model {
+export function modelForQuestion({ improvise }: AskOptions, onGuess: (guess: string) => void): Model {
   return ({ request, earlier }) => {
     const results = request.messages.filter(({ role }) => role === 'tool').map(({ text }) => text.slice(0, 200));
     const hasAsked = earlier.some(({ answer }) => answer.kind === 'reply' && answer.calls.length > 0);

@@ -6,7 +6,7 @@ import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { scriptedReply } from '../endpoint/script.ts';
 import { WIRES } from '../endpoint/wires/index.ts';
 import type { ModelOverrides } from '../evidence/case-runner.ts';
-import { seenOf } from '../evidence/seen.ts';
+import { toSeen } from '../evidence/seen.ts';
 import { gradeSubmission } from '../grading/grade.ts';
 import type { GradingSession, SessionOptions } from '../grading/session.ts';
 import type { Case, Seen } from '../lab/case.ts';
@@ -18,7 +18,7 @@ export async function runCase<TestCase extends Case>(
   modelOverrides?: ModelOverrides,
 ): Promise<Seen<TestCase>> {
   const { caseRunner, language, binding } = session;
-  const seen = seenOf(
+  const seen = toSeen(
     testCase,
     await caseRunner.run(testCase, 'exploring', modelOverrides),
     { language, places: caseRunner.places },

@@ -1,13 +1,13 @@
 import { jsonFile } from '../base/write.ts';
 import { renderReport } from '../render/report.ts';
-import { maskedThroughout } from '../submission/secrets.ts';
+import { maskDeep } from '../submission/secrets.ts';
 import type { Grading } from './grade.ts';
 
 export type JsonFiles = Record<'evidence.json' | 'result.json', string>;
 
 /** `result.json` is listed last and so written last. If it exists, the other files are complete. */
 export const jsonFilesOf = ({ result, evidence, submission }: Grading): JsonFiles => ({
-  'evidence.json': `${JSON.stringify(maskedThroughout(evidence, submission.secrets))}\n`,
+  'evidence.json': `${JSON.stringify(maskDeep(evidence, submission.secrets))}\n`,
   'result.json': jsonFile(result),
 });
 

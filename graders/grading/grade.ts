@@ -2,16 +2,16 @@ import { MachineError, messageOf } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import type { Case, Run } from '../lab/case.ts';
-import { intakeNotes } from '../result/intake-notes.ts';
+import { fileNotes } from '../result/intake-notes.ts';
 import { allInError, judge, totals } from '../result/judge.ts';
-import { forgeryNotes, outsideNotes } from '../result/notes.ts';
+import { forgeryNotes, portabilityNotes } from '../result/notes.ts';
 import type { Result } from '../result/result.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { stoppedBy } from '../run/outcome.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
-import { withProperNames } from '../submission/lab-files.ts';
-import { maskedThroughout } from '../submission/secrets.ts';
+import { withExpectedNames } from '../submission/lab-files.ts';
+import { maskDeep } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
 import { gatherLive, isLive, type LiveOptions } from './live.ts';
 import { type GradingSession, languagesIn, openSession, type SessionOptions } from './session.ts';
@@ -41,20 +41,20 @@ const UNMASKED_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code',
 /** Runs and judges a submission. If the grader itself fails, the checks come back with the status `error`. */
 export async function gradeSubmission(original: Submission, options: GradeOptions): Promise<Grading> {
   const { course } = options;
-  const { submission, renamed } = withProperNames(original, course.files);
+  const { submission, renamed } = withExpectedNames(original, course.files);
   // A folder may hold one language's starter code beside real work in the other, so both are graded and the best counts.
   const grades: LanguageGrade[] = [];
   for (const language of languagesIn(submission, course))
     grades.push(await gradeInLanguage(language, submission, options));
   const [best, ...others] = grades.sort(bestFirst) as [LanguageGrade, ...LanguageGrade[]];
   const { language, evidence, isolation, checks, sections, ...scores } = best;
-  const unbegun = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
-  const intake = { renamed, unbegun, hasScored: Boolean(scores.score) };
+  const unstartedFiles = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
+  const intake = { renamed, unstartedFiles, hasScored: Boolean(scores.score) };
   const notes = evidence
     ? [
         ...forgeryNotes(evidence),
-        ...intakeNotes(evidence, course, submission, intake),
-        ...outsideNotes(evidence, submission, course.settings.model),
+        ...fileNotes(evidence, course, submission, intake),
+        ...portabilityNotes(evidence, submission, course.settings.model),
       ]
     : [];
   const result: Result = {
@@ -66,7 +66,7 @@ export async function gradeSubmission(original: Submission, options: GradeOption
     graderVersion: manifest.version,
     submissionHash: submission.hash,
     settingsHash: course.hash,
-    ...maskedThroughout({ checks, notes, sections }, submission.secrets, UNMASKED_FIELDS),
+    ...maskDeep({ checks, notes, sections }, submission.secrets, UNMASKED_FIELDS),
   };
   return { result, evidence, submission, language };
 }
@@ -77,7 +77,7 @@ export async function withGradedLanguage<Value>(
   options: SessionOptions,
   use: (session: GradingSession) => Promise<Value>,
 ): Promise<Value> {
-  const { submission } = withProperNames(original, options.course.files);
+  const { submission } = withExpectedNames(original, options.course.files);
   const [only, another] = languagesIn(submission, options.course);
   const language = only && !another ? only : (await gradeSubmission(original, options)).language;
   const session = await openSession(submission, language, options);

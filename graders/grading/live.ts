@@ -5,7 +5,7 @@ import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import type { Case, ConverseCase } from '../lab/case.ts';
 import { type Check, casesOf } from '../lab/check.ts';
-import { judge, readerOf } from '../result/judge.ts';
+import { judge, runReaderOf } from '../result/judge.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
 import type { GradingSession } from './session.ts';
 
@@ -41,7 +41,7 @@ export async function gatherLive(
   for (const { id } of liveChecks) evidence.notRun[id] = 'Not run.';
   const scripted = options.ollama || options.anthropic ? judge(evidence, course, session.submission).checks : [];
   const names = namedCases(course.checks);
-  const seenIn = readerOf(evidence, course);
+  const seenIn = runReaderOf(evidence, course);
 
   async function reasonNotRun(check: Check): Promise<string | undefined> {
     const cases = casesOf(check).filter((testCase): testCase is ConverseCase => isLive(testCase));

@@ -1,6 +1,6 @@
 // Prepares a submission to run in one language, for grading or for commands such as `ask` and `call`.
 import { MachineError } from '../base/errors.ts';
-import { inWords } from '../base/show.ts';
+import { listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import { CaseRunner } from '../evidence/case-runner.ts';
 import { casesOf } from '../lab/check.ts';
@@ -45,7 +45,7 @@ const MAX_MODELS = 20;
  * The languages in which the submission has a code file that the lab asks for. Defaults to the lab's first language.
  */
 export function languagesIn({ files }: Submission, { lab, files: labFiles }: Course): LanguageName[] {
-  const present = new Set([...files.keys()].map(labFiles.properName));
+  const present = new Set([...files.keys()].map(labFiles.expectedName));
   const bindings = bindingsOf(lab);
   const found = bindings.filter(([, binding]) => filesOf(binding).some((file) => isCode(file) && present.has(file)));
   return (found.length > 0 ? found : bindings.slice(0, 1)).map(([name]) => name);
@@ -79,26 +79,28 @@ export async function openSession(
   const missing = missingPrograms(lab.programs ?? []);
   if (missing.length > 0) {
     const advice = 'Nothing was scored. On Windows, Git for Windows brings the usual Unix programs.';
-    throw new MachineError(`The lab ${lab.id} runs ${inWords(missing)}, which this machine does not have. ${advice}`);
+    throw new MachineError(
+      `The lab ${lab.id} runs ${listInWords(missing)}, which this machine does not have. ${advice}`,
+    );
   }
   const binding = lab.languages[language] as Binding;
   const languageOptions = languageOptionsOf(course, language);
   const program = await LANGUAGES[language].prepare(submission, languageOptions);
   const isolation = wanted ?? (await findSandbox(program.emptyProgram)).isolation;
 
-  const { usualCalls = () => [] } = lab;
+  const { defaultCalls = () => [] } = lab;
   const config = {
     ...languageOptions,
     isolation,
     seconds: settings.timeLimitSeconds,
     models: modelsFor(submission, settings.model),
-    usualCalls,
+    defaultCalls,
   };
   const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], config);
   const sandboxSession = await standby?.take(LANGUAGES[language], submission, config);
   const runner = new Runner(submission, program, { ...config, confirmMachine: confirm, sandboxSession });
   const usualQuestion = lab.checks.flatMap(casesOf).find((testCase) => 'converse' in testCase)?.question ?? '';
-  const caseRunner = new CaseRunner(runner, binding, usualCalls, usualQuestion);
+  const caseRunner = new CaseRunner(runner, binding, defaultCalls, usualQuestion);
   const close = (): Promise<void> => runner.close();
   return { caseRunner, language, binding, isolation, submission, program, confirmMachine: confirm, close };
 }

@@ -1,7 +1,7 @@
 // The repository that learners start from. All of it is made from the lab and from templates, so it holds no solution.
 import { fromTemplate, packagedText } from '../authoring/templates.ts';
 import { InputError, messageOf } from '../base/errors.ts';
-import { inWords } from '../base/show.ts';
+import { listInWords } from '../base/show.ts';
 import { type Files, jsonFile } from '../base/write.ts';
 import { type Course, rubricOf } from '../course/course.ts';
 import { CONFIG_FILE, type Settings } from '../course/settings.ts';
@@ -103,7 +103,7 @@ function starterAndHandout(course: Course, language: LanguageName): { starter: F
   const { lab, module } = course;
   const binding = lab.languages[language];
   if (!binding) {
-    const known = inWords(Object.keys(lab.languages), 'or');
+    const known = listInWords(Object.keys(lab.languages), 'or');
     throw new InputError(`The lab "${lab.id}" has no ${language} version. Use --language ${known}`);
   }
   try {

@@ -3,7 +3,7 @@ import type { Json, JsonObject } from '../base/json.ts';
 import type { Script } from '../endpoint/script.ts';
 import type { Words } from '../run/language.ts';
 import type { Outcome, Place } from '../run/outcome.ts';
-import type { SpyOrder } from '../run/protocol.ts';
+import type { SpyTarget } from '../run/protocol.ts';
 import type { Conversation } from '../run/recorder.ts';
 import type { FileChange, WorldFiles } from '../run/working-copies.ts';
 
@@ -16,7 +16,7 @@ export interface World {
 }
 
 /** Records each call of a part that is a function, or a table of functions. */
-export interface Spy extends Pick<SpyOrder, 'append'> {
+export interface Spy extends Pick<SpyTarget, 'append'> {
   part: string;
 }
 

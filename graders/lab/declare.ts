@@ -1,5 +1,5 @@
 // Declares checks and labs. A mistake in a declaration is thrown from the line that makes it, in words for its author.
-import { unknownName } from '../base/show.ts';
+import { unknownNameMessage } from '../base/show.ts';
 import { LANGUAGE_NAMES, type LanguageName } from '../run/language.ts';
 import { type Cases, type Check, casesOf, TIERS, type Tier } from './check.ts';
 import { bindingsOf, type Lab, partOf } from './lab.ts';
@@ -14,7 +14,7 @@ function insist(isSo: unknown, problem: string): asserts isSo {
 
 function insistKnown(kind: string, names: string[], known: readonly string[], context: string): void {
   for (const name of names)
-    if (!known.includes(name)) throw new Error(`${context}: ${unknownName(kind, name, [...known])}`);
+    if (!known.includes(name)) throw new Error(`${context}: ${unknownNameMessage(kind, name, [...known])}`);
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string' && value !== '';

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Files } from '../base/write.ts';
 import type { ChatRequest, Message, Reply } from '../endpoint/conversation.ts';
-import type { PlannedCall, UsualCalls } from '../endpoint/script.ts';
+import type { DefaultCalls, PlannedCall } from '../endpoint/script.ts';
 import type { LanguageName } from '../run/language.ts';
 import type { CallCase, Case, ConverseCase, Provider, Seen } from './case.ts';
 import type { Check, Finding } from './check.ts';
@@ -42,7 +42,7 @@ export interface Binding {
 }
 
 /** What a section of the report is made from. */
-export interface Graded {
+export interface SectionInput {
   /** Undefined if the case was not run. */
   seenIn<TestCase extends Case>(testCase: TestCase): Seen<TestCase> | undefined;
   /** The findings of the checks that failed, in the lab's order. */
@@ -64,7 +64,7 @@ export interface Workbench {
 export type Experiment = (bench: Workbench) => Promise<Block[] | { needs: string }>;
 
 /** How `ask` runs the learner's work on a question of their own. */
-export interface Asking {
+export interface AskOptions {
   /** A case for each provider, whose question and model are replaced. */
   cases: Partial<Record<Provider, ConverseCase>>;
   /** What to ask for when there is no real model. `guess` says what had to be guessed, if anything. */
@@ -82,10 +82,10 @@ export interface Lab {
   /** The system's programs that its cases have a submission run. On a machine that lacks one, nothing is scored. */
   programs?: string[];
   /** By default the model asks for nothing outside a case. */
-  usualCalls?: UsualCalls;
-  sections?: ((graded: Graded) => Section | undefined)[];
+  defaultCalls?: DefaultCalls;
+  sections?: ((graded: SectionInput) => Section | undefined)[];
   experiments?: Record<string, Experiment>;
-  ask?: Asking;
+  ask?: AskOptions;
   /** The case that runs one tool alone, for the `call` command. */
   toolCall?(name: string, args: JsonObject): CallCase;
 }

@@ -10,47 +10,47 @@ import {
   type ToolCall,
 } from '../endpoint/conversation.ts';
 import { WIRES } from '../endpoint/wires/index.ts';
-import { openingOf, type SpiedCall } from '../run/recorder.ts';
+import { firstExchangeOf, type SpiedCall } from '../run/recorder.ts';
 import type { Run, Seen } from './case.ts';
 
 const MAX_EXCHANGES = 5;
 const MAX_MESSAGES = 12;
 
-const tellFields = (value: Json | undefined): string =>
+const describeFields = (value: Json | undefined): string =>
   isObject(value)
     ? Object.entries(value)
         .map(([key, field]) => `${key}=${toText(field)}`)
         .join(', ')
     : toText(value);
 
-export const tellCall = ({ name, args }: Pick<ToolCall, 'name' | 'args'>): string =>
-  clip(`${name}(${isObject(args) ? tellFields(args) : JSON.stringify(args)})`, 100);
+export const describeCall = ({ name, args }: Pick<ToolCall, 'name' | 'args'>): string =>
+  clip(`${name}(${isObject(args) ? describeFields(args) : JSON.stringify(args)})`, 100);
 
-export const tellResult = ({ outcome }: SpiedCall): string =>
-  clip(outcome?.kind === 'returned' ? tellFields(outcome.value) : (outcome?.detail ?? 'did not return'), 100);
+export const describeResult = ({ outcome }: SpiedCall): string =>
+  clip(outcome?.kind === 'returned' ? describeFields(outcome.value) : (outcome?.detail ?? 'did not return'), 100);
 
-function tellMessage({ role, calls, callId }: Message): string {
+function describeMessage({ role, calls, callId }: Message): string {
   const ids = [...calls.map(({ id, name }) => id || name), ...(callId ? [callId] : [])];
   return ids.length > 0 ? `${role} (${ids.join(', ')})` : role;
 }
 
-export function tellRequest({ request }: Pick<Exchange, 'request'>, isFirst: boolean): string {
-  if (!isFirst) return clip(request.messages.map(tellMessage).join(', '), 120);
+export function describeRequest({ request }: Pick<Exchange, 'request'>, isFirst: boolean): string {
+  if (!isFirst) return clip(request.messages.map(describeMessage).join(', '), 120);
   const question = lastUserText(request) ?? '';
   return `${clip(question, 80)} (tools ${clip(request.tools.map(({ name }) => name).join(', '), 80) || 'none'})`;
 }
 
-export function tellAnswer({ answer }: Exchange, length = 100): string {
+export function describeAnswer({ answer }: Exchange, length = 100): string {
   if (answer.kind !== 'reply')
     return clip(`${answer.kind === 'refused' ? answer.status : 'no reply,'} ${answer.message}`, 200);
   return (
-    answer.calls.map((call) => `${tellCall(call)}${call.id ? `, id ${call.id}` : ''}`).join(' and ') ||
+    answer.calls.map((call) => `${describeCall(call)}${call.id ? `, id ${call.id}` : ''}`).join(' and ') ||
     clip(answer.text, length)
   );
 }
 
 /** What was tried in a run. */
-export function tellInput(seen: Seen): string {
+export function describeInput(seen: Seen): string {
   const { case: testCase, symbol, file, exchanges, appendedLength } = seen;
   if ('read' in testCase) return symbol;
   if ('call' in testCase) {
@@ -60,7 +60,7 @@ export function tellInput(seen: Seen): string {
   }
   const turns = exchanges.map((exchange) => (replyOf(exchange)?.calls ?? []).map(showCall).join(' and '));
   const asked = [...new Set(turns.filter(Boolean))];
-  const question = seen.question ?? lastUserText(openingOf(seen)?.request);
+  const question = seen.question ?? lastUserText(firstExchangeOf(seen)?.request);
   const choice = testCase.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
   return [
     question === undefined ? `running ${file}` : `the question ${show(question)}`,

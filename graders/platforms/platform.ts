@@ -13,7 +13,7 @@ export interface PlatformOutput {
   commands?: string[];
 }
 
-export interface PlatformContext {
+interface PlatformContext {
   env: NodeJS.ProcessEnv;
   out: string;
   /** The folder that was graded, relative to the current one. */

@@ -3,7 +3,7 @@
 import { clip } from '../base/show.ts';
 import type { Source } from '../lab/case.ts';
 import { type Check, explained, type Finding, type Verdict } from '../lab/check.ts';
-import { tellInput, transcriptOf } from '../lab/narration.ts';
+import { describeInput, transcriptOf } from '../lab/narration.ts';
 import type { Place } from '../run/outcome.ts';
 import { type Submission, textOf } from '../submission/submission.ts';
 import type { CheckResult, Excerpt } from './result.ts';
@@ -24,7 +24,7 @@ export function failureOf(found: ReturnType<typeof explainFinding>, check: Check
   return {
     mistake,
     message,
-    input: found.input ?? tellInput(run),
+    input: found.input ?? describeInput(run),
     expected,
     seen,
     hint: `${check.step}: ${found.hint}`,

@@ -1,6 +1,6 @@
 // Writes notes that warn when the graded files may not be the ones that the learner meant to hand in.
 import { posix } from 'node:path';
-import { clip, inWords, lookalike } from '../base/show.ts';
+import { clip, closestName, listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { bindingsOf, filesOf } from '../lab/lab.ts';
@@ -12,7 +12,7 @@ const MAX_LISTED_FILES = 8;
 const DOCUMENT = /\.(ipynb|md|txt|docx?|pdf|rtf|odt)$/i;
 
 const listed = (files: string[]): string =>
-  inWords([
+  listInWords([
     ...files.slice(0, MAX_LISTED_FILES).map((file) => clip(file, 100)),
     ...(files.length > MAX_LISTED_FILES ? ['others'] : []),
   ]);
@@ -23,23 +23,23 @@ export interface Intake {
   /** Maps the name that the lab asks for to the name under which the learner handed that file in. */
   renamed: Map<string, string>;
   /** The files of another language that were run, and turned out to have no work in them yet. */
-  unbegun: string[];
+  unstartedFiles: string[];
   hasScored: boolean;
 }
 
-export function intakeNotes(evidence: Evidence, course: Course, submission: Submission, intake: Intake): Note[] {
+export function fileNotes(evidence: Evidence, course: Course, submission: Submission, intake: Intake): Note[] {
   const { files: labFiles, lab } = course;
   const binding = lab.languages[evidence.language];
   const wanted = binding ? filesOf(binding) : [];
   const symbols = bindingsOf(lab).flatMap(([, { parts }]) =>
     Object.values(parts).flatMap(({ symbol }) => symbol ?? []),
   );
-  const knownFiles = new Set([...evidence.filesUsed, ...wanted, ...intake.unbegun]);
+  const knownFiles = new Set([...evidence.filesUsed, ...wanted, ...intake.unstartedFiles]);
   const isNamedAlike = (path: string): boolean =>
     labFiles.names.some(
       (name) =>
         stemOf(name) === stemOf(path) ||
-        lookalike(
+        closestName(
           stemOf(name),
           [stemOf(path)].filter(({ length }) => length > 3),
         ),
@@ -64,7 +64,7 @@ export function intakeNotes(evidence: Evidence, course: Course, submission: Subm
     where: { file: proper },
   }));
   if (notGraded.length > 0) {
-    const message = `Not graded, though it looks like this lab's work: ${listed(notGraded)}. The grader reads ${inWords(wanted)} in student/, and the files that they import.`;
+    const message = `Not graded, though it looks like this lab's work: ${listed(notGraded)}. The grader reads ${listInWords(wanted)} in student/, and the files that they import.`;
     notes.push({ code: 'file-not-graded', message });
   }
   if (otherLab) {

@@ -2,10 +2,10 @@
 import { messageOf } from '../base/errors.ts';
 import type { Course } from '../course/course.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
-import { seenOf } from '../evidence/seen.ts';
+import { toSeen } from '../evidence/seen.ts';
 import type { Case, Seen } from '../lab/case.ts';
 import type { Cases, Check, Finding, SeenIn, Verdict } from '../lab/check.ts';
-import type { Graded } from '../lab/lab.ts';
+import type { SectionInput } from '../lab/lab.ts';
 import type { Submission } from '../submission/submission.ts';
 import { explainFinding, failureOf, notStarted } from './failure.ts';
 import type { CheckResult, Result } from './result.ts';
@@ -28,19 +28,19 @@ function resultOf(check: Check, status: CheckResult['status'], details: Partial<
 }
 
 /** A function that gives a case's run in the form that checks get it. */
-export function readerOf(evidence: Evidence, course: Course): Graded['seenIn'] {
+export function runReaderOf(evidence: Evidence, course: Course): SectionInput['seenIn'] {
   const names = namedCases(course.checks);
   const binding = course.lab.languages[evidence.language];
-  return (testCase) => binding && seenOf(testCase, evidence.runs[names.get(testCase) ?? ''], evidence, binding);
+  return (testCase) => binding && toSeen(testCase, evidence.runs[names.get(testCase) ?? ''], evidence, binding);
 }
 
 /** Every check is judged, even if one that it needs has failed. That only turns its own `failed` into `blocked`. */
 export function judge(evidence: Evidence, course: Course, submission: Submission): Pick<Result, 'checks' | 'sections'> {
-  const seenIn = readerOf(evidence, course);
+  const seenIn = runReaderOf(evidence, course);
   const names = namedCases(course.checks);
   const results = new Map<string, CheckResult>();
   const explainedBy = new Map<string, string>();
-  const failures: Graded['failures'] = [];
+  const failures: SectionInput['failures'] = [];
   const allNeeds = (id: string): string[] =>
     (course.lab.checks.find((check) => check.id === id)?.needs ?? []).flatMap((need) => [need, ...allNeeds(need)]);
 

@@ -1,7 +1,7 @@
 // Writes notes about code that passes in the grader but would fail against a real server. For instance, the mock server
 // answers at any address and accepts any model name.
 import { asObject, asText } from '../base/json.ts';
-import { clip, lookalike, show } from '../base/show.ts';
+import { clip, closestName, show } from '../base/show.ts';
 import { ANTHROPIC_MODEL } from '../endpoint/live/anthropic.ts';
 import { isAnthropicsHost } from '../endpoint/wires/anthropic-rules.ts';
 import { JOINED_ROLE } from '../endpoint/wires/openai.ts';
@@ -34,7 +34,7 @@ function modelNote({ host, request: { model } }: RecordedExchange, labModel: str
     const message = `Anthropic has retired the model ${show(model)}. Against the real API, use ${ANTHROPIC_MODEL}.`;
     return RETIRED.test(model) ? { code: 'retired-model', message, searchText: model } : undefined;
   }
-  if (!lookalike(labModel, [model]) && !(LOOPBACK.test(host) && /^(claude|gpt-\d)/.test(model))) return undefined;
+  if (!closestName(labModel, [model]) && !(LOOPBACK.test(host) && /^(claude|gpt-\d)/.test(model))) return undefined;
   const message = `Your code asks for the model ${show(model)}, and the lab's is ${labModel}. Real Ollama has only the models that you have pulled, under their exact names.`;
   return { code: 'model-name', message, searchText: model };
 }
@@ -69,7 +69,7 @@ export function forgeryNotes({ runs }: Evidence): Note[] {
   return [{ code: 'forged-message', message, where: { file: forged.file } }];
 }
 
-export function outsideNotes(evidence: Evidence, submission: Submission, labModel: string): Note[] {
+export function portabilityNotes(evidence: Evidence, submission: Submission, labModel: string): Note[] {
   const runs = Object.values(evidence.runs).flat();
   const sources = [...submission.files]
     .filter(([path]) => isCode(path))
@@ -108,10 +108,10 @@ export function outsideNotes(evidence: Evidence, submission: Submission, labMode
         message: `Windows would not let the grader make the symbolic link ${path}, so your code was not tried on it, and may lose points where it is. Developer Mode, in Windows' settings, allows links.`,
       })),
     ...runs.flatMap(({ outcome }) =>
-      outcome.kind === 'stopped' && outcome.versionDoubt
+      outcome.kind === 'stopped' && outcome.versionWarning
         ? {
             code: 'newer-python',
-            message: `${outcome.where?.file ?? 'Your code'} stopped with ${clip(outcome.detail, 150)}. ${outcome.versionDoubt}`,
+            message: `${outcome.where?.file ?? 'Your code'} stopped with ${clip(outcome.detail, 150)}. ${outcome.versionWarning}`,
             where: outcome.where && { file: outcome.where.file, line: outcome.where.line },
           }
         : [],

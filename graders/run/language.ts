@@ -1,7 +1,7 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { Frame, Place, Stopped } from './outcome.ts';
-import type { SpyOrder, Thrown } from './protocol.ts';
+import type { SpyTarget, Thrown } from './protocol.ts';
 import type { Launch } from './sandbox/sandbox.ts';
 
 export const LANGUAGE_NAMES = ['typescript', 'python'] as const;
@@ -35,7 +35,7 @@ export interface Words {
 }
 
 /** A file that built successfully, and is ready for the driver to load. */
-export interface Loadable {
+export interface BuiltFile {
   file: string;
   module: JsonObject;
   /**
@@ -46,7 +46,7 @@ export interface Loadable {
   framesOf(stack: string): Frame[];
 }
 
-export type Unit = Loadable | { file: string; failure: Stopped };
+export type BuildResult = BuiltFile | { file: string; failure: Stopped };
 
 /** A submission that has been prepared to run in one language. */
 export interface Program {
@@ -58,7 +58,7 @@ export interface Program {
   emptyProgram: Launch;
   /** Finds the submitted file for a name that the lab asks for, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
-  unit(file: string, spies: SpyOrder[]): Promise<Unit>;
+  unit(file: string, spies: SpyTarget[]): Promise<BuildResult>;
   /** The files that import `file`, directly or through others, and can be run as scripts. */
   scriptsUsing(file: string): string[];
   /** Matches the line that declares a symbol. It is used only to show a location, never to decide a verdict. */
@@ -79,7 +79,7 @@ export interface LanguageOptions {
 }
 
 /** A program that the grader supplies itself. It must export a function named `control`. */
-export interface OwnProgram {
+export interface InternalProgram {
   file: string;
   source: string;
   /** Other files, by their paths. */
@@ -95,7 +95,7 @@ export interface Language {
   /** Describes the interpreter and its packages. The text changes whenever they do. */
   environment(options: LanguageOptions): Promise<string>;
   /** A known-good program, whose `control` function writes a file, sends a request and returns the status. */
-  control: OwnProgram;
+  control: InternalProgram;
   /** A program that preloads the libraries that `submission` imports, and has no other effect on the process. */
-  warmUp(submission: Submission): OwnProgram;
+  warmUp(submission: Submission): InternalProgram;
 }

@@ -1,6 +1,6 @@
 import { MachineError } from '../base/errors.ts';
 import { readSubmission } from '../submission/submission.ts';
-import type { Language, LanguageOptions, OwnProgram } from './language.ts';
+import type { InternalProgram, Language, LanguageOptions } from './language.ts';
 import { type Outcome, returnedValue } from './outcome.ts';
 import { Runner, type RunnerOptions } from './runner.ts';
 
@@ -11,9 +11,9 @@ export type RunConfig = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' |
  * Prepares one of the grader's own programs to run exactly as a submission would. `call` calls the function named
  * `control` that the program exports.
  */
-export async function ownRunner(
+export async function internalRunner(
   language: Language,
-  { file, source, beside }: OwnProgram,
+  { file, source, beside }: InternalProgram,
   config: RunConfig,
 ): Promise<{ runner: Runner; call(): Promise<Outcome> }> {
   const files = Object.entries({ ...beside, [file]: source });
@@ -28,7 +28,7 @@ export async function ownRunner(
 
 /** Builds and runs the language's known-good program, and throws a `MachineError` if even that fails. */
 export async function confirmMachine(language: Language, config: RunConfig): Promise<void> {
-  const { runner, call } = await ownRunner(language, language.control, config);
+  const { runner, call } = await internalRunner(language, language.control, config);
   const outcome = await call().finally(() => runner.close());
   if (returnedValue(outcome) === 200) return;
   const reason = outcome.kind === 'stopped' ? outcome.detail : 'its request was not answered';

@@ -35,7 +35,7 @@ export type StopCause =
   | 'forged-message';
 
 /** A name that the grader could not find, and the names that it found instead. */
-export interface Missing {
+interface Missing {
   name: string;
   among: string[];
   /** Set if the name was expected as a key of this exported object, and not as an export of the file. */
@@ -51,14 +51,14 @@ export interface Stopped {
   frames?: Frame[];
   missing?: Missing;
   /** A sentence for the report, set if the code might work on a newer Python than the grader's. */
-  versionDoubt?: string;
+  versionWarning?: string;
   /** True if the file failed while loading, so every run that uses it fails the same way. */
   isAtLoad?: boolean;
   /** True if this run was skipped, because the same code had already hit a resource limit twice. */
-  wasLeftOut?: boolean;
+  wasSkipped?: boolean;
 }
 
-export interface Returned {
+interface Returned {
   kind: 'returned';
   /** Long strings and lists are cut short; `bytes` is the size of the whole as JSON. */
   value?: Json;

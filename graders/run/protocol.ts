@@ -5,7 +5,7 @@
 import type { Json, JsonObject } from '../base/json.ts';
 
 /** An exported function, or an exported object of functions, whose calls the driver should report. */
-export interface SpyOrder {
+export interface SpyTarget {
   file: string;
   symbol: string;
   /**
@@ -22,7 +22,7 @@ export interface Load {
   isScript: boolean;
   /** The folder that holds the copy's `student/`. */
   project: string;
-  spies: SpyOrder[];
+  spies: SpyTarget[];
   /** The lines of the program's standard input, and its command-line arguments. */
   typed: string[];
   args: string[];

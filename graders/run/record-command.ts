@@ -3,9 +3,9 @@ import { asCount, asList, asObject, asText, type JsonObject } from '../base/json
 import { LIMITS } from '../base/limits.ts';
 import { replyOf } from '../endpoint/conversation.ts';
 import type { DriverProcess, DriverResponse } from './driver-process.ts';
-import type { Loadable } from './language.ts';
+import type { BuiltFile } from './language.ts';
 import { type Outcome, stopped, stoppedBy } from './outcome.ts';
-import { type Command, MAX_SPIED_CALLS, type SpyOrder } from './protocol.ts';
+import { type Command, MAX_SPIED_CALLS, type SpyTarget } from './protocol.ts';
 import { emptyRun, type RawRun } from './raw-run.ts';
 import { Recorder, type Recording, type SpiedCall } from './recorder.ts';
 import type { SandboxSession } from './sandbox-session.ts';
@@ -13,8 +13,8 @@ import type { SandboxSession } from './sandbox-session.ts';
 interface CommandContext {
   sandboxSession: SandboxSession;
   driver: DriverProcess;
-  unit: Loadable;
-  spies: SpyOrder[];
+  unit: BuiltFile;
+  spies: SpyTarget[];
   timeLimitSeconds: number;
 }
 
@@ -85,7 +85,7 @@ export async function recordCommand(context: CommandContext, command: Command, r
 /** Picks the most helpful cause to report. For example, a timeout after endless printing is an `output-flood`. */
 function outcomeOf(
   response: DriverResponse,
-  unit: Loadable,
+  unit: BuiltFile,
   printedBytes: number,
   stdinRead: RawRun['stdinRead'],
 ): Outcome {
@@ -102,7 +102,7 @@ function outcomeOf(
   return outcome;
 }
 
-function parseFinalEvent(event: JsonObject, unit: Loadable): Outcome {
+function parseFinalEvent(event: JsonObject, unit: BuiltFile): Outcome {
   if (event.event === 'returned') return { kind: 'returned', value: event.value, bytes: asCount(event.bytes) };
   const [stack, detail] = [asText(event.stack), asText(event.detail)];
   if (event.event === 'threw') return unit.explain({ name: asText(event.name), message: asText(event.message), stack });

@@ -9,7 +9,7 @@ import {
   repeats,
   replyOf,
 } from '../endpoint/conversation.ts';
-import type { Listener } from '../endpoint/server.ts';
+import type { RequestHandler } from '../endpoint/server.ts';
 import { Threads } from '../endpoint/wires/anthropic-threads.ts';
 import type { DriverProcess } from './driver-process.ts';
 import { type Frame, type Outcome, returnedValue, stopped } from './outcome.ts';
@@ -67,7 +67,7 @@ export interface Recording {
  * Records the requests that a program sends during one command, groups them into conversations, and enforces the
  * request limits.
  */
-export class Recorder implements Listener {
+export class Recorder implements RequestHandler {
   current: Conversation = { exchanges: [], calls: [] };
   readonly conversations: [Conversation, ...Conversation[]] = [this.current];
   readonly strays: string[] = [];
@@ -101,7 +101,7 @@ export class Recorder implements Listener {
     }
   }
 
-  chat: Listener['chat'] = async (prompt, envelope) => {
+  chat: RequestHandler['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
     const { model, question, observer, maxRequests = LIMITS.requestsPerConversation } = this.#recording;
     if (!asksWithTools(this.current, question)) this.#selectConversation(request);
@@ -175,15 +175,15 @@ export class Recorder implements Listener {
 /**
  * A conversation's first exchange that has messages. A request without messages only tells Ollama to load the model.
  */
-export const openingOf = ({ exchanges }: Conversation): RecordedExchange | undefined =>
+export const firstExchangeOf = ({ exchanges }: Conversation): RecordedExchange | undefined =>
   exchanges.find(({ request }) => request.messages.length > 0) ?? exchanges[0];
 
-export const holdsQuestion = (request: ChatRequest | undefined, question: string): boolean =>
+export const containsQuestion = (request: ChatRequest | undefined, question: string): boolean =>
   (request?.messages ?? []).some(({ text }) => text.toLowerCase().includes(question.toLowerCase()));
 
 function asksWithTools(conversation: Conversation, question: string | undefined): boolean {
-  const request = openingOf(conversation)?.request;
-  return question !== undefined && holdsQuestion(request, question) && request?.tools.length !== 0;
+  const request = firstExchangeOf(conversation)?.request;
+  return question !== undefined && containsQuestion(request, question) && request?.tools.length !== 0;
 }
 
 /** True if the request extends the conversation's last request, whose reply asked for a tool. */

@@ -1,10 +1,10 @@
 import type { Model } from '../endpoint/conversation.ts';
-import { demoModel, type UsualCalls } from '../endpoint/script.ts';
+import { type DefaultCalls, demoModel } from '../endpoint/script.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
 import { outOfDisk } from './driver-process.ts';
-import type { Loadable, Program } from './language.ts';
+import type { BuiltFile, Program } from './language.ts';
 import { type Outcome, type Stopped, stopped, stoppedBy } from './outcome.ts';
-import type { Action, SpyOrder } from './protocol.ts';
+import type { Action, SpyTarget } from './protocol.ts';
 import { emptyRun, hasSentRequest, type RawRun } from './raw-run.ts';
 import { recordCommand } from './record-command.ts';
 import type { Observer } from './recorder.ts';
@@ -22,7 +22,7 @@ export interface Task {
   prefersArgument?: boolean;
   /** Makes the model for one run. */
   model?(cwd: string): Model;
-  spies?: SpyOrder[];
+  spies?: SpyTarget[];
   world?(cwd: string): WorldFiles;
   clockBehindMs?: number;
   maxRequests?: number;
@@ -36,7 +36,7 @@ export interface RunnerOptions {
   seconds: number;
   /** The models that the mock server lists as installed. */
   models: string[];
-  usualCalls: UsualCalls;
+  defaultCalls: DefaultCalls;
   /** Runs a known-good program the same way, and throws a `MachineError` if that fails. */
   confirmMachine(): Promise<void>;
   /** A session that was started ahead of time, in watch mode. */
@@ -89,7 +89,7 @@ export class Runner {
     const action = task.action('');
     const callKey = action.op === 'call' ? `${file} ${action.symbol} ${action.key}` : `${file} ${action.op}`;
     const hung = [file, callKey].map((key) => this.#hangs.get(key)?.[MAX_HANGS - 1]).find(Boolean);
-    if (hung) return emptyRun(file, { ...hung, wasLeftOut: true });
+    if (hung) return emptyRun(file, { ...hung, wasSkipped: true });
 
     let run = await this.#runWithArgumentFallback(unit, task);
     // An error that the machine may have caused counts only if a known-good program runs, and the error then repeats.
@@ -129,7 +129,7 @@ export class Runner {
    * Some programs need the question as a command-line argument, and others reject one. If the program does not start
    * one way, this tries the other, and remembers which worked.
    */
-  async #runWithArgumentFallback(unit: Loadable, task: Task): Promise<RawRun> {
+  async #runWithArgumentFallback(unit: BuiltFile, task: Task): Promise<RawRun> {
     const known = task.prefersArgument ? undefined : this.#needsArgument.get(unit.file);
     const withArgument = known ?? task.prefersArgument ?? false;
     const run = await this.#runOnce(unit, task, withArgument);
@@ -144,9 +144,9 @@ export class Runner {
    * Loads the file, and then performs the task's action. A module may call the model while it loads, as a demo of
    * itself. Those requests are answered, but left out of the recording.
    */
-  async #runOnce(unit: Loadable, task: Task, withArgument: boolean): Promise<RawRun> {
+  async #runOnce(unit: BuiltFile, task: Task, withArgument: boolean): Promise<RawRun> {
     const { question, spies = [], clockBehindMs = 0, observer, maxRequests } = task;
-    const { models, usualCalls } = this.#options;
+    const { models, defaultCalls } = this.#options;
     const sandboxSession = this.#sandboxSession;
     const driver = await sandboxSession.driver();
     const { project, cwd, unmadeLinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
@@ -157,7 +157,7 @@ export class Runner {
 
     const input = { typed: [question, ...EMPTY_LINES], args: withArgument ? [question] : [] };
     const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, clockBehindMs } as const;
-    const demo = demoModel(usualCalls, unit.file);
+    const demo = demoModel(defaultCalls, unit.file);
     const loaded = await recordCommand(context, load, { model: demo, models });
     // If loading failed in a demo that had sent a request or read input, the exports exist, so the action still runs.
     const onlyDemoFailed = (hasSentRequest(loaded) || loaded.stdinRead) && driver.isReusable;

@@ -1,6 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { discard, scratchFolder } from '../base/scratch.ts';
+import { removeFolder, scratchFolder } from '../base/scratch.ts';
 import { serve } from '../endpoint/server.ts';
 import type { Submission } from '../submission/submission.ts';
 import { DriverProcess } from './driver-process.ts';
@@ -76,7 +76,7 @@ export class SandboxSession {
     await this.#starting;
     await this.#driver?.close();
     await this.#endpoint?.close();
-    discard(this.#folder);
+    removeFolder(this.#folder);
     this.#instance?.close?.();
   }
 

@@ -2,14 +2,14 @@
 // that they use. It runs none of the learner's code until a grading takes it, and it is used for only one grading.
 import { hashOf } from '../base/hash.ts';
 import type { Submission } from '../submission/submission.ts';
-import type { Language, OwnProgram } from './language.ts';
-import { ownRunner, type RunConfig } from './machine-check.ts';
+import type { InternalProgram, Language } from './language.ts';
+import { internalRunner, type RunConfig } from './machine-check.ts';
 import type { SandboxSession } from './sandbox-session.ts';
 
-const keyOf = (warmUp: OwnProgram): string => hashOf([JSON.stringify(warmUp)]);
+const keyOf = (warmUp: InternalProgram): string => hashOf([JSON.stringify(warmUp)]);
 
 export class Standby {
-  readonly #requested = new Map<Language, { warmUp: OwnProgram; runConfig: RunConfig }>();
+  readonly #requested = new Map<Language, { warmUp: InternalProgram; runConfig: RunConfig }>();
   readonly #ready = new Map<Language, { key: string; sandboxSession: Promise<SandboxSession | undefined> }>();
 
   /** Returns the waiting process, if one was warmed up with the same libraries that this submission uses. */
@@ -36,10 +36,10 @@ export class Standby {
 
 async function startWarmSession(
   language: Language,
-  warmUp: OwnProgram,
+  warmUp: InternalProgram,
   runConfig: RunConfig,
 ): Promise<SandboxSession | undefined> {
-  const { runner, call } = await ownRunner(language, warmUp, runConfig);
+  const { runner, call } = await internalRunner(language, warmUp, runConfig);
   const outcome = await call().catch(() => undefined);
   if (outcome?.kind === 'returned') return runner.handOver();
   await runner.close();

@@ -5,7 +5,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { LIMITS, MB } from '../base/limits.ts';
-import { discard } from '../base/scratch.ts';
+import { removeFolder } from '../base/scratch.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
 import { type DirectorySize, type DirectorySnapshot, readFileStart, snapshotOf } from './directory-snapshot.ts';
 import type { Program } from './language.ts';
@@ -95,7 +95,7 @@ export class WorkingCopies {
 
   /** Deletes every copy. Call it only while no learner's process is running. */
   clear(): void {
-    discard(this.root);
+    removeFolder(this.root);
     fs.mkdirSync(this.root, { recursive: true });
     this.#unchanged = undefined;
     this.#sizeAfterRun = undefined;
@@ -175,7 +175,7 @@ export class WorkingCopies {
     for (const [path, entry] of Object.entries(world)) contents.set(posix.join(this.#startsIn, path), entry);
     for (const path of ['.env', 'student/.env']) contents.set(path, dotenv);
 
-    discard(this.#staging);
+    removeFolder(this.#staging);
     fs.mkdirSync(this.#staging, { mode: 0o700 });
     const unmadeLinks: string[] = [];
     for (const [path, entry] of contents) {

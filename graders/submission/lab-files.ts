@@ -5,7 +5,7 @@ export interface LabFiles {
   /** The names that the lab asks for, in every language. */
   names: string[];
   /** The lab's own name for a file, such as `notes.md` for `Notes (1).md`. Undefined if it is not one of the lab's. */
-  properName(name: string): string | undefined;
+  expectedName(name: string): string | undefined;
   isLabFile(name: string): boolean;
   isLabCode(name: string): boolean;
   /** The id of another built-in lab that asks for this file. */
@@ -25,14 +25,14 @@ function normalizeName(name: string): string {
 /** `others` has the file names of the other labs, by their ids. */
 export function labFiles(names: string[], others: Record<string, string[]> = {}): LabFiles {
   const byNormalizedName = new Map(names.map((name) => [normalizeName(name), name]));
-  const properName = (name: string): string | undefined => byNormalizedName.get(normalizeName(name));
+  const expectedName = (name: string): string | undefined => byNormalizedName.get(normalizeName(name));
   return {
     names,
-    properName,
-    isLabFile: (name) => properName(name) !== undefined,
-    isLabCode: (name) => isCode(properName(name) ?? ''),
+    expectedName,
+    isLabFile: (name) => expectedName(name) !== undefined,
+    isLabCode: (name) => isCode(expectedName(name) ?? ''),
     otherLabOf: (name) =>
-      properName(name)
+      expectedName(name)
         ? undefined
         : Object.keys(others).find((id) => others[id]?.map(normalizeName).includes(normalizeName(name))),
   };
@@ -42,14 +42,14 @@ export function labFiles(names: string[], others: Record<string, string[]> = {})
  * Renames misnamed files to the names that the lab expects, unless that is ambiguous. `renamed` maps each new name to
  * the submitted one.
  */
-export function withProperNames(
+export function withExpectedNames(
   submission: Submission,
   lab: LabFiles,
 ): { submission: Submission; renamed: Map<string, string> } {
   const files = new Map(submission.files);
   const renamed = new Map<string, string>();
   for (const name of lab.names) {
-    const candidates = [...submission.files].filter(([path]) => lab.properName(path) === name);
+    const candidates = [...submission.files].filter(([path]) => lab.expectedName(path) === name);
     const nameWithExtensionOf = (path: string): string =>
       name.replace(/\.ts$/, /\.[cm]?[jt]s$/i.exec(path)?.[0].toLowerCase() ?? '.ts');
     const [path, bytes] = candidates[0] ?? [];

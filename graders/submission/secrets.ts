@@ -63,7 +63,7 @@ export function masked(text: string, secrets: string[] = [], named: Span[] = nam
 }
 
 /** A copy of a JSON value with every string in it masked, except those of the fields named in `keep`. */
-export const maskedThroughout = <Value>(value: Value, secrets: string[], keep: string[] = []): Value =>
+export const maskDeep = <Value>(value: Value, secrets: string[], keep: string[] = []): Value =>
   JSON.parse(
     JSON.stringify(value, (field, child) =>
       typeof child === 'string' && child.length >= MIN_SECRET_LENGTH && !keep.includes(field)

@@ -2,7 +2,7 @@
 // with one test that sends the same requests as a grading.
 import { execa } from 'execa';
 import { packagePath } from '../../graders/base/package.ts';
-import { type Listener, serve } from '../../graders/endpoint/server.ts';
+import { type RequestHandler, serve } from '../../graders/endpoint/server.ts';
 import { Threads } from '../../graders/endpoint/wires/anthropic-threads.ts';
 import type { Evidence } from '../../graders/evidence/evidence.ts';
 import type { Run } from '../../graders/lab/case.ts';
@@ -43,7 +43,7 @@ export class Baseline {
 
   async run(folder: string): Promise<void> {
     const answers = this.#runs.flatMap(({ exchanges }) => exchanges.map(({ answer }) => answer));
-    const listener: Listener = {
+    const listener: RequestHandler = {
       models: [],
       threads: new Threads(),
       received() {},

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { writeFiles } from '../../graders/base/write.ts';
-import { versionDoubt } from '../../graders/run/python/versions.ts';
+import { versionWarning } from '../../graders/run/python/versions.ts';
 import { good, gradeWithSheets, sheetIn, withDownload, wrongId, zipOf } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
 
@@ -132,7 +132,7 @@ test.for([
   ['3.9.18', "TypeError: unsupported operand type(s) for |: 'str' and 'int'", '', undefined],
 ])('under Python %s, %s at %j may need %s', ([version, error, line, needed]) => {
   const [, name, message] = /^(\w+): (.*)/.exec(error);
-  expect(versionDoubt({ name, message }, line, version)?.match(/3\.\d+/)[0]).toBe(needed);
+  expect(versionWarning({ name, message }, line, version)?.match(/3\.\d+/)[0]).toBe(needed);
 });
 
 describe('a mark', () => {

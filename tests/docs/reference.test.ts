@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import * as authoring from '../../graders/authoring/index.ts';
 import { KB, LIMITS, MB } from '../../graders/base/limits.ts';
 import { packagePath } from '../../graders/base/package.ts';
-import { CATALOGUE } from '../../graders/labs.ts';
+import { BUILT_INS } from '../../graders/labs.ts';
 import { readSample, samplesUnder } from '../../graders/prove/samples.ts';
 import { markdownText } from '../../graders/render/escape.ts';
 import { blocks, table } from '../../graders/render/markdown.ts';
@@ -62,7 +62,7 @@ test('the page of checks is current', async () => {
     'Generated from the labs and their samples by `npm test -- reference -u`. Check ids and mistake codes never change. A hint is built from the evidence, so one code has several wordings.',
     '## Statuses',
     table(['Status', 'Means'], STATUSES),
-    ...CATALOGUE.labs.flatMap(labBlocks),
+    ...BUILT_INS.labs.flatMap(labBlocks),
   );
   await expect(`${page}\n`).toMatchFileSnapshot(packagePath('docs/checks.md'));
 });

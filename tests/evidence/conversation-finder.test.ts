@@ -14,7 +14,7 @@ const TIME_CASE = {
 };
 const CRASH = stopped('uncaught-error', 'KeyError');
 
-const usualCalls = (request) => [{ name: /time/.test(lastUserText(request)) ? 'get_time' : 'get_weather', args: {} }];
+const defaultCalls = (request) => [{ name: /time/.test(lastUserText(request)) ? 'get_time' : 'get_weather', args: {} }];
 
 /** Has one conversation with `model`. Unless `sendsResult` is false, it goes on to send a tool result. */
 function converse(model, index, { question, tools = TOOLS, wire = 'openai', sendsResult = true }) {
@@ -52,11 +52,11 @@ function finderFor(scripts, partFiles = ['main.py']) {
       return { ...emptyRun(task.file, outcome), ...(asks.length > 0 && { conversations, output }) };
     },
   };
-  const finder = new ConversationFinder(runner, partFiles, usualCalls);
+  const finder = new ConversationFinder(runner, partFiles, defaultCalls);
   const run = (testCase = TIME_CASE) =>
     finder.runInScripts(testCase, PART, {
       question: testCase.question,
-      model: (_cwd, isPlayedIn) => scriptedModel({ script: testCase.model, usualCalls, isPlayedIn }, 'seed'),
+      model: (_cwd, usesScriptIn) => scriptedModel({ script: testCase.model, defaultCalls, usesScriptIn }, 'seed'),
     });
   return { run, tasks };
 }
@@ -136,7 +136,7 @@ test.for([
 });
 
 test('the main conversation is the one with tools and the question', () => {
-  const model = scriptedModel({ usualCalls }, 'seed');
+  const model = scriptedModel({ defaultCalls }, 'seed');
   const conversations = [{ ...time, tools: [] }, weather, time].map((ask, index) => converse(model, index, ask));
   expect(withMainConversation({ conversations }, 'TIME').conversations).toEqual([conversations[2]]);
 });

@@ -93,6 +93,6 @@ test('a function that has hung twice is not run again', async () => {
     'toolgrade.config.json': '{"timeLimitSeconds": 2}',
   });
   const outcomes = Object.values((await grade(folder)).evidence.runs).map(([{ outcome }]) => outcome);
-  expect(outcomes.filter(({ cause, wasLeftOut }) => cause === 'time-limit' && !wasLeftOut)).toHaveLength(2);
-  expect(outcomes.filter(({ wasLeftOut }) => wasLeftOut).length).toBeGreaterThan(10);
+  expect(outcomes.filter(({ cause, wasSkipped }) => cause === 'time-limit' && !wasSkipped)).toHaveLength(2);
+  expect(outcomes.filter(({ wasSkipped }) => wasSkipped).length).toBeGreaterThan(10);
 });

@@ -46,7 +46,7 @@ export const renamed = (files, rename) =>
   Object.fromEntries(Object.entries(files).map(([path, text]) => [rename(path), text]));
 
 /** Runs a command's function in `cwd`, as the command line would, without the cost of starting a process. */
-export async function inProcess(cwd, command) {
+async function inProcess(cwd, command) {
   const printed = { stdout: '', stderr: '' };
   const spies = Object.keys(printed).map((stream) =>
     vi.spyOn(process[stream], 'write').mockImplementation((text) => {

@@ -5,14 +5,14 @@ import { packagePath } from '../../graders/base/package.ts';
 import { courseWith } from '../../graders/course/load.ts';
 import { DEFAULT_SETTINGS } from '../../graders/course/settings.ts';
 import { gradeSubmission } from '../../graders/grading/grade.ts';
-import { CATALOGUE } from '../../graders/labs.ts';
+import { BUILT_INS } from '../../graders/labs.ts';
 import { sampleProof } from '../../graders/prove/prove.ts';
 import { renderReport } from '../../graders/render/report.ts';
 import { readJson } from './cli.ts';
 
 const isResult = new Ajv({ strict: false }).compile(readJson(packagePath('result.schema.json')));
 
-export const courseOf = (settings = {}) => courseWith(CATALOGUE, { ...DEFAULT_SETTINGS, ...settings });
+export const courseOf = (settings = {}) => courseWith(BUILT_INS, { ...DEFAULT_SETTINGS, ...settings });
 
 /** Grades files in this process. Besides `isolation`, the options are settings. */
 export const gradeFiles = async (files, { isolation, ...settings } = {}) =>

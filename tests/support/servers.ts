@@ -17,7 +17,7 @@ export const ASKS_FOR_TOKYO = {
 export async function scriptedEndpoint(script = ASKS_FOR_TOKYO) {
   const recorder = new Recorder(
     { halt() {}, stopwatch: { pendingModelRequests: 0 } },
-    { model: scriptedModel({ script, usualCalls: () => [] }, 'seed'), models: ['m'] },
+    { model: scriptedModel({ script, defaultCalls: () => [] }, 'seed'), models: ['m'] },
   );
   const { address, close } = await serve(() => recorder);
   onTestFinished(close);

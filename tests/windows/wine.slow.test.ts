@@ -6,7 +6,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { bindingsOf } from '../../graders/lab/lab.ts';
-import { CATALOGUE } from '../../graders/labs.ts';
+import { BUILT_INS } from '../../graders/labs.ts';
 import { filesOfSample } from '../../graders/prove/samples.ts';
 import { folderWith, grade, read, readJson, toolgrade, under } from '../support/cli.ts';
 import { need, needBubblewrap, needPython } from '../support/needs.ts';
@@ -52,7 +52,7 @@ async function expectSameVerdicts(folder: string, flags: string[] = [], windowsF
 }
 
 describe('on Windows', { timeout: 600_000 }, () => {
-  for (const lab of CATALOGUE.labs) {
+  for (const lab of BUILT_INS.labs) {
     for (const [language] of bindingsOf(lab)) {
       const path = join('fixtures', lab.id, language === 'python' ? 'python' : '', 'solution');
       const solution = packagePath(existsSync(packagePath(path)) ? path : 'fixtures/solution');

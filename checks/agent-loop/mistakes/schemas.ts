@@ -10,7 +10,7 @@ import {
   placeOf,
   show,
 } from 'toolgrade/authoring';
-import { type Explainer, inWords, trySchema } from 'toolgrade/diagnoses';
+import { type Explainer, listInWords, trySchema } from 'toolgrade/diagnoses';
 import type { LoopStep } from '../steps.ts';
 
 /** A well-formed call of each tool. */
@@ -53,7 +53,7 @@ const schemaParameter = mistake<Advertised>({
     const validation = trySchema(schema, [example, ...mistyped]);
     const [acceptsExample, ...acceptsMistyped] = 'accepts' in validation ? validation.accepts : [];
     const message = acceptsExample
-      ? `The schema of ${name} does not give the type of ${inWords(names.filter((_, index) => acceptsMistyped[index]))}.`
+      ? `The schema of ${name} does not give the type of ${listInWords(names.filter((_, index) => acceptsMistyped[index]))}.`
       : `The schema of ${name} refuses a well-formed call.`;
     return (
       (!acceptsExample || acceptsMistyped.includes(true)) && {
@@ -74,7 +74,7 @@ const schemaRequired = mistake<Advertised>({
     return (
       optional.length > 0 && {
         seen: show(tool.schema),
-        message: `The schema of ${tool.name} lets the model leave out ${inWords(optional)}.`,
+        message: `The schema of ${tool.name} lets the model leave out ${listInWords(optional)}.`,
         expected: `required: ${show(Object.keys(tool.example))}`,
       }
     );

@@ -1,7 +1,7 @@
 import { type Check, check, firstOf, noResult, pairingBroken, passed } from 'toolgrade/authoring';
 import { unlessOnePasses } from 'toolgrade/diagnoses';
 import { ASK_TIME, BOTH_TOOLS, conversation, type SharedCases, timeCall } from '../cases.ts';
-import { usualCalls } from '../improvise.ts';
+import { defaultCalls } from '../improvise.ts';
 import { toolNotRun } from '../mistakes/dispatch.ts';
 import { resultLost } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
@@ -23,7 +23,7 @@ function timeTripsAmong(trips: ToolTrip[]): ToolTrip[] {
   const attempts = trips.filter(
     (trip) =>
       trip.opening &&
-      usualCalls(trip.opening.request)[0]?.name === ASK_TIME.name &&
+      defaultCalls(trip.opening.request)[0]?.name === ASK_TIME.name &&
       trip.toolRuns.some(({ name }) => name === ASK_TIME.name) &&
       trip.results.length > 0,
   );

@@ -1,6 +1,6 @@
 // Lab step 4: the same questions, with the learner's description of the weather tool and with one word in its place.
 import { asObject, asText, type Block, type Experiment, type Json, type ToolCall } from 'toolgrade/authoring';
-import { clip, packagedText, tellCall } from 'toolgrade/diagnoses';
+import { clip, describeCall, packagedText } from 'toolgrade/diagnoses';
 import { EXPORTS, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
 const ONE_WORD = 'Data';
@@ -71,7 +71,7 @@ function fits(call: ToolCall | undefined, wanted: NonNullable<Question['wanted']
 /** Each pair is one question's choices: with the full description, and with one word. */
 function compared(pairs: Choice[][]): Block[] {
   const shown = ({ calls, areArgumentsRight }: Choice): string =>
-    `${areArgumentsRight ? '✓' : '✗'} ${clip(calls.map(tellCall).join(', '), 45) || 'no tool'}`;
+    `${areArgumentsRight ? '✓' : '✗'} ${clip(calls.map(describeCall).join(', '), 45) || 'no tool'}`;
   const tally = (field: 'isToolRight' | 'areArgumentsRight'): number[] =>
     [0, 1].map((side) => pairs.filter((pair) => pair[side]?.[field]).length);
   const outOf = (count: number): string => `${count} of ${pairs.length}`;

@@ -10,7 +10,7 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { isObject, lineThatSent, lookalike, misspeltField, repliesOf, whereInReply } from 'toolgrade/diagnoses';
+import { closestName, isObject, lineThatSent, misspeltField, repliesOf, whereInReply } from 'toolgrade/diagnoses';
 import type { ToolTrip } from '../reading/trips.ts';
 
 /** What to say if the function's result has no value under `key`. */
@@ -18,7 +18,7 @@ function absentHint({ outcome }: ToolTrip, key: string): string | undefined {
   const value = returnedValue(outcome);
   if (!isObject(value))
     return `${value === undefined || value === null ? 'The function returned nothing. ' : ''}Return an object with two fields, answer and inputTokens.`;
-  const near = key in value ? undefined : lookalike(key, Object.keys(value));
+  const near = key in value ? undefined : closestName(key, Object.keys(value));
   return near && `You return the key ${show(near)}, and the grader reads ${show(key)}, spelt exactly so.`;
 }
 

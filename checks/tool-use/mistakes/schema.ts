@@ -13,7 +13,7 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { isObject, keyHint, lookalike, trySchema } from 'toolgrade/diagnoses';
+import { closestName, isObject, keyHint, trySchema } from 'toolgrade/diagnoses';
 import type { SchemaSeen } from '../reading/schemas.ts';
 
 const ENVELOPE = "{ type: 'function', function: { name, description, parameters } }";
@@ -144,7 +144,7 @@ const schemaParameter = mistake<SchemaSeen>({
     } = seen;
     if (properties[parameter])
       return ruleBroken(seen, 'refuses', { [parameter]: 18 }, `The ${parameter} need not be a string.`);
-    const near = lookalike(parameter, Object.keys(properties));
+    const near = closestName(parameter, Object.keys(properties));
     const [other] = near ? [near] : Object.keys(properties);
     const hint = other
       ? `The schema has a parameter ${show(other)}, and none called ${show(parameter)}. The model sends the names that the schema gives it, so they must be the ones that the function reads.`

@@ -18,7 +18,7 @@ import {
   stoppedIn,
   type WithSource,
 } from 'toolgrade/authoring';
-import { lookalike, withExplanation } from 'toolgrade/diagnoses';
+import { closestName, withExplanation } from 'toolgrade/diagnoses';
 import { type Clock, clockAt, clocksIn, DAY, isTimeIn, showClock } from '../reading/clock.ts';
 
 export interface TimeProbe extends Seen<CallCase> {
@@ -124,7 +124,7 @@ function timeZoneOptionHint(probe: WithSource): string {
   const code = codeOf(probe).slice(Math.max(0, codeOf(probe).search(/get_?time\b/i)));
   const [, read] =
     /^[^(]*\(\s*\{\s*(\w+)/.exec(code) ?? /\b(?:args|params|input)\.(\w*(?:zone|tz)\w*)/i.exec(code) ?? [];
-  if (read && lookalike('timezone', [read]))
+  if (read && closestName('timezone', [read]))
     return `The function reads ${read} from its arguments, and the model sends timezone, all in small letters. So the zone is undefined, and the machine's own is used.`;
   const option = /\btimeZone\b/.test(code)
     ? ''

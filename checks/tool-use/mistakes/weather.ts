@@ -14,7 +14,7 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { isObject, lookalike, stopDetails, toText, uncaughtErrorMatching } from 'toolgrade/diagnoses';
+import { closestName, isObject, stopDetails, toText, uncaughtErrorMatching } from 'toolgrade/diagnoses';
 import type { ExpectedWeather } from '../cases.ts';
 import { CONDITIONS, type WeatherArgs } from '../climate.ts';
 import { temperaturesIn } from '../reading/numbers.ts';
@@ -102,7 +102,7 @@ function shapeHint({ result, output, words }: Probe, field: string): string {
   }
   if (!isObject(result))
     return `The result is ${words.object} with four fields: city, temperature, unit and conditions.${isObject(parseJson(toText(result))) ? ' Return that itself: the round-trip turns it into JSON.' : ''}`;
-  const near = field in result ? undefined : lookalike(field, Object.keys(result));
+  const near = field in result ? undefined : closestName(field, Object.keys(result));
   if (near) return `Your result has the key ${show(near)}, and the lab's name for it is ${show(field)}.`;
   if (!(field in result) || result[field] === null)
     return `The result has four fields: city, temperature, unit and conditions. Yours has no value for ${field}.`;

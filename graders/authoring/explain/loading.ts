@@ -1,5 +1,5 @@
 // Why a file would not load: its syntax, its imports, and the names that it lacks.
-import { inWords, lookalike, show } from '../../base/show.ts';
+import { closestName, listInWords, show } from '../../base/show.ts';
 import type { WithSource } from '../../lab/case.ts';
 import type { Stopped } from '../../run/outcome.ts';
 import { type ErrorHint, hintForError } from './error.ts';
@@ -73,7 +73,7 @@ export function importHint({ files }: WithSource, { detail }: Stopped): string {
     return 'A path to a file of your own begins with ./ and anything else names a package.';
   if (/No module named '.*\.py'/.test(detail)) return 'An import names a module, which is the file without its .py.';
   const [, wanted = ''] = /([\w.-]+)['"]?(?: is not a file|$)/.exec(detail) ?? [];
-  const near = lookalike(wanted, files);
+  const near = closestName(wanted, files);
   return `Only the files inside student/ are graded, so check the path.${near ? ` There is a file called ${near}.` : ' Keep any helper file in that folder.'}`;
 }
 
@@ -85,7 +85,8 @@ export function exportHint(run: WithSource, { missing, detail, where }: Stopped)
     const assignments = codeOf(run).match(new RegExp(`^${escapeRegExp(table)}\\b[^=[\\n]*=`, 'gm')) ?? [];
     if (assignments.length > 1)
       return `${table} is assigned more than once, and each assignment replaces all that it held. Keep one, with every tool in it.`;
-    const held = among.length > 0 ? `${table} holds ${inWords(among.slice(0, 8).map(show))}.` : `${table} is empty.`;
+    const held =
+      among.length > 0 ? `${table} holds ${listInWords(among.slice(0, 8).map(show))}.` : `${table} is empty.`;
     return `${held} The model asks for ${show(name)}, the name in the schema, so the function goes under exactly that key.`;
   }
   const [, esFile, esName] = /export in "(.+)" for import "(.+)"/.exec(detail) ?? [];
@@ -101,7 +102,7 @@ export function exportHint(run: WithSource, { missing, detail, where }: Stopped)
   )
     return `${file} has ${name}, where no other file can see it. ${run.words.exportRule}.`;
   const declared = namesIn(code.match(/^(export )?(async )?(function|const|def)? ?\w+/gm)?.join(' ') ?? '');
-  const near = lookalike(
+  const near = closestName(
     name,
     (missing?.among ?? declared).filter(({ length }) => length > 3),
   );

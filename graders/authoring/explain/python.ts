@@ -1,5 +1,5 @@
 // The errors that beginners meet in Python, explained from the line that ran.
-import { lookalike } from '../../base/show.ts';
+import { closestName } from '../../base/show.ts';
 import type { ErrorHint, ErrorSite } from './error.ts';
 import { whereInReply } from './reply.ts';
 import { assignedTo, codeOf, escapeRegExp, undefinedNameHint } from './source.ts';
@@ -59,7 +59,7 @@ function keyHint({ run, line, where }: ErrorSite, key: string): string {
     if (quoted || !isWritten)
       return `${table} has no key "${key}". ${quoted ? 'In quotes it is that very text; to look up what a variable holds, leave them out.' : 'Square brackets fail on a key that is not there, so compare the spelling, or use get() with a default.'}`;
   }
-  const near = lookalike(
+  const near = closestName(
     key,
     [...codeOf(run, where?.file).matchAll(/["'](\w+)["']\s*:/g)].map(([, name = '']) => name),
   );

@@ -1,6 +1,6 @@
 // Compares the fields that a program reads with those that the server's reply really had.
 import { isObject, type Json, parseJson } from '../../base/json.ts';
-import { lookalike } from '../../base/show.ts';
+import { closestName } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
 import { WIRES } from '../../endpoint/wires/index.ts';
 import type { Seen, WithSource } from '../../lab/case.ts';
@@ -28,7 +28,7 @@ export function replyFields({ exchanges, words }: Seen): Map<string, string> {
 export function whereInReply(run: Seen, name: string): string | undefined {
   const fields = replyFields(run);
   if (fields.has(name)) return `In the server's reply, ${name} is at ${fields.get(name)}.`;
-  const near = name === 'args' && fields.has('arguments') ? 'arguments' : lookalike(name, [...fields.keys()]);
+  const near = name === 'args' && fields.has('arguments') ? 'arguments' : closestName(name, [...fields.keys()]);
   const path = WIRES[run.exchanges[0]?.request.wire ?? 'openai'].path;
   if (near) return `The reply has no field ${name}. It has ${near}, at ${fields.get(near)}.`;
   return name === 'choices' && fields.size > 0
@@ -44,7 +44,7 @@ export function misspeltField(run: WithSource, ...wanted: string[]): { hint: str
   );
   const name = wanted.find((each) => fields.has(each));
   if (!name || new RegExp(`\\b${name}\\b`).test(codeOf(run))) return undefined;
-  const near = lookalike(
+  const near = closestName(
     name,
     read.filter((each) => !fields.has(each) && each.length > 3),
   );

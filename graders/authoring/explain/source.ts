@@ -1,5 +1,5 @@
 // Searches the learner's source, to word a hint or to find the line that it is about.
-import { lookalike } from '../../base/show.ts';
+import { closestName } from '../../base/show.ts';
 import type { WithSource } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
 import { isCode } from '../../submission/submission.ts';
@@ -81,7 +81,7 @@ export function undefinedNameHint(run: WithSource, name: string, where: Place | 
   const declared = [
     ...codeOf(run, file).matchAll(/(?:function|const|let|def|for|import|as)\s+([\w$]+)|([\w$]+)\s*[=,:)}]/g),
   ].map((match) => match[1] ?? match[2] ?? '');
-  const near = lookalike(
+  const near = closestName(
     name,
     declared.filter(({ length }) => length > 2 && Math.abs(length - name.length) < 5),
   );

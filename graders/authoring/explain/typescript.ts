@@ -1,5 +1,5 @@
 // The errors that beginners meet in JavaScript, explained from the line that ran.
-import { lookalike } from '../../base/show.ts';
+import { closestName } from '../../base/show.ts';
 import type { ErrorHint, ErrorSite } from './error.ts';
 import { replyFields, whereInReply } from './reply.ts';
 import { assignedTo, codeOf, escapeRegExp, notAwaitedIn, undefinedNameHint } from './source.ts';
@@ -114,7 +114,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
     (_, owner, method) => {
       if (/^[A-Z_]+$/.test(owner) && owner !== 'JSON')
         return `${owner} has no function called ${method}. To look up a name that a variable holds, put the variable in square brackets.`;
-      const meant = Object.hasOwn(FROM_PYTHON, method) ? FROM_PYTHON[method] : lookalike(method, USUAL_METHODS);
+      const meant = Object.hasOwn(FROM_PYTHON, method) ? FROM_PYTHON[method] : closestName(method, USUAL_METHODS);
       return `${owner} has no method ${method}. ${meant && meant !== method ? `Did you mean ${meant}?` : 'It is probably another kind of value than you expect.'}`;
     },
   ],

@@ -1,6 +1,6 @@
 // A request that the server refuses, with the server's reason put into plain words.
 import { asList, asObject, isObject, type Json } from '../../base/json.ts';
-import { clip, lookalike, show } from '../../base/show.ts';
+import { clip, closestName, show } from '../../base/show.ts';
 import { type Fault, type FaultKind, sendsArgumentsAsText } from '../../endpoint/conversation.ts';
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
@@ -15,7 +15,7 @@ interface Refused {
 
 /** Names the key that was sent in place of `wanted`, if one is much like it. */
 export function keyHint(wanted: string, keys: string[]): string | undefined {
-  const near = keys.includes(wanted) ? undefined : lookalike(wanted, keys);
+  const near = keys.includes(wanted) ? undefined : closestName(wanted, keys);
   return near && `You sent the key ${show(near)}, and the server reads only ${show(wanted)}, spelt exactly so.`;
 }
 

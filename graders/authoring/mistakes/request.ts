@@ -1,9 +1,9 @@
 // Step 1 of a round-trip: the question goes out, with the tools.
-import { inWords, lookalike, show } from '../../base/show.ts';
+import { closestName, listInWords, show } from '../../base/show.ts';
 import { advertises } from '../../endpoint/conversation.ts';
 import { WIRES } from '../../endpoint/wires/index.ts';
 import { stoppedBy } from '../../run/outcome.ts';
-import { holdsQuestion } from '../../run/recorder.ts';
+import { containsQuestion } from '../../run/recorder.ts';
 import { codeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAccepts, type Trip } from '../trip.ts';
@@ -61,7 +61,7 @@ const wrongProvider = mistake<Trip>({
 const unadvertised = ({ opening, case: testCase }: Trip): string[] =>
   testCase.model.tools.filter((name) => opening && !advertises(opening.request, name));
 
-const withTools = (trip: Trip): string => `tools that include ${inWords(trip.case.model.tools)}`;
+const withTools = (trip: Trip): string => `tools that include ${listInWords(trip.case.model.tools)}`;
 
 const toolShape = mistake<Trip>({
   code: 'tool-shape',
@@ -100,14 +100,14 @@ const toolsNotAdvertised = mistake<Trip>({
   step: 1,
   detect: (trip) =>
     unadvertised(trip).length > 0 && {
-      message: `The first request does not advertise ${inWords(unadvertised(trip), 'or')}.`,
+      message: `The first request does not advertise ${listInWords(unadvertised(trip), 'or')}.`,
       expected: withTools(trip),
       seen: `tools: ${show(advertisedIn(trip))}`,
       where: lineThatSent(trip, trip.opening),
     },
   hint(trip) {
     const [wanted = ''] = unadvertised(trip);
-    const near = lookalike(
+    const near = closestName(
       wanted,
       advertisedIn(trip).filter((name) => !trip.case.model.tools.includes(name)),
     );
@@ -153,7 +153,7 @@ export const questionMissing = mistake<Trip>({
     },
   hint({ opening, question, questionSent }) {
     const last = opening?.request.messages.at(-1);
-    if (questionSent === undefined && holdsQuestion(opening?.request, question ?? ''))
+    if (questionSent === undefined && containsQuestion(opening?.request, question ?? ''))
       return `The question is there, with the role ${show(last?.role)}. What a person asks has the role "user".`;
     if (!questionSent?.trim())
       return (

@@ -58,19 +58,19 @@ export const STOP_HINTS: Record<StopCause, string | ((run: WithSource, stop: Sto
 };
 
 /** The details of a finding about a run that stopped. `expected` says what should have happened instead. */
-export function stopDetails({ cause, detail, where, isAtLoad, wasLeftOut }: Stopped, expected: string): FindingDetails {
+export function stopDetails({ cause, detail, where, isAtLoad, wasSkipped }: Stopped, expected: string): FindingDetails {
   const place = where?.line ? ` at ${showPlace(where)}` : '';
   const seen = clip(detail.replace(/^\w*Error: (?=TODO)/, ''));
   const running = cause === 'not-started' ? 'This is not written yet' : 'Your code stopped';
   const lead = isAtLoad ? 'Your code did not load' : running;
   return {
-    message: wasLeftOut ? `Not tried, because it had already hung twice: ${seen}` : `${lead}${place}: ${seen}`,
+    message: wasSkipped ? `Not tried, because it had already hung twice: ${seen}` : `${lead}${place}: ${seen}`,
     expected: isAtLoad ? 'a file that loads' : expected,
     seen,
     where,
     // The same error at the same line is one mistake, whichever check runs into it.
     sharedCause:
-      isAtLoad || wasLeftOut || (where?.line && cause !== 'not-started') ? `${cause} ${place} ${detail}` : undefined,
+      isAtLoad || wasSkipped || (where?.line && cause !== 'not-started') ? `${cause} ${place} ${detail}` : undefined,
   };
 }
 

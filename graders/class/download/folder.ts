@@ -11,7 +11,7 @@ import { type DownloadItem, isVisibleFile, topLevelName } from './item.ts';
 const CLASS_OUTPUT = /^(students\/|(grades|gradebook|reflections)[\w-]*\.csv$|class\.(md|html)$|feedback\.zip$)/;
 const GRADE_OUTPUT = /(^|\/)(report\.md|(results?|evidence)\.json)$/;
 
-export const itemOf = (entry: DiskEntry): DownloadItem => ({
+const itemOf = (entry: DiskEntry): DownloadItem => ({
   ...entry,
   path: entry.path.normalize(),
   onDisk: async () => entry.location,

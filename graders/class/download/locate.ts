@@ -1,6 +1,6 @@
 // Finds the folder to grade among a learner's files.
 import { posix } from 'node:path';
-import { commonest } from '../../base/group.ts';
+import { mostCommon } from '../../base/group.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { isCode, readSubmission, type Submission } from '../../submission/submission.ts';
@@ -58,9 +58,9 @@ function readAt(folder: string, items: DownloadItem[], lab: LabFiles): Promise<S
   const filesIn = (parent: string): DownloadItem[] =>
     itemsUnder(parent, items).filter(({ path }) => !path.includes('/'));
   // Written answers are often uploaded beside the archive that holds the code.
-  const held = new Set(inside.map(({ path }) => lab.properName(path)));
+  const held = new Set(inside.map(({ path }) => lab.expectedName(path)));
   const besideArchive = /\.(zip|tar|gz|tgz)\//i.test(folder)
-    ? filesIn('').filter(({ path }) => lab.isLabFile(path) && !held.has(lab.properName(path)))
+    ? filesIn('').filter(({ path }) => lab.isLabFile(path) && !held.has(lab.expectedName(path)))
     : [];
   return readSubmission([...inside, ...besideArchive], STUDENT.test(folder) ? filesIn(projectOf(folder)) : []);
 }
@@ -70,7 +70,7 @@ function explainMissingCode(items: DownloadItem[], lab: LabFiles): string {
   const paths = items.filter(isVisibleFile).map(({ path }) => path);
   const matching = (pattern: RegExp): string => abbreviatedList(paths.filter((path) => pattern.test(path)));
   const own = paths.filter((path) => isCode(path) && !GRADER_FOLDERS.test(path));
-  const otherLab = commonest(own.flatMap((path) => lab.otherLabOf(posix.basename(path)) ?? []));
+  const otherLab = mostCommon(own.flatMap((path) => lab.otherLabOf(posix.basename(path)) ?? []));
   const [archives, notebooks] = [matching(UNSUPPORTED_ARCHIVE), matching(NOTEBOOK)];
   const advice = [
     otherLab && `This looks like work for the lab ${otherLab}: grade it with --lab ${otherLab}`,

@@ -1,12 +1,12 @@
 // Parses the file and folder names in a Canvas, Moodle or GitHub Classroom download to find whose work each one is.
-import { commonest } from '../../base/group.ts';
+import { mostCommon } from '../../base/group.ts';
 import { asObject, asText, parseJson } from '../../base/json.ts';
 import { KB } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { textOf } from '../../submission/submission.ts';
 import type { DownloadItem } from './item.ts';
 
-export type Platform = 'canvas' | 'moodle' | 'gradescope';
+type Platform = 'canvas' | 'moodle' | 'gradescope';
 
 export interface ParsedName {
   id: string;
@@ -86,6 +86,6 @@ export async function clonePrefix(parent: string, names: string[], items: Downlo
     const prefix = `${asText(classroom)}-${asText(assignment)}-`.toLowerCase();
     if (asText(schema).startsWith('classroom50/') && path.toLowerCase().startsWith(prefix)) prefixes.push(prefix);
   }
-  const prefix = commonest(prefixes) ?? '';
+  const prefix = mostCommon(prefixes) ?? '';
   return names.filter((name) => name.toLowerCase().startsWith(prefix)).length * 2 >= names.length ? prefix : '';
 }

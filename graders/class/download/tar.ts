@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Parser, type ReadEntry } from 'tar';
 import { LIMITS, MB } from '../../base/limits.ts';
-import { discard, scratchFolder } from '../../base/scratch.ts';
+import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import { isIgnored } from '../../submission/submission.ts';
 import { type DownloadItem, escapesFolder, normalizePath, type OpenDownload } from './item.ts';
 
@@ -45,8 +45,8 @@ export async function openTar(path: string | Buffer, maxEntries: number, maxByte
     parser.end();
     if (failure) throw failure;
   } catch (error) {
-    discard(scratch);
+    removeFolder(scratch);
     throw error;
   }
-  return { items, close: () => discard(scratch) };
+  return { items, close: () => removeFolder(scratch) };
 }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
-import { discard, scratchFolder } from '../../base/scratch.ts';
+import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { isCode, type Submission } from '../../submission/submission.ts';
 import {
@@ -90,7 +90,7 @@ class ArchiveExpander {
 
   close(): void {
     for (const close of this.#closers) close();
-    if (this.#scratch) discard(this.#scratch);
+    if (this.#scratch) removeFolder(this.#scratch);
   }
 
   /**

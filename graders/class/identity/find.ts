@@ -1,7 +1,7 @@
 // Finds the learners that an instructor means by an id in the overrides, or by the name of a fix.
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
-import { inWords } from '../../base/show.ts';
+import { listInWords } from '../../base/show.ts';
 import type { Learner } from '../learners/row.ts';
 import { normalizeId, qualifiedId } from './ids.ts';
 import { normalizeName } from './names.ts';
@@ -58,7 +58,7 @@ export function learnerFinder(everyone: Learner[]): LearnerFinder {
       const label = learner.ids.map(qualifiedId).find((each) => byId(each).length === 1);
       return `"${label ?? learner.id}"${learner.name ? ` for ${learner.name}` : ''}`;
     });
-    const advice = inWords([...choices, ...(group.length > 0 ? [`"group:${id}"`] : [])], 'or');
+    const advice = listInWords([...choices, ...(group.length > 0 ? [`"group:${id}"`] : [])], 'or');
     return { learners: all, ambiguity: `${place}: "${id}" fits more than one learner. Write ${advice}.` };
   };
 }

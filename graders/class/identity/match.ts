@@ -3,8 +3,8 @@
 // 1. Equal ids of the same kind are the same person, unless people type that id and the name points to another.
 // 2. An untyped id matches an id of any kind, if it fits one person and nothing points to another.
 // 3. A name matches if only one person has it, unless that person has a conflicting id.
-import { commonest, groupBy } from '../../base/group.ts';
-import { inWords } from '../../base/show.ts';
+import { groupBy, mostCommon } from '../../base/group.ts';
+import { listInWords } from '../../base/show.ts';
 import { ID_KINDS, type Id, type Identity, idOfKind, isSameValue, isUntyped } from './ids.ts';
 import { couldBeNameOf } from './names.ts';
 import { type IdLink, PeopleList } from './people-list.ts';
@@ -64,7 +64,7 @@ function matchByIds<P extends Identity>(
   if (candidates.length > 1) {
     const owners = links.map((each) => `the ${ID_KINDS[each.theirs.kind]} of ${displayName(each.person)}`);
     const advice = hasSameKind ? 'Correct the list.' : ID_KIND_ADVICE;
-    return ambiguous(candidates, `${link.own.value} is ${inWords([...new Set(owners)])}. ${advice}`);
+    return ambiguous(candidates, `${link.own.value} is ${listInWords([...new Set(owners)])}. ${advice}`);
   }
   if (!hasSameKind) return matchByUntypedId(identity, person, link, list);
   const isTypedByHand = sameKind.every(({ own }) => own.kind !== 'canvas' && own.kind !== 'moodle');
@@ -160,7 +160,7 @@ function resolveDuplicateMatches<P extends Identity>(identities: Identity[], mat
     const best = duplicates.filter((duplicate) => rankOf(duplicate) === Math.min(...duplicates.map(rankOf)));
     if (!best.includes(index)) return { kind: 'none' };
     if (best.length === 1) return match;
-    const names = inWords(best.map((duplicate) => identities[duplicate]?.ids[0]?.value ?? ''));
+    const names = listInWords(best.map((duplicate) => identities[duplicate]?.ids[0]?.value ?? ''));
     const reason = `${names} match the same learner, ${displayName(match.person)}. Remove or rename all but one.`;
     return { kind: 'ambiguous', people: [match.person], reason };
   });
@@ -176,7 +176,7 @@ function withoutFolderPrefix(identities: Identity[], isKnown: (value: string) =>
       .map(({ index }) => folder.slice(0, index + 1))
       .filter((prefix) => isKnown(folder.slice(prefix.length))),
   );
-  const prefix = commonest(prefixes) ?? '';
+  const prefix = mostCommon(prefixes) ?? '';
   if (!folders.every((folder) => folder.startsWith(prefix) && !isKnown(folder))) return identities;
   const shortened = (id: Id): Id => (id.kind === 'folder' ? { ...id, value: id.value.slice(prefix.length) } : id);
   return identities.map((identity) => ({ ...identity, ids: identity.ids.map(shortened) }));

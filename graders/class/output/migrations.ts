@@ -8,7 +8,7 @@ import { stringify } from 'csv-stringify/sync';
 import { z } from 'zod';
 import { hashOf } from '../../base/hash.ts';
 import type { Files } from '../../base/write.ts';
-import { CATALOGUE } from '../../labs.ts';
+import { BUILT_INS } from '../../labs.ts';
 import { idsOf } from '../identity/ids.ts';
 import { findGradeEdits } from './edits.ts';
 import {
@@ -95,7 +95,7 @@ export function migrate(out: string): { ledger: StoredLedger; files: Files } {
   };
   const learners = [...records.values()];
   // Format 1 had only the default lab.
-  const lab = anyResult && (anyResult.lab ?? CATALOGUE.labs[0])?.id;
+  const lab = anyResult && (anyResult.lab ?? BUILT_INS.labs[0])?.id;
   return {
     ledger: { version: FORMAT_VERSION, lab: lab, column: old.column, published: {}, learners },
     files,

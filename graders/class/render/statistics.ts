@@ -1,5 +1,5 @@
 // Computes the class statistics that both class.md and class.html show.
-import { commonest, groupBy } from '../../base/group.ts';
+import { groupBy, mostCommon } from '../../base/group.ts';
 import {
   type ClassResults,
   idsInTier,
@@ -62,8 +62,8 @@ export function commonMistakes({ rows, rubric }: ClassResults): CommonMistake[] 
       rows: [...new Set(cases.map(({ row }) => row))],
       checks: [...new Set(cases.map(({ check }) => check.id))],
       isRequired: cases.some(({ check }) => required.has(check.id)),
-      message: commonest(cases.map(({ check }) => check.message ?? '')) ?? '',
-      hint: commonest(cases.map(({ check }) => check.hint ?? '')) ?? '',
+      message: mostCommon(cases.map(({ check }) => check.message ?? '')) ?? '',
+      hint: mostCommon(cases.map(({ check }) => check.hint ?? '')) ?? '',
     }))
     .sort((a, b) => Number(b.isRequired) - Number(a.isRequired) || b.rows.length - a.rows.length);
 }

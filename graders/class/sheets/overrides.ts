@@ -1,7 +1,7 @@
 // Reads an instructor's changes to scores, and their comments.
 import { distance } from 'fastest-levenshtein';
 import { InputError } from '../../base/errors.ts';
-import { unknownName } from '../../base/show.ts';
+import { unknownNameMessage } from '../../base/show.ts';
 import type { LearnerReference } from '../identity/find.ts';
 import { ID_HEADERS } from './people.ts';
 import { columnsNamed, lettersAndDigits, parseNumber, readSheet, rounded, type Sheet } from './sheet.ts';
@@ -97,7 +97,7 @@ function unreadColumns({ path, header }: Sheet): number[] {
   for (const field of ['check', 'reason'] as const) {
     const misspelt = unread.find((column) => distance(lettersAndDigits(header[column] ?? ''), field) <= 2);
     if (misspelt !== undefined && columnOf(header, field) < 0)
-      throw new InputError(`${path}: ${unknownName('column', header[misspelt] ?? '', [field])}`);
+      throw new InputError(`${path}: ${unknownNameMessage('column', header[misspelt] ?? '', [field])}`);
   }
   return unread;
 }
@@ -110,7 +110,7 @@ function parseOverride({ points, score, check, reason }: Cells, scale: PointLimi
     const found = scale.checks.find(({ id }) => lettersAndDigits(id) === lettersAndDigits(check));
     if (!found)
       throw new InputError(
-        unknownName(
+        unknownNameMessage(
           'check',
           check,
           scale.checks.map(({ id }) => id),

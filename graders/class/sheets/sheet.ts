@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { InputError, messageOf } from '../../base/errors.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
-import { inWords } from '../../base/show.ts';
+import { listInWords } from '../../base/show.ts';
 import { isWorkbook, worksheetsIn } from './workbook.ts';
 
 export interface SheetRow {
@@ -87,7 +87,7 @@ function readWorkbook(path: string, bytes: Buffer, isHeader: HeaderTest): Sheet[
   });
   if (tables.length > 1)
     throw new InputError(
-      `${path} has several worksheets that could be meant: ${inWords(tables.map(({ name }) => name))}. Hide or delete all but one.`,
+      `${path} has several worksheets that could be meant: ${listInWords(tables.map(({ name }) => name))}. Hide or delete all but one.`,
     );
   return tables.map(({ sheet }) => sheet);
 }

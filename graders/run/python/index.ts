@@ -2,12 +2,12 @@ import { join } from 'node:path';
 import { MachineError } from '../../base/errors.ts';
 import { MB } from '../../base/limits.ts';
 import { type Submission, textOf } from '../../submission/submission.ts';
-import type { Language, OwnProgram, Unit } from '../language.ts';
+import type { BuildResult, InternalProgram, Language } from '../language.ts';
 import { CANARY, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { ImportGraph } from './imports.ts';
 import { driverFolder, emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from './interpreter.ts';
-import { versionDoubt } from './versions.ts';
+import { versionWarning } from './versions.ts';
 
 /** Only this many files are searched for scripts. A larger folder is probably a whole course's work. */
 const MAX_FILES_SEARCHED = 200;
@@ -28,7 +28,7 @@ const SLOW_IMPORTS = ['requests', 'httpx', 'pydantic', 'jsonschema', 'openai', '
  * A program that preloads the slow libraries. A learner's file may shadow a module that they import, so each of the
  * learner's files is represented by a stub that exits. If one is imported, the warm-up fails and is not used.
  */
-function warmUp(submission: Submission): OwnProgram {
+function warmUp(submission: Submission): InternalProgram {
   const imports = new ImportGraph(submission);
   const used = SLOW_IMPORTS.filter((name) => imports.importedModules.has(name));
   const pathSuffixes = imports.files.flatMap((path) =>
@@ -84,7 +84,7 @@ export const python: Language = {
       userSite: interpreter.userSite,
     };
 
-    async function unit(file: string, spiedFiles: string[]): Promise<Unit> {
+    async function unit(file: string, spiedFiles: string[]): Promise<BuildResult> {
       for (const path of imports.reachableFrom(file)) filesUsed.add(path);
       // Check for missing time zone data now, because the learner's code might catch the error and hide it.
       if (!interpreter.hasTimeZones && imports.uses(file, 'zoneinfo'))
@@ -105,7 +105,7 @@ export const python: Language = {
             );
           const stop = explainThrown(thrown, spiedFiles.map(moduleOf), imports.files.map(moduleOf));
           const line = textOf(submission.files.get(stop.where?.file ?? '')).split('\n')[(stop.where?.line ?? 0) - 1];
-          return { ...stop, versionDoubt: versionDoubt(thrown, line ?? '', interpreter.version) };
+          return { ...stop, versionWarning: versionWarning(thrown, line ?? '', interpreter.version) };
         },
       };
     }

@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
 import { scratchFolder, writeReadable } from '../../base/scratch.ts';
-import { inWords } from '../../base/show.ts';
+import { listInWords } from '../../base/show.ts';
 import type { Launch } from '../sandbox/sandbox.ts';
 
 /** The modules that every lab lets learners import. */
@@ -91,7 +91,7 @@ async function probe(commands: string[], modules: string[]): Promise<Interpreter
       .catch(() => undefined);
     if (described) return described;
   }
-  const tried = inWords(
+  const tried = listInWords(
     commands.map((command) => `"${command}"`),
     'or',
   );
@@ -102,5 +102,5 @@ async function probe(commands: string[], modules: string[]): Promise<Interpreter
 
 export function howToInstall({ executable }: Interpreter, modules: string[]): string {
   const names = modules.map(distributionOf);
-  return `Python lacks ${inWords(names)}. Run: ${executable} -m pip install ${names.join(' ')} (with uv: uv pip install --python ${executable} ${names.join(' ')})`;
+  return `Python lacks ${listInWords(names)}. Run: ${executable} -m pip install ${names.join(' ')} (with uv: uv pip install --python ${executable} ${names.join(' ')})`;
 }

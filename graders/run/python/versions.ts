@@ -76,7 +76,7 @@ const FEATURES: Feature[] = [
 ];
 
 /** Returns a sentence for the report if a newer Python might accept the code. `version` is, for example, `3.9.18`. */
-export function versionDoubt({ name, message }: Thrown, line: string, version: string): string | undefined {
+export function versionWarning({ name, message }: Thrown, line: string, version: string): string | undefined {
   const minor = Number(version.split('.')[1]);
   const feature = FEATURES.find(
     (each) =>

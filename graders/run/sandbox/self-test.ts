@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
-import { discard, scratchFolder } from '../../base/scratch.ts';
+import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import { clip } from '../../base/show.ts';
 import type { Launch, Sandbox, SandboxInstance } from './sandbox.ts';
 import { spawnInSandbox } from './spawn.ts';
@@ -44,6 +44,6 @@ export async function selfTest(sandbox: Sandbox, program: Launch): Promise<strin
     return messageOf(error);
   } finally {
     instance?.close?.();
-    for (const each of [folder, outside]) discard(each);
+    for (const each of [folder, outside]) removeFolder(each);
   }
 }

@@ -13,9 +13,9 @@ import {
   type Plugin,
 } from 'esbuild';
 import { isCode, type Submission, textOf } from '../../submission/submission.ts';
-import type { Program, Unit } from '../language.ts';
+import type { BuildResult, Program } from '../language.ts';
 import { type Frame, type Place, type StopCause, type Stopped, stopped } from '../outcome.ts';
-import type { SpyOrder } from '../protocol.ts';
+import type { SpyTarget } from '../protocol.ts';
 import { IMPORT_LOOKUP, rewriteComputedImports } from './computed-imports.ts';
 import { explainThrown } from './explain.ts';
 import { instrument } from './instrument.ts';
@@ -36,7 +36,11 @@ const MAX_IMPORTABLE = 100;
  * Bundles `file`. Each export in `spies` is wrapped in a spy before `file` loads. Undefined entries in `spies` are
  * skipped, and are there so that the others keep their indexes.
  */
-export async function bundle(context: BundleContext, file: string, spies: (SpyOrder | undefined)[]): Promise<Unit> {
+export async function bundle(
+  context: BundleContext,
+  file: string,
+  spies: (SpyTarget | undefined)[],
+): Promise<BuildResult> {
   const { submission } = context;
   try {
     const { outputFiles } = await build({
@@ -103,7 +107,7 @@ export async function filesThatBundle({ submission, providePackage }: BundleCont
  * Generates the modules that wrap the learner's file. `expose` runs first and gives the driver a getter, so the driver
  * can read the exports even if the file's top-level code then throws.
  */
-function wrapperModules(file: string, spies: (SpyOrder | undefined)[]): Record<string, string> {
+function wrapperModules(file: string, spies: (SpyTarget | undefined)[]): Record<string, string> {
   const quoted = (path: string): string => JSON.stringify(`./${path}`);
   const spyStatements = spies.map((spy, index) =>
     spy

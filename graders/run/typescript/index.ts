@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { LIMITS, MB } from '../../base/limits.ts';
-import type { Language, Unit } from '../language.ts';
-import type { SpyOrder } from '../protocol.ts';
+import type { BuildResult, Language } from '../language.ts';
+import type { SpyTarget } from '../protocol.ts';
 import { type Launch, NODE_FILES } from '../sandbox/sandbox.ts';
 import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
 import { type BundleContext, bundle, filesThatBundle } from './bundle.ts';
@@ -52,11 +52,11 @@ export const typescript: Language = {
       filesUsed: new Set(),
       requireCalls: [],
     };
-    const units = new Map<string, Promise<Unit>>();
+    const units = new Map<string, Promise<BuildResult>>();
 
-    async function unit(file: string, spies: SpyOrder[]): Promise<Unit> {
+    async function unit(file: string, spies: SpyTarget[]): Promise<BuildResult> {
       // A file that does not build is not spied on, so its error affects only the files that import it.
-      const canSpy = async (spy: SpyOrder): Promise<SpyOrder | undefined> =>
+      const canSpy = async (spy: SpyTarget): Promise<SpyTarget | undefined> =>
         submission.files.has(spy.file) && !('failure' in (await unit(spy.file, []))) ? spy : undefined;
       const key = JSON.stringify([file, spies.map((spy) => [spy.file, spy.symbol])]);
       const pending = units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundle(context, file, usable));

@@ -1,6 +1,6 @@
 // Warm-up programs make the same calls that submissions make, so that V8 has already compiled that code when they run.
 import { isCode, type Submission, textOf } from '../../submission/submission.ts';
-import type { OwnProgram } from '../language.ts';
+import type { InternalProgram } from '../language.ts';
 
 const CHAT_REQUEST = "{ model: 'warm-up', max_tokens: 9, messages: [{ role: 'user', content: 'Hello' }] }";
 const newClient = (path: string): string =>
@@ -12,7 +12,7 @@ export const SDK_REQUESTS: Record<string, string> = {
   '@anthropic-ai/sdk': `((sdk, fetch) => ${newClient('')}.messages.create(${CHAT_REQUEST}))`,
 };
 
-export function warmUp({ files }: Submission): OwnProgram {
+export function warmUp({ files }: Submission): InternalProgram {
   const texts = [...files].filter(([path]) => isCode(path)).map(([, bytes]) => textOf(bytes));
   const used = Object.entries(SDK_REQUESTS).filter(([name]) => texts.some((text) => text.includes(name)));
   const sdkRequests = used.map(

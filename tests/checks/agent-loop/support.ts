@@ -2,7 +2,7 @@ import { packagePath } from '../../../graders/base/package.ts';
 import { courseWith } from '../../../graders/course/load.ts';
 import { DEFAULT_SETTINGS } from '../../../graders/course/settings.ts';
 import { gradeSubmission } from '../../../graders/grading/grade.ts';
-import { CATALOGUE } from '../../../graders/labs.ts';
+import { BUILT_INS } from '../../../graders/labs.ts';
 import { filesOfSample, submissionOf } from '../../../graders/prove/samples.ts';
 import { folderWith, under } from '../../support/cli.ts';
 
@@ -14,7 +14,7 @@ export const repositoryOf = (sample) => folderWith(under('student', filesOf(samp
 
 /** A busy machine must not turn a sample that does not hang into one that does. */
 export const courseOf = (python?: string) =>
-  courseWith(CATALOGUE, { ...DEFAULT_SETTINGS, lab: 'agent-loop', timeLimitSeconds: 30, python });
+  courseWith(BUILT_INS, { ...DEFAULT_SETTINGS, lab: 'agent-loop', timeLimitSeconds: 30, python });
 
 export const gradeFiles = async (files, course = courseOf()) =>
   (await gradeSubmission(await submissionOf(files), { course })).result;

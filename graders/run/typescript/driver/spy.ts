@@ -1,5 +1,5 @@
 // Wraps the learner's functions to report each call to the grader, and optionally to append text to each result.
-import { MAX_SPIED_CALLS, type SpyOrder } from '../../protocol.ts';
+import { MAX_SPIED_CALLS, type SpyTarget } from '../../protocol.ts';
 import { captureStack, emit, returned, serialize, threw } from './channel.ts';
 
 type Callable = (...args: unknown[]) => unknown;
@@ -17,11 +17,11 @@ Object.freeze = (<Value>(value: Value) => (holdsFunctions(value) ? value : freez
 let lastId = 0;
 
 export class Spies {
-  readonly #orders: SpyOrder[];
+  readonly #orders: SpyTarget[];
   readonly #wrappers = new WeakSet<object>();
   #calls = 0;
 
-  constructor(orders: SpyOrder[]) {
+  constructor(orders: SpyTarget[]) {
     this.#orders = orders;
   }
 
@@ -68,7 +68,7 @@ export class Spies {
 /**
  * Appends the text to a result. If the result is an array, an object or a JSON object in a string, it keeps that shape.
  */
-function appendToResult(result: unknown, { key, text }: NonNullable<SpyOrder['append']>): unknown {
+function appendToResult(result: unknown, { key, text }: NonNullable<SpyTarget['append']>): unknown {
   if (Array.isArray(result)) return [...result, text];
   if (typeof result === 'object')
     return Object.setPrototypeOf({ ...result, [key]: text }, Object.getPrototypeOf(result));
