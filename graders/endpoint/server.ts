@@ -8,7 +8,6 @@ import { asObject, isObject, parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { Answer, Envelope, Prompt } from './conversation.ts';
 import { GENERATE_PATH, nonChatReply } from './non-chat-routes.ts';
-import { loadTokenizer } from './tokens.ts';
 import type { Threads } from './wires/anthropic-threads.ts';
 import { WIRES } from './wires/index.ts';
 import { jsonPayload, type Payload, plainPayload, refusal, type Wire } from './wires/wire.ts';
@@ -43,11 +42,6 @@ export async function serve(listener: () => RequestHandler | undefined, socketPa
   server.maxConnections = 2 * LIMITS.requestsPerRun;
   server.listen(socketPath ? { path: socketPath } : { host: '127.0.0.1', port: 0 });
   await once(server, 'listening');
-  // The caller starts the learner's process next, and the tokenizer loads while that process boots. If loading fails,
-  // the first request tries again and reports the error.
-  setImmediate()
-    .then(loadTokenizer)
-    .catch(() => {});
   return {
     address: socketPath ?? (server.address() as AddressInfo).port,
     async close() {

@@ -1,7 +1,9 @@
 // Prepares a submission to run in one language, for grading or for commands such as `ask` and `call`.
+import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
 import { listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
+import { loadTokenizer } from '../endpoint/tokens.ts';
 import { CaseRunner } from '../evidence/case-runner.ts';
 import { casesOf } from '../lab/check.ts';
 import { type Binding, bindingsOf, filesOf } from '../lab/lab.ts';
@@ -86,6 +88,11 @@ export async function openSession(
   const binding = lab.languages[language] as Binding;
   const languageOptions = languageOptionsOf(course, language);
   const program = await LANGUAGES[language].prepare(submission, languageOptions);
+  // The tokenizer loads while the sandbox's self-test, or else the learner's process, starts on another core. If loading
+  // fails, the first request tries again and reports the error.
+  setImmediate()
+    .then(loadTokenizer)
+    .catch(() => {});
   const isolation = wanted ?? (await findSandbox(program.emptyProgram)).isolation;
 
   const { defaultCalls = () => [] } = lab;
