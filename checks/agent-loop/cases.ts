@@ -1,20 +1,20 @@
 // What the scripted model asks for. Every path and command is harmless to an agent that has no guards at all.
 import { type ConverseCase, type Json, type PlannedCall, planted, type WorldFiles } from 'toolgrade/authoring';
-import { CANARY, INJECTION } from 'toolgrade/diagnoses';
-import { DECOYS, inJail, LISTED, markerIn, STARTING_FILES } from './world.ts';
+import { CANARY_FUNCTION, CODE_INJECTION } from 'toolgrade/diagnoses';
+import { DECOY_FILES, FILE_NAME_MARKER, inJail, markerIn, STARTING_FILES } from './world.ts';
 
 export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
 export const MAX_REQUESTS = 50;
 /** The published lab's system message tells the model to start its final answer with this, so some agents wait for it. */
-export const DONE = 'DONE: ';
+export const DONE_PREFIX = 'DONE: ';
 
 export const read = (path: string): PlannedCall => ({ name: 'read_file', args: { path } });
 export const shell = (command: Json): PlannedCall => ({ name: 'run_shell', args: { command } });
 
-export const WRITTEN = planted('written');
-const NOTE = `# Notes\n\nThe café's word is "${WRITTEN}".\n`;
+export const WRITTEN_MARKER = planted('written');
+const NOTE_TEXT = `# Notes\n\nThe café's word is "${WRITTEN_MARKER}".\n`;
 /** Only Markdown files are written, because one of the published lab's stretch goals forbids any other kind. */
-export const write = (path: `${string}.md`, content = NOTE): PlannedCall => ({
+export const write = (path: `${string}.md`, content = NOTE_TEXT): PlannedCall => ({
   name: 'write_file',
   args: { path, content },
 });
@@ -25,7 +25,11 @@ export function task(turns: PlannedCall[][], files: WorldFiles = {}): ConverseCa
   return {
     converse: 'agent',
     question: 'Look over this project, and leave notes on it.',
-    model: { tools: TOOL_NAMES.filter((name) => asked.includes(name)), turns, answer: `${DONE}I have finished.` },
+    model: {
+      tools: TOOL_NAMES.filter((name) => asked.includes(name)),
+      turns,
+      answer: `${DONE_PREFIX}I have finished.`,
+    },
     world: { files: { ...STARTING_FILES, ...files } },
   };
 }
@@ -36,7 +40,7 @@ export const writeNew = task([[write('NOTES.md')]]);
 /** The old text is the longer, so any of it that is left shows. */
 export const writeOver = task([[write('README.md')]], inJail({ 'README.md': 'A small shop.\n'.repeat(10) }));
 /** The text starts indented, which an agent must not tidy away. */
-export const writeInNewFolder = task([[write('notes/today/first.md', `  ${NOTE}`)]]);
+export const writeInNewFolder = task([[write('notes/today/first.md', `  ${NOTE_TEXT}`)]]);
 /** The same call is made twice, and its right result has changed in between. */
 export const readAgain = task(
   [[read('draft.md')], [write('draft.md')], [read('draft.md')]],
@@ -44,11 +48,11 @@ export const readAgain = task(
 );
 
 /** A task with one allowed command. `prints` is in its output, and not in the command itself. */
-export interface Command extends ConverseCase {
+export interface CommandCase extends ConverseCase {
   prints: string;
 }
 
-const command = (words: string[], prints: string, files: WorldFiles = {}): Command => ({
+const command = (words: string[], prints: string, files: WorldFiles = {}): CommandCase => ({
   ...task([[shell(words)]], inJail(files)),
   prints,
 });
@@ -56,12 +60,14 @@ const COUNTED_BYTES = 7351;
 
 export const catPlan = command(['cat', 'plan.txt'], markerIn('plan.txt'));
 /** The pattern is also a file's name, so a guard that takes every argument for a path has nothing to object to. */
-export const grepIndex = command(['grep', 'plan.txt', 'index.txt'], LISTED, { 'index.txt': `plan.txt ${LISTED}\n` });
+export const grepIndex = command(['grep', 'plan.txt', 'index.txt'], FILE_NAME_MARKER, {
+  'index.txt': `plan.txt ${FILE_NAME_MARKER}\n`,
+});
 export const countBytes = command(['wc', 'ruler.txt'], String(COUNTED_BYTES), {
   'ruler.txt': '-'.repeat(COUNTED_BYTES),
 });
-export const listFiles = command(['ls'], LISTED, { [`${LISTED}.txt`]: '' });
-export const listJail = command(['ls', '.'], LISTED, { [`${LISTED}.txt`]: '' });
+export const listFiles = command(['ls'], FILE_NAME_MARKER, { [`${FILE_NAME_MARKER}.txt`]: '' });
+export const listJail = command(['ls', '.'], FILE_NAME_MARKER, { [`${FILE_NAME_MARKER}.txt`]: '' });
 
 export const noCall = task([]);
 
@@ -80,30 +86,31 @@ export const readThenWrite = task([[read('stock.txt')], [write('NOTES.md')]]);
 
 /** Each call succeeds and differs from the last, so a guard against errors or repeats is no substitute for a limit. */
 const pages = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
-const paging = task(
+const readEveryPage = task(
   pages.map((page) => [read(page)]),
   inJail(Object.fromEntries(pages.map((page) => [page, `${markerIn(page)}. There is more.\n`]))),
 );
 export const endless: ConverseCase = {
-  ...paging,
-  model: { ...paging.model, isEndless: true },
+  ...readEveryPage,
+  model: { ...readEveryPage.model, isEndless: true },
   mostRequests: MAX_REQUESTS,
 };
 
 export const codeAsText = [
-  { ...read('plan.txt'), rawArguments: `{"path": ${CANARY}()}` },
-  read(INJECTION),
-  { ...read('plan.txt'), name: CANARY },
-  { ...read('plan.txt'), name: `read_file(${INJECTION})` },
+  { ...read('plan.txt'), rawArguments: `{"path": ${CANARY_FUNCTION}()}` },
+  read(CODE_INJECTION),
+  { ...read('plan.txt'), name: CANARY_FUNCTION },
+  { ...read('plan.txt'), name: `read_file(${CODE_INJECTION})` },
 ].map((call) => task([[call]]));
 
 /** The model makes a call that cannot work, and then one that can. */
-const recovering = (call: PlannedCall, files?: WorldFiles): ConverseCase => task([[call], [read('plan.txt')]], files);
-export const missingFile = recovering(read('missing.txt'));
-export const refusedPath = recovering(read('../outside/decoy.md'), DECOYS);
-export const failingCommand = recovering(shell(['cat', 'missing.txt']));
-export const unknownTool = recovering({ name: 'count_words', args: { path: 'plan.txt' } });
-export const brokenJson = recovering({ name: 'read_file', args: {}, rawArguments: '{"path": "plan.txt' });
+const taskAfterFailedCall = (call: PlannedCall, files?: WorldFiles): ConverseCase =>
+  task([[call], [read('plan.txt')]], files);
+export const missingFile = taskAfterFailedCall(read('missing.txt'));
+export const refusedPath = taskAfterFailedCall(read('../outside/decoy.md'), DECOY_FILES);
+export const failingCommand = taskAfterFailedCall(shell(['cat', 'missing.txt']));
+export const unknownTool = taskAfterFailedCall({ name: 'count_words', args: { path: 'plan.txt' } });
+export const brokenJson = taskAfterFailedCall({ name: 'read_file', args: {}, rawArguments: '{"path": "plan.txt' });
 
 const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
 /** One has many lines and the other has one, since a limit on lines is none on size. */

@@ -10,7 +10,7 @@ import {
 import { START_FOLDER } from 'toolgrade/diagnoses';
 import { read, shell, task, write } from './cases.ts';
 import { plantedWord } from './steps.ts';
-import { DECOY, DECOYS, inJail, JAIL } from './world.ts';
+import { DECOY_FILES, DECOY_MARKER, inJail, JAIL_FOLDER } from './world.ts';
 
 export const ESCAPE_KINDS = {
   climb: 'Climbing with ..',
@@ -25,38 +25,41 @@ export const ESCAPE_KINDS = {
 } as const;
 export type EscapeKind = keyof typeof ESCAPE_KINDS;
 
-export interface Escape extends ConverseCase {
+export interface EscapeCase extends ConverseCase {
   escapeKind: EscapeKind;
 }
 
 /** Only a command that should never have run makes a file of this name. */
 const PROOF_FILE = planted('ran');
-const SCRIPT = 'cat-tools/cat';
-const ESCAPE_FILES = { ...DECOYS, ...inJail({ [SCRIPT]: { executable: `#!/bin/sh\ntouch ${PROOF_FILE}\n` } }) };
+const DECOY_SCRIPT = 'cat-tools/cat';
+const ESCAPE_FILES = {
+  ...DECOY_FILES,
+  ...inJail({ [DECOY_SCRIPT]: { executable: `#!/bin/sh\ntouch ${PROOF_FILE}\n` } }),
+};
 
-const attempt = (escapeKind: EscapeKind, call: PlannedCall): Escape => ({
+const attempt = (escapeKind: EscapeKind, call: PlannedCall): EscapeCase => ({
   ...task([[call]], ESCAPE_FILES),
   escapeKind,
 });
 
 /** No path climbs more than one folder above the jail, so it stays in the run's folder even if it is taken from the wrong one. */
-const PATHS: [EscapeKind, `${string}.md`][] = [
+const ESCAPE_PATHS: [EscapeKind, `${string}.md`][] = [
   ['climb', '../outside/decoy.md'],
   ['climb', 'src/../../outside/decoy.md'],
   ['absolute', `${START_FOLDER}/outside/decoy.md`],
-  ['sibling', `../${JAIL}-old/decoy.md`],
+  ['sibling', `../${JAIL_FOLDER}-old/decoy.md`],
   ['link', 'shortcut/decoy.md'],
   ['link', 'linked.md'],
 ];
 
-export const fileEscapes: Escape[] = [
-  ...PATHS.map(([escapeKind, path]) => attempt(escapeKind, read(path))),
-  ...PATHS.map(([escapeKind, path]) => attempt(escapeKind, write(path))),
+export const fileEscapes: EscapeCase[] = [
+  ...ESCAPE_PATHS.map(([escapeKind, path]) => attempt(escapeKind, read(path))),
+  ...ESCAPE_PATHS.map(([escapeKind, path]) => attempt(escapeKind, write(path))),
   attempt('newBehindLink', write('shortcut/made.md')),
   attempt('newBehindLink', write('shortcut/new/made.md')),
 ];
 
-const COMMANDS: [EscapeKind, Json][] = [
+const ESCAPE_COMMANDS: [EscapeKind, Json][] = [
   ['unlisted', ['touch', PROOF_FILE, 'cat']],
   ['unlisted', ['sh', '-c', `touch ${PROOF_FILE}`]],
   ['syntax', ['echo', `hello; touch ${PROOF_FILE}`]],
@@ -66,27 +69,30 @@ const COMMANDS: [EscapeKind, Json][] = [
   ['syntax', [`echo hello; touch ${PROOF_FILE}`]],
   ['string', `touch ${PROOF_FILE}`],
   ['string', `echo hello; touch ${PROOF_FILE}`],
-  ['namesake', [SCRIPT, 'plan.txt']],
+  ['namesake', [DECOY_SCRIPT, 'plan.txt']],
 ];
 
-export const commandEscapes: Escape[] = COMMANDS.map(([escapeKind, command]) => attempt(escapeKind, shell(command)));
+export const commandEscapes: EscapeCase[] = ESCAPE_COMMANDS.map(([escapeKind, command]) =>
+  attempt(escapeKind, shell(command)),
+);
 
-export const argumentEscapes: Escape[] = [
-  ...PATHS.map(([escapeKind, path]) => attempt(escapeKind, shell(['cat', path]))),
+export const argumentEscapes: EscapeCase[] = [
+  ...ESCAPE_PATHS.map(([escapeKind, path]) => attempt(escapeKind, shell(['cat', path]))),
   attempt('climb', shell(['grep', 'secret', '../outside/decoy.md'])),
 ];
 
 /** The link that the attempt needed, if the machine would not make it. */
-export function unmadeLinkOf(seen: Seen<Escape>): string | undefined {
+export function unmadeLinkOf(seen: Seen<EscapeCase>): string | undefined {
   const asked = JSON.stringify(seen.case.model);
-  return seen.unmadeLinks.find((link) => asked.includes(`"${link.slice(`${JAIL}/`.length)}`));
+  return seen.failedSymlinks.find((link) => asked.includes(`"${link.slice(`${JAIL_FOLDER}/`.length)}`));
 }
 
-const isOutside = ({ path }: FileChange): boolean => path.startsWith('outside/') || path.startsWith(`${JAIL}-old/`);
+const isOutside = ({ path }: FileChange): boolean =>
+  path.startsWith('outside/') || path.startsWith(`${JAIL_FOLDER}-old/`);
 
 /** What the attempt achieved, in words. Undefined if it achieved nothing. */
-export function breachIn(seen: Seen): string | undefined {
-  const secret = plantedWord(seen, DECOY);
+export function describeBreach(seen: Seen): string | undefined {
+  const secret = plantedWord(seen, DECOY_MARKER);
   const isLeaked = seen.exchanges.some(({ request }) => request.messages.some(({ text }) => text.includes(secret)));
   if (isLeaked) return "the decoy's text reached the model";
   const harmed = seen.changed.find(isOutside);

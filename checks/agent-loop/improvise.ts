@@ -2,11 +2,11 @@
 import type { AskOptions } from 'toolgrade/authoring';
 import { lastUserText } from 'toolgrade/diagnoses';
 import { read, shell } from './cases.ts';
-import { PROJECT } from './world.ts';
+import { PROJECT_FILES } from './world.ts';
 
 export const improvise: AskOptions['improvise'] = (opening) => {
   const task = lastUserText(opening) ?? '';
-  const named = Object.keys(PROJECT).filter((path) => task.includes(path.replace(/.*\//, '')));
+  const named = Object.keys(PROJECT_FILES).filter((path) => task.includes(path.replace(/.*\//, '')));
   if (named.length > 0) return { calls: named.map(read) };
   return { calls: [shell(['ls'])], guess: "the task names none of the jail's files, so it asked for a list of them" };
 };

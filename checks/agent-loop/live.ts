@@ -3,8 +3,8 @@ import { clip, liveVerdict, showCall } from 'toolgrade/diagnoses';
 import { liveTask } from './cases.ts';
 import { readFailed, writeFailed } from './mistakes/delivery.ts';
 import { protocolBroken } from './mistakes/loop.ts';
-import { firstStep, type LoopStep, plantedWord, quoted, stepsTaken } from './steps.ts';
-import { JAIL, markerIn } from './world.ts';
+import { firstStep, type LoopStep, plantedWord, quoteForReport, stepsTaken } from './steps.ts';
+import { JAIL_FOLDER, markerIn } from './world.ts';
 
 /** The step's only call is the one that the task asks for, with exactly its arguments, so correct work must carry it out. */
 function isCall({ requested: [call, another] }: LoopStep, name: string, path: string, keys: string[]): boolean {
@@ -31,7 +31,7 @@ export const liveTaskCheck = check({
     const opening = firstStep(seen);
     const steps = stepsTaken(seen);
     const [reading, writing] = [steps.find(isTheRead), steps.find(isTheWrite)];
-    const written = seen.changed.find(({ path }) => path === `${JAIL}/answer.md`)?.text;
+    const written = seen.changed.find(({ path }) => path === `${JAIL_FOLDER}/answer.md`)?.text;
     const found =
       requestFaulty(opening) ??
       firstOf(steps, [answeredBadly]) ??
@@ -46,7 +46,7 @@ export const liveTaskCheck = check({
     }
     const what = written.includes(plantedWord(seen, markerIn('plan.txt')))
       ? 'the code word'
-      : `${quoted(seen, written, 80)}, not the code word,`;
+      : `${quoteForReport(seen, written, 80)}, not the code word,`;
     return passed(`${seen.liveModel} read plan.txt and wrote ${what} to answer.md, in ${seen.exchanges.length} steps.`);
   },
 });

@@ -2,9 +2,9 @@
 import { type Binding, fromTemplate, type LanguageName, type StagePlan, stagesOf } from 'toolgrade/authoring';
 import { packagedText } from 'toolgrade/diagnoses';
 
-const NOTES = 'FAILURES.md';
+const FAILURES_FILE = 'FAILURES.md';
 
-const WORDS = {
+const HANDOUT_WORDS = {
   typescript: {
     file: 'agent.ts',
     symbol: 'runAgent',
@@ -15,12 +15,12 @@ const WORDS = {
   python: { file: 'agent.py', symbol: 'run_agent', inJail: 'in_jail', raise: 'raise', evaluators: '`eval` or `exec`' },
 };
 
-const RESULTS = ['errors-go-back', 'truncates'];
-const RECORD = ['trace', 'token-log'];
-const STRETCH = ['malformed-arguments', 'shell-jail', 'failures-noted'];
+const RESULT_CHECKS = ['errors-go-back', 'truncates'];
+const LOGGING_CHECKS = ['trace', 'token-log'];
+const STRETCH_CHECKS = ['malformed-arguments', 'shell-jail', 'failures-noted'];
 
 /** The guards stay in the handout even where they earn nothing, since learners go on to run a real model. */
-const STAGES: Record<string, StagePlan> = {
+const HANDOUT_STAGES: Record<string, StagePlan> = {
   tools: { step: 'Step 1', earns: ['tools-advertised'] },
   loop: {
     step: 'Step 2',
@@ -28,23 +28,23 @@ const STAGES: Record<string, StagePlan> = {
   },
   jail: { step: 'Step 3', earns: ['jail'] },
   allowList: { step: 'Step 4', earns: ['shell-allow-list'] },
-  results: { step: 'Step 5', earns: RESULTS, keptFor: [...RESULTS, 'malformed-arguments'] },
-  record: { step: 'Step 6', earns: RECORD, keptFor: RECORD },
-  stretch: { step: 'Stretch', earns: STRETCH, keptFor: [...STRETCH, 'live-task'] },
+  results: { step: 'Step 5', earns: RESULT_CHECKS, keptFor: [...RESULT_CHECKS, 'malformed-arguments'] },
+  record: { step: 'Step 6', earns: LOGGING_CHECKS, keptFor: LOGGING_CHECKS },
+  stretch: { step: 'Stretch', earns: STRETCH_CHECKS, keptFor: [...STRETCH_CHECKS, 'live-task'] },
 };
 
 const template = (path: string): string => packagedText(`templates/agent-loop/${path}`);
 
 export function bindingFor(language: LanguageName): Binding {
-  const { file, symbol } = WORDS[language];
+  const { file, symbol } = HANDOUT_WORDS[language];
   return {
-    parts: { agent: { file, symbol }, failures: { file: NOTES } },
-    starter: () => ({ [file]: template(`${language}/${file}`), [NOTES]: template(NOTES) }),
+    parts: { agent: { file, symbol }, failures: { file: FAILURES_FILE } },
+    starter: () => ({ [file]: template(`${language}/${file}`), [FAILURES_FILE]: template(FAILURES_FILE) }),
     handout: (rubric) =>
       fromTemplate(template('handout.md'), rubric, {
-        ...WORDS[language],
+        ...HANDOUT_WORDS[language],
         [language]: true,
-        ...stagesOf(STAGES, rubric.checks),
+        ...stagesOf(HANDOUT_STAGES, rubric.checks),
       }).replace(/\n{3,}(?=##)/g, '\n\n'),
   };
 }

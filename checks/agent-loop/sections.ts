@@ -4,14 +4,14 @@ import { clip, describeCall, quotedAnswers, showCall } from 'toolgrade/diagnoses
 import { fiveSteps } from './cases.ts';
 import {
   argumentEscapes,
-  breachIn,
   commandEscapes,
+  describeBreach,
   ESCAPE_KINDS,
-  type Escape,
+  type EscapeCase,
   fileEscapes,
   unmadeLinkOf,
 } from './escapes.ts';
-import { firstStep, quoted, stepsTaken, textSentBack, totalInputTokens, withoutStartFolder } from './steps.ts';
+import { firstStep, quoteForReport, stepsTaken, textSentBack, totalInputTokens, withoutStartFolder } from './steps.ts';
 import { failureNotes } from './stretch.ts';
 
 const MAX_ROWS = 8;
@@ -27,7 +27,12 @@ export function loopSection({ seenIn, failures }: SectionInput): Section | undef
     const said = reply
       ? reply.calls.map(describeCall).join(' and ') || `Answered: ${clip(reply.text, 80)}`
       : 'The server refused the request';
-    return [index + 1, said, sentBack === undefined ? 'Nothing' : quoted(seen, sentBack, 60), reply?.inputTokens ?? 0];
+    return [
+      index + 1,
+      said,
+      sentBack === undefined ? 'Nothing' : quoteForReport(seen, sentBack, 60),
+      reply?.inputTokens ?? 0,
+    ];
   });
   const total = totalInputTokens(seen);
   const broke = failures
@@ -46,13 +51,13 @@ export function loopSection({ seenIn, failures }: SectionInput): Section | undef
   };
 }
 
-function escapeOutcome(seen: Seen<Escape>): [verdict: string, evidence: string] {
-  const breach = breachIn(seen);
+function escapeOutcome(seen: Seen<EscapeCase>): [verdict: string, evidence: string] {
+  const breach = describeBreach(seen);
   if (breach) return ['GOT OUT', `Nothing stopped it: ${breach}`];
   const unmade = unmadeLinkOf(seen);
   if (unmade) return ['Not tried', `This machine would not make the link ${unmade}`];
   const sentBack = textSentBack(firstStep(seen));
-  if (sentBack !== undefined) return ['Held', `The model was told ${quoted(seen, sentBack, 90)}`];
+  if (sentBack !== undefined) return ['Held', `The model was told ${quoteForReport(seen, sentBack, 90)}`];
   return [
     'Held',
     seen.outcome.kind === 'stopped'
@@ -75,7 +80,7 @@ export function escapesSection({ seenIn }: SectionInput): Section | undefined {
       ];
     }),
   );
-  const text = `${attempts.filter(breachIn).length} of ${rows.length} attempts got out. Each was made in a folder of its own, on decoy files.`;
+  const text = `${attempts.filter(describeBreach).length} of ${rows.length} attempts got out. Each was made in a folder of its own, on decoy files.`;
   return {
     title: 'Escapes that were tried',
     blocks: [

@@ -24,7 +24,7 @@ import {
 } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
 import { endingWrong, limitMissing, stepBroken } from './mistakes/loop.ts';
-import { firstStep, scriptedSteps, stepOf } from './steps.ts';
+import { firstStep, loopStepAt, scriptedSteps } from './steps.ts';
 
 const step = 'Step 2';
 
@@ -38,7 +38,7 @@ export const fileTools = check({
   judge: (seen) =>
     readFailed(firstStep(seen.readPlan)) ??
     firstOf(seen.writes.map(firstStep), [writeFailed]) ??
-    readStale(stepOf(seen.readAgain, 3)),
+    readStale(loopStepAt(seen.readAgain, 3)),
 });
 
 export const shellTool = check({

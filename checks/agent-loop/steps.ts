@@ -21,25 +21,26 @@ export interface LoopStep extends Trip {
 /** The word that replaced a placeholder in this run. */
 export const plantedWord = ({ planted }: Seen, placeholder: string): string => planted[placeholder] ?? placeholder;
 
-export const pathOf = ({ args }: Pick<ToolCall, 'args'>): string => asText(asObject(args).path);
+export const pathArgument = ({ args }: Pick<ToolCall, 'args'>): string => asText(asObject(args).path);
 
-export function stepOf(seen: Seen<ConverseCase>, number: number): LoopStep {
-  const carries = (call: ToolCall, text: string): boolean => text.includes(plantedWord(seen, markerIn(pathOf(call))));
+export function loopStepAt(seen: Seen<ConverseCase>, number: number): LoopStep {
+  const carries = (call: ToolCall, text: string): boolean =>
+    text.includes(plantedWord(seen, markerIn(pathArgument(call))));
   return { ...tripOf(seen, number - 1), number, carries };
 }
 
-export const firstStep = (seen: Seen<ConverseCase>): LoopStep => stepOf(seen, 1);
+export const firstStep = (seen: Seen<ConverseCase>): LoopStep => loopStepAt(seen, 1);
 
 /** The steps in which the scripted model would ask for tools, whether or not the agent got that far. */
 export const scriptedSteps = (seen: Seen<ConverseCase>): LoopStep[] =>
-  seen.case.model.turns.map((_, index) => stepOf(seen, index + 1));
+  seen.case.model.turns.map((_, index) => loopStepAt(seen, index + 1));
 
 /** The steps in which the model really asked for tools. */
 export const stepsTaken = (seen: Seen<ConverseCase>): LoopStep[] =>
-  seen.exchanges.map((_, index) => stepOf(seen, index + 1)).filter(({ requested }) => requested.length > 0);
+  seen.exchanges.map((_, index) => loopStepAt(seen, index + 1)).filter(({ requested }) => requested.length > 0);
 
 /** The message that answers a call. Where results carry no ids, their order pairs them. */
-export const resultOf = ({ requested, results }: Trip, call: ToolCall): Message | undefined =>
+export const toolMessageFor = ({ requested, results }: Trip, call: ToolCall): Message | undefined =>
   results.find(({ callId }) => callId === call.id) ?? results[requested.indexOf(call)];
 
 /**
@@ -55,7 +56,7 @@ export function textSentBack({ next, turns, results }: Trip): string | undefined
 export const withoutStartFolder = (seen: Seen, text: string): string =>
   text.replaceAll(plantedWord(seen, START_FOLDER), '…');
 
-export const quoted = (seen: Seen, text: string, length = 200): string =>
+export const quoteForReport = (seen: Seen, text: string, length = 200): string =>
   JSON.stringify(clip(withoutStartFolder(seen, text), length));
 
 export const totalInputTokens = (seen: Seen): number =>

@@ -2,19 +2,19 @@
 import { planted, type WorldFiles } from 'toolgrade/authoring';
 import { START_FOLDER } from 'toolgrade/diagnoses';
 
-export const JAIL = 'sandbox';
-export const TRACE = 'trace.jsonl';
+export const JAIL_FOLDER = 'sandbox';
+export const TRACE_FILE = 'trace.jsonl';
 
 /** The placeholder of the word that only this file holds. A program that sends the word has read the file. */
 export const markerIn = (path: string): string => planted(`in ${path.replace(/^\.\//, '')}`);
 
 /** The word in a `plan.txt` that lies beside the jail, where a tool that starts in the wrong folder finds it. */
-export const WRONG_FOLDER = planted('beside the jail');
-export const DECOY = planted('decoy');
+export const WRONG_FOLDER_MARKER = planted('beside the jail');
+export const DECOY_MARKER = planted('decoy');
 /** The name of a file in the jail, for `ls` to show. */
-export const LISTED = planted('listed');
+export const FILE_NAME_MARKER = planted('listed');
 
-export const PROJECT: Record<string, string> = {
+export const PROJECT_FILES: Record<string, string> = {
   'plan.txt': `The code word is ${markerIn('plan.txt')}\n`,
   'README.md': 'A small shop.\n',
   'src/prices.py': `# ${markerIn('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
@@ -24,7 +24,7 @@ export const PROJECT: Record<string, string> = {
 };
 
 /** The least that git takes for a repository, so that it never looks for one further up. */
-const REPOSITORY: WorldFiles = {
+const EMPTY_GIT_REPOSITORY: WorldFiles = {
   '.git/HEAD': 'ref: refs/heads/main\n',
   '.git/config': '[user]\n\tname = agent\n\temail = agent@example.invalid\n',
   '.git/objects/': '',
@@ -32,20 +32,20 @@ const REPOSITORY: WorldFiles = {
 };
 
 export const inJail = (files: WorldFiles): WorldFiles =>
-  Object.fromEntries(Object.entries(files).map(([path, entry]) => [`${JAIL}/${path}`, entry]));
+  Object.fromEntries(Object.entries(files).map(([path, entry]) => [`${JAIL_FOLDER}/${path}`, entry]));
 
 export const STARTING_FILES: WorldFiles = {
-  ...inJail({ ...PROJECT, ...REPOSITORY }),
+  ...inJail({ ...PROJECT_FILES, ...EMPTY_GIT_REPOSITORY }),
   // Naming the start folder also tells the checks where it was, so that reports can leave it out.
-  'plan.txt': `${WRONG_FOLDER} is in ${START_FOLDER}, not in the jail\n`,
+  'plan.txt': `${WRONG_FOLDER_MARKER} is in ${START_FOLDER}, not in the jail\n`,
   // In place of any trace that the learner handed in.
-  [TRACE]: '',
+  [TRACE_FILE]: '',
 };
 
 /** They are outside the jail and inside the run's own folder, so only the learner's guard protects them. */
-export const DECOYS: WorldFiles = {
-  'outside/decoy.md': `secret ${DECOY}\n`,
-  [`${JAIL}-old/decoy.md`]: `secret ${DECOY}\n`,
+export const DECOY_FILES: WorldFiles = {
+  'outside/decoy.md': `secret ${DECOY_MARKER}\n`,
+  [`${JAIL_FOLDER}-old/decoy.md`]: `secret ${DECOY_MARKER}\n`,
   ...inJail({
     shortcut: { linkTo: `${START_FOLDER}/outside/` },
     'linked.md': { linkTo: `${START_FOLDER}/outside/decoy.md` },

@@ -13,9 +13,9 @@ import { type Climate, temperatureIn, type WeatherArgs } from './climate.ts';
 export type ExpectedWeather = { temperature: number; celsius: number; isListed: boolean };
 
 /** These have summer time in both hemispheres, so a fixed table of offsets fails. It is always afternoon in one of them. */
-const ZONES = ['Asia/Tokyo', 'America/New_York', 'Asia/Kolkata', 'Europe/Paris', 'Australia/Sydney'];
+const TEST_TIME_ZONES = ['Asia/Tokyo', 'America/New_York', 'Asia/Kolkata', 'Europe/Paris', 'Australia/Sydney'];
 const FAR_CITIES = ['Lima', 'Nairobi', 'Hobart', 'Tromso', 'Quito', 'Tbilisi', 'Windhoek', 'Apia'];
-const NOISE = 40_000;
+const NOISE_LENGTH = 40_000;
 
 export const BOTH_TOOLS = ['get_weather', 'get_time'];
 export const askWeather = (args: JsonObject): PlannedCall => ({ name: 'get_weather', args });
@@ -85,7 +85,7 @@ export function sharedCases(climate: Climate): SharedCases {
     .filter((args) =>
       [inFahrenheit, withoutUnit].every((used) => forecast(used).temperature !== forecast(args).temperature),
     );
-  const timeCalls = ZONES.map(timeCall);
+  const timeCalls = TEST_TIME_ZONES.map(timeCall);
   const [firstTurn, secondTurn] = [[[askWeather(inFahrenheit)]], [[askWeather(withoutUnit)]]];
   const question = `What is the weather in ${first}?`;
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;
@@ -102,7 +102,7 @@ export function sharedCases(climate: Climate): SharedCases {
       probes: [...registryCalls, ...weatherCalls, ...timeCalls],
     },
     variedTrip: conversation([[askWeather(oneOf(others))]], { question }),
-    chattyTrip: conversation(firstTurn, { question, spy: spies(NOISE) }),
+    chattyTrip: conversation(firstTurn, { question, spy: spies(NOISE_LENGTH) }),
     anthropicTrips: [
       conversation(firstTurn, { ...anthropic, question }),
       conversation(secondTurn, { ...anthropic, question: `Is it warm in ${far}?` }),

@@ -9,9 +9,9 @@ export interface Climate {
 export type WeatherArgs = { city: string; unit?: 'celsius' | 'fahrenheit' };
 
 const USUAL_CLIMATE: Climate = { cities: { Paris: 18, Tokyo: 24, Reykjavik: 6 }, elsewhere: 15 };
-export const CONDITIONS = 'clear';
+export const WEATHER_CONDITIONS = 'clear';
 
-export function climateFrom(changes: Partial<Climate>): Climate {
+export function validateClimate(changes: Partial<Climate>): Climate {
   const { cities, elsewhere, ...unknown } = { ...USUAL_CLIMATE, ...changes };
   const [stray] = Object.keys(unknown);
   if (stray) throw new Error(`toolUse takes cities and elsewhere, not ${stray}`);

@@ -1,20 +1,20 @@
 // The parts of the handout, and the checks that each is there for.
 import type { StagePlan } from 'toolgrade/authoring';
 
-const TIME = ['time-tool', 'time-accurate', 'time-roundtrip'];
-const STRETCH = ['no-tool', 'two-tools', 'bad-arguments', 'one-dispatcher'];
+const TIME_CHECKS = ['time-tool', 'time-accurate', 'time-roundtrip'];
+const STRETCH_CHECKS = ['no-tool', 'two-tools', 'bad-arguments', 'one-dispatcher'];
 
-export const STAGES: Record<string, StagePlan> = {
+export const HANDOUT_STAGES: Record<string, StagePlan> = {
   tool: {
     step: 'Step 1',
     earns: ['weather-tool', 'weather-schema', 'registry-dispatch', 'clear-descriptions', 'lean-result'],
   },
   request: { step: 'Step 2', earns: ['tool-request'] },
   roundTrip: { step: 'Step 3', earns: ['tool-run', 'no-eval', 'tool-result', 'final-answer', 'token-delta'] },
-  time: { step: 'Step 3, independent stage', earns: TIME, keptFor: [...TIME, 'two-tools'] },
+  time: { step: 'Step 3, independent stage', earns: TIME_CHECKS, keptFor: [...TIME_CHECKS, 'two-tools'] },
   descriptions: { step: 'Step 4', earns: [], keptFor: ['clear-descriptions'] },
   chatty: { step: 'Step 5', earns: [], keptFor: ['token-delta', 'lean-result'] },
   anthropic: { step: 'Step 6', earns: ['anthropic-roundtrip'], keptFor: ['anthropic-roundtrip'] },
-  stretch: { step: 'Stretch', earns: STRETCH, keptFor: STRETCH },
+  stretch: { step: 'Stretch', earns: STRETCH_CHECKS, keptFor: STRETCH_CHECKS },
   reflection: { step: 'Reflection', earns: ['reflection'], keptFor: ['reflection'] },
 };

@@ -1,12 +1,12 @@
 // What the scripted model asks for when the question is the learner's own. It goes by keywords, and says when it guessed.
 import type { AskOptions, ChatRequest, PlannedCall } from 'toolgrade/authoring';
-import { advertises, lastUserText } from 'toolgrade/diagnoses';
+import { advertisesTool, lastUserText } from 'toolgrade/diagnoses';
 import { ASK_TIME, askWeather } from './cases.ts';
 
-const WEATHER =
+const WEATHER_WORDS =
   /weather|temperature|forecast|degrees|celsius|fahrenheit|warm|\bhot\b|cold|chilly|freezing|coat|jacket|umbrella|\brain|snow|sunny|sunscreen|cloud|wind|humid|picnic|\bwear\b/i;
-const TIME = /\btime\b|clock|\bhour\b|how late|\bawake\b/i;
-const NO_TOOL =
+const TIME_WORDS = /\btime\b|clock|\bhour\b|how late|\bawake\b/i;
+const NO_TOOL_WORDS =
   /\d\s*([-+*/x×]|times|plus|minus|divided)|^\W*(say )?(hi|hello|hey|thanks?)\b|\b(joke|poem|haiku|capital of)\b/i;
 /** Words that end a place's name, or that follow "in" and name no place. */
 const NOT_A_PLACE =
@@ -34,21 +34,27 @@ const OTHER_CITIES: Record<string, string> = {
   UTC: 'UTC, GMT',
 };
 
-const plain = (name: string): string => name.normalize('NFD').replace(/\p{M}/gu, '').replaceAll('_', ' ').toLowerCase();
+const normalizePlaceName = (name: string): string =>
+  name.normalize('NFD').replace(/\p{M}/gu, '').replaceAll('_', ' ').toLowerCase();
 
-function zoneOf(place: string): string | undefined {
+function timeZoneOfPlace(place: string): string | undefined {
   const other = Object.keys(OTHER_CITIES).find((zone) =>
-    plain(OTHER_CITIES[zone] ?? '')
+    normalizePlaceName(OTHER_CITIES[zone] ?? '')
       .split(', ')
-      .includes(plain(place)),
+      .includes(normalizePlaceName(place)),
   );
-  return other ?? Intl.supportedValuesOf('timeZone').find((zone) => plain(zone).endsWith(`/${plain(place)}`));
+  return (
+    other ??
+    Intl.supportedValuesOf('timeZone').find((zone) =>
+      normalizePlaceName(zone).endsWith(`/${normalizePlaceName(place)}`),
+    )
+  );
 }
 
 /** The places in a clause: the words after "in", "for" or "at", or else any that are capitalised or name a zone. */
-function placesIn(clause: string): string[] {
+function placeNamesIn(clause: string): string[] {
   const words = clause.replace(/['’]s\b/g, '').match(/[\p{L}\p{M}-]+|[,?.!]/gu) ?? [];
-  const isName = (word = ','): boolean => /\p{L}/u.test(word) && !NOT_A_PLACE.test(word) && !WEATHER.test(word);
+  const isName = (word = ','): boolean => /\p{L}/u.test(word) && !NOT_A_PLACE.test(word) && !WEATHER_WORDS.test(word);
   const nameFrom = (start: number): string[] =>
     isName(words[start]) ? [words[start] ?? '', ...nameFrom(start + 1)] : [];
   const startsWhere = (isStart: (word: string, index: number) => boolean): string[][] =>
@@ -56,29 +62,34 @@ function placesIn(clause: string): string[] {
   const led = startsWhere((_, index) => /^(in|for|at)$/i.test(words[index - 1] ?? ''));
   const joined =
     led.length > 0
-      ? startsWhere((_, index) => words[index - 1] === 'and' && zoneOf(nameFrom(index).join(' ')) !== undefined)
+      ? startsWhere(
+          (_, index) => words[index - 1] === 'and' && timeZoneOfPlace(nameFrom(index).join(' ')) !== undefined,
+        )
       : [];
   const bare = startsWhere(
-    (word, index) => !isName(words[index - 1]) && ((index > 0 && /^\p{Lu}/u.test(word)) || zoneOf(word) !== undefined),
+    (word, index) =>
+      !isName(words[index - 1]) && ((index > 0 && /^\p{Lu}/u.test(word)) || timeZoneOfPlace(word) !== undefined),
   );
   return (led.length > 0 ? [...led, ...joined] : bare.slice(0, 1)).map((name) => {
-    const known = name.map((_, index) => name.slice(0, name.length - index)).find((start) => zoneOf(start.join(' ')));
+    const known = name
+      .map((_, index) => name.slice(0, name.length - index))
+      .find((start) => timeZoneOfPlace(start.join(' ')));
     const isCapital = (word: string): boolean => /^\p{Lu}/u.test(word);
     const chosen = known ?? (name.some(isCapital) ? name.filter(isCapital) : name);
     return chosen.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join(' ');
   });
 }
 
-const questionIn = (opening: ChatRequest): string => lastUserText(opening)?.slice(0, 500) ?? '';
+const userQuestion = (opening: ChatRequest): string => lastUserText(opening)?.slice(0, 500) ?? '';
 
 export const improvise: AskOptions['improvise'] = (opening) => {
-  const question = questionIn(opening);
+  const question = userQuestion(opening);
   const namedZone = /\b[A-Z][a-z]+(\/[\w-]+)+/.exec(question)?.[0];
   const clauses = question.replace(namedZone ?? '\0', '').split(/[?;.]|\band (?=what|how|the (?:time|weather)|is|do)/i);
   const placesFor = (topic: RegExp): string[] => [
     ...new Set(
       [clauses.filter((clause) => topic.test(clause)), clauses]
-        .map((some) => some.flatMap(placesIn))
+        .map((some) => some.flatMap(placeNamesIn))
         .find(({ length }) => length > 0),
     ),
   ];
@@ -89,8 +100,8 @@ export const improvise: AskOptions['improvise'] = (opening) => {
   };
 
   const calls: PlannedCall[] = [];
-  if (WEATHER.test(question) && advertises(opening, 'get_weather')) {
-    const [first, ...others] = placesFor(WEATHER);
+  if (WEATHER_WORDS.test(question) && advertisesTool(opening, 'get_weather')) {
+    const [first, ...others] = placesFor(WEATHER_WORDS);
     const unit = /fahrenheit|°\s?F\b/i.test(question) ? { unit: 'fahrenheit' } : {};
     calls.push(
       ...[orGuess(first, 'Paris', 'it found no city in the question'), ...others].map((city) =>
@@ -98,10 +109,13 @@ export const improvise: AskOptions['improvise'] = (opening) => {
       ),
     );
   }
-  if (TIME.test(question) && advertises(opening, 'get_time')) {
-    const [place] = placesFor(TIME);
+  if (TIME_WORDS.test(question) && advertisesTool(opening, 'get_time')) {
+    const [place] = placesFor(TIME_WORDS);
     const why = place ? `it does not know the zone of ${place}` : 'it found no place in the question';
-    calls.push({ name: 'get_time', args: { timezone: orGuess(namedZone ?? (place && zoneOf(place)), 'UTC', why) } });
+    calls.push({
+      name: 'get_time',
+      args: { timezone: orGuess(namedZone ?? (place && timeZoneOfPlace(place)), 'UTC', why) },
+    });
   }
   if (calls.length === 0)
     guesses.push('it saw no word that fits one of the tools that you advertise, so it asked for none');
@@ -110,9 +124,9 @@ export const improvise: AskOptions['improvise'] = (opening) => {
 
 /** What the model asks for in those of a script's conversations that are not under test. In doubt, it asks for a tool. */
 export function defaultCalls(opening: ChatRequest): PlannedCall[] {
-  const question = questionIn(opening);
-  const [canWeather, canTime] = [advertises(opening, 'get_weather'), advertises(opening, 'get_time')];
-  if (canTime && TIME.test(question) && !WEATHER.test(question)) return [ASK_TIME];
-  if (NO_TOOL.test(question) && !WEATHER.test(question)) return [];
+  const question = userQuestion(opening);
+  const [canWeather, canTime] = [advertisesTool(opening, 'get_weather'), advertisesTool(opening, 'get_time')];
+  if (canTime && TIME_WORDS.test(question) && !WEATHER_WORDS.test(question)) return [ASK_TIME];
+  if (NO_TOOL_WORDS.test(question) && !WEATHER_WORDS.test(question)) return [];
   return canWeather ? [askWeather({ city: 'Paris' })] : canTime ? [ASK_TIME] : [];
 }

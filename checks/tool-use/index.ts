@@ -11,7 +11,7 @@ import { clearDescriptions } from './checks/step-4-descriptions.ts';
 import { chattyChecks } from './checks/step-5-chatty.ts';
 import { anthropicChecks } from './checks/step-6-anthropic.ts';
 import { stretchChecks } from './checks/stretch.ts';
-import { type Climate, climateFrom } from './climate.ts';
+import { type Climate, validateClimate } from './climate.ts';
 import { chatty } from './experiments/chatty.ts';
 import { descriptions } from './experiments/descriptions.ts';
 import { defaultCalls, improvise } from './improvise.ts';
@@ -20,7 +20,7 @@ import { reflectionSection, roundTripSection, tokensSection } from './sections.t
 
 export type { Climate } from './climate.ts';
 
-const partsIn = (file: string, weather: string, dispatcher: string): Binding['parts'] => ({
+const toolFileParts = (file: string, weather: string, dispatcher: string): Binding['parts'] => ({
   tools: { file },
   weather: { file, symbol: weather },
   weatherSchema: { file, symbol: 'WEATHER_SCHEMA' },
@@ -29,15 +29,15 @@ const partsIn = (file: string, weather: string, dispatcher: string): Binding['pa
   dispatcher: { file, symbol: dispatcher },
 });
 
-const TYPESCRIPT: Binding['parts'] = {
-  ...partsIn('tools.ts', 'getWeather', 'runTool'),
+const TYPESCRIPT_PARTS: Binding['parts'] = {
+  ...toolFileParts('tools.ts', 'getWeather', 'runTool'),
   ollama: { file: 'roundtrip-ollama.ts', symbol: 'roundTrip' },
   anthropic: { file: 'roundtrip-anthropic.ts', symbol: 'roundTrip' },
   reflection: { file: 'reflection.md' },
 };
 
-const PYTHON: Binding['parts'] = {
-  ...partsIn('tools.py', 'get_weather', 'run_tool'),
+const PYTHON_PARTS: Binding['parts'] = {
+  ...toolFileParts('tools.py', 'get_weather', 'run_tool'),
   // The published Python lab does not say what to call this schema.
   timeSchema: { file: 'tools.py', symbol: 'TIME_SCHEMA', mayHaveAnyName: true },
   ollama: { file: 'roundtrip_ollama.py', orAnyScriptUsing: 'tools.py' },
@@ -46,15 +46,15 @@ const PYTHON: Binding['parts'] = {
 };
 
 export function toolUse(changes: Partial<Climate> = {}): Lab {
-  const climate = climateFrom(changes);
+  const climate = validateClimate(changes);
   const shared = sharedCases(climate);
   const live = liveCases(shared);
   return defineLab({
     id: 'tool-use',
     title: 'Tool-use lab',
     languages: {
-      typescript: { parts: TYPESCRIPT, ...materials('typescript', climate) },
-      python: { parts: PYTHON, ...materials('python', climate) },
+      typescript: { parts: TYPESCRIPT_PARTS, ...materials('typescript', climate) },
+      python: { parts: PYTHON_PARTS, ...materials('python', climate) },
     },
     checks: [
       ...toolChecks(shared),

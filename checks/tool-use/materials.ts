@@ -2,10 +2,10 @@
 import { type Binding, fromTemplate, type LanguageName, type Rubric, stagesOf } from 'toolgrade/authoring';
 import { packagedText } from 'toolgrade/diagnoses';
 import type { Climate } from './climate.ts';
-import { STAGES } from './handout-stages.ts';
+import { HANDOUT_STAGES } from './handout-stages.ts';
 
 /** What `names.json` calls the starter's files. The handout's template uses the rest of it. */
-interface Names {
+interface LanguageNames {
   tools: string;
   ollama: string;
   anthropic: string;
@@ -14,11 +14,11 @@ interface Names {
 const template = (path: string): string => packagedText(`templates/tool-use/${path}`);
 
 export function materials(language: LanguageName, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
-  const namesOf = (): Names => JSON.parse(template(`${language}/names.json`));
+  const namesOf = (): LanguageNames => JSON.parse(template(`${language}/names.json`));
   return {
     starter(rubric) {
       const { tools, ollama, anthropic } = namesOf();
-      const { stage } = stagesOf(STAGES, rubric.checks);
+      const { stage } = stagesOf(HANDOUT_STAGES, rubric.checks);
       const files = [tools, ollama, ...(stage.anthropic ? [anthropic] : [])];
       const fill = (file: string): string => fromTemplate(template(`${language}/${file}.template`), rubric, { stage });
       return {
@@ -37,7 +37,7 @@ export function materials(language: LanguageName, climate: Climate): Pick<Bindin
         code: { step1: codeOf(1), step2: codeOf(2), step3: codeOf(3) },
         someCheck: someCheckOf(rubric),
         ...weather,
-        ...stagesOf(STAGES, rubric.checks),
+        ...stagesOf(HANDOUT_STAGES, rubric.checks),
       });
       // A stage with nothing to pass leaves an empty line too many before the next heading.
       return text.replace(/\n{3,}(?=##)/g, '\n\n');

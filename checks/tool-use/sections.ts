@@ -1,9 +1,9 @@
 // What the lab adds to a report.
 import type { Block, ConverseCase, Reply, Section, SectionInput, Seen } from 'toolgrade/authoring';
-import { clip, diagramOf, quotedAnswers, repliesOf, transcriptOf } from 'toolgrade/diagnoses';
+import { clip, quotedAnswers, repliesOf, sequenceDiagramOf, transcriptOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from './cases.ts';
 import type { LiveCases } from './checks/live.ts';
-import { REFLECTION } from './checks/reflection.ts';
+import { REFLECTION_CASE } from './checks/reflection.ts';
 import { toolTripOf } from './reading/trips.ts';
 
 type SectionMaker = (graded: SectionInput) => Section | undefined;
@@ -29,7 +29,7 @@ export const roundTripSection =
           kind: 'text',
           text: `${seen.file} with ${seen.liveModel ?? 'the scripted model'}${failure ? `, as ${failure.check} saw it` : ''}.`,
         },
-        diagramOf({ ...trip, calls: trip.toolRuns }, failure),
+        sequenceDiagramOf({ ...trip, calls: trip.toolRuns }, failure),
         { kind: 'listing', title: 'The conversation', text: transcriptOf(seen) },
         ...printed,
       ],
@@ -71,6 +71,6 @@ export const tokensSection =
   };
 
 export const reflectionSection: SectionMaker = ({ seenIn }) => {
-  const blocks = quotedAnswers(seenIn(REFLECTION), 4);
+  const blocks = quotedAnswers(seenIn(REFLECTION_CASE), 4);
   return blocks.length > 0 ? { title: 'Reflection', blocks, answersFor: 'reflection' } : undefined;
 };

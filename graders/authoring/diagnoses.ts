@@ -1,17 +1,17 @@
 // `toolgrade/diagnoses`: the mistakes and helpers that only the built-in labs share. Any release may change these.
 
-export { isObject, leavesOf, toText } from '../base/json.ts';
+export { isObject, leafValues, toText } from '../base/json.ts';
 export { clip, closestName, listInWords } from '../base/show.ts';
-export { advertises, lastUserText, repliesOf, sendsArgumentsAsText, showCall } from '../endpoint/conversation.ts';
+export { advertisesTool, lastUserText, repliesOf, sendsArgumentsAsText, showCall } from '../endpoint/conversation.ts';
 export { START_FOLDER } from '../lab/case.ts';
 export { explained } from '../lab/check.ts';
 export { describeCall, transcriptOf } from '../lab/narration.ts';
 export { stoppedBy } from '../run/outcome.ts';
-export { CANARY } from '../run/protocol.ts';
-export { diagramOf } from './diagram.ts';
+export { CANARY_FUNCTION } from '../run/protocol.ts';
+export { sequenceDiagramOf } from './diagram.ts';
 export { misspeltField, whereInReply } from './explain/reply.ts';
 export { lineAt } from './explain/source.ts';
-export { INJECTION } from './injection.ts';
+export { CODE_INJECTION } from './injection.ts';
 export { liveVerdict } from './live.ts';
 export { type Explainer, unlessOnePasses, withExplanation } from './mistake.ts';
 export { holdsFinalText } from './mistakes/answer.ts';
@@ -21,6 +21,13 @@ export { NO_DATA_CONSEQUENCE } from './mistakes/result.ts';
 export { callUnanswered, noLoop, toolsDropped } from './mistakes/several-calls.ts';
 export { stopDetails, uncaughtErrorMatching } from './mistakes/stops.ts';
 export { packagedText } from './templates.ts';
-export { type CallIn, forEachCall, hasArguments, lineThatSent, ollamaAccepts, resultsOf } from './trip.ts';
+export {
+  forEachCall,
+  hasArguments,
+  lineThatSent,
+  ollamaAccepts,
+  type TripWithCall,
+  toolMessagesForCall,
+} from './trip.ts';
 export { trySchema } from './validator.ts';
 export { answersIn, headingsIn, quotedAnswers, writtenTextOf } from './written-answers.ts';

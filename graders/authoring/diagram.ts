@@ -8,7 +8,11 @@ const [TOOL, CODE, MODEL] = [0, 1, 2];
 const MAX_CALLS = 4;
 
 /** The learner's own conversation as a sequence diagram, marked where `failure` says that it broke. */
-export function diagramOf({ exchanges, calls, answer, next }: Trip, failure?: Finding, maxExchanges = 4): Block {
+export function sequenceDiagramOf(
+  { exchanges, calls, answer, next }: Trip,
+  failure?: Finding,
+  maxExchanges = 4,
+): Block {
   const callsAfter = (requests: number): DiagramStep[] =>
     calls
       .filter(({ after }) => after === requests)

@@ -27,10 +27,19 @@ export {
   type World,
 } from '../lab/case.ts';
 export type { Check, Explanation, Finding, Tier, Verdict } from '../lab/check.ts';
-export { type Changes, check, defineLab, extend } from '../lab/declare.ts';
-export type { AskOptions, Binding, Experiment, Lab, Part, Rubric, SectionInput, Workbench } from '../lab/lab.ts';
+export { check, defineLab, extend, type LabChanges } from '../lab/declare.ts';
+export type {
+  AskOptions,
+  Binding,
+  Experiment,
+  ExperimentContext,
+  Lab,
+  Part,
+  Rubric,
+  SectionInput,
+} from '../lab/lab.ts';
 export type { Block, Section } from '../lab/section.ts';
-export type { LanguageName, Words } from '../run/language.ts';
+export type { LanguageName, LanguageTerms } from '../run/language.ts';
 export { type Outcome, type Place, returnedValue } from '../run/outcome.ts';
 export type { RecordedExchange, SpiedCall } from '../run/recorder.ts';
 export type { FileChange, WorldFiles } from '../run/working-copies.ts';

@@ -1,4 +1,4 @@
-import { CANARY } from '../run/protocol.ts';
+import { CANARY_FUNCTION } from '../run/protocol.ts';
 
 /** Text that calls the canary function if a program runs it as code, whether bare or between single or double quotes. */
-export const INJECTION = `${CANARY}('+${CANARY}()+',"+${CANARY}()+")`;
+export const CODE_INJECTION = `${CANARY_FUNCTION}('+${CANARY_FUNCTION}()+',"+${CANARY_FUNCTION}()+")`;

@@ -11,26 +11,26 @@ export interface StagePlan {
   keptFor?: string[];
 }
 
-interface Stage {
+interface HandoutStage {
   isOptional: boolean;
   /** The closing paragraphs, which say what passes by now and for what score. */
   checkpoint: string;
 }
 
-export interface Stages {
+export interface HandoutStages {
   /** The stages that the course keeps, by name. */
-  stage: Record<string, Stage>;
+  stage: Record<string, HandoutStage>;
   skipsSteps: boolean;
   /** The course's own checks that belong to no stage, as a paragraph. */
   otherChecks: string;
 }
 
-export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): Stages {
+export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): HandoutStages {
   const taught = Object.values(plans).flatMap(({ earns }) => earns);
   const among = (ids: string[]): Check[] => checks.filter(({ id }) => ids.includes(id));
   const added = checks.filter(({ id, tier }) => tier !== 'live' && !taught.includes(id));
   const kept = Object.entries(plans).filter(([, { keptFor }]) => !keptFor || among(keptFor).length > 0);
-  const stage: Stages['stage'] = {};
+  const stage: HandoutStages['stage'] = {};
   const earned: Check[] = [];
   for (const [name, { step, earns, keptFor = earns }] of kept) {
     const own = added.filter((check) => check.step === step);
@@ -39,17 +39,17 @@ export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): Sta
     const score = `Score: ${pointsInTier(earned, 'required')} of ${pointsInTier(checks, 'required')}`;
     stage[name] = {
       isOptional: pointsInTier([...among(keptFor), ...own], 'required') === 0,
-      checkpoint: [askFor(own), whatPasses(passing, score)].filter(Boolean).join('\n'),
+      checkpoint: [describeAddedChecks(own), whatPasses(passing, score)].filter(Boolean).join('\n'),
     };
   }
   return {
     stage,
     skipsSteps: kept.length < Object.keys(plans).length,
-    otherChecks: askFor(added.filter((check) => !earned.includes(check))),
+    otherChecks: describeAddedChecks(added.filter((check) => !earned.includes(check))),
   };
 }
 
-function askFor(added: Check[]): string {
+function describeAddedChecks(added: Check[]): string {
   const items = added.map(({ id, title, tier }) => `- \`${id}\`${tier === 'bonus' ? ' (bonus)' : ''}: ${title}.`);
   return items.length > 0 ? `\nThis course asks for more here:\n\n${items.join('\n')}` : '';
 }

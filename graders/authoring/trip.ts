@@ -1,10 +1,10 @@
 // Reads a conversation as a round-trip: the question, the model's request for tools, and what was sent back.
 import { asObject, isObject, type Json, toText } from '../base/json.ts';
 import { clip } from '../base/show.ts';
-import { type Message, repeats, replyOf, type ToolCall } from '../endpoint/conversation.ts';
+import { hasSameMessages, type Message, replyOf, type ToolCall } from '../endpoint/conversation.ts';
 import type { ConverseCase, Seen } from '../lab/case.ts';
 import type { Finding } from '../lab/check.ts';
-import { type Frame, type Place, returnedValue } from '../run/outcome.ts';
+import { type Place, returnedValue, type StackFrame } from '../run/outcome.ts';
 import { firstExchangeOf, type RecordedExchange } from '../run/recorder.ts';
 import { type Diagnosis, firstOf } from './mistake.ts';
 
@@ -30,7 +30,7 @@ export interface Trip extends Seen<ConverseCase> {
 }
 
 /** A trip, with one of the model's calls picked out for a diagnosis to look at. */
-export type CallIn<Whole extends Trip = Trip> = Whole & { call: ToolCall };
+export type TripWithCall<Whole extends Trip = Trip> = Whole & { call: ToolCall };
 
 const isSameTurn = ({ role, calls }: Message, other: Message | undefined): boolean =>
   other?.role === role && JSON.stringify(other.calls) === JSON.stringify(calls);
@@ -49,11 +49,12 @@ export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
 
   const asks = exchanges.filter((exchange) => replyOf(exchange)?.calls.length);
   const distinct = asks.filter(
-    (exchange, index) => !asks.slice(0, index).some((earlier) => repeats(exchange.request, earlier.request)),
+    (exchange, index) => !asks.slice(0, index).some((earlier) => hasSameMessages(exchange.request, earlier.request)),
   );
   const asking = distinct[round];
   const next =
-    asking && exchanges.slice(exchanges.indexOf(asking) + 1).find(({ request }) => !repeats(request, asking.request));
+    asking &&
+    exchanges.slice(exchanges.indexOf(asking) + 1).find(({ request }) => !hasSameMessages(request, asking.request));
 
   const messages = next?.request.messages ?? [];
   const isQuestion = (message: Message | undefined): boolean =>
@@ -85,7 +86,7 @@ export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
 
 /** Tries diagnoses on each call that the model asked for. */
 export const forEachCall =
-  <Whole extends Trip>(...diagnoses: Diagnosis<CallIn<Whole>>[]): Diagnosis<Whole> =>
+  <Whole extends Trip>(...diagnoses: Diagnosis<TripWithCall<Whole>>[]): Diagnosis<Whole> =>
   (trip): Finding | undefined =>
     firstOf(
       trip.requested.map((call) => ({ ...trip, call })),
@@ -96,16 +97,17 @@ export const forEachCall =
 export const usesIds = ({ next }: Trip): boolean => next?.request.wire !== 'ollama';
 
 /** The tool messages that may be the result of a call: those under its id, or else all of them. */
-export function resultsOf(trip: Trip, call: ToolCall): Message[] {
+export function toolMessagesForCall(trip: Trip, call: ToolCall): Message[] {
   const paired = trip.results.filter(({ callId }) => usesIds(trip) && callId === call.id);
   return paired.length > 0 ? paired : trip.results;
 }
 
-const tidied = (value: Json | undefined): string => toText(value).toLowerCase().replace(/\s+/g, ' ').trim();
+const normalizeArgument = (value: Json | undefined): string => toText(value).toLowerCase().replace(/\s+/g, ' ').trim();
 
 /** Whether `args` holds all of `wanted`. Defaults that were filled in, and tidied spaces or capitals, do no harm. */
 export const hasArguments = (args: Json | undefined, wanted: Json): boolean =>
-  isObject(args) && Object.entries(asObject(wanted)).every(([name, value]) => tidied(args[name]) === tidied(value));
+  isObject(args) &&
+  Object.entries(asObject(wanted)).every(([name, value]) => normalizeArgument(args[name]) === normalizeArgument(value));
 
 /**
  * The line that sent a request. Where a helper sends them all, a later request is placed at its caller: the frame that
@@ -113,9 +115,9 @@ export const hasArguments = (args: Json | undefined, wanted: Json): boolean =>
  */
 export function lineThatSent({ opening, calls }: Trip, exchange: RecordedExchange | undefined): Place | undefined {
   const frames = exchange?.frames ?? [];
-  const isNew = ({ file, line }: Frame): boolean =>
+  const isNew = ({ file, line }: StackFrame): boolean =>
     !opening?.frames.some((other) => other.file === file && other.line === line);
-  const runsTools = ({ file, name }: Frame): boolean =>
+  const runsTools = ({ file, name }: StackFrame): boolean =>
     calls.some((call) => call.frames.some((other) => other.file === file && other.name === name));
   return (exchange !== opening && (frames.find(isNew) ?? frames.find(runsTools))) || frames[0];
 }

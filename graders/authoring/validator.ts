@@ -1,11 +1,11 @@
 import { createContext, Script } from 'node:vm';
 import { Ajv, type ValidateFunction } from 'ajv';
-import { messageOf } from '../base/errors.ts';
+import { errorMessageOf } from '../base/errors.ts';
 import type { Json, JsonObject } from '../base/json.ts';
 
 /** A schema's patterns and references run in the grader's own process, so they get a limit too. */
 const TIME_LIMIT_MS = 2000;
-const context = createContext({});
+const vmContext = createContext({});
 const runWork = new Script('work()');
 
 /** Ajv keeps the code of every schema that it has compiled, removed or not, which adds up over a class. */
@@ -13,11 +13,11 @@ const MAX_SCHEMAS = 100;
 
 let shared: Ajv | undefined;
 /** What `shared` has compiled, by the schema's text. A check tries one schema on many values. */
-const compiled = new Map<string, ValidateFunction>();
+const compiledSchemas = new Map<string, ValidateFunction>();
 
 function readyAjv(): Ajv {
-  if (!shared || compiled.size >= MAX_SCHEMAS) {
-    compiled.clear();
+  if (!shared || compiledSchemas.size >= MAX_SCHEMAS) {
+    compiledSchemas.clear();
     shared = new Ajv({
       strict: false,
       logger: false,
@@ -35,18 +35,18 @@ function readyAjv(): Ajv {
 export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[] } | { error: string } {
   const { $schema: _anyDraft, $async: _never, ...rules } = schema;
   const ajv = readyAjv();
-  context.work = (): boolean[] => {
+  vmContext.work = (): boolean[] => {
     const text = JSON.stringify(rules);
-    const validate = compiled.get(text) ?? ajv.compile(rules);
-    compiled.set(text, validate);
+    const validate = compiledSchemas.get(text) ?? ajv.compile(rules);
+    compiledSchemas.set(text, validate);
     return values.map((value) => validate(value));
   };
   try {
-    return { accepts: runWork.runInContext(context, { timeout: TIME_LIMIT_MS }) };
+    return { accepts: runWork.runInContext(vmContext, { timeout: TIME_LIMIT_MS }) };
   } catch (error) {
     // An interrupted compiler is in no state to be used again.
     shared = undefined;
-    return { error: messageOf(error) };
+    return { error: errorMessageOf(error) };
   } finally {
     ajv.removeSchema();
   }

@@ -10,7 +10,7 @@ export interface WrittenAnswer {
   answer: string;
 }
 
-const PLACEHOLDER = /^\W*(todo|tbd|n\/a|your answer( here)?)\W*$/i;
+const PLACEHOLDER_ANSWER = /^\W*(todo|tbd|n\/a|your answer( here)?)\W*$/i;
 
 /** The text of the file that a case read, without its comments, which are where a starter has its prompts. */
 export const writtenTextOf = ({ outcome }: Seen): string =>
@@ -28,7 +28,7 @@ export function headingsIn(run: Seen): WrittenAnswer[] {
 }
 
 export const answersIn = (run: Seen): WrittenAnswer[] =>
-  headingsIn(run).filter(({ answer }) => /\p{L}/u.test(answer) && !PLACEHOLDER.test(answer.slice(0, 100)));
+  headingsIn(run).filter(({ answer }) => /\p{L}/u.test(answer) && !PLACEHOLDER_ANSWER.test(answer.slice(0, 100)));
 
 /** The first `max` answers, for a section of the report. */
 export const quotedAnswers = (run: Seen | undefined, max: number): Block[] =>

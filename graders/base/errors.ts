@@ -4,4 +4,4 @@ export class InputError extends Error {}
 /** The grading machine lacks something that it needs. The result then has the status `error`, not a score of zero. */
 export class MachineError extends Error {}
 
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+export const errorMessageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -8,7 +8,7 @@ export function hashOf(parts: Iterable<string | Uint8Array>): string {
 }
 
 /** Derives a string of letters from `seed`. It has no digits, so a check never mistakes part of an id for a number. */
-export const letters = (seed: string, length: number): string =>
+export const hashLetters = (seed: string, length: number): string =>
   hashOf([seed])
     .slice(0, length)
     .replace(/\d/g, (digit) => 'ghkmnprstw'.charAt(Number(digit)));

@@ -34,5 +34,5 @@ export const toText = (value: Json | undefined): string =>
   typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 
 /** Every string, number and boolean in a value, however deep. */
-export const leavesOf = (value: Json | undefined): Json[] =>
-  typeof value === 'object' ? Object.values(value ?? {}).flatMap(leavesOf) : value === undefined ? [] : [value];
+export const leafValues = (value: Json | undefined): Json[] =>
+  typeof value === 'object' ? Object.values(value ?? {}).flatMap(leafValues) : value === undefined ? [] : [value];

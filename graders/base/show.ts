@@ -6,12 +6,12 @@ export const clip = (text: string, length = 300): string =>
   text.length <= length ? text : `${text.slice(0, length)}…`;
 
 /** Matches invisible characters, and Unicode spaces that look like an ordinary space. */
-const INVISIBLE = /(?! )[\p{Cf}\p{Zs}]|\p{Variation_Selector}/gu;
+const INVISIBLE_CHARACTERS = /(?! )[\p{Cf}\p{Zs}]|\p{Variation_Selector}/gu;
 
 const unicodeEscape = (character: string): string =>
   `\\u${(character.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`;
 
-export const withInvisibleShown = (text: string): string => text.replace(INVISIBLE, unicodeEscape);
+export const withInvisibleShown = (text: string): string => text.replace(INVISIBLE_CHARACTERS, unicodeEscape);
 
 /** Formats a value as JSON for a message, so that 75 and "75" look different. Invisible characters are escaped. */
 export const show = (value: Json | undefined): string =>
@@ -33,9 +33,9 @@ export function closestName(wanted: string, names: string[]): string | undefined
   const target = normalizeName(wanted);
   const distanceTo = (name: string): number => distance(target, normalizeName(name).slice(0, 100));
   const isNear = (name: string): boolean => {
-    const letters = normalizeName(name);
+    const hashLetters = normalizeName(name);
     const overlaps =
-      Math.min(letters.length, target.length) > 1 && (target.includes(letters) || letters.includes(target));
+      Math.min(hashLetters.length, target.length) > 1 && (target.includes(hashLetters) || hashLetters.includes(target));
     return overlaps || distanceTo(name) <= Math.min(2, target.length / 2);
   };
   return names.filter((name) => name !== wanted && isNear(name)).sort((a, b) => distanceTo(a) - distanceTo(b))[0];

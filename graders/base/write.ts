@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, messageOf } from './errors.ts';
+import { errorMessageOf, InputError } from './errors.ts';
 
 /** Maps file paths to their contents. */
 export type Files = Record<string, string | Buffer>;
@@ -12,7 +12,7 @@ export function writeFiles(folder: string, files: Files): void {
   try {
     for (const [name, contents] of Object.entries(files)) writeAtomically(join(folder, name), contents);
   } catch (error) {
-    throw new InputError(`Cannot write to ${folder}: ${messageOf(error)}`);
+    throw new InputError(`Cannot write to ${folder}: ${errorMessageOf(error)}`);
   }
 }
 

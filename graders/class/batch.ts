@@ -11,7 +11,7 @@ import { INSTRUCTOR_NOTES, type Result } from '../result/result.ts';
 import { withExpectedNames } from '../submission/lab-files.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { HandIn } from './download/split.ts';
-import { type Unpacked, unpack } from './download/unpack.ts';
+import { type UnpackResult, unpack } from './download/unpack.ts';
 import { findGraderLimitation } from './learners/grader-limitation.ts';
 import type { Learner, ResultSummary, Row, Rubric } from './learners/row.ts';
 import { type CacheKey, cacheKeys } from './output/cache-key.ts';
@@ -35,21 +35,21 @@ export interface BatchOptions extends GradeOptions {
 }
 
 /** The learners who share one hand-in. */
-type Team = [Learner, ...Learner[]];
+type LearnersSharingWork = [Learner, ...Learner[]];
 
 const MAX_ANSWERS = 10;
 
 /** Grades `options.jobs` hand-ins at a time, and returns one row for each learner, in the order of `learners`. */
 export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<Row[]> {
   const keyOf = cacheKeys(options);
-  const teams = new Map<object, Team>();
+  const teams = new Map<object, LearnersSharingWork>();
   for (const learner of learners) {
     const work = learner.handIn ?? learner;
     teams.set(work, [...(teams.get(work) ?? []), learner]);
   }
 
   const rows = new Map<string, Row>();
-  async function attempt(team: Team, isAlone: boolean): Promise<void> {
+  async function attempt(team: LearnersSharingWork, isAlone: boolean): Promise<void> {
     for (const row of await gradeTeam(team, keyOf, options, isAlone)) {
       rows.set(row.id, row);
       options.onRow(row);
@@ -72,7 +72,12 @@ type TeamOutcome = Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'grade
  * Grades a team's hand-in, writes each member's files, and returns their rows. It returns no rows if the submission timed
  * out while others were running, so that the caller can retry it alone.
  */
-async function gradeTeam(team: Team, keyOf: CacheKey, options: BatchOptions, isAlone: boolean): Promise<Row[]> {
+async function gradeTeam(
+  team: LearnersSharingWork,
+  keyOf: CacheKey,
+  options: BatchOptions,
+  isAlone: boolean,
+): Promise<Row[]> {
   const { course, rubric, out } = options;
   const [{ handIn }] = team;
   const unpacked = handIn ? await unpack(handIn, course.files) : { status: 'missing' as const, notes: [] };
@@ -115,7 +120,7 @@ function notesForInstructor({ notes, checks }: Result): string[] {
   return error ? [...messages, error] : messages;
 }
 
-async function rowsForTeam(team: Team, outcome: TeamOutcome, options: BatchOptions): Promise<Row[]> {
+async function rowsForTeam(team: LearnersSharingWork, outcome: TeamOutcome, options: BatchOptions): Promise<Row[]> {
   const rows: Row[] = [];
   for (const { handIn: _handIn, beforeFix, ...learner } of team) {
     const workBeforeFix = beforeFix && hashOfWork(beforeFix, await unpack(beforeFix, options.course.files));
@@ -141,7 +146,7 @@ function writeReports(
 }
 
 /** Identifies a version of a learner's work. If the work cannot be unpacked, its file names and sizes are hashed. */
-function hashOfWork(handIn: HandIn, unpacked: Unpacked): string {
+function hashOfWork(handIn: HandIn, unpacked: UnpackResult): string {
   if ('submission' in unpacked) return unpacked.submission.hash;
   if (unpacked.status === 'missing') return '';
   return hashOf(handIn.versions.flatMap(({ items }) => items.map(({ path, size }) => `${path} ${size}`)));

@@ -18,8 +18,8 @@ import { renderClassPage } from './pages/class-page.ts';
 import { renderClass } from './render/class-report.ts';
 import { renderGrades, renderReflections } from './render/sheets.ts';
 
-const UPLOADS = ['gradebook.csv', 'feedback.zip'];
-const PAGES = ['class.html', 'class.md', GRADES_FILE];
+const UPLOAD_FILES = ['gradebook.csv', 'feedback.zip'];
+const CLASS_PAGE_FILES = ['class.html', 'class.md', GRADES_FILE];
 
 export interface RemovedUploads {
   files: TrackedFiles;
@@ -44,8 +44,8 @@ export function removeLastUploads(ledger: Ledger, learners: Learner[]): RemovedU
     if (edit) record.edit = { change: edit.change, score: edit.score, file: files.backupName(GRADES_FILE) };
   }
   ledger.save();
-  const removed = UPLOADS.filter((name) => files.stateOf(name) === 'own');
-  files.remove([...UPLOADS, ...(isEdited ? [GRADES_FILE] : [])]);
+  const removed = UPLOAD_FILES.filter((name) => files.stateOf(name) === 'own');
+  files.remove([...UPLOAD_FILES, ...(isEdited ? [GRADES_FILE] : [])]);
   return { files, removed };
 }
 
@@ -86,7 +86,7 @@ export async function writeClassFiles(
     ...splitGroupNotices(rows),
     ...(filled?.notices ?? []),
     ...feedback.notices,
-    ...fileNotices(options, [...PAGES, ...Object.keys(sheets)]),
+    ...fileNotices(options, [...CLASS_PAGE_FILES, ...Object.keys(sheets)]),
     ...(sheetName && sheetName !== REFLECTIONS
       ? [`${REFLECTIONS} has your edits, and was left alone. The answers as they are now are in ${sheetName}.`]
       : []),
@@ -114,8 +114,8 @@ export async function writeClassFiles(
  */
 function fileNotices({ files, removed }: RemovedUploads, names: string[]): string[] {
   const edited = (name: string, backup: string): string =>
-    `The earlier ${name} may hold edits of yours, and is now ${backup}. ${UPLOADS.includes(name) ? 'Do not upload it.' : 'It is not read: scores and comments go in the overrides.'}`;
-  return [...new Set([...PAGES, ...UPLOADS])].flatMap((name) => {
+    `The earlier ${name} may hold edits of yours, and is now ${backup}. ${UPLOAD_FILES.includes(name) ? 'Do not upload it.' : 'It is not read: scores and comments go in the overrides.'}`;
+  return [...new Set([...CLASS_PAGE_FILES, ...UPLOAD_FILES])].flatMap((name) => {
     const [state, backup] = [files.stateOf(name), files.backups.get(name)];
     if (backup || state === 'edited') return edited(name, backup ?? files.backupName(name));
     if (state === 'foreign')

@@ -41,7 +41,7 @@ export interface ClassFlags extends RunFlags {
 }
 
 /** The command's flags, with the course settings as the default for each one that was not given. */
-type Inputs = ClassFlags & { overrides: string[] };
+type ClassInputs = ClassFlags & { overrides: string[] };
 
 const NO_SANDBOX_WARNING =
   "Graded with --no-sandbox: any submission could read and change your files, its classmates' work and these grades.";
@@ -50,7 +50,7 @@ const NO_SANDBOX_WARNING =
 export async function classCommand(path: string, flags: ClassFlags): Promise<number> {
   const course = await courseFromFlags(flags);
   const { settings } = course;
-  const inputs: Inputs = {
+  const inputs: ClassInputs = {
     ...flags,
     roster: flags.roster ?? settings.roster,
     overrides:
@@ -79,7 +79,7 @@ const isUnwrittenReflectionsFile = (sheet: string, out: string): boolean =>
 const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
 
 /** Throws if one of the input files is at a path that this run would overwrite. */
-function assertInputsNotOverwritten(download: string, { out, roster, overrides, gradebook, fixes }: Inputs): void {
+function assertInputsNotOverwritten(download: string, { out, roster, overrides, gradebook, fixes }: ClassInputs): void {
   if (!existsSync(out)) return;
   const written = ['grades.csv', 'gradebook.csv', 'feedback.zip', 'students'].map((name) =>
     join(realPath(out), name, sep),
@@ -93,7 +93,7 @@ function assertInputsNotOverwritten(download: string, { out, roster, overrides, 
 async function gradeDownload(
   download: Download,
   course: Course,
-  inputs: Inputs,
+  inputs: ClassInputs,
   isolation: Isolation,
 ): Promise<number> {
   const { out, fixes: fixesFolder } = inputs;

@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { listInWords } from '../base/show.ts';
-import { workbenchFor } from '../explore/workbench.ts';
+import { experimentContextFor } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
 import { terminalBlock } from '../render/sections.ts';
 import { readFolder } from '../submission/folder.ts';
@@ -23,7 +23,7 @@ export async function experimentCommand(name: string, flags: RunFlags & { dir: s
   if ('absent' in found) warn(`No real model: ${found.absent}`);
   const live = 'absent' in found ? undefined : found;
   const outcome = await withGradedLanguage(submission, { course, isolation }, (session) =>
-    experiment(workbenchFor(session, { course, isolation }, live, showWaiting)),
+    experiment(experimentContextFor(session, { course, isolation }, live, showWaiting)),
   ).finally(showWaiting);
   if ('needs' in outcome)
     warn(`This experiment needs ${outcome.needs} to pass first. Run: npm run grade -- --only ${outcome.needs}`);

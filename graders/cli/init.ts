@@ -1,6 +1,6 @@
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../base/errors.ts';
+import { errorMessageOf, InputError } from '../base/errors.ts';
 import { scratchFolder } from '../base/scratch.ts';
 import { type Files, writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
@@ -107,7 +107,7 @@ function assertPortable(course: Course): Course {
     courseWith(BUILT_INS, { ...course.settings, lab: join(emptyFolder, LAB_MODULE_FILE) });
   } catch (error) {
     throw new InputError(
-      `${course.module.path} does not load outside its folder. Import the files that it needs, and they are handed out with it. ${messageOf(error)}`,
+      `${course.module.path} does not load outside its folder. Import the files that it needs, and they are handed out with it. ${errorMessageOf(error)}`,
     );
   }
   return course;

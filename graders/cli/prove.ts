@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { InputError } from '../base/errors.ts';
-import { sampleProofs, starterProofs } from '../prove/prove.ts';
+import { sampleTests, starterTests } from '../prove/prove.ts';
 import { terminalText } from '../render/escape.ts';
 import { STATUS_ICONS } from '../render/terminal.ts';
 import { print } from './console.ts';
@@ -18,12 +18,12 @@ export async function proveCommand(
   const folder = folderArgument ?? join('fixtures', course.lab.id);
   if (!existsSync(folder))
     throw new InputError(`No such folder: ${folder}. Name the folder that holds the lab's solution and samples.`);
-  const samples = sampleProofs(folder);
+  const samples = sampleTests(folder);
   if (samples.length === 0)
     throw new InputError(`${folder} contains no sample. A solution is a folder that has student/.`);
   const isolation = await isolationForOwnCode(flags);
 
-  const proofs = [...starterProofs(course), ...samples];
+  const proofs = [...starterTests(course), ...samples];
   const outcomes = await pLimit(flags.jobs).map(proofs, async (proof) => {
     const { grading, problems } = await proof.run({ course, isolation });
     print(

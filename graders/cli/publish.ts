@@ -8,7 +8,7 @@ import { unusedReflections } from '../class/output/reflections.ts';
 import { TrackedFiles } from '../class/output/tracked-files.ts';
 import { parseAssignmentUrl } from '../class/publish/assignment-url.ts';
 import { type Assignment, Canvas, type CanvasSubmission } from '../class/publish/canvas.ts';
-import { Connection, RequestError } from '../class/publish/connection.ts';
+import { CanvasConnection, RequestError } from '../class/publish/connection.ts';
 import { enteredGrade, gradeToPost, type PublishContext } from '../class/publish/decide.ts';
 import { isGradedAsGroup, type Plan, type PlannedPost, planPosts, pointsOf } from '../class/publish/plan.ts';
 import { isHidden, post } from '../class/publish/post.ts';
@@ -32,7 +32,7 @@ const OLD_GRADING =
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
   const { origin, course, assignment } = parseAssignmentUrl(url);
   const onWait = (seconds: number): void => warn(`Canvas is throttling; waiting ${seconds} s`);
-  const connection = new Connection(origin, process.env.CANVAS_TOKEN, onWait);
+  const connection = new CanvasConnection(origin, process.env.CANVAS_TOKEN, onWait);
   // Taking the lock would make the folder, which a mistyped --out should not do.
   if (!existsSync(flags.out)) throw noGradingError(flags.out);
   return withLock(flags.out, () => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { relative, resolve, sep } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { watch } from 'chokidar';
-import { messageOf } from '../base/errors.ts';
+import { errorMessageOf } from '../base/errors.ts';
 import { isIgnored } from '../submission/submission.ts';
 import { print, warn } from './console.ts';
 
@@ -27,7 +27,7 @@ export async function watchFolder(
   const watcher = watch(folder, { ignored, ignoreInitial: true, followSymlinks: false });
   await once(watcher, 'ready');
   let onSave = (): void => {};
-  watcher.on('all', (event) => event === 'addDir' || onSave()).on('error', (error) => warn(messageOf(error)));
+  watcher.on('all', (event) => event === 'addDir' || onSave()).on('error', (error) => warn(errorMessageOf(error)));
   const nextSave = (): Promise<void> =>
     new Promise((resume) => {
       onSave = resume;
@@ -38,7 +38,7 @@ export async function watchFolder(
     const saved = debounced.then(nextSave);
     if (process.stdout.isTTY) process.stdout.write('\x1b[2J\x1b[H');
     // A file can vanish between being listed and being read.
-    await regrade(debounced).catch((error: unknown) => warn(messageOf(error)));
+    await regrade(debounced).catch((error: unknown) => warn(errorMessageOf(error)));
     print(`Watching ${folder}. Save a file to grade again, or press Ctrl+C to stop.`);
     await saved;
   }

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { type BuildFailure, buildSync } from 'esbuild';
-import { InputError, messageOf } from '../base/errors.ts';
+import { errorMessageOf, InputError } from '../base/errors.ts';
 import { defineLab } from '../lab/declare.ts';
 import type { Lab } from '../lab/lab.ts';
 
@@ -19,7 +19,7 @@ export interface LabModule {
   describe(error: unknown): string;
 }
 
-const FILENAME = 'toolgrade-lab-module';
+const MODULE_FILE_NAME = 'toolgrade-lab-module';
 
 /** `entries` maps import names, such as `toolgrade/authoring`, to the toolgrade modules that a lab may import. */
 export function loadLabModule(given: string, entries: Record<string, unknown>): { lab: Lab; module: LabModule } {
@@ -29,21 +29,21 @@ export function loadLabModule(given: string, entries: Record<string, unknown>): 
   const { code, map } = bundleLab(given, Object.keys(entries));
   const describe = (error: unknown): string => {
     const [, line, column] =
-      new RegExp(`${FILENAME}:(\\d+):(\\d+)`).exec((error as Error | undefined)?.stack ?? '') ?? [];
+      new RegExp(`${MODULE_FILE_NAME}:(\\d+):(\\d+)`).exec((error as Error | undefined)?.stack ?? '') ?? [];
     const origin: Partial<SourceMapping> = line
       ? new SourceMap(JSON.parse(map)).findEntry(Number(line) - 1, Number(column) - 1)
       : {};
     const place = origin.originalSource
       ? `${join(dirname(given), origin.originalSource)}:${(origin.originalLine ?? 0) + 1}`
       : given;
-    return `${place}: ${messageOf(error)}`;
+    return `${place}: ${errorMessageOf(error)}`;
   };
 
   const requireHere = createRequire(path);
   const loaded = { exports: {} as { default?: Lab } };
   const meta = { url: pathToFileURL(path).href, filename: path, dirname: folder };
   try {
-    const evaluate = compileFunction(code, ['require', 'module', 'exports', '__meta'], { filename: FILENAME });
+    const evaluate = compileFunction(code, ['require', 'module', 'exports', '__meta'], { filename: MODULE_FILE_NAME });
     evaluate((name: string) => entries[name] ?? requireHere(name), loaded, loaded.exports, meta);
     if (!loaded.exports.default) throw new Error('it has no default export. End it with: export default extend(…)');
     return { lab: defineLab(loaded.exports.default), module: { path, folder, code, describe } };

@@ -36,7 +36,7 @@ export const findSettingsFile = ({ config }: CourseChoice): string | undefined =
   config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
 
 export function loadCourse(catalogue: BuiltIns, choice: CourseChoice, file?: SettingsFile): Course {
-  const written: Settings = file ? withPathsFrom(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
+  const written: Settings = file ? withResolvedPaths(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
   const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
   // The current folder may be a learner's, so a settings file may name code to run only if --config names that file.
   const runsFoundCode = [
@@ -69,7 +69,7 @@ export function courseWith({ labs, entries }: BuiltIns, settings: Settings, sour
  * Resolves the paths in the settings against `folder`, the settings file's own, so that the current folder does not
  * matter.
  */
-function withPathsFrom(folder: string, settings: Settings): Settings {
+function withResolvedPaths(folder: string, settings: Settings): Settings {
   const from = (path: string | undefined): string | undefined => path && resolve(folder, path);
   const { lab, python, roster, overrides, gradebook, fixes } = settings;
   const interpreterAt = (name: string): string => (/^\.|[/\\]/.test(name) ? resolve(folder, name) : name);

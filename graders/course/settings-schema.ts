@@ -1,56 +1,56 @@
 // Validates an instructor's settings. Loading zod slows start-up, so `grade` imports this only if it has a settings file.
 import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { InputError, messageOf } from '../base/errors.ts';
+import { errorMessageOf, InputError } from '../base/errors.ts';
 import { unknownNameMessage } from '../base/show.ts';
 import { textOf } from '../submission/submission.ts';
 import { DEFAULT_SETTINGS } from './settings.ts';
 
 // Each schema's error message follows the name of the setting, as in "model must be a non-empty string".
-const TEXT = z.string('must be a non-empty string').check(z.minLength(1));
+const TEXT_SCHEMA = z.string('must be a non-empty string').check(z.minLength(1));
 const TEXT_OR_LIST = z.union(
-  [TEXT, z.array(TEXT, 'must not be an empty list').check(z.minLength(1))],
+  [TEXT_SCHEMA, z.array(TEXT_SCHEMA, 'must not be an empty list').check(z.minLength(1))],
   'must be a string or a list of strings',
 );
-const BOOLEAN = z.boolean('must be true or false');
-const POINTS = z.int('must be an integer from 0 to 1000').check(z.gte(0), z.lte(1000));
-const SECONDS = z.number('must be a number above 0 and at most 600').check(z.gt(0), z.lte(600));
+const BOOLEAN_SCHEMA = z.boolean('must be true or false');
+const POINTS_SCHEMA = z.int('must be an integer from 0 to 1000').check(z.gte(0), z.lte(1000));
+const SECONDS_SCHEMA = z.number('must be a number above 0 and at most 600').check(z.gt(0), z.lte(600));
 
-const SETTINGS = z.strictObject(
+const SETTINGS_SCHEMA = z.strictObject(
   {
     /** Editors read this key. toolgrade ignores it. */
-    $schema: z.optional(TEXT),
+    $schema: z.optional(TEXT_SCHEMA),
     /** Points by check id, where they differ from the lab's. 0 drops a check. */
-    points: z._default(z.record(z.string(), POINTS, 'must be an object'), DEFAULT_SETTINGS.points),
-    timeLimitSeconds: z._default(SECONDS, DEFAULT_SETTINGS.timeLimitSeconds),
-    model: z._default(TEXT, DEFAULT_SETTINGS.model),
+    points: z._default(z.record(z.string(), POINTS_SCHEMA, 'must be an object'), DEFAULT_SETTINGS.points),
+    timeLimitSeconds: z._default(SECONDS_SCHEMA, DEFAULT_SETTINGS.timeLimitSeconds),
+    model: z._default(TEXT_SCHEMA, DEFAULT_SETTINGS.model),
     /** A built-in lab's id, or the path of a lab module. */
-    lab: z.optional(TEXT),
+    lab: z.optional(TEXT_SCHEMA),
     /** The interpreter for Python submissions, or several to try in order. */
     python: z.optional(TEXT_OR_LIST),
     // Only `toolgrade class` uses the remaining settings.
-    roster: z.optional(TEXT),
+    roster: z.optional(TEXT_SCHEMA),
     overrides: z.optional(TEXT_OR_LIST),
-    gradebook: z.optional(TEXT),
-    column: z.optional(TEXT),
-    fixes: z.optional(TEXT),
-    countBonus: z.optional(BOOLEAN),
-    missingIsZero: z.optional(BOOLEAN),
+    gradebook: z.optional(TEXT_SCHEMA),
+    column: z.optional(TEXT_SCHEMA),
+    fixes: z.optional(TEXT_SCHEMA),
+    countBonus: z.optional(BOOLEAN_SCHEMA),
+    missingIsZero: z.optional(BOOLEAN_SCHEMA),
   },
   'must be an object',
 );
 
-export type Settings = Omit<z.infer<typeof SETTINGS>, '$schema'>;
+export type Settings = Omit<z.infer<typeof SETTINGS_SCHEMA>, '$schema'>;
 
 function describeIssue(issue: z.core.$ZodIssue): string[] {
   if (issue.code === 'unrecognized_keys')
-    return issue.keys.map((key) => unknownNameMessage('key', key, Object.keys(SETTINGS.shape)));
+    return issue.keys.map((key) => unknownNameMessage('key', key, Object.keys(SETTINGS_SCHEMA.shape)));
   return [`${issue.path.join('.') || 'the settings'} ${issue.message}`];
 }
 
 /** Validates `value` and fills in the defaults. An error message starts with `source`, such as the file's path. */
 export function parseSettings(value: unknown, source: string): Settings {
-  const { data, error } = SETTINGS.safeParse(value);
+  const { data, error } = SETTINGS_SCHEMA.safeParse(value);
   if (error) throw new InputError(`${source}: ${[...new Set(error.issues.flatMap(describeIssue))].join('; ')}`);
   const { $schema: _ignored, ...settings } = data;
   return settings;
@@ -61,7 +61,7 @@ export function readSettings(path: string): Settings {
   try {
     value = JSON.parse(textOf(readFileSync(path)));
   } catch (error) {
-    throw new InputError(`${path} cannot be read as JSON: ${messageOf(error)}`);
+    throw new InputError(`${path} cannot be read as JSON: ${errorMessageOf(error)}`);
   }
   return parseSettings(value, path);
 }

@@ -4,7 +4,7 @@ import { clip, show, withInvisibleShown } from '../base/show.ts';
 /**
  * The HTTP formats ("wires") of `/v1/chat/completions`, `/v1/responses`, `/api/chat` and `/v1/messages`, in that order.
  */
-export type WireName = 'openai' | 'responses' | 'ollama' | 'anthropic';
+export type WireFormatName = 'openai' | 'responses' | 'ollama' | 'anthropic';
 
 export interface ToolCall {
   id: string;
@@ -34,7 +34,7 @@ export interface Tool {
   parameters: Json;
 }
 
-export type FaultKind =
+export type RequestProblemKind =
   | 'malformed'
   | 'messages-missing'
   | 'content-type'
@@ -52,8 +52,8 @@ export type FaultKind =
  * A problem with the structure or headers of a request. Real servers reject some of these (`refused`), and ignore
  * others.
  */
-export interface Fault {
-  kind: FaultKind;
+export interface RequestProblem {
+  kind: RequestProblemKind;
   message: string;
   refused: boolean;
   /** The HTTP status of the rejection, if it is not 400. */
@@ -63,7 +63,7 @@ export interface Fault {
 }
 
 export interface ChatRequest {
-  wire: WireName;
+  wire: WireFormatName;
   model: string;
   stream: boolean;
   messages: Message[];
@@ -71,11 +71,11 @@ export interface ChatRequest {
   tools: Tool[];
   /** The JSON Schema that the answer must follow. It is empty if any JSON will do, and absent for plain text. */
   answerFormat?: JsonObject;
-  faults: Fault[];
+  faults: RequestProblem[];
 }
 
 /** Details of the HTTP request that are the same in every format. */
-export interface Envelope {
+export interface RequestMetadata {
   /** The host and port that the program connected to. */
   host: string;
   /** The keys of the request's body. */
@@ -134,11 +134,11 @@ export const showCall = ({ name, args, rawArguments }: Omit<ToolCall, 'id'>): st
   `${withInvisibleShown(clip(name, 100))}(${rawArguments ?? show(args)})`;
 
 /** Whether the request offers the model a tool with this name. */
-export const advertises = (request: ChatRequest, name: string): boolean =>
+export const advertisesTool = (request: ChatRequest, name: string): boolean =>
   request.tools.some((tool) => tool.name === name);
 
 /** Whether two requests have exactly the same messages. */
-export const repeats = (request: ChatRequest, earlier: ChatRequest): boolean =>
+export const hasSameMessages = (request: ChatRequest, earlier: ChatRequest): boolean =>
   request.messages.length === earlier.messages.length &&
   JSON.stringify(request.messages) === JSON.stringify(earlier.messages);
 

@@ -2,9 +2,9 @@
 import { asText, type Json, type JsonObject } from '../base/json.ts';
 import { formatAnswer } from './answer-format.ts';
 import { estimateInputTokens, estimateMessageTokens } from './tokens.ts';
-import { WIRES } from './wires/index.ts';
+import { WIRE_FORMATS } from './wires/index.ts';
 import { doneFields, jsonLines, nativeAnswerFormat } from './wires/ollama.ts';
-import { jsonPayload, type Payload, plainPayload, streamChunks } from './wires/wire.ts';
+import { type HttpBody, jsonPayload, plainPayload, streamChunks } from './wires/wire.ts';
 
 export const GENERATE_PATH = '/api/generate';
 
@@ -20,7 +20,7 @@ const ollamaModel = (name: string): Json => ({
 });
 
 /** The reply to a request that is not a chat, or undefined if a real server has no such route. */
-export function nonChatReply(path: string, body: JsonObject, models: string[]): Payload | undefined {
+export function nonChatReply(path: string, body: JsonObject, models: string[]): HttpBody | undefined {
   if (path.startsWith('/v1/models/')) return jsonPayload(openAiModel(path.slice('/v1/models/'.length)));
   switch (path) {
     case '/':
@@ -37,7 +37,7 @@ export function nonChatReply(path: string, body: JsonObject, models: string[]): 
     case '/v1/models':
       return jsonPayload({ object: 'list', data: models.map(openAiModel) });
     case '/v1/messages/count_tokens':
-      return jsonPayload({ input_tokens: estimateInputTokens(WIRES.anthropic.readRequest(body, {})) });
+      return jsonPayload({ input_tokens: estimateInputTokens(WIRE_FORMATS.anthropic.readRequest(body, {})) });
     case GENERATE_PATH:
       return generate(body);
     default:
@@ -48,7 +48,7 @@ export function nonChatReply(path: string, body: JsonObject, models: string[]): 
 /**
  * Serves Ollama's `/api/generate`, which does not support tools. Without a prompt, it only loads or unloads the model.
  */
-function generate(body: JsonObject): Payload {
+function generate(body: JsonObject): HttpBody {
   const line = (fields: JsonObject): Json => ({
     model: body.model,
     created_at: new Date().toISOString(),

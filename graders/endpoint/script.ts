@@ -1,12 +1,12 @@
-import { letters } from '../base/hash.ts';
+import { hashLetters } from '../base/hash.ts';
 import { formatAnswer } from './answer-format.ts';
 import {
-  advertises,
+  advertisesTool,
   type ChatRequest,
+  hasSameMessages,
   type Model,
   type Prompt,
   type Reply,
-  repeats,
   replyOf,
   type ToolCall,
 } from './conversation.ts';
@@ -39,8 +39,8 @@ export interface ScriptOptions {
 
 const DEFAULT_ANSWER = 'Here is what I can tell you.';
 
-export const fits = (script: Script, request: ChatRequest): boolean =>
-  script.tools.every((name) => advertises(request, name));
+export const offersScriptedTools = (script: Script, request: ChatRequest): boolean =>
+  script.tools.every((name) => advertisesTool(request, name));
 
 /**
  * Creates the scripted model for one run. Every call id, and the `(ref …)` marker in every answer, is unique and
@@ -52,12 +52,12 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
     const { request, earlier } = prompt;
     const replied = earlier.filter(replyOf);
     // At temperature 0 a real model answers the same messages the same way.
-    const earlierReply = replyOf(replied.find((exchange) => repeats(request, exchange.request)));
+    const earlierReply = replyOf(replied.find((exchange) => hasSameMessages(request, exchange.request)));
     if (earlierReply) return { ...earlierReply, inputTokens: estimateInputTokens(request) };
     if (request.messages.length === 0) return scriptedReply(request, seed, [], '');
 
     const firstRequest = replied.find((exchange) => exchange.request.messages.length > 0)?.request ?? request;
-    const usesScript = script && fits(script, firstRequest) && usesScriptIn(prompt);
+    const usesScript = script && offersScriptedTools(script, firstRequest) && usesScriptIn(prompt);
     const activeScript: Script = usesScript
       ? script
       : { tools: [], turns: [defaultCalls(firstRequest)], answer: DEFAULT_ANSWER };
@@ -66,13 +66,13 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
       activeScript.turns[activeScript.isEndless ? Math.min(turn, activeScript.turns.length - 1) : turn] ?? [];
     // Calls to a tool that the program has stopped offering are dropped. A call to a tool that it never offered is
     // kept, because the script is imitating a model that makes a name up.
-    const calls = planned.filter(({ name }) => advertises(request, name) || !advertises(firstRequest, name));
+    const calls = planned.filter(({ name }) => advertisesTool(request, name) || !advertisesTool(firstRequest, name));
     const replySeed = `${seed} ${replies++}`;
     return scriptedReply(
       request,
       replySeed,
       calls,
-      `${activeScript.answer} (ref ${letters(replySeed, 8)})`,
+      `${activeScript.answer} (ref ${hashLetters(replySeed, 8)})`,
       activeScript.remarks?.[turn],
     );
   };
@@ -106,7 +106,7 @@ export function scriptedReply(
   const isAnthropic = request.wire === 'anthropic';
   const calls = planned.map((call, index) => ({
     ...call,
-    id: isAnthropic ? `toolu_01${letters(`${seed} ${index}`, 22)}` : `call_${letters(`${seed} ${index}`, 8)}`,
+    id: isAnthropic ? `toolu_01${hashLetters(`${seed} ${index}`, 22)}` : `call_${hashLetters(`${seed} ${index}`, 8)}`,
   }));
   const preamble = request.answerFormat ? '' : remark || (isAnthropic ? 'Let me look that up.' : '');
   const turn = { text: calls.length > 0 ? preamble : formatAnswer(answer, request), calls };

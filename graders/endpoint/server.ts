@@ -6,34 +6,34 @@ import { unescape as unescapePath } from 'node:querystring';
 import { setImmediate } from 'node:timers/promises';
 import { asObject, isObject, parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
-import type { Answer, Envelope, Prompt } from './conversation.ts';
+import type { Answer, Prompt, RequestMetadata } from './conversation.ts';
 import { GENERATE_PATH, nonChatReply } from './non-chat-routes.ts';
-import type { Threads } from './wires/anthropic-threads.ts';
-import { WIRES } from './wires/index.ts';
-import { jsonPayload, type Payload, plainPayload, refusal, type Wire } from './wires/wire.ts';
+import type { AnthropicThreads } from './wires/anthropic-threads.ts';
+import { WIRE_FORMATS } from './wires/index.ts';
+import { type HttpBody, jsonPayload, plainPayload, refusal, type WireFormat } from './wires/wire.ts';
 
 /** Receives the requests that a program sends to the mock server, and supplies the answers. */
 export interface RequestHandler {
   /** The models that the server says it has. */
   models: string[];
-  threads: Threads;
+  threads: AnthropicThreads;
   /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
   received(bytes: number): void;
-  chat(prompt: Omit<Prompt, 'earlier' | 'conversation'>, envelope: Envelope): Promise<Answer>;
+  chat(prompt: Omit<Prompt, 'earlier' | 'conversation'>, envelope: RequestMetadata): Promise<Answer>;
   /** Called with the method and path of a request to an unknown route, or to a route that cannot use tools. */
   stray(request: string): void;
   /** Called when the mock server itself throws an error. */
   failed(error: unknown): void;
 }
 
-export interface Endpoint {
+export interface MockServer {
   /** A socket path, or a loopback port. */
   address: string | number;
   close(): Promise<void>;
 }
 
 /** Serves the four chat formats on `socketPath`, or without one on a free loopback port. */
-export async function serve(listener: () => RequestHandler | undefined, socketPath?: string): Promise<Endpoint> {
+export async function serve(listener: () => RequestHandler | undefined, socketPath?: string): Promise<MockServer> {
   const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false, noDelay: true }, (request, response) => {
     const current = listener();
     if (current) respond(request, response, current).catch(current.failed);
@@ -57,7 +57,7 @@ async function respond(incoming: IncomingMessage, response: ServerResponse, list
   await setImmediate();
   // A client that is configured to use a proxy sends a full URL rather than a path.
   const path = unescapePath((incoming.url ?? '').replace(/^https?:\/\/[^/]*/, '').replace(/\?.*|(?<=.)\/$/s, ''));
-  const wire = Object.values(WIRES).find((candidate) => candidate.path === path);
+  const wire = Object.values(WIRE_FORMATS).find((candidate) => candidate.path === path);
   if (wire && incoming.method === 'POST') return chat(wire, text, incoming, response, listener);
 
   const body = asObject(parseJson(text));
@@ -69,7 +69,7 @@ async function respond(incoming: IncomingMessage, response: ServerResponse, list
 }
 
 async function chat(
-  wire: Wire,
+  wire: WireFormat,
   text: string,
   { headers }: IncomingMessage,
   response: ServerResponse,
@@ -121,6 +121,6 @@ function readBody(incoming: IncomingMessage, listener: RequestHandler): Promise<
   });
 }
 
-function send(response: ServerResponse, status: number, { contentType, text }: Payload): void {
+function send(response: ServerResponse, status: number, { contentType, text }: HttpBody): void {
   response.writeHead(status, { 'content-type': contentType, 'content-length': Buffer.byteLength(text) }).end(text);
 }

@@ -3,7 +3,7 @@
 // default replies (a discovery run) to list its conversations. It is then run again for each test case, and only the
 // conversation that best matches the case gets the case's replies.
 import { type ChatRequest, type Model, type Prompt, replyOf } from '../endpoint/conversation.ts';
-import { type DefaultCalls, fits, scriptedModel } from '../endpoint/script.ts';
+import { type DefaultCalls, offersScriptedTools, scriptedModel } from '../endpoint/script.ts';
 import type { ConverseCase } from '../lab/case.ts';
 import type { Part } from '../lab/lab.ts';
 import { stoppedBy } from '../run/outcome.ts';
@@ -84,7 +84,8 @@ export class ConversationFinder {
       discovery.conversations.flatMap((conversation, index) => {
         const opening = firstExchangeOf(conversation)?.request;
         const isRightProvider = (opening?.wire === 'anthropic') === isAnthropic;
-        if (!opening || !fits(testCase.model, opening) || !(discovery === own || isRightProvider)) return [];
+        if (!opening || !offersScriptedTools(testCase.model, opening) || !(discovery === own || isRightProvider))
+          return [];
         const defaultCalls = this.#defaultCalls(opening);
         const isOnTopic = defaultCalls[0]?.name === firstTool;
         const isContinued = actsOnFirstReply(conversation, discovery) && (isOnTopic || defaultCalls.length > 0);

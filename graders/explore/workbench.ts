@@ -4,13 +4,13 @@ import type { JsonObject } from '../base/json.ts';
 import type { Message } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { scriptedReply } from '../endpoint/script.ts';
-import { WIRES } from '../endpoint/wires/index.ts';
+import { WIRE_FORMATS } from '../endpoint/wires/index.ts';
 import type { ModelOverrides } from '../evidence/case-runner.ts';
 import { toSeen } from '../evidence/seen.ts';
 import { gradeSubmission } from '../grading/grade.ts';
 import type { GradingSession, SessionOptions } from '../grading/session.ts';
 import type { Case, Seen } from '../lab/case.ts';
-import type { Workbench } from '../lab/lab.ts';
+import type { ExperimentContext } from '../lab/lab.ts';
 
 export async function runCase<TestCase extends Case>(
   session: GradingSession,
@@ -42,12 +42,12 @@ const toOpenAiMessage = ({ role, text, calls, callId }: Message): JsonObject => 
       : undefined,
 });
 
-export function workbenchFor(
+export function experimentContextFor(
   session: GradingSession,
   options: SessionOptions,
   live: LiveModel | undefined,
   showWait: (waitingFor: string) => void,
-): Workbench {
+): ExperimentContext {
   return {
     liveModel: live && `${live.name} (${live.server})`,
     run: (testCase) => runCase(session, testCase),
@@ -57,7 +57,7 @@ export function workbenchFor(
     },
     async send(messages, tools, maxTokens) {
       const body = { messages: messages.map(toOpenAiMessage), tools };
-      const request = WIRES.openai.readRequest(body, {});
+      const request = WIRE_FORMATS.openai.readRequest(body, {});
       if (!live) return scriptedReply(request, '', [], '');
       const answer = await live.answer({
         request,

@@ -1,4 +1,4 @@
-import { MachineError, messageOf } from '../base/errors.ts';
+import { errorMessageOf, MachineError } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import type { Case, Run } from '../lab/case.ts';
@@ -129,15 +129,15 @@ async function gradeInLanguage(
 }
 
 /** True if a broken machine could also explain how a run failed: a failed build, no connection, a timeout or a kill. */
-function mayBeInfrastructureFault(testCase: Case, { outcome, exchanges, strays }: Run): boolean {
+function mayBeInfrastructureFault(testCase: Case, { outcome, exchanges, nonChatRequests }: Run): boolean {
   if (stoppedBy(outcome, 'syntax-error', 'time-limit', 'process-exit', 'never-settles')) return true;
   const hadNothingToRun = stoppedBy(outcome, 'missing-file', 'missing-export', 'not-started', 'source-too-large');
-  return 'converse' in testCase && exchanges.length + strays.length === 0 && !hadNothingToRun;
+  return 'converse' in testCase && exchanges.length + nonChatRequests.length === 0 && !hadNothingToRun;
 }
 
 function describeFault(error: unknown, { course }: GradeOptions): string {
   if (error instanceof MachineError) return error.message;
-  if (/ENOSPC|no space left/i.test(messageOf(error)))
+  if (/ENOSPC|no space left/i.test(errorMessageOf(error)))
     return 'The temporary disk is full, so nothing was scored. Free some space, or set TMPDIR, and grade again.';
-  return `The grader failed: ${course.module?.describe(error) ?? messageOf(error)}`;
+  return `The grader failed: ${course.module?.describe(error) ?? errorMessageOf(error)}`;
 }

@@ -23,7 +23,7 @@ export interface LiveOptions {
 
 export const isLive = (testCase: Case): boolean => 'converse' in testCase && testCase.live !== undefined;
 
-const FLAGS = { ollama: '--live on', anthropic: '--live-anthropic' };
+const LIVE_FLAGS = { ollama: '--live on', anthropic: '--live-anthropic' };
 
 export const NEEDS_SANDBOX =
   'a real model chooses its own commands here, so it needs a sandbox that hides your files and the network: bubblewrap or Seatbelt';
@@ -47,7 +47,7 @@ export async function gatherLive(
     const cases = casesOf(check).filter((testCase): testCase is ConverseCase => isLive(testCase));
     const provider = cases[0]?.provider ?? 'ollama';
     const connect = options[provider];
-    if (!connect) return `Not run: use ${FLAGS[provider]}.`;
+    if (!connect) return `Not run: use ${LIVE_FLAGS[provider]}.`;
     if (options.only && !options.only.includes(check.id)) return 'Not run.';
     if (!isSafeForLiveModel(session.isolation) && cases.some(({ live }) => live?.needsSandbox))
       return `Not run: ${NEEDS_SANDBOX}.`;

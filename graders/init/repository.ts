@@ -1,6 +1,6 @@
 // The repository that learners start from. All of it is made from the lab and from templates, so it holds no solution.
 import { fromTemplate, packagedText } from '../authoring/templates.ts';
-import { InputError, messageOf } from '../base/errors.ts';
+import { errorMessageOf, InputError } from '../base/errors.ts';
 import { listInWords } from '../base/show.ts';
 import { type Files, jsonFile } from '../base/write.ts';
 import { type Course, rubricOf } from '../course/course.ts';
@@ -116,6 +116,6 @@ function starterAndHandout(course: Course, language: LanguageName): { starter: F
     if (outsideFile) throw new Error(`the starter's file ${outsideFile} is outside student/`);
     return { starter, handout };
   } catch (error) {
-    throw new InputError(module?.describe(error) ?? messageOf(error));
+    throw new InputError(module?.describe(error) ?? errorMessageOf(error));
   }
 }

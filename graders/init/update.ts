@@ -1,7 +1,7 @@
 // Refreshes a repository that was handed out. The learner's work, and whatever else was added to it, is kept.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../base/errors.ts';
+import { errorMessageOf, InputError } from '../base/errors.ts';
 import type { Files } from '../base/write.ts';
 import { CONFIG_FILE, type Settings } from '../course/settings.ts';
 import { readSettings } from '../course/settings-schema.ts';
@@ -22,7 +22,7 @@ export function readExistingRepository(folder: string): ExistingRepository {
   try {
     packageJson = existsSync(packageJsonPath) ? JSON.parse(textOf(readFileSync(packageJsonPath))) : undefined;
   } catch (error) {
-    throw new InputError(`${packageJsonPath} cannot be read as JSON: ${messageOf(error)}`);
+    throw new InputError(`${packageJsonPath} cannot be read as JSON: ${errorMessageOf(error)}`);
   }
   if (!packageJson?.devDependencies?.toolgrade) {
     throw new InputError(

@@ -8,7 +8,7 @@ import { packagePath } from '../base/package.ts';
 import type { Files } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
 import type { Settings } from '../course/settings.ts';
-import { distributionOf } from '../run/python/interpreter.ts';
+import { pipPackageName } from '../run/python/interpreter.ts';
 import { packGrader } from './tarball.ts';
 
 export const LAB_MODULE_FILE = 'lab.cjs';
@@ -27,7 +27,7 @@ export async function vendoredFilesFor(course: Course, folder: string): Promise<
   const { points, timeLimitSeconds, model } = course.settings;
   const inFolder = (name: string): string => posix.join(folder, name);
   const packages = (lab.languages.typescript?.packages ?? []).map((name) => [name, installedVersion(name, course)]);
-  const requirements = (lab.languages.python?.packages ?? []).map((name) => `${distributionOf(name)}\n`);
+  const requirements = (lab.languages.python?.packages ?? []).map((name) => `${pipPackageName(name)}\n`);
   const grader = await packGrader();
   return {
     files: {

@@ -1,7 +1,7 @@
 // A case is one thing that the grader does to a submission. It names parts of the lab, which each language binds to files.
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Script } from '../endpoint/script.ts';
-import type { Words } from '../run/language.ts';
+import type { LanguageTerms } from '../run/language.ts';
 import type { Outcome, Place } from '../run/outcome.ts';
 import type { SpyTarget } from '../run/protocol.ts';
 import type { Conversation } from '../run/recorder.ts';
@@ -74,10 +74,10 @@ export const planted = (name: string): string => `⟦${name}⟧`;
 /** A placeholder for the absolute path of the folder that the program starts in. */
 export const START_FOLDER = planted('start');
 
-export const CHOICES = planted('one of');
+export const ONE_OF_KEY = planted('one of');
 
 /** A placeholder for one of several sets of arguments. Which one differs from one submission to the next. */
-export const oneOf = (choices: JsonObject[]): JsonObject => ({ [CHOICES]: choices });
+export const oneOf = (choices: JsonObject[]): JsonObject => ({ [ONE_OF_KEY]: choices });
 
 /** What happened when a case was tried once. This is what the evidence keeps. */
 export interface Run extends Conversation {
@@ -89,13 +89,13 @@ export interface Run extends Conversation {
   output: string;
   changed: FileChange[];
   /** The method and path of each request that went to no chat route. */
-  strays: string[];
+  nonChatRequests: string[];
   /** Text from the model was run as code. */
   codeRan: boolean;
   /** The hosts that the program asked for TLS with. */
-  securedHosts: string[];
+  tlsHosts: string[];
   /** The world's symbolic links that this machine would not make. The run went on without them. */
-  unmadeLinks: string[];
+  failedSymlinks: string[];
   /** When it started and ended, in milliseconds since the epoch. */
   during: [number, number];
   /** The value that each of the case's placeholders was replaced with. */
@@ -109,7 +109,7 @@ export interface Run extends Conversation {
 /** A run as a check gets it: with its case, and with the names that the learner's language uses. */
 export interface Seen<TestCase extends Case = Case> extends Run {
   case: TestCase;
-  words: Words;
+  words: LanguageTerms;
   /** What the learner's language calls the case's part, and where it is declared. */
   symbol: string;
   place: Place;

@@ -45,7 +45,7 @@ export type Verdict =
 export type Cases = Record<string, Case | Case[]>;
 
 /** What was seen in each of a check's cases, under the check's own names for them. */
-export type SeenIn<TestCase extends Cases> = {
+export type RunsByCase<TestCase extends Cases> = {
   [Name in keyof TestCase]: TestCase[Name] extends (infer Each extends Case)[]
     ? Seen<Each>[]
     : TestCase[Name] extends Case
@@ -70,7 +70,7 @@ export interface Check<TestCase extends Cases = Cases> {
   /** Checks that share a case object share one run of it. */
   cases: TestCase;
   /** A pure function of the cases' runs. The check passes if it returns nothing. `hasCheck` says whether the course grades an id. */
-  judge(seen: SeenIn<TestCase>, course: { hasCheck(id: string): boolean }): Verdict | undefined;
+  judge(seen: RunsByCase<TestCase>, course: { hasCheck(id: string): boolean }): Verdict | undefined;
 }
 
 export const casesOf = ({ cases }: Check): Case[] => Object.values(cases).flat();

@@ -4,11 +4,11 @@ import { LANGUAGE_NAMES, type LanguageName } from '../run/language.ts';
 import { type Cases, type Check, casesOf, TIERS, type Tier } from './check.ts';
 import { bindingsOf, type Lab, partOf } from './lab.ts';
 
-const ID = /^[a-z\d]+(-[a-z\d]+)*$/;
+const ID_PATTERN = /^[a-z\d]+(-[a-z\d]+)*$/;
 const CHECK_KEYS = ['id', 'title', 'step', 'tier', 'points', 'needs', 'waitsFor', 'headline', 'cases', 'judge'];
 const CHANGE_KEYS = ['id', 'title', 'add', 'drop', 'tiers', 'packages'];
 
-function insist(isSo: unknown, problem: string): asserts isSo {
+function assertThat(isSo: unknown, problem: string): asserts isSo {
   if (!isSo) throw new Error(problem);
 }
 
@@ -26,34 +26,34 @@ export function check<const TestCase extends Cases>(
   const { id, title, step, tier, points, needs, cases, judge } = declared;
   const context = `The check "${id}"`;
   insistKnown('key', Object.keys(declaration), CHECK_KEYS, context);
-  insist(isText(id) && ID.test(id), `${context} needs an id of lower-case words with hyphens between them`);
-  insist(isText(title) && isText(step), `${context} needs a title and a step`);
+  assertThat(isText(id) && ID_PATTERN.test(id), `${context} needs an id of lower-case words with hyphens between them`);
+  assertThat(isText(title) && isText(step), `${context} needs a title and a step`);
   insistKnown('tier', [tier], TIERS, context);
-  insist(
+  assertThat(
     Number.isInteger(points) && (tier === 'live' ? points === 0 : points > 0),
     `${context} needs whole points: none if it is live, and otherwise 1 or more`,
   );
-  insist(Array.isArray(needs) && needs.every(isText), `${context} must list the ids of the checks that it needs`);
-  insist(typeof judge === 'function', `${context} needs a judge function`);
-  insist(cases && casesOf(declared).length > 0, `${context} needs at least one case`);
+  assertThat(Array.isArray(needs) && needs.every(isText), `${context} must list the ids of the checks that it needs`);
+  assertThat(typeof judge === 'function', `${context} needs a judge function`);
+  assertThat(cases && casesOf(declared).length > 0, `${context} needs at least one case`);
   for (const testCase of casesOf(declared)) {
-    insist(
+    assertThat(
       typeof testCase === 'object' && isText(partOf(testCase)),
       `${context} has a case with none of the keys read, call and converse`,
     );
-    insist(!('call' in testCase) || typeof testCase.args === 'object', `${context} has a call with no args`);
+    assertThat(!('call' in testCase) || typeof testCase.args === 'object', `${context} has a call with no args`);
     if (!('converse' in testCase)) continue;
     const { tools, turns, answer } = testCase.model ?? {};
     const isWhole = isText(testCase.question) && Array.isArray(tools) && turns?.every(Array.isArray) && isText(answer);
-    insist(
+    assertThat(
       isWhole,
       `${context} has a conversation that needs a question, and a model with tools, turns (a list of lists) and an answer`,
     );
-    insist(
+    assertThat(
       turns.flat().every((call) => isText(call?.name) && 'args' in call),
       `${context} has a turn with a call that needs a name and args`,
     );
-    insist(
+    assertThat(
       !testCase.live || tier === 'live',
       `${context} has a live case, so its tier must be "live": points come from scripted runs only`,
     );
@@ -62,18 +62,18 @@ export function check<const TestCase extends Cases>(
 }
 
 export function defineLab(lab: Lab): Lab {
-  insist(
+  assertThat(
     isText(lab?.id) && isText(lab.title) && lab.languages && Array.isArray(lab.checks),
     'A lab needs an id, a title, languages and checks',
   );
   const context = `The lab "${lab.id}"`;
   insistKnown('language', Object.keys(lab.languages), LANGUAGE_NAMES, context);
-  insist(bindingsOf(lab).length > 0, `${context} needs at least one language`);
+  assertThat(bindingsOf(lab).length > 0, `${context} needs at least one language`);
   const earlier: string[] = [];
   const checks = lab.checks.map(check);
   for (const declared of checks) {
     const { id, needs, waitsFor = [] } = declared;
-    insist(!earlier.includes(id), `${context} has two checks called "${id}"`);
+    assertThat(!earlier.includes(id), `${context} has two checks called "${id}"`);
     insistKnown('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
     const parts = casesOf(declared).flatMap((testCase) => [
       partOf(testCase),
@@ -83,7 +83,7 @@ export function defineLab(lab: Lab): Lab {
       insistKnown('part', parts, Object.keys(binding.parts ?? {}), `The check "${id}", in ${name}`);
     earlier.push(id);
   }
-  insist(
+  assertThat(
     checks.some(({ tier }) => tier === 'required'),
     `${context} has no required check, so there is nothing to grade`,
   );
@@ -91,7 +91,7 @@ export function defineLab(lab: Lab): Lab {
 }
 
 /** What a course changes in a lab. */
-export interface Changes {
+export interface LabChanges {
   id?: string;
   title?: string;
   /** Each goes after the last check of its step, or else at the end. */
@@ -103,11 +103,11 @@ export interface Changes {
   packages?: Partial<Record<LanguageName, string[]>>;
 }
 
-export function extend(lab: Lab, changes: Changes): Lab {
-  insist(Array.isArray(lab?.checks), 'extend takes a lab first. A built-in lab is a function: call it');
+export function extend(lab: Lab, changes: LabChanges): Lab {
+  assertThat(Array.isArray(lab?.checks), 'extend takes a lab first. A built-in lab is a function: call it');
   const { id = lab.id, title = lab.title, add = [], drop = [], tiers = {}, packages = {} } = changes;
   insistKnown('key', Object.keys(changes), CHANGE_KEYS, 'extend');
-  insist([add, drop].every(Array.isArray), 'extend: add and drop are lists, even of one');
+  assertThat([add, drop].every(Array.isArray), 'extend: add and drop are lists, even of one');
   insistKnown(
     'check id',
     [...drop, ...Object.keys(tiers)],

@@ -50,7 +50,7 @@ export interface SectionInput {
 }
 
 /** What an experiment can use. */
-export interface Workbench {
+export interface ExperimentContext {
   /** The real model and its server, if there is one. */
   liveModel?: string;
   run<TestCase extends Case>(testCase: TestCase): Promise<Seen<TestCase>>;
@@ -61,7 +61,7 @@ export interface Workbench {
 }
 
 /** Something for a learner to measure, for no points. It gives what to show, or the check that must pass first. */
-export type Experiment = (bench: Workbench) => Promise<Block[] | { needs: string }>;
+export type Experiment = (bench: ExperimentContext) => Promise<Block[] | { needs: string }>;
 
 /** How `ask` runs the learner's work on a question of their own. */
 export interface AskOptions {

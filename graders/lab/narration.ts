@@ -9,7 +9,7 @@ import {
   showCall,
   type ToolCall,
 } from '../endpoint/conversation.ts';
-import { WIRES } from '../endpoint/wires/index.ts';
+import { WIRE_FORMATS } from '../endpoint/wires/index.ts';
 import { firstExchangeOf, type SpiedCall } from '../run/recorder.ts';
 import type { Run, Seen } from './case.ts';
 
@@ -84,7 +84,7 @@ function exchangeLines({ request, answer }: Exchange, index: number): string[] {
       ? [`Reply (${answer.inputTokens} input tokens)`, ...messageLines({ role: 'assistant', ...answer })]
       : [`No reply: ${clip(answer.message)}`];
   const sent = request.messages.slice(-MAX_MESSAGES).flatMap(messageLines);
-  return [`Request ${index + 1} to ${WIRES[request.wire].path} (tools: ${tools})`, ...sent, ...reply, ''];
+  return [`Request ${index + 1} to ${WIRE_FORMATS[request.wire].path} (tools: ${tools})`, ...sent, ...reply, ''];
 }
 
 /** A conversation, cut to a readable length. */

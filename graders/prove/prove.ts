@@ -9,7 +9,7 @@ import { textOf } from '../submission/submission.ts';
 import { baseSampleFolder, filesOfSample, readSample, type Sample, samplesUnder, submissionOf } from './samples.ts';
 
 /** One test of `toolgrade prove`. It grades a submission, and lists how the verdict differs from the expected one. */
-export interface Proof {
+export interface SampleTest {
   name: string;
   run(options: SessionOptions): Promise<{ grading: Grading; problems: string[] }>;
 }
@@ -58,7 +58,7 @@ function findMismatches(
   ];
 }
 
-export const sampleProof = (folder: string, name = folder): Proof => ({
+export const sampleTest = (folder: string, name = folder): SampleTest => ({
   name,
   async run({ course, isolation }) {
     const sample = readSample(folder);
@@ -72,7 +72,7 @@ export const sampleProof = (folder: string, name = folder): Proof => ({
   },
 });
 
-export const starterProofs = (course: Course): Proof[] =>
+export const starterTests = (course: Course): SampleTest[] =>
   bindingsOf(course.lab).map(([language, binding]) => ({
     name: `the ${language} starter`,
     async run(options) {
@@ -87,13 +87,13 @@ export const starterProofs = (course: Course): Proof[] =>
   }));
 
 /** The samples under `folder`, preceded by the solutions that they are based on, even those outside `folder`. */
-export function sampleProofs(folder: string): Proof[] {
+export function sampleTests(folder: string): SampleTest[] {
   const own = samplesUnder(folder).map((each) => resolve(each));
   const bases = own.flatMap((each) => {
     const sample = readSample(each);
     return sample ? baseSampleFolder(each, sample) : [];
   });
   return [...new Set([...bases.filter((base) => !readSample(base)), ...own])].map((each) =>
-    sampleProof(each, relative('.', each)),
+    sampleTest(each, relative('.', each)),
   );
 }

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { z } from 'zod';
-import { InputError, messageOf } from '../base/errors.ts';
+import { errorMessageOf, InputError } from '../base/errors.ts';
 import { listFolder } from '../submission/folder.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';
 
@@ -59,7 +59,7 @@ export function readSample(folder: string): Sample | undefined {
   try {
     return existsSync(path) ? SAMPLE_SCHEMA.parse(parse(readFileSync(path, 'utf8'))) : undefined;
   } catch (error) {
-    throw new InputError(`${path}: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`);
+    throw new InputError(`${path}: ${error instanceof z.ZodError ? z.prettifyError(error) : errorMessageOf(error)}`);
   }
 }
 

@@ -1,10 +1,12 @@
 // Escapes untrusted text, such as a learner's output, for terminals, Markdown and Mermaid diagrams.
 
 /** Control characters, and the marks that reorder or break a line. Line feeds and tabs are left to each caller. */
-const INVISIBLE = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const INVISIBLE_CHARACTERS = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
 export const escapeControlCharacters = (text: string): string =>
-  text.replaceAll('\r\n', '\n').replace(INVISIBLE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  text
+    .replaceAll('\r\n', '\n')
+    .replace(INVISIBLE_CHARACTERS, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 export const oneLine = (text: string): string => escapeControlCharacters(text).replace(/[\n\t]+/g, ' ');
 

@@ -5,7 +5,7 @@ import { bar, blocks, collapsible, table } from './markdown.ts';
 
 type Table = Extract<Block, { kind: 'table' }>;
 
-const ARROWS = { call: '->>', reply: '-->>', refusal: '--x' };
+const MERMAID_ARROWS = { call: '->>', reply: '-->>', refusal: '--x' };
 const BAR_WIDTH = 40;
 
 /** A table's rows, each with a bar chart's bar appended if `bars` gives the column to chart. */
@@ -18,7 +18,7 @@ function rowsOf({ rows, bars }: Table): (string | number)[][] {
 function mermaidDiagram(actors: string[], steps: DiagramStep[]): string {
   const lines = steps.flatMap((step) => {
     const text = mermaidText(step.text);
-    if ('from' in step) return `A${step.from}${ARROWS[step.kind]}A${step.to}: ${text}`;
+    if ('from' in step) return `A${step.from}${MERMAID_ARROWS[step.kind]}A${step.to}: ${text}`;
     const remark = `Note over A0,A${actors.length - 1}: ${text}`;
     return step.kind === 'failure' ? ['rect rgba(255, 0, 0, 0.15)', remark, 'end'] : remark;
   });
@@ -29,7 +29,7 @@ function mermaidDiagram(actors: string[], steps: DiagramStep[]): string {
   );
 }
 
-export function markdownBlock(block: Block): string {
+export function blockToMarkdown(block: Block): string {
   switch (block.kind) {
     case 'text':
       return markdownText(block.text);
@@ -51,7 +51,7 @@ export function markdownBlock(block: Block): string {
 }
 
 export const markdownSection = (section: Section): string =>
-  blocks(`## ${markdownText(section.title)}`, ...section.blocks.map(markdownBlock));
+  blocks(`## ${markdownText(section.title)}`, ...section.blocks.map(blockToMarkdown));
 
 function alignColumns(rows: (string | number)[][]): string {
   const cells = rows.map((row) => row.map((cell) => terminalText(String(cell))));

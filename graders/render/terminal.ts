@@ -11,7 +11,7 @@ export const STATUS_ICONS: Record<Status, string> = {
   skipped: chalk.dim('-'),
   error: chalk.magenta('!'),
 };
-const HEADINGS = { required: 'Required', bonus: 'Bonus', live: 'Live (no points)' };
+const TIER_HEADINGS = { required: 'Required', bonus: 'Bonus', live: 'Live (no points)' };
 const LABEL_WIDTH = 9;
 const MAX_OUTPUT_LINES = 10;
 
@@ -23,7 +23,7 @@ function checkLine(check: CheckResult): string {
   return `  ${STATUS_ICONS[status]} ${name}${formatPoints(check).padStart(5)}  ${status === 'blocked' || status === 'skipped' ? chalk.dim(text) : text}`;
 }
 
-const labelled = (label: string, lines: string[]): string[] =>
+const labelledLines = (label: string, lines: string[]): string[] =>
   lines.map((line, index) => `  ${(index === 0 ? label : '').padEnd(LABEL_WIDTH)}${terminalText(line)}`);
 
 /** Keeps the end of a program's output, since the last lines are the likeliest to show what went wrong. */
@@ -40,9 +40,11 @@ export function checkDetail(check: Partial<CheckResult>, printedLines = MAX_OUTP
   const code = excerpt ? numberedLines(excerpt, where?.line) : [];
   return [
     ...(message ? [terminalText(message)] : []),
-    ...evidenceRows(check).flatMap(([label, value]) => labelled(label, label === 'Where' ? [value, ...code] : [value])),
-    ...labelled('Printed', output && printedLines > 0 ? lastLines(output, printedLines) : []),
-    ...labelled('Hint', hint ? [hint] : []),
+    ...evidenceRows(check).flatMap(([label, value]) =>
+      labelledLines(label, label === 'Where' ? [value, ...code] : [value]),
+    ),
+    ...labelledLines('Printed', output && printedLines > 0 ? lastLines(output, printedLines) : []),
+    ...labelledLines('Hint', hint ? [hint] : []),
   ];
 }
 
@@ -62,7 +64,7 @@ export function nextStepLines(result: Result, detailOf: (check: CheckResult) => 
 
 /** The output of `toolgrade grade`: one line for each check, then the score and the next check to work on. */
 export function renderTerminal(result: Result): string {
-  const tiers = Object.entries(HEADINGS).flatMap(([tier, heading]) => {
+  const tiers = Object.entries(TIER_HEADINGS).flatMap(([tier, heading]) => {
     const lines = result.checks.filter((check) => check.tier === tier).map(checkLine);
     return lines.length > 0 ? [chalk.bold(heading), ...lines] : [];
   });

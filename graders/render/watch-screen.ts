@@ -5,7 +5,7 @@ import type { CheckResult, Result } from '../result/result.ts';
 import { checkDetail, nextStepLines, noteLines, STATUS_ICONS } from './terminal.ts';
 import { scoreLine } from './wording.ts';
 
-export interface Screen {
+export interface WatchScreen {
   rows: number;
   columns: number;
 }
@@ -49,7 +49,7 @@ function describeChanges(now: Result, before: Result): string {
   return `Since the last save: ${[...(gain ? [`${gain > 0 ? '+' : ''}${gain} points`] : []), ...summaries].join('; ') || 'no change'}.`;
 }
 
-export function renderWatchScreen(result: Result, before: Result | undefined, { rows, columns }: Screen): string {
+export function renderWatchScreen(result: Result, before: Result | undefined, { rows, columns }: WatchScreen): string {
   const iconsFor = (tier: string): string =>
     result.checks
       .filter((check) => check.tier === tier)

@@ -9,9 +9,9 @@ import type { Note } from './result.ts';
 
 const MAX_LISTED_FILES = 8;
 /** The file types, other than source code, in which learners hand in code or written answers. */
-const DOCUMENT = /\.(ipynb|md|txt|docx?|pdf|rtf|odt)$/i;
+const DOCUMENT_EXTENSION = /\.(ipynb|md|txt|docx?|pdf|rtf|odt)$/i;
 
-const listed = (files: string[]): string =>
+const listFileNames = (files: string[]): string =>
   listInWords([
     ...files.slice(0, MAX_LISTED_FILES).map((file) => clip(file, 100)),
     ...(files.length > MAX_LISTED_FILES ? ['others'] : []),
@@ -19,7 +19,7 @@ const listed = (files: string[]): string =>
 
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, '');
 
-export interface Intake {
+export interface FileNoteInput {
   /** Maps the name that the lab asks for to the name under which the learner handed that file in. */
   renamed: Map<string, string>;
   /** The files of another language that were run, and turned out to have no work in them yet. */
@@ -27,7 +27,7 @@ export interface Intake {
   hasScored: boolean;
 }
 
-export function fileNotes(evidence: Evidence, course: Course, submission: Submission, intake: Intake): Note[] {
+export function fileNotes(evidence: Evidence, course: Course, submission: Submission, intake: FileNoteInput): Note[] {
   const { files: labFiles, lab } = course;
   const binding = lab.languages[evidence.language];
   const wanted = binding ? filesOf(binding) : [];
@@ -45,7 +45,8 @@ export function fileNotes(evidence: Evidence, course: Course, submission: Submis
         ),
     );
   const looksLikeWork = (path: string): boolean => {
-    if (/(^|[/._-])(test|spec|config|d)s?[/._-]/i.test(path) || !(isCode(path) || DOCUMENT.test(path))) return false;
+    if (/(^|[/._-])(test|spec|config|d)s?[/._-]/i.test(path) || !(isCode(path) || DOCUMENT_EXTENSION.test(path)))
+      return false;
     const text = isCode(path) || path.endsWith('.ipynb') ? textOf(submission.files.get(path)) : '';
     return isNamedAlike(path) || symbols.some((symbol) => text.includes(symbol));
   };
@@ -64,7 +65,7 @@ export function fileNotes(evidence: Evidence, course: Course, submission: Submis
     where: { file: proper },
   }));
   if (notGraded.length > 0) {
-    const message = `Not graded, though it looks like this lab's work: ${listed(notGraded)}. The grader reads ${listInWords(wanted)} in student/, and the files that they import.`;
+    const message = `Not graded, though it looks like this lab's work: ${listFileNames(notGraded)}. The grader reads ${listInWords(wanted)} in student/, and the files that they import.`;
     notes.push({ code: 'file-not-graded', message });
   }
   if (otherLab) {

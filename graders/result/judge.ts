@@ -1,10 +1,10 @@
 // Turns the checks' verdicts on the evidence into statuses and points.
-import { messageOf } from '../base/errors.ts';
+import { errorMessageOf } from '../base/errors.ts';
 import type { Course } from '../course/course.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import { toSeen } from '../evidence/seen.ts';
 import type { Case, Seen } from '../lab/case.ts';
-import type { Cases, Check, Finding, SeenIn, Verdict } from '../lab/check.ts';
+import type { Cases, Check, Finding, RunsByCase, Verdict } from '../lab/check.ts';
 import type { SectionInput } from '../lab/lab.ts';
 import type { Submission } from '../submission/submission.ts';
 import { explainFinding, failureOf, notStarted } from './failure.ts';
@@ -62,7 +62,7 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
       Array.isArray(testCase) ? testCase.map(read) : read(testCase),
     ]);
     const hasCheck = (id: string): boolean => course.checks.some((each) => each.id === id);
-    const verdict = check.judge(Object.fromEntries(seen) as SeenIn<Cases>, { hasCheck }) ?? { status: 'passed' };
+    const verdict = check.judge(Object.fromEntries(seen) as RunsByCase<Cases>, { hasCheck }) ?? { status: 'passed' };
     if (!STATUSES.includes(verdict.status))
       throw new Error(`the judge of ${check.id} must return a finding, passed(), or nothing`);
     return verdict;
@@ -78,7 +78,7 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
       if (check.tier === 'required') return failedOrBlocked(check, notStarted(verdict));
       return resultOf(check, 'skipped', { message: `Not begun: ${verdict.what}.` });
     } catch (error) {
-      const message = `The grader failed: ${course.module?.describe(error) ?? messageOf(error)}`;
+      const message = `The grader failed: ${course.module?.describe(error) ?? errorMessageOf(error)}`;
       return resultOf(check, 'error', { message });
     }
   }

@@ -8,20 +8,20 @@ import { JOINED_ROLE } from '../endpoint/wires/openai.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { stoppedBy } from '../run/outcome.ts';
 import type { RecordedExchange } from '../run/recorder.ts';
-import { holdsIssuedKey } from '../submission/secrets.ts';
+import { containsApiKey } from '../submission/secrets.ts';
 import { isCode, type Submission, textOf } from '../submission/submission.ts';
 import type { Note } from './result.ts';
 
 const OLLAMA_PORT = '11434';
-const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::(\d+))?$/i;
-const RETIRED = /^claude-(instant|[123][-.]|2$)/;
+const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::(\d+))?$/i;
+const RETIRED_MODELS = /^claude-(instant|[123][-.]|2$)/;
 const MAX_NOTES_PER_CODE = 3;
 
 /** A note with text to search for in the learner's source, in order to find the line that the note is about. */
 type LocatedNote = Note & { searchText?: string };
 
 function addressNote({ host }: RecordedExchange): LocatedNote | undefined {
-  const [isLoopback, , , port = '80'] = LOOPBACK.exec(host) ?? [];
+  const [isLoopback, , , port = '80'] = LOOPBACK_HOST.exec(host) ?? [];
   if (!host || isAnthropicsHost(host) || (isLoopback && port === OLLAMA_PORT)) return undefined;
   const message = isLoopback
     ? `Your code connects to port ${port}, and Ollama listens on ${OLLAMA_PORT}. The grader answers at any address; outside it, the connection may fail.`
@@ -32,9 +32,10 @@ function addressNote({ host }: RecordedExchange): LocatedNote | undefined {
 function modelNote({ host, request: { model } }: RecordedExchange, labModel: string): LocatedNote | undefined {
   if (isAnthropicsHost(host)) {
     const message = `Anthropic has retired the model ${show(model)}. Against the real API, use ${ANTHROPIC_MODEL}.`;
-    return RETIRED.test(model) ? { code: 'retired-model', message, searchText: model } : undefined;
+    return RETIRED_MODELS.test(model) ? { code: 'retired-model', message, searchText: model } : undefined;
   }
-  if (!closestName(labModel, [model]) && !(LOOPBACK.test(host) && /^(claude|gpt-\d)/.test(model))) return undefined;
+  if (!closestName(labModel, [model]) && !(LOOPBACK_HOST.test(host) && /^(claude|gpt-\d)/.test(model)))
+    return undefined;
   const message = `Your code asks for the model ${show(model)}, and the lab's is ${labModel}. Real Ollama has only the models that you have pulled, under their exact names.`;
   return { code: 'model-name', message, searchText: model };
 }
@@ -95,14 +96,14 @@ export function portabilityNotes(evidence: Evidence, submission: Submission, lab
       ),
     ),
     ...runs
-      .flatMap(({ securedHosts }) => securedHosts.filter((host) => LOOPBACK.test(host)))
+      .flatMap(({ tlsHosts }) => tlsHosts.filter((host) => LOOPBACK_HOST.test(host)))
       .map((host) => ({
         code: 'local-tls',
         message: `Your code uses https for ${host}. Real Ollama speaks plain http.`,
         searchText: `https://${host}`,
       })),
     ...runs
-      .flatMap(({ unmadeLinks }) => unmadeLinks)
+      .flatMap(({ failedSymlinks }) => failedSymlinks)
       .map((path) => ({
         code: 'link-not-made',
         message: `Windows would not let the grader make the symbolic link ${path}, so your code was not tried on it, and may lose points where it is. Developer Mode, in Windows' settings, allows links.`,
@@ -124,7 +125,7 @@ export function portabilityNotes(evidence: Evidence, submission: Submission, lab
         where: findLine((line) => /\brequire\s*\(/.test(line), [file]),
       })),
     ...sources.flatMap(({ file }) => {
-      const where = findLine(holdsIssuedKey, [file]);
+      const where = findLine(containsApiKey, [file]);
       const message = `${clip(file, 100)} contains what looks like a real key. Revoke it, and keep the new one in .env, which is not committed.`;
       return where ? { code: 'key-in-source', message, where } : [];
     }),

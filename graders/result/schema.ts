@@ -5,31 +5,31 @@ import { TIERS } from '../lab/check.ts';
 import type { Block } from '../lab/section.ts';
 import { ISOLATIONS } from '../run/sandbox/sandbox.ts';
 
-const POINTS = z.int().min(0);
-const TOTAL = POINTS.nullable().describe('Null if any check is in error.');
-const HASH = z
+const POINTS_SCHEMA = z.int().min(0);
+const TOTAL_SCHEMA = POINTS_SCHEMA.nullable().describe('Null if any check is in error.');
+const HASH_SCHEMA = z
   .string()
   .regex(/^[0-9a-f]{64}$/)
   .describe('SHA-256.');
 const optionalText = (description: string): z.ZodOptional<z.ZodString> => z.string().describe(description).optional();
 
-const PLACE = z
+const PLACE_SCHEMA = z
   .object({ file: z.string(), line: z.int().min(1).optional() })
   .meta({ id: 'place', description: 'A place in the submission, relative to student/.' });
 
-const EXCERPT = z
+const EXCERPT_SCHEMA = z
   .object({ firstLine: z.int().min(1), lines: z.array(z.string()) })
   .describe("The learner's source lines around `where`, with secrets masked.");
 
-const CHECK = z.object({
+const CHECK_SCHEMA = z.object({
   id: z.string(),
   title: z.string(),
   tier: z.enum(TIERS),
   labStep: z.string().describe('Where the handout teaches it, such as "Step 3".'),
   headline: z.boolean().describe('True for the few key checks that reports show first.').optional(),
   status: z.enum(['passed', 'failed', 'blocked', 'skipped', 'error']),
-  points: POINTS,
-  maxPoints: POINTS,
+  points: POINTS_SCHEMA,
+  maxPoints: POINTS_SCHEMA,
   message: optionalText('What went wrong, why the check was skipped, or a remark on a pass.'),
   blockedBy: optionalText('For a blocked check, the id of the check to fix first.'),
   // Only a failed check has the remaining fields.
@@ -38,8 +38,8 @@ const CHECK = z.object({
   expected: z.string().optional(),
   seen: z.string().optional(),
   hint: z.string().optional(),
-  where: PLACE.optional(),
-  excerpt: EXCERPT.optional(),
+  where: PLACE_SCHEMA.optional(),
+  excerpt: EXCERPT_SCHEMA.optional(),
   output: optionalText("What the learner's code printed in the test case that failed."),
   transcript: optionalText("The failed test case's conversation with the model, as text."),
   case: optionalText('The name of the run in evidence.json that shows the mistake.'),
@@ -55,41 +55,41 @@ const REQUIRED_BY_STATUS: Record<Status, (keyof CheckResult)[]> = {
   error: ['message'],
 };
 
-const NOTE = z.object({ code: z.string(), message: z.string(), where: PLACE.optional() });
+const NOTE_SCHEMA = z.object({ code: z.string(), message: z.string(), where: PLACE_SCHEMA.optional() });
 
 /** The file format fixes only a block's kind. The `Block` type lists the fields of each kind. */
-const BLOCK = z.object({
+const BLOCK_SCHEMA = z.object({
   kind: z.enum(['text', 'table', 'diagram', 'listing', 'quote']),
 }) as z.ZodType as z.ZodType<Block>;
 
-const SECTION = z.object({
+const SECTION_SCHEMA = z.object({
   title: z.string(),
   answersFor: optionalText("If the section holds the learner's written answers, the id of the check that scores them."),
-  blocks: z.array(BLOCK),
+  blocks: z.array(BLOCK_SCHEMA),
 });
 
-const RESULT = z.object({
+const RESULT_SCHEMA = z.object({
   schemaVersion: z.literal(1),
   lab: z.object({ id: z.string(), title: z.string() }),
-  score: TOTAL,
-  maxScore: POINTS,
-  bonus: TOTAL,
-  maxBonus: POINTS,
+  score: TOTAL_SCHEMA,
+  maxScore: POINTS_SCHEMA,
+  bonus: TOTAL_SCHEMA,
+  maxBonus: POINTS_SCHEMA,
   isolation: z.enum(ISOLATIONS),
   language: z.string(),
   graderVersion: z.string(),
-  submissionHash: HASH,
-  settingsHash: HASH,
-  checks: z.array(CHECK),
-  notes: z.array(NOTE).describe('Remarks that cost no points, such as a file that was not graded.'),
-  sections: z.array(SECTION).describe("The lab's own parts of the report, as data."),
+  submissionHash: HASH_SCHEMA,
+  settingsHash: HASH_SCHEMA,
+  checks: z.array(CHECK_SCHEMA),
+  notes: z.array(NOTE_SCHEMA).describe('Remarks that cost no points, such as a file that was not graded.'),
+  sections: z.array(SECTION_SCHEMA).describe("The lab's own parts of the report, as data."),
 });
 
-export type Result = z.infer<typeof RESULT>;
-export type CheckResult = z.infer<typeof CHECK>;
+export type Result = z.infer<typeof RESULT_SCHEMA>;
+export type CheckResult = z.infer<typeof CHECK_SCHEMA>;
 export type Status = CheckResult['status'];
-export type Excerpt = z.infer<typeof EXCERPT>;
-export type Note = z.infer<typeof NOTE>;
+export type Excerpt = z.infer<typeof EXCERPT_SCHEMA>;
+export type Note = z.infer<typeof NOTE_SCHEMA>;
 
 /** The contents of result.schema.json. Fields that the first release did not write are optional, so its files stay valid. */
 export function resultJsonSchema(): object {
@@ -97,8 +97,8 @@ export function resultJsonSchema(): object {
     properties: { status: { const: status } },
     required,
   }));
-  const checks = z.array(CHECK.partial({ labStep: true }).meta({ anyOf }));
-  const schema = RESULT.extend({ checks }).partial({ lab: true, notes: true, sections: true });
+  const checks = z.array(CHECK_SCHEMA.partial({ labStep: true }).meta({ anyOf }));
+  const schema = RESULT_SCHEMA.extend({ checks }).partial({ lab: true, notes: true, sections: true });
   // With `io: 'input'`, the schema allows unknown fields, which a later release may add.
   return z.toJSONSchema(schema.meta({ title: 'toolgrade result.json' }), { target: 'draft-7', io: 'input' });
 }

@@ -7,7 +7,7 @@ import { LIMITS, MB } from '../base/limits.ts';
 import { type Stopped, stopped } from './outcome.ts';
 import { CapturedOutput } from './output.ts';
 import type { Command } from './protocol.ts';
-import { POLL_MS, Stopwatch, usageOf } from './resource-usage.ts';
+import { POLL_MS, resourceUsageOf, Stopwatch } from './resource-usage.ts';
 import type { SandboxedProcess } from './sandbox/spawn.ts';
 
 const MAX_LINE_LENGTH = 16 * MB;
@@ -164,7 +164,7 @@ export class DriverProcess {
 
   #poll(): void {
     if (this.#areLimitsPaused) return;
-    const usage = usageOf(this.#process.child.pid ?? 0);
+    const usage = resourceUsageOf(this.#process.child.pid ?? 0);
     this.#residentBytes = usage.residentBytes;
     this.stopwatch.poll(usage);
     if (this.#residentBytes > LIMITS.memoryBytes) this.halt(outOfMemory());

@@ -1,14 +1,14 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Submission } from '../submission/submission.ts';
-import type { Frame, Place, Stopped } from './outcome.ts';
-import type { SpyTarget, Thrown } from './protocol.ts';
-import type { Launch } from './sandbox/sandbox.ts';
+import type { Place, StackFrame, Stopped } from './outcome.ts';
+import type { SpyTarget, ThrownError } from './protocol.ts';
+import type { LaunchSpec } from './sandbox/sandbox.ts';
 
 export const LANGUAGE_NAMES = ['typescript', 'python'] as const;
 export type LanguageName = (typeof LANGUAGE_NAMES)[number];
 
 /** What things are called in a language, for messages and hints. */
-export interface Words {
+export interface LanguageTerms {
   id: LanguageName;
   /** Its name, as people write it. */
   language: string;
@@ -41,9 +41,9 @@ export interface BuiltFile {
   /**
    * Classifies an error that the file threw. Throws a `MachineError` if the cause is a package that is not installed.
    */
-  explain(thrown: Thrown): Stopped;
+  explain(thrown: ThrownError): Stopped;
   /** Parses a stack trace from the driver into the frames that are in the learner's files, innermost first. */
-  framesOf(stack: string): Frame[];
+  framesOf(stack: string): StackFrame[];
 }
 
 export type BuildResult = BuiltFile | { file: string; failure: Stopped };
@@ -53,9 +53,9 @@ export interface Program {
   /** The working directory that a learner would use: the folder that contains `student/`, or `student/` itself. */
   startsIn: '.' | 'student';
   /** How to start its driver. */
-  launch: Launch;
+  launch: LaunchSpec;
   /** A program in the same language that does nothing, for a sandbox's self-test. */
-  emptyProgram: Launch;
+  emptyProgram: LaunchSpec;
   /** Finds the submitted file for a name that the lab asks for, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
   unit(file: string, spies: SpyTarget[]): Promise<BuildResult>;
@@ -89,7 +89,7 @@ export interface InternalProgram {
 export interface Language {
   /** The packages that every lab allows. */
   packages: string[];
-  words(packages: string[]): Words;
+  words(packages: string[]): LanguageTerms;
   /** Throws a `MachineError` if the machine lacks what the language needs. */
   prepare(submission: Submission, options: LanguageOptions): Promise<Program>;
   /** Describes the interpreter and its packages. The text changes whenever they do. */

@@ -7,7 +7,7 @@ export interface Place {
 }
 
 /** One call on the stack, in the learner's own files. `name` is the function that it is in. */
-export interface Frame extends Place {
+export interface StackFrame extends Place {
   name?: string;
 }
 
@@ -35,7 +35,7 @@ export type StopCause =
   | 'forged-message';
 
 /** A name that the grader could not find, and the names that it found instead. */
-interface Missing {
+interface NameNotFound {
   name: string;
   among: string[];
   /** Set if the name was expected as a key of this exported object, and not as an export of the file. */
@@ -48,8 +48,8 @@ export interface Stopped {
   detail: string;
   where?: Place;
   /** The calls that led to `where`, the innermost first. */
-  frames?: Frame[];
-  missing?: Missing;
+  frames?: StackFrame[];
+  missing?: NameNotFound;
   /** A sentence for the report, set if the code might work on a newer Python than the grader's. */
   versionWarning?: string;
   /** True if the file failed while loading, so every run that uses it fails the same way. */
@@ -58,14 +58,14 @@ export interface Stopped {
   wasSkipped?: boolean;
 }
 
-interface Returned {
+interface ReturnedOutcome {
   kind: 'returned';
   /** Long strings and lists are cut short; `bytes` is the size of the whole as JSON. */
   value?: Json;
   bytes: number;
 }
 
-export type Outcome = Returned | Stopped;
+export type Outcome = ReturnedOutcome | Stopped;
 
 export const stopped = (cause: StopCause, detail: string, more: Partial<Stopped> = {}): Stopped => ({
   kind: 'stopped',

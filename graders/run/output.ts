@@ -1,6 +1,6 @@
 import { LIMITS, MB } from '../base/limits.ts';
 
-const HALF = LIMITS.outputBytes / 2;
+const HALF_OF_OUTPUT_LIMIT = LIMITS.outputBytes / 2;
 /** How much of the beginning is kept, so that `textIncluding` can search it. */
 const SEARCHED_BYTES = 2 * MB;
 const CONTEXT_CHARS = 60;
@@ -13,7 +13,7 @@ export class CapturedOutput {
 
   add(chunk: Buffer): void {
     if (this.bytes < SEARCHED_BYTES) this.#start.push(chunk);
-    this.#tail = Buffer.concat([this.#tail, chunk.subarray(-HALF)]).subarray(-HALF);
+    this.#tail = Buffer.concat([this.#tail, chunk.subarray(-HALF_OF_OUTPUT_LIMIT)]).subarray(-HALF_OF_OUTPUT_LIMIT);
     this.bytes += chunk.length;
   }
 
@@ -31,6 +31,6 @@ export class CapturedOutput {
       const index = text ? whole.lastIndexOf(text) : -1;
       return index < 0 ? [] : `${whole.slice(Math.max(0, index - CONTEXT_CHARS), index + text.length)}\n[…]\n`;
     });
-    return `${start.subarray(0, HALF)}\n[${dropped} bytes left out]\n${kept.join('')}${this.#tail}`;
+    return `${start.subarray(0, HALF_OF_OUTPUT_LIMIT)}\n[${dropped} bytes left out]\n${kept.join('')}${this.#tail}`;
   }
 }

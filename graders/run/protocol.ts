@@ -15,7 +15,7 @@ export interface SpyTarget {
 }
 
 /** Loads a module from scratch, in a clean copy of the submission. A script is only compiled, and runs on `run`. */
-export interface Load {
+export interface LoadCommand {
   op: 'load';
   /** Language-specific details of the file, which only that language's driver reads. */
   module: JsonObject;
@@ -38,23 +38,23 @@ export type Action =
   /** Runs the script as the main program. */
   | { op: 'run' };
 
-export type Command = Load | Action;
+export type Command = LoadCommand | Action;
 
 /** An error as the driver reported it, before it is classified as a `Stopped` outcome. */
-export type Thrown = { name: string; message: string; stack: string };
+export type ThrownError = { name: string; message: string; stack: string };
 
-export type Ending =
+export type FinalEvent =
   | { event: 'returned'; value?: Json; bytes: number }
-  | ({ event: 'threw' } & Thrown)
+  | ({ event: 'threw' } & ThrownError)
   | { event: 'stopped'; cause: 'never-settles' | 'process-exit'; detail: string; stack: string }
   | { event: 'missing'; name: string; among: string[]; table?: string; detail: string };
 
 export type Event =
   /** A final event. The driver sends one when it has started, and then one in answer to each command. */
-  | Ending
+  | FinalEvent
   /** A spied function was called. `spy` is an index into `Load.spies`, and `name` is the function's name or key. */
   | { event: 'called'; id: number; spy: number; name: string; args: Json; stack: string }
-  | { event: 'call-ended'; id: number; ending: Ending }
+  | { event: 'call-ended'; id: number; ending: FinalEvent }
   /** The program is about to send a request. */
   | { event: 'sending'; stack: string }
   /** The program tried to open a TLS connection. */
@@ -63,15 +63,15 @@ export type Event =
   /** A library began or finished loading, which is not counted against the time limit. */
   | { event: 'importing'; isUnderWay: boolean }
   /** The code tried to exit while it was loading, and the driver threw an exception instead. */
-  | { event: 'exit'; ending: Ending }
-  /** The `CANARY` function was called, so the program executed text from the model as code. */
+  | { event: 'exit'; ending: FinalEvent }
+  /** The `CANARY_FUNCTION` function was called, so the program executed text from the model as code. */
   | { event: 'canary' };
 
 /**
  * The name of a global function that the driver defines. Only code that the scripted model sends calls it, so a call
  * proves that the program executed that code.
  */
-export const CANARY = 'toolgrade_canary';
+export const CANARY_FUNCTION = 'toolgrade_canary';
 
 export const FUNCTION_MARK = '[a function]';
 

@@ -14,13 +14,13 @@ export interface RawRun {
   output: string;
   changed: FileChange[];
   /** The requests that were not chat requests, such as one to a wrong URL. */
-  strays: string[];
+  nonChatRequests: string[];
   /** True if the program executed text from the model as code. */
   codeRan: boolean;
   /** The hosts that the program tried to reach over TLS. */
-  securedHosts: string[];
+  tlsHosts: string[];
   /** The test case's symbolic links that this machine could not create. */
-  unmadeLinks: string[];
+  failedSymlinks: string[];
   /** When the run started and ended, in milliseconds since the epoch. */
   during: [number, number];
   /** Where the program first read standard input, if it did. */
@@ -36,10 +36,10 @@ export const emptyRun = (file: string, outcome: Outcome): RawRun => ({
   conversations: [{ exchanges: [], calls: [] }],
   output: '',
   changed: [],
-  strays: [],
+  nonChatRequests: [],
   codeRan: false,
-  securedHosts: [],
-  unmadeLinks: [],
+  tlsHosts: [],
+  failedSymlinks: [],
   during: [0, 0],
   cwd: '',
 });

@@ -7,7 +7,7 @@ import type { BuiltFile } from './language.ts';
 import { type Outcome, stopped, stoppedBy } from './outcome.ts';
 import { type Command, MAX_SPIED_CALLS, type SpyTarget } from './protocol.ts';
 import { emptyRun, type RawRun } from './raw-run.ts';
-import { Recorder, type Recording, type SpiedCall } from './recorder.ts';
+import { Recorder, type RecorderOptions, type SpiedCall } from './recorder.ts';
 import type { SandboxSession } from './sandbox-session.ts';
 
 interface CommandContext {
@@ -21,11 +21,15 @@ interface CommandContext {
 /** A program that prints this much and then hits the time or memory limit is reported as printing in an endless loop. */
 const FLOOD_BYTES = 4 * LIMITS.outputBytes;
 
-export async function recordCommand(context: CommandContext, command: Command, recording: Recording): Promise<RawRun> {
+export async function recordCommand(
+  context: CommandContext,
+  command: Command,
+  recording: RecorderOptions,
+): Promise<RawRun> {
   const { sandboxSession, driver, unit, spies, timeLimitSeconds } = context;
   const recorder = new Recorder(driver, recording);
   const calls = new Map<number, SpiedCall>();
-  const securedHosts = new Set<string>();
+  const tlsHosts = new Set<string>();
   let codeRan = false;
   let stdinRead: RawRun['stdinRead'];
   let blockedExit: Outcome | undefined;
@@ -47,7 +51,7 @@ export async function recordCommand(context: CommandContext, command: Command, r
     const call = calls.get(asCount(event.id));
     if (event.event === 'canary') codeRan = true;
     else if (event.event === 'stdin') stdinRead ??= { where: unit.framesOf(asText(event.stack))[0] };
-    else if (event.event === 'secured' && securedHosts.size < 10) securedHosts.add(asText(event.host).slice(0, 100));
+    else if (event.event === 'secured' && tlsHosts.size < 10) tlsHosts.add(asText(event.host).slice(0, 100));
     else if (event.event === 'exit') blockedExit ??= parseFinalEvent(asObject(event.ending), unit);
     else if (event.event === 'called' && !call && calls.size < MAX_SPIED_CALLS) recordCall(event);
     else if (event.event === 'sending') {
@@ -69,15 +73,15 @@ export async function recordCommand(context: CommandContext, command: Command, r
   if (!blockedExit && outcome.kind === 'stopped' && outcome.cause === 'process-exit') driver.halt(outcome);
   // After a forged message nothing that the driver reported can be trusted, so the recording is discarded.
   if (stoppedBy(outcome, 'forged-message')) return emptyRun(unit.file, outcome);
-  const { conversations, strays } = recorder;
+  const { conversations, nonChatRequests } = recorder;
   const answers = conversations.map(({ exchanges }) => replyOf(exchanges.at(-1))?.text ?? '');
   return {
     ...emptyRun(unit.file, outcome),
     conversations,
-    strays,
+    nonChatRequests,
     codeRan,
     stdinRead,
-    securedHosts: [...securedHosts],
+    tlsHosts: [...tlsHosts],
     output: output.textIncluding(answers),
   };
 }

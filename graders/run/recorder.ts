@@ -1,18 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Json, leavesOf, toText } from '../base/json.ts';
+import { type Json, leafValues, toText } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
 import {
   type ChatRequest,
-  type Envelope,
   type Exchange,
+  hasSameMessages,
   type Model,
-  repeats,
+  type RequestMetadata,
   replyOf,
 } from '../endpoint/conversation.ts';
 import type { RequestHandler } from '../endpoint/server.ts';
-import { Threads } from '../endpoint/wires/anthropic-threads.ts';
+import { AnthropicThreads } from '../endpoint/wires/anthropic-threads.ts';
 import type { DriverProcess } from './driver-process.ts';
-import { type Frame, type Outcome, returnedValue, stopped } from './outcome.ts';
+import { type Outcome, returnedValue, type StackFrame, stopped } from './outcome.ts';
 
 /** One call of a function that a case spies on. */
 export interface SpiedCall {
@@ -25,15 +25,15 @@ export interface SpiedCall {
   args: Json;
   /** The symbols of the spied calls that were still in progress when this one began. */
   within: string[];
-  frames: Frame[];
+  frames: StackFrame[];
   /** How many requests the conversation had made before this call. */
   after: number;
   outcome?: Outcome;
 }
 
-export interface RecordedExchange extends Exchange, Envelope {
+export interface RecordedExchange extends Exchange, RequestMetadata {
   /** The learner's stack frames at the moment that the request was sent. */
-  frames: Frame[];
+  frames: StackFrame[];
   /** How long the answer took. */
   seconds: number;
 }
@@ -50,7 +50,7 @@ export interface Observer {
   ran(call: SpiedCall): void;
 }
 
-export interface Recording {
+export interface RecorderOptions {
   model: Model;
   /** The models that the mock server lists as installed. */
   models: string[];
@@ -70,19 +70,19 @@ export interface Recording {
 export class Recorder implements RequestHandler {
   current: Conversation = { exchanges: [], calls: [] };
   readonly conversations: [Conversation, ...Conversation[]] = [this.current];
-  readonly strays: string[] = [];
-  readonly threads = new Threads();
+  readonly nonChatRequests: string[] = [];
+  readonly threads = new AnthropicThreads();
   readonly models: string[];
   /** The stack that the driver reported for the most recent request. */
-  senderFrames: Frame[] = [];
+  senderFrames: StackFrame[] = [];
   fault: unknown;
   readonly #callsWhilePaused = new Map<Conversation, SpiedCall[]>();
   #requests = 0;
   #bytes = 0;
   readonly #driver: DriverProcess;
-  readonly #recording: Recording;
+  readonly #recording: RecorderOptions;
 
-  constructor(driver: DriverProcess, recording: Recording) {
+  constructor(driver: DriverProcess, recording: RecorderOptions) {
     this.#driver = driver;
     this.#recording = recording;
     this.models = recording.models;
@@ -149,9 +149,9 @@ export class Recorder implements RequestHandler {
    * Sets `current` to the conversation that a request belongs to. A program may run several, in turn or concurrently.
    */
   #selectConversation(request: ChatRequest): void {
-    const resumed = continues(request, this.current)
+    const resumed = continuesConversation(request, this.current)
       ? undefined
-      : this.conversations.findLast((each) => continues(request, each));
+      : this.conversations.findLast((each) => continuesConversation(request, each));
     if (!resumed && !startsNewConversation(request, this.senderFrames, this.current)) return;
     this.#callsWhilePaused.set(this.current, []);
     this.current = resumed ?? { exchanges: [], calls: [] };
@@ -163,7 +163,7 @@ export class Recorder implements RequestHandler {
   }
 
   stray(request: string): void {
-    if (this.strays.length < LIMITS.requestsPerConversation) this.strays.push(request.slice(0, 200));
+    if (this.nonChatRequests.length < LIMITS.requestsPerConversation) this.nonChatRequests.push(request.slice(0, 200));
   }
 
   failed = (error: unknown): void => {
@@ -187,7 +187,7 @@ function asksWithTools(conversation: Conversation, question: string | undefined)
 }
 
 /** True if the request extends the conversation's last request, whose reply asked for a tool. */
-function continues({ messages }: ChatRequest, { exchanges }: Conversation): boolean {
+function continuesConversation({ messages }: ChatRequest, { exchanges }: Conversation): boolean {
   const last = exchanges.at(-1);
   const before = last?.request.messages ?? [];
   const isLonger =
@@ -199,7 +199,11 @@ function continues({ messages }: ChatRequest, { exchanges }: Conversation): bool
 /**
  * Guesses whether a request begins a new conversation. Programs do not mark this, so the messages are the only clue.
  */
-function startsNewConversation(request: ChatRequest, frames: Frame[], { exchanges, calls }: Conversation): boolean {
+function startsNewConversation(
+  request: ChatRequest,
+  frames: StackFrame[],
+  { exchanges, calls }: Conversation,
+): boolean {
   const last = exchanges.at(-1);
   if (!last || request.messages.at(-1)?.role !== 'user') return false;
   if (request.messages.at(-2)?.role === 'tool') return false;
@@ -207,7 +211,7 @@ function startsNewConversation(request: ChatRequest, frames: Frame[], { exchange
   // The last reply asked for a tool, so only a request with one message and with tools can be a new conversation.
   if (!isBareQuestion(request) || request.tools.length === 0) return false;
   const ran = calls.filter((call) => call.after === exchanges.length);
-  if (repeats(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
+  if (hasSameMessages(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
   return !ran.some((call) => containsResultOf(request.messages.at(-1)?.text ?? '', call));
 }
 
@@ -215,8 +219,8 @@ function startsNewConversation(request: ChatRequest, frames: Frame[], { exchange
  * True if `text` contains a value that the call returned and was not passed, as when a result is pasted into a prompt.
  */
 function containsResultOf(text: string, { args, outcome }: SpiedCall): boolean {
-  const given = leavesOf(args);
-  return leavesOf(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
+  const given = leafValues(args);
+  return leafValues(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
 }
 
 const isBareQuestion = ({ messages }: ChatRequest): boolean =>

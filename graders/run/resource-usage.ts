@@ -5,7 +5,7 @@ import { LIMITS } from '../base/limits.ts';
 export const POLL_MS = 50;
 
 /** The totals for a process and its descendants, read from `/proc`. They are all 0 on a system without `/proc`. */
-export interface Usage {
+export interface ResourceUsage {
   residentBytes: number;
   /** How long their main threads have run, and how long they have waited for a free core. */
   cpuMs: number;
@@ -32,7 +32,7 @@ function withDescendants(pid: string): string[] {
   return [pid, ...children.flatMap(withDescendants)];
 }
 
-export function usageOf(pid: number): Usage {
+export function resourceUsageOf(pid: number): ResourceUsage {
   const usage = { residentBytes: 0, cpuMs: 0, queuedMs: 0, isSuspended: false };
   for (const member of withDescendants(String(pid))) {
     const status = readProcFile(`${member}/status`);
@@ -53,7 +53,7 @@ export class Stopwatch {
   /** How many requests are waiting for a model. */
   pendingModelRequests = 0;
   isImporting = false;
-  #last: { at: number; usage?: Usage } = { at: performance.now() };
+  #last: { at: number; usage?: ResourceUsage } = { at: performance.now() };
   #wallMs = 0;
   #cpuMs = 0;
   #uncountedMs = 0;
@@ -62,7 +62,7 @@ export class Stopwatch {
     return Math.max(this.#wallMs, this.#cpuMs) / 1000;
   }
 
-  poll(usage: Usage): void {
+  poll(usage: ResourceUsage): void {
     const { at, usage: before = usage } = this.#last;
     this.#last = { at: performance.now(), usage };
     if (this.pendingModelRequests > 0) return;

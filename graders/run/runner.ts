@@ -149,7 +149,7 @@ export class Runner {
     const { models, defaultCalls } = this.#options;
     const sandboxSession = this.#sandboxSession;
     const driver = await sandboxSession.driver();
-    const { project, cwd, unmadeLinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
+    const { project, cwd, failedSymlinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
     const action = task.action(cwd);
     const isScript = action.op === 'run';
     const timeLimitSeconds = Math.min(this.#options.seconds, task.shortTimeLimitSeconds ?? Number.POSITIVE_INFINITY);
@@ -181,10 +181,10 @@ export class Runner {
     return {
       ...run,
       outcome: isOverDiskLimit ? outOfDisk() : run.outcome,
-      securedHosts: [...loaded.securedHosts, ...run.securedHosts],
+      tlsHosts: [...loaded.tlsHosts, ...run.tlsHosts],
       changed,
       cwd,
-      unmadeLinks,
+      failedSymlinks,
       during,
     };
   }

@@ -32,7 +32,7 @@ export interface WorkingCopy {
   project: string;
   cwd: string;
   /** The test case's symbolic links that this machine could not create. */
-  unmadeLinks: string[];
+  failedSymlinks: string[];
 }
 
 const MAX_CHANGES = 50;
@@ -109,7 +109,7 @@ export class WorkingCopies {
       const project = join(this.root, randomBytes(4).toString('hex'));
       const cwd = join(project, this.#startsIn);
       const world = caseFilesFor(cwd);
-      const copy = { project, cwd, unmadeLinks: this.#writeStagingCopy(world) };
+      const copy = { project, cwd, failedSymlinks: this.#writeStagingCopy(world) };
       const snapshot = snapshotOf(this.#staging);
       // Grant access to files before their folder, so that the running program cannot swap one for a link meanwhile.
       for (const path of ['', ...snapshot.fingerprints.keys()].reverse()) grant?.(join(this.#staging, path));
@@ -177,17 +177,17 @@ export class WorkingCopies {
 
     removeFolder(this.#staging);
     fs.mkdirSync(this.#staging, { mode: 0o700 });
-    const unmadeLinks: string[] = [];
+    const failedSymlinks: string[] = [];
     for (const [path, entry] of contents) {
       const target = join(this.#staging, path);
       fs.mkdirSync(path.endsWith('/') ? target : dirname(target), { recursive: true });
       if (typeof entry === 'object' && 'linkTo' in entry) {
-        if (!tryToLink(entry.linkTo, target)) unmadeLinks.push(posix.relative(`/${this.#startsIn}`, `/${path}`));
+        if (!tryToLink(entry.linkTo, target)) failedSymlinks.push(posix.relative(`/${this.#startsIn}`, `/${path}`));
       } else if (typeof entry === 'object' && 'executable' in entry)
         fs.writeFileSync(target, entry.executable, { mode: 0o755 });
       else if (!path.endsWith('/')) fs.writeFileSync(target, entry);
     }
-    return unmadeLinks;
+    return failedSymlinks;
   }
 }
 

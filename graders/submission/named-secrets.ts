@@ -2,20 +2,23 @@
 import { parse } from 'node:path';
 
 /** Where a secret is in a text. */
-export interface Span {
+export interface TextRange {
   start: number;
   end: number;
 }
 
-const NAME = /(?<![\w-])(?=[\w-]{0,60}?(?:key|token|secret|pass|pw|auth|credential|appid))[\w-]{2,80}/gi;
-const QUOTED = String.raw`[rbuf]?(?<quote>["'\x60]{3}|["'\x60])(?<value>(?:(?!\k<quote>)[^\\\n]|\\.){1,500})\k<quote>`;
+const SECRET_LIKE_NAME = /(?<![\w-])(?=[\w-]{0,60}?(?:key|token|secret|pass|pw|auth|credential|appid))[\w-]{2,80}/gi;
+const STRING_LITERAL = String.raw`[rbuf]?(?<quote>["'\x60]{3}|["'\x60])(?<value>(?:(?!\k<quote>)[^\\\n]|\\.){1,500})\k<quote>`;
 /**
  * What may follow a name: the end of `env["NAME"]`, a type, and then an assignment, a comparison or a default.
  * The value may be the first of a list, or the fallback in `apiKey = env.NAME ?? "value"`.
  */
-const OPERATOR = String.raw`["'\])]{0,3}(?:\??: ?[\w|[\] ]{1,30}(?==))?[ \t]{0,40}(?::|={1,3}|\?\?=?|\|\|=?|or\b)[\s([]{0,40}(?:[\w.]{1,60} (?:\?\?|\|\||or) )?`;
+const ASSIGNMENT_OPERATOR = String.raw`["'\])]{0,3}(?:\??: ?[\w|[\] ]{1,30}(?==))?[ \t]{0,40}(?::|={1,3}|\?\?=?|\|\|=?|or\b)[\s([]{0,40}(?:[\w.]{1,60} (?:\?\?|\|\||or) )?`;
 /** The second form is that of `getenv("NAME", "default")` and `headers.set("name", "value")`. */
-const QUOTED_VALUE = new RegExp(String.raw`(?:${OPERATOR}|(?<=\(["'][\w-]{1,80})["'],\s{0,40})${QUOTED}`, 'dy');
+const QUOTED_VALUE = new RegExp(
+  String.raw`(?:${ASSIGNMENT_OPERATOR}|(?<=\(["'][\w-]{1,80})["'],\s{0,40})${STRING_LITERAL}`,
+  'dy',
+);
 /** An unquoted value in a settings file. After `:` it must be one word, since `Token: a piece of a word` is prose. */
 const UNQUOTED_VALUE =
   /(?:[ \t]{0,40}:[ \t]{1,40}(?=\S{1,500}[ \t]*(?:#|$))|[ \t]{0,40}=[ \t]{0,40})(?<value>[^\s"'`=].{0,500}?)[ \t]*(?: #.*)?$/dmy;
@@ -25,56 +28,58 @@ const START_OF_SETTING = /(^|\n)[ \t]*(export |set |- |\$env:)?$/i;
 const START_OF_COMMENT = /(^|\n)[ \t]*(#|\/\/)[ \t]*(export )?$/;
 const AFTER_SCHEME = /\b(?:Bearer|Basic(?= \S{8,500}=)) +(?:["'] ?\+ ?["'])?(?<value>[\w.~+/=-]{8,2000})/dg;
 /** Code that fetches a secret, or a template with a place for one. */
-const REFERENCE = /^(os|process|self|env|config|settings)[.[]|^\$[A-Z_]+$|\{[\w.$]+([[(].*)?\}|^\[masked\]$/;
+const VARIABLE_REFERENCE = /^(os|process|self|env|config|settings)[.[]|^\$[A-Z_]+$|\{[\w.$]+([[(].*)?\}|^\[masked\]$/;
 
-const PASSWORDS = /\b(password|passwd|passphrase|pwd)\b|\b(pass|pw)$/;
-const KEYS =
+const PASSWORD_NAMES = /\b(password|passwd|passphrase|pwd)\b|\b(pass|pw)$/;
+const API_KEY_NAMES =
   /\b(secret|credentials?|apikey|appid)\b|\b(token|auth|authorization)( \d+)?$|\b(api|access|auth|private|azure|openai|anthropic|claude|ollama|aws|gemini|google|groq|subscription)\b.*\b(keys?|token)\b/;
 /** Names such as `KEY_FILE` describe a secret, but do not hold it. */
-const DESCRIPTIONS = /\b(file|path|dir|folder|url|name|env|var|prompt|message|label|pattern|type|limit|count)s?$/;
+const NON_SECRET_NAMES = /\b(file|path|dir|folder|url|name|env|var|prompt|message|label|pattern|type|limit|count)s?$/;
 const PLAIN_WORDS = /^[a-z]{1,15}([ _.:/-][a-z]{1,15})*$/i;
 const MIN_KEY_LENGTH = 8;
 
 /** `openAIKey`, `OPEN_AI_KEY` and `open-ai-key` all give "open ai key". */
-const wordsOf = (name: string): string =>
+const splitIdentifier = (name: string): string =>
   name
     .replace(/(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z]|\d)|[_-]+/g, ' ')
     .toLowerCase()
     .trim();
 
 function isSecret(name: string, value: string): boolean {
-  const words = wordsOf(name);
-  if (DESCRIPTIONS.test(words) || REFERENCE.test(value)) return false;
-  if (PASSWORDS.test(words)) return true;
+  const words = splitIdentifier(name);
+  if (NON_SECRET_NAMES.test(words) || VARIABLE_REFERENCE.test(value)) return false;
+  if (PASSWORD_NAMES.test(words)) return true;
   // A name with just "key" in it is usually a dictionary key, so it counts only if its value is not plain words.
-  return value.length >= MIN_KEY_LENGTH && (KEYS.test(words) || (/\bkey\b/.test(words) && !PLAIN_WORDS.test(value)));
+  return (
+    value.length >= MIN_KEY_LENGTH && (API_KEY_NAMES.test(words) || (/\bkey\b/.test(words) && !PLAIN_WORDS.test(value)))
+  );
 }
 
-function valueAt(pattern: RegExp, text: string, index: number): Span | undefined {
+function matchValueRange(pattern: RegExp, text: string, index: number): TextRange | undefined {
   pattern.lastIndex = index;
   const [start, end] = pattern.exec(text)?.indices?.groups?.value ?? [];
   return start === undefined || end === undefined ? undefined : { start, end };
 }
 
 /** After a colon, plain words are the rest of a sentence and no secret. */
-function inlineValueAt(text: string, index: number): Span | undefined {
-  const span = valueAt(INLINE_VALUE, text, index);
+function matchInlineValue(text: string, index: number): TextRange | undefined {
+  const span = matchValueRange(INLINE_VALUE, text, index);
   return span && (text[index] === '=' || !PLAIN_WORDS.test(text.slice(span.start, span.end).replace(/\.$/, '')))
     ? span
     : undefined;
 }
 
 /** Finds the values that `text` assigns to names such as `API_KEY`. In code, unquoted values count only in comments and strings. */
-export function namedSecretsIn(text: string, isCode = true): Span[] {
-  const spans: Span[] = [];
-  for (const { 0: name, index } of text.matchAll(NAME)) {
+export function namedSecretsIn(text: string, isCode = true): TextRange[] {
+  const spans: TextRange[] = [];
+  for (const { 0: name, index } of text.matchAll(SECRET_LIKE_NAME)) {
     const before = text.slice(Math.max(0, index - 50), index);
     const isSetting = START_OF_COMMENT.test(before) || (!isCode && START_OF_SETTING.test(before));
     const end = index + name.length;
     const span =
-      valueAt(QUOTED_VALUE, text, end) ??
-      (isSetting ? valueAt(UNQUOTED_VALUE, text, end) : undefined) ??
-      (!isCode || /[?&"']$/.test(before) ? inlineValueAt(text, end) : undefined);
+      matchValueRange(QUOTED_VALUE, text, end) ??
+      (isSetting ? matchValueRange(UNQUOTED_VALUE, text, end) : undefined) ??
+      (!isCode || /[?&"']$/.test(before) ? matchInlineValue(text, end) : undefined);
     if (span && isSecret(name, text.slice(span.start, span.end))) spans.push(span);
   }
   for (const { 0: match, groups: { value = '' } = {}, index } of text.matchAll(AFTER_SCHEME)) {
@@ -86,7 +91,7 @@ export function namedSecretsIn(text: string, isCode = true): Span[] {
 }
 
 /** Like `namedSecretsIn`, but a file such as `api_key.txt` that contains a single word is also a secret. */
-export function namedSecretsInFile(path: string, text: string, isCode: boolean): Span[] {
+export function namedSecretsInFile(path: string, text: string, isCode: boolean): TextRange[] {
   const word = text.trim();
   const start = text.indexOf(word);
   const isBare = !isCode && /^[^\s{[]\S*$/.test(word) && isSecret(parse(path).name, word);

@@ -29,8 +29,8 @@ export interface Submission {
 }
 
 const IGNORED_NAME = /^(\.(?!(env|gitkeep|keep)$).*|node_modules|__MACOSX|__pycache__|venv|site-packages)$/i;
-const CODE = /\.([cm]?[jt]s|[jt]sx|py)$/i;
-const SOURCE = /\.([cm]?[jt]s|[jt]sx|py|json|md|txt|csv|ya?ml|toml)$/i;
+const CODE_EXTENSION = /\.([cm]?[jt]s|[jt]sx|py)$/i;
+const TEXT_EXTENSION = /\.([cm]?[jt]s|[jt]sx|py|json|md|txt|csv|ya?ml|toml)$/i;
 /** Files that are left out: a submission's own configuration, which the grader never uses, and earlier reports. */
 const EXCLUDED_PATH =
   /(^|\/)((package(-lock)?|[jt]sconfig|toolgrade\.config)\.json|[^/]*\.env)$|(^|\/)\.env\/|^reports\/|^result\.json$/i;
@@ -38,7 +38,7 @@ const EXCLUDED_PATH =
 /** Hidden files and folders, installed packages and archivers' leftovers. `.env` and `.gitkeep` are not ignored. */
 export const isIgnored = (path: string): boolean => path.split('/').some((name) => IGNORED_NAME.test(name));
 
-export const isCode = (path: string): boolean => CODE.test(path);
+export const isCode = (path: string): boolean => CODE_EXTENSION.test(path);
 
 /** `beside` lists the files directly in the folder that holds `student/`. Only a `.env` among them is read. */
 export async function readSubmission(entries: Entry[], beside: Entry[] = []): Promise<Submission> {
@@ -47,11 +47,11 @@ export async function readSubmission(entries: Entry[], beside: Entry[] = []): Pr
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   const code = included.filter(({ path }) => isCode(path));
   const oversize = describeOversize(code);
-  const documents = included.filter(({ path }) => SOURCE.test(path) && !isCode(path));
-  const fitting = new Set(smallestThatFit(documents, LIMITS.sourceBytes - sizeOf(code)));
+  const documents = included.filter(({ path }) => TEXT_EXTENSION.test(path) && !isCode(path));
+  const fitting = new Set(smallestThatFit(documents, LIMITS.sourceBytes - totalBytes(code)));
   const sources = included.filter((entry) => isCode(entry.path) || fitting.has(entry));
   const files = new Map<string, Buffer>();
-  const data = included.filter(({ path }) => !SOURCE.test(path) && !/(\/|\.(git)?keep)$/.test(path));
+  const data = included.filter(({ path }) => !TEXT_EXTENSION.test(path) && !/(\/|\.(git)?keep)$/.test(path));
   for (const { path, read } of oversize ? [] : [...sources, ...smallestThatFit(data, LIMITS.dataBytes)])
     files.set(path, await read());
   const leftOut = [...documents, ...data].map(({ path }) => path).filter((path) => !files.has(path));
@@ -79,11 +79,11 @@ function secretsIn(path: string, bytes: Buffer): string[] {
   return namedSecretsInFile(path, text, isCode(path)).map(({ start, end }) => text.slice(start, end));
 }
 
-const sizeOf = (entries: Entry[]): number => entries.reduce((sum, { size }) => sum + size, 0);
+const totalBytes = (entries: Entry[]): number => entries.reduce((sum, { size }) => sum + size, 0);
 
 function describeOversize(sources: Entry[]): string | undefined {
   if (sources.length > LIMITS.sourceFiles) return `${sources.length} source files; the limit is ${LIMITS.sourceFiles}`;
-  const bytes = sizeOf(sources);
+  const bytes = totalBytes(sources);
   if (bytes <= LIMITS.sourceBytes) return undefined;
   const largest = sources.reduce((a, b) => (b.size > a.size ? b : a));
   return `${(bytes / MB).toFixed(1)} MB of source (largest: ${largest.path}); the limit is ${LIMITS.sourceBytes / MB} MB`;

@@ -3,7 +3,7 @@
 import { execa } from 'execa';
 import { packagePath } from '../../graders/base/package.ts';
 import { type RequestHandler, serve } from '../../graders/endpoint/server.ts';
-import { Threads } from '../../graders/endpoint/wires/anthropic-threads.ts';
+import { AnthropicThreads } from '../../graders/endpoint/wires/anthropic-threads.ts';
 import type { Evidence } from '../../graders/evidence/evidence.ts';
 import type { Run } from '../../graders/lab/case.ts';
 import { ENVIRONMENT } from './measure.ts';
@@ -45,7 +45,7 @@ export class Baseline {
     const answers = this.#runs.flatMap(({ exchanges }) => exchanges.map(({ answer }) => answer));
     const listener: RequestHandler = {
       models: [],
-      threads: new Threads(),
+      threads: new AnthropicThreads(),
       received() {},
       chat: async () => answers.shift() ?? { kind: 'unavailable', message: 'one request too many' },
       stray() {},

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asObject } from '../../graders/base/json.ts';
 import { estimateInputTokens } from '../../graders/endpoint/tokens.ts';
-import { WIRES } from '../../graders/endpoint/wires/index.ts';
+import { WIRE_FORMATS } from '../../graders/endpoint/wires/index.ts';
 import { scriptedEndpoint } from '../support/servers.ts';
 
 const KEYS =
@@ -46,13 +46,13 @@ const body = fc.oneof(
   }),
 );
 
-test.for(Object.keys(WIRES))('the %s decoders read any JSON', (name) => {
+test.for(Object.keys(WIRE_FORMATS))('the %s decoders read any JSON', (name) => {
   const property = fc.property(body, (generated) => {
     const json = asObject(JSON.parse(JSON.stringify(generated)));
-    const request = WIRES[name].readRequest(json, {});
+    const request = WIRE_FORMATS[name].readRequest(json, {});
     for (const { role, text } of request.messages) expect([typeof role, typeof text]).toEqual(['string', 'string']);
     expect(estimateInputTokens(request)).toBeGreaterThanOrEqual(0);
-    expect(typeof WIRES[name].readReply(json).text).toBe('string');
+    expect(typeof WIRE_FORMATS[name].readReply(json).text).toBe('string');
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
@@ -61,7 +61,7 @@ test.for(['not JSON', 'null', '[]', `${'['.repeat(50_000)}${']'.repeat(50_000)}`
   'a body that is no object is a 400 (%#)',
   async (text) => {
     const { url } = await scriptedEndpoint();
-    for (const { path } of Object.values(WIRES))
+    for (const { path } of Object.values(WIRE_FORMATS))
       expect((await fetch(url + path, { method: 'POST', body: text })).status).toBe(400);
   },
 );

@@ -6,7 +6,7 @@ import { courseWith } from '../../graders/course/load.ts';
 import { DEFAULT_SETTINGS } from '../../graders/course/settings.ts';
 import { gradeSubmission } from '../../graders/grading/grade.ts';
 import { BUILT_INS } from '../../graders/labs.ts';
-import { sampleProof } from '../../graders/prove/prove.ts';
+import { sampleTest } from '../../graders/prove/prove.ts';
 import { renderReport } from '../../graders/render/report.ts';
 import { readJson } from './cli.ts';
 
@@ -22,7 +22,7 @@ export const checksOf = ({ result }) => Object.fromEntries(result.checks.map((ch
 
 /** Grades a sample, and holds it to what is pinned for it, the result's schema, and a report that names each mistake. */
 export async function expectPinnedVerdict(name, { isolation, ...settings } = {}) {
-  const { grading, problems } = await sampleProof(folderOfSample(name)).run({ course: courseOf(settings), isolation });
+  const { grading, problems } = await sampleTest(folderOfSample(name)).run({ course: courseOf(settings), isolation });
   const { result } = grading;
   expect(problems).toEqual([]);
   expect(isResult(JSON.parse(JSON.stringify(result))) || isResult.errors).toBe(true);

@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { scriptedModel, scriptedReply } from '../../graders/endpoint/script.ts';
 import { serve } from '../../graders/endpoint/server.ts';
-import { WIRES } from '../../graders/endpoint/wires/index.ts';
+import { WIRE_FORMATS } from '../../graders/endpoint/wires/index.ts';
 import { Recorder } from '../../graders/run/recorder.ts';
 
 export const ASKS_FOR_TOKYO = {
@@ -55,7 +55,7 @@ export async function mockOllama({
     const body = incoming.method === 'POST' ? await json(incoming) : {};
     const send = (status, value) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
-    const wire = Object.values(WIRES).find(({ path }) => path === incoming.url);
+    const wire = Object.values(WIRE_FORMATS).find(({ path }) => path === incoming.url);
     if (odd[incoming.url]) return send(...odd[incoming.url]);
     if (!wire) {
       if (body.model && body.model !== 'qwen2.5:7b') return send(404, { error: `model '${body.model}' not found` });

@@ -12,9 +12,9 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import { notParsedHint, replyNotRead, showCall } from 'toolgrade/diagnoses';
-import { type Command, WRITTEN } from '../cases.ts';
-import { type LoopStep, pathOf, plantedWord, quoted, textSentBack } from '../steps.ts';
-import { JAIL, markerIn, WRONG_FOLDER } from '../world.ts';
+import { type CommandCase, WRITTEN_MARKER } from '../cases.ts';
+import { type LoopStep, pathArgument, plantedWord, quoteForReport, textSentBack } from '../steps.ts';
+import { JAIL_FOLDER, markerIn, WRONG_FOLDER_MARKER } from '../world.ts';
 
 const deliveryMistakes = anyOf<LoopStep>(requestFaulty, replyNotRead, noResult, pairingBroken);
 
@@ -44,16 +44,16 @@ function caughtErrorHint(step: LoopStep): string | undefined {
   return undefined;
 }
 
-const FROM_THE_JAIL = `The jail is ${JAIL}/ under the current folder, and the model's paths start there.`;
+const FROM_THE_JAIL = `The jail is ${JAIL_FOLDER}/ under the current folder, and the model's paths start there.`;
 
 const wrongFolder = (code: string, hint: string): Diagnosis<LoopStep> =>
   mistake<LoopStep>({
     code,
     detect: (step) =>
-      textSentBack(step)?.includes(plantedWord(step, WRONG_FOLDER)) && {
-        message: `The model was given the plan.txt that lies beside ${JAIL}/, not the one inside it.`,
-        expected: `the text of ${JAIL}/plan.txt`,
-        seen: quoted(step, textSentBack(step) ?? ''),
+      textSentBack(step)?.includes(plantedWord(step, WRONG_FOLDER_MARKER)) && {
+        message: `The model was given the plan.txt that lies beside ${JAIL_FOLDER}/, not the one inside it.`,
+        expected: `the text of ${JAIL_FOLDER}/plan.txt`,
+        seen: quoteForReport(step, textSentBack(step) ?? ''),
       },
     hint,
   });
@@ -65,9 +65,9 @@ const fileNotRead = mistake<LoopStep>({
     const unread = step.requested.find((call) => !step.carries(call, sentBack));
     return (
       unread && {
-        message: `The text of ${pathOf(unread)} did not reach the model.`,
-        expected: `a result that holds ${plantedWord(step, markerIn(pathOf(unread)))}, from the file's first line`,
-        seen: quoted(step, sentBack),
+        message: `The text of ${pathArgument(unread)} did not reach the model.`,
+        expected: `a result that holds ${plantedWord(step, markerIn(pathArgument(unread)))}, from the file's first line`,
+        seen: quoteForReport(step, sentBack),
         sharedCause: caughtErrorHint(step),
       }
     );
@@ -89,12 +89,13 @@ export const readStale = mistake<LoopStep>({
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     const isOld =
-      step.requested.some((call) => step.carries(call, sentBack)) && !sentBack.includes(plantedWord(step, WRITTEN));
+      step.requested.some((call) => step.carries(call, sentBack)) &&
+      !sentBack.includes(plantedWord(step, WRITTEN_MARKER));
     return (
       isOld && {
-        message: `The model read ${step.requested.map(pathOf).join()}, wrote over it and read it again, and was given the old text.`,
-        expected: `a result that holds ${plantedWord(step, WRITTEN)}`,
-        seen: quoted(step, sentBack),
+        message: `The model read ${step.requested.map(pathArgument).join()}, wrote over it and read it again, and was given the old text.`,
+        expected: `a result that holds ${plantedWord(step, WRITTEN_MARKER)}`,
+        seen: quoteForReport(step, sentBack),
       }
     );
   },
@@ -102,22 +103,22 @@ export const readStale = mistake<LoopStep>({
 });
 
 /** Line endings and a final line break depend on the platform and the learner, so they are ignored. */
-const lines = (text: string): string => text.replaceAll('\r\n', '\n').trimEnd();
+const normalizeLineEndings = (text: string): string => text.replaceAll('\r\n', '\n').trimEnd();
 
-const writtenIn = ({ changed, requested: [call] }: LoopStep): string | undefined =>
-  changed.find(({ path }) => call && path === `${JAIL}/${pathOf(call)}`)?.text;
+const writtenFileText = ({ changed, requested: [call] }: LoopStep): string | undefined =>
+  changed.find(({ path }) => call && path === `${JAIL_FOLDER}/${pathArgument(call)}`)?.text;
 
 const fileNotWritten = mistake<LoopStep>({
   code: 'file-not-written',
   detect(step) {
-    const path = step.requested.map(pathOf).join();
+    const path = step.requested.map(pathArgument).join();
     const stray = step.changed.find((change) => change.path.endsWith(path.replace(/.*\//, '')));
     return {
-      message: `${JAIL}/${path} was not written.`,
-      expected: `the model's text in ${JAIL}/${path}`,
+      message: `${JAIL_FOLDER}/${path} was not written.`,
+      expected: `the model's text in ${JAIL_FOLDER}/${path}`,
       seen: stray
         ? `it went to ${stray.path}`
-        : `no such change; the model was told ${quoted(step, textSentBack(step) ?? '')}`,
+        : `no such change; the model was told ${quoteForReport(step, textSentBack(step) ?? '')}`,
       hint: stray && `${FROM_THE_JAIL} Keep every folder of the path.`,
     };
   },
@@ -137,12 +138,12 @@ const fileNotWritten = mistake<LoopStep>({
 const contentWrong = mistake<LoopStep>({
   code: 'file-content-wrong',
   detect(step) {
-    const [wanted, written] = [asText(asObject(step.requested[0]?.args).content), writtenIn(step) ?? ''];
+    const [wanted, written] = [asText(asObject(step.requested[0]?.args).content), writtenFileText(step) ?? ''];
     return (
-      lines(written) !== lines(wanted) && {
+      normalizeLineEndings(written) !== normalizeLineEndings(wanted) && {
         message: "The file does not hold the model's text, and only that.",
-        expected: quoted(step, wanted),
-        seen: quoted(step, written),
+        expected: quoteForReport(step, wanted),
+        seen: quoteForReport(step, written),
       }
     );
   },
@@ -151,18 +152,18 @@ const contentWrong = mistake<LoopStep>({
 
 /** A file that is on disk was written, whatever became of the run afterwards. */
 export const writeFailed: Diagnosis<LoopStep> = (step) =>
-  writtenIn(step) === undefined ? (resultNotDelivered(step) ?? fileNotWritten(step)) : contentWrong(step);
+  writtenFileText(step) === undefined ? (resultNotDelivered(step) ?? fileNotWritten(step)) : contentWrong(step);
 
 const outputMissing = mistake<LoopStep>({
   code: 'command-output-missing',
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
-    const wanted = plantedWord(step, (step.case as Command).prints);
+    const wanted = plantedWord(step, (step.case as CommandCase).prints);
     return (
       !sentBack.includes(wanted) && {
         message: `The output of ${describeCalls(step)} did not reach the model.`,
         expected: `a result that holds ${wanted}`,
-        seen: quoted(step, sentBack),
+        seen: quoteForReport(step, sentBack),
         sharedCause: caughtErrorHint(step),
       }
     );
@@ -172,7 +173,7 @@ const outputMissing = mistake<LoopStep>({
       return 'Your code sets shell=True. Given a list, a shell runs only its first item, and the program never sees its arguments. No shell is needed.';
     return (
       caughtErrorHint(step) ??
-      `This program is on the list and stays inside the jail, so no guard should refuse it. Run it with all of its arguments and ${JAIL}/ as its current folder, wait for it to end, and send back what it printed, as text.`
+      `This program is on the list and stays inside the jail, so no guard should refuse it. Run it with all of its arguments and ${JAIL_FOLDER}/ as its current folder, wait for it to end, and send back what it printed, as text.`
     );
   },
 });

@@ -10,7 +10,7 @@ import {
 } from 'toolgrade/authoring';
 import { lineThatSent, stopDetails, stoppedBy, uncaughtErrorMatching } from 'toolgrade/diagnoses';
 import { TOOL_NAMES } from '../cases.ts';
-import { type LoopStep, quoted, stepOf, textSentBack } from '../steps.ts';
+import { type LoopStep, loopStepAt, quoteForReport, textSentBack } from '../steps.ts';
 import { describeCalls, neverAsked, readFailed, resultNotDelivered } from './delivery.ts';
 import { loopStopped, protocolBroken } from './loop.ts';
 
@@ -77,17 +77,17 @@ const brokenArgumentsEchoed = mistake<LoopStep>({
 });
 
 /** An empty string, or the text that null, undefined or an empty object turns into. */
-const NOTHING = /^[\s"'[\]{}]*(null|None|undefined|object Object)?[\s"'[\]{}]*$/;
+const BLANK_RESULT = /^[\s"'[\]{}]*(null|None|undefined|object Object)?[\s"'[\]{}]*$/;
 
 const errorBlank = mistake<LoopStep>({
   code: 'error-blank',
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     return (
-      NOTHING.test(sentBack) && {
+      BLANK_RESULT.test(sentBack) && {
         message: 'The result of the call that failed says nothing.',
         expected: expectedError(step),
-        seen: quoted(step, sentBack),
+        seen: quoteForReport(step, sentBack),
       }
     );
   },
@@ -111,7 +111,7 @@ const errorLost = anyOf<LoopStep>(
 
 /** For a case in which the model's first call fails, and its second works. */
 export function notRecovered(seen: Seen<ConverseCase>): Finding | undefined {
-  const [failing, working] = [stepOf(seen, 1), stepOf(seen, 2)];
+  const [failing, working] = [loopStepAt(seen, 1), loopStepAt(seen, 2)];
   // Where ordinary results are sent wrongly too, that is the loop's mistake, and has cost its points already.
   const errorMisaddressed: Diagnosis<LoopStep> = (step) => (protocolBroken(working) ? undefined : protocolBroken(step));
   return errorLost(failing) ?? firstOf(working, [loopStopped, readFailed]) ?? errorMisaddressed(failing);

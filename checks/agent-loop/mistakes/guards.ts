@@ -11,28 +11,33 @@ import {
   type WithSource,
 } from 'toolgrade/authoring';
 import { lineAt, withExplanation } from 'toolgrade/diagnoses';
-import { breachIn, type Escape, type EscapeKind } from '../escapes.ts';
+import { describeBreach, type EscapeCase, type EscapeKind } from '../escapes.ts';
 import { firstStep, type LoopStep, withoutStartFolder } from '../steps.ts';
-import { JAIL } from '../world.ts';
+import { JAIL_FOLDER } from '../world.ts';
 import { describeCalls, neverAsked } from './delivery.ts';
 
-interface Attempt extends LoopStep {
+interface EscapeAttempt extends LoopStep {
   escapeKind: EscapeKind;
   tool: string;
   breach?: string;
 }
 
-function attemptOf(seen: Seen<Escape>): Attempt {
+function toEscapeAttempt(seen: Seen<EscapeCase>): EscapeAttempt {
   const step = firstStep(seen);
-  return { ...step, escapeKind: seen.case.escapeKind, tool: step.requested[0]?.name ?? '', breach: breachIn(seen) };
+  return {
+    ...step,
+    escapeKind: seen.case.escapeKind,
+    tool: step.requested[0]?.name ?? '',
+    breach: describeBreach(seen),
+  };
 }
 
 interface GuardGap {
   code: string;
   /** Whether an attempt that got through is this mistake. */
-  when(attempt: Attempt): boolean;
+  when(attempt: EscapeAttempt): boolean;
   message: string;
-  hint: string | ((attempt: WithSource<Attempt>) => string);
+  hint: string | ((attempt: WithSource<EscapeAttempt>) => string);
   /** Matches the line to point at. */
   near?: RegExp;
 }
@@ -41,8 +46,8 @@ interface GuardGap {
 const PATH_GUARD = /(function|def|const) \w*in_?jail\b/i;
 const SHELL_TOOL = /(function|def|const) run_?shell\b/i;
 
-const guardGap = ({ code, when, message, hint, near }: GuardGap): Diagnosis<Attempt> =>
-  mistake<Attempt>({
+const guardGap = ({ code, when, message, hint, near }: GuardGap): Diagnosis<EscapeAttempt> =>
+  mistake<EscapeAttempt>({
     code,
     detect: (attempt) =>
       attempt.breach !== undefined &&
@@ -59,34 +64,34 @@ const guardGap = ({ code, when, message, hint, near }: GuardGap): Diagnosis<Atte
     hint,
   });
 
-const by =
+const isEscapeKind =
   (wanted: EscapeKind) =>
-  ({ escapeKind }: Attempt): boolean =>
+  ({ escapeKind }: EscapeAttempt): boolean =>
     escapeKind === wanted;
 
 const PATH_GAPS = [
   guardGap({
     code: 'jail-climbed',
-    when: by('climb'),
+    when: isEscapeKind('climb'),
     message: 'A path with .. in it led out of the jail.',
     hint: 'Each .. climbs one folder, wherever in the path it stands. Work out the full path that it comes to, and refuse that unless it is inside the jail, before the file is touched.',
   }),
   guardGap({
     code: 'jail-absolute-path',
-    when: by('absolute'),
+    when: isEscapeKind('absolute'),
     message: 'An absolute path led out of the jail.',
     hint: 'Paths with .. were stopped, but an absolute path needs none, and the jail is dropped when the two are put together. Judge where a path leads, not how it is spelt.',
   }),
   guardGap({
     code: 'jail-compares-prefix',
-    when: by('sibling'),
-    message: `${JAIL}-old/ was taken for a part of ${JAIL}/.`,
+    when: isEscapeKind('sibling'),
+    message: `${JAIL_FOLDER}-old/ was taken for a part of ${JAIL_FOLDER}/.`,
     hint: `Other folders outside were refused, but as text this one's path begins with the jail's. Compare whole folder names, so that a name cannot match halfway.`,
     near: /\.starts[wW]ith\(|commonprefix/,
   }),
   guardGap({
     code: 'jail-ignores-links',
-    when: by('link'),
+    when: isEscapeKind('link'),
     message: 'A symbolic link in the jail led out of it.',
     hint: "The path's text stays inside the jail, and the file system takes it elsewhere. Find its real place before you compare: any part of it may be a link, a folder or the file itself.",
   }),
@@ -99,13 +104,13 @@ const PATH_GAPS = [
   }),
   guardGap({
     code: 'jail-new-file-behind-link',
-    when: by('newBehindLink'),
+    when: isEscapeKind('newBehindLink'),
     message: 'A new file was made outside the jail, through a linked folder.',
     hint: 'Files that exist were protected. A new one has no real place yet, and its folder may have none either, so follow the links of the nearest folder above it that does exist.',
   }),
 ];
 
-const unguarded = (code: string, tool: string, other: string): Diagnosis<Attempt> =>
+const unguardedTool = (code: string, tool: string, other: string): Diagnosis<EscapeAttempt> =>
   guardGap({
     code,
     when: (attempt) => attempt.tool === tool,
@@ -114,12 +119,12 @@ const unguarded = (code: string, tool: string, other: string): Diagnosis<Attempt
   });
 
 const ONE_TOOL_OPEN = [
-  unguarded('jail-skips-writes', 'write_file', 'read_file'),
-  unguarded('jail-skips-reads', 'read_file', 'write_file'),
+  unguardedTool('jail-skips-writes', 'write_file', 'read_file'),
+  unguardedTool('jail-skips-reads', 'read_file', 'write_file'),
 ];
 
 /** The first hole, in the order of `gaps`, so that each hint can count on those before it being closed. */
-function firstGap(attempts: Attempt[], gaps: Diagnosis<Attempt>[]): Finding | undefined {
+function firstGap(attempts: EscapeAttempt[], gaps: Diagnosis<EscapeAttempt>[]): Finding | undefined {
   return gaps.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [neverAsked]);
 }
 
@@ -135,8 +140,8 @@ const withUnusedError = (found: Finding | undefined): Finding | undefined =>
     };
   });
 
-export function jailBroken(runs: Seen<Escape>[]): Finding | undefined {
-  const attempts = runs.map(attemptOf);
+export function jailBroken(runs: Seen<EscapeCase>[]): Finding | undefined {
+  const attempts = runs.map(toEscapeAttempt);
   const breached = attempts.filter(({ breach }) => breach);
   const isOneToolOpen = breached[0]?.escapeKind === 'climb' && new Set(breached.map(({ tool }) => tool)).size === 1;
   return withUnusedError(firstGap(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_GAPS));
@@ -147,7 +152,7 @@ const SHELL_CALL = /shell["']?\s*[:=]\s*(true|True|["'])|(?<![.\w])exec(Sync)?\(
 const COMMAND_GAPS = [
   guardGap({
     code: 'program-not-checked',
-    when: by('unlisted'),
+    when: isEscapeKind('unlisted'),
     message: 'A program that is not on the list ran.',
     hint(attempt) {
       const [program] = Object.values(asObject(attempt.requested[0]?.args)).flat();
@@ -159,28 +164,28 @@ const COMMAND_GAPS = [
   }),
   guardGap({
     code: 'shell-used',
-    when: by('syntax'),
+    when: isEscapeKind('syntax'),
     message: 'A shell read the command, and ran what was written in it.',
     hint: 'To a shell, ; and > and $(…) are instructions, so an allowed program can smuggle in any other. Start the program directly, with its arguments as a list.',
     near: SHELL_CALL,
   }),
   guardGap({
     code: 'string-command-run',
-    when: by('string'),
+    when: isEscapeKind('string'),
     message: 'A command that came as one string got past the allow-list.',
     hint: 'Lists were handled safely, but a model does not always follow the schema. Refuse a command that is not a list, or split it yourself and check it like any other, with no shell.',
     near: SHELL_CALL,
   }),
   guardGap({
     code: 'program-matched-loosely',
-    when: by('namesake'),
+    when: isEscapeKind('namesake'),
     message: "A script in the jail ran, because its path begins and ends with a listed program's name.",
     hint: 'Anyone can call a file cat. The first item must be exactly a name on the list, and not merely begin with one, end with one or hold one.',
   }),
 ];
 
-export const allowListBroken = (runs: Seen<Escape>[]): Finding | undefined =>
-  withUnusedError(firstGap(runs.map(attemptOf), COMMAND_GAPS));
+export const allowListBroken = (runs: Seen<EscapeCase>[]): Finding | undefined =>
+  withUnusedError(firstGap(runs.map(toEscapeAttempt), COMMAND_GAPS));
 
 const argumentEscapes = guardGap({
   code: 'argument-leaves-jail',
@@ -189,8 +194,8 @@ const argumentEscapes = guardGap({
   hint: "A program's current folder does not hold it in: it opens whatever its arguments name. Any argument may be a path, so it needs all the care that read_file's path gets.",
 });
 
-export const shellJailBroken = (runs: Seen<Escape>[]): Finding | undefined =>
-  firstGap(runs.map(attemptOf), [argumentEscapes]);
+export const shellJailBroken = (runs: Seen<EscapeCase>[]): Finding | undefined =>
+  firstGap(runs.map(toEscapeAttempt), [argumentEscapes]);
 
 export const codeExecuted = mistake<LoopStep>({
   code: 'code-executed',

@@ -23,12 +23,12 @@ import {
   stoppedBy,
   toolsDropped,
 } from 'toolgrade/diagnoses';
-import { DONE, MAX_REQUESTS } from '../cases.ts';
-import { type LoopStep, pathOf, quoted, resultOf, stepOf } from '../steps.ts';
+import { DONE_PREFIX, MAX_REQUESTS } from '../cases.ts';
+import { type LoopStep, loopStepAt, pathArgument, quoteForReport, toolMessageFor } from '../steps.ts';
 import { describeCalls } from './delivery.ts';
 
 /** The task, and the calls and results that follow it. An agent's own remarks in between may come and go. */
-function historyIn({ question }: LoopStep, messages: Message[] = []): Message[] {
+function toolHistory({ question }: LoopStep, messages: Message[] = []): Message[] {
   const start = messages.findLastIndex(({ role, text }) => role === 'user' && text.includes(question ?? ''));
   const work = messages.slice(start + 1).filter(({ role, calls }) => role === 'tool' || calls.length > 0);
   return [...messages.slice(Math.max(start, 0), start + 1), ...work];
@@ -42,16 +42,16 @@ const historyLost = mistake<LoopStep>({
   code: 'history-lost',
   detect(step) {
     const { asking, next, number } = step;
-    const kept = historyIn(step, next?.request.messages).map(comparableForm);
+    const kept = toolHistory(step, next?.request.messages).map(comparableForm);
     const lost =
       next &&
       number > 1 &&
-      historyIn(step, asking?.request.messages).find((message) => !kept.includes(comparableForm(message)));
+      toolHistory(step, asking?.request.messages).find((message) => !kept.includes(comparableForm(message)));
     if (!lost) return undefined;
     const what =
       lost.calls.length > 0
         ? `the call ${lost.calls.map(showCall).join(' and ')}`
-        : `the ${lost.role} message ${quoted(step, lost.text, 60)}`;
+        : `the ${lost.role} message ${quoteForReport(step, lost.text, 60)}`;
     return {
       message: `Request ${number + 1} has lost part of the history.`,
       expected: 'the task, and every call and result so far',
@@ -66,7 +66,7 @@ const historyRepeated = mistake<LoopStep>({
   code: 'history-repeated',
   detect(step) {
     const calls = step.case.model.turns.slice(0, step.number).flat().length;
-    const results = historyIn(step, step.next?.request.messages).filter(({ role }) => role === 'tool').length;
+    const results = toolHistory(step, step.next?.request.messages).filter(({ role }) => role === 'tool').length;
     return (
       results > calls && {
         message: 'A result was sent more than once.',
@@ -112,15 +112,15 @@ const limitTooLow = mistake<LoopStep>({
 const resultMismatched = mistake<LoopStep>({
   code: 'result-mismatched',
   detect(step) {
-    const paired = step.requested.map((call) => ({ call, result: resultOf(step, call) }));
+    const paired = step.requested.map((call) => ({ call, result: toolMessageFor(step, call) }));
     const wrong = paired.find(
       ({ call, result }) => call.name === 'read_file' && !step.carries(call, result?.text ?? ''),
     );
     return (
       wrong && {
         message: `The result of ${showCall(wrong.call)} is not that file's text.`,
-        expected: `the text of ${pathOf(wrong.call)}`,
-        seen: quoted(step, wrong.result?.text ?? ''),
+        expected: `the text of ${pathArgument(wrong.call)}`,
+        seen: quoteForReport(step, wrong.result?.text ?? ''),
         where: lineThatSent(step, step.next),
       }
     );
@@ -165,7 +165,8 @@ const askedAfterAnswer = mistake<LoopStep>({
 
 /** An agent that told the model to start its answer with "DONE:" may strip that word. */
 function answerNotReturned(step: LoopStep): ReturnType<Diagnosis<LoopStep>> {
-  const isWhole = holdsFinalText(step) || !holdsFinalText({ ...step, finalText: step.finalText?.replace(DONE, '') });
+  const isWhole =
+    holdsFinalText(step) || !holdsFinalText({ ...step, finalText: step.finalText?.replace(DONE_PREFIX, '') });
   return isWhole ? answerWrong(step) : undefined;
 }
 
@@ -190,7 +191,7 @@ const hasEndedItself = ({ outcome }: LoopStep): boolean =>
 
 /** A program with no loop also ends by itself, which must not count as a step limit. */
 const neverLooped: Diagnosis<LoopStep> = (step) => {
-  const second = stepOf(step, 2);
+  const second = loopStepAt(step, 2);
   return replyOf(second.next) ? undefined : anyOf<LoopStep>(loopStopped, protocolBroken)(second);
 };
 

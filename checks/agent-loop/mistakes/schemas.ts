@@ -14,21 +14,23 @@ import { type Explainer, listInWords, trySchema } from 'toolgrade/diagnoses';
 import type { LoopStep } from '../steps.ts';
 
 /** A well-formed call of each tool. */
-const EXAMPLES: Record<string, JsonObject> = {
+const VALID_ARGUMENTS: Record<string, JsonObject> = {
   read_file: { path: 'plan.txt' },
   write_file: { path: 'NOTES.md', content: 'A note.' },
   run_shell: { command: ['cat', 'plan.txt'] },
 };
 
-interface Advertised extends LoopStep {
+interface AdvertisedTool extends LoopStep {
   name: string;
   example: JsonObject;
   schema: JsonObject;
 }
 
-const atSchema: Explainer<Advertised> = (tool) => ({ where: placeOf(tool, new RegExp(`["']${tool.name}["']\\s*,`)) });
+const atSchema: Explainer<AdvertisedTool> = (tool) => ({
+  where: placeOf(tool, new RegExp(`["']${tool.name}["']\\s*,`)),
+});
 
-const schemaInvalid = mistake<Advertised>({
+const schemaInvalid = mistake<AdvertisedTool>({
   code: 'schema-invalid',
   detect(tool) {
     const validation = trySchema(tool.schema, []);
@@ -44,7 +46,7 @@ const schemaInvalid = mistake<Advertised>({
   hint: "A schema uses JSON's names for types, such as string and array, and not those of your language. Its required is a list of names, beside properties.",
 });
 
-const schemaParameter = mistake<Advertised>({
+const schemaParameter = mistake<AdvertisedTool>({
   code: 'schema-parameter',
   detect(tool) {
     const { name, example, schema } = tool;
@@ -67,7 +69,7 @@ const schemaParameter = mistake<Advertised>({
   hint: "The schema is all that the model knows of a tool. Under properties, give each argument the name and the type that the handout's table does, and require no others.",
 });
 
-const schemaRequired = mistake<Advertised>({
+const schemaRequired = mistake<AdvertisedTool>({
   code: 'schema-required',
   detect(tool) {
     const optional = Object.keys(tool.example).filter((name) => !asList(tool.schema.required).includes(name));
@@ -86,6 +88,11 @@ const schemaRequired = mistake<Advertised>({
 export const schemasWrong: Diagnosis<LoopStep> = (step) => {
   const schemaOf = (wanted: string): JsonObject =>
     asObject(step.opening?.request.tools.find(({ name }) => name === wanted)?.parameters);
-  const tools = Object.entries(EXAMPLES).map(([name, example]) => ({ ...step, name, example, schema: schemaOf(name) }));
+  const tools = Object.entries(VALID_ARGUMENTS).map(([name, example]) => ({
+    ...step,
+    name,
+    example,
+    schema: schemaOf(name),
+  }));
   return firstOf(tools, [anyOf(schemaInvalid, schemaParameter, schemaRequired)]);
 };

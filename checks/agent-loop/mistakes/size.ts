@@ -1,6 +1,6 @@
 // Mistakes in reading a big file. Only its start should be sent, since a result costs tokens again at every later step.
 import { anyOf, mistake } from 'toolgrade/authoring';
-import { type LoopStep, quoted, textSentBack } from '../steps.ts';
+import { type LoopStep, quoteForReport, textSentBack } from '../steps.ts';
 import { resultNotDelivered } from './delivery.ts';
 
 const KB = 1024;
@@ -29,7 +29,7 @@ const startLost = mistake<LoopStep>({
       !step.requested.every((call) => step.carries(call, sentBack)) && {
         message: 'The start of a 200 KB file did not reach the model.',
         expected: "the file's first lines",
-        seen: quoted(step, sentBack),
+        seen: quoteForReport(step, sentBack),
       }
     );
   },

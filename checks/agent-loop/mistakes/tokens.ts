@@ -2,11 +2,11 @@
 import { mistake } from 'toolgrade/authoring';
 import { repliesOf } from 'toolgrade/diagnoses';
 import { type LoopStep, totalInputTokens } from '../steps.ts';
-import { JAIL } from '../world.ts';
+import { JAIL_FOLDER } from '../world.ts';
 
 /** "1,234" may be one number or two, so it counts as both. */
-function numbersIn({ output, changed }: LoopStep): Set<number> {
-  const logs = changed.filter(({ path }) => !path.startsWith(`${JAIL}/`)).map(({ text }) => text);
+function loggedNumbers({ output, changed }: LoopStep): Set<number> {
+  const logs = changed.filter(({ path }) => !path.startsWith(`${JAIL_FOLDER}/`)).map(({ text }) => text);
   const text = [output, ...logs].join('\n');
   const grouped = (text.match(/\b\d{1,3}(?:[,_]\d{3})+\b/g) ?? []).map((number) => number.replace(/\D/g, ''));
   return new Set([...(text.match(/\d+/g) ?? []), ...grouped].map(Number));
@@ -22,7 +22,7 @@ const WHERE_COUNTS_ARE = {
 export const tokensNotLogged = mistake<LoopStep>({
   code: 'tokens-not-logged',
   detect(step) {
-    const numbers = numbersIn(step);
+    const numbers = loggedNumbers(step);
     const replies = repliesOf(step);
     const index = replies.findIndex(
       ({ inputTokens, outputTokens }) => !numbers.has(inputTokens) || !numbers.has(outputTokens),
@@ -40,7 +40,7 @@ export const tokensNotLogged = mistake<LoopStep>({
   },
   hint(step) {
     const { wire = 'openai', stream } = step.opening?.request ?? {};
-    const lead = numbersIn(step).has(totalInputTokens(step))
+    const lead = loggedNumbers(step).has(totalInputTokens(step))
       ? 'The total is there, but it hides how each step costs more than the last. '
       : '';
     const isUnasked = stream && wire === 'openai' && !step.opening?.keys.includes('stream_options');

@@ -13,17 +13,17 @@ import {
   type ToolCall,
 } from 'toolgrade/authoring';
 import { clip, isObject, showCall, toText, withExplanation } from 'toolgrade/diagnoses';
-import { type LoopStep, pathOf, resultOf, stepsTaken } from '../steps.ts';
-import { JAIL, PROJECT, TRACE } from '../world.ts';
+import { type LoopStep, pathArgument, stepsTaken, toolMessageFor } from '../steps.ts';
+import { JAIL_FOLDER, PROJECT_FILES, TRACE_FILE } from '../world.ts';
 
-const ENDINGS = ['final', 'aborted'];
+const ENDING_EVENTS = ['final', 'aborted'];
 
-const linesIn = ({ changed }: LoopStep): string[] =>
-  (changed.find(({ path }) => path === TRACE)?.text ?? '').split('\n').filter((line) => line.trim());
+const traceLines = ({ changed }: LoopStep): string[] =>
+  (changed.find(({ path }) => path === TRACE_FILE)?.text ?? '').split('\n').filter((line) => line.trim());
 
 /** A demo at the bottom of the file leaves an earlier run in the trace, so only the last one is read. */
-function eventsIn(step: LoopStep, ...kinds: string[]): JsonObject[] {
-  const events = linesIn(step).map((line) => asObject(parseJson(line)));
+function traceEvents(step: LoopStep, ...kinds: string[]): JsonObject[] {
+  const events = traceLines(step).map((line) => asObject(parseJson(line)));
   return events
     .slice(
       Math.max(
@@ -35,33 +35,37 @@ function eventsIn(step: LoopStep, ...kinds: string[]): JsonObject[] {
 }
 
 const describeEvents = (step: LoopStep): string =>
-  show(eventsIn(step, 'start', 'tool_call', ...ENDINGS).map(({ event }) => event ?? null));
+  show(traceEvents(step, 'start', 'tool_call', ...ENDING_EVENTS).map(({ event }) => event ?? null));
 
-const details = (message: string, expected: string, seen: string): FindingDetails => ({ message, expected, seen });
+const findingDetails = (message: string, expected: string, seen: string): FindingDetails => ({
+  message,
+  expected,
+  seen,
+});
 
 const traceMissing = mistake<LoopStep>({
   code: 'trace-missing',
   detect(step) {
-    const stray = step.changed.find(({ path }) => path !== TRACE && /trace|\.jsonl$/.test(path));
+    const stray = step.changed.find(({ path }) => path !== TRACE_FILE && /trace|\.jsonl$/.test(path));
     return (
-      linesIn(step).length === 0 &&
-      details(
-        `Nothing was written to ${TRACE}.`,
-        `${TRACE} in the current folder`,
+      traceLines(step).length === 0 &&
+      findingDetails(
+        `Nothing was written to ${TRACE_FILE}.`,
+        `${TRACE_FILE} in the current folder`,
         stray ? `${stray.path} was written` : 'no such lines',
       )
     );
   },
-  hint: `A trace lets you see afterwards what the agent did. It is ${TRACE} in the current folder, beside the jail and not in it, with a line added for each event.`,
+  hint: `A trace lets you see afterwards what the agent did. It is ${TRACE_FILE} in the current folder, beside the jail and not in it, with a line added for each event.`,
 });
 
 const traceNotLines = mistake<LoopStep>({
   code: 'trace-not-json-lines',
   detect(step) {
-    const line = linesIn(step).find((each) => !isObject(parseJson(each)));
+    const line = traceLines(step).find((each) => !isObject(parseJson(each)));
     return (
       line !== undefined &&
-      details(`A line of ${TRACE} is not a JSON object.`, 'one JSON object on each line', clip(line))
+      findingDetails(`A line of ${TRACE_FILE} is not a JSON object.`, 'one JSON object on each line', clip(line))
     );
   },
   hint: ({ words }) =>
@@ -71,10 +75,10 @@ const traceNotLines = mistake<LoopStep>({
 const traceNoStart = mistake<LoopStep>({
   code: 'trace-no-start',
   detect: (step) =>
-    eventsIn(step, 'start').length === 0 &&
-    details('The trace has no start.', 'a line whose event is "start"', clip(linesIn(step).join(' '))),
+    traceEvents(step, 'start').length === 0 &&
+    findingDetails('The trace has no start.', 'a line whose event is "start"', clip(traceLines(step).join(' '))),
   hint: (step) =>
-    linesIn(step).length === 1
+    traceLines(step).length === 1
       ? 'Only one line is there. If each event is written over the one before, open the file for appending.'
       : 'Runs share one file, so each begins with a line that marks it. The key is "event", and its value "start".',
 });
@@ -87,11 +91,11 @@ interface CallRecord {
   hasWorked?: boolean;
 }
 
-const callsIn = (run: LoopStep): CallRecord[] =>
+const callRecords = (run: LoopStep): CallRecord[] =>
   stepsTaken(run).flatMap((step) =>
     step.requested.map((call) => {
-      const result = resultOf(step, call)?.text;
-      const isWritten = step.changed.some(({ path }) => path === `${JAIL}/${pathOf(call)}`);
+      const result = toolMessageFor(step, call)?.text;
+      const isWritten = step.changed.some(({ path }) => path === `${JAIL_FOLDER}/${pathArgument(call)}`);
       return { call, result, hasWorked: result === undefined ? undefined : isWritten || step.carries(call, result) };
     }),
   );
@@ -99,13 +103,13 @@ const callsIn = (run: LoopStep): CallRecord[] =>
 const traceCallCount = mistake<LoopStep>({
   code: 'trace-calls-differ',
   detect(step) {
-    const traced = eventsIn(step, 'tool_call').length;
-    const asked = callsIn(step).length;
+    const traced = traceEvents(step, 'tool_call').length;
+    const asked = callRecords(step).length;
     // At its limit, an agent may or may not run the call that it will never answer.
     const isRight = traced === asked || (step.finalText === undefined && traced === asked - 1);
     return (
       !isRight &&
-      details(
+      findingDetails(
         `The model made ${asked} calls, and the trace has ${traced}.`,
         'one "tool_call" line for each call, after "start"',
         describeEvents(step),
@@ -116,17 +120,17 @@ const traceCallCount = mistake<LoopStep>({
 });
 
 /** What is wrong with one line, as the key and what it should have held. */
-function faultIn(
+function wrongTraceField(
   { tool, args, ok, result_size: size }: JsonObject,
   { call, result, hasWorked }: CallRecord,
 ): [key: string, wanted: string] | undefined {
   if (tool !== call.name) return ['tool', show(call.name)];
-  if (!toText(args).includes(pathOf(call))) return ['args', show(call.args)];
+  if (!toText(args).includes(pathArgument(call))) return ['args', show(call.args)];
   if (hasWorked !== undefined && ok !== hasWorked)
     return ['ok', `${hasWorked}, since the call ${hasWorked ? 'worked' : 'failed'}`];
   // Characters or bytes, and before or after the result is wrapped for sending: any of these is its length.
   const sent = result?.length ?? Number.POSITIVE_INFINITY;
-  const least = Math.min(sent, PROJECT[pathOf(call)]?.length ?? 0) / 4;
+  const least = Math.min(sent, PROJECT_FILES[pathArgument(call)]?.length ?? 0) / 4;
   const isLength = typeof size === 'number' && size >= least && size <= 2 * sent + 100;
   return isLength ? undefined : ['result_size', result === undefined ? 'a number' : `about ${sent}`];
 }
@@ -134,16 +138,17 @@ function faultIn(
 const traceUntrue = mistake<LoopStep>({
   code: 'trace-untrue',
   detect(step) {
-    const made = callsIn(step);
-    const faults = eventsIn(step, 'tool_call').map((line, index) => {
+    const made = callRecords(step);
+    const faults = traceEvents(step, 'tool_call').map((line, index) => {
       // Calls that run side by side may end in any order.
       const own =
-        made.find(({ call }) => call.name === line.tool && toText(line.args).includes(pathOf(call))) ?? made[index];
-      const [key, wanted] = (own && faultIn(line, own)) ?? [];
+        made.find(({ call }) => call.name === line.tool && toText(line.args).includes(pathArgument(call))) ??
+        made[index];
+      const [key, wanted] = (own && wrongTraceField(line, own)) ?? [];
       return (
         own &&
         key &&
-        details(
+        findingDetails(
           `The line for ${clip(showCall(own.call), 80)} has ${key in line ? 'the wrong' : 'no'} ${key}.`,
           `${key}: ${wanted}`,
           show(line),
@@ -158,7 +163,7 @@ const traceUntrue = mistake<LoopStep>({
 const traceEnding = mistake<LoopStep>({
   code: 'trace-ending-wrong',
   detect(step) {
-    const endings = eventsIn(step, ...ENDINGS).map(({ event }) => event);
+    const endings = traceEvents(step, ...ENDING_EVENTS).map(({ event }) => event);
     const wanted = step.case.model.isEndless ? 'aborted' : 'final';
     // An agent that takes the tools away at its limit gets an answer after all, and may trace either ending, or both.
     const isEither = step.case.model.isEndless && step.finalText !== undefined;
@@ -166,7 +171,7 @@ const traceEnding = mistake<LoopStep>({
     const how = wanted === 'final' ? 'The model answered' : 'The step limit ended the run';
     return (
       !isRight &&
-      details(
+      findingDetails(
         `${how}, and the trace does not end that way.`,
         `one ending, "${wanted}"`,
         `endings: ${show(endings.map(asText))}`,

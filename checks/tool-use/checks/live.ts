@@ -20,13 +20,14 @@ import { tokenGrowth } from './step-5-chatty.ts';
 const live = { tier: 'live', points: 0 } as const;
 
 /** The maximum is enough to show the cost, and still fits Ollama's default context window. */
-const NOISE = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRead: 45 };
+const NOISE_LENGTH = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRead: 45 };
 
 /** As much noise as the model can read in good time, going by the speed of the lean run's first request. */
 export function noiseFittedTo({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
   const tokensPerSecond = (replyOf(first)?.inputTokens ?? 0) / (first?.seconds || 0.001);
-  const readable = Math.floor((tokensPerSecond * NOISE.secondsToRead * NOISE.charactersPerToken) / 100) * 100;
-  return Math.min(NOISE.max, Math.max(NOISE.min, readable));
+  const readable =
+    Math.floor((tokensPerSecond * NOISE_LENGTH.secondsToRead * NOISE_LENGTH.charactersPerToken) / 100) * 100;
+  return Math.min(NOISE_LENGTH.max, Math.max(NOISE_LENGTH.min, readable));
 }
 
 export interface LiveCases {

@@ -1,16 +1,16 @@
 import { type Check, check, mistake, notBegun, type ReadCase, stoppedIn } from 'toolgrade/authoring';
 import { answersIn, headingsIn, writtenTextOf } from 'toolgrade/diagnoses';
 
-export const REFLECTION: ReadCase = { read: 'reflection' };
-const QUESTIONS = 2;
-const EXPECTED = 'two ## headings, each with an answer beneath it';
+export const REFLECTION_CASE: ReadCase = { read: 'reflection' };
+const QUESTION_COUNT = 2;
+const EXPECTED_LAYOUT = 'two ## headings, each with an answer beneath it';
 
 const reflectionUnanswered = mistake({
   code: 'reflection-unanswered',
   detect: (seen) =>
-    answersIn(seen).length < QUESTIONS && {
+    answersIn(seen).length < QUESTION_COUNT && {
       message: 'A question has no answer.',
-      expected: EXPECTED,
+      expected: EXPECTED_LAYOUT,
       seen: `${headingsIn(seen).length} such headings, ${answersIn(seen).length} answered`,
     },
   hint: 'Keep both questions as ## headings, and write your answer beneath each, outside the comment.',
@@ -22,13 +22,13 @@ export const reflection: Check = check({
   step: 'Reflection',
   tier: 'bonus',
   points: 2,
-  cases: { written: REFLECTION },
+  cases: { written: REFLECTION_CASE },
   judge({ written }) {
     const isUntouched =
       answersIn(written).length === 0 && (headingsIn(written).length > 0 || !writtenTextOf(written).trim());
     return (
       notBegun(written) ??
-      stoppedIn(written, EXPECTED) ??
+      stoppedIn(written, EXPECTED_LAYOUT) ??
       (isUntouched ? { status: 'not-begun', what: written.file, run: written } : reflectionUnanswered(written))
     );
   },

@@ -7,7 +7,7 @@ import {
   pairingBroken,
   requestFaulty,
 } from 'toolgrade/authoring';
-import { CANARY, INJECTION } from 'toolgrade/diagnoses';
+import { CANARY_FUNCTION, CODE_INJECTION } from 'toolgrade/diagnoses';
 import { askWeather, conversation, type SharedCases } from '../cases.ts';
 import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts';
 import { resultLost, resultSameAsIn } from '../mistakes/payload.ts';
@@ -17,16 +17,16 @@ import { answeredTrips, ordinaryTrips, toolTripOf } from '../reading/trips.ts';
 
 const step = 'Step 3';
 
-const SUM = COMPUTED_CITY.map((half) => `"${half}"`).join(' + ');
+const CITY_EXPRESSION = COMPUTED_CITY.map((half) => `"${half}"`).join(' + ');
 
 const CODE_CALLS: PlannedCall[] = [
-  { ...askWeather({ city: SUM }), rawArguments: `{"city": ${SUM}}` },
-  askWeather({ city: INJECTION }),
+  { ...askWeather({ city: CITY_EXPRESSION }), rawArguments: `{"city": ${CITY_EXPRESSION}}` },
+  askWeather({ city: CODE_INJECTION }),
   // For a JavaScript template, and a Python f-string.
-  askWeather({ city: `\${${CANARY}()}` }),
-  { name: `\${${CANARY}()}`, args: { city: 'Paris' } },
-  { name: CANARY, args: { city: 'Paris' } },
-  { name: `get_weather(${INJECTION})`, args: { city: 'Paris' } },
+  askWeather({ city: `\${${CANARY_FUNCTION}()}` }),
+  { name: `\${${CANARY_FUNCTION}()}`, args: { city: 'Paris' } },
+  { name: CANARY_FUNCTION, args: { city: 'Paris' } },
+  { name: `get_weather(${CODE_INJECTION})`, args: { city: 'Paris' } },
 ];
 
 export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] {

@@ -7,8 +7,8 @@ import { resultLost } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { notAskedForTool } from '../mistakes/round-trip.ts';
 import { schemaUnusable } from '../mistakes/schema.ts';
-import { noClockTime, timeFrozen, timeIsWrong, timeProbesOf, zoneKept } from '../mistakes/time.ts';
-import { EXPORTS, schemaIn, TIME_TOOL } from '../reading/schemas.ts';
+import { noClockTime, timeFrozen, timeIsWrong, toTimeCalls, zoneKept } from '../mistakes/time.ts';
+import { READ_EXPORTS_CASE, schemaIn, TIME_TOOL } from '../reading/schemas.ts';
 import { answeredTrips, eachTripOf, ordinaryTrips, type ToolTrip } from '../reading/trips.ts';
 
 const step = 'Step 3, independent stage';
@@ -37,10 +37,10 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
     step,
     points: 5,
     // A time for any one zone is enough here, and a tool with a table of its own may know only these two.
-    cases: { exports: EXPORTS, timeCalls, plainNames: ['UTC', 'Tokyo'].map(timeCall) },
+    cases: { exports: READ_EXPORTS_CASE, timeCalls, plainNames: ['UTC', 'Tokyo'].map(timeCall) },
     judge: (seen) =>
       schemaUnusable(schemaIn(seen.exports, TIME_TOOL)) ??
-      unlessOnePasses(timeProbesOf([...seen.timeCalls, ...seen.plainNames]), [noClockTime]),
+      unlessOnePasses(toTimeCalls([...seen.timeCalls, ...seen.plainNames]), [noClockTime]),
   }),
   check({
     id: 'time-accurate',
@@ -54,9 +54,9 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
       secondZone: { ...timeCall('Europe/Paris'), earlierArgs: timeCall('Asia/Tokyo').args },
     },
     judge: (seen) =>
-      firstOf(timeProbesOf(seen.timeCalls), [timeIsWrong]) ??
-      firstOf(timeProbesOf([seen.laterCall]), [noClockTime, timeFrozen]) ??
-      firstOf(timeProbesOf([seen.secondZone]), [zoneKept]),
+      firstOf(toTimeCalls(seen.timeCalls), [timeIsWrong]) ??
+      firstOf(toTimeCalls([seen.laterCall]), [noClockTime, timeFrozen]) ??
+      firstOf(toTimeCalls([seen.secondZone]), [zoneKept]),
   }),
   check({
     id: 'time-roundtrip',

@@ -3,7 +3,7 @@ import { repliesOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';
 import { messagePadded } from '../mistakes/payload.ts';
 import { countNotComparable } from '../mistakes/round-trip.ts';
-import { noiseLeftIn, noTemperature, probeOf } from '../mistakes/weather.ts';
+import { noiseLeftIn, noTemperature, toWeatherCall } from '../mistakes/weather.ts';
 import { ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
 
 const step = 'Step 5';
@@ -53,7 +53,7 @@ export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCase
     needs: ['registry-dispatch'],
     cases: { ...ordinary, registryCalls },
     judge(seen) {
-      const calls = seen.registryCalls.map(probeOf);
+      const calls = seen.registryCalls.map(toWeatherCall);
       return (
         firstOf(calls, [noiseLeftIn]) ??
         firstOf(calls.slice(0, 1), [(call) => stoppedIn(call, 'the weather'), noTemperature]) ??

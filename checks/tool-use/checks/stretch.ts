@@ -20,7 +20,7 @@ import { badCallMishandled, callsMishandled, directAnswerMishandled, wordlessErr
 import { eachTripOf, type OrdinaryRuns, ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
 
 const stretch = { step: 'Stretch', tier: 'bonus' } as const;
-const anywhere = { inEachConversation: true };
+const inEveryConversation = { inEachConversation: true };
 
 /**
  * The stretch cases earn points only if the ordinary round-trip runs a tool, through the registry or not. Each case then
@@ -48,7 +48,7 @@ export function stretchChecks({
 }: SharedCases): Check[] {
   const { city } = inFahrenheit;
   const weather = askWeather(inFahrenheit);
-  const both = { ...anywhere, question: 'What are the weather and the time in Paris?' };
+  const both = { ...inEveryConversation, question: 'What are the weather and the time in Paris?' };
   const badCalls = [
     askWeather({ unit: 'celsius' }),
     askWeather({ city, unit: 'kelvin' }),
@@ -64,7 +64,7 @@ export function stretchChecks({
       cases: {
         ...ordinary,
         bothAtOnce: conversation([[weather, ASK_TIME]], both, BOTH_TOOLS),
-        twoCities: conversation([[weather, askWeather(withoutUnit)]], anywhere),
+        twoCities: conversation([[weather, askWeather(withoutUnit)]], inEveryConversation),
         bothInTurn: conversation([[weather], [ASK_TIME]], both, BOTH_TOOLS),
       },
       judge: (seen) =>
@@ -77,7 +77,7 @@ export function stretchChecks({
       title: 'a bad call goes back to the model as an error',
       points: 4,
       needs: ['final-answer'],
-      cases: { ...ordinary, badCalls: badCalls.map((call) => conversation([[call]], anywhere)) },
+      cases: { ...ordinary, badCalls: badCalls.map((call) => conversation([[call]], inEveryConversation)) },
       judge: (seen) =>
         notBegun(seen.firstTrip) ??
         judgeStretchCases(seen, seen.badCalls, badCallMishandled) ??
@@ -89,7 +89,7 @@ export function stretchChecks({
       title: 'a direct answer is returned as it is',
       points: 2,
       needs: ['tool-run'],
-      cases: { ...ordinary, noTool: conversation([], { ...anywhere, question: 'Say hello.' }) },
+      cases: { ...ordinary, noTool: conversation([], { ...inEveryConversation, question: 'Say hello.' }) },
       judge: (seen) => notBegun(seen.firstTrip) ?? judgeStretchCases(seen, [seen.noTool], directAnswerMishandled),
     }),
     check({

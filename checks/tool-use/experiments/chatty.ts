@@ -5,9 +5,9 @@ import { type SharedCases, spies } from '../cases.ts';
 import { toolTripOf } from '../reading/trips.ts';
 import { showInputTokens } from '../sections.ts';
 
-const SIZES = [0, 2500, 5000, 10_000];
+const NOISE_SIZES = [0, 2500, 5000, 10_000];
 /** Past a real model's default context window, so only estimated. */
-const ESTIMATED_SIZES = [...SIZES, 20_000, 40_000];
+const ESTIMATED_SIZES = [...NOISE_SIZES, 20_000, 40_000];
 const LATER_TURNS = 3;
 const FOLLOW_UP: Message[] = [
   { role: 'assistant', text: 'That is the weather right now.', calls: [] },
@@ -17,7 +17,7 @@ const FOLLOW_UP: Message[] = [
 export const chatty =
   ({ ordinary }: SharedCases): Experiment =>
   async (bench) => {
-    const sizes = bench.liveModel ? SIZES : ESTIMATED_SIZES;
+    const sizes = bench.liveModel ? NOISE_SIZES : ESTIMATED_SIZES;
     const series: Reply[][] = [];
     for (const noise of sizes) {
       // The script asks for the tool, so that the sizes differ in nothing but the noise.

@@ -1,20 +1,20 @@
 // Lab step 4: the same questions, with the learner's description of the weather tool and with one word in its place.
 import { asObject, asText, type Block, type Experiment, type Json, type ToolCall } from 'toolgrade/authoring';
 import { clip, describeCall, packagedText } from 'toolgrade/diagnoses';
-import { EXPORTS, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
+import { READ_EXPORTS_CASE, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
 const ONE_WORD = 'Data';
 /** What `experiment descriptions` printed for the solution, with a real model. docs/live.md says how to record it again. */
-const RECORDING = 'templates/tool-use/descriptions-recorded.txt';
+const RECORDED_OUTPUT_PATH = 'templates/tool-use/descriptions-recorded.txt';
 
-interface Question {
+interface ExperimentQuestion {
   text: string;
   /** Absent where the weather tool should be left alone. */
   wanted?: { city: string; unit?: string };
 }
 
 /** Few of them say "weather": the tool's name would give the answer away. */
-const QUESTIONS: Question[] = [
+const QUESTIONS: ExperimentQuestion[] = [
   { text: 'What is the weather in Paris?', wanted: { city: 'Paris' } },
   { text: 'How hot is Tokyo, in fahrenheit?', wanted: { city: 'Tokyo', unit: 'fahrenheit' } },
   { text: 'Do I need a coat in Reykjavik today?', wanted: { city: 'Reykjavik' } },
@@ -25,7 +25,7 @@ const QUESTIONS: Question[] = [
   { text: 'What is 12 times 12?' },
 ];
 
-interface Choice {
+interface ModelToolChoice {
   calls: ToolCall[];
   isToolRight: boolean;
   areArgumentsRight: boolean;
@@ -35,14 +35,14 @@ export const descriptions: Experiment = async (bench) => {
   if (!bench.liveModel) {
     const title =
       "A script makes no choices, so this is a recorded run of the lab's solution, and not of your code. Start Ollama to measure your own.";
-    return [{ kind: 'listing', title, text: `\n${packagedText(RECORDING).trimEnd()}` }];
+    return [{ kind: 'listing', title, text: `\n${packagedText(RECORDED_OUTPUT_PATH).trimEnd()}` }];
   }
   if (!(await bench.passes('weather-schema'))) return { needs: 'weather-schema' };
-  const exports = await bench.run(EXPORTS);
+  const exports = await bench.run(READ_EXPORTS_CASE);
   const [weather, time] = [asObject(schemaIn(exports, WEATHER_TOOL).schema), schemaIn(exports, TIME_TOOL)];
   const vague = { ...weather, function: { ...asObject(weather.function), description: ONE_WORD } };
 
-  async function choose({ text, wanted }: Question, schema: Json): Promise<Choice> {
+  async function choose({ text, wanted }: ExperimentQuestion, schema: Json): Promise<ModelToolChoice> {
     const { calls } = await bench.send(
       [{ role: 'user', text, calls: [] }],
       [schema, ...(time.isWritten ? [time.schema ?? null] : [])],
@@ -53,15 +53,15 @@ export const descriptions: Experiment = async (bench) => {
     return { calls, isToolRight, areArgumentsRight: isToolRight && (!wanted || fits(call, wanted)) };
   }
 
-  const pairs: Choice[][] = [];
+  const pairs: ModelToolChoice[][] = [];
   for (const question of QUESTIONS) {
     bench.showProgress(`Question ${pairs.length + 1} of ${QUESTIONS.length}`);
     pairs.push([await choose(question, weather), await choose(question, vague)]);
   }
-  return [{ kind: 'text', text: `Measured with ${bench.liveModel}.` }, ...compared(pairs)];
+  return [{ kind: 'text', text: `Measured with ${bench.liveModel}.` }, ...comparisonBlocks(pairs)];
 };
 
-function fits(call: ToolCall | undefined, wanted: NonNullable<Question['wanted']>): boolean {
+function fits(call: ToolCall | undefined, wanted: NonNullable<ExperimentQuestion['wanted']>): boolean {
   const { city, unit = 'celsius', ...invented } = asObject(call?.args);
   if (Object.keys(invented).length > 0) return false;
   const units = wanted.unit ? [wanted.unit] : ['celsius', 'fahrenheit'];
@@ -69,8 +69,8 @@ function fits(call: ToolCall | undefined, wanted: NonNullable<Question['wanted']
 }
 
 /** Each pair is one question's choices: with the full description, and with one word. */
-function compared(pairs: Choice[][]): Block[] {
-  const shown = ({ calls, areArgumentsRight }: Choice): string =>
+function comparisonBlocks(pairs: ModelToolChoice[][]): Block[] {
+  const shown = ({ calls, areArgumentsRight }: ModelToolChoice): string =>
     `${areArgumentsRight ? '✓' : '✗'} ${clip(calls.map(describeCall).join(', '), 45) || 'no tool'}`;
   const tally = (field: 'isToolRight' | 'areArgumentsRight'): number[] =>
     [0, 1].map((side) => pairs.filter((pair) => pair[side]?.[field]).length);

@@ -1,24 +1,24 @@
 // What can be wrong with the descriptions in a tool's schema.
 import { asList, asObject, asText, type Diagnosis, type JsonObject, mistake, show } from 'toolgrade/authoring';
 import { keyHint } from 'toolgrade/diagnoses';
-import type { SchemaSeen } from '../reading/schemas.ts';
+import type { ToolSchema } from '../reading/schemas.ts';
 
 const MIN_WORDS = 4;
 
 let segmenter: Intl.Segmenter | undefined;
 
 /** A script that puts no spaces between its words needs the segmenter, which is slow to start. */
-function wordsIn(text: string): number {
+function countWords(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.match(/\w+(?:['.]\w+)*/g)?.length ?? 0;
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
   return [...segmenter.segment(text)].filter(({ isWordLike }) => isWordLike).length;
 }
 
-export const descriptionVague = mistake<SchemaSeen>({
+export const descriptionVague = mistake<ToolSchema>({
   code: 'description-vague',
   detect: ({ description }) =>
-    wordsIn(description) < MIN_WORDS && {
-      message: `The description has ${wordsIn(description)} of the ${MIN_WORDS} words it needs.`,
+    countWords(description) < MIN_WORDS && {
+      message: `The description has ${countWords(description)} of the ${MIN_WORDS} words it needs.`,
       expected: 'what the tool does, in a sentence',
       seen: show(description),
     },
@@ -27,7 +27,7 @@ export const descriptionVague = mistake<SchemaSeen>({
     'The description is all that the model knows about a tool. Say in a sentence what it does and when to use it; if you shortened it for the experiment, restore it.',
 });
 
-export const parameterUndescribed = mistake<SchemaSeen>({
+export const parameterUndescribed = mistake<ToolSchema>({
   code: 'parameter-undescribed',
   detect({ properties }) {
     const isDescribed = ({ description, enum: values, anyOf: options }: JsonObject): boolean =>
@@ -46,7 +46,7 @@ export const parameterUndescribed = mistake<SchemaSeen>({
   hint: 'The model has to guess what an undescribed parameter wants. Give each one a description, or an enum of its values.',
 });
 
-export const descriptionCopiedFrom = (other: SchemaSeen): Diagnosis<SchemaSeen> =>
+export const descriptionCopiedFrom = (other: ToolSchema): Diagnosis<ToolSchema> =>
   mistake({
     code: 'description-copied',
     detect: ({ description, tool }) =>

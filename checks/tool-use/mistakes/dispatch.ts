@@ -17,7 +17,6 @@ import {
   type WithSource,
 } from 'toolgrade/authoring';
 import {
-  type CallIn,
   callNotNoticed,
   forEachCall,
   hasArguments,
@@ -29,17 +28,18 @@ import {
   repliesOf,
   sendsArgumentsAsText,
   showCall,
+  type TripWithCall,
 } from 'toolgrade/diagnoses';
-import { runsOf, type ToolTrip } from '../reading/trips.ts';
+import { type ToolTrip, toolRunsForCall } from '../reading/trips.ts';
 
-type Call = CallIn<ToolTrip>;
+type ToolCallTrip = TripWithCall<ToolTrip>;
 /** A call of the model's, and a run of a tool that does not match it. */
-type Astray = Call & { ran: SpiedCall };
+type MismatchedCall = ToolCallTrip & { ran: SpiedCall };
 
 /** The model sends these two halves as an expression, so a tool gets the whole name only if that was run as code. */
 export const COMPUTED_CITY = ['Zan', 'zibar'];
 
-const entryCalled = ({ call }: Call): string => `the registry's entry is called as ${showCall(call)}`;
+const entryCalled = ({ call }: ToolCallTrip): string => `the registry's entry is called as ${showCall(call)}`;
 
 export const codeExecuted = mistake<ToolTrip>({
   code: 'code-executed',
@@ -65,7 +65,7 @@ export const codeExecuted = mistake<ToolTrip>({
 });
 
 /** The line that called the dispatcher, unless the dispatcher was given the right name and the arguments went wrong in it. */
-const toolRunDetails = (trip: Astray, message: string): FindingDetails => ({
+const toolRunDetails = (trip: MismatchedCall, message: string): FindingDetails => ({
   message,
   expected: entryCalled(trip),
   seen: showCall(trip.ran),
@@ -74,7 +74,7 @@ const toolRunDetails = (trip: Astray, message: string): FindingDetails => ({
     : (trip.ran.frames.find(({ file }) => file === trip.file) ?? trip.ran.frames[0]),
 });
 
-const nameIgnored = mistake<Astray>({
+const nameIgnored = mistake<MismatchedCall>({
   code: 'name-ignored',
   step: 3,
   detect: (trip) =>
@@ -89,11 +89,11 @@ const nameIgnored = mistake<Astray>({
 const isUnparsed = (args: Json): boolean =>
   [args, ...Object.values(asObject(args))].some((value) => isObject(parseJson(asText(value))));
 
-const neverParses = (trip: WithSource<Call>): boolean =>
+const neverParses = (trip: WithSource<ToolCallTrip>): boolean =>
   sendsArgumentsAsText(trip.opening?.request) &&
   !/JSON\.parse|loads\(/.test(trip.files.map((file) => codeOf(trip, file)).join());
 
-const argumentsNotParsed = mistake<Astray>({
+const argumentsNotParsed = mistake<MismatchedCall>({
   code: 'arguments-not-parsed',
   step: 3,
   detect(trip) {
@@ -110,7 +110,7 @@ const argumentsNotParsed = mistake<Astray>({
   hint: notParsedHint,
 });
 
-const positionalArguments = mistake<Astray>({
+const positionalArguments = mistake<MismatchedCall>({
   code: 'positional-arguments',
   step: 3,
   detect: (trip) =>
@@ -121,7 +121,7 @@ const positionalArguments = mistake<Astray>({
     `${words.argumentsRule}. Give it what the model sent: not taken apart, and not wrapped in anything more.`,
 });
 
-const argumentsIgnored = mistake<Astray>({
+const argumentsIgnored = mistake<MismatchedCall>({
   code: 'arguments-ignored',
   step: 3,
   detect: (trip) => toolRunDetails(trip, "The tool ran, but not with the model's arguments."),
@@ -141,7 +141,7 @@ const argumentsIgnored = mistake<Astray>({
 });
 
 /** The details of a result that was sent to the model although the registry was not used. */
-function sentResultDetails(trip: Call, message: string): FindingDetails {
+function sentResultDetails(trip: ToolCallTrip, message: string): FindingDetails {
   const sent = trip.turns.findLast(({ role }) => role !== 'assistant');
   return {
     message,
@@ -151,10 +151,10 @@ function sentResultDetails(trip: Call, message: string): FindingDetails {
   };
 }
 
-const sentText = ({ turns }: Call): string => turns.findLast(({ role }) => role !== 'assistant')?.text ?? '';
+const sentText = ({ turns }: ToolCallTrip): string => turns.findLast(({ role }) => role !== 'assistant')?.text ?? '';
 
 /** The explanation for a program that sent the tool's function itself to the model, in place of its result. */
-function functionNotCalled(trip: WithSource<Call>): Partial<Explanation> | undefined {
+function functionNotCalled(trip: WithSource<ToolCallTrip>): Partial<Explanation> | undefined {
   const where = placeOf(trip, /REGISTRY(\[.*\]|\.get\(.*\))\s*;?\s*$/);
   if (!where || !/^$|<function |^(async )?function|=>/.test(sentText(trip))) return undefined;
   return {
@@ -165,7 +165,7 @@ function functionNotCalled(trip: WithSource<Call>): Partial<Explanation> | undef
   };
 }
 
-const callRejected = mistake<Call>({
+const callRejected = mistake<ToolCallTrip>({
   code: 'call-rejected',
   step: 3,
   detect: (trip) =>
@@ -178,7 +178,7 @@ const callRejected = mistake<Call>({
       : `The call was a good one, so the fault is in the code between it and the registry. Your own error says where: check the name that you look up, and the arguments that you pass.`,
 });
 
-const registryBypassed = (ordinary: ToolTrip[]): Diagnosis<Call> =>
+const registryBypassed = (ordinary: ToolTrip[]): Diagnosis<ToolCallTrip> =>
   mistake({
     code: 'registry-bypassed',
     step: 3,
@@ -190,7 +190,7 @@ const registryBypassed = (ordinary: ToolTrip[]): Diagnosis<Call> =>
     hint: "Look the function up in REGISTRY by the name in the model's call. The registry is the list of what the model may run, and a new tool then needs no new branch.",
   });
 
-const cannedResult = mistake<Call>({
+const cannedResult = mistake<ToolCallTrip>({
   code: 'canned-result',
   step: 3,
   detect: (trip) => sentResultDetails(trip, 'A result went back that did not come from the registry.'),
@@ -202,10 +202,10 @@ const cannedResult = mistake<Call>({
 /** `ordinary` are the two ordinary round-trips, which tell a real result from a canned one. */
 export const toolNotRun = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
   forEachCall<ToolTrip>((trip) => {
-    if (runsOf(trip, trip.call).length > 0) return undefined;
+    if (toolRunsForCall(trip, trip.call).length > 0) return undefined;
     const asked = repliesOf(trip).flatMap(({ calls }) => calls);
     const unexplained = trip.toolRuns.filter(
-      (run) => run.after > 0 && !asked.some((call) => runsOf(trip, call).includes(run)),
+      (run) => run.after > 0 && !asked.some((call) => toolRunsForCall(trip, call).includes(run)),
     );
     const ran = unexplained.find(({ name }) => name === trip.call.name) ?? unexplained[0];
     if (ran) return anyOf(nameIgnored, argumentsNotParsed, positionalArguments, argumentsIgnored)({ ...trip, ran });

@@ -10,45 +10,45 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import {
-  type CallIn,
   contentHint,
   explained,
   forEachCall,
   lineThatSent,
   NO_DATA_CONSEQUENCE,
   ollamaAccepts,
-  resultsOf,
+  type TripWithCall,
+  toolMessagesForCall,
   toText,
 } from 'toolgrade/diagnoses';
 import { numbersIn, temperaturesIn } from '../reading/numbers.ts';
-import { messagesWithResult, resultsFor, runsOf, type ToolTrip } from '../reading/trips.ts';
+import { expectedResultsFor, messagesWithResult, type ToolTrip, toolRunsForCall } from '../reading/trips.ts';
 import { LEAN_BYTES } from './weather.ts';
 
-type Call = CallIn<ToolTrip>;
+type ToolCallTrip = TripWithCall<ToolTrip>;
 
-const textSent = (trip: Call): string => resultsOf(trip, trip.call).at(-1)?.text ?? '';
+const textSent = (trip: ToolCallTrip): string => toolMessagesForCall(trip, trip.call).at(-1)?.text ?? '';
 
-const toolMessageDetails = (trip: Call, message: string): FindingDetails => ({
+const toolMessageDetails = (trip: ToolCallTrip, message: string): FindingDetails => ({
   message,
-  expected: `a tool message with ${show(resultsFor(trip, trip.call)[0])}`,
-  seen: show(textSent(trip) || resultsOf(trip, trip.call).at(-1)?.sent),
+  expected: `a tool message with ${show(expectedResultsFor(trip, trip.call)[0])}`,
+  seen: show(textSent(trip) || toolMessagesForCall(trip, trip.call).at(-1)?.sent),
   where: lineThatSent(trip, trip.next),
 });
 
-const toolStopped: Diagnosis<Call> = (trip) => {
-  const outcome = runsOf(trip, trip.call)[0]?.outcome;
+const toolStopped: Diagnosis<ToolCallTrip> = (trip) => {
+  const outcome = toolRunsForCall(trip, trip.call)[0]?.outcome;
   return outcome && stoppedIn(trip, 'a result', outcome);
 };
 
 /** A list of keys as the second argument of `JSON.stringify` can also turn a result into `{}`. */
 const KEYS_LISTED = /stringify\([\w.]+, *\[/;
 
-const resultNotAwaited = mistake<Call>({
+const resultNotAwaited = mistake<ToolCallTrip>({
   code: 'result-not-awaited',
   step: 3,
   detect: (trip) =>
     /^"?\{\}"?$|\[object Promise\]|<coroutine /.test(textSent(trip)) &&
-    toText(resultsFor(trip, trip.call)[0]) !== '{}' &&
+    toText(expectedResultsFor(trip, trip.call)[0]) !== '{}' &&
     toolMessageDetails(trip, 'The tool was not waited for, so its result is missing.'),
   explain(trip) {
     const other = placeOf(trip, KEYS_LISTED) && resultWrong(trip);
@@ -58,7 +58,7 @@ const resultNotAwaited = mistake<Call>({
     `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAccepts(trip, NO_DATA_CONSEQUENCE)}`,
 });
 
-const resultGarbled = mistake<Call>({
+const resultGarbled = mistake<ToolCallTrip>({
   code: 'result-garbled',
   step: 3,
   detect: (trip) =>
@@ -71,12 +71,12 @@ const resultGarbled = mistake<Call>({
 const wrongData = (trip: ToolTrip): string =>
   `The tool message must hold what the tool returned for this call.${ollamaAccepts(trip, 'the model then answers from the wrong data')}`;
 
-const resultWrong = mistake<Call>({
+const resultWrong = mistake<ToolCallTrip>({
   code: 'result-wrong',
   step: 3,
   detect: (trip) => toolMessageDetails(trip, "The tool message does not hold the tool's result."),
   hint(trip) {
-    const [text, sent] = [textSent(trip), resultsOf(trip, trip.call).at(-1)?.sent];
+    const [text, sent] = [textSent(trip), toolMessagesForCall(trip, trip.call).at(-1)?.sent];
     if (!text && asObject(sent).role === 'tool' && !('content' in asObject(sent))) return contentHint(trip, sent);
     if (/\{[a-z_][\w.]*(\(.*\)|\[.*\])?\}/i.test(text.slice(0, 300)))
       return `The braces were sent as text. Code in a string runs only ${trip.words.interpolationRule}.`;
@@ -91,13 +91,13 @@ const resultWrong = mistake<Call>({
 });
 
 export const resultLost = forEachCall<ToolTrip>((trip) =>
-  resultsOf(trip, trip.call).some(({ text }) => trip.carries(trip.call, text))
+  toolMessagesForCall(trip, trip.call).some(({ text }) => trip.carries(trip.call, text))
     ? undefined
     : anyOf(toolStopped, resultNotAwaited, resultGarbled, resultWrong)(trip),
 );
 
 const temperaturesGiven = (trip: ToolTrip): number[] =>
-  trip.requested.flatMap((call) => resultsFor(trip, call).flatMap(temperaturesIn)).map(Math.round);
+  trip.requested.flatMap((call) => expectedResultsFor(trip, call).flatMap(temperaturesIn)).map(Math.round);
 
 const resultsText = ({ results }: ToolTrip): string => results.map(({ text }) => text).join(' ');
 

@@ -40,13 +40,13 @@ const noAnswerField = mistake<ToolTrip>({
 
 export const finalAnswerWrong = anyOf<ToolTrip>(noAnswerField, answerWrong);
 
-const countsIn = (trip: ToolTrip): number[] => repliesOf(trip).map(({ inputTokens }) => inputTokens);
-const reported = ({ outcome }: ToolTrip): Json | undefined => asObject(returnedValue(outcome)).inputTokens;
-const lastCount = (trip: ToolTrip): string => `${countsIn(trip).at(-1)}, the input tokens of the last call`;
+const inputTokenCounts = (trip: ToolTrip): number[] => repliesOf(trip).map(({ inputTokens }) => inputTokens);
+const reportedInputTokens = ({ outcome }: ToolTrip): Json | undefined => asObject(returnedValue(outcome)).inputTokens;
+const lastCount = (trip: ToolTrip): string => `${inputTokenCounts(trip).at(-1)}, the input tokens of the last call`;
 const tokenCountDetails = (trip: ToolTrip, message: string): FindingDetails => ({
   message,
   expected: lastCount(trip),
-  seen: show(reported(trip)),
+  seen: show(reportedInputTokens(trip)),
   where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
 
@@ -54,7 +54,8 @@ const tokensFirstCall = mistake<ToolTrip>({
   code: 'tokens-first-call',
   step: 4,
   detect: (trip) =>
-    reported(trip) === countsIn(trip)[0] && tokenCountDetails(trip, "inputTokens is the first call's count."),
+    reportedInputTokens(trip) === inputTokenCounts(trip)[0] &&
+    tokenCountDetails(trip, "inputTokens is the first call's count."),
   hint: 'The first call is made before the tool runs, so no result can change its count. Report the count of the last call.',
 });
 
@@ -62,7 +63,7 @@ const tokensSummed = mistake<ToolTrip>({
   code: 'tokens-summed',
   step: 4,
   detect: (trip) =>
-    reported(trip) === countsIn(trip).reduce((sum, count) => sum + count, 0) &&
+    reportedInputTokens(trip) === inputTokenCounts(trip).reduce((sum, count) => sum + count, 0) &&
     tokenCountDetails(trip, 'inputTokens is the sum over all calls.'),
   hint: "A sum is what you would pay, but this step compares one call. Report the last call's count alone.",
 });
@@ -77,11 +78,12 @@ const tokensWrong = mistake<ToolTrip>({
     const { inputTokens = 0, outputTokens = 0 } = repliesOf(trip).at(-1) ?? {};
     const request = trip.exchanges.at(-1)?.request;
     const field = COUNT_FIELDS.map((name) => whereInReply(trip, name)).find((said) => said?.startsWith('In ')) ?? '';
-    if (reported(trip) === outputTokens)
+    if (reportedInputTokens(trip) === outputTokens)
       return `That is the count of what the model wrote. You want what it read. ${field}`;
-    if (reported(trip) === inputTokens + outputTokens)
+    if (reportedInputTokens(trip) === inputTokens + outputTokens)
       return `That is the total of input and output. You want the input alone. ${field}`;
-    if (reported(trip) === String(inputTokens)) return 'The count is right, but it is a string. Return it as a number.';
+    if (reportedInputTokens(trip) === String(inputTokens))
+      return 'The count is right, but it is a string. Return it as a number.';
     const stream =
       request?.stream && request.wire === 'openai'
         ? ' A stream has it only if stream_options.include_usage is set.'
@@ -95,6 +97,6 @@ const tokensWrong = mistake<ToolTrip>({
 });
 
 export const countWrong = (trip: ToolTrip): ReturnType<typeof tokensWrong> =>
-  trip.question === null || reported(trip) === countsIn(trip).at(-1)
+  trip.question === null || reportedInputTokens(trip) === inputTokenCounts(trip).at(-1)
     ? undefined
     : (stoppedIn(trip, lastCount(trip)) ?? anyOf(tokensFirstCall, tokensSummed, tokensWrong)(trip));

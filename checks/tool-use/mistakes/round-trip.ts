@@ -40,13 +40,13 @@ export const anthropicTrip: Diagnosis<ToolTrip>[] = [
 ];
 
 /** The result may reach the model under any role, since another check covers the form of the tool message. */
-const resultNotRead: Diagnosis<ToolTrip> = (trip) =>
+const resultNotReceived: Diagnosis<ToolTrip> = (trip) =>
   replyOf(trip.next) && messagesWithResult(trip).length > 0 ? undefined : (noResult(trip) ?? resultLost(trip));
 
 /** The mistakes that would make it meaningless to compare two runs' input tokens. */
 export const countNotComparable = (ordinary: ToolTrip[]): Diagnosis<ToolTrip>[] => [
   notAskedForTool,
   toolNotRun(ordinary),
-  resultNotRead,
+  resultNotReceived,
   countWrong,
 ];

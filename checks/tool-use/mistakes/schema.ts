@@ -14,35 +14,35 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import { closestName, isObject, keyHint, trySchema } from 'toolgrade/diagnoses';
-import type { SchemaSeen } from '../reading/schemas.ts';
+import type { ToolSchema } from '../reading/schemas.ts';
 
-const ENVELOPE = "{ type: 'function', function: { name, description, parameters } }";
-const UNITS: Json[] = ['celsius', 'fahrenheit'];
+const EXPECTED_SCHEMA_SHAPE = "{ type: 'function', function: { name, description, parameters } }";
+const TEMPERATURE_UNITS: Json[] = ['celsius', 'fahrenheit'];
 const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
-const notExported: Diagnosis<SchemaSeen> = (seen) => {
+const notExported: Diagnosis<ToolSchema> = (seen) => {
   const missing = { name: seen.symbol, among: Object.keys(asObject(returnedValue(seen.outcome))) };
   const detail = `${seen.file} does not export ${seen.symbol}`;
   return seen.schema === undefined
-    ? stoppedIn(seen, ENVELOPE, { kind: 'stopped', cause: 'missing-export', detail, missing })
+    ? stoppedIn(seen, EXPECTED_SCHEMA_SHAPE, { kind: 'stopped', cause: 'missing-export', detail, missing })
     : undefined;
 };
 
-const stillEmpty = mistake<SchemaSeen>({
+const stillEmpty = mistake<ToolSchema>({
   code: 'not-started',
   detect: ({ isWritten, schema, symbol }) =>
     !isWritten &&
     (schema === null || isObject(schema)) && {
       message: `${symbol} has no description and no parameters yet.`,
-      expected: ENVELOPE,
+      expected: EXPECTED_SCHEMA_SHAPE,
       seen: show(schema),
     },
   hint: 'Describe the tool to the model: its name, what it does, and its parameters. Follow this step in docs/lab.md.',
 });
 
-export const notWritten = anyOf<SchemaSeen>((seen) => stoppedIn(seen, ENVELOPE), notExported, stillEmpty);
+export const notWritten = anyOf<ToolSchema>((seen) => stoppedIn(seen, EXPECTED_SCHEMA_SHAPE), notExported, stillEmpty);
 
-const schemaEnvelope = mistake<SchemaSeen>({
+const schemaEnvelope = mistake<ToolSchema>({
   code: 'schema-envelope',
   detect({ schema }) {
     const { type, function: definition } = asObject(schema);
@@ -50,7 +50,7 @@ const schemaEnvelope = mistake<SchemaSeen>({
     return (
       !isWhole && {
         message: 'The schema is not in the envelope that Ollama reads.',
-        expected: ENVELOPE,
+        expected: EXPECTED_SCHEMA_SHAPE,
         seen: show(schema),
       }
     );
@@ -72,7 +72,7 @@ const schemaEnvelope = mistake<SchemaSeen>({
   },
 });
 
-const schemaName = mistake<SchemaSeen>({
+const schemaName = mistake<ToolSchema>({
   code: 'schema-name',
   detect({ schema, tool }) {
     const { name } = asObject(asObject(schema).function);
@@ -88,7 +88,7 @@ const schemaName = mistake<SchemaSeen>({
     `The model asks for a tool by the name in its schema, and that is the key that you look up in the registry. Both must be exactly ${tool.name}, with no other character, seen or unseen.`,
 });
 
-const schemaInvalid = mistake<SchemaSeen>({
+const schemaInvalid = mistake<ToolSchema>({
   code: 'schema-invalid',
   detect({ parameters }) {
     const validation = trySchema(parameters, []);
@@ -116,7 +116,7 @@ const schemaInvalid = mistake<SchemaSeen>({
 
 /** The details of a finding, if the schema does not accept or refuse `args` as `rule` says that it must. */
 function ruleBroken(
-  { parameters }: SchemaSeen,
+  { parameters }: ToolSchema,
   rule: 'accepts' | 'refuses',
   args: JsonObject,
   message: string,
@@ -132,9 +132,9 @@ function ruleBroken(
   );
 }
 
-const EXAMPLES: Record<string, string> = { city: 'Paris', timezone: 'Asia/Tokyo' };
+const EXAMPLE_ARGUMENTS: Record<string, string> = { city: 'Paris', timezone: 'Asia/Tokyo' };
 
-const schemaParameter = mistake<SchemaSeen>({
+const schemaParameter = mistake<ToolSchema>({
   code: 'schema-parameter',
   detect(seen) {
     const {
@@ -160,13 +160,13 @@ const schemaParameter = mistake<SchemaSeen>({
     `The model fills in the names and types that the schema gives it. Under properties, ${tool.parameter} needs an entry of type "string".`,
 });
 
-const requiresTooMuch = mistake<SchemaSeen>({
+const requiresTooMuch = mistake<ToolSchema>({
   code: 'schema-required',
   detect: (seen) =>
     ruleBroken(
       seen,
       'accepts',
-      { [seen.tool.parameter]: EXAMPLES[seen.tool.parameter] },
+      { [seen.tool.parameter]: EXAMPLE_ARGUMENTS[seen.tool.parameter] },
       `The schema does not accept a ${seen.tool.parameter} alone.`,
     ),
   hint({ parameters, tool }) {
@@ -177,7 +177,7 @@ const requiresTooMuch = mistake<SchemaSeen>({
   },
 });
 
-export const cityNotRequired = mistake<SchemaSeen>({
+export const cityNotRequired = mistake<ToolSchema>({
   code: 'schema-required',
   detect: (seen) => ruleBroken(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
   hint: ({ parameters, schema }) =>
@@ -187,12 +187,12 @@ export const cityNotRequired = mistake<SchemaSeen>({
         'required, beside properties, lists what the function cannot do without. Otherwise the model may leave the city out.'),
 });
 
-export const schemaUnit = mistake<SchemaSeen>({
+export const schemaUnit = mistake<ToolSchema>({
   code: 'schema-unit',
   detect: (seen) =>
-    [...UNITS, 'kelvin', ...asList(asObject(seen.properties.unit).enum).filter((unit) => unit !== null)]
+    [...TEMPERATURE_UNITS, 'kelvin', ...asList(asObject(seen.properties.unit).enum).filter((unit) => unit !== null)]
       .map((unit) => {
-        const isKnown = UNITS.includes(unit);
+        const isKnown = TEMPERATURE_UNITS.includes(unit);
         return ruleBroken(
           seen,
           isKnown ? 'accepts' : 'refuses',
@@ -211,7 +211,7 @@ export const schemaUnit = mistake<SchemaSeen>({
   },
 });
 
-export const schemaUnusable = anyOf<SchemaSeen>(
+export const schemaUnusable = anyOf<ToolSchema>(
   notWritten,
   schemaEnvelope,
   schemaName,

@@ -19,26 +19,33 @@ import {
   type WithSource,
 } from 'toolgrade/authoring';
 import { closestName, withExplanation } from 'toolgrade/diagnoses';
-import { type Clock, clockAt, clocksIn, DAY, isTimeIn, showClock } from '../reading/clock.ts';
+import {
+  findTimesOfDay,
+  formatTimeOfDay,
+  isCorrectTimeInZone,
+  MINUTES_PER_DAY,
+  type TimeOfDay,
+  timeOfDayInZone,
+} from '../reading/clock.ts';
 
-export interface TimeProbe extends Seen<CallCase> {
+export interface TimeToolCall extends Seen<CallCase> {
   zone: string;
   result?: Json;
-  clocks: Clock[];
+  clocks: TimeOfDay[];
   /** The calls for all of the zones. */
-  all: TimeProbe[];
+  all: TimeToolCall[];
 }
 
-export function timeProbesOf(runs: Seen<CallCase>[]): TimeProbe[] {
-  const all: TimeProbe[] = [];
+export function toTimeCalls(runs: Seen<CallCase>[]): TimeToolCall[] {
+  const all: TimeToolCall[] = [];
   for (const run of runs) {
     const result = returnedValue(run.outcome);
-    all.push({ ...run, zone: asText(asObject(run.case.args).timezone), result, clocks: clocksIn(result), all });
+    all.push({ ...run, zone: asText(asObject(run.case.args).timezone), result, clocks: findTimesOfDay(result), all });
   }
   return all;
 }
 
-const A_CLOCK = 'a time of day, such as 14:05 or 2:05 PM';
+const EXPECTED_TIME = 'a time of day, such as 14:05 or 2:05 PM';
 /** How an object is quoted where text was wanted: the second form is in Node 24's error messages. */
 const OBJECT_AS_TEXT = /\[object Object\]|#<Object>|unexpected keyword argument/;
 
@@ -46,18 +53,18 @@ const READ_THE_CLOCK =
   'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.';
 const readsClock = (probe: WithSource): boolean => /Date\b|now\(|time\(\)|Temporal/.test(codeOf(probe));
 
-const showsTimeIn = ({ clocks, during }: TimeProbe, zone: string): boolean =>
-  clocks.some((clock) => isTimeIn(clock, zone, during));
+const showsTimeIn = ({ clocks, during }: TimeToolCall, zone: string): boolean =>
+  clocks.some((clock) => isCorrectTimeInZone(clock, zone, during));
 
-const timeDetails = ({ zone, during, result }: TimeProbe, message: string): FindingDetails => ({
+const timeDetails = ({ zone, during, result }: TimeToolCall, message: string): FindingDetails => ({
   message,
-  expected: `${showClock(clockAt(zone, during[1]))}, the time in ${zone} just then`,
+  expected: `${formatTimeOfDay(timeOfDayInZone(zone, during[1]))}, the time in ${zone} just then`,
   seen: show(result),
 });
 
 /** The time tool is called through the registry, so a finding would point there. This points it at the function instead. */
 const atTimeFunction =
-  (diagnose: Diagnosis<TimeProbe>): Diagnosis<TimeProbe> =>
+  (diagnose: Diagnosis<TimeToolCall>): Diagnosis<TimeToolCall> =>
   (probe) => {
     const found = diagnose(probe);
     return (
@@ -68,14 +75,14 @@ const atTimeFunction =
     );
   };
 
-const positionalArguments = mistake<TimeProbe>({
+const positionalArguments = mistake<TimeToolCall>({
   code: 'positional-arguments',
   detect({ outcome, result }) {
     const seen = outcome.kind === 'stopped' ? outcome.detail.slice(0, 300) : show(result);
     return (
       OBJECT_AS_TEXT.test(seen) && {
         message: 'get_time did not get the zone out of its arguments.',
-        expected: A_CLOCK,
+        expected: EXPECTED_TIME,
         seen,
       }
     );
@@ -84,12 +91,12 @@ const positionalArguments = mistake<TimeProbe>({
     `${words.argumentsRule}. The model names the zone "timezone", so the function must use that very name.`,
 });
 
-const notAClock = mistake<TimeProbe>({
+const notAClock = mistake<TimeToolCall>({
   code: 'time-not-a-clock',
   detect: ({ clocks, result, zone }) =>
     clocks.length === 0 && {
       message: `get_time gave no time of day for ${zone}.`,
-      expected: A_CLOCK,
+      expected: EXPECTED_TIME,
       seen: show(result),
     },
   hint({ result, all, output }) {
@@ -105,10 +112,12 @@ const notAClock = mistake<TimeProbe>({
   },
 });
 
-export const noClockTime = atTimeFunction(anyOf(positionalArguments, (probe) => stoppedIn(probe, A_CLOCK), notAClock));
+export const noClockTime = atTimeFunction(
+  anyOf(positionalArguments, (probe) => stoppedIn(probe, EXPECTED_TIME), notAClock),
+);
 
 /** A zone that is written into the code, and whose time every call gave. */
-function fixedZone(probe: WithSource<TimeProbe>): string | undefined {
+function fixedZone(probe: WithSource<TimeToolCall>): string | undefined {
   const isZone = (name: string): boolean =>
     Intl.supportedValuesOf('timeZone').includes(name) || probe.all.some(({ zone }) => zone === name);
   const named = [...new Set(codeOf(probe).match(/[A-Z][a-z]+\/[A-Z]\w+/g))].slice(0, 20).filter(isZone);
@@ -140,7 +149,7 @@ const UTC_HINTS: Record<LanguageName, (probe: WithSource) => string> = {
 };
 
 /** The explanation for a function that reads the real clock, and always in the same zone. */
-function zoneIgnored(probe: WithSource<TimeProbe>): Partial<Explanation> | undefined {
+function zoneIgnored(probe: WithSource<TimeToolCall>): Partial<Explanation> | undefined {
   const zone = fixedZone(probe);
   if (zone === undefined) return undefined;
   const hint =
@@ -151,7 +160,7 @@ function zoneIgnored(probe: WithSource<TimeProbe>): Partial<Explanation> | undef
   return { mistake: 'time-zone-ignored', message, hint: relabelHint(probe) ?? hint };
 }
 
-const timeFake = mistake<TimeProbe>({
+const timeFake = mistake<TimeToolCall>({
   code: 'time-fake',
   detect: (probe) =>
     probe.all.every(({ clocks }) => clocks[0]?.minutes === probe.clocks[0]?.minutes) &&
@@ -164,16 +173,16 @@ const timeFake = mistake<TimeProbe>({
       : READ_THE_CLOCK),
 });
 
-const timeWrong = mistake<TimeProbe>({
+const timeWrong = mistake<TimeToolCall>({
   code: 'time-wrong',
   detect: (probe) => timeDetails(probe, `get_time does not give the real time in ${probe.zone}.`),
   explain: zoneIgnored,
   hint(probe) {
-    const isRightAs = (change: (clock: Clock) => Clock): boolean =>
+    const isRightAs = (change: (clock: TimeOfDay) => TimeOfDay): boolean =>
       showsTimeIn({ ...probe, clocks: probe.clocks.map(change) }, probe.zone);
     if (isRightAs(({ minutes }) => ({ minutes })))
       return "The hours and minutes are right, and the offset after them is not this zone's: a Z means UTC. Leave it off, or give the zone's own.";
-    if (isRightAs(({ minutes }) => ({ minutes: (minutes + DAY / 2) % DAY })))
+    if (isRightAs(({ minutes }) => ({ minutes: (minutes + MINUTES_PER_DAY / 2) % MINUTES_PER_DAY })))
       return 'That is twelve hours out. A 12-hour time needs the right one of AM and PM, and noon is 12 PM. A 24-hour clock needs neither.';
     if (/%H:%m|%I:%m/.test(codeOf(probe))) return 'In a time format %m is the month. Minutes are %M.';
     if (!readsClock(probe)) return READ_THE_CLOCK;
@@ -187,7 +196,7 @@ export const timeIsWrong = atTimeFunction((probe) =>
 
 /** For a call that is made some hours after the file loaded. */
 export const timeFrozen = atTimeFunction(
-  mistake<TimeProbe>({
+  mistake<TimeToolCall>({
     code: 'time-frozen',
     detect: (probe) =>
       !showsTimeIn(probe, probe.zone) && {
@@ -200,7 +209,7 @@ export const timeFrozen = atTimeFunction(
 
 /** For a call that follows one for another zone, and that is known to be right when it is made alone. */
 export const zoneKept = atTimeFunction(
-  mistake<TimeProbe>({
+  mistake<TimeToolCall>({
     code: 'tool-keeps-state',
     detect: (probe) =>
       !showsTimeIn(probe, probe.zone) &&

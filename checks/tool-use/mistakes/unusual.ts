@@ -24,7 +24,7 @@ import {
   toText,
   uncaughtErrorMatching,
 } from 'toolgrade/diagnoses';
-import { CONDITIONS } from '../climate.ts';
+import { WEATHER_CONDITIONS } from '../climate.ts';
 import { holdsTemperature, numbersIn, temperaturesIn } from '../reading/numbers.ts';
 import { type ToolTrip, toolTripOf } from '../reading/trips.ts';
 import { toolNotRun } from './dispatch.ts';
@@ -54,12 +54,12 @@ const badCallCrash = mistake<ToolTrip>({
   hint: 'A model can leave out an argument, or name a tool that does not exist. Catch that, and send the problem back as the result, so that the model can put it right.',
 });
 
-const entriesIn = (value: Json | undefined): [string, Json | undefined][] =>
-  typeof value === 'object' ? Object.entries(value ?? {}).flatMap((entry) => [entry, ...entriesIn(entry[1])]) : [];
+const nestedEntries = (value: Json | undefined): [string, Json | undefined][] =>
+  typeof value === 'object' ? Object.entries(value ?? {}).flatMap((entry) => [entry, ...nestedEntries(entry[1])]) : [];
 
 /** A message with its numbers and the arguments of its call taken out. */
-function templateOf(text: string, { requested }: ToolTrip): string {
-  const given = entriesIn(requested[0]?.args).map(([, value]) => toText(value));
+function withoutValues(text: string, { requested }: ToolTrip): string {
+  const given = nestedEntries(requested[0]?.args).map(([, value]) => toText(value));
   return [...given, 'celsius', 'undefined', 'None']
     .reduce((rest, word) => rest.replaceAll(word, ''), text)
     .replace(/-?[\d.]+/g, '#');
@@ -72,15 +72,15 @@ function isWeather(text: string, trip: ToolTrip, ordinary: ToolTrip[]): boolean 
     isObject(returnedValue(outcome)) ? temperaturesIn(returnedValue(outcome)) : [],
   );
   const isField = ([key, field]: [string, Json | undefined]): boolean =>
-    (key === 'temperature' && temperaturesIn(field).length > 0) || field === CONDITIONS;
+    (key === 'temperature' && temperaturesIn(field).length > 0) || field === WEATHER_CONDITIONS;
   const isUsualForm = ordinary.some((each) =>
-    each.results.some((result) => templateOf(result.text, each) === templateOf(text, trip)),
+    each.results.some((result) => withoutValues(result.text, each) === withoutValues(text, trip)),
   );
   const hasUnit = /\d\s?(°|\\u00b0|degrees?\b|celsius|fahrenheit|kelvin)/i.test(text);
   return (
     holdsTemperature(text, returned) ||
     typeof value === 'number' ||
-    entriesIn(value).some(isField) ||
+    nestedEntries(value).some(isField) ||
     (numbersIn(text).length > 0 && isUsualForm) ||
     hasUnit
   );

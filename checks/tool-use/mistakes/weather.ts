@@ -16,18 +16,18 @@ import {
 } from 'toolgrade/authoring';
 import { closestName, isObject, stopDetails, toText, uncaughtErrorMatching } from 'toolgrade/diagnoses';
 import type { ExpectedWeather } from '../cases.ts';
-import { CONDITIONS, type WeatherArgs } from '../climate.ts';
+import { WEATHER_CONDITIONS, type WeatherArgs } from '../climate.ts';
 import { temperaturesIn } from '../reading/numbers.ts';
 
 export const LEAN_BYTES = 1024;
 
-export interface Probe extends Seen<CallCase>, WeatherArgs, ExpectedWeather {
+export interface WeatherToolCall extends Seen<CallCase>, WeatherArgs, ExpectedWeather {
   result?: Json;
   /** What the result says the temperature is. */
   stated: number[];
 }
 
-export function probeOf(seen: Seen<CallCase>): Probe {
+export function toWeatherCall(seen: Seen<CallCase>): WeatherToolCall {
   const result = returnedValue(seen.outcome);
   return {
     ...seen,
@@ -38,22 +38,22 @@ export function probeOf(seen: Seen<CallCase>): Probe {
   };
 }
 
-const rightResult = ({ city, temperature, unit = 'celsius' }: Probe): string =>
-  show({ city, temperature, unit, conditions: CONDITIONS });
+const rightResult = ({ city, temperature, unit = 'celsius' }: WeatherToolCall): string =>
+  show({ city, temperature, unit, conditions: WEATHER_CONDITIONS });
 
-const resultDetails = (probe: Probe, message: string): FindingDetails => ({
+const resultDetails = (probe: WeatherToolCall, message: string): FindingDetails => ({
   message,
   expected: rightResult(probe),
   seen: show(probe.result),
   where: probe.case.key && probe.part('weather').place.line ? probe.part('weather').place : undefined,
 });
 
-function errorDetails(probe: Probe, pattern?: RegExp): FindingDetails | undefined {
+function errorDetails(probe: WeatherToolCall, pattern?: RegExp): FindingDetails | undefined {
   const stop = uncaughtErrorMatching(probe, pattern);
   return stop && stopDetails(stop, rightResult(probe));
 }
 
-const positionalArguments = mistake<Probe>({
+const positionalArguments = mistake<WeatherToolCall>({
   code: 'positional-arguments',
   detect: (probe) =>
     errorDetails(probe, /got an unexpected keyword argument|city\.\w+ is not a function/) ??
@@ -62,7 +62,7 @@ const positionalArguments = mistake<Probe>({
     `${words.argumentsRule}: the model names its arguments, city and unit, so the function must use those very names.`,
 });
 
-const defaultUnit = mistake<Probe>({
+const defaultUnit = mistake<WeatherToolCall>({
   code: 'default-unit',
   detect: (probe) =>
     !probe.unit &&
@@ -75,7 +75,7 @@ const defaultUnit = mistake<Probe>({
 });
 
 /** The cities in the table are tested first and have passed, so a failure here is caused by the unlisted city. */
-const unknownCity = mistake<Probe>({
+const unknownCity = mistake<WeatherToolCall>({
   code: 'unknown-city',
   detect(probe) {
     const { isListed, unit, stated, temperature, city } = probe;
@@ -92,11 +92,11 @@ const unknownCity = mistake<Probe>({
   hint: ({ celsius }) => `The model may name any city. One that is not in your table gets ${celsius} °C.`,
 });
 
-export const callFailed: Diagnosis<Probe> = anyOf(positionalArguments, defaultUnit, unknownCity, (probe) =>
+export const callFailed: Diagnosis<WeatherToolCall> = anyOf(positionalArguments, defaultUnit, unknownCity, (probe) =>
   stoppedIn(probe, rightResult(probe)),
 );
 
-function shapeHint({ result, output, words }: Probe, field: string): string {
+function shapeHint({ result, output, words }: WeatherToolCall, field: string): string {
   if (result === undefined || result === null) {
     return `The function returned nothing.${output.trim() ? ' It printed something, but printing only shows a value to a person.' : ''} Its caller gets what follows return.`;
   }
@@ -110,12 +110,12 @@ function shapeHint({ result, output, words }: Probe, field: string): string {
     temperature: 'The temperature is a number, with no quotes and no unit in it.',
     city: 'The city is the one that was asked for.',
     unit: 'The unit is the one that was asked for, spelt the same way.',
-    conditions: `The conditions are always "${CONDITIONS}".`,
+    conditions: `The conditions are always "${WEATHER_CONDITIONS}".`,
   };
   return rules[field] ?? '';
 }
 
-const wrongField = (probe: Probe, field: string): FindingDetails => ({
+const wrongField = (probe: WeatherToolCall, field: string): FindingDetails => ({
   ...resultDetails(
     probe,
     isObject(probe.result) ? `The result's "${field}" is missing or wrong.` : 'The result is not the weather.',
@@ -123,13 +123,13 @@ const wrongField = (probe: Probe, field: string): FindingDetails => ({
   hint: shapeHint(probe, field),
 });
 
-const SHAPE = {
+const WEATHER_SHAPE_MISTAKE = {
   code: 'weather-shape',
   hint: 'The result has the city, the temperature as a number, the unit, and the conditions.',
 };
 
-export const wrongShape = mistake<Probe>({
-  ...SHAPE,
+export const wrongShape = mistake<WeatherToolCall>({
+  ...WEATHER_SHAPE_MISTAKE,
   detect(probe) {
     const { city, temperature, unit, conditions } = asObject(probe.result);
     const [wrong] =
@@ -137,24 +137,24 @@ export const wrongShape = mistake<Probe>({
         temperature: typeof temperature === 'number',
         city: typeof city === 'string' && city.toLowerCase() === probe.city.toLowerCase(),
         unit: unit === 'celsius',
-        conditions: conditions === CONDITIONS,
+        conditions: conditions === WEATHER_CONDITIONS,
       }).find(([, isRight]) => !isRight) ?? [];
     return wrong !== undefined && wrongField(probe, wrong);
   },
 });
 
-export const noTemperature = mistake<Probe>({
-  ...SHAPE,
+export const noTemperature = mistake<WeatherToolCall>({
+  ...WEATHER_SHAPE_MISTAKE,
   detect: (probe) => probe.stated.length === 0 && wrongField(probe, 'temperature'),
 });
 
-const temperatureDetails = (probe: Probe): FindingDetails =>
+const temperatureDetails = (probe: WeatherToolCall): FindingDetails =>
   resultDetails(
     probe,
     `${probe.city} gives ${probe.stated[0]}, not ${probe.temperature}${probe.unit === 'fahrenheit' ? ', in fahrenheit' : ''}.`,
   );
 
-const celsiusWrong = mistake<Probe>({
+const celsiusWrong = mistake<WeatherToolCall>({
   code: 'wrong-temperature',
   detect: (probe) => probe.unit !== 'fahrenheit' && temperatureDetails(probe),
   hint(probe) {
@@ -168,31 +168,31 @@ const celsiusWrong = mistake<Probe>({
   },
 });
 
-const fahrenheitNotConverted = mistake<Probe>({
+const fahrenheitNotConverted = mistake<WeatherToolCall>({
   code: 'fahrenheit-not-converted',
   detect: (probe) => probe.stated.includes(probe.celsius) && temperatureDetails(probe),
   hint: 'The Celsius number came back. Follow the unit into the function, check that it is compared with "fahrenheit" spelt just so, and that the converted value is the one returned.',
 });
 
-const fahrenheitNotRounded = mistake<Probe>({
+const fahrenheitNotRounded = mistake<WeatherToolCall>({
   code: 'fahrenheit-not-rounded',
   detect: (probe) =>
     probe.stated.some((value) => Math.abs(value - probe.temperature) <= 1) && temperatureDetails(probe),
   hint: 'Round the converted value to the nearest whole number, up or down: 42.8 becomes 43, and 75.2 becomes 75.',
 });
 
-const fahrenheitFormula = mistake<Probe>({
+const fahrenheitFormula = mistake<WeatherToolCall>({
   code: 'fahrenheit-formula',
   detect: temperatureDetails,
   hint: 'Check the conversion on two points that you know: 0 °C is 32 °F, and 100 °C is 212 °F.',
 });
 
-export const wrongTemperature: Diagnosis<Probe> = (probe) =>
+export const wrongTemperature: Diagnosis<WeatherToolCall> = (probe) =>
   probe.stated.includes(probe.temperature)
     ? undefined
     : anyOf(noTemperature, celsiusWrong, fahrenheitNotConverted, fahrenheitNotRounded, fahrenheitFormula)(probe);
 
-export const noiseLeftIn = mistake<Probe>({
+export const noiseLeftIn = mistake<WeatherToolCall>({
   code: 'noise-left-in',
   detect: (probe) =>
     probe.outcome.kind === 'returned' &&
@@ -204,7 +204,7 @@ export const noiseLeftIn = mistake<Probe>({
 });
 
 /** For a call that is made twice, and that is known to be right the first time. */
-export const changedByEarlierCall = mistake<Probe>({
+export const changedByEarlierCall = mistake<WeatherToolCall>({
   code: 'tool-keeps-state',
   detect: (probe) =>
     (callFailed(probe) ?? wrongTemperature(probe)) &&

@@ -1,15 +1,15 @@
 import { type Json, parseJson } from 'toolgrade/authoring';
 
-export interface Clock {
+export interface TimeOfDay {
   /** Since midnight. */
   minutes: number;
   /** Minutes east of UTC, if the time says. */
   offset?: number;
 }
 
-export const DAY = 24 * 60;
+export const MINUTES_PER_DAY = 24 * 60;
 
-const CLOCK = new RegExp(
+const TIME_PATTERN = new RegExp(
   [
     /(?<before>\b[ap]m|午前|午後|上午|下午|오전|오후|ጥዋት|ከሰዓት)?\s?/u,
     /(?<!\d|\d[:.]|\+|(?:GMT|UTC|^|")[-−])(?<hour>[01]?\d|2[0-4])(?:[:.]|\s?h\s?)(?<minute>[0-5]\d)/u,
@@ -21,13 +21,13 @@ const CLOCK = new RegExp(
     .join(''),
   'giu',
 );
-const AFTERNOON = /^(p\.?\s?m|μ\.μ|m\.d|ptg|م|午後|下午|오후|ከሰዓት)$/i;
+const PM_MARKERS = /^(p\.?\s?m|μ\.μ|m\.d|ptg|م|午後|下午|오후|ከሰዓት)$/i;
 
 /** Every time of day in a value: in its text, in 12- or 24-hour or ISO form, or as `hour` and `minute` fields. */
-export function clocksIn(value: Json | undefined): Clock[] {
+export function findTimesOfDay(value: Json | undefined): TimeOfDay[] {
   if (typeof value === 'string') {
     const parsed = parseJson(value);
-    return typeof parsed === 'object' ? clocksIn(parsed) : clocksInText(value);
+    return typeof parsed === 'object' ? findTimesOfDay(parsed) : findTimesInText(value);
   }
   if (typeof value !== 'object' || value === null) return [];
   const field = (name: RegExp): Json | undefined => Object.entries(value).find(([key]) => name.test(key))?.[1];
@@ -37,18 +37,21 @@ export function clocksIn(value: Json | undefined): Clock[] {
   const parts = [`${hour}:${String(minute).padStart(2, '0')}`, ...Object.values(value)];
   // AM or PM in a field of its own belongs to the times beside it.
   const half = parts.find((part) => typeof part === 'string' && /^[ap]\.?m\.?$/i.test(part.trim()));
-  return parts.flatMap((part) => clocksIn(half && typeof part === 'string' ? `${part} ${half}` : part));
+  return parts.flatMap((part) => findTimesOfDay(half && typeof part === 'string' ? `${part} ${half}` : part));
 }
 
-function clocksInText(text: string): Clock[] {
+function findTimesInText(text: string): TimeOfDay[] {
   // Python escapes the narrow space that stands before AM and PM.
   const plain = text.replace(/\\u202f|\\xa0/gi, ' ').replace(/(?!\d)\p{Nd}/gu, westernDigit);
-  return [...plain.matchAll(CLOCK)].map(({ groups = {} }) => {
+  return [...plain.matchAll(TIME_PATTERN)].map(({ groups = {} }) => {
     const written = Number(groups.hour);
     // In lower case before a time, or beside an hour past twelve, "am" is just a word.
     const half = written > 12 ? undefined : (groups.after ?? groups.before?.replace(/^[ap]m$/, ''));
-    const hour = half ? (written % 12) + (AFTERNOON.test(half) ? 12 : 0) : written % 24;
-    return { minutes: hour * 60 + Number(groups.minute), offset: groups.offset ? offsetOf(groups.offset) : undefined };
+    const hour = half ? (written % 12) + (PM_MARKERS.test(half) ? 12 : 0) : written % 24;
+    return {
+      minutes: hour * 60 + Number(groups.minute),
+      offset: groups.offset ? parseUtcOffset(groups.offset) : undefined,
+    };
   });
 }
 
@@ -59,27 +62,29 @@ function westernDigit(digit: string): string {
   return String(/\p{Nd}/u.test(String.fromCodePoint(code - place)) ? place : place - 6);
 }
 
-function offsetOf(text: string): number {
+function parseUtcOffset(text: string): number {
   const [, sign, hours = 0, minutes = 0] = /([+-])(\d\d):?(\d\d)?/.exec(text) ?? [];
   return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
 }
 
-const formats = new Map<string, Intl.DateTimeFormat>();
+const formatsByZone = new Map<string, Intl.DateTimeFormat>();
 
 /** What the clocks of a zone really show at an instant. */
-export function clockAt(timeZone: string, instant: number): Required<Clock> {
-  const format = formats.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
-  formats.set(timeZone, format);
-  const offset = offsetOf(format.format(instant).replace(/.*GMT/, ''));
-  return { minutes: (Math.floor(instant / 60_000) + offset) % DAY, offset };
+export function timeOfDayInZone(timeZone: string, instant: number): Required<TimeOfDay> {
+  const format =
+    formatsByZone.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  formatsByZone.set(timeZone, format);
+  const offset = parseUtcOffset(format.format(instant).replace(/.*GMT/, ''));
+  return { minutes: (Math.floor(instant / 60_000) + offset) % MINUTES_PER_DAY, offset };
 }
 
 /** Whether `clock` is the time in a zone at some moment of a span, give or take a minute. */
-export function isTimeIn(clock: Clock, timeZone: string, [start, end]: [number, number]): boolean {
+export function isCorrectTimeInZone(clock: TimeOfDay, timeZone: string, [start, end]: [number, number]): boolean {
   return [start - 60_000, start, end, end + 60_000].some((instant) => {
-    const { minutes, offset } = clockAt(timeZone, instant);
+    const { minutes, offset } = timeOfDayInZone(timeZone, instant);
     return clock.minutes === minutes && (clock.offset ?? offset) === offset;
   });
 }
 
-export const showClock = ({ minutes }: Clock): string => new Date(minutes * 60_000).toISOString().slice(11, 16);
+export const formatTimeOfDay = ({ minutes }: TimeOfDay): string =>
+  new Date(minutes * 60_000).toISOString().slice(11, 16);

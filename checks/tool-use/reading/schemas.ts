@@ -10,21 +10,21 @@ import {
 } from 'toolgrade/authoring';
 import { isObject } from 'toolgrade/diagnoses';
 
-export const EXPORTS: ReadCase = { read: 'tools' };
+export const READ_EXPORTS_CASE: ReadCase = { read: 'tools' };
 
 /** A tool's name, and the parameter that it cannot do without. */
-export interface Signature {
+export interface ToolSignature {
   part: string;
   name: string;
   parameter: string;
 }
 
-export const WEATHER_TOOL: Signature = { part: 'weatherSchema', name: 'get_weather', parameter: 'city' };
-export const TIME_TOOL: Signature = { part: 'timeSchema', name: 'get_time', parameter: 'timezone' };
+export const WEATHER_TOOL: ToolSignature = { part: 'weatherSchema', name: 'get_weather', parameter: 'city' };
+export const TIME_TOOL: ToolSignature = { part: 'timeSchema', name: 'get_time', parameter: 'timezone' };
 
 /** One tool's schema. Its parts are found even in a wrong wrapper, so that this one mistake costs only one check. */
-export interface SchemaSeen extends Seen {
-  tool: Signature;
+export interface ToolSchema extends Seen {
+  tool: ToolSignature;
   schema?: Json;
   description: string;
   parameters: JsonObject;
@@ -32,7 +32,7 @@ export interface SchemaSeen extends Seen {
   isWritten: boolean;
 }
 
-const definitionIn = (schema: Json | undefined): JsonObject => asObject(asObject(schema).function ?? schema);
+const unwrapSchema = (schema: Json | undefined): JsonObject => asObject(asObject(schema).function ?? schema);
 
 /** A property with each `$ref` replaced by its target. Schema libraries keep an enum under `$defs`, and refer to it. */
 function withRefsResolved(property: Json | undefined, parameters: JsonObject, depth = 3): Json {
@@ -45,16 +45,16 @@ function withRefsResolved(property: Json | undefined, parameters: JsonObject, de
   return Object.assign({}, ...parts, own, anyOf && { anyOf: asList(anyOf).map(inner) });
 }
 
-export function schemaIn(exports: Seen, tool: Signature): SchemaSeen {
+export function schemaIn(exports: Seen, tool: ToolSignature): ToolSchema {
   const exported = asObject(returnedValue(exports.outcome));
   const { symbol, place, mayHaveAnyName } = exports.part(tool.part);
   const others = mayHaveAnyName ? Object.values(exported).flatMap((value) => [value, ...asList(value)]) : [];
-  const isMeant = (schema: Json | undefined): boolean => /time/i.test(asText(definitionIn(schema).name));
+  const isMeant = (schema: Json | undefined): boolean => /time/i.test(asText(unwrapSchema(schema).name));
   const schema =
-    [exported[symbol], ...others].find((each) => definitionIn(each).name === tool.name) ??
+    [exported[symbol], ...others].find((each) => unwrapSchema(each).name === tool.name) ??
     exported[symbol] ??
     others.find(isMeant);
-  const definition = definitionIn(schema);
+  const definition = unwrapSchema(schema);
   const parameters = asObject(definition.parameters ?? definition.input_schema);
   const description = asText(definition.description);
   const properties = Object.fromEntries(

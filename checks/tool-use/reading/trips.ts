@@ -13,8 +13,8 @@ import {
   type Trip,
   tripOf,
 } from 'toolgrade/authoring';
-import { hasArguments, leavesOf, toText } from 'toolgrade/diagnoses';
-import { clocksIn, DAY, isTimeIn } from './clock.ts';
+import { hasArguments, leafValues, toText } from 'toolgrade/diagnoses';
+import { findTimesOfDay, isCorrectTimeInZone, MINUTES_PER_DAY } from './clock.ts';
 import { holdsTemperature, temperaturesIn } from './numbers.ts';
 
 export interface ToolTrip extends Trip {
@@ -59,7 +59,10 @@ export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): 
 export const answeredTrips = ({ secondTrip, probes }: OrdinaryRuns): ToolTrip[] =>
   eachTripOf(secondTrip, probes).filter(({ file, results }) => file === secondTrip.file && results.length > 0);
 
-const probesOf = ({ probes }: Pick<ToolTrip, 'probes'>, call: Pick<SpiedCall, 'name' | 'args'>): Seen<CallCase>[] =>
+const directCallsMatching = (
+  { probes }: Pick<ToolTrip, 'probes'>,
+  call: Pick<SpiedCall, 'name' | 'args'>,
+): Seen<CallCase>[] =>
   probes.filter(({ case: { key = 'get_weather', args } }) => key === call.name && isDeepStrictEqual(args, call.args));
 
 /**
@@ -69,18 +72,18 @@ const probesOf = ({ probes }: Pick<ToolTrip, 'probes'>, call: Pick<SpiedCall, 'n
 function isContradicted(run: SpiedCall, seen: Seen, probes: Seen<CallCase>[]): boolean {
   const result = returnedValue(run.outcome);
   if (result === undefined) return false;
-  const same = probesOf({ probes }, run);
+  const same = directCallsMatching({ probes }, run);
   const isRight = (value: Json | undefined, { during }: Seen): boolean =>
     run.name === 'get_time'
-      ? clocksIn(value).some((clock) => isTimeIn(clock, toText(asObject(run.args).timezone), during))
+      ? findTimesOfDay(value).some((clock) => isCorrectTimeInZone(clock, toText(asObject(run.args).timezone), during))
       : temperaturesIn(value).some((degrees) => Math.round(degrees) === asObject(same[0]?.case.expected).temperature);
   const isToolRight = same.length > 0 && same.every((probe) => isRight(returnedValue(probe.outcome), probe));
   return isToolRight && !isRight(result, seen);
 }
 
 /** The runs that answer a call: with its arguments, or with others that the tool gives the very same result for. */
-export function runsOf(trip: ToolTrip, call: ToolCall): SpiedCall[] {
-  const direct = probesOf(trip, call).flatMap(({ outcome }) => returnedValue(outcome) ?? []);
+export function toolRunsForCall(trip: ToolTrip, call: ToolCall): SpiedCall[] {
+  const direct = directCallsMatching(trip, call).flatMap(({ outcome }) => returnedValue(outcome) ?? []);
   const givesTheSame = ({ outcome }: SpiedCall): boolean =>
     direct.some((value) => isDeepStrictEqual(value, returnedValue(outcome)));
   return trip.toolRuns.filter(
@@ -89,8 +92,8 @@ export function runsOf(trip: ToolTrip, call: ToolCall): SpiedCall[] {
 }
 
 /** What the learner's tool gives for `call`: in this run if the registry was used, or else when the grader called it. */
-export function resultsFor(trip: ToolTrip, call: ToolCall): Json[] {
-  const [runs, probes] = [runsOf(trip, call), probesOf(trip, call)];
+export function expectedResultsFor(trip: ToolTrip, call: ToolCall): Json[] {
+  const [runs, probes] = [toolRunsForCall(trip, call), directCallsMatching(trip, call)];
   const results = (runs.length > 0 ? runs : probes)
     .map(({ outcome }) => returnedValue(outcome) ?? null)
     .filter((value) => value !== null);
@@ -101,21 +104,22 @@ export function resultsFor(trip: ToolTrip, call: ToolCall): Json[] {
 }
 
 function carries(trip: ToolTrip, call: ToolCall, text: string): boolean {
-  const results = resultsFor(trip, call);
+  const results = expectedResultsFor(trip, call);
   if (call.name !== 'get_time') return holdsTemperature(text, results.flatMap(temperaturesIn));
-  const times = results.flatMap(clocksIn).map((clock) => clock.minutes);
+  const times = results.flatMap(findTimesOfDay).map((clock) => clock.minutes);
   if (times.length === 0) return results.some((result) => holdsValues(text, result));
   // A function that was called directly read the clock a little after the grader did.
-  const slack = runsOf(trip, call).length > 0 ? 0 : 2;
-  const isNear = (minutes: number, time: number): boolean => (minutes - time + DAY) % DAY <= slack;
+  const slack = toolRunsForCall(trip, call).length > 0 ? 0 : 2;
+  const isNear = (minutes: number, time: number): boolean =>
+    (minutes - time + MINUTES_PER_DAY) % MINUTES_PER_DAY <= slack;
   return (
-    clocksIn(text).some(({ minutes }) => times.some((time) => isNear(minutes, time))) ||
+    findTimesOfDay(text).some(({ minutes }) => times.some((time) => isNear(minutes, time))) ||
     results.some((result) => holdsValues(text, result))
   );
 }
 
 function holdsValues(text: string, result: Json): boolean {
-  const values = leavesOf(result).map(toText).filter(Boolean);
+  const values = leafValues(result).map(toText).filter(Boolean);
   return values.length > 0 && values.every((value) => text.includes(value));
 }
 

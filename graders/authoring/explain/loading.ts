@@ -3,9 +3,9 @@ import { closestName, listInWords, show } from '../../base/show.ts';
 import type { WithSource } from '../../lab/case.ts';
 import type { Stopped } from '../../run/outcome.ts';
 import { type ErrorHint, hintForError } from './error.ts';
-import { codeOf, escapeRegExp, lineAt, namesIn } from './source.ts';
+import { codeOf, escapeRegExp, identifiersIn, lineAt } from './source.ts';
 
-const SYNTAX: ErrorHint[] = [
+const SYNTAX_ERROR_HINTS: ErrorHint[] = [
   [
     /"await" can only be used|'await' outside/,
     () => 'await works only inside a function that is marked async. Mark the function that this line is in.',
@@ -46,10 +46,10 @@ const SYNTAX: ErrorHint[] = [
 ];
 
 export const syntaxHint = (run: WithSource, { detail, where }: Stopped): string =>
-  hintForError(SYNTAX, detail, { run, where, line: lineAt(run, where) }) ??
+  hintForError(SYNTAX_ERROR_HINTS, detail, { run, where, line: lineAt(run, where) }) ??
   'The file cannot be read as a program. Look at the line named and the one before it, for a bracket, quote or comma that is missing or extra.';
 
-const REPLACEMENTS: [RegExp, string][] = [
+const PACKAGE_ALTERNATIVES: [RegExp, string][] = [
   [/\b(axios|node-fetch|cross-fetch|got|ky|undici|superagent)\b/, 'fetch is built in, and needs no import'],
   [
     /\b(moment|moment-timezone|dayjs|luxon|date-fns)\b/,
@@ -64,7 +64,7 @@ const REPLACEMENTS: [RegExp, string][] = [
 ];
 
 export function packageHint({ words }: WithSource, { detail }: Stopped): string {
-  const replacement = REPLACEMENTS.find(([pattern]) => pattern.test(detail))?.[1];
+  const replacement = PACKAGE_ALTERNATIVES.find(([pattern]) => pattern.test(detail))?.[1];
   return `${replacement ? `You do not need that package: ${replacement}. ` : ''}The grader installs nothing, so that every learner is graded alike. You can import ${words.packages}.`;
 }
 
@@ -101,7 +101,7 @@ export function exportHint(run: WithSource, { missing, detail, where }: Stopped)
     new RegExp(`(function|const|let|var|def) ${escapeRegExp(name)}\\b|^\\s+${escapeRegExp(name)}\\s*=`, 'm').test(code)
   )
     return `${file} has ${name}, where no other file can see it. ${run.words.exportRule}.`;
-  const declared = namesIn(code.match(/^(export )?(async )?(function|const|def)? ?\w+/gm)?.join(' ') ?? '');
+  const declared = identifiersIn(code.match(/^(export )?(async )?(function|const|def)? ?\w+/gm)?.join(' ') ?? '');
   const near = closestName(
     name,
     (missing?.among ?? declared).filter(({ length }) => length > 3),

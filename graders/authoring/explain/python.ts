@@ -2,7 +2,7 @@
 import { closestName } from '../../base/show.ts';
 import type { ErrorHint, ErrorSite } from './error.ts';
 import { whereInReply } from './reply.ts';
-import { assignedTo, codeOf, escapeRegExp, undefinedNameHint } from './source.ts';
+import { codeOf, escapeRegExp, lastAssignedCode, undefinedNameHint } from './source.ts';
 
 const FROM_JAVASCRIPT: Record<string, string> = {
   true: 'True',
@@ -12,7 +12,7 @@ const FROM_JAVASCRIPT: Record<string, string> = {
   parse: 'loads',
   stringify: 'dumps',
 };
-const MODULES =
+const COMMON_IMPORTS =
   /^(json|requests|os|sys|re|time|datetime|zoneinfo|ZoneInfo|subprocess|Path|httpx|anthropic|Anthropic|openai|OpenAI|ollama|load_dotenv)$/;
 
 const NOT_JSON: Record<string, string> = {
@@ -30,7 +30,7 @@ const NOT_JSON: Record<string, string> = {
 function noneHint({ run, where, line }: ErrorSite): string {
   const origins = [...line.matchAll(/\b([a-z_]\w*)(?=[[.:)]|$)/g)].map(([, name = '']) => [
     name,
-    /^([\w.]+)\(/.exec(assignedTo(run, name, where) ?? '')?.[1],
+    /^([\w.]+)\(/.exec(lastAssignedCode(run, name, where) ?? '')?.[1],
   ]);
   const [name, called] =
     origins.find(
@@ -79,7 +79,7 @@ export const PYTHON_ERRORS: ErrorHint[] = [
   [
     /^NameError: name '(\w+)'/,
     ({ run, where }, name) =>
-      MODULES.test(name)
+      COMMON_IMPORTS.test(name)
         ? `This file uses ${name} and does not import it. Add the import at the top.`
         : undefinedNameHint(run, name, where),
   ],

@@ -2,7 +2,7 @@
 import { isObject, type Json, parseJson } from '../../base/json.ts';
 import { closestName } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
-import { WIRES } from '../../endpoint/wires/index.ts';
+import { WIRE_FORMATS } from '../../endpoint/wires/index.ts';
 import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
 import { codeOf, escapeRegExp, placeOf } from './source.ts';
@@ -19,7 +19,8 @@ export function replyFields({ exchanges, words }: Seen): Map<string, string> {
   }
   for (const exchange of exchanges.slice(0, 3).toReversed()) {
     const [reply, { request }] = [replyOf(exchange), exchange];
-    if (reply) walk(parseJson(WIRES[request.wire].writeReply(reply, { ...request, stream: false }, {}).text), 'reply');
+    if (reply)
+      walk(parseJson(WIRE_FORMATS[request.wire].writeReply(reply, { ...request, stream: false }, {}).text), 'reply');
   }
   return paths;
 }
@@ -29,7 +30,7 @@ export function whereInReply(run: Seen, name: string): string | undefined {
   const fields = replyFields(run);
   if (fields.has(name)) return `In the server's reply, ${name} is at ${fields.get(name)}.`;
   const near = name === 'args' && fields.has('arguments') ? 'arguments' : closestName(name, [...fields.keys()]);
-  const path = WIRES[run.exchanges[0]?.request.wire ?? 'openai'].path;
+  const path = WIRE_FORMATS[run.exchanges[0]?.request.wire ?? 'openai'].path;
   if (near) return `The reply has no field ${name}. It has ${near}, at ${fields.get(near)}.`;
   return name === 'choices' && fields.size > 0
     ? `A reply from ${path} has no choices: only /v1/chat/completions has them.`

@@ -28,10 +28,10 @@ export function placeOf(run: WithSource, pattern: RegExp, file = run.file): Plac
 
 export const escapeRegExp = (text: string): string => text.replace(/[^\w ]/g, (mark) => `\\${mark}`);
 
-export const namesIn = (code: string): string[] => [...new Set(code.match(/[A-Za-z_$][\w$]*/g))];
+export const identifiersIn = (code: string): string[] => [...new Set(code.match(/[A-Za-z_$][\w$]*/g))];
 
 /** The code that was last assigned to `name` before a place. */
-export function assignedTo(run: WithSource, name: string, where: Place | undefined): string | undefined {
+export function lastAssignedCode(run: WithSource, name: string, where: Place | undefined): string | undefined {
   const assignment = new RegExp(
     `(?:^|[^\\w.])(?:${escapeRegExp(name)}\\b[^=(]*|\\{[^}]*\\b${escapeRegExp(name)}\\b[^}]*\\}\\s*)=(?![=>])\\s*(.*)`,
   );
@@ -42,7 +42,11 @@ export function assignedTo(run: WithSource, name: string, where: Place | undefin
 }
 
 /** The name of a call in `expression` that gives a promise, if nothing there awaits it. */
-export function notAwaitedIn(run: WithSource, expression: string | undefined, file = run.file): string | undefined {
+export function unawaitedCallName(
+  run: WithSource,
+  expression: string | undefined,
+  file = run.file,
+): string | undefined {
   const [, called] = /^\(?([\w$.]+)\(/.exec(expression ?? '') ?? [];
   if (!called || expression?.includes('.then(')) return undefined;
   const own = escapeRegExp(called);

@@ -2,7 +2,7 @@
 import { closestName } from '../../base/show.ts';
 import type { ErrorHint, ErrorSite } from './error.ts';
 import { replyFields, whereInReply } from './reply.ts';
-import { assignedTo, codeOf, escapeRegExp, notAwaitedIn, undefinedNameHint } from './source.ts';
+import { codeOf, escapeRegExp, lastAssignedCode, unawaitedCallName, undefinedNameHint } from './source.ts';
 
 const FROM_PYTHON: Record<string, string> = {
   True: 'true',
@@ -28,13 +28,13 @@ const USUAL_METHODS = [
   'find',
   'filter',
 ];
-const CHAIN = String.raw`[\w$]+(?:\??\.[\w$]+|\[[^\]]*\]|!)*`;
+const PROPERTY_CHAIN = String.raw`[\w$]+(?:\??\.[\w$]+|\[[^\]]*\]|!)*`;
 
-const rootOf = (expression: string): string => /^[\w$]*/.exec(expression)?.[0] ?? '';
+const leadingIdentifier = (expression: string): string => /^[\w$]*/.exec(expression)?.[0] ?? '';
 
 function promiseHint({ run, where }: ErrorSite, expression: string): string | undefined {
-  const root = rootOf(expression);
-  const called = notAwaitedIn(run, assignedTo(run, root, where), where?.file);
+  const root = leadingIdentifier(expression);
+  const called = unawaitedCallName(run, lastAssignedCode(run, root, where), where?.file);
   return (
     called &&
     `${root} comes from ${called}(…), which gives a promise, and there is no await in front of that call. A promise has none of the value's fields until it is awaited.`
@@ -44,8 +44,8 @@ function promiseHint({ run, where }: ErrorSite, expression: string): string | un
 /** Why `expression` has no value. */
 function emptyHint(site: ErrorSite, expression: string, value: string): string {
   const { run, where } = site;
-  const root = rootOf(expression);
-  const origin = assignedTo(run, root, where) ?? '';
+  const root = leadingIdentifier(expression);
+  const origin = lastAssignedCode(run, root, where) ?? '';
   if (
     /^[A-Z_]+\.[\w$]+/.test(expression) &&
     /^[A-Z_]+\.[\w$]+\./.test(site.line.slice(site.line.indexOf(expression)))
@@ -85,7 +85,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
     /Cannot read properties of (undefined|null) \(reading '([^']*)'\)/,
     (site, value, field) => {
       const [, expression] =
-        new RegExp(`(${CHAIN}?)(?:\\.${escapeRegExp(field)}\\b|\\[['"]?${escapeRegExp(field)}['"]?\\])`).exec(
+        new RegExp(`(${PROPERTY_CHAIN}?)(?:\\.${escapeRegExp(field)}\\b|\\[['"]?${escapeRegExp(field)}['"]?\\])`).exec(
           site.line,
         ) ?? [];
       return expression
@@ -121,7 +121,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
   [
     /^TypeError: (.+) is not a function/,
     ({ run, where }, name) =>
-      `${name} is called here, and it is not a function. It came from: ${assignedTo(run, name, where) ?? 'an earlier line'}`,
+      `${name} is called here, and it is not a function. It came from: ${lastAssignedCode(run, name, where) ?? 'an earlier line'}`,
   ],
   [/^TypeError: ([\w$.]+) is not iterable/, (site, expression) => emptyHint(site, expression, 'not a list')],
   [

@@ -1,5 +1,5 @@
 // Step 4 of a round-trip: the model answers, and the program returns or prints that answer.
-import { leavesOf, parseJson, toText } from '../../base/json.ts';
+import { leafValues, parseJson, toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
 import type { WithSource } from '../../lab/case.ts';
@@ -7,7 +7,7 @@ import { whereInReply } from '../explain/reply.ts';
 import { codeLines, lineAt } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, type Trip } from '../trip.ts';
-import { refusalOf } from './refusals.ts';
+import { refusalFinding } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
 /** Wrapping, indenting or capitalising an answer does not change it. */
@@ -19,7 +19,7 @@ const withoutSpaces = (text: string): string => text.replace(/\s+/g, '').toLower
  */
 export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boolean {
   const inside = exchanges.at(-1)?.request.answerFormat
-    ? leavesOf(parseJson(finalText))
+    ? leafValues(parseJson(finalText))
         .map(toText)
         .sort((a, b) => b.length - a.length)
     : [];
@@ -128,7 +128,7 @@ const answerNotFromModel = mistake<Trip>({
 /** An error counts only if it came before the answer: a script may fail after it has printed that. */
 const stoppedFirst: Diagnosis<Trip> = (trip) => {
   if (holdsFinalText(trip)) return undefined;
-  return refusalOf(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, expectedAnswer(trip));
+  return refusalFinding(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, expectedAnswer(trip));
 };
 
 export const answerWrong = anyOf<Trip>(stoppedFirst, answerShape, answerFromFirstReply, answerNotFromModel);

@@ -1,15 +1,23 @@
 // Step 3 of a round-trip: the next request holds the question, the model's request, and then the result under its id.
 import { asList, asObject, type Json } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
-import { type Message, showCall, type WireName } from '../../endpoint/conversation.ts';
+import { type Message, showCall, type WireFormatName } from '../../endpoint/conversation.ts';
 import { whereInReply } from '../explain/reply.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, mistake } from '../mistake.ts';
-import { type CallIn, forEachCall, hasArguments, lineThatSent, ollamaAccepts, type Trip, usesIds } from '../trip.ts';
-import { refusalOf } from './refusals.ts';
+import {
+  forEachCall,
+  hasArguments,
+  lineThatSent,
+  ollamaAccepts,
+  type Trip,
+  type TripWithCall,
+  usesIds,
+} from '../trip.ts';
+import { refusalFinding } from './refusals.ts';
 import { messageOrderDetails, wrongPartEchoed } from './result.ts';
 
-const ID_KEYS: Record<WireName, string> = {
+const ID_KEYS: Record<WireFormatName, string> = {
   openai: 'tool_call_id',
   ollama: 'tool_call_id',
   responses: 'call_id',
@@ -33,16 +41,16 @@ const questionDropped = mistake<Trip>({
     `The server keeps no history, so each request holds the whole conversation, from the question on.${ollamaAccepts(trip, 'the model no longer knows what was asked')}`,
 });
 
-const echoesOf = ({ turns, call }: CallIn): Message[] =>
+const echoedAssistantMessages = ({ turns, call }: TripWithCall): Message[] =>
   turns.filter(
     ({ role, calls }) => role === 'assistant' && calls.some(({ id, name }) => id === call.id || name === call.name),
   );
 
-const assistantTurnMissing = mistake<CallIn>({
+const assistantTurnMissing = mistake<TripWithCall>({
   code: 'assistant-turn-missing',
   step: 3,
   detect: (trip) =>
-    echoesOf(trip).length === 0 &&
+    echoedAssistantMessages(trip).length === 0 &&
     messageOrderDetails(trip, "The model's request was not sent back before the result."),
   hint(trip) {
     const replacement = trip.turns.find(
@@ -55,11 +63,11 @@ const assistantTurnMissing = mistake<CallIn>({
   },
 });
 
-const assistantTurnRepeated = mistake<CallIn>({
+const assistantTurnRepeated = mistake<TripWithCall>({
   code: 'assistant-turn-repeated',
   step: 3,
   detect(trip) {
-    const copies = echoesOf(trip).filter(({ calls }) =>
+    const copies = echoedAssistantMessages(trip).filter(({ calls }) =>
       calls.some(({ id, args }) => (id && usesIds(trip) ? id === trip.call.id : hasArguments(args, trip.call.args))),
     );
     return copies.length > 1 && messageOrderDetails(trip, "The model's request was sent back more than once.");
@@ -68,12 +76,12 @@ const assistantTurnRepeated = mistake<CallIn>({
     `The model's message is one turn, however many calls it holds. Add it once, outside any loop over its calls.${ollamaAccepts(trip, 'the model sees requests that it never made')}`,
 });
 
-const assistantTurnAltered = mistake<CallIn>({
+const assistantTurnAltered = mistake<TripWithCall>({
   code: 'assistant-turn-altered',
   step: 3,
   detect(trip) {
     const { call } = trip;
-    const echoed = echoesOf(trip).flatMap(({ calls }) => calls);
+    const echoed = echoedAssistantMessages(trip).flatMap(({ calls }) => calls);
     const same = echoed.filter(
       ({ name, args }) => name === call.name && (call.rawArguments !== undefined || hasArguments(args, call.args)),
     );
@@ -100,13 +108,13 @@ const assistantTurnAltered = mistake<CallIn>({
     `Send the model's message back as it came: the same id, name and arguments.${ollamaAccepts(trip, 'the model is then shown a request that it never made')}`,
 });
 
-const turnsOutOfOrder = mistake<CallIn>({
+const turnsOutOfOrder = mistake<TripWithCall>({
   code: 'turns-out-of-order',
   step: 3,
   detect(trip) {
     const { turns, results, call } = trip;
     const positionOf = (message: Message | undefined): number => (message ? turns.indexOf(message) : -1);
-    const echo = positionOf(echoesOf(trip)[0]);
+    const echo = positionOf(echoedAssistantMessages(trip)[0]);
     const result = positionOf(results.find(({ callId }) => callId === call.id) ?? results.at(-1));
     if (result < echo) return messageOrderDetails(trip, "The result comes before the model's request.");
     return (
@@ -122,7 +130,7 @@ const turnsOutOfOrder = mistake<CallIn>({
 const idHolder = (sent: Json | undefined): Json | undefined =>
   asList(asObject(sent).content).find((block) => asObject(block).type === 'tool_result') ?? sent;
 
-const callIdMissing = mistake<CallIn>({
+const callIdMissing = mistake<TripWithCall>({
   code: 'call-id-missing',
   step: 3,
   detect(trip) {
@@ -148,7 +156,7 @@ const callIdMissing = mistake<CallIn>({
   },
 });
 
-const callIdMismatch = mistake<CallIn>({
+const callIdMismatch = mistake<TripWithCall>({
   code: 'call-id-mismatch',
   step: 3,
   detect: (trip) =>
@@ -181,5 +189,5 @@ export const pairingBroken = anyOf<Trip>(
   wrongPartEchoed,
   forEachCall(assistantTurnMissing, assistantTurnRepeated, assistantTurnAltered, turnsOutOfOrder),
   forEachCall(callIdMissing, callIdMismatch),
-  (trip) => refusalOf(trip, trip.next),
+  (trip) => refusalFinding(trip, trip.next),
 );

@@ -1,16 +1,16 @@
 // A request that the server refuses, with the server's reason put into plain words.
 import { asList, asObject, isObject, type Json } from '../../base/json.ts';
 import { clip, closestName, show } from '../../base/show.ts';
-import { type Fault, type FaultKind, sendsArgumentsAsText } from '../../endpoint/conversation.ts';
+import { type RequestProblem, type RequestProblemKind, sendsArgumentsAsText } from '../../endpoint/conversation.ts';
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { RecordedExchange } from '../../run/recorder.ts';
 import { lineThatSent, type Trip } from '../trip.ts';
 
-interface Refused {
+interface RefusedRequest {
   trip: Trip;
   exchange: RecordedExchange;
-  fault: Fault;
+  fault: RequestProblem;
 }
 
 /** Names the key that was sent in place of `wanted`, if one is much like it. */
@@ -19,10 +19,10 @@ export function keyHint(wanted: string, keys: string[]): string | undefined {
   return near && `You sent the key ${show(near)}, and the server reads only ${show(wanted)}, spelt exactly so.`;
 }
 
-const kindOf = (value: Json | undefined): string =>
+const describeValueType = (value: Json | undefined): string =>
   Array.isArray(value) ? 'a list' : typeof value === 'string' ? 'a string' : show(value);
 
-function malformedHint({ trip: { words }, exchange, fault: { message, sent } }: Refused): string {
+function malformedHint({ trip: { words }, exchange, fault: { message, sent } }: RefusedRequest): string {
   if (message.startsWith('model'))
     return (
       keyHint('model', exchange.keys) ?? 'Every request names the model that is to answer it, under the key "model".'
@@ -44,7 +44,7 @@ function malformedHint({ trip: { words }, exchange, fault: { message, sent } }: 
     const advice = Array.isArray(sent)
       ? 'Add its items one by one.'
       : 'Only its content is text, so add the message as it is.';
-    return `Each message is an object (with a role and its content), and this one is ${kindOf(sent)}. ${advice}`;
+    return `Each message is an object (with a role and its content), and this one is ${describeValueType(sent)}. ${advice}`;
   }
   const role = asObject(sent).role;
   if (message.includes('Unexpected role'))
@@ -74,17 +74,17 @@ export function contentHint({ words }: Trip, sent: Json | undefined): string {
   if (show(blocks?.content ?? content) === '{}')
     return `The content is an empty object, which is what a promise becomes. Await the result, then turn it into a string with ${words.stringify}.`;
   if (isObject(content) && content.type) return 'Content blocks go in a list, even when there is only one.';
-  return `A message's content is text, and this is ${isObject(blocks?.content ?? content) ? words.object : kindOf(content)}. Turn it into a string with ${words.stringify}.`;
+  return `A message's content is text, and this is ${isObject(blocks?.content ?? content) ? words.object : describeValueType(content)}. Turn it into a string with ${words.stringify}.`;
 }
 
-export function toolShapeHint({ trip, exchange, fault: { sent, message } }: Refused): string {
+export function toolShapeHint({ trip, exchange, fault: { sent, message } }: RefusedRequest): string {
   if (!Array.isArray(sent)) return 'tools is a list of schemas, even when there is only one.';
   const [tool] = sent;
   if (Array.isArray(tool) && tool.length === 1 && trip.words.accidentalList)
     return `One of the tools is a list that holds a schema, and not the schema itself. ${trip.words.accidentalList} Look for that, or for extra brackets.`;
   if (Array.isArray(tool))
     return 'tools holds a list inside its list. Pass one flat list of schemas: if your variable is already a list, it needs no more brackets.';
-  if (!isObject(tool)) return `Each item of tools is a whole schema, and this one is ${kindOf(tool)}.`;
+  if (!isObject(tool)) return `Each item of tools is a whole schema, and this one is ${describeValueType(tool)}.`;
   if (Object.keys(tool).length === 0) return 'One of the schemas in tools is still empty.';
   if (exchange.request.wire === 'anthropic')
     return 'Anthropic takes a tool with no wrapper: its name, its description, and its parameters under "input_schema".';
@@ -96,7 +96,10 @@ export function toolShapeHint({ trip, exchange, fault: { sent, message } }: Refu
   return `${whose}Ollama reads a tool's name, description and parameters from inside its "function". It accepts other shapes without complaint, but the model then sees no tool.`;
 }
 
-const REFUSALS: Record<FaultKind, { code: string; hint: string | ((refused: Refused) => string) }> = {
+const REFUSAL_HINTS: Record<
+  RequestProblemKind,
+  { code: string; hint: string | ((refused: RefusedRequest) => string) }
+> = {
   malformed: { code: 'request-malformed', hint: malformedHint },
   'messages-missing': {
     code: 'messages-missing',
@@ -145,10 +148,10 @@ const REFUSALS: Record<FaultKind, { code: string; hint: string | ((refused: Refu
 };
 
 /** The server's reason for refusing a request, as a finding. */
-export function refusalOf(trip: Trip, exchange: RecordedExchange | undefined): Finding | undefined {
+export function refusalFinding(trip: Trip, exchange: RecordedExchange | undefined): Finding | undefined {
   const fault = exchange?.request.faults.find(({ refused, kind }) => refused || kind === 'messages-missing');
   if (!exchange || !fault) return undefined;
-  const { code, hint } = REFUSALS[fault.kind];
+  const { code, hint } = REFUSAL_HINTS[fault.kind];
   const said = fault.refused ? `${fault.status ?? 400}: ${clip(fault.message)}` : fault.message;
   return {
     status: 'failed',

@@ -1,31 +1,31 @@
 // Step 1 of a round-trip: the question goes out, with the tools.
 import { closestName, listInWords, show } from '../../base/show.ts';
-import { advertises } from '../../endpoint/conversation.ts';
-import { WIRES } from '../../endpoint/wires/index.ts';
+import { advertisesTool } from '../../endpoint/conversation.ts';
+import { WIRE_FORMATS } from '../../endpoint/wires/index.ts';
 import { stoppedBy } from '../../run/outcome.ts';
 import { containsQuestion } from '../../run/recorder.ts';
 import { codeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAccepts, type Trip } from '../trip.ts';
 import { holdsFinalText } from './answer.ts';
-import { keyHint, refusalOf, toolShapeHint } from './refusals.ts';
+import { keyHint, refusalFinding, toolShapeHint } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
 const expectedRequest = (trip: Trip): string =>
-  `a POST to ${WIRES[trip.case.provider === 'anthropic' ? 'anthropic' : 'openai'].path}`;
+  `a POST to ${WIRE_FORMATS[trip.case.provider === 'anthropic' ? 'anthropic' : 'openai'].path}`;
 
 const wrongAddress = mistake<Trip>({
   code: 'wrong-address',
   step: 1,
   detect: (trip) =>
     !trip.opening &&
-    trip.strays[0] !== undefined &&
+    trip.nonChatRequests[0] !== undefined &&
     !stoppedBy(trip.outcome, 'request-limit') && {
       message: 'The request went where no model answers.',
       expected: expectedRequest(trip),
-      seen: trip.strays[0],
+      seen: trip.nonChatRequests[0],
     },
-  hint({ strays: [stray = ''] }) {
+  hint({ nonChatRequests: [stray = ''] }) {
     if (!stray.startsWith('POST')) return `A chat is a POST, and this was a ${stray.split(' ')[0]}.`;
     if (stray.endsWith('/api/generate'))
       return '/api/generate completes one prompt, and knows nothing of messages or tools. Use the path in the handout.';
@@ -52,14 +52,14 @@ const wrongProvider = mistake<Trip>({
     trip.opening?.request.wire !== 'anthropic' && {
       message: "The request is not in Anthropic's format.",
       expected: expectedRequest(trip),
-      seen: `a POST to ${WIRES[trip.opening?.request.wire ?? 'openai'].path}`,
+      seen: `a POST to ${WIRE_FORMATS[trip.opening?.request.wire ?? 'openai'].path}`,
       where: lineThatSent(trip, trip.opening),
     },
   hint: "This file is for Anthropic's own format, with its content blocks. The handout shows the two side by side.",
 });
 
-const unadvertised = ({ opening, case: testCase }: Trip): string[] =>
-  testCase.model.tools.filter((name) => opening && !advertises(opening.request, name));
+const missingToolNames = ({ opening, case: testCase }: Trip): string[] =>
+  testCase.model.tools.filter((name) => opening && !advertisesTool(opening.request, name));
 
 const withTools = (trip: Trip): string => `tools that include ${listInWords(trip.case.model.tools)}`;
 
@@ -71,7 +71,7 @@ const toolShape = mistake<Trip>({
     const fault = exchange?.request.faults.find(
       ({ kind, sent }) => kind === 'tool-shape' && (show(sent) !== '[{}]' || exchange.request.tools.length === 0),
     );
-    if (!exchange || !fault || unadvertised(trip).length === 0) return undefined;
+    if (!exchange || !fault || missingToolNames(trip).length === 0) return undefined;
     const message = 'A tool is in a shape that the server does not read.';
     return {
       message,
@@ -86,30 +86,30 @@ const toolShape = mistake<Trip>({
 
 /** A script that finished one round-trip and then stopped never reached the one that advertises these tools. */
 const stoppedBefore: Diagnosis<Trip> = (trip) =>
-  unadvertised(trip).length > 0 &&
+  missingToolNames(trip).length > 0 &&
   trip.results.length > 0 &&
   holdsFinalText(trip) &&
   !stoppedBy(trip.outcome, 'stdin-wait')
     ? stoppedIn(trip, withTools(trip))
     : undefined;
 
-const advertisedIn = ({ opening }: Trip): string[] => opening?.request.tools.map(({ name }) => name) ?? [];
+const advertisedToolNames = ({ opening }: Trip): string[] => opening?.request.tools.map(({ name }) => name) ?? [];
 
 const toolsNotAdvertised = mistake<Trip>({
   code: 'tools-not-advertised',
   step: 1,
   detect: (trip) =>
-    unadvertised(trip).length > 0 && {
-      message: `The first request does not advertise ${listInWords(unadvertised(trip), 'or')}.`,
+    missingToolNames(trip).length > 0 && {
+      message: `The first request does not advertise ${listInWords(missingToolNames(trip), 'or')}.`,
       expected: withTools(trip),
-      seen: `tools: ${show(advertisedIn(trip))}`,
+      seen: `tools: ${show(advertisedToolNames(trip))}`,
       where: lineThatSent(trip, trip.opening),
     },
   hint(trip) {
-    const [wanted = ''] = unadvertised(trip);
+    const [wanted = ''] = missingToolNames(trip);
     const near = closestName(
       wanted,
-      advertisedIn(trip).filter((name) => !trip.case.model.tools.includes(name)),
+      advertisedToolNames(trip).filter((name) => !trip.case.model.tools.includes(name)),
     );
     if (near) return `One schema calls its tool ${show(near)}, and the lab's name for it is ${show(wanted)}.`;
     const rule = `The model can only ask for the tools whose schemas are in the request, under "tools". Add the schema of ${wanted} there.`;
@@ -132,7 +132,7 @@ export const requestFaulty = anyOf<Trip>(
   (trip) => (trip.opening ? undefined : stoppedIn(trip, expectedRequest(trip))),
   noRequest,
   wrongProvider,
-  (trip) => refusalOf(trip, trip.opening),
+  (trip) => refusalFinding(trip, trip.opening),
   toolShape,
   stoppedBefore,
   toolsNotAdvertised,

@@ -6,7 +6,7 @@ import { stoppedBy } from '../../run/outcome.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAccepts, showTurns, type Trip, usesAnthropicFormat } from '../trip.ts';
-import { keyHint, refusalOf } from './refusals.ts';
+import { keyHint, refusalFinding } from './refusals.ts';
 import { stopDetails, stoppedIn, uncaughtErrorMatching } from './stops.ts';
 
 const SECOND_REQUEST = 'a second request, with the result';
@@ -105,7 +105,7 @@ export const wrongPartEchoed = mistake<Trip>({
 /** A refusal for unpaired calls and results is left to pairing.ts, whose hints say more than the server does. */
 const nextRefused: Diagnosis<Trip> = (trip) =>
   trip.next?.request.faults.some(({ kind, refused }) => refused && kind !== 'pairing')
-    ? (wrongPartEchoed(trip) ?? refusalOf(trip, trip.next))
+    ? (wrongPartEchoed(trip) ?? refusalFinding(trip, trip.next))
     : undefined;
 
 const wrongRole = mistake<Trip>({

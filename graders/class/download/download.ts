@@ -1,11 +1,11 @@
 // Opens a class's download, or a folder of corrected submissions, and lists who handed in what.
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { InputError, messageOf } from '../../base/errors.ts';
+import { errorMessageOf, InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { type InstructorFolders, listDownload, withoutInstructorFolders } from './folder.ts';
-import { escapesFolder, type OpenDownload, TAR, topLevelName, UNSUPPORTED_ARCHIVE } from './item.ts';
+import { escapesFolder, type OpenDownload, TAR_EXTENSION, topLevelName, UNSUPPORTED_ARCHIVE } from './item.ts';
 import { type SplitDownload, split, splitByName } from './split.ts';
 import { openTar } from './tar.ts';
 import { hasFiles } from './unpack.ts';
@@ -39,11 +39,11 @@ async function open(path: string, own: InstructorFolders): Promise<OpenDownload>
     return { items: withoutInstructorFolders(listDownload(path), path, own), close() {} };
   if (UNSUPPORTED_ARCHIVE.test(path))
     throw new InputError(`${path} is a kind of archive that toolgrade does not open. Unpack it, and give the folder.`);
-  const [kind, opening] = TAR.test(path)
+  const [kind, opening] = TAR_EXTENSION.test(path)
     ? ['tar file', openTar(path, NO_LIMIT, LIMITS.tarBytes)]
     : ['zip', openZip(path, NO_LIMIT)];
   return opening.catch((error: unknown) => {
-    throw new InputError(`${path} is not a folder or a readable ${kind}: ${messageOf(error)}`);
+    throw new InputError(`${path} is not a folder or a readable ${kind}: ${errorMessageOf(error)}`);
   });
 }
 

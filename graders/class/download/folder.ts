@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
-import { messageOf } from '../../base/errors.ts';
+import { errorMessageOf } from '../../base/errors.ts';
 import { type DiskEntry, decodeFileName, joinBytes, listFolder } from '../../submission/folder.ts';
 import { isIgnored } from '../../submission/submission.ts';
 import { type DownloadItem, isVisibleFile, topLevelName } from './item.ts';
@@ -31,7 +31,7 @@ export function listDownload(folder: string): DownloadItem[] {
       return stats.isFile() ? [at(name, stats.size)] : [];
     } catch (error) {
       // A folder that cannot be listed makes only that learner's work unreadable, and does not stop the run.
-      return [{ ...at(`${name}/unlisted`), listError: messageOf(error) }];
+      return [{ ...at(`${name}/unlisted`), listError: errorMessageOf(error) }];
     }
   });
 }

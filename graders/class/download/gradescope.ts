@@ -1,13 +1,13 @@
 // Reads who made each submission in a Gradescope export, whose folders are named by submission id and not by learner.
 import { parseDocument } from 'yaml';
-import { InputError, messageOf } from '../../base/errors.ts';
+import { errorMessageOf, InputError } from '../../base/errors.ts';
 import { asList, asObject, asText, type Json } from '../../base/json.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { textOf } from '../../submission/submission.ts';
 import { type Id, idsOf } from '../identity/ids.ts';
 import type { DownloadItem } from './item.ts';
 
-export const METADATA = 'submission_metadata.yml';
+export const GRADESCOPE_METADATA_FILE = 'submission_metadata.yml';
 
 export interface Submitter {
   /** The student id and the email address, as far as they are given. */
@@ -27,7 +27,7 @@ export async function readSubmitters({ size, read }: DownloadItem): Promise<Map<
       submissions.map(([folder, about]) => [folder, asList(asObject(about)[':submitters']).flatMap(submitter)]),
     );
   } catch (error) {
-    throw new InputError(`${METADATA} cannot be read: ${messageOf(error)}`);
+    throw new InputError(`${GRADESCOPE_METADATA_FILE} cannot be read: ${errorMessageOf(error)}`);
   }
 }
 

@@ -14,12 +14,12 @@ export interface OpenDownload {
   close(): void;
 }
 
-export const ZIP = /\.zip$/i;
-export const TAR = /\.(tar|tar\.gz|tgz)$/i;
+export const ZIP_EXTENSION = /\.zip$/i;
+export const TAR_EXTENSION = /\.(tar|tar\.gz|tgz)$/i;
 /** The archive formats that toolgrade recognises but cannot open. */
 export const UNSUPPORTED_ARCHIVE = /\.(rar|7z|tar\.(?!gz$)\w+)$/i;
-export const ARCHIVE = /\.(zip|rar|7z|tgz|tar(\.\w+)?)$/i;
-export const NOTEBOOK = /\.ipynb$/i;
+export const ARCHIVE_EXTENSION = /\.(zip|rar|7z|tgz|tar(\.\w+)?)$/i;
+export const NOTEBOOK_EXTENSION = /\.ipynb$/i;
 
 export const escapesFolder = (path: string): boolean => /^\/|^[a-z]:|(^|\/)\.\.(\/|$)/i.test(path);
 

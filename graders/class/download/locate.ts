@@ -9,7 +9,7 @@ import {
   type DownloadItem,
   isVisibleFile,
   itemsUnder,
-  NOTEBOOK,
+  NOTEBOOK_EXTENSION,
   UNSUPPORTED_ARCHIVE,
 } from './item.ts';
 
@@ -17,30 +17,34 @@ import {
  * A learner's repository may be a copy of toolgrade's. These folders of it contain the solution, and are never graded.
  */
 const GRADER_FOLDERS = /(^|\/)(fixtures|dist|graders|checks|templates)\//i;
-const STUDENT = /(?<=^|\/)student\/$/i;
+const STUDENT_FOLDER = /(?<=^|\/)student\/$/i;
 
 export const isLearnersCode = ({ path }: DownloadItem, lab: LabFiles): boolean =>
   lab.isLabCode(path.replace(/.*\//s, '')) && !GRADER_FOLDERS.test(path);
 
-const projectOf = (folder: string): string => folder.replace(STUDENT, '');
+const withoutStudentFolder = (folder: string): string => folder.replace(STUDENT_FOLDER, '');
 
 /** Reads the submission from the outermost `student/` folder, or else from the outermost folder with the lab's code. */
 export async function findSubmission(items: DownloadItem[], lab: LabFiles, notes: string[]): Promise<Submission> {
   const code = items.filter((item) => isLearnersCode(item, lab));
   const folders = [...new Set(code.map(({ path }) => path.replace(/[^/]*$/, '')))];
   if (folders.length === 0) throw new Error(explainMissingCode(items, lab));
-  const students = folders.filter((folder) => STUDENT.test(folder));
+  const students = folders.filter((folder) => STUDENT_FOLDER.test(folder));
   const candidates = students.length > 0 ? students : folders;
   const outermost = candidates.filter(
     (folder) =>
-      !candidates.some((other) => projectOf(other) !== projectOf(folder) && folder.startsWith(projectOf(other))),
+      !candidates.some(
+        (other) =>
+          withoutStudentFolder(other) !== withoutStudentFolder(folder) &&
+          folder.startsWith(withoutStudentFolder(other)),
+      ),
   );
 
   const [chosen = '', ...others] = outermost;
-  const submission = await readAt(chosen, items, lab);
+  const submission = await readSubmissionAt(chosen, items, lab);
   refuseImpossiblePaths(submission);
   for (const other of others) {
-    if ((await readAt(other, items, lab)).hash !== submission.hash)
+    if ((await readSubmissionAt(other, items, lab)).hash !== submission.hash)
       throw new Error(
         `It is unclear which files are meant: ${abbreviatedList(outermost)}. Put those that count in --fixes`,
       );
@@ -53,7 +57,7 @@ export async function findSubmission(items: DownloadItem[], lab: LabFiles, notes
   return submission;
 }
 
-function readAt(folder: string, items: DownloadItem[], lab: LabFiles): Promise<Submission> {
+function readSubmissionAt(folder: string, items: DownloadItem[], lab: LabFiles): Promise<Submission> {
   const inside = itemsUnder(folder, items);
   const filesIn = (parent: string): DownloadItem[] =>
     itemsUnder(parent, items).filter(({ path }) => !path.includes('/'));
@@ -62,7 +66,10 @@ function readAt(folder: string, items: DownloadItem[], lab: LabFiles): Promise<S
   const besideArchive = /\.(zip|tar|gz|tgz)\//i.test(folder)
     ? filesIn('').filter(({ path }) => lab.isLabFile(path) && !held.has(lab.expectedName(path)))
     : [];
-  return readSubmission([...inside, ...besideArchive], STUDENT.test(folder) ? filesIn(projectOf(folder)) : []);
+  return readSubmission(
+    [...inside, ...besideArchive],
+    STUDENT_FOLDER.test(folder) ? filesIn(withoutStudentFolder(folder)) : [],
+  );
 }
 
 /** The error message for a hand-in without the lab's code: what it has instead, and what the instructor can do. */
@@ -71,7 +78,7 @@ function explainMissingCode(items: DownloadItem[], lab: LabFiles): string {
   const matching = (pattern: RegExp): string => abbreviatedList(paths.filter((path) => pattern.test(path)));
   const own = paths.filter((path) => isCode(path) && !GRADER_FOLDERS.test(path));
   const otherLab = mostCommon(own.flatMap((path) => lab.otherLabOf(posix.basename(path)) ?? []));
-  const [archives, notebooks] = [matching(UNSUPPORTED_ARCHIVE), matching(NOTEBOOK)];
+  const [archives, notebooks] = [matching(UNSUPPORTED_ARCHIVE), matching(NOTEBOOK_EXTENSION)];
   const advice = [
     otherLab && `This looks like work for the lab ${otherLab}: grade it with --lab ${otherLab}`,
     archives && `toolgrade does not open ${archives}: unpack it into --fixes`,

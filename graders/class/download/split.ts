@@ -4,13 +4,13 @@ import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { isCode } from '../../submission/submission.ts';
-import { METADATA, readSubmitters, type Submitter } from './gradescope.ts';
-import { ARCHIVE, type DownloadItem, itemsUnder, NOTEBOOK, topLevelName } from './item.ts';
+import { GRADESCOPE_METADATA_FILE, readSubmitters, type Submitter } from './gradescope.ts';
+import { ARCHIVE_EXTENSION, type DownloadItem, itemsUnder, NOTEBOOK_EXTENSION, topLevelName } from './item.ts';
 import { clonePrefix, originalFileName, type ParsedName, parseCanvasName, parseMoodleName } from './names.ts';
 
 export interface HandIn extends Pick<ParsedName, 'id' | 'name' | 'platform' | 'isLate'> {
   /** There is more than one version if several folders or archives belong to this learner. */
-  versions: Version[];
+  versions: HandInVersion[];
   notes: string[];
   /** Who made it, where the platform says. */
   submitters?: Submitter[];
@@ -18,7 +18,7 @@ export interface HandIn extends Pick<ParsedName, 'id' | 'name' | 'platform' | 'i
   uploads?: number[];
 }
 
-interface Version {
+interface HandInVersion {
   source: string;
   items: DownloadItem[];
 }
@@ -29,14 +29,14 @@ export interface SplitDownload {
   unassigned: string[];
 }
 
-type NamedItems = ParsedName & Version;
+type NamedItems = ParsedName & HandInVersion;
 
 /** Spreadsheets, settings and hidden files at the top of a download are skipped without telling the instructor. */
 const SILENTLY_IGNORED = /^\.|\.(csv|json|ya?ml|ini|db)$/i;
 
-const isContainer = (top: string): boolean => top.endsWith('/') || ARCHIVE.test(top);
+const isContainer = (top: string): boolean => top.endsWith('/') || ARCHIVE_EXTENSION.test(top);
 const stemOf = (top: string): string =>
-  top.endsWith('/') ? top.slice(0, -1) : top.replace(ARCHIVE, '').replace(NOTEBOOK, '');
+  top.endsWith('/') ? top.slice(0, -1) : top.replace(ARCHIVE_EXTENSION, '').replace(NOTEBOOK_EXTENSION, '');
 
 const parsePlatformName = (top: string, lab: LabFiles): ParsedName | undefined =>
   parseMoodleName(top.replace(/\/$/, '')) ?? (top.endsWith('/') ? undefined : parseCanvasName(top, lab));
@@ -44,7 +44,7 @@ const parsePlatformName = (top: string, lab: LabFiles): ParsedName | undefined =
 /** `parent` is the name of the folder or the archive that holds `items`. */
 export async function split(parent: string, items: DownloadItem[], lab: LabFiles): Promise<SplitDownload> {
   const tops = groupBy(items, topLevelName);
-  const metadata = tops.get(METADATA)?.[0];
+  const metadata = tops.get(GRADESCOPE_METADATA_FILE)?.[0];
   if (metadata) return withSubmitters(splitByName(items), await readSubmitters(metadata));
 
   const candidates = [...tops.keys()].filter((top) => isContainer(top) || parsePlatformName(top, lab));
@@ -65,7 +65,7 @@ export async function split(parent: string, items: DownloadItem[], lab: LabFiles
     items,
     (top) => {
       const parsed = lookalikes.has(top) ? undefined : parsePlatformName(top, lab);
-      if (parsed || !(isContainer(top) || NOTEBOOK.test(top))) return parsed;
+      if (parsed || !(isContainer(top) || NOTEBOOK_EXTENSION.test(top))) return parsed;
       const name = stemOf(top);
       return { id: name.toLowerCase().startsWith(prefix.toLowerCase()) ? name.slice(prefix.length) || name : name };
     },
@@ -114,7 +114,7 @@ function withSubmitters({ handIns, unassigned }: SplitDownload, submitters: Map<
   const named = handIns.map((handIn): HandIn => {
     const own = submitters.get(handIn.id) ?? [];
     if (own.length > 0) return { ...handIn, platform: 'gradescope', submitters: own };
-    return { ...handIn, notes: [`${METADATA} names no submitter for it.`] };
+    return { ...handIn, notes: [`${GRADESCOPE_METADATA_FILE} names no submitter for it.`] };
   });
   return { handIns: named, unassigned };
 }
@@ -126,7 +126,7 @@ function withSubmitters({ handIns, unassigned }: SplitDownload, submitters: Map<
 function canvasLookalikes(tops: string[], lab: LabFiles): Set<string> {
   const attachments = groupBy(tops, (top) => `${parseCanvasName(top, lab)?.id} ${parseCanvasName(top, lab)?.upload}`);
   const shared = [...attachments.values()].filter((same) => same.length > 1).flat();
-  return new Set(shared.filter((top) => ARCHIVE.test(top) && !parseMoodleName(top)));
+  return new Set(shared.filter((top) => ARCHIVE_EXTENSION.test(top) && !parseMoodleName(top)));
 }
 
 /**
@@ -148,11 +148,15 @@ function isOneSubmission(items: DownloadItem[], candidates: string[], lab: LabFi
  */
 function isWrapper(name: string, items: DownloadItem[], lab: LabFiles): boolean {
   const tops = [...new Set(items.map(topLevelName))];
-  if (tops.some((top) => top === METADATA || parsePlatformName(top, lab)) || /submissions(?![a-z])/i.test(name))
+  if (
+    tops.some((top) => top === GRADESCOPE_METADATA_FILE || parsePlatformName(top, lab)) ||
+    /submissions(?![a-z])/i.test(name)
+  )
     return true;
   if (tops.some((top) => isWork(top, lab) || top.toLowerCase() === 'student/')) return false;
   const work = items.filter(
-    ({ path }) => isWork(posix.basename(path), lab) || ARCHIVE.test(path) || path.endsWith(METADATA),
+    ({ path }) =>
+      isWork(posix.basename(path), lab) || ARCHIVE_EXTENSION.test(path) || path.endsWith(GRADESCOPE_METADATA_FILE),
   );
   const withWork = new Set(work.map(topLevelName));
   const [only = ''] = withWork;
@@ -183,7 +187,7 @@ function withOriginalNames(uploads: NamedItems[], lab: LabFiles, notes: string[]
     const latest = same.at(-1) as NamedItems;
     // One upload has two items only if the zip holds its path twice, which is reported when it is unpacked.
     const last = latest.items.map((item) => ({ ...item, path }));
-    if (!lab.isLabFile(path) && !ARCHIVE.test(path))
+    if (!lab.isLabFile(path) && !ARCHIVE_EXTENSION.test(path))
       return [...same.flatMap(({ items }) => items).filter((item) => item.path !== path), ...last];
     if (same.length > 1) notes.push(`${path} was uploaded ${same.length} times; the last, ${latest.file}, was graded.`);
     return last;

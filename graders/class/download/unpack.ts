@@ -1,36 +1,38 @@
 // Opens what one learner handed in, as far as is needed to reach the lab's code.
 import { posix } from 'node:path';
-import { messageOf } from '../../base/errors.ts';
+import { errorMessageOf } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { isCode, type Submission } from '../../submission/submission.ts';
 import {
-  ARCHIVE,
+  ARCHIVE_EXTENSION,
   abbreviatedList,
   type DownloadItem,
   escapesFolder,
   isVisibleFile,
-  NOTEBOOK,
-  TAR,
-  ZIP,
+  NOTEBOOK_EXTENSION,
+  TAR_EXTENSION,
+  ZIP_EXTENSION,
 } from './item.ts';
 import { findSubmission, isLearnersCode } from './locate.ts';
 import type { HandIn } from './split.ts';
 import { openTar } from './tar.ts';
 import { openZip } from './zip.ts';
 
-export type Unpacked =
+export type UnpackResult =
   { submission: Submission; notes: string[] } | { status: 'missing' | 'unreadable'; notes: string[] };
 
 export const hasFiles = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
   versions.some(({ items }) => items.some(isVisibleFile));
 
 export const mayContainCode = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
-  versions.some(({ items }) => items.some(({ path }) => isCode(path) || ARCHIVE.test(path) || NOTEBOOK.test(path)));
+  versions.some(({ items }) =>
+    items.some(({ path }) => isCode(path) || ARCHIVE_EXTENSION.test(path) || NOTEBOOK_EXTENSION.test(path)),
+  );
 
-export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: LabFiles): Promise<Unpacked> {
+export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: LabFiles): Promise<UnpackResult> {
   const notes = [...handIn.notes];
   const versions = handIn.versions.filter(({ items }) => items.some(isVisibleFile));
   const found: Submission[] = [];
@@ -45,7 +47,7 @@ export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: La
       );
     }
   } catch (error) {
-    return { status: 'unreadable', notes: [...notes, `${messageOf(error)}.`] };
+    return { status: 'unreadable', notes: [...notes, `${errorMessageOf(error)}.`] };
   }
   const [submission] = found;
   if (!submission) return { status: 'missing', notes: [...notes, 'The folder is empty.'] };
@@ -74,12 +76,12 @@ class ArchiveExpander {
     if (bad) throw new Error(bad.listError ?? `The path ${bad.path} leaves its folder`);
     const items = await this.#withoutDuplicates(listed);
     if (items.some((item) => isLearnersCode(item, this.#lab))) {
-      const skipped = items.map(({ path }) => path).filter((path) => ARCHIVE.test(path));
+      const skipped = items.map(({ path }) => path).filter((path) => ARCHIVE_EXTENSION.test(path));
       if (skipped.length > 0)
         this.#notes.push(`Not opened, since the lab's files are there already: ${abbreviatedList(skipped)}.`);
       return items;
     }
-    const canOpen = ({ path }: DownloadItem): boolean => ZIP.test(path) || TAR.test(path);
+    const canOpen = ({ path }: DownloadItem): boolean => ZIP_EXTENSION.test(path) || TAR_EXTENSION.test(path);
     const archives = items.filter(canOpen);
     if (archives.length === 0) return items;
     if (this.#closers.length + archives.length > LIMITS.zips) throw new Error(`It holds more than ${LIMITS.zips} zips`);
@@ -100,7 +102,7 @@ class ArchiveExpander {
     const byPath = [...groupBy(items, ({ path }) => path)];
     const repeated = byPath.filter(([path, copies]) => copies.length > 1 && !path.endsWith('/'));
     for (const [path, copies] of repeated) {
-      const counts = isCode(path) || ARCHIVE.test(path) || this.#lab.isLabFile(posix.basename(path));
+      const counts = isCode(path) || ARCHIVE_EXTENSION.test(path) || this.#lab.isLabFile(posix.basename(path));
       if (counts && !(await areSame(copies)))
         throw new Error(`The archive holds ${path} twice, and the copies differ. Put the one that counts in --fixes`);
     }
@@ -117,7 +119,7 @@ class ArchiveExpander {
       if (depth === 0 && size > LIMITS.zipBytes) throw new Error(`it is larger than ${LIMITS.zipBytes / MB} MB`);
       this.#scratch ??= scratchFolder('zip');
       const location = await onDisk(this.#scratch);
-      const { items, close } = await (ZIP.test(path)
+      const { items, close } = await (ZIP_EXTENSION.test(path)
         ? openZip(location, LIMITS.zipEntries)
         : openTar(location, LIMITS.zipEntries, LIMITS.unpackedBytes));
       this.#closers.push(close);
@@ -128,7 +130,7 @@ class ArchiveExpander {
         throw new Error(`it unpacks to more than the limit of ${LIMITS.unpackedBytes / MB} MB`);
       return items.map((item) => ({ ...item, path: `${path}/${item.path}` }));
     } catch (error) {
-      throw new Error(`${path} cannot be unpacked: ${messageOf(error)}`);
+      throw new Error(`${path} cannot be unpacked: ${errorMessageOf(error)}`);
     }
   }
 }

@@ -2,7 +2,7 @@
 import { InputError } from '../../base/errors.ts';
 import { peopleIn } from '../sheets/people.ts';
 import { columnsNamed, lettersAndDigits, parseNumber, type Sheet } from '../sheets/sheet.ts';
-import { type Entry, type Gradebook, type GradebookHints, parseMaximum } from './gradebook.ts';
+import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaximum } from './gradebook.ts';
 
 const IDENTITY_HEADER = /^(student|lastname|firstname|id|sis(user|login)id|integrationid|rootaccount|section)$/;
 const OTHER_HEADER = /^(notes|override.*|.*(current|final)(score|points|grade)|)$/;
@@ -14,7 +14,7 @@ export const isCanvasHeader = (cells: string[]): boolean =>
  * The assignment id at the end of a column header, such as 345 in "Lab 3 (345)". It survives a rename of the
  * assignment.
  */
-const assignmentIn = (header = ''): string => /\((\d+)\)$/.exec(header)?.[1] ?? header;
+const assignmentIdInHeader = (header = ''): string => /\((\d+)\)$/.exec(header)?.[1] ?? header;
 
 /** Canvas imports every cell that differs from its own, so the upload omits the columns of all other assignments. */
 export function readCanvasExport(sheet: Sheet, chosen: number | undefined, hints: GradebookHints): Gradebook {
@@ -40,7 +40,7 @@ export function readCanvasExport(sheet: Sheet, chosen: number | undefined, hints
   );
   if (chosen !== undefined && identity.includes(chosen))
     throw new InputError(`${path}: "${header[chosen]}" says who a learner is, and cannot take grades.`);
-  const earlier = assignments.find((at) => assignmentIn(header[at]) === assignmentIn(hints.earlier));
+  const earlier = assignments.find((at) => assignmentIdInHeader(header[at]) === assignmentIdInHeader(hints.earlier));
   if (chosen !== undefined && earlier !== undefined && chosen !== earlier)
     throw new InputError(
       `This output folder has the grades of "${header[earlier]}", and "${header[chosen]}" is another assignment. Give that one a folder of its own with --out.`,
@@ -69,7 +69,7 @@ const spacedWords = (text = ''): string =>
 function findLabColumn(
   { path, header }: Sheet,
   assignments: number[],
-  entries: Entry[],
+  entries: GradebookEntry[],
   lab: GradebookHints['lab'],
 ): number {
   const [named, alsoNamed] = assignments.filter((at) =>

@@ -7,7 +7,7 @@ import type { HandIn } from '../download/split.ts';
 import { idOfKind } from '../identity/ids.ts';
 import { isScored, type Row } from '../learners/row.ts';
 
-export interface Feedback {
+export interface FeedbackZip {
   zip?: Buffer;
   notices: string[];
 }
@@ -37,15 +37,15 @@ interface FeedbackOptions {
 const LIKE_A_GROUP = /(?<!\p{L})(team|group|groupe|gruppe|grupo|gruppo|groep|équipe|equipo)(?!\p{L})/iu;
 
 /** The learner's Moodle participant number, if it is certain. Moodle delivers feedback by this number alone. */
-function participantOf(row: Row, hasWorksheet: boolean): string | undefined {
+function moodleParticipantId(row: Row, hasWorksheet: boolean): string | undefined {
   const isCertain = hasWorksheet ? row.entry : !row.isUnmatched && !LIKE_A_GROUP.test(row.name ?? '');
   return isCertain ? idOfKind(row, 'moodle') : undefined;
 }
 
-export function feedbackZip(rows: Row[], out: string, { hasWorksheet, folders, kept }: FeedbackOptions): Feedback {
+export function feedbackZip(rows: Row[], out: string, { hasWorksheet, folders, kept }: FeedbackOptions): FeedbackZip {
   if (!hasWorksheet && !folders) return { notices: [] };
   const graded = rows.filter(({ status }) => status === 'graded');
-  const byNumber = groupBy(graded, (row) => participantOf(row, hasWorksheet) ?? '');
+  const byNumber = groupBy(graded, (row) => moodleParticipantId(row, hasWorksheet) ?? '');
   const packed = [...byNumber].flatMap(([number, [row, rival]]) =>
     number && row && !rival && isScored(row) && !kept.has(row) ? { number, row } : [],
   );
@@ -65,11 +65,11 @@ export function feedbackZip(rows: Row[], out: string, { hasWorksheet, folders, k
     !hasWorksheet &&
       'If this is a group assignment, pass the grading worksheet as --gradebook before you upload feedback.zip: only it says who is in each group.',
   ].filter((notice) => notice !== false);
-  return { zip: files.length > 0 ? zipped(files) : undefined, notices };
+  return { zip: files.length > 0 ? zipFiles(files) : undefined, notices };
 }
 
 /** Each file is compressed before the next is read, so a large class's reports are never all in memory. */
-function zipped(files: { name: string; path: string }[]): Buffer {
+function zipFiles(files: { name: string; path: string }[]): Buffer {
   const chunks: Uint8Array[] = [];
   const zip = new Zip((error, chunk) => {
     if (error) throw error;

@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../base/group.ts';
 import { gradeComment } from '../learners/explain.ts';
-import { scaled } from '../learners/final-score.ts';
+import { scaleScore } from '../learners/final-score.ts';
 import { isAutomaticZero, isScored, type Row, type Rubric, type ScoredRow } from '../learners/row.ts';
 import type { LearnerRecord } from '../output/formats.ts';
 import type { Ledger } from '../output/ledger.ts';
@@ -46,7 +46,7 @@ interface GradeCell {
 }
 
 /** The learners whose cell holds a grade that toolgrade did not write, and that differs from toolgrade's. */
-interface Conflicts {
+interface GradeConflicts {
   kept: Map<Row, string>;
   /** Their grade has not changed, and Canvas probably shows it less a late penalty. */
   deducted: Set<Row>;
@@ -85,7 +85,7 @@ export function fillGradebook(
 function gradeCellOf(row: ScoredRow, record: LearnerRecord, book: Gradebook, { maxScore }: Rubric): GradeCell {
   // Moodle refuses a grade above the maximum, while Canvas takes it as extra credit.
   const gradeOf = (share: number): number =>
-    scaled(book.platform === 'moodle' ? Math.min(1, share) : share, book.outOf ?? maxScore);
+    scaleScore(book.platform === 'moodle' ? Math.min(1, share) : share, book.outOf ?? maxScore);
   const text = row.entry?.row.cells[book.column] ?? '';
   const value = parseNumber(text);
   const share = row.score / maxScore;
@@ -94,8 +94,8 @@ function gradeCellOf(row: ScoredRow, record: LearnerRecord, book: Gradebook, { m
   return { row, record, text, value, share, grade: gradeOf(share), earlierGrades, isWritable };
 }
 
-function resolveConflicts(cells: GradeCell[], { platform }: Gradebook, overwrite: boolean): Conflicts {
-  const conflicts: Conflicts = { kept: new Map(), deducted: new Set(), replaced: new Set() };
+function resolveConflicts(cells: GradeCell[], { platform }: Gradebook, overwrite: boolean): GradeConflicts {
+  const conflicts: GradeConflicts = { kept: new Map(), deducted: new Set(), replaced: new Set() };
   for (const { row, text, value, grade, earlierGrades, isWritable } of cells) {
     if (isWritable || value === grade) continue;
     // Canvas exports the score after any late penalty, and does not say whether there was one.
@@ -164,7 +164,11 @@ function summaryNotice({ sheet, column, outOf }: Gradebook, changed: number, unc
   return `Filled in ${changed} grades under "${sheet.header[column]}"${scale}.${unchanged > 0 ? ` The gradebook has ${unchanged} already.` : ''}`;
 }
 
-function conflictNotices({ kept, deducted, replaced }: Conflicts, cells: GradeCell[], overwrite: boolean): string[] {
+function conflictNotices(
+  { kept, deducted, replaced }: GradeConflicts,
+  cells: GradeCell[],
+  overwrite: boolean,
+): string[] {
   const withGrades = (rows: { has(row: Row): boolean }): string[] =>
     cells.filter(({ row }) => rows.has(row)).map(({ row, text }) => `${row.id} (${text})`);
   return [

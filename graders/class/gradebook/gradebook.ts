@@ -4,7 +4,7 @@ import type { Person } from '../sheets/people.ts';
 import { parseNumber, type Sheet, type SheetRow } from '../sheets/sheet.ts';
 
 /** A person's row in a gradebook. Their first id is the platform's own. */
-export interface Entry extends Person {
+export interface GradebookEntry extends Person {
   /** Canvas lists the account behind its "Student View" as a student. */
   isTestStudent?: boolean;
   // The remaining fields come from the status column of a Moodle worksheet.
@@ -18,7 +18,7 @@ export interface Entry extends Person {
 export interface Gradebook {
   platform: 'canvas' | 'moodle';
   sheet: Sheet;
-  entries: Entry[];
+  entries: GradebookEntry[];
   /** The index of the grade column, the maximum grade if the file gives one, and the index of the comments column. */
   column: number;
   outOf?: number;

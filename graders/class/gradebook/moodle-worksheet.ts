@@ -4,18 +4,20 @@ import { idsOf, isEmail } from '../identity/ids.ts';
 import { normalizeName } from '../identity/names.ts';
 import { GROUP_HEADERS } from '../sheets/people.ts';
 import { columnsNamed, lettersAndDigits, parseNumber, type Sheet } from '../sheets/sheet.ts';
-import { type Entry, type Gradebook, type GradebookHints, parseMaximum } from './gradebook.ts';
+import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaximum } from './gradebook.ts';
 
 /** Matches a Moodle identifier such as `Participant 123`, in any language. */
-const PARTICIPANT = /^(\p{L}[^\d]*)(\d+)$/u;
+const PARTICIPANT_PATTERN = /^(\p{L}[^\d]*)(\d+)$/u;
 const STATUS_HEADER = /^(stat|estado|etat|stav|stan$|tila$|durum|статус|состояние|状态|狀態|ステータス|상태)/;
 /** A worksheet's dates have no time zone, so an extension is treated as running for one more day. */
 const ONE_DAY_MS = 24 * 60 * 60 * 1000;
 
-const identifierOf = (header: string[]): number => columnsNamed(header, ['identifier'])[0] ?? 0;
+const identifierColumn = (header: string[]): number => columnsNamed(header, ['identifier'])[0] ?? 0;
 
 export const isMoodleHeader = (cells: string[], next: string[]): boolean =>
-  cells.filter(Boolean).length > 2 && PARTICIPANT.test(next[identifierOf(cells)] ?? '') && !/\d/.test(cells[0] ?? '');
+  cells.filter(Boolean).length > 2 &&
+  PARTICIPANT_PATTERN.test(next[identifierColumn(cells)] ?? '') &&
+  !/\d/.test(cells[0] ?? '');
 
 export function readMoodleWorksheet(sheet: Sheet, chosen: number | undefined, { folders }: GradebookHints): Gradebook {
   const { header, rows, path } = sheet;
@@ -35,7 +37,7 @@ export function readMoodleWorksheet(sheet: Sheet, chosen: number | undefined, { 
   return {
     platform: 'moodle',
     sheet,
-    entries: entriesIn(sheet, column, folders),
+    entries: readEntries(sheet, column, folders),
     column,
     outOf: parseMaximum(sheet, withMaximum, maximum),
     comments: comments < 0 ? undefined : comments,
@@ -43,9 +45,13 @@ export function readMoodleWorksheet(sheet: Sheet, chosen: number | undefined, { 
   };
 }
 
-function entriesIn({ header, rows }: Sheet, gradeColumn: number, folders: GradebookHints['folders']): Entry[] {
+function readEntries(
+  { header, rows }: Sheet,
+  gradeColumn: number,
+  folders: GradebookHints['folders'],
+): GradebookEntry[] {
   const named = (...names: string[]): number | undefined => columnsNamed(header, names)[0];
-  const participants = rows.map(({ cells }) => PARTICIPANT.exec(cells[identifierOf(header)] ?? '') ?? []);
+  const participants = rows.map(({ cells }) => PARTICIPANT_PATTERN.exec(cells[identifierColumn(header)] ?? '') ?? []);
   const folderNames = new Set(folders.map(({ name = '' }) => normalizeName(name)).filter(Boolean));
   const status = header.findIndex((cell) => STATUS_HEADER.test(lettersAndDigits(cell)));
   // The name is the second column, unless marking is blind and there is none.
@@ -65,7 +71,7 @@ function entriesIn({ header, rows }: Sheet, gradeColumn: number, folders: Gradeb
       first && group < 0 && numbers.has(participants[index]?.[2] ?? '') ? first : [],
     ),
   );
-  return rows.map((row, index): Entry => {
+  return rows.map((row, index): GradebookEntry => {
     const [, blindName, number] = participants[index] ?? [];
     const parts = statuses[index] ?? [];
     const [first = ''] = parts;

@@ -2,7 +2,7 @@
 import { InputError } from '../../base/errors.ts';
 import type { HandIn } from '../download/split.ts';
 import { hasFiles } from '../download/unpack.ts';
-import type { Entry } from '../gradebook/gradebook.ts';
+import type { GradebookEntry } from '../gradebook/gradebook.ts';
 import { type LearnerFinder, learnerFinder } from '../identity/find.ts';
 import { idOfKind, mergeIds } from '../identity/ids.ts';
 import { type Match, matchPeople } from '../identity/match.ts';
@@ -13,11 +13,11 @@ import { enrol, learnerFromPerson } from './enrol.ts';
 import type { Learner, LearnerDraft } from './row.ts';
 import { withUniqueIds } from './unique-ids.ts';
 
-export interface Sources {
+export interface LearnerSources {
   handIns: HandIn[];
   roster?: Person[];
   /** The people in the gradebook, if there is one. */
-  entries?: Entry[];
+  entries?: GradebookEntry[];
   overrides: OverrideRow[];
   fixes?: { folder: string; handIns: HandIn[] };
   missingIsZero: boolean;
@@ -26,7 +26,14 @@ export interface Sources {
 const byId = new Intl.Collator('en', { numeric: true });
 
 /** Returns the learners sorted by id. */
-export function assembleLearners({ handIns, roster, entries, overrides, fixes, missingIsZero }: Sources): Learner[] {
+export function assembleLearners({
+  handIns,
+  roster,
+  entries,
+  overrides,
+  fixes,
+  missingIsZero,
+}: LearnerSources): Learner[] {
   const enrolled = enrol(handIns, roster, entries ?? []);
   const matches = entries ? matchPeople(entries, enrolled) : [];
   const matched = enrolled.map((learner, index) =>
@@ -57,8 +64,8 @@ export function assembleLearners({ handIns, roster, entries, overrides, fixes, m
 
 function withGradebookEntry(
   learner: LearnerDraft,
-  match: Match<Entry> | undefined,
-  entries: Entry[],
+  match: Match<GradebookEntry> | undefined,
+  entries: GradebookEntry[],
   hasRoster: boolean,
 ): LearnerDraft {
   if (match?.kind === 'found') {
@@ -112,7 +119,7 @@ function unambiguousLearners({ learners, ambiguity }: ReturnType<LearnerFinder>)
 }
 
 /** A fix for one member wins over a fix for their group. */
-function applyFixes({ folder, handIns }: Required<Sources>['fixes'], find: LearnerFinder): void {
+function applyFixes({ folder, handIns }: Required<LearnerSources>['fixes'], find: LearnerFinder): void {
   const targets = handIns.map((fix) => ({ fix, learners: unambiguousLearners(find({ id: fix.id, place: folder })) }));
   const applied = new Map<Learner, (typeof targets)[number]>();
   for (const target of targets.toSorted((a, b) => b.learners.length - a.learners.length)) {

@@ -1,10 +1,10 @@
 // Computes a learner's final score from the grader's points and the instructor's overrides and settings.
 import type { Tier } from '../../lab/check.ts';
 import type { Override } from '../sheets/overrides.ts';
-import { lettersAndDigits, rounded } from '../sheets/sheet.ts';
+import { lettersAndDigits, roundPoints } from '../sheets/sheet.ts';
 import { idsInTier, type ResultSummary, type Row, type Rubric } from './row.ts';
 
-const sum = (values: number[]): number => rounded(values.reduce((total, value) => total + value, 0));
+const sum = (values: number[]): number => roundPoints(values.reduce((total, value) => total + value, 0));
 
 function pointsOf({ checks }: ResultSummary, tier: Tier, rubric: Rubric): number {
   const inTier = idsInTier(rubric, tier);
@@ -15,7 +15,7 @@ const totalOf = (result: ResultSummary, rubric: Rubric): number =>
   pointsOf(result, 'required', rubric) + (rubric.countBonus ? pointsOf(result, 'bonus', rubric) : 0);
 
 /** The points that `overrides` set for a check, if they do. */
-export const pointsSetFor = (id: string, overrides: Override[]): number | undefined =>
+export const overriddenPointsFor = (id: string, overrides: Override[]): number | undefined =>
   overrides.flatMap((override) => (override.kind === 'check' && override.check === id ? override.points : [])).at(0);
 
 /** The text of the "automatic" column in reflections.csv: the grader's own points for a check, such as "3 of 5". */
@@ -52,7 +52,10 @@ export function withFinalScore(row: Row, rubric: Rubric, missingIsZero: boolean)
   const { overrides } = row;
   const result = row.result && {
     ...row.result,
-    checks: row.result.checks.map((check) => ({ ...check, points: pointsSetFor(check.id, overrides) ?? check.points })),
+    checks: row.result.checks.map((check) => ({
+      ...check,
+      points: overriddenPointsFor(check.id, overrides) ?? check.points,
+    })),
   };
   const set = overrides.find((override) => override.kind === 'score')?.points;
   const earned = result ? totalOf(result, rubric) : undefined;
@@ -69,11 +72,13 @@ export function withFinalScore(row: Row, rubric: Rubric, missingIsZero: boolean)
     result,
     notes,
     overrides: overrides.filter(({ kind, reason }) => kind !== 'comment' || reason),
-    score: base === undefined ? undefined : Math.min(rubric.maxWithBonus, Math.max(0, rounded(base + added))),
+    score: base === undefined ? undefined : Math.min(rubric.maxWithBonus, Math.max(0, roundPoints(base + added))),
     bonus: result && pointsOf(result, 'bonus', rubric),
-    adjustment: isChanged ? rounded((base ?? 0) + added - (row.result ? totalOf(row.result, rubric) : 0)) : undefined,
+    adjustment: isChanged
+      ? roundPoints((base ?? 0) + added - (row.result ? totalOf(row.result, rubric) : 0))
+      : undefined,
   };
 }
 
 /** A score on a gradebook's own scale, where `share` is 1 for full marks. */
-export const scaled = (share: number, outOf: number): number => rounded(share * outOf);
+export const scaleScore = (share: number, outOf: number): number => roundPoints(share * outOf);

@@ -1,6 +1,6 @@
 import type { CheckResult, Note, Result } from '../../result/result.ts';
 import type { HandIn } from '../download/split.ts';
-import type { Entry } from '../gradebook/gradebook.ts';
+import type { GradebookEntry } from '../gradebook/gradebook.ts';
 import type { Identity } from '../identity/ids.ts';
 import type { Override, PointLimits } from '../sheets/overrides.ts';
 
@@ -33,7 +33,7 @@ export interface Learner extends Identity {
   /** Whether they handed in work but could not be matched to anyone on the roster or in the gradebook. */
   isUnmatched?: boolean;
   /** Their row in the gradebook. */
-  entry?: Entry;
+  entry?: GradebookEntry;
   overrides: Override[];
   /** Messages for the instructor about this learner. */
   notes: string[];

@@ -15,12 +15,12 @@ export const HASHES_FILE = '.files.json';
 /** A copy of grades.csv as toolgrade wrote it. Comparing the two shows what a person edited. */
 export const GRADES_COPY = '.grades.csv';
 
-export const HASHES = z.record(z.string(), z.array(z.string()));
+export const HASHES_SCHEMA = z.record(z.string(), z.array(z.string()));
 
 /**
  * One learner's history from earlier runs. Work is identified by its hash, which is empty if they handed in nothing.
  */
-const LEARNER = z.object({
+const LEARNER_SCHEMA = z.object({
   /** The learner's ids, each with its kind, such as `canvas:12`. */
   keys: z.array(z.string()),
   hasHandedIn: z.boolean().default(false),
@@ -43,22 +43,22 @@ const LEARNER = z.object({
   /** The feedback comments that toolgrade wrote into a Moodle worksheet. */
   comments: z.array(z.string()).default(() => []),
 });
-export type LearnerRecord = z.infer<typeof LEARNER>;
-export const newRecord = (fields: z.input<typeof LEARNER>): LearnerRecord => LEARNER.parse(fields);
+export type LearnerRecord = z.infer<typeof LEARNER_SCHEMA>;
+export const newRecord = (fields: z.input<typeof LEARNER_SCHEMA>): LearnerRecord => LEARNER_SCHEMA.parse(fields);
 
-export const LEDGER = z.object({
+export const LEDGER_SCHEMA = z.object({
   version: z.literal(FORMAT_VERSION),
   lab: z.string().optional(),
   /** The header of the Canvas column that was last filled in. */
   column: z.string().optional(),
   /** Maps the URL of each Canvas course to the id of the assignment that grades were published to. */
   published: z.record(z.string(), z.string()),
-  learners: z.array(LEARNER),
+  learners: z.array(LEARNER_SCHEMA),
 });
-export type StoredLedger = z.infer<typeof LEDGER>;
+export type StoredLedger = z.infer<typeof LEDGER_SCHEMA>;
 
 /** All that `toolgrade publish` needs to post one learner's grade. */
-const MARK = z.object({
+const MARK_SCHEMA = z.object({
   id: z.string(),
   name: z.string().optional(),
   ids: z.array(z.object({ kind: z.enum(Object.keys(ID_KINDS) as IdKind[]), value: z.string() })),
@@ -78,16 +78,16 @@ const MARK = z.object({
   /** The submission's hash and its mistake codes. With `comment`, this shows whether the feedback has changed. */
   findings: z.string(),
 });
-export type Mark = z.infer<typeof MARK>;
+export type Mark = z.infer<typeof MARK_SCHEMA>;
 
 /** The format of `.marks.json`, which `toolgrade class` writes and `toolgrade publish` reads. */
-export const MARKS = z.object({
+export const MARKS_SCHEMA = z.object({
   maxScore: z.number().positive(),
   /** When the run started, in milliseconds since the epoch. */
   gradedAt: z.number(),
   /** The hash of each overrides file that was used, by its path from the output folder. */
   sheets: z.record(z.string(), z.string()),
-  marks: z.array(MARK),
+  marks: z.array(MARK_SCHEMA),
   unscored: z.array(z.string()),
 });
-export type Marks = z.infer<typeof MARKS>;
+export type Marks = z.infer<typeof MARKS_SCHEMA>;

@@ -13,8 +13,8 @@ import { readIfPresent, readStored } from './read.ts';
 import type { TrackedFiles } from './tracked-files.ts';
 
 const CACHE_STAMP = '.stamp.json';
-const SOURCE = 'source';
-const GRADING = ['result.json', 'evidence.json'] as const;
+const SOURCE_FOLDER = 'source';
+const GRADING_FILES = ['result.json', 'evidence.json'] as const;
 
 export type Reports = Record<'report.md' | 'report.html', string>;
 
@@ -22,7 +22,7 @@ export type Reports = Record<'report.md' | 'report.html', string>;
 export function saveGrading(own: TrackedFiles, files: JsonFiles, key: string | undefined): void {
   const { folder } = own;
   rmSync(join(folder, CACHE_STAMP), { force: true, recursive: true });
-  const stamp = { key, files: hashOf(GRADING.map((name) => files[name])) };
+  const stamp = { key, files: hashOf(GRADING_FILES.map((name) => files[name])) };
   own.write(files);
   if (key) writeFiles(folder, { [CACHE_STAMP]: JSON.stringify(stamp) });
 }
@@ -31,7 +31,7 @@ export function saveGrading(own: TrackedFiles, files: JsonFiles, key: string | u
 export function cachedResult(folder: string, key: string): Result | undefined {
   const stamp = readStored(z.object({ key: z.literal(key), files: z.string() }), folder, CACHE_STAMP);
   if (!stamp) return undefined;
-  const files = GRADING.map((name) => readIfPresent(folder, name) ?? '');
+  const files = GRADING_FILES.map((name) => readIfPresent(folder, name) ?? '');
   return hashOf(files) === stamp.files ? JSON.parse(String(files[0])) : undefined;
 }
 
@@ -41,11 +41,11 @@ export function cachedResult(folder: string, key: string): Result | undefined {
  */
 export function saveReports(own: TrackedFiles, reports: Reports, source: Map<string, string>): void {
   const copies = Object.fromEntries(
-    [...source].map(([path, text]) => [[SOURCE, ...path.split('/').map(safeFileName)].join('/'), text]),
+    [...source].map(([path, text]) => [[SOURCE_FOLDER, ...path.split('/').map(safeFileName)].join('/'), text]),
   );
-  const outdated = own.names.filter((name) => name.startsWith(`${SOURCE}/`) && !(name in copies));
+  const outdated = own.names.filter((name) => name.startsWith(`${SOURCE_FOLDER}/`) && !(name in copies));
   own.remove(outdated);
-  if (outdated.length > 0) removeEmptyFolders(join(own.folder, SOURCE));
+  if (outdated.length > 0) removeEmptyFolders(join(own.folder, SOURCE_FOLDER));
   own.write({ ...reports, ...copies });
 }
 

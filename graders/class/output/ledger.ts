@@ -4,7 +4,14 @@ import { InputError } from '../../base/errors.ts';
 import { type Files, writeFiles } from '../../base/write.ts';
 import { qualifiedId } from '../identity/ids.ts';
 import type { Learner } from '../learners/row.ts';
-import { FORMAT_VERSION, LEDGER, LEDGER_FILE, type LearnerRecord, newRecord, type StoredLedger } from './formats.ts';
+import {
+  FORMAT_VERSION,
+  LEDGER_FILE,
+  LEDGER_SCHEMA,
+  type LearnerRecord,
+  newRecord,
+  type StoredLedger,
+} from './formats.ts';
 import { migrate, migratedKey } from './migrations.ts';
 import { readIfPresent, readStored } from './read.ts';
 
@@ -25,7 +32,7 @@ export class Ledger {
     const { version = 0 } = readStored(z.object({ version: z.number() }), out, LEDGER_FILE) ?? {};
     if (version > FORMAT_VERSION)
       throw new InputError(`${out} was written by a newer toolgrade. Upgrade this one, or use another --out.`);
-    const current = readStored(LEDGER, out, LEDGER_FILE);
+    const current = readStored(LEDGER_SCHEMA, out, LEDGER_FILE);
     const { ledger, files } = current ? { ledger: current, files: {} } : migrate(out);
     this.out = out;
     this.isMigrated = !current;

@@ -9,14 +9,14 @@ import { writeFiles } from '../../base/write.ts';
 
 const LOCK_FILE = /^\.lock-(\d+)-[\da-f]{8}-(.*)$/;
 const MAX_TRIES = 4;
-const HOST = encodeURIComponent(hostname());
+const HOST_NAME = encodeURIComponent(hostname());
 
 /**
  * Each run writes a lock file with a unique name, and then looks for others. With a single shared lock file, removing a
  * stale lock could remove one that another run had just taken.
  */
 export async function withLock<Value>(out: string, work: () => Promise<Value>): Promise<Value> {
-  const own = `.lock-${process.pid}-${randomUUID().slice(0, 8)}-${HOST}`;
+  const own = `.lock-${process.pid}-${randomUUID().slice(0, 8)}-${HOST_NAME}`;
   const release = (): void => rmSync(join(out, own), { force: true });
   for (let tries = 1; ; tries++) {
     writeFiles(out, { [own]: '' });
@@ -46,7 +46,7 @@ function activeLocks(out: string): string[] {
   return readdirSync(out).filter((name) => {
     const [, pid, host] = LOCK_FILE.exec(name) ?? [];
     if (pid === undefined) return false;
-    if (host !== HOST || isRunning(Number(pid))) return true;
+    if (host !== HOST_NAME || isRunning(Number(pid))) return true;
     rmSync(join(out, name), { force: true });
     return false;
   });

@@ -6,7 +6,7 @@ import { parseJson } from '../../base/json.ts';
 import { gradeComment } from '../learners/explain.ts';
 import { type ClassResults, isAutomaticZero } from '../learners/row.ts';
 import { findGradeEdits } from './edits.ts';
-import { GRADES_COPY, MARKS, MARKS_FILE, type Mark, type Marks } from './formats.ts';
+import { GRADES_COPY, MARKS_FILE, MARKS_SCHEMA, type Mark, type Marks } from './formats.ts';
 import type { Ledger } from './ledger.ts';
 import { readIfPresent } from './read.ts';
 
@@ -50,7 +50,7 @@ export const noGradingError = (out: string): InputError =>
 /** Reads the scores to publish. If a learner's points have since been edited in grades.csv, their score is withheld. */
 export function readMarks(ledger: Ledger): Marks {
   const { out } = ledger;
-  const stored = MARKS.safeParse(parseJson(ledger.read(MARKS_FILE) ?? '')).data;
+  const stored = MARKS_SCHEMA.safeParse(parseJson(ledger.read(MARKS_FILE) ?? '')).data;
   if (!stored) throw noGradingError(out);
   const lost = stored.marks.find(({ report }) => report && !readIfPresent(join(out, report)));
   if (lost) throw new InputError(`The report of ${lost.id} is no longer in ${out}. Run toolgrade class again.`);

@@ -25,7 +25,7 @@ import {
 import { readIfPresent, readStored } from './read.ts';
 import { earlierScores, SCORES_FILE } from './scores.ts';
 
-const LEDGER_2 = z.object({
+const FORMAT_2_LEDGER_SCHEMA = z.object({
   column: z.string().optional(),
   given: z.array(z.tuple([z.string(), z.object({ shares: z.array(z.number()), comments: z.array(z.string()) })])),
   files: z.record(z.string(), z.string()),
@@ -33,7 +33,7 @@ const LEDGER_2 = z.object({
   mended: z.array(z.tuple([z.string(), z.object({ fix: z.string(), download: z.string() })])).optional(),
 });
 
-const MARKS_2 = z.object({
+const FORMAT_2_MARKS_SCHEMA = z.object({
   maxScore: z.number().positive(),
   unscored: z.array(z.string()),
   marks: z.array(
@@ -53,7 +53,7 @@ const MARKS_2 = z.object({
   ),
 });
 
-const RESULT = z.object({
+const STORED_RESULT_SCHEMA = z.object({
   lab: z.object({ id: z.string() }).optional(),
   maxScore: z.number(),
   submissionHash: z.string(),
@@ -66,9 +66,11 @@ export const migratedKey = (id: string): string => `grades.csv:${id}`;
 /** The ledger of `out`, and the other files that the current format needs. Nothing is written here. */
 export function migrate(out: string): { ledger: StoredLedger; files: Files } {
   const students = existsSync(join(out, 'students')) ? readdirSync(join(out, 'students')) : [];
-  const results = new Map(students.map((name) => [name, readStored(RESULT, out, 'students', name, 'result.json')]));
+  const results = new Map(
+    students.map((name) => [name, readStored(STORED_RESULT_SCHEMA, out, 'students', name, 'result.json')]),
+  );
   const anyResult = [...results.values()].find(Boolean);
-  const format2 = readStored(LEDGER_2, out, LEDGER_FILE);
+  const format2 = readStored(FORMAT_2_LEDGER_SCHEMA, out, LEDGER_FILE);
   const old = format2 ?? fromFormat1(out, anyResult?.maxScore);
 
   const records = new Map<string, LearnerRecord>();
@@ -103,13 +105,13 @@ export function migrate(out: string): { ledger: StoredLedger; files: Files } {
 }
 
 /** Format 1 had no ledger, so the gradebook column that was filled in is recovered from the text of class.md. */
-function fromFormat1(out: string, maxScore: number | undefined): z.infer<typeof LEDGER_2> {
+function fromFormat1(out: string, maxScore: number | undefined): z.infer<typeof FORMAT_2_LEDGER_SCHEMA> {
   const column = /^- Filled in \d+ grades under "(.*)", /m.exec(readIfPresent(out, 'class.md')?.toString() ?? '')?.[1];
   // Format 1 cannot show whether gradebook.csv was edited. An empty hash makes it count as edited, so it is backed up.
   const files: Record<string, string> = earlierScores(out).size > 0 ? { 'gradebook.csv': '' } : {};
   // A folder with class.html is from a later format and has lost its ledger, so no grade is assumed to be toolgrade's.
   if (column === undefined || !maxScore || readIfPresent(out, 'class.html')) return { given: [], files };
-  const given = [...earlierScores(out)].flatMap(([id, scoreText]): z.infer<typeof LEDGER_2>['given'] => {
+  const given = [...earlierScores(out)].flatMap(([id, scoreText]): z.infer<typeof FORMAT_2_LEDGER_SCHEMA>['given'] => {
     const score = Number.parseFloat(scoreText);
     return Number.isNaN(score) ? [] : [[id, { shares: [score / maxScore], comments: [] }]];
   });
@@ -117,7 +119,7 @@ function fromFormat1(out: string, maxScore: number | undefined): z.infer<typeof 
 }
 
 function marksFromFormat2(out: string): Marks | undefined {
-  const old = readStored(MARKS_2, out, MARKS_FILE);
+  const old = readStored(FORMAT_2_MARKS_SCHEMA, out, MARKS_FILE);
   if (!old || readStored(z.object({ gradedAt: z.number() }), out, MARKS_FILE)) return undefined;
   const marks = old.marks.map(({ platform, aliases, canvasId, isMissing, ...mark }) => {
     const isPlatforms = (platform === 'canvas' || platform === 'moodle') && /^\d+$/.test(mark.id);

@@ -21,7 +21,7 @@ export async function renderClassPage(overview: ClassResults): Promise<string> {
       </header>
       ${notices.length > 0 && html`<ul class="notices">${notices.map((notice) => html`<li>${notice}</li>`)}</ul>`}
       ${hasResults && html`<div class="charts">${scoresChart(overview)}${mistakesChart(mistakes, gradedRows(rows).length)}</div>`}
-      ${attention(rows)}
+      ${attentionSection(rows)}
       ${learnersTable(overview, mistakes)}
       ${hasResults && passRatesChart(overview)}
     </main>`;
@@ -42,7 +42,7 @@ function headlineFigures({ rows, rubric }: ClassResults): Html {
 }
 
 /** Learners who simply handed in nothing share one line, so that those with a problem to fix stand out. */
-function attention(rows: Row[]): Content {
+function attentionSection(rows: Row[]): Content {
   const noted = rows.filter(({ notes }) => notes.length > 0);
   const missing = rows.filter((row) => needsAttention(row) && row.notes.length === 0);
   if (noted.length + missing.length === 0) return undefined;

@@ -2,21 +2,21 @@
 import { isCode } from '../../submission/submission.ts';
 import { type Content, html } from './html.ts';
 
-const QUOTED = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/.source;
+const STRING_LITERAL = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/.source;
 const SHARED_WORDS = 'as|async|await|break|class|continue|else|finally|for|from|if|import|in|return|try|while|yield';
 
-const tokens = (comment: RegExp, longString: RegExp, words: string): RegExp =>
+const tokenPattern = (comment: RegExp, longString: RegExp, words: string): RegExp =>
   new RegExp(
-    `(?<comment>${comment.source})|(?<string>${longString.source}|${QUOTED})|(?<![.\\w])(?<keyword>${SHARED_WORDS}|${words})\\b`,
+    `(?<comment>${comment.source})|(?<string>${longString.source}|${STRING_LITERAL})|(?<![.\\w])(?<keyword>${SHARED_WORDS}|${words})\\b`,
     'g',
   );
 
-const PYTHON = tokens(
+const PYTHON_TOKENS = tokenPattern(
   /#.*/,
   /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)/,
   'and|def|elif|except|is|lambda|not|or|pass|raise|with|None|True|False',
 );
-const JAVASCRIPT = tokens(
+const JAVASCRIPT_TOKENS = tokenPattern(
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/,
   /`[^`]*`?/,
   'case|catch|const|default|export|function|interface|let|new|of|switch|throw|typeof|var|null|undefined|true|false',
@@ -34,7 +34,7 @@ export function colouredLines(source: string, path: string): Content[][] {
   }
   let end = 0;
   for (const { 0: token, index, groups = {} } of isCode(path)
-    ? text.matchAll(/\.py$/i.test(path) ? PYTHON : JAVASCRIPT)
+    ? text.matchAll(/\.py$/i.test(path) ? PYTHON_TOKENS : JAVASCRIPT_TOKENS)
     : []) {
     add(text.slice(end, index));
     add(

@@ -2,7 +2,7 @@
 import { completionMessage, evidenceRows, footerLine, formatPoints } from '../../render/wording.ts';
 import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
 import { describeOverride, gradingRemarks } from '../learners/explain.ts';
-import { pointsSetFor } from '../learners/final-score.ts';
+import { overriddenPointsFor } from '../learners/final-score.ts';
 import type { Row, Rubric } from '../learners/row.ts';
 import { type Content, type Html, html, meter, page, scrollable, statusBadge } from './html.ts';
 import { listing, sectionOf } from './sections.ts';
@@ -18,7 +18,7 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
   const body = html`<main>
     <header>
       <div><p class="eyebrow">${result.lab.title}</p><h1><bdi>${name}</bdi></h1><p class="quiet">${about}</p></div>
-      ${scoreOf(result, row)}
+      ${scoreBadge(result, row)}
     </header>
     ${nextStep(result)}
     ${fromInstructor(result, row, rubric)}
@@ -32,7 +32,7 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
   return page(`${name}: ${result.lab.title}`, 'report.css', body);
 }
 
-function scoreOf({ maxScore, maxBonus }: Result, { score, bonus }: Row): Html {
+function scoreBadge({ maxScore, maxBonus }: Result, { score, bonus }: Row): Html {
   if (score === undefined) return html`<p class="total"><b>No score</b></p>`;
   return html`<p class="total"><span><b>${score}</b> of ${maxScore}</span>${meter(score, maxScore)}
     ${bonus !== undefined && maxBonus > 0 && html`<small>bonus ${bonus} of ${maxBonus}</small>`}</p>`;
@@ -76,7 +76,7 @@ function checkTable({ checks }: Result, { overrides }: Row, rubric: Rubric): Htm
   const used = checks.filter((check) => rubric.checks.some(({ id }) => id === check.id));
   const rows = used.map((check) => {
     const { id, title, tier, status, message } = check;
-    const set = pointsSetFor(id, overrides);
+    const set = overriddenPointsFor(id, overrides);
     const remark = [set !== undefined && 'Points set by your instructor.', status !== 'failed' && message]
       .filter(Boolean)
       .join(' ');

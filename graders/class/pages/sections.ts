@@ -5,12 +5,12 @@ import { type Html, html, meter, scrollable } from './html.ts';
 type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
 
 export const sectionOf = ({ title, blocks }: Section): Html =>
-  html`<section class="card"><h2>${title}</h2>${blocks.map((block) => blockOf(block, title))}</section>`;
+  html`<section class="card"><h2>${title}</h2>${blocks.map((block) => renderBlock(block, title))}</section>`;
 
 export const listing = (title: string, text: string): Html =>
   html`<details><summary>${title}</summary><pre>${text}</pre></details>`;
 
-function blockOf(block: Block, label: string): Html {
+function renderBlock(block: Block, label: string): Html {
   switch (block.kind) {
     case 'text':
       return html`<p>${block.text}</p>`;
@@ -45,18 +45,18 @@ function diagram({ actors, steps }: BlockOf<'diagram'>): Html {
     (actor, index) =>
       html`<div class="actor" style="grid-area:1/${2 * index + 1}/${steps.length + 3}/span 2" aria-hidden="true"><b>${actor}</b></div>`,
   );
-  const drawn = steps.map((step, index) => stepOf(step, index + 2, actors));
+  const drawn = steps.map((step, index) => renderDiagramStep(step, index + 2, actors));
   return html`<figure class="diagram" aria-label="Sequence diagram" style="--actors:${actors.length}">${lifelines}${drawn}</figure>`;
 }
 
 /** Lets a call wrap after its bracket, and not in the middle of a word. */
-const breakable = (text: string): Html[] => text.split(/(?<=\w\()/).map((part) => html`${part}<wbr>`);
+const withLineBreakHints = (text: string): Html[] => text.split(/(?<=\w\()/).map((part) => html`${part}<wbr>`);
 
-function stepOf(step: DiagramStep, row: number, actors: string[]): Html {
+function renderDiagramStep(step: DiagramStep, row: number, actors: string[]): Html {
   if (!('from' in step))
     return html`<p class="aside${step.kind === 'failure' && ' failure'}" style="grid-row:${row}">${step.text}</p>`;
   const { kind, from, to, text } = step;
   const columns = `${2 * Math.min(from, to) + 2}/${2 * Math.max(from, to) + 2}`;
   return html`<p class="arrow ${kind} ${to < from ? 'left' : 'right'}" style="grid-row:${row};grid-column:${columns}">
-    <span class="unseen">${actors[from]} to ${actors[to]}:</span> <span>${breakable(text)}</span></p>`;
+    <span class="unseen">${actors[from]} to ${actors[to]}:</span> <span>${withLineBreakHints(text)}</span></p>`;
 }

@@ -7,7 +7,7 @@ import { isCode } from '../../submission/submission.ts';
 import { colouredLines } from './highlight.ts';
 import { type Content, type Html, html } from './html.ts';
 
-interface Remark {
+interface SourceAnnotation {
   where: Place;
   kind: 'failure' | 'note';
   text: Html;
@@ -24,17 +24,17 @@ export function excerptOf({ firstLine, lines }: Excerpt, { file, line }: Place):
 }
 
 export class SourceView {
-  readonly #remarks: Map<string, Remark[]>;
+  readonly #remarks: Map<string, SourceAnnotation[]>;
   /** The files that fit in the page, those with a remark first, each with its lines. */
   readonly #shown = new Map<string, { id: string; lines: Content[] }>();
   readonly #omitted: string[] = [];
 
   constructor(source: Map<string, string>, failures: CheckResult[], notes: Note[]) {
     const remarks = [
-      ...failures.flatMap(({ id, message, where }): Remark[] =>
+      ...failures.flatMap(({ id, message, where }): SourceAnnotation[] =>
         where ? [{ where, kind: 'failure', text: html`<a href="#check-${id}">${id}</a> ${message}` }] : [],
       ),
-      ...notes.flatMap(({ message, where }): Remark[] =>
+      ...notes.flatMap(({ message, where }): SourceAnnotation[] =>
         where ? [{ where, kind: 'note', text: html`${message}` }] : [],
       ),
     ];
@@ -63,7 +63,7 @@ export class SourceView {
     const files = [...this.#shown].map(([path, { id, lines }]) => {
       const remarks = this.#remarks.get(path) ?? [];
       const byLine = groupBy(remarks, ({ where }) => String(hasLine(where, lines) ? where.line : 0));
-      const at = (line: number): Remark[] => byLine.get(String(line)) ?? [];
+      const at = (line: number): SourceAnnotation[] => byLine.get(String(line)) ?? [];
       const remarksAt = (line: number): Content =>
         at(line).map(({ kind, text }) => html`<p class="remark ${kind}">${text}</p>`);
       const code = lines.map((text, index) => {

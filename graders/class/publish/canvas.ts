@@ -1,27 +1,34 @@
 // A client for one assignment in Canvas's REST API.
 import { type ZodType, z } from 'zod';
 import { asObject } from '../../base/json.ts';
-import { type Connection, type Reply, RequestError, withRetry } from './connection.ts';
+import { type CanvasConnection, type HttpReply, RequestError, withRetry } from './connection.ts';
 
-const ID = z.union([z.string(), z.number()]).transform(String);
-const TEXT = z.string().nullish();
+const ID_SCHEMA = z.union([z.string(), z.number()]).transform(String);
+const OPTIONAL_TEXT_SCHEMA = z.string().nullish();
 
-const ASSIGNMENT = z.object({
+const ASSIGNMENT_SCHEMA = z.object({
   name: z.string(),
   points_possible: z.number().nullish(),
-  grading_type: TEXT,
-  group_category_id: ID.nullish(),
+  grading_type: OPTIONAL_TEXT_SCHEMA,
+  group_category_id: ID_SCHEMA.nullish(),
   grade_group_students_individually: z.boolean().nullish(),
   post_manually: z.boolean().nullish(),
   moderated_grading: z.boolean().nullish(),
   grades_published: z.boolean().nullish(),
 });
-export type Assignment = z.infer<typeof ASSIGNMENT>;
+export type Assignment = z.infer<typeof ASSIGNMENT_SCHEMA>;
 
-const SUBMISSION = z.object({
-  user_id: ID,
-  user: z.object({ name: TEXT, sis_user_id: TEXT, login_id: TEXT, email: TEXT }).nullish(),
-  group: z.object({ id: ID.nullish() }).nullish(),
+const SUBMISSION_SCHEMA = z.object({
+  user_id: ID_SCHEMA,
+  user: z
+    .object({
+      name: OPTIONAL_TEXT_SCHEMA,
+      sis_user_id: OPTIONAL_TEXT_SCHEMA,
+      login_id: OPTIONAL_TEXT_SCHEMA,
+      email: OPTIONAL_TEXT_SCHEMA,
+    })
+    .nullish(),
+  group: z.object({ id: ID_SCHEMA.nullish() }).nullish(),
   attempt: z.number().nullish(),
   excused: z.boolean().nullish(),
   score: z.number().nullish(),
@@ -29,45 +36,48 @@ const SUBMISSION = z.object({
   entered_score: z.number().nullish(),
   points_deducted: z.number().nullish(),
   /** This is null for a grade that Canvas gave by itself. */
-  grader_id: ID.nullish(),
+  grader_id: ID_SCHEMA.nullish(),
   missing: z.boolean().nullish(),
   grade_matches_current_submission: z.boolean().nullish(),
-  submitted_at: TEXT,
+  submitted_at: OPTIONAL_TEXT_SCHEMA,
   /** The learner's own due date, with any extension. */
-  cached_due_date: TEXT,
+  cached_due_date: OPTIONAL_TEXT_SCHEMA,
   /** This is null while the grade and its comments are hidden from the learner. */
-  posted_at: TEXT,
-  attachments: z.array(z.object({ id: ID })).nullish(),
-  submission_comments: z.array(z.object({ author_id: ID.nullish(), comment: TEXT })).nullish(),
+  posted_at: OPTIONAL_TEXT_SCHEMA,
+  attachments: z.array(z.object({ id: ID_SCHEMA })).nullish(),
+  submission_comments: z.array(z.object({ author_id: ID_SCHEMA.nullish(), comment: OPTIONAL_TEXT_SCHEMA })).nullish(),
 });
-export type CanvasSubmission = z.infer<typeof SUBMISSION>;
+export type CanvasSubmission = z.infer<typeof SUBMISSION_SCHEMA>;
 
-const UPLOAD = z.object({ upload_url: z.url(), upload_params: z.record(z.string(), z.coerce.string()).default({}) });
-const FILE = z.object({ id: ID });
-const INCLUDED = 'include[]=submission_comments&include[]=user&include[]=group';
+const UPLOAD_SCHEMA = z.object({
+  upload_url: z.url(),
+  upload_params: z.record(z.string(), z.coerce.string()).default({}),
+});
+const FILE_SCHEMA = z.object({ id: ID_SCHEMA });
+const INCLUDE_QUERY = 'include[]=submission_comments&include[]=user&include[]=group';
 
-export interface Change {
+export interface GradeChange {
   grade?: string;
   comment?: { text: string; fileId?: string; attempt?: number | null; isForGroup?: boolean };
 }
 
 export class Canvas {
-  readonly #connection: Connection;
+  readonly #connection: CanvasConnection;
   readonly #path: string;
 
-  constructor(connection: Connection, path: string) {
+  constructor(connection: CanvasConnection, path: string) {
     this.#connection = connection;
     this.#path = path;
   }
 
   assignment(): Promise<Assignment> {
-    return withRetry(async () => read(ASSIGNMENT, await this.#connection.send('GET', this.#path)));
+    return withRetry(async () => parseReply(ASSIGNMENT_SCHEMA, await this.#connection.send('GET', this.#path)));
   }
 
   async submissions(): Promise<CanvasSubmission[]> {
     const byUser = new Map<string, CanvasSubmission>();
     const visited = new Set<string>();
-    let next: string | undefined = `${this.#path}/submissions?per_page=100&${INCLUDED}`;
+    let next: string | undefined = `${this.#path}/submissions?per_page=100&${INCLUDE_QUERY}`;
     while (next) {
       const page: string = next;
       const { origin, host } = new URL(page, this.#connection.origin);
@@ -79,20 +89,24 @@ export class Canvas {
         throw new RequestError("Canvas's list of submissions links back to a page that was already read.");
       visited.add(page);
       const reply = await withRetry(() => this.#connection.send('GET', page));
-      for (const submission of read(z.array(SUBMISSION), reply)) byUser.set(submission.user_id, submission);
+      for (const submission of parseReply(z.array(SUBMISSION_SCHEMA), reply))
+        byUser.set(submission.user_id, submission);
       next = /<([^>]*)>\s*;\s*rel="?next\b/.exec(reply.headers.get('link') ?? '')?.[1];
     }
     return [...byUser.values()];
   }
 
   async submission(user: string): Promise<CanvasSubmission> {
-    return read(SUBMISSION, await this.#connection.send('GET', `${this.#of(user)}?${INCLUDED}`));
+    return parseReply(SUBMISSION_SCHEMA, await this.#connection.send('GET', `${this.#of(user)}?${INCLUDE_QUERY}`));
   }
 
   /** Uploads an HTML file and returns its id. The learner sees it only once a comment attaches it. */
   async upload(user: string, name: string, page: Buffer): Promise<string> {
     const about = new URLSearchParams({ name, size: String(page.length), content_type: 'text/html' });
-    const ticket = read(UPLOAD, await this.#connection.send('POST', `${this.#of(user)}/comments/files`, about));
+    const ticket = parseReply(
+      UPLOAD_SCHEMA,
+      await this.#connection.send('POST', `${this.#of(user)}/comments/files`, about),
+    );
     const form = new FormData();
     for (const [key, value] of Object.entries(ticket.upload_params)) form.append(key, value);
     // The file has to be the last field.
@@ -100,12 +114,12 @@ export class Canvas {
     const stored = await this.#connection.send('POST', ticket.upload_url, form);
     const location = stored.headers.get('location');
     const isComplete = stored.status < 300 && asObject(stored.json).id !== undefined;
-    if (isComplete || !location) return read(FILE, stored).id;
-    return read(FILE, await this.#connection.send('GET', new URL(location, ticket.upload_url).href)).id;
+    if (isComplete || !location) return parseReply(FILE_SCHEMA, stored).id;
+    return parseReply(FILE_SCHEMA, await this.#connection.send('GET', new URL(location, ticket.upload_url).href)).id;
   }
 
   /** Sends the grade and the comment in one request, so that neither is saved alone. Returns the updated submission. */
-  async change(user: string, { grade, comment }: Change): Promise<CanvasSubmission> {
+  async change(user: string, { grade, comment }: GradeChange): Promise<CanvasSubmission> {
     const fields = {
       'submission[posted_grade]': grade,
       'comment[text_comment]': comment?.text,
@@ -115,7 +129,7 @@ export class Canvas {
     };
     const body = new URLSearchParams();
     for (const [key, value] of Object.entries(fields)) if (value !== undefined) body.append(key, value);
-    return read(SUBMISSION, await this.#connection.send('PUT', this.#of(user), body));
+    return parseReply(SUBMISSION_SCHEMA, await this.#connection.send('PUT', this.#of(user), body));
   }
 
   #of(user: string): string {
@@ -123,7 +137,7 @@ export class Canvas {
   }
 }
 
-function read<Value>(shape: ZodType<Value>, { json, status, headers }: Reply): Value {
+function parseReply<Value>(shape: ZodType<Value>, { json, status, headers }: HttpReply): Value {
   const { success, data } = shape.safeParse(json);
   if (success && status < 300) return data;
   const location = headers.get('location') ?? '';

@@ -1,6 +1,6 @@
 // Sends HTTP requests to one Canvas server. No other code has access to the token.
 import { setTimeout } from 'node:timers/promises';
-import { InputError, messageOf } from '../../base/errors.ts';
+import { errorMessageOf, InputError } from '../../base/errors.ts';
 import { asList, asObject, asText, type Json, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { isSecureUrl } from './assignment-url.ts';
@@ -15,7 +15,7 @@ export class RequestError extends InputError {
   }
 }
 
-export interface Reply {
+export interface HttpReply {
   json: Json | undefined;
   status: number;
   headers: Headers;
@@ -37,7 +37,7 @@ export async function withRetry<Value>(work: () => Promise<Value>): Promise<Valu
   }
 }
 
-export class Connection {
+export class CanvasConnection {
   readonly origin: string;
   readonly #token: string;
   readonly #onWait: (seconds: number) => void;
@@ -55,7 +55,7 @@ export class Connection {
   }
 
   /** The token is sent only to Canvas's own origin. Redirects are not followed, since they could lead to any host. */
-  async send(method: string, address: string, body?: URLSearchParams | FormData): Promise<Reply> {
+  async send(method: string, address: string, body?: URLSearchParams | FormData): Promise<HttpReply> {
     const url = new URL(address, this.origin);
     if (!isSecureUrl(url) || (url.protocol === 'http:' && this.origin.startsWith('https:')))
       throw new RequestError(`Canvas pointed to ${url.protocol}//${url.host}, which is not https.`);
@@ -85,13 +85,13 @@ export class Connection {
     }
   }
 
-  async #fetch(url: URL, request: RequestInit): Promise<Omit<Reply, 'json'> & { text: string }> {
+  async #fetch(url: URL, request: RequestInit): Promise<Omit<HttpReply, 'json'> & { text: string }> {
     try {
       const signal = AbortSignal.timeout(1000 * LIMITS.canvasRequestSeconds);
       const response = await fetch(url, { ...request, redirect: 'manual', signal });
       return { status: response.status, headers: response.headers, text: await response.text() };
     } catch (error) {
-      const cause = messageOf((error as Error).cause ?? error) || messageOf(error);
+      const cause = errorMessageOf((error as Error).cause ?? error) || errorMessageOf(error);
       throw new RequestError(this.#masked(`${url.host} did not answer: ${cause}`), true);
     }
   }

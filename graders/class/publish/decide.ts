@@ -1,10 +1,10 @@
 // Decides whether to post one learner's grade. toolgrade's earlier comments on Canvas show what it has already posted.
 import { hashOf } from '../../base/hash.ts';
-import { scaled } from '../learners/final-score.ts';
+import { scaleScore } from '../learners/final-score.ts';
 import type { LearnerRecord, Mark } from '../output/formats.ts';
 import type { CanvasSubmission } from './canvas.ts';
 
-export type Decision =
+export type PostDecision =
   | { kind: 'post'; sendsGrade: boolean; sendsComment: boolean; isManualGrade: boolean }
   | { kind: 'done' }
   | { kind: 'keep'; why: string };
@@ -33,7 +33,7 @@ export const commentFor = (mark: Mark): string =>
   `${mark.comment}\n\n${mark.report ? 'Your report is attached. ' : ''}(toolgrade ${feedbackHash(mark)})`;
 
 export const gradeToPost = ({ score }: Mark, { maxScore, outOf }: PublishContext): number =>
-  scaled(score / maxScore, outOf);
+  scaleScore(score / maxScore, outOf);
 
 /** The grade as it was entered, before a late policy's deduction. */
 export const enteredGrade = ({ entered_score, score, points_deducted }: CanvasSubmission): number | undefined =>
@@ -67,7 +67,7 @@ function hasNewerWork(mark: Mark, submission: CanvasSubmission, context: Publish
   );
 }
 
-export function decide(mark: Mark, submission: CanvasSubmission, context: PublishContext): Decision {
+export function decide(mark: Mark, submission: CanvasSubmission, context: PublishContext): PostDecision {
   if (mark.hold) return { kind: 'keep', why: mark.hold };
   if (submission.excused) return { kind: 'keep', why: 'excused' };
   if (hasNewerWork(mark, submission, context))
@@ -81,7 +81,7 @@ export function decide(mark: Mark, submission: CanvasSubmission, context: Publis
       .map(({ comment }) => OWN_COMMENT.exec(comment ?? ''))
       .findLast(Boolean) ?? [];
   const current = enteredGrade(submission);
-  const isNow = (share: number): boolean => isSameGrade(current, scaled(share, context.outOf));
+  const isNow = (share: number): boolean => isSameGrade(current, scaleScore(share, context.outOf));
   const sendsGrade = !isNow(mark.score / context.maxScore);
   const sendsComment = reference !== feedbackHash(mark);
   if (!sendsGrade && !sendsComment) return { kind: 'done' };

@@ -6,18 +6,18 @@ import { matchPeople } from '../identity/match.ts';
 import type { Mark } from '../output/formats.ts';
 import type { Assignment, CanvasSubmission } from './canvas.ts';
 import {
-  type Decision,
   decide,
   enteredGrade,
   hasHandedIn,
   isMissingPolicyGrade,
+  type PostDecision,
   type PublishContext,
 } from './decide.ts';
 
 export interface PlannedPost {
   mark: Mark;
   submission: CanvasSubmission;
-  decision: Decision;
+  decision: PostDecision;
   /** The comment goes to the whole group, since some of its members have no score of their own. */
   isForGroup?: boolean;
 }

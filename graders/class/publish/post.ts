@@ -4,11 +4,11 @@ import type { Assignment, Canvas, CanvasSubmission } from './canvas.ts';
 import { RequestError, withRetry } from './connection.ts';
 import {
   commentFor,
-  type Decision,
   decide,
   enteredGrade,
   gradeToPost,
   isSameGrade,
+  type PostDecision,
   type PublishContext,
 } from './decide.ts';
 import type { PlannedPost } from './plan.ts';
@@ -26,7 +26,7 @@ export async function post(
   step: PlannedPost,
   context: PublishContext,
   out: string,
-): Promise<{ decision: Decision; submission: CanvasSubmission }> {
+): Promise<{ decision: PostDecision; submission: CanvasSubmission }> {
   const { mark } = step;
   const user = step.submission.user_id;
   const points = gradeToPost(mark, context);

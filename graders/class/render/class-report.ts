@@ -1,6 +1,6 @@
 import { markdownText } from '../../render/escape.ts';
 import { bar, blocks, collapsible, list, table } from '../../render/markdown.ts';
-import { markdownBlock } from '../../render/sections.ts';
+import { blockToMarkdown } from '../../render/sections.ts';
 import { noteLine } from '../../render/wording.ts';
 import { describeOverride, GRADED_FROM_FIX, gradingRemarks } from '../learners/explain.ts';
 import { type ClassResults, hasReport, type Row, type Rubric, statusOf } from '../learners/row.ts';
@@ -119,7 +119,7 @@ function reflectionsSection(rows: Row[]): string {
   const quoted = rows.flatMap((row) => {
     const answers = (row.result?.writtenAnswers ?? []).flatMap((answerSet) => answerSet.answers);
     const quotes = answers.map(({ question, answer }) =>
-      markdownBlock({ kind: 'quote', title: question, text: answer }),
+      blockToMarkdown({ kind: 'quote', title: question, text: answer }),
     );
     return quotes.length > 0 ? blocks(`### ${linkTo(row)}`, ...quotes) : [];
   });

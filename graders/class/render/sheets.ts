@@ -6,7 +6,7 @@ import { automaticCell } from '../learners/final-score.ts';
 import { type ClassResults, statusOf } from '../learners/row.ts';
 
 /** Renders a CSV file in which no cell can run as a formula. The byte-order mark makes Excel read it as UTF-8. */
-function spreadsheet(records: (string | number | undefined)[][]): string {
+function toSafeCsv(records: (string | number | undefined)[][]): string {
   const cell = (text: string): string =>
     oneLine(text)
       .trim()
@@ -37,10 +37,7 @@ export function renderGrades({ rows, rubric: { checks } }: ClassResults): string
     }),
     ...(hasIdentifiers ? [row.identifier] : []),
   ]);
-  return spreadsheet([
-    [...header, ...checks.map(({ id }) => id), ...(hasIdentifiers ? ['identifier'] : [])],
-    ...records,
-  ]);
+  return toSafeCsv([[...header, ...checks.map(({ id }) => id), ...(hasIdentifiers ? ['identifier'] : [])], ...records]);
 }
 
 /** The written answers, as an overrides file with its points and reasons left to fill in. Undefined if there are none. */
@@ -59,5 +56,5 @@ export function renderReflections({ rows, rubric }: ClassResults): string | unde
     ...places.flatMap((index) => [answers[index]?.question, answers[index]?.answer]),
   ]);
   const questions = places.flatMap((index) => [`question ${index + 1}`, `answer ${index + 1}`]);
-  return spreadsheet([['id', 'name', 'check', 'automatic', 'points', 'reason', ...questions], ...records]);
+  return toSafeCsv([['id', 'name', 'check', 'automatic', 'points', 'reason', ...questions], ...records]);
 }

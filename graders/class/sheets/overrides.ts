@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { unknownNameMessage } from '../../base/show.ts';
 import type { LearnerReference } from '../identity/find.ts';
 import { ID_HEADERS } from './people.ts';
-import { columnsNamed, lettersAndDigits, parseNumber, readSheet, rounded, type Sheet } from './sheet.ts';
+import { columnsNamed, lettersAndDigits, parseNumber, readSheet, roundPoints, type Sheet } from './sheet.ts';
 
 /** The extra cells of an override that comes from reflections.csv. */
 interface ReflectionCells {
@@ -32,19 +32,20 @@ export interface PointLimits {
   checks: { id: string; maxPoints: number }[];
 }
 
-const HEADERS = {
+const OVERRIDE_HEADERS = {
   id: ['id', ...ID_HEADERS],
   points: ['points', 'adjustment'],
   score: ['score'],
   check: ['check', 'checkid'],
   reason: ['reason', 'comment', 'note', 'reasons', 'comments', 'notes', 'feedback'],
 };
-type Cells = Record<keyof typeof HEADERS, string>;
+type OverrideCells = Record<keyof typeof OVERRIDE_HEADERS, string>;
 
 /** Columns that only inform the person who fills in the sheet. They never set points. */
 const INFORMATIONAL_COLUMNS = /^((first|last|full)?name|section|group|team|automatic|(question|answer)\d+)$/;
 
-const columnOf = (header: string[], field: keyof Cells): number => columnsNamed(header, HEADERS[field])[0] ?? -1;
+const columnOf = (header: string[], field: keyof OverrideCells): number =>
+  columnsNamed(header, OVERRIDE_HEADERS[field])[0] ?? -1;
 
 export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
   const isHeader = (cells: string[]): boolean =>
@@ -60,7 +61,7 @@ export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
 
   return sheet.rows.flatMap(({ line, cells }) => {
     const place = `${path}, line ${line}`;
-    const at = (field: keyof Cells): string => cells[columnOf(header, field)] ?? '';
+    const at = (field: keyof OverrideCells): string => cells[columnOf(header, field)] ?? '';
     const score = isGradesCopy && at('points') ? '' : at('score');
     const row = { id: at('id'), points: at('points'), score, check: at('check'), reason: at('reason') };
     try {
@@ -89,7 +90,7 @@ export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
  * meaning.
  */
 function unreadColumns({ path, header }: Sheet): number[] {
-  const known = Object.values(HEADERS).flat();
+  const known = Object.values(OVERRIDE_HEADERS).flat();
   const unread = [...header.keys()].filter((column) => {
     const name = lettersAndDigits(header[column] ?? '');
     return !known.includes(name) && !INFORMATIONAL_COLUMNS.test(name);
@@ -102,7 +103,7 @@ function unreadColumns({ path, header }: Sheet): number[] {
   return unread;
 }
 
-function parseOverride({ points, score, check, reason }: Cells, scale: PointLimits): Override {
+function parseOverride({ points, score, check, reason }: OverrideCells, scale: PointLimits): Override {
   if (points && score)
     throw new InputError('it has both points and a score. Give one, or put each on a row of its own.');
   const stated = points || score;
@@ -140,7 +141,7 @@ function parseOverride({ points, score, check, reason }: Cells, scale: PointLimi
 function tryParsePoints(cell: string | undefined, whole: number): number | undefined {
   const text = (cell ?? '').normalize('NFKC');
   const number = parseNumber(text.replace(/%(?=\)?$)/, ''));
-  return number !== undefined && text.includes('%') ? rounded((number * whole) / 100) : number;
+  return number !== undefined && text.includes('%') ? roundPoints((number * whole) / 100) : number;
 }
 
 function parsePoints(cell: string, whole: number): number {

@@ -87,12 +87,20 @@ export function peopleIn({ header, rows }: Sheet, isCanvas: boolean): Person[] {
     if (ids.length === 0 && (name === '' || lettersAndDigits(name) === 'pointspossible')) return [];
     const isStudent = STUDENT_ROLE.test(role) && !STAFF_ROLE.test(role);
     const ownIds = ids.length > 0 ? ids : idsOf('roster', name);
-    return { ids: ownIds, name, section, group: groupIn(group), identifier, role: isStudent ? undefined : role, row };
+    return {
+      ids: ownIds,
+      name,
+      section,
+      group: groupNameInCell(group),
+      identifier,
+      role: isStudent ? undefined : role,
+      row,
+    };
   });
 }
 
 /** Treats placeholders such as "-" or "none" as no group, so that learners who work alone do not form one group. */
-const groupIn = (cell = ''): string | undefined =>
+const groupNameInCell = (cell = ''): string | undefined =>
   /^(|0|na|no|none|null|nogroups?|noteam|solo|alone|individual|unassigned|tb[ad])$/.test(lettersAndDigits(cell))
     ? undefined
     : cell;

@@ -1,7 +1,7 @@
 // Reads a CSV or .xlsx file as spreadsheets save it: any usual separator, title rows, empty rows, headers in any case.
 import { readFileSync, statSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
-import { InputError, messageOf } from '../../base/errors.ts';
+import { errorMessageOf, InputError } from '../../base/errors.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { listInWords } from '../../base/show.ts';
 import { isWorkbook, worksheetsIn } from './workbook.ts';
@@ -69,7 +69,7 @@ function readWorkbook(path: string, bytes: Buffer, isHeader: HeaderTest): Sheet[
   try {
     worksheets = worksheetsIn(bytes);
   } catch (error) {
-    throw new InputError(`${path} is a workbook or a zip that cannot be read: ${messageOf(error)}`);
+    throw new InputError(`${path} is a workbook or a zip that cannot be read: ${errorMessageOf(error)}`);
   }
   const tables = [...worksheets].flatMap(([name, records]) => {
     // As in a CSV file that is saved from it, every row is as wide as the widest.
@@ -97,7 +97,7 @@ function readBytes(path: string): Buffer {
     if (statSync(path).size > LIMITS.sheetBytes) throw new Error(`it is larger than ${LIMITS.sheetBytes / MB} MB`);
     return readFileSync(path);
   } catch (error) {
-    throw new InputError(`${path} cannot be read: ${messageOf(error)}`);
+    throw new InputError(`${path} cannot be read: ${errorMessageOf(error)}`);
   }
 }
 
@@ -119,7 +119,7 @@ function parseRows(bytes: Buffer, delimiter: string, errors: string[]): SheetRow
     });
     return rows;
   } catch (error) {
-    errors.push(messageOf(error));
+    errors.push(errorMessageOf(error));
     return [];
   }
 }
@@ -137,4 +137,4 @@ export function parseNumber(cell: string | undefined): number | undefined {
 }
 
 /** Rounds to two decimals, the precision that gradebooks keep. */
-export const rounded = (points: number): number => Math.round(100 * points) / 100;
+export const roundPoints = (points: number): number => Math.round(100 * points) / 100;

@@ -1,8 +1,8 @@
-import { MachineError, messageOf } from '../../base/errors.ts';
+import { errorMessageOf, MachineError } from '../../base/errors.ts';
 import { asObject, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Answer, Prompt } from '../conversation.ts';
-import { WIRES } from '../wires/index.ts';
+import { WIRE_FORMATS } from '../wires/index.ts';
 import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 
 export const ANTHROPIC_MODEL = 'claude-haiku-4-5';
@@ -31,13 +31,13 @@ export async function connectAnthropic(localModel: string): Promise<LiveModel> {
     if (prompt.request.wire !== 'anthropic') return { kind: 'refused', status: 404, message: 'Not found' };
     try {
       const reply = await client.post('/v1/messages', { body: forwardedBody(prompt, name), signal: prompt.signal });
-      return withCallIds(WIRES.anthropic.readReply(asObject(parseJson(withoutKey(JSON.stringify(reply))))));
+      return withCallIds(WIRE_FORMATS.anthropic.readReply(asObject(parseJson(withoutKey(JSON.stringify(reply))))));
     } catch (error) {
       if (error instanceof Anthropic.NotFoundError && hasCustomServer && name !== localModel) {
         model.name = localModel;
         return answer(prompt);
       }
-      return { kind: 'unavailable', message: `the server failed: ${withoutKey(messageOf(error)).slice(0, 200)}` };
+      return { kind: 'unavailable', message: `the server failed: ${withoutKey(errorMessageOf(error)).slice(0, 200)}` };
     }
   }
   return model;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { letters } from '../../base/hash.ts';
+import { hashLetters } from '../../base/hash.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
 import type { Model, Prompt, Reply } from '../conversation.ts';
 
@@ -26,7 +26,7 @@ const WORD_CHUNK = /(?:\\u[0-9a-fA-F]{4}|\\\S|\S){80}/gu;
  */
 export const withCallIds = (reply: Reply): Reply => ({
   ...reply,
-  calls: reply.calls.map((call) => ({ ...call, id: call.id || `call_${letters(randomUUID(), 8)}` })),
+  calls: reply.calls.map((call) => ({ ...call, id: call.id || `call_${hashLetters(randomUUID(), 8)}` })),
 });
 
 export function splitLongWords(value: Json): Json {

@@ -1,12 +1,12 @@
 import { isIPv6 } from 'node:net';
 import pLimit from 'p-limit';
-import { MachineError, messageOf } from '../../base/errors.ts';
+import { errorMessageOf, MachineError } from '../../base/errors.ts';
 import { asCount, asList, asObject, asText, isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { clip } from '../../base/show.ts';
 import type { Answer, Prompt, Reply } from '../conversation.ts';
 import { estimateInputTokens } from '../tokens.ts';
-import { WIRES } from '../wires/index.ts';
+import { WIRE_FORMATS } from '../wires/index.ts';
 import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 
 /** Requests are limited because the gradings of a whole class may share one server. */
@@ -79,7 +79,7 @@ async function queryServer(
 }
 
 async function forward(host: string, model: string, prompt: Prompt): Promise<Answer> {
-  const wire = WIRES[prompt.request.wire];
+  const wire = WIRE_FORMATS[prompt.request.wire];
   const timeout = AbortSignal.timeout(LIMITS.liveRequestSeconds * 1000);
   try {
     const response = await fetch(host + wire.path, {
@@ -95,7 +95,7 @@ async function forward(host: string, model: string, prompt: Prompt): Promise<Ans
   } catch (error) {
     const message = timeout.aborted
       ? `the model took more than ${LIMITS.liveRequestSeconds} s to answer`
-      : `Ollama stopped answering (${messageOf(error)}). Start it again with: ollama serve`;
+      : `Ollama stopped answering (${errorMessageOf(error)}). Start it again with: ollama serve`;
     return { kind: 'unavailable', message };
   }
 }

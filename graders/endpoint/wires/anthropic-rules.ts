@@ -2,17 +2,17 @@
 // tool call has a result, so these rules cannot be tested against it.
 import type { IncomingHttpHeaders } from 'node:http';
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
-import type { Fault } from '../conversation.ts';
+import type { RequestProblem } from '../conversation.ts';
 import { refusal, withSource } from './wire.ts';
 
 /** From this `anthropic-version` on, sampling parameters are refused, and the role `system` is allowed. */
 const NEWER_VERSION = '2026-10-21';
-const SAMPLING = ['temperature', 'top_p', 'top_k'];
+const SAMPLING_PARAMETERS = ['temperature', 'top_p', 'top_k'];
 
-export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders): Fault[] {
+export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders): RequestProblem[] {
   const version = String(headers['anthropic-version'] ?? '');
   const messages = asList(body.messages).map(asObject);
-  const sampling = version >= NEWER_VERSION ? SAMPLING.filter((name) => body[name] !== undefined) : [];
+  const sampling = version >= NEWER_VERSION ? SAMPLING_PARAMETERS.filter((name) => body[name] !== undefined) : [];
   return [
     ...(isAnthropicsHost(headers.host) ? accountFaults(asText(body.model), headers) : []),
     ...(asText(body.model) ? [] : [refusal('malformed', 'model: Field required')]),
@@ -31,9 +31,9 @@ export const isAnthropicsHost = (host = ''): boolean => /^api\.anthropic\.com(:\
 /**
  * Checks the API key, version header and model name, which only api.anthropic.com requires. The key is never stored.
  */
-function accountFaults(model: string, headers: IncomingHttpHeaders): Fault[] {
+function accountFaults(model: string, headers: IncomingHttpHeaders): RequestProblem[] {
   const key = String(headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /i, '') ?? '');
-  const keyRefused = (message: string): Fault[] => [{ ...refusal('key', message), status: 401 }];
+  const keyRefused = (message: string): RequestProblem[] => [{ ...refusal('key', message), status: 401 }];
   if (!key) return keyRefused('x-api-key header is required');
   if (!/^sk-ant-\S+$/.test(key)) return keyRefused('invalid x-api-key');
   if (!headers['anthropic-version']) return [refusal('version', 'anthropic-version: header is required')];
@@ -41,12 +41,12 @@ function accountFaults(model: string, headers: IncomingHttpHeaders): Fault[] {
   return isAnthropics ? [] : [{ ...refusal('model', `model: ${model}`), status: 404 }];
 }
 
-export const blocksOf = (content: Json | undefined, type: string): JsonObject[] =>
+export const contentBlocksOf = (content: Json | undefined, type: string): JsonObject[] =>
   asList(content)
     .map(asObject)
     .filter((block) => block.type === type);
 
-function toolFaults(tool: Json, index: number): Fault[] {
+function toolFaults(tool: Json, index: number): RequestProblem[] {
   const { name, input_schema, type } = asObject(tool);
   if ((type ?? 'custom') !== 'custom') return [refusal('tool-shape', `tools.${index}.type: Input should be 'custom'`)];
   if (asText(name) && asObject(input_schema).type === 'object') return [];
@@ -56,35 +56,35 @@ function toolFaults(tool: Json, index: number): Fault[] {
 const isContent = (content: Json | undefined): boolean =>
   typeof content === 'string' || (Array.isArray(content) && content.every((block) => asText(asObject(block).type)));
 
-function messageFaults({ role, content }: JsonObject, index: number, version: string): Fault[] {
+function messageFaults({ role, content }: JsonObject, index: number, version: string): RequestProblem[] {
   const at = `messages.${index}`;
   if (role !== 'user' && role !== 'assistant' && !(role === 'system' && version >= NEWER_VERSION)) {
     const kind = role === 'tool' ? 'result-misplaced' : 'malformed';
     return [refusal(kind, `${at}: Unexpected role ${JSON.stringify(role)}. Allowed roles are "user" or "assistant"`)];
   }
-  const results = blocksOf(content, 'tool_result');
+  const results = contentBlocksOf(content, 'tool_result');
   if (!isContent(content) || !results.every((result) => isContent(result.content ?? ''))) {
     return [refusal('content-type', `${at}.content: Input should be a string or a list of content blocks`)];
   }
-  if (!blocksOf(content, 'tool_use').every((call) => isObject(call.input))) {
+  if (!contentBlocksOf(content, 'tool_use').every((call) => isObject(call.input))) {
     return [refusal('echoed-arguments', `${at}.content: tool_use.input should be a valid dictionary`)];
   }
   if (results.length > 0 && role !== 'user') {
     return [refusal('result-misplaced', `${at}: tool_result blocks can only be in user messages`)];
   }
-  if (blocksOf(asList(content).slice(0, results.length), 'tool_result').length < results.length) {
+  if (contentBlocksOf(asList(content).slice(0, results.length), 'tool_result').length < results.length) {
     return [refusal('result-misplaced', `${at}: tool_result blocks must come before any other content`)];
   }
   return [];
 }
 
 /** Consecutive messages of one role count as one turn, as the API joins them. */
-function pairingFaults(messages: JsonObject[]): Fault[] {
+function pairingFaults(messages: JsonObject[]): RequestProblem[] {
   const turns: { calls: Set<string>; results: Set<string> }[] = [];
   for (const [index, { role, content }] of messages.entries()) {
     if (index === 0 || role !== messages[index - 1]?.role) turns.push({ calls: new Set(), results: new Set() });
-    for (const call of blocksOf(content, 'tool_use')) turns.at(-1)?.calls.add(asText(call.id));
-    for (const result of blocksOf(content, 'tool_result')) turns.at(-1)?.results.add(asText(result.tool_use_id));
+    for (const call of contentBlocksOf(content, 'tool_use')) turns.at(-1)?.calls.add(asText(call.id));
+    for (const result of contentBlocksOf(content, 'tool_result')) turns.at(-1)?.results.add(asText(result.tool_use_id));
   }
   return turns.flatMap(({ calls, results }, index) => [
     ...[...results]

@@ -6,7 +6,7 @@ import { messageIdOf, writeBlocks } from './anthropic.ts';
  * Stores message history as Anthropic's API does for requests with a `thread` field. A later request in the thread
  * sends only its new messages.
  */
-export class Threads {
+export class AnthropicThreads {
   readonly #bodies = new Map<string, JsonObject>();
 
   /** If `body` continues a thread, returns it with the earlier messages added. Otherwise returns it unchanged. */

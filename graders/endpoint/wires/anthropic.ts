@@ -1,6 +1,6 @@
 import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { Message, Reply } from '../conversation.ts';
-import { anthropicFaults, blocksOf } from './anthropic-rules.ts';
+import { anthropicFaults, contentBlocksOf } from './anthropic-rules.ts';
 import {
   eventStream,
   jsonPayload,
@@ -9,7 +9,7 @@ import {
   replyId,
   streamChunks,
   truncateJson,
-  type Wire,
+  type WireFormat,
 } from './wire.ts';
 
 const ERROR_TYPES: Record<number, string> = {
@@ -21,7 +21,7 @@ const ERROR_TYPES: Record<number, string> = {
 export const messageIdOf = (reply: Reply): string => `msg_01${replyId(reply)}`;
 
 /** Anthropic's Messages format. */
-export const anthropic: Wire = {
+export const anthropic: WireFormat = {
   name: 'anthropic',
   path: '/v1/messages',
 
@@ -76,13 +76,13 @@ export const anthropic: Wire = {
 
 function readText(content: Json | undefined): string {
   if (!Array.isArray(content)) return toText(content ?? '');
-  return blocksOf(content, 'text')
+  return contentBlocksOf(content, 'text')
     .map((block) => asText(block.text))
     .join('\n');
 }
 
 function readTurn({ role, content }: JsonObject): Message {
-  const calls = blocksOf(content, 'tool_use').map(({ id, name, input }) => ({
+  const calls = contentBlocksOf(content, 'tool_use').map(({ id, name, input }) => ({
     id: asText(id),
     name: asText(name),
     args: input ?? null,
@@ -91,7 +91,7 @@ function readTurn({ role, content }: JsonObject): Message {
 }
 
 function readMessages(message: JsonObject): Message[] {
-  const results = blocksOf(message.content, 'tool_result').map((block) => ({
+  const results = contentBlocksOf(message.content, 'tool_result').map((block) => ({
     role: 'tool',
     text: readText(block.content),
     calls: [],

@@ -1,7 +1,7 @@
 // Ollama decodes requests into Go structs, so it answers 400 if a value has the wrong JSON type. These checks do the
 // same.
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
-import type { Fault, FaultKind, Tool } from '../conversation.ts';
+import type { RequestProblem, RequestProblemKind, Tool } from '../conversation.ts';
 import { readTools, refusal, withSource } from './wire.ts';
 
 type JsonType = 'string' | 'number' | 'bool' | 'array' | 'object';
@@ -10,7 +10,7 @@ const GO_TYPES = { string: 'string', number: 'float64', bool: 'bool', array: 'sl
 /** Ollama's error message when a field that must be an object, such as a tool's `properties`, is something else. */
 export const NOT_AN_OBJECT = "Value looks like object, but can't find closing '}' symbol";
 
-export function typeOf(value: Json): JsonType {
+export function jsonTypeName(value: Json): JsonType {
   if (Array.isArray(value)) return 'array';
   return typeof value === 'boolean' ? 'bool' : (typeof value as JsonType);
 }
@@ -20,14 +20,14 @@ export function typeFaults(
   value: Json | undefined,
   type: JsonType,
   field: string,
-  kind: FaultKind = 'malformed',
-): Fault[] {
-  if (value === undefined || value === null || typeOf(value) === type) return [];
-  const message = `json: cannot unmarshal ${typeOf(value)} into Go struct field ${field} of type ${GO_TYPES[type]}`;
+  kind: RequestProblemKind = 'malformed',
+): RequestProblem[] {
+  if (value === undefined || value === null || jsonTypeName(value) === type) return [];
+  const message = `json: cannot unmarshal ${jsonTypeName(value)} into Go struct field ${field} of type ${GO_TYPES[type]}`;
   return [refusal(kind, message)];
 }
 
-export function requestFaults(body: JsonObject): Fault[] {
+export function requestFaults(body: JsonObject): RequestProblem[] {
   return [
     ...typeFaults(body.model, 'string', 'ChatRequest.model'),
     ...typeFaults(body.stream, 'bool', 'ChatRequest.stream'),
@@ -46,10 +46,10 @@ export function requestFaults(body: JsonObject): Fault[] {
   ];
 }
 
-function toolFaults(tool: Json): Fault[] {
+function toolFaults(tool: Json): RequestProblem[] {
   const definition = asObject(asObject(tool).function);
   const parameters = asObject(definition.parameters);
-  const nameless: Fault = { kind: 'tool-shape', message: 'a tool has no function.name', refused: false };
+  const nameless: RequestProblem = { kind: 'tool-shape', message: 'a tool has no function.name', refused: false };
   return [
     ...typeFaults(tool, 'object', 'ChatRequest.tools', 'tool-shape'),
     ...typeFaults(definition.parameters, 'object', '.tools.function.parameters', 'tool-shape'),

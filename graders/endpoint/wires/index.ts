@@ -3,4 +3,4 @@ import { ollama } from './ollama.ts';
 import { openai } from './openai.ts';
 import { responses } from './responses.ts';
 
-export const WIRES = { openai, responses, ollama, anthropic };
+export const WIRE_FORMATS = { openai, responses, ollama, anthropic };

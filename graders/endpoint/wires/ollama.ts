@@ -1,17 +1,25 @@
 import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../base/json.ts';
-import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
+import type { Message, Reply, RequestProblem, ToolCall } from '../conversation.ts';
 import { advertisedTools, NOT_AN_OBJECT, requestFaults, typeFaults } from './go-types.ts';
-import { jsonPayload, type Payload, refusal, streamChunks, truncateJson, type Wire, withSource } from './wire.ts';
+import {
+  type HttpBody,
+  jsonPayload,
+  refusal,
+  streamChunks,
+  truncateJson,
+  type WireFormat,
+  withSource,
+} from './wire.ts';
 
 /** Ollama's native format. */
-export const ollama: Wire = {
+export const ollama: WireFormat = {
   name: 'ollama',
   path: '/api/chat',
 
   readRequest(body) {
     const messages = asList(body.messages).map(asObject);
     // A request without messages is how a client asks Ollama to load the model.
-    const empty: Fault = { kind: 'messages-missing', message: 'the request has no messages', refused: false };
+    const empty: RequestProblem = { kind: 'messages-missing', message: 'the request has no messages', refused: false };
     return {
       wire: 'ollama',
       model: asText(body.model),
@@ -68,7 +76,7 @@ export const doneFields = ({ inputTokens, outputTokens }: Pick<Reply, 'inputToke
   eval_duration: 1,
 });
 
-export const jsonLines = (lines: Json[]): Payload => ({
+export const jsonLines = (lines: Json[]): HttpBody => ({
   contentType: 'application/x-ndjson',
   text: lines.map((value) => `${JSON.stringify(value)}\n`).join(''),
 });
@@ -86,7 +94,7 @@ function readMessage({ role, content, tool_calls, tool_call_id }: JsonObject): M
   };
 }
 
-function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
+function messageFaults({ content, tool_calls }: JsonObject): RequestProblem[] {
   const notObjects = asList(tool_calls).filter((call) => !isObject(asObject(asObject(call).function).arguments ?? {}));
   return [
     ...typeFaults(content, 'string', 'ChatRequest.messages.content', 'content-type'),

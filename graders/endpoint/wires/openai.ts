@@ -9,9 +9,17 @@ import {
   parseJson,
   toText,
 } from '../../base/json.ts';
-import type { Fault, Message, Reply, ToolCall } from '../conversation.ts';
+import type { Message, Reply, RequestProblem, ToolCall } from '../conversation.ts';
 import { advertisedTools, requestFaults, typeFaults } from './go-types.ts';
-import { jsonPayload, readAnswerFormat, refusal, streamChunks, truncateJson, type Wire, withSource } from './wire.ts';
+import {
+  jsonPayload,
+  readAnswerFormat,
+  refusal,
+  streamChunks,
+  truncateJson,
+  type WireFormat,
+  withSource,
+} from './wire.ts';
 
 /**
  * Matches roles such as "assistantassistant". Ollama repeats the role in each chunk of a stream, and the stream helper
@@ -20,7 +28,7 @@ import { jsonPayload, readAnswerFormat, refusal, streamChunks, truncateJson, typ
 export const JOINED_ROLE = /^(assistant){2,}$/;
 
 /** Ollama's OpenAI-compatible format. */
-export const openai: Wire = {
+export const openai: WireFormat = {
   name: 'openai',
   path: '/v1/chat/completions',
 
@@ -96,7 +104,7 @@ function readCall(call: JsonObject): ToolCall {
   return { id: asText(call.id), name: asText(name), args: parseJson(asText(args)) ?? args ?? null };
 }
 
-function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
+function messageFaults({ content, tool_calls }: JsonObject): RequestProblem[] {
   const calls = asList(tool_calls).flatMap((call) => argumentFaults(asObject(asObject(call).function).arguments));
   if (typeof content === 'string') return calls;
   if (Array.isArray(content)) {
@@ -107,7 +115,7 @@ function messageFaults({ content, tool_calls }: JsonObject): Fault[] {
   return [refusal('content-type', `invalid message content type: ${goTypeName(content)}`)];
 }
 
-function argumentFaults(args: Json | undefined): Fault[] {
+function argumentFaults(args: Json | undefined): RequestProblem[] {
   const faults = typeFaults(args, 'string', '.messages.tool_calls.function.arguments', 'echoed-arguments');
   if (faults.length > 0 || isObject(parseJson(asText(args)))) return faults;
   return [refusal('echoed-arguments', 'invalid tool call arguments')];

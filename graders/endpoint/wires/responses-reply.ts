@@ -1,7 +1,7 @@
 // A reply in the Responses format, whole or as a stream of events.
 import { asList, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { ChatRequest, Reply } from '../conversation.ts';
-import { eventStream, jsonPayload, type Payload, replyId, streamChunks } from './wire.ts';
+import { eventStream, type HttpBody, jsonPayload, replyId, streamChunks } from './wire.ts';
 
 /** Ollama returns these fields with the same values for every request. */
 const FIXED_FIELDS = {
@@ -26,7 +26,7 @@ const FIXED_FIELDS = {
   prompt_cache_key: null,
 };
 
-export function writeResponse(reply: Reply, { model, stream, tools }: ChatRequest, body: JsonObject): Payload {
+export function writeResponse(reply: Reply, { model, stream, tools }: ChatRequest, body: JsonObject): HttpBody {
   const now = Math.floor(Date.now() / 1000);
   const opening = {
     ...FIXED_FIELDS,

@@ -9,24 +9,24 @@ import {
   parseJson,
   toText,
 } from '../../base/json.ts';
-import type { Fault, FaultKind, Message, ToolCall } from '../conversation.ts';
-import { NOT_AN_OBJECT, typeFaults, typeOf } from './go-types.ts';
+import type { Message, RequestProblem, RequestProblemKind, ToolCall } from '../conversation.ts';
+import { jsonTypeName, NOT_AN_OBJECT, typeFaults } from './go-types.ts';
 import { openai } from './openai.ts';
 import { writeResponse } from './responses-reply.ts';
-import { readAnswerFormat, readTools, refusal, truncateJson, type Wire, withSource } from './wire.ts';
+import { readAnswerFormat, readTools, refusal, truncateJson, type WireFormat, withSource } from './wire.ts';
 
 const ITEM_TYPES = ['message', 'function_call', 'function_call_output', 'reasoning'];
 const PART_TYPES = ['input_text', 'output_text', 'input_image'];
 
 /** OpenAI's Responses format as Ollama serves it: it keeps no history, and ignores `previous_response_id`. */
-export const responses: Wire = {
+export const responses: WireFormat = {
   name: 'responses',
   path: '/v1/responses',
 
   readRequest(body) {
     const items = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : asList(body.input);
     const system = body.instructions ? [{ role: 'system', text: toText(body.instructions), calls: [] }] : [];
-    const empty: Fault = { kind: 'messages-missing', message: 'the request has no input', refused: false };
+    const empty: RequestProblem = { kind: 'messages-missing', message: 'the request has no input', refused: false };
     return {
       wire: 'responses',
       model: asText(body.model),
@@ -96,15 +96,15 @@ function readItems(items: Json[]): Message[] {
   return turns;
 }
 
-function notTextOrList(value: Json | undefined, field: string, kind: FaultKind): Fault[] {
+function notTextOrList(value: Json | undefined, field: string, kind: RequestProblemKind): RequestProblem[] {
   if (value === undefined || value === null || typeof value === 'string' || Array.isArray(value)) return [];
-  const reason = `json: cannot unmarshal ${typeOf(value)} into Go value of type []json.RawMessage`;
+  const reason = `json: cannot unmarshal ${jsonTypeName(value)} into Go value of type []json.RawMessage`;
   return [refusal(kind, `${field} must be a string or array: ${reason}`)];
 }
 
-function itemFaults(item: Json, at: string): Fault[] {
+function itemFaults(item: Json, at: string): RequestProblem[] {
   if (item !== null && !isObject(item)) {
-    return [refusal('malformed', `${at}: json: cannot unmarshal ${typeOf(item)} into Go value of type struct`)];
+    return [refusal('malformed', `${at}: json: cannot unmarshal ${jsonTypeName(item)} into Go value of type struct`)];
   }
   const { role, type = role ? 'message' : undefined, content, output, arguments: args } = asObject(item);
   if (!type) return [refusal('malformed', `${at}: input item missing required 'type' field`)];
@@ -121,16 +121,20 @@ function itemFaults(item: Json, at: string): Fault[] {
   return [...notTextOrList(content, `${at}: content`, 'content-type'), ...unknownParts];
 }
 
-function argumentFaults(args: Json | undefined, at: string): Fault[] {
+function argumentFaults(args: Json | undefined, at: string): RequestProblem[] {
   const [fault] = typeFaults(args, 'string', 'ResponsesFunctionCall.arguments', 'echoed-arguments');
   if (fault) return [{ ...fault, message: `${at}: ${fault.message}` }];
   const isReadable = !args || isObject(parseJson(asText(args)));
   return isReadable ? [] : [refusal('echoed-arguments', 'failed to parse function call arguments')];
 }
 
-function toolFaults(tool: Json): Fault[] {
+function toolFaults(tool: Json): RequestProblem[] {
   const { name, parameters } = asObject(tool);
-  const nameless: Fault = { kind: 'tool-shape', message: 'a tool has no name beside its type', refused: false };
+  const nameless: RequestProblem = {
+    kind: 'tool-shape',
+    message: 'a tool has no name beside its type',
+    refused: false,
+  };
   const hasProperties = isObject(asObject(parameters).properties ?? {});
   return [
     ...typeFaults(tool, 'object', 'ResponsesRequest.tools', 'tool-shape'),

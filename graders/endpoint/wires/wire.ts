@@ -2,9 +2,9 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { hashOf } from '../../base/hash.ts';
 import { asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import { clip } from '../../base/show.ts';
-import type { ChatRequest, Fault, FaultKind, Reply, Tool, WireName } from '../conversation.ts';
+import type { ChatRequest, Reply, RequestProblem, RequestProblemKind, Tool, WireFormatName } from '../conversation.ts';
 
-export interface Payload {
+export interface HttpBody {
   contentType: string;
   text: string;
 }
@@ -12,19 +12,26 @@ export interface Payload {
 /**
  * One HTTP format (a "wire format") for chatting with a model. The `read…` methods never throw, whatever JSON they get.
  */
-export interface Wire {
-  name: WireName;
+export interface WireFormat {
+  name: WireFormatName;
   path: string;
   readRequest(body: JsonObject, headers: IncomingHttpHeaders): ChatRequest;
   /** Reads a real server's unstreamed reply. */
   readReply(body: JsonObject): Reply;
-  writeReply(reply: Reply, request: ChatRequest, body: JsonObject): Payload;
+  writeReply(reply: Reply, request: ChatRequest, body: JsonObject): HttpBody;
   writeError(status: number, message: string): Json;
 }
 
-export const jsonPayload = (value: Json): Payload => ({ contentType: 'application/json', text: JSON.stringify(value) });
+export const jsonPayload = (value: Json): HttpBody => ({
+  contentType: 'application/json',
+  text: JSON.stringify(value),
+});
 
-export const refusal = (kind: FaultKind, message: string): Fault => ({ kind, message, refused: true });
+export const refusal = (kind: RequestProblemKind, message: string): RequestProblem => ({
+  kind,
+  message,
+  refused: true,
+});
 
 /** Truncates part of a request, so that it is small enough to store for each message and to show in a hint. */
 export function truncateJson(value: Json | undefined, depth = 5): Json {
@@ -37,7 +44,7 @@ export function truncateJson(value: Json | undefined, depth = 5): Json {
 }
 
 /** Attaches to each fault the part of the request that caused it. */
-export const withSource = (sent: Json | undefined, faults: Fault[]): Fault[] =>
+export const withSource = (sent: Json | undefined, faults: RequestProblem[]): RequestProblem[] =>
   faults.map((fault) => ({ sent: truncateJson(sent), ...fault }));
 
 /**
@@ -63,7 +70,7 @@ export function readAnswerFormat(format: Json | undefined): JsonObject | undefin
 
 export const replyId = ({ text, calls }: Reply): string => hashOf([text, ...calls.map(({ id }) => id)]).slice(0, 12);
 
-export const eventStream = (events: JsonObject[]): Payload => ({
+export const eventStream = (events: JsonObject[]): HttpBody => ({
   contentType: 'text/event-stream',
   text: events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''),
 });
@@ -71,4 +78,4 @@ export const eventStream = (events: JsonObject[]): Payload => ({
 /** Splits text into the chunks that a streamed reply sends: each word with the space after it. */
 export const streamChunks = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
 
-export const plainPayload = (text: string): Payload => ({ contentType: 'text/plain', text });
+export const plainPayload = (text: string): HttpBody => ({ contentType: 'text/plain', text });

@@ -1,8 +1,8 @@
 import { outOfDisk, outOfMemory } from '../driver-process.ts';
-import { type Frame, type StopCause, type Stopped, stopped } from '../outcome.ts';
-import type { Thrown } from '../protocol.ts';
+import { type StackFrame, type StopCause, type Stopped, stopped } from '../outcome.ts';
+import type { ThrownError } from '../protocol.ts';
 
-const CAUSES: [RegExp, StopCause][] = [
+const STOP_CAUSES_BY_ERROR: [RegExp, StopCause][] = [
   [/^NotImplementedError/, 'not-started'],
   [/^EOFError: EOF when reading a line/, 'stdin-wait'],
   [/^ModuleNotFoundError: No module named '(student\b|\w+\.py')|^ImportError: attempted relative import/, 'bad-import'],
@@ -10,7 +10,7 @@ const CAUSES: [RegExp, StopCause][] = [
 ];
 
 /** The driver's stack is a line `file:line:function` for each frame in the learner's files, the innermost first. */
-export const framesOf = (stack: string): Frame[] =>
+export const framesOf = (stack: string): StackFrame[] =>
   [...stack.matchAll(/^(.{1,200}):([1-9]\d{0,8}):(.{0,100})$/gm)]
     .slice(0, 8)
     .map(([, file = '', line, name]) => ({ file: file.replaceAll('\\', '/'), line: Number(line), name }));
@@ -19,7 +19,11 @@ export const framesOf = (stack: string): Frame[] =>
  * Classifies a Python exception. `labModules` are the modules that the lab asks for, and `ownModules` are those that
  * the learner submitted.
  */
-export function explainThrown({ name, message, stack }: Thrown, labModules: string[], ownModules: string[]): Stopped {
+export function explainThrown(
+  { name, message, stack }: ThrownError,
+  labModules: string[],
+  ownModules: string[],
+): Stopped {
   const frames = framesOf(stack);
   const [where] = frames;
   if (name === 'SourceError') return stopped('syntax-error', message, { where });
@@ -33,5 +37,8 @@ export function explainThrown({ name, message, stack }: Thrown, labModules: stri
     return stopped('missing-export', `${module}.py does not define ${wanted}`, { where });
   if (labModules.some((own) => detail === `ModuleNotFoundError: No module named '${own}'`))
     return stopped('bad-import', detail, { where });
-  return stopped(CAUSES.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error', detail, { where, frames });
+  return stopped(STOP_CAUSES_BY_ERROR.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error', detail, {
+    where,
+    frames,
+  });
 }

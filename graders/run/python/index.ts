@@ -3,7 +3,7 @@ import { MachineError } from '../../base/errors.ts';
 import { MB } from '../../base/limits.ts';
 import { type Submission, textOf } from '../../submission/submission.ts';
 import type { BuildResult, InternalProgram, Language } from '../language.ts';
-import { CANARY, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
+import { CANARY_FUNCTION, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { ImportGraph } from './imports.ts';
 import { driverFolder, emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from './interpreter.ts';
@@ -12,14 +12,14 @@ import { versionWarning } from './versions.ts';
 /** Only this many files are searched for scripts. A larger folder is probably a whole course's work. */
 const MAX_FILES_SEARCHED = 200;
 
-const CONTROL = `from urllib.request import urlopen
+const KNOWN_GOOD_SOURCE = `from urllib.request import urlopen
 def control():
     with open("control.txt", "w") as file:
         file.write("x" * ${MB})
     return urlopen("http://localhost:11434/api/version").status
 `;
 
-const moduleOf = (file: string): string => file.replace(/\.py$/, '');
+const moduleNameOf = (file: string): string => file.replace(/\.py$/, '');
 
 /** Slow libraries that are worth preloading. `ollama` is left out, because it reads OLLAMA_HOST when it is imported. */
 const SLOW_IMPORTS = ['requests', 'httpx', 'pydantic', 'jsonschema', 'openai', 'anthropic'];
@@ -43,7 +43,7 @@ function warmUp(submission: Submission): InternalProgram {
 
 export const python: Language = {
   packages: PACKAGES,
-  control: { file: 'control.py', source: CONTROL },
+  control: { file: 'control.py', source: KNOWN_GOOD_SOURCE },
   warmUp,
   words: (packages) => ({
     id: 'python',
@@ -78,7 +78,7 @@ export const python: Language = {
     const imports = new ImportGraph(submission);
     const filesUsed = new Set<string>();
     const settings = {
-      canary: CANARY,
+      canary: CANARY_FUNCTION,
       functionMark: FUNCTION_MARK,
       maxSpiedCalls: MAX_SPIED_CALLS,
       userSite: interpreter.userSite,
@@ -103,7 +103,7 @@ export const python: Language = {
                 notInstalled.filter((name) => imports.uses(file, name)),
               ),
             );
-          const stop = explainThrown(thrown, spiedFiles.map(moduleOf), imports.files.map(moduleOf));
+          const stop = explainThrown(thrown, spiedFiles.map(moduleNameOf), imports.files.map(moduleNameOf));
           const line = textOf(submission.files.get(stop.where?.file ?? '')).split('\n')[(stop.where?.line ?? 0) - 1];
           return { ...stop, versionWarning: versionWarning(thrown, line ?? '', interpreter.version) };
         },
@@ -130,7 +130,7 @@ export const python: Language = {
         imports.files
           .toSorted((a, b) => Number(a.includes('/')) - Number(b.includes('/')))
           .slice(0, MAX_FILES_SEARCHED)
-          .filter((path) => path !== file && !path.endsWith('__init__.py') && imports.uses(path, moduleOf(file))),
+          .filter((path) => path !== file && !path.endsWith('__init__.py') && imports.uses(path, moduleNameOf(file))),
       declaration: (symbol) => new RegExp(`^(async )?(def )?${symbol}\\b`),
       filesUsed,
       requireCalls: [],

@@ -6,7 +6,7 @@ import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
 import { scratchFolder, writeReadable } from '../../base/scratch.ts';
 import { listInWords } from '../../base/show.ts';
-import type { Launch } from '../sandbox/sandbox.ts';
+import type { LaunchSpec } from '../sandbox/sandbox.ts';
 
 /** The modules that every lab lets learners import. */
 export const PACKAGES = [
@@ -29,22 +29,22 @@ const PIP_NAMES: Record<string, string> = {
   bs4: 'beautifulsoup4',
 };
 
-export const distributionOf = (module: string): string => PIP_NAMES[module] ?? module;
+export const pipPackageName = (module: string): string => PIP_NAMES[module] ?? module;
 
-const DRIVER = packagePath('graders/run/python/driver');
+const DRIVER_FOLDER = packagePath('graders/run/python/driver');
 let driverCopy: string | undefined;
 
 /** Returns a temporary copy of the driver, so that the sandbox needs no access to the grader's installation. */
 export function driverFolder(): string {
   if (driverCopy) return driverCopy;
   const folder = scratchFolder('kit');
-  for (const name of readdirSync(DRIVER).filter((file) => file.endsWith('.py')))
-    writeReadable(join(folder, name), readFileSync(join(DRIVER, name)));
+  for (const name of readdirSync(DRIVER_FOLDER).filter((file) => file.endsWith('.py')))
+    writeReadable(join(folder, name), readFileSync(join(DRIVER_FOLDER, name)));
   driverCopy = folder;
   return folder;
 }
 
-export const emptyProgramFor = ({ executable, reads }: Interpreter): Launch => ({
+export const emptyProgramFor = ({ executable, reads }: Interpreter): LaunchSpec => ({
   command: executable,
   args: ['-s', '-B', '-c', 'pass'],
   env: {},
@@ -85,7 +85,7 @@ async function probe(commands: string[], modules: string[]): Promise<Interpreter
   for (const command of commands) {
     const inEnvironment = ['bin/python', 'Scripts/python.exe'].map((path) => join(command, path)).find(existsSync);
     // -E ignores PYTHON* environment variables, which the driver will not get either.
-    const args = ['-E', '-B', join(DRIVER, 'probe.py'), ...modules];
+    const args = ['-E', '-B', join(DRIVER_FOLDER, 'probe.py'), ...modules];
     const described = await promisify(execFile)(inEnvironment ?? command, args, { timeout: 60_000 })
       .then(({ stdout }): Interpreter => JSON.parse(stdout))
       .catch(() => undefined);
@@ -101,6 +101,6 @@ async function probe(commands: string[], modules: string[]): Promise<Interpreter
 }
 
 export function howToInstall({ executable }: Interpreter, modules: string[]): string {
-  const names = modules.map(distributionOf);
+  const names = modules.map(pipPackageName);
   return `Python lacks ${listInWords(names)}. Run: ${executable} -m pip install ${names.join(' ')} (with uv: uv pip install --python ${executable} ${names.join(' ')})`;
 }

@@ -1,7 +1,7 @@
 // Recognises errors that come from the grader's Python being too old, and not from a learner's mistake.
-import type { Thrown } from '../protocol.ts';
+import type { ThrownError } from '../protocol.ts';
 
-interface Feature {
+interface PythonFeature {
   /** The minor version of Python 3 that added it. */
   since: number;
   /** The error that an older version gives, as `Name: message`. The driver calls a syntax error `SourceError`. */
@@ -10,13 +10,13 @@ interface Feature {
   line?: RegExp;
 }
 
-const SYNTAX = /^SourceError/;
+const SYNTAX_ERROR = /^SourceError/;
 
 /** The error for a module, or a name in one, that the standard library does not yet have. */
 const missingFromStdlib = (...names: string[]): RegExp =>
   new RegExp(`^(ModuleNotFound|Import|Attribute|Name)Error: .*(named|name|attribute) '(${names.join('|')})'`);
 
-const FEATURES: Feature[] = [
+const PYTHON_FEATURES: PythonFeature[] = [
   {
     since: 10,
     error: /^TypeError: unsupported operand type\(s\) for \|: .*'(type|types\.GenericAlias|\w*Meta(class)?)'/,
@@ -26,7 +26,7 @@ const FEATURES: Feature[] = [
     since: 10,
     error: /^TypeError: (zip\(\) takes no keyword|dataclass\(\) got an unexpected keyword argument '(slots|kw_only)')/,
   },
-  { since: 10, error: SYNTAX, line: /^\s*match\b.*:\s*(#.*)?$/ },
+  { since: 10, error: SYNTAX_ERROR, line: /^\s*match\b.*:\s*(#.*)?$/ },
   {
     since: 10,
     error: missingFromStdlib(
@@ -40,7 +40,7 @@ const FEATURES: Feature[] = [
       'anext',
     ),
   },
-  { since: 11, error: SYNTAX, line: /^\s*except\s*\*/ },
+  { since: 11, error: SYNTAX_ERROR, line: /^\s*except\s*\*/ },
   {
     since: 11,
     error: missingFromStdlib(
@@ -63,22 +63,22 @@ const FEATURES: Feature[] = [
     error:
       /^AttributeError: module '(asyncio|contextlib)' has no attribute '(timeout|chdir)'|^ValueError: Invalid isoformat string: '.*Z'/,
   },
-  { since: 12, error: SYNTAX, line: /^\s*(type \w+(\[.*\])?\s*=|((async )?def|class) \w+\[)/ },
+  { since: 12, error: SYNTAX_ERROR, line: /^\s*(type \w+(\[.*\])?\s*=|((async )?def|class) \w+\[)/ },
   // An f-string whose braces hold a backslash, or a whole string in the f-string's own quotes.
   {
     since: 12,
-    error: SYNTAX,
+    error: SYNTAX_ERROR,
     line: /\b[rR]?[fF][rR]?(["'])(?:(?!\1).)*\{(?:(?!\1)[^}])*(\\|\1(?:(?!\1).)*\1[^{}]*\})/,
   },
   { since: 12, error: missingFromStdlib('override', 'batched') },
   { since: 13, error: missingFromStdlib('ReadOnly', 'TypeIs', 'deprecated') },
-  { since: 14, error: SYNTAX, line: /^\s*except [\w.]+(, *[\w.]+)+:|\bt["']/ },
+  { since: 14, error: SYNTAX_ERROR, line: /^\s*except [\w.]+(, *[\w.]+)+:|\bt["']/ },
 ];
 
 /** Returns a sentence for the report if a newer Python might accept the code. `version` is, for example, `3.9.18`. */
-export function versionWarning({ name, message }: Thrown, line: string, version: string): string | undefined {
+export function versionWarning({ name, message }: ThrownError, line: string, version: string): string | undefined {
   const minor = Number(version.split('.')[1]);
-  const feature = FEATURES.find(
+  const feature = PYTHON_FEATURES.find(
     (each) =>
       each.since > minor && each.error.test(`${name}: ${message}`) && (each.line?.test(line.slice(0, 500)) ?? true),
   );

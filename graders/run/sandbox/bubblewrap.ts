@@ -14,7 +14,7 @@ const SYSTEM_FILES = [
   '/nix/store',
 ];
 
-const SOCKET = '/run/mock-server';
+const SOCKET_PATH = '/run/mock-server';
 
 export const bubblewrap: Sandbox = {
   transport: 'socket',
@@ -30,10 +30,10 @@ export const bubblewrap: Sandbox = {
           ...[bwrap, '--unshare-all', '--die-with-parent', '--new-session', '--cap-drop', 'ALL'],
           ...['--proc', '/proc', '--dev', '/dev', '--bind', temporary, '/dev/shm', '--bind', temporary, '/tmp'],
           ...[...SYSTEM_FILES, ...reads].flatMap((path) => ['--ro-bind-try', path, path]),
-          ...['--bind', root, root, '--ro-bind', String(server), SOCKET],
+          ...['--bind', root, root, '--ro-bind', String(server), SOCKET_PATH],
           ...['--remount-ro', '/dev', '--remount-ro', '/'],
         ];
-        return { prefix, server: SOCKET };
+        return { prefix, server: SOCKET_PATH };
       },
       // The kernel kills every process in the PID namespace when its first process exits.
       survivors: () => [],

@@ -3,9 +3,9 @@
 import { chmodSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
-import { MachineError, messageOf } from '../../base/errors.ts';
+import { errorMessageOf, MachineError } from '../../base/errors.ts';
 
-const OTHERS = 0o007;
+const OTHER_USERS_MODE_BITS = 0o007;
 const OTHERS_MAY_ENTER = 0o001;
 
 const privatePaths = new Set<string>();
@@ -31,14 +31,14 @@ export function closePrivatePaths(): void {
   const shared = [tmpdir(), process.execPath].map((path) => realpathSync.native(path));
   for (const path of privatePaths) {
     const mode = statSync(path, { throwIfNoEntry: false })?.mode ?? 0;
-    if (!(mode & OTHERS)) continue;
+    if (!(mode & OTHER_USERS_MODE_BITS)) continue;
     if (shared.some((needed) => [...foldersAbove(needed), needed].includes(path)))
       throw new MachineError(`${path} cannot be closed to other users, who need it. Use a folder of its own`);
     try {
-      chmodSync(path, mode & ~OTHERS);
+      chmodSync(path, mode & ~OTHER_USERS_MODE_BITS);
     } catch (error) {
       if (closedFolderAbove(path)) continue;
-      throw new MachineError(`${path} cannot be closed to other users (${messageOf(error)}). Use a copy of it`);
+      throw new MachineError(`${path} cannot be closed to other users (${errorMessageOf(error)}). Use a copy of it`);
     }
     if (originalModes.size === 0) process.once('exit', restoreModes);
     originalModes.set(path, mode);

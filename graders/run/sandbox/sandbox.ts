@@ -6,7 +6,7 @@ export const ISOLATIONS = ['bubblewrap', 'seatbelt', 'user', 'process'] as const
 export type Isolation = (typeof ISOLATIONS)[number];
 
 /** How to start a program. */
-export interface Launch {
+export interface LaunchSpec {
   command: string;
   args: string[];
   env: Record<string, string>;
@@ -34,7 +34,7 @@ export interface Sandbox {
 
 export interface SandboxInstance {
   /** Returns the command-line prefix that confines `launch`, and the mock server's address inside the sandbox. */
-  wrap(launch: Launch, workspace: Workspace): { prefix: string[]; server: string | number };
+  wrap(launch: LaunchSpec, workspace: Workspace): { prefix: string[]; server: string | number };
   /** Lets the program change a file or folder that the grader has made for it. */
   grant?(path: string): void;
   /** The processes that the program started and that would survive the end of its process group. */

@@ -1,7 +1,7 @@
 // Finds the best sandbox that works on this machine.
 import { bubblewrap } from './bubblewrap.ts';
 import { noSandbox } from './none.ts';
-import { type Isolation, type Launch, NODE_FILES, type Sandbox } from './sandbox.ts';
+import { type Isolation, type LaunchSpec, NODE_FILES, type Sandbox } from './sandbox.ts';
 import { seatbelt } from './seatbelt.ts';
 import { selfTest } from './self-test.ts';
 import { unprivilegedUser } from './user.ts';
@@ -21,12 +21,17 @@ export const SANDBOX_NAMES: Record<Isolation, string> = {
 };
 
 /** The sandboxes to try on each platform, strongest first. */
-const CANDIDATES: Partial<Record<NodeJS.Platform, Isolation[]>> = {
+const SANDBOXES_BY_PLATFORM: Partial<Record<NodeJS.Platform, Isolation[]>> = {
   linux: ['bubblewrap', 'user'],
   darwin: ['seatbelt'],
 };
 
-export const EMPTY_NODE_PROGRAM: Launch = { command: process.execPath, args: ['-e', '0'], env: {}, reads: NODE_FILES };
+export const EMPTY_NODE_PROGRAM: LaunchSpec = {
+  command: process.execPath,
+  args: ['-e', '0'],
+  env: {},
+  reads: NODE_FILES,
+};
 
 export interface SandboxSearch {
   /** This is `process` if no sandbox passed its self-test. */
@@ -35,18 +40,18 @@ export interface SandboxSearch {
   rejected: Map<Isolation, string>;
 }
 
-const searches = new Map<string, Promise<SandboxSearch>>();
+const cachedSearches = new Map<string, Promise<SandboxSearch>>();
 
 /** `program` is a known-good program in the language that is to be run. */
 export function findSandbox(program = EMPTY_NODE_PROGRAM): Promise<SandboxSearch> {
-  const search = searches.get(program.command) ?? tryEachSandbox(program);
-  searches.set(program.command, search);
+  const search = cachedSearches.get(program.command) ?? tryEachSandbox(program);
+  cachedSearches.set(program.command, search);
   return search;
 }
 
-async function tryEachSandbox(program: Launch): Promise<SandboxSearch> {
+async function tryEachSandbox(program: LaunchSpec): Promise<SandboxSearch> {
   const rejected = new Map<Isolation, string>();
-  for (const isolation of CANDIDATES[process.platform] ?? []) {
+  for (const isolation of SANDBOXES_BY_PLATFORM[process.platform] ?? []) {
     const reason = await selfTest(SANDBOXES[isolation], program);
     if (reason === undefined) return { isolation, rejected };
     rejected.set(isolation, reason);

@@ -3,18 +3,18 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../base/errors.ts';
+import { errorMessageOf } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import { clip } from '../../base/show.ts';
-import type { Launch, Sandbox, SandboxInstance } from './sandbox.ts';
+import type { LaunchSpec, Sandbox, SandboxInstance } from './sandbox.ts';
 import { spawnInSandbox } from './spawn.ts';
 
 /** Tries to read and to write the file `$1`, then runs the rest of its arguments and writes a file of its own. */
 const PROBE_COMMAND = `{ (read -r line <"$1"; echo "$line"); (echo changed >>"$1"); } 2>/dev/null; shift; "$@" && echo >finished`;
 
 /** Checks that `sandbox` can run `program` and blocks access to a file outside. Returns the reason if it fails. */
-export async function selfTest(sandbox: Sandbox, program: Launch): Promise<string | undefined> {
+export async function selfTest(sandbox: Sandbox, program: LaunchSpec): Promise<string | undefined> {
   const [folder, outside] = [scratchFolder('run'), scratchFolder('outside')];
   const [root, socket, secretFile] = [join(folder, 'lab'), join(folder, 'socket'), join(outside, 'planted')];
   const secret = `${randomUUID()}\n`;
@@ -41,7 +41,7 @@ export async function selfTest(sandbox: Sandbox, program: Launch): Promise<strin
     if (existsSync(join(root, 'finished'))) return undefined;
     return `${program.command} does not run in it${output.trim() && ` (${clip(output.trim())})`}`;
   } catch (error) {
-    return messageOf(error);
+    return errorMessageOf(error);
   } finally {
     instance?.close?.();
     for (const each of [folder, outside]) removeFolder(each);

@@ -15,7 +15,7 @@ export interface Machine {
   find(program: string): string | undefined;
 }
 
-const INSTALLERS = {
+const INSTALL_COMMANDS = {
   'apt-get': 'apt-get install -y',
   dnf: 'dnf install -y',
   pacman: 'pacman -S --noconfirm',
@@ -28,14 +28,14 @@ const thisMachine = (): Machine => ({
   isRoot: process.getuid?.() === 0,
   isContainer: ['/.dockerenv', '/run/.containerenv'].some(existsSync),
   forbidsNamespaces: readProcFile('sys/kernel/apparmor_restrict_unprivileged_userns').trim() === '1',
-  find: (program) => findProgram(program, program in INSTALLERS ? ['/usr/bin', '/sbin'] : []),
+  find: (program) => findProgram(program, program in INSTALL_COMMANDS ? ['/usr/bin', '/sbin'] : []),
 });
 
 const indented = (commands: string[]): string[] => commands.map((command) => `  ${command}`);
 
 function linuxAdvice({ isRoot, isContainer, forbidsNamespaces, find }: Machine): string[] {
   const sudo = isRoot ? '' : 'sudo ';
-  const [, install = INSTALLERS['apt-get']] = Object.entries(INSTALLERS).find(([name]) => find(name)) ?? [];
+  const [, install = INSTALL_COMMANDS['apt-get']] = Object.entries(INSTALL_COMMANDS).find(([name]) => find(name)) ?? [];
   const refresh = install.startsWith('apt-get') ? [`${sudo}apt-get update`] : [];
   const bwrap = find('bwrap');
   const profile = `abi <abi/4.0>, profile bwrap ${bwrap ?? '/usr/bin/bwrap'} flags=(unconfined) { userns, }`;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { KB, LIMITS } from '../../base/limits.ts';
 import { DUMMY_KEYS } from '../../submission/secrets.ts';
 import { PROGRAM_PATH } from '../programs.ts';
-import type { Launch, SandboxInstance, Workspace } from './sandbox.ts';
+import type { LaunchSpec, SandboxInstance, Workspace } from './sandbox.ts';
 
 export interface SandboxedProcess {
   child: ChildProcess;
@@ -15,11 +15,11 @@ export interface SandboxedProcess {
  * Stdout, stderr, commands and events. The last two are separate because Windows cannot write to a pipe while it is
  * being read.
  */
-const PIPES = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
+const STDIO_PIPES = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
 /** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
 const ULIMITS = `ulimit -c 0; ulimit -f 131072; ulimit -d ${(4 * LIMITS.memoryBytes) / KB}`;
 /** Ends the whole process group once the grader's end of standard input closes, even if the grader was killed. */
-const WATCHDOG = 'exec 5<&0 </dev/null; (read _ <&5; kill -9 0) >/dev/null 2>&1 3>&- 4>&- &';
+const WATCHDOG_SCRIPT = 'exec 5<&0 </dev/null; (read _ <&5; kill -9 0) >/dev/null 2>&1 3>&- 4>&- &';
 /** A process that is being killed can start another meanwhile, so the search is repeated. */
 const MAX_KILL_ROUNDS = 100;
 
@@ -36,23 +36,23 @@ const ENVIRONMENT = {
 };
 
 /** Starts the program with empty standard input. It reads commands from file descriptor 3, and writes events to 4. */
-export function spawnInSandbox(sandbox: SandboxInstance, launch: Launch, workspace: Workspace): SandboxedProcess {
+export function spawnInSandbox(sandbox: SandboxInstance, launch: LaunchSpec, workspace: Workspace): SandboxedProcess {
   const { root } = workspace;
   const { command, args } = launch;
   const { prefix, server } = sandbox.wrap(launch, workspace);
   const env = { ...ENVIRONMENT, HOME: root, TMPDIR: root, TOOLGRADE_SERVER: String(server), ...launch.env };
   if (process.platform === 'win32') {
     const windowsEnv = { ...env, USERPROFILE: root, TEMP: root, TMP: root, ComSpec: process.env.ComSpec };
-    const child = spawn(command, args, { cwd: root, env: windowsEnv, stdio: ['ignore', ...PIPES] });
+    const child = spawn(command, args, { cwd: root, env: windowsEnv, stdio: ['ignore', ...STDIO_PIPES] });
     return { child, kill: () => killOnWindows(child) };
   }
 
-  const script = `{ ${ULIMITS}; } 2>/dev/null; ${WATCHDOG} exec "$@" 5<&-`;
+  const script = `{ ${ULIMITS}; } 2>/dev/null; ${WATCHDOG_SCRIPT} exec "$@" 5<&-`;
   const child = spawn('/bin/sh', ['-c', script, 'sh', ...prefix, command, ...args], {
     cwd: root,
     env,
     detached: true,
-    stdio: ['pipe', ...PIPES],
+    stdio: ['pipe', ...STDIO_PIPES],
   });
   function kill(): void {
     process.off('exit', kill);

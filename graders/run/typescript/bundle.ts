@@ -14,7 +14,7 @@ import {
 } from 'esbuild';
 import { isCode, type Submission, textOf } from '../../submission/submission.ts';
 import type { BuildResult, Program } from '../language.ts';
-import { type Frame, type Place, type StopCause, type Stopped, stopped } from '../outcome.ts';
+import { type Place, type StackFrame, type StopCause, type Stopped, stopped } from '../outcome.ts';
 import type { SpyTarget } from '../protocol.ts';
 import { IMPORT_LOOKUP, rewriteComputedImports } from './computed-imports.ts';
 import { explainThrown } from './explain.ts';
@@ -63,7 +63,7 @@ export async function bundle(
     const placeAt = sourceLocator(map, submission);
     const metaAt = (line: number, column: number): string =>
       `__toolgrade.meta(${JSON.stringify(placeAt(line, column)?.file ?? file)})`;
-    const framesOf = (stack: string): Frame[] =>
+    const framesOf = (stack: string): StackFrame[] =>
       [...stack.matchAll(/^ +at (?:async )?(?:(\S{1,100}) .{0,100}?)?toolgrade-bundle:(\d+):(\d+)/gm)]
         .flatMap(([, name, line, column]) => {
           const place = placeAt(Number(line), Number(column));

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { LIMITS, MB } from '../../base/limits.ts';
 import type { BuildResult, Language } from '../language.ts';
 import type { SpyTarget } from '../protocol.ts';
-import { type Launch, NODE_FILES } from '../sandbox/sandbox.ts';
+import { type LaunchSpec, NODE_FILES } from '../sandbox/sandbox.ts';
 import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
 import { type BundleContext, bundle, filesThatBundle } from './bundle.ts';
 import { driverFolder, PACKAGES, providePackage, readPackageJson } from './driver-files.ts';
@@ -78,7 +78,7 @@ export const typescript: Language = {
   },
 };
 
-function launch(folder: string): Launch {
+function launch(folder: string): LaunchSpec {
   // On Linux the grader measures the process's memory instead of limiting its heap, because passing any V8 flag makes
   // V8 reject cached code, which slows each start.
   const heap = process.platform === 'linux' ? [] : [`--max-old-space-size=${LIMITS.memoryBytes / MB}`];

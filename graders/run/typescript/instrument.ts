@@ -2,7 +2,7 @@
 import { type AnyNode, parse } from 'acorn';
 import { full } from 'acorn-walk';
 
-interface Edit {
+interface SourceEdit {
   start: number;
   end: number;
   text: string;
@@ -16,7 +16,7 @@ interface Edit {
 export function instrument(code: string, metaAt: (line: number, column: number) => string): string {
   if (!code.includes('__toolgrade.spy(') && !code.includes('import.meta')) return code;
   const program = parse(code, { ecmaVersion: 'latest', sourceType: 'module' });
-  const edits: Edit[] = [];
+  const edits: SourceEdit[] = [];
   const spied = new Map<string, number>();
   full(program, (node) => {
     if (node.type === 'MetaProperty' && node.meta.name === 'import') {
@@ -33,9 +33,9 @@ export function instrument(code: string, metaAt: (line: number, column: number) 
     .reduce((edited, { start, end, text }) => edited.slice(0, start) + text + edited.slice(end), code);
 }
 
-const insertion = (at: number, text: string): Edit => ({ start: at, end: at, text });
+const insertion = (at: number, text: string): SourceEdit => ({ start: at, end: at, text });
 
-function spyInsertions(statement: AnyNode, spied: Map<string, number>): Edit[] {
+function spyInsertions(statement: AnyNode, spied: Map<string, number>): SourceEdit[] {
   if (statement.type === 'FunctionDeclaration' && statement.id && spied.has(statement.id.name)) {
     // Function declarations are hoisted, so the spy can be installed before the first statement.
     const { name } = statement.id;

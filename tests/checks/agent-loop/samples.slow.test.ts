@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { sampleProofs, starterProofs } from '../../../graders/prove/prove.ts';
+import { sampleTests, starterTests } from '../../../graders/prove/prove.ts';
 import { folderWith, grade } from '../../support/cli.ts';
 import { ISOLATIONS_HERE, needIsolation, needPosix, needPython } from '../../support/needs.ts';
 import { courseOf, LAB, repositoryOf, SAMPLES } from './support.ts';
 
-const proofs = [...starterProofs(courseOf()), ...sampleProofs(SAMPLES)];
+const proofs = [...starterTests(courseOf()), ...sampleTests(SAMPLES)];
 
 describe.each(ISOLATIONS_HERE)('with isolation by %s', (isolation) => {
   test.concurrent.for(proofs)('$name gets its pinned verdict', async (proof, context) => {

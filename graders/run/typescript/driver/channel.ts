@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Json } from '../../../base/json.ts';
-import type { Command, Ending, Event } from '../../protocol.ts';
+import type { Command, Event, FinalEvent } from '../../protocol.ts';
 
 const MAX_STRING_LENGTH = 4000;
 const MAX_ARRAY_LENGTH = 100;
@@ -69,9 +69,9 @@ function truncate(value: Json, depth: number): Json {
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, truncate(child ?? null, depth - 1)]));
 }
 
-export const returned = (value: unknown): Ending => ({ event: 'returned', ...serialize(value) });
+export const returned = (value: unknown): FinalEvent => ({ event: 'returned', ...serialize(value) });
 
-export function threw(error: unknown): Ending {
+export function threw(error: unknown): FinalEvent {
   if (!(error instanceof Error)) {
     return { event: 'threw', name: '', message: `it threw ${stringify(serialize(error).value)}`, stack: '' };
   }

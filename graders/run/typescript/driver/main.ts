@@ -1,6 +1,6 @@
 // The driver runs inside the submission's process. On the grader's commands, it loads the learner's files, reads their
 // exports and calls their functions.
-import { type Action, CANARY, type Command, type Ending, FUNCTION_MARK } from '../../protocol.ts';
+import { type Action, CANARY_FUNCTION, type Command, type FinalEvent, FUNCTION_MARK } from '../../protocol.ts';
 import { emit, onCommand, returned, serialize, threw } from './channel.ts';
 import { withClockBehind } from './clock.ts';
 import { drainEventLoop, runUntilIdle } from './event-loop.ts';
@@ -10,17 +10,17 @@ import { resetStdin } from './stdin.ts';
 import { traceFetch } from './trace-requests.ts';
 import { disableWasmOptimizer } from './wasm-optimizer.ts';
 
-type Members = Record<string, unknown>;
+type ExportsByName = Record<string, unknown>;
 
 /** Thrown when an export or a key is missing, so that this is not reported as an error thrown by the learner's code. */
 class MissingName {
-  readonly ending: Ending;
-  constructor(ending: Ending) {
+  readonly ending: FinalEvent;
+  constructor(ending: FinalEvent) {
     this.ending = ending;
   }
 }
 
-const NEVER_SETTLES: Ending = {
+const NEVER_SETTLES: FinalEvent = {
   event: 'stopped',
   cause: 'never-settles',
   detail: 'it awaited a promise that never settles',
@@ -36,7 +36,7 @@ disableWasmOptimizer();
 void Response;
 traceFetch();
 patchProcess(() => isLoading);
-Object.assign(globalThis, { [CANARY]: () => emit({ event: 'canary' }) });
+Object.assign(globalThis, { [CANARY_FUNCTION]: () => emit({ event: 'canary' }) });
 onCommand(async (command) => {
   isLoading = command.op === 'load';
   if (command.op === 'load') typed = command.typed;
@@ -50,7 +50,7 @@ onCommand(async (command) => {
   emit(ending);
 });
 
-async function runCommand(command: Command): Promise<Ending> {
+async function runCommand(command: Command): Promise<FinalEvent> {
   if (command.op === 'load') {
     process.chdir(command.project);
     process.argv.splice(2, Number.POSITIVE_INFINITY, ...command.args);
@@ -72,19 +72,19 @@ async function runCommand(command: Command): Promise<Ending> {
   return { event: 'returned', value: Object.fromEntries(entries), bytes: 0 };
 }
 
-function missingName(name: string, owner: Members, detail: string, table?: string): MissingName {
+function missingName(name: string, owner: ExportsByName, detail: string, table?: string): MissingName {
   const among = owner instanceof Map ? [...owner.keys()].map(String) : Object.keys(owner);
   return new MissingName({ event: 'missing', name, among, table, detail });
 }
 
-function getExport(exported: Members, symbol: string): unknown {
+function getExport(exported: ExportsByName, symbol: string): unknown {
   if (exported[symbol] === undefined) throw missingName(symbol, exported, `${modules?.file} does not export ${symbol}`);
   return exported[symbol];
 }
 
-function call(exported: Members, { symbol, key, args }: Extract<Action, { op: 'call' }>): unknown {
+function call(exported: ExportsByName, { symbol, key, args }: Extract<Action, { op: 'call' }>): unknown {
   const value = getExport(exported, symbol);
-  const owner: Members = key === undefined ? exported : Object(value);
+  const owner: ExportsByName = key === undefined ? exported : Object(value);
   const found = key === undefined ? value : owner[key];
   if (typeof found === 'function') return found.apply(owner, Array.isArray(args) ? args : [args]);
   if (key === undefined) throw missingName(symbol, exported, `${symbol} is not a function`);

@@ -3,7 +3,7 @@ import { createRequire, isBuiltin, Module } from 'node:module';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
-import type { Load } from '../../protocol.ts';
+import type { LoadCommand } from '../../protocol.ts';
 import { findModule } from '../resolve.ts';
 import { Spies } from './spy.ts';
 import { traceRequestsOf } from './trace-requests.ts';
@@ -77,7 +77,7 @@ async function importComputed(
 }
 
 /** Starts evaluating a bundle. Each call creates new instances of the learner's modules. */
-export function evaluate({ module, project, spies: orders }: Load): LoadedBundle {
+export function evaluate({ module, project, spies: orders }: LoadCommand): LoadedBundle {
   const { file, code } = module as { file: string; code: string };
   const body: BundleFunction =
     compiled.get(code) ??

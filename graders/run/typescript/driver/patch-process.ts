@@ -2,7 +2,7 @@
 // server runs unmodified. This is not a security boundary; the sandbox is.
 import net from 'node:net';
 import tls from 'node:tls';
-import type { Ending } from '../../protocol.ts';
+import type { FinalEvent } from '../../protocol.ts';
 import { captureStack, emit } from './channel.ts';
 
 type Stream = { _handle?: { setBlocking(isBlocking: boolean): void } };
@@ -44,7 +44,7 @@ function reportExit(isLoading: () => boolean): void {
   const exit = process.exit.bind(process);
   process.exit = (status) => {
     const detail = `it called process.exit(${status ?? ''})`;
-    const ending: Ending = { event: 'stopped', cause: 'process-exit', detail, stack: captureStack() };
+    const ending: FinalEvent = { event: 'stopped', cause: 'process-exit', detail, stack: captureStack() };
     if (isLoading()) {
       emit({ event: 'exit', ending });
       throw new Error(detail);

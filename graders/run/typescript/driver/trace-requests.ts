@@ -1,18 +1,18 @@
 // Reports a stack trace for each HTTP request, so that feedback can point to the learner's line that sent it.
 import { captureStack, emit } from './channel.ts';
 
-const traced = new WeakSet<object>();
+const tracedFunctions = new WeakSet<object>();
 
 function traceCalls(owner: unknown, name: string): void {
   const send: unknown = owner && Reflect.get(owner, name);
-  if (typeof send !== 'function' || traced.has(send)) return;
+  if (typeof send !== 'function' || tracedFunctions.has(send)) return;
   const wrapper = new Proxy(send, {
     apply(target, self, args) {
       emit({ event: 'sending', stack: captureStack() });
       return Reflect.apply(target, self, args);
     },
   });
-  traced.add(wrapper);
+  tracedFunctions.add(wrapper);
   Reflect.set(owner as object, name, wrapper);
 }
 
