@@ -25,8 +25,8 @@ async function scoresOnSaving(sample: string, saves: Record<string, string>[], f
 test('in TypeScript, nothing is left of the program that was saved before', async () => {
   const solution = sampleFiles('solution');
   const spoiler = { 'tools.ts': `globalThis.fetch = () => 1;\n${solution['tools.ts']}` };
-  const [first, spoilt, mended] = await scoresOnSaving('solution', [spoiler, { 'tools.ts': solution['tools.ts'] }]);
-  expect([first, spoilt < 100, mended]).toEqual([100, true, 100]);
+  const [first, broken, fixed] = await scoresOnSaving('solution', [spoiler, { 'tools.ts': solution['tools.ts'] }]);
+  expect([first, broken < 100, fixed]).toEqual([100, true, 100]);
 });
 
 test("in Python, a learner's file still hides the library of the same name", { timeout: 400_000 }, async (context) => {
