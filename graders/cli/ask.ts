@@ -103,7 +103,7 @@ function stepPrinter(modelName: string | undefined): Observer {
         `${describeAnswer(exchange, 1000)} ${tokens}`,
       );
     },
-    // Calls to a dispatcher such as `runTool` are reported too. They are left out, since they repeat the tool's own
+    // Calls to a function that dispatches to the tools are reported too. They are left out, since they repeat the tool's own
     // call.
     ran(run) {
       if (run.name !== run.symbol) printStep('3 You run', `${describeCall(run)} → ${describeResult(run)}`);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { clocksIn, showClock } from '../../../checks/tool-use/reading/clock.ts';
+import { findTimesOfDay, formatTimeOfDay } from '../../../checks/tool-use/reading/clock.ts';
 
-const read = (text) => clocksIn(text).map(showClock);
+const read = (text) => findTimesOfDay(text).map(formatTimeOfDay);
 
 const LOCALES =
   `af am ar ar-EG bg bn ca cs da de el en-AU en-CA en-GB en-IN en-US es es-MX et fa fi fil fr fr-CA gu he hi hr
