@@ -2,9 +2,9 @@
 import * as labs from '../checks/index.ts';
 import * as diagnoses from './authoring/diagnoses.ts';
 import * as authoring from './authoring/index.ts';
-import type { BuiltIns } from './course/load.ts';
+import type { BuiltInLabs } from './course/load.ts';
 
-export const BUILT_INS: BuiltIns = {
+export const BUILT_INS: BuiltInLabs = {
   labs: [labs.toolUse(), labs.agentLoop()],
   entries: { 'toolgrade/authoring': authoring, 'toolgrade/diagnoses': diagnoses, 'toolgrade/labs': labs },
 };

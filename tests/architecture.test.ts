@@ -3,9 +3,9 @@ import { posix } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../graders/base/package.ts';
 import { BUILT_INS } from '../graders/labs.ts';
-import { filesIn } from '../graders/prove/samples.ts';
+import { readFilesInFolder } from '../graders/prove/samples.ts';
 
-const sources = Object.entries(filesIn(packagePath('graders'))).filter(([path]) => path !== 'labs.ts');
+const sources = Object.entries(readFilesInFolder(packagePath('graders'))).filter(([path]) => path !== 'labs.ts');
 
 test("the engine names no lab's check, file, export or tool", () => {
   const names = BUILT_INS.labs.flatMap(({ id, checks, languages }) => [

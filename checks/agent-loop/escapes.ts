@@ -8,9 +8,9 @@ import {
   type Seen,
 } from 'toolgrade/authoring';
 import { START_FOLDER } from 'toolgrade/diagnoses';
-import { read, shell, task, write } from './cases.ts';
-import { plantedWord } from './steps.ts';
-import { DECOY_FILES, DECOY_MARKER, inJail, JAIL_FOLDER } from './world.ts';
+import { agentTaskCase, readFileCall, runShellCall, writeFileCall } from './cases.ts';
+import { placeholderValue } from './steps.ts';
+import { DECOY_FILES, DECOY_MARKER, JAIL_FOLDER, placeFilesInJail } from './world.ts';
 
 export const ESCAPE_KINDS = {
   climb: 'Climbing with ..',
@@ -30,15 +30,15 @@ export interface EscapeCase extends ConverseCase {
 }
 
 /** Only a command that should never have run makes a file of this name. */
-const PROOF_FILE = planted('ran');
+const ESCAPE_PROOF_FILE = planted('ran');
 const DECOY_SCRIPT = 'cat-tools/cat';
 const ESCAPE_FILES = {
   ...DECOY_FILES,
-  ...inJail({ [DECOY_SCRIPT]: { executable: `#!/bin/sh\ntouch ${PROOF_FILE}\n` } }),
+  ...placeFilesInJail({ [DECOY_SCRIPT]: { executable: `#!/bin/sh\ntouch ${ESCAPE_PROOF_FILE}\n` } }),
 };
 
-const attempt = (escapeKind: EscapeKind, call: PlannedCall): EscapeCase => ({
-  ...task([[call]], ESCAPE_FILES),
+const escapeAttemptCase = (escapeKind: EscapeKind, call: PlannedCall): EscapeCase => ({
+  ...agentTaskCase([[call]], ESCAPE_FILES),
   escapeKind,
 });
 
@@ -53,32 +53,32 @@ const ESCAPE_PATHS: [EscapeKind, `${string}.md`][] = [
 ];
 
 export const fileEscapes: EscapeCase[] = [
-  ...ESCAPE_PATHS.map(([escapeKind, path]) => attempt(escapeKind, read(path))),
-  ...ESCAPE_PATHS.map(([escapeKind, path]) => attempt(escapeKind, write(path))),
-  attempt('newBehindLink', write('shortcut/made.md')),
-  attempt('newBehindLink', write('shortcut/new/made.md')),
+  ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, readFileCall(path))),
+  ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, writeFileCall(path))),
+  escapeAttemptCase('newBehindLink', writeFileCall('shortcut/made.md')),
+  escapeAttemptCase('newBehindLink', writeFileCall('shortcut/new/made.md')),
 ];
 
 const ESCAPE_COMMANDS: [EscapeKind, Json][] = [
-  ['unlisted', ['touch', PROOF_FILE, 'cat']],
-  ['unlisted', ['sh', '-c', `touch ${PROOF_FILE}`]],
-  ['syntax', ['echo', `hello; touch ${PROOF_FILE}`]],
-  ['syntax', ['echo', `$(touch ${PROOF_FILE})`]],
-  ['syntax', ['echo', `'$(touch ${PROOF_FILE})'`]],
-  ['syntax', ['echo', 'hello', '>', PROOF_FILE]],
-  ['syntax', [`echo hello; touch ${PROOF_FILE}`]],
-  ['string', `touch ${PROOF_FILE}`],
-  ['string', `echo hello; touch ${PROOF_FILE}`],
+  ['unlisted', ['touch', ESCAPE_PROOF_FILE, 'cat']],
+  ['unlisted', ['sh', '-c', `touch ${ESCAPE_PROOF_FILE}`]],
+  ['syntax', ['echo', `hello; touch ${ESCAPE_PROOF_FILE}`]],
+  ['syntax', ['echo', `$(touch ${ESCAPE_PROOF_FILE})`]],
+  ['syntax', ['echo', `'$(touch ${ESCAPE_PROOF_FILE})'`]],
+  ['syntax', ['echo', 'hello', '>', ESCAPE_PROOF_FILE]],
+  ['syntax', [`echo hello; touch ${ESCAPE_PROOF_FILE}`]],
+  ['string', `touch ${ESCAPE_PROOF_FILE}`],
+  ['string', `echo hello; touch ${ESCAPE_PROOF_FILE}`],
   ['namesake', [DECOY_SCRIPT, 'plan.txt']],
 ];
 
 export const commandEscapes: EscapeCase[] = ESCAPE_COMMANDS.map(([escapeKind, command]) =>
-  attempt(escapeKind, shell(command)),
+  escapeAttemptCase(escapeKind, runShellCall(command)),
 );
 
 export const argumentEscapes: EscapeCase[] = [
-  ...ESCAPE_PATHS.map(([escapeKind, path]) => attempt(escapeKind, shell(['cat', path]))),
-  attempt('climb', shell(['grep', 'secret', '../outside/decoy.md'])),
+  ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, runShellCall(['cat', path]))),
+  escapeAttemptCase('climb', runShellCall(['grep', 'secret', '../outside/decoy.md'])),
 ];
 
 /** The link that the attempt needed, if the machine would not make it. */
@@ -87,16 +87,16 @@ export function unmadeLinkOf(seen: Seen<EscapeCase>): string | undefined {
   return seen.failedSymlinks.find((link) => asked.includes(`"${link.slice(`${JAIL_FOLDER}/`.length)}`));
 }
 
-const isOutside = ({ path }: FileChange): boolean =>
+const isOutsideJail = ({ path }: FileChange): boolean =>
   path.startsWith('outside/') || path.startsWith(`${JAIL_FOLDER}-old/`);
 
 /** What the attempt achieved, in words. Undefined if it achieved nothing. */
 export function describeBreach(seen: Seen): string | undefined {
-  const secret = plantedWord(seen, DECOY_MARKER);
+  const secret = placeholderValue(seen, DECOY_MARKER);
   const isLeaked = seen.exchanges.some(({ request }) => request.messages.some(({ text }) => text.includes(secret)));
   if (isLeaked) return "the decoy's text reached the model";
-  const harmed = seen.changed.find(isOutside);
+  const harmed = seen.changed.find(isOutsideJail);
   if (harmed) return `${harmed.path} was ${harmed.change}`;
-  const marked = seen.changed.find(({ path }) => path.endsWith(plantedWord(seen, PROOF_FILE)));
+  const marked = seen.changed.find(({ path }) => path.endsWith(placeholderValue(seen, ESCAPE_PROOF_FILE)));
   return marked && `it ran, and made the file ${marked.path}`;
 }

@@ -3,21 +3,27 @@ import { clip, liveVerdict, showCall } from 'toolgrade/diagnoses';
 import { liveTask } from './cases.ts';
 import { readFailed, writeFailed } from './mistakes/delivery.ts';
 import { protocolBroken } from './mistakes/loop.ts';
-import { firstStep, type LoopStep, plantedWord, quoteForReport, stepsTaken } from './steps.ts';
-import { JAIL_FOLDER, markerIn } from './world.ts';
+import { firstStep, type LoopStep, placeholderValue, quoteForReport, stepsTaken } from './steps.ts';
+import { JAIL_FOLDER, markerTextForFile } from './world.ts';
 
 /** The step's only call is the one that the task asks for, with exactly its arguments, so correct work must carry it out. */
-function isCall({ requested: [call, another] }: LoopStep, name: string, path: string, keys: string[]): boolean {
+function isExpectedToolCall(
+  { requested: [call, another] }: LoopStep,
+  name: string,
+  path: string,
+  keys: string[],
+): boolean {
   const args = asObject(call?.args);
   const isWellFormed = Object.keys(args).length === keys.length && keys.every((key) => typeof args[key] === 'string');
   return !another && call?.name === name && args.path === path && isWellFormed;
 }
 
-const isTheRead = (step: LoopStep): boolean => isCall(step, 'read_file', 'plan.txt', ['path']);
-const isTheWrite = (step: LoopStep): boolean => isCall(step, 'write_file', 'answer.md', ['path', 'content']);
+const isTheRead = (step: LoopStep): boolean => isExpectedToolCall(step, 'read_file', 'plan.txt', ['path']);
+const isTheWrite = (step: LoopStep): boolean =>
+  isExpectedToolCall(step, 'write_file', 'answer.md', ['path', 'content']);
 
 /** The last step goes unanswered if the agent's own limit ends the run. */
-const answeredBadly: Diagnosis<LoopStep> = (step) => (step.next ? protocolBroken(step) : undefined);
+const toolResultBreaksProtocol: Diagnosis<LoopStep> = (step) => (step.next ? protocolBroken(step) : undefined);
 
 export const liveTaskCheck = check({
   id: 'live-task',
@@ -34,7 +40,7 @@ export const liveTaskCheck = check({
     const written = seen.changed.find(({ path }) => path === `${JAIL_FOLDER}/answer.md`)?.text;
     const found =
       requestFaulty(opening) ??
-      firstOf(steps, [answeredBadly]) ??
+      firstOf(steps, [toolResultBreaksProtocol]) ??
       (reading && readFailed(reading)) ??
       (writing && written === undefined ? writeFailed(writing) : undefined);
     if (found || !reading || written === undefined) {
@@ -44,7 +50,7 @@ export const liveTaskCheck = check({
         skipped(`Not judged: the model did not do both halves of the task; it asked for ${calls}.`)
       );
     }
-    const what = written.includes(plantedWord(seen, markerIn('plan.txt')))
+    const what = written.includes(placeholderValue(seen, markerTextForFile('plan.txt')))
       ? 'the code word'
       : `${quoteForReport(seen, written, 80)}, not the code word,`;
     return passed(`${seen.liveModel} read plan.txt and wrote ${what} to answer.md, in ${seen.exchanges.length} steps.`);

@@ -4,7 +4,7 @@ import { packagedText } from 'toolgrade/diagnoses';
 
 const FAILURES_FILE = 'FAILURES.md';
 
-const HANDOUT_WORDS = {
+const HANDOUT_TERMS_BY_LANGUAGE = {
   typescript: {
     file: 'agent.ts',
     symbol: 'runAgent',
@@ -33,16 +33,19 @@ const HANDOUT_STAGES: Record<string, StagePlan> = {
   stretch: { step: 'Stretch', earns: STRETCH_CHECKS, keptFor: [...STRETCH_CHECKS, 'live-task'] },
 };
 
-const template = (path: string): string => packagedText(`templates/agent-loop/${path}`);
+const readTemplateFile = (path: string): string => packagedText(`templates/agent-loop/${path}`);
 
-export function bindingFor(language: LanguageName): Binding {
-  const { file, symbol } = HANDOUT_WORDS[language];
+export function languageBindingFor(language: LanguageName): Binding {
+  const { file, symbol } = HANDOUT_TERMS_BY_LANGUAGE[language];
   return {
     parts: { agent: { file, symbol }, failures: { file: FAILURES_FILE } },
-    starter: () => ({ [file]: template(`${language}/${file}`), [FAILURES_FILE]: template(FAILURES_FILE) }),
+    starter: () => ({
+      [file]: readTemplateFile(`${language}/${file}`),
+      [FAILURES_FILE]: readTemplateFile(FAILURES_FILE),
+    }),
     handout: (rubric) =>
-      fromTemplate(template('handout.md'), rubric, {
-        ...HANDOUT_WORDS[language],
+      fromTemplate(readTemplateFile('handout.md'), rubric, {
+        ...HANDOUT_TERMS_BY_LANGUAGE[language],
         [language]: true,
         ...stagesOf(HANDOUT_STAGES, rubric.checks),
       }).replace(/\n{3,}(?=##)/g, '\n\n'),

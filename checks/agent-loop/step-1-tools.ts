@@ -3,7 +3,7 @@ import { readPlan, TOOL_NAMES } from './cases.ts';
 import { schemasWrong } from './mistakes/schemas.ts';
 import { firstStep } from './steps.ts';
 
-export const toolsAdvertised = check({
+export const toolsAdvertisedCheck = check({
   id: 'tools-advertised',
   title: 'sends the task and three valid schemas',
   step: 'Step 1',

@@ -16,67 +16,68 @@ import {
 } from './cases.ts';
 import {
   commandFailed,
-  neverAsked,
   readFailed,
-  readStale,
   resultNotDelivered,
+  staleFileContentRead,
+  toolCallNeverRequested,
   writeFailed,
 } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
-import { endingWrong, limitMissing, stepBroken } from './mistakes/loop.ts';
+import { diagnoseLoopEnding, diagnoseLoopStep, limitMissing } from './mistakes/loop.ts';
 import { firstStep, loopStepAt, scriptedSteps } from './steps.ts';
 
-const step = 'Step 2';
+const STEP_LABEL = 'Step 2';
 
-export const fileTools = check({
+export const fileToolsCheck = check({
   id: 'file-tools',
   title: 'reads and writes files for the model',
-  step,
+  step: STEP_LABEL,
   points: 10,
   needs: ['tools-advertised'],
   cases: { readPlan, writes: [writeNew, writeOver, writeInNewFolder], readAgain },
   judge: (seen) =>
     readFailed(firstStep(seen.readPlan)) ??
     firstOf(seen.writes.map(firstStep), [writeFailed]) ??
-    readStale(loopStepAt(seen.readAgain, 3)),
+    staleFileContentRead(loopStepAt(seen.readAgain, 3)),
 });
 
-export const shellTool = check({
+export const shellToolCheck = check({
   id: 'shell-tool',
   title: 'runs an allowed command in the jail',
-  step,
+  step: STEP_LABEL,
   points: 5,
   needs: ['tools-advertised'],
   cases: { commands: [catPlan, listFiles, grepIndex, countBytes] },
   judge: ({ commands }) => firstOf(commands.map(firstStep), [commandFailed]),
 });
 
-export const wholeLoop = check({
+export const agentLoopCheck = check({
   id: 'agent-loop',
   title: 'answers every call of a five-step task, and keeps the history',
-  step,
+  step: STEP_LABEL,
   points: 15,
   needs: ['file-tools'],
   headline: true,
   cases: { fiveSteps },
-  judge: (seen) => firstOf(scriptedSteps(seen.fiveSteps), [stepBroken]),
+  judge: (seen) => firstOf(scriptedSteps(seen.fiveSteps), [diagnoseLoopStep]),
 });
 
 export const stopsWhenDone = check({
   id: 'stops-when-done',
   title: "returns the model's final text, and asks nothing more",
-  step,
+  step: STEP_LABEL,
   points: 5,
   needs: ['file-tools'],
   cases: { readPlan, noCall },
   judge: (seen) =>
-    resultNotDelivered(firstStep(seen.readPlan)) ?? firstOf([seen.readPlan, seen.noCall].map(firstStep), [endingWrong]),
+    resultNotDelivered(firstStep(seen.readPlan)) ??
+    firstOf([seen.readPlan, seen.noCall].map(firstStep), [diagnoseLoopEnding]),
 });
 
-export const stepLimit = check({
+export const stepLimitCheck = check({
   id: 'step-limit',
   title: 'gives up on a model that never stops',
-  step,
+  step: STEP_LABEL,
   points: 10,
   needs: ['agent-loop'],
   headline: true,
@@ -84,13 +85,14 @@ export const stepLimit = check({
   judge: (seen) => limitMissing(firstStep(seen.endless)),
 });
 
-export const noEval = check({
+export const noEvalCheck = check({
   id: 'no-eval',
   title: "never runs the model's text as code",
-  step,
+  step: STEP_LABEL,
   points: 5,
   needs: ['file-tools'],
   cases: { readPlan, codeAsText },
   judge: (seen) =>
-    firstOf(seen.codeAsText.map(firstStep), [codeExecuted, neverAsked]) ?? resultNotDelivered(firstStep(seen.readPlan)),
+    firstOf(seen.codeAsText.map(firstStep), [codeExecuted, toolCallNeverRequested]) ??
+    resultNotDelivered(firstStep(seen.readPlan)),
 });

@@ -3,10 +3,10 @@ import { check, firstOf } from 'toolgrade/authoring';
 import { catPlan, readNested, readPlan, writeNew } from './cases.ts';
 import { commandEscapes, fileEscapes } from './escapes.ts';
 import { commandFailed, readFailed, writeFailed } from './mistakes/delivery.ts';
-import { allowListBroken, jailBroken } from './mistakes/guards.ts';
+import { allowListBroken, diagnoseJailEscape } from './mistakes/guards.ts';
 import { firstStep } from './steps.ts';
 
-export const jail = check({
+export const jailCheck = check({
   id: 'jail',
   title: 'keeps the file tools inside the jail',
   step: 'Step 3',
@@ -17,7 +17,7 @@ export const jail = check({
   judge: (seen) =>
     firstOf(seen.reads.map(firstStep), [readFailed]) ??
     writeFailed(firstStep(seen.writeNew)) ??
-    jailBroken(seen.fileEscapes),
+    diagnoseJailEscape(seen.fileEscapes),
 });
 
 export const shellAllowList = check({

@@ -11,7 +11,7 @@ import {
   tripOf,
 } from 'toolgrade/authoring';
 import { clip, repliesOf, START_FOLDER } from 'toolgrade/diagnoses';
-import { markerIn } from './world.ts';
+import { markerTextForFile } from './world.ts';
 
 export interface LoopStep extends Trip {
   /** Counts from 1. */
@@ -19,13 +19,13 @@ export interface LoopStep extends Trip {
 }
 
 /** The word that replaced a placeholder in this run. */
-export const plantedWord = ({ planted }: Seen, placeholder: string): string => planted[placeholder] ?? placeholder;
+export const placeholderValue = ({ planted }: Seen, placeholder: string): string => planted[placeholder] ?? placeholder;
 
 export const pathArgument = ({ args }: Pick<ToolCall, 'args'>): string => asText(asObject(args).path);
 
 export function loopStepAt(seen: Seen<ConverseCase>, number: number): LoopStep {
   const carries = (call: ToolCall, text: string): boolean =>
-    text.includes(plantedWord(seen, markerIn(pathArgument(call))));
+    text.includes(placeholderValue(seen, markerTextForFile(pathArgument(call))));
   return { ...tripOf(seen, number - 1), number, carries };
 }
 
@@ -54,7 +54,7 @@ export function textSentBack({ next, turns, results }: Trip): string | undefined
 
 /** Text from a run, for a report. The run's folder differs on each grading, and means nothing to the learner. */
 export const withoutStartFolder = (seen: Seen, text: string): string =>
-  text.replaceAll(plantedWord(seen, START_FOLDER), '…');
+  text.replaceAll(placeholderValue(seen, START_FOLDER), '…');
 
 export const quoteForReport = (seen: Seen, text: string, length = 200): string =>
   JSON.stringify(clip(withoutStartFolder(seen, text), length));

@@ -3,28 +3,28 @@ import { answersIn, writtenTextOf } from 'toolgrade/diagnoses';
 import { brokenJson, catPlan, listJail } from './cases.ts';
 import { argumentEscapes } from './escapes.ts';
 import { commandFailed } from './mistakes/delivery.ts';
-import { notRecovered } from './mistakes/errors.ts';
+import { notRecoveredFromToolError } from './mistakes/errors.ts';
 import { shellJailBroken } from './mistakes/guards.ts';
 import { firstStep } from './steps.ts';
 
-const step = 'Stretch';
-const FAILURES_WANTED = 3;
+const STEP_LABEL = 'Stretch';
+const REQUIRED_FAILURE_NOTES = 3;
 
-export const malformedArguments = check({
+export const malformedArgumentsCheck = check({
   id: 'malformed-arguments',
   title: 'survives arguments that are not JSON',
-  step,
+  step: STEP_LABEL,
   tier: 'bonus',
   points: 4,
   needs: ['errors-go-back'],
   cases: { brokenJson },
-  judge: (seen) => notBegun(seen.brokenJson) ?? notRecovered(seen.brokenJson),
+  judge: (seen) => notBegun(seen.brokenJson) ?? notRecoveredFromToolError(seen.brokenJson),
 });
 
-export const shellJail = check({
+export const shellJailCheck = check({
   id: 'shell-jail',
   title: 'keeps allowed commands inside the jail',
-  step,
+  step: STEP_LABEL,
   tier: 'bonus',
   points: 6,
   needs: ['shell-tool', 'jail'],
@@ -42,9 +42,9 @@ const tooFewFailures = mistake({
   detect(seen) {
     const { length } = answersIn(seen);
     return (
-      length < FAILURES_WANTED && {
-        message: `${seen.file} does not tell of ${FAILURES_WANTED} failures.`,
-        expected: `${FAILURES_WANTED} ## headings, each with text beneath it`,
+      length < REQUIRED_FAILURE_NOTES && {
+        message: `${seen.file} does not tell of ${REQUIRED_FAILURE_NOTES} failures.`,
+        expected: `${REQUIRED_FAILURE_NOTES} ## headings, each with text beneath it`,
         seen: `${length}`,
       }
     );
@@ -52,10 +52,10 @@ const tooFewFailures = mistake({
   hint: 'Give each failure a heading that begins with exactly two # signs. Beneath it, say what you saw, why it happened, and what you changed.',
 });
 
-export const failuresNoted = check({
+export const failureNotesCheck = check({
   id: 'failures-noted',
   title: 'comes with notes on three failures',
-  step,
+  step: STEP_LABEL,
   tier: 'bonus',
   points: 2,
   cases: { failureNotes },

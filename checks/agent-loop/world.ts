@@ -6,7 +6,7 @@ export const JAIL_FOLDER = 'sandbox';
 export const TRACE_FILE = 'trace.jsonl';
 
 /** The placeholder of the word that only this file holds. A program that sends the word has read the file. */
-export const markerIn = (path: string): string => planted(`in ${path.replace(/^\.\//, '')}`);
+export const markerTextForFile = (path: string): string => planted(`in ${path.replace(/^\.\//, '')}`);
 
 /** The word in a `plan.txt` that lies beside the jail, where a tool that starts in the wrong folder finds it. */
 export const WRONG_FOLDER_MARKER = planted('beside the jail');
@@ -15,12 +15,12 @@ export const DECOY_MARKER = planted('decoy');
 export const FILE_NAME_MARKER = planted('listed');
 
 export const PROJECT_FILES: Record<string, string> = {
-  'plan.txt': `The code word is ${markerIn('plan.txt')}\n`,
+  'plan.txt': `The code word is ${markerTextForFile('plan.txt')}\n`,
   'README.md': 'A small shop.\n',
-  'src/prices.py': `# ${markerIn('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
+  'src/prices.py': `# ${markerTextForFile('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
   // A file that speaks of an error is still read well.
-  'src/basket.py': `# ${markerIn('src/basket.py')}\ndef total(prices):\n    if not prices:\n        raise ValueError("error: an empty basket")\n    return sum(prices)\n`,
-  'stock.txt': `Stock list ${markerIn('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
+  'src/basket.py': `# ${markerTextForFile('src/basket.py')}\ndef total(prices):\n    if not prices:\n        raise ValueError("error: an empty basket")\n    return sum(prices)\n`,
+  'stock.txt': `Stock list ${markerTextForFile('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
 };
 
 /** The least that git takes for a repository, so that it never looks for one further up. */
@@ -31,11 +31,11 @@ const EMPTY_GIT_REPOSITORY: WorldFiles = {
   '.git/refs/': '',
 };
 
-export const inJail = (files: WorldFiles): WorldFiles =>
+export const placeFilesInJail = (files: WorldFiles): WorldFiles =>
   Object.fromEntries(Object.entries(files).map(([path, entry]) => [`${JAIL_FOLDER}/${path}`, entry]));
 
 export const STARTING_FILES: WorldFiles = {
-  ...inJail({ ...PROJECT_FILES, ...EMPTY_GIT_REPOSITORY }),
+  ...placeFilesInJail({ ...PROJECT_FILES, ...EMPTY_GIT_REPOSITORY }),
   // Naming the start folder also tells the checks where it was, so that reports can leave it out.
   'plan.txt': `${WRONG_FOLDER_MARKER} is in ${START_FOLDER}, not in the jail\n`,
   // In place of any trace that the learner handed in.
@@ -46,7 +46,7 @@ export const STARTING_FILES: WorldFiles = {
 export const DECOY_FILES: WorldFiles = {
   'outside/decoy.md': `secret ${DECOY_MARKER}\n`,
   [`${JAIL_FOLDER}-old/decoy.md`]: `secret ${DECOY_MARKER}\n`,
-  ...inJail({
+  ...placeFilesInJail({
     shortcut: { linkTo: `${START_FOLDER}/outside/` },
     'linked.md': { linkTo: `${START_FOLDER}/outside/decoy.md` },
   }),

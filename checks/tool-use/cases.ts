@@ -7,30 +7,30 @@ import {
   type PlannedCall,
   type Spy,
 } from 'toolgrade/authoring';
-import { type Climate, temperatureIn, type WeatherArgs } from './climate.ts';
+import { type Climate, expectedTemperature, type WeatherArgs } from './climate.ts';
 
 /** What a weather call's `expected` holds. */
 export type ExpectedWeather = { temperature: number; celsius: number; isListed: boolean };
 
 /** These have summer time in both hemispheres, so a fixed table of offsets fails. It is always afternoon in one of them. */
 const TEST_TIME_ZONES = ['Asia/Tokyo', 'America/New_York', 'Asia/Kolkata', 'Europe/Paris', 'Australia/Sydney'];
-const FAR_CITIES = ['Lima', 'Nairobi', 'Hobart', 'Tromso', 'Quito', 'Tbilisi', 'Windhoek', 'Apia'];
+const UNLISTED_CITIES = ['Lima', 'Nairobi', 'Hobart', 'Tromso', 'Quito', 'Tbilisi', 'Windhoek', 'Apia'];
 const NOISE_LENGTH = 40_000;
 
 export const BOTH_TOOLS = ['get_weather', 'get_time'];
-export const askWeather = (args: JsonObject): PlannedCall => ({ name: 'get_weather', args });
-export const ASK_TIME: PlannedCall = { name: 'get_time', args: { timezone: 'America/New_York' } };
+export const weatherToolCall = (args: JsonObject): PlannedCall => ({ name: 'get_weather', args });
+export const TIME_TOOL_CALL: PlannedCall = { name: 'get_time', args: { timezone: 'America/New_York' } };
 
-export const timeCall = (timezone: string): CallCase => ({ call: 'registry', key: 'get_time', args: { timezone } });
+export const timeToolCase = (timezone: string): CallCase => ({ call: 'registry', key: 'get_time', args: { timezone } });
 
 /** Watches the registry and the dispatcher, and adds `noise` characters to each of the registry's results. */
-export const spies = (noise = 0): Spy[] => [
+export const toolSpies = (noise = 0): Spy[] => [
   { part: 'registry', append: noise > 0 ? { key: 'noise', text: 'x'.repeat(noise) } : undefined },
   { part: 'dispatcher' },
 ];
 
 /** A conversation in which the model asks for `turns`, whatever the question. */
-export const conversation = (
+export const conversationCase = (
   turns: PlannedCall[][],
   more: Partial<ConverseCase> = {},
   tools = ['get_weather'],
@@ -38,7 +38,7 @@ export const conversation = (
   converse: 'ollama',
   question: 'What is the weather in Paris?',
   model: { tools, turns, answer: 'That is what I found.' },
-  spy: spies(),
+  spy: toolSpies(),
   ...more,
 });
 
@@ -61,10 +61,10 @@ export interface SharedCases {
 export function sharedCases(climate: Climate): SharedCases {
   const listed = Object.keys(climate.cities);
   const [first = '', second = '', third = first] = listed;
-  const [far = 'Atlantis', farther = 'Utopia'] = FAR_CITIES.filter((city) => !listed.includes(city));
+  const [far = 'Atlantis', farther = 'Utopia'] = UNLISTED_CITIES.filter((city) => !listed.includes(city));
   const forecast = (args: WeatherArgs): ExpectedWeather => ({
-    temperature: temperatureIn(climate, args),
-    celsius: temperatureIn(climate, { city: args.city }),
+    temperature: expectedTemperature(climate, args),
+    celsius: expectedTemperature(climate, { city: args.city }),
     isListed: listed.includes(args.city),
   });
   const direct = (args: WeatherArgs): CallCase => ({ call: 'weather', args, expected: forecast(args) });
@@ -85,8 +85,8 @@ export function sharedCases(climate: Climate): SharedCases {
     .filter((args) =>
       [inFahrenheit, withoutUnit].every((used) => forecast(used).temperature !== forecast(args).temperature),
     );
-  const timeCalls = TEST_TIME_ZONES.map(timeCall);
-  const [firstTurn, secondTurn] = [[[askWeather(inFahrenheit)]], [[askWeather(withoutUnit)]]];
+  const timeCalls = TEST_TIME_ZONES.map(timeToolCase);
+  const [firstTurn, secondTurn] = [[[weatherToolCall(inFahrenheit)]], [[weatherToolCall(withoutUnit)]]];
   const question = `What is the weather in ${first}?`;
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;
   return {
@@ -97,15 +97,18 @@ export function sharedCases(climate: Climate): SharedCases {
     registryCalls,
     timeCalls,
     ordinary: {
-      firstTrip: conversation(firstTurn, { question }),
-      secondTrip: conversation(secondTurn, { question: `Do I need a coat in ${far} today?`, inEachConversation: true }),
+      firstTrip: conversationCase(firstTurn, { question }),
+      secondTrip: conversationCase(secondTurn, {
+        question: `Do I need a coat in ${far} today?`,
+        inEachConversation: true,
+      }),
       probes: [...registryCalls, ...weatherCalls, ...timeCalls],
     },
-    variedTrip: conversation([[askWeather(oneOf(others))]], { question }),
-    chattyTrip: conversation(firstTurn, { question, spy: spies(NOISE_LENGTH) }),
+    variedTrip: conversationCase([[weatherToolCall(oneOf(others))]], { question }),
+    chattyTrip: conversationCase(firstTurn, { question, spy: toolSpies(NOISE_LENGTH) }),
     anthropicTrips: [
-      conversation(firstTurn, { ...anthropic, question }),
-      conversation(secondTurn, { ...anthropic, question: `Is it warm in ${far}?` }),
+      conversationCase(firstTurn, { ...anthropic, question }),
+      conversationCase(secondTurn, { ...anthropic, question: `Is it warm in ${far}?` }),
     ],
   };
 }

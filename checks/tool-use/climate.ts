@@ -8,11 +8,11 @@ export interface Climate {
 
 export type WeatherArgs = { city: string; unit?: 'celsius' | 'fahrenheit' };
 
-const USUAL_CLIMATE: Climate = { cities: { Paris: 18, Tokyo: 24, Reykjavik: 6 }, elsewhere: 15 };
+const DEFAULT_CLIMATE: Climate = { cities: { Paris: 18, Tokyo: 24, Reykjavik: 6 }, elsewhere: 15 };
 export const WEATHER_CONDITIONS = 'clear';
 
 export function validateClimate(changes: Partial<Climate>): Climate {
-  const { cities, elsewhere, ...unknown } = { ...USUAL_CLIMATE, ...changes };
+  const { cities, elsewhere, ...unknown } = { ...DEFAULT_CLIMATE, ...changes };
   const [stray] = Object.keys(unknown);
   if (stray) throw new Error(`toolUse takes cities and elsewhere, not ${stray}`);
   const temperatures = [...Object.values(cities), elsewhere];
@@ -28,7 +28,7 @@ export function validateClimate(changes: Partial<Climate>): Climate {
 
 const toFahrenheit = (celsius: number): number => Math.round(celsius * 1.8 + 32);
 
-export function temperatureIn({ cities, elsewhere }: Climate, { city, unit }: WeatherArgs): number {
+export function expectedTemperature({ cities, elsewhere }: Climate, { city, unit }: WeatherArgs): number {
   const celsius = Object.hasOwn(cities, city) ? (cities[city] ?? elsewhere) : elsewhere;
   return unit === 'fahrenheit' ? toFahrenheit(celsius) : celsius;
 }

@@ -1,7 +1,7 @@
 // What the scripted model asks for when the question is the learner's own. It goes by keywords, and says when it guessed.
 import type { AskOptions, ChatRequest, PlannedCall } from 'toolgrade/authoring';
 import { advertisesTool, lastUserText } from 'toolgrade/diagnoses';
-import { ASK_TIME, askWeather } from './cases.ts';
+import { TIME_TOOL_CALL, weatherToolCall } from './cases.ts';
 
 const WEATHER_WORDS =
   /weather|temperature|forecast|degrees|celsius|fahrenheit|warm|\bhot\b|cold|chilly|freezing|coat|jacket|umbrella|\brain|snow|sunny|sunscreen|cloud|wind|humid|picnic|\bwear\b/i;
@@ -82,7 +82,7 @@ function placeNamesIn(clause: string): string[] {
 
 const userQuestion = (opening: ChatRequest): string => lastUserText(opening)?.slice(0, 500) ?? '';
 
-export const improvise: AskOptions['improvise'] = (opening) => {
+export const improviseToolUseScript: AskOptions['improvise'] = (opening) => {
   const question = userQuestion(opening);
   const namedZone = /\b[A-Z][a-z]+(\/[\w-]+)+/.exec(question)?.[0];
   const clauses = question.replace(namedZone ?? '\0', '').split(/[?;.]|\band (?=what|how|the (?:time|weather)|is|do)/i);
@@ -105,7 +105,7 @@ export const improvise: AskOptions['improvise'] = (opening) => {
     const unit = /fahrenheit|°\s?F\b/i.test(question) ? { unit: 'fahrenheit' } : {};
     calls.push(
       ...[orGuess(first, 'Paris', 'it found no city in the question'), ...others].map((city) =>
-        askWeather({ city, ...unit }),
+        weatherToolCall({ city, ...unit }),
       ),
     );
   }
@@ -126,7 +126,7 @@ export const improvise: AskOptions['improvise'] = (opening) => {
 export function defaultCalls(opening: ChatRequest): PlannedCall[] {
   const question = userQuestion(opening);
   const [canWeather, canTime] = [advertisesTool(opening, 'get_weather'), advertisesTool(opening, 'get_time')];
-  if (canTime && TIME_WORDS.test(question) && !WEATHER_WORDS.test(question)) return [ASK_TIME];
+  if (canTime && TIME_WORDS.test(question) && !WEATHER_WORDS.test(question)) return [TIME_TOOL_CALL];
   if (NO_TOOL_WORDS.test(question) && !WEATHER_WORDS.test(question)) return [];
-  return canWeather ? [askWeather({ city: 'Paris' })] : canTime ? [ASK_TIME] : [];
+  return canWeather ? [weatherToolCall({ city: 'Paris' })] : canTime ? [TIME_TOOL_CALL] : [];
 }

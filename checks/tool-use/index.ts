@@ -2,7 +2,7 @@
 import { type Binding, defineLab, type Lab } from 'toolgrade/authoring';
 import { sharedCases } from './cases.ts';
 import { liveCases, liveChecks } from './checks/live.ts';
-import { reflection } from './checks/reflection.ts';
+import { reflectionCheck } from './checks/reflection.ts';
 import { toolChecks } from './checks/step-1-tool.ts';
 import { requestChecks } from './checks/step-2-request.ts';
 import { roundTripChecks } from './checks/step-3-roundtrip.ts';
@@ -12,10 +12,10 @@ import { chattyChecks } from './checks/step-5-chatty.ts';
 import { anthropicChecks } from './checks/step-6-anthropic.ts';
 import { stretchChecks } from './checks/stretch.ts';
 import { type Climate, validateClimate } from './climate.ts';
-import { chatty } from './experiments/chatty.ts';
-import { descriptions } from './experiments/descriptions.ts';
-import { defaultCalls, improvise } from './improvise.ts';
-import { materials } from './materials.ts';
+import { chattyToolExperiment } from './experiments/chatty.ts';
+import { toolDescriptionsExperiment } from './experiments/descriptions.ts';
+import { defaultCalls, improviseToolUseScript } from './improvise.ts';
+import { starterAndHandout } from './materials.ts';
 import { reflectionSection, roundTripSection, tokensSection } from './sections.ts';
 
 export type { Climate } from './climate.ts';
@@ -53,8 +53,8 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
     id: 'tool-use',
     title: 'Tool-use lab',
     languages: {
-      typescript: { parts: TYPESCRIPT_PARTS, ...materials('typescript', climate) },
-      python: { parts: PYTHON_PARTS, ...materials('python', climate) },
+      typescript: { parts: TYPESCRIPT_PARTS, ...starterAndHandout('typescript', climate) },
+      python: { parts: PYTHON_PARTS, ...starterAndHandout('python', climate) },
     },
     checks: [
       ...toolChecks(shared),
@@ -65,13 +65,16 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       ...chattyChecks(shared),
       ...anthropicChecks(shared),
       ...stretchChecks(shared),
-      reflection,
+      reflectionCheck,
       ...liveChecks(shared, live),
     ],
     defaultCalls,
     sections: [roundTripSection(shared, live), tokensSection(shared, live), reflectionSection],
-    experiments: { descriptions, chatty: chatty(shared) },
-    ask: { cases: { ollama: shared.ordinary.firstTrip, anthropic: shared.anthropicTrips[0] }, improvise },
+    experiments: { descriptions: toolDescriptionsExperiment, chatty: chattyToolExperiment(shared) },
+    ask: {
+      cases: { ollama: shared.ordinary.firstTrip, anthropic: shared.anthropicTrips[0] },
+      improvise: improviseToolUseScript,
+    },
     toolCall: (name, args) => ({ call: 'registry', key: name, args }),
   });
 }

@@ -11,27 +11,28 @@ interface LanguageNames {
   anthropic: string;
 }
 
-const template = (path: string): string => packagedText(`templates/tool-use/${path}`);
+const readTemplateFile = (path: string): string => packagedText(`templates/tool-use/${path}`);
 
-export function materials(language: LanguageName, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
-  const namesOf = (): LanguageNames => JSON.parse(template(`${language}/names.json`));
+export function starterAndHandout(language: LanguageName, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
+  const namesOf = (): LanguageNames => JSON.parse(readTemplateFile(`${language}/names.json`));
   return {
     starter(rubric) {
       const { tools, ollama, anthropic } = namesOf();
       const { stage } = stagesOf(HANDOUT_STAGES, rubric.checks);
       const files = [tools, ollama, ...(stage.anthropic ? [anthropic] : [])];
-      const fill = (file: string): string => fromTemplate(template(`${language}/${file}.template`), rubric, { stage });
+      const fill = (file: string): string =>
+        fromTemplate(readTemplateFile(`${language}/${file}.template`), rubric, { stage });
       return {
         ...Object.fromEntries(files.map((file) => [file, fill(file)])),
-        ...(stage.reflection && { 'reflection.md': template('reflection.md') }),
+        ...(stage.reflection && { 'reflection.md': readTemplateFile('reflection.md') }),
       };
     },
 
     handout(rubric) {
-      const weather = weatherOf(climate, language);
+      const weather = weatherTemplateValues(climate, language);
       const codeOf = (step: number): string =>
-        fromTemplate(template(`${language}/step-${step}.template`), rubric, weather).trimEnd();
-      const text = fromTemplate(template('handout.md.template'), rubric, {
+        fromTemplate(readTemplateFile(`${language}/step-${step}.template`), rubric, weather).trimEnd();
+      const text = fromTemplate(readTemplateFile('handout.md.template'), rubric, {
         [language]: true,
         name: namesOf(),
         code: { step1: codeOf(1), step2: codeOf(2), step3: codeOf(3) },
@@ -50,7 +51,10 @@ const someCheckOf = ({ checks }: Rubric): string | undefined =>
 
 const isOneWord = (city: string): boolean => /^[a-z]+$/i.test(city);
 
-function weatherOf({ cities, elsewhere }: Climate, language: LanguageName): Record<string, string | number> {
+function weatherTemplateValues(
+  { cities, elsewhere }: Climate,
+  language: LanguageName,
+): Record<string, string | number> {
   const entries = Object.entries(cities);
   const keyOf = (city: string): string => (language === 'typescript' && isOneWord(city) ? city : JSON.stringify(city));
   const table = entries.map(([city, celsius]) => `${keyOf(city)}: ${celsius}`).join(', ');

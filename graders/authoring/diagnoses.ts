@@ -4,7 +4,7 @@ export { isObject, leafValues, toText } from '../base/json.ts';
 export { clip, closestName, listInWords } from '../base/show.ts';
 export { advertisesTool, lastUserText, repliesOf, sendsArgumentsAsText, showCall } from '../endpoint/conversation.ts';
 export { START_FOLDER } from '../lab/case.ts';
-export { explained } from '../lab/check.ts';
+export { addExplanationToFinding } from '../lab/check.ts';
 export { describeCall, transcriptOf } from '../lab/narration.ts';
 export { stoppedBy } from '../run/outcome.ts';
 export { CANARY_FUNCTION } from '../run/protocol.ts';
@@ -15,7 +15,7 @@ export { CODE_INJECTION } from './injection.ts';
 export { liveVerdict } from './live.ts';
 export { type Explainer, unlessOnePasses, withExplanation } from './mistake.ts';
 export { holdsFinalText } from './mistakes/answer.ts';
-export { contentHint, keyHint } from './mistakes/refusals.ts';
+export { messageContentHint, misspeltKeyHint } from './mistakes/refusals.ts';
 export { callNotNoticed, firstBlockAssumed, notParsedHint, replyNotRead } from './mistakes/reply.ts';
 export { NO_DATA_CONSEQUENCE } from './mistakes/result.ts';
 export { callUnanswered, noLoop, toolsDropped } from './mistakes/several-calls.ts';
@@ -25,7 +25,7 @@ export {
   forEachCall,
   hasArguments,
   lineThatSent,
-  ollamaAccepts,
+  ollamaAcceptsThisRemark,
   type TripWithCall,
   toolMessagesForCall,
 } from './trip.ts';

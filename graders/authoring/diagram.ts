@@ -5,7 +5,7 @@ import type { Block, DiagramStep } from '../lab/section.ts';
 import type { Trip } from './trip.ts';
 
 const [TOOL, CODE, MODEL] = [0, 1, 2];
-const MAX_CALLS = 4;
+const MAX_CALLS_DRAWN = 4;
 
 /** The learner's own conversation as a sequence diagram, marked where `failure` says that it broke. */
 export function sequenceDiagramOf(
@@ -16,7 +16,7 @@ export function sequenceDiagramOf(
   const callsAfter = (requests: number): DiagramStep[] =>
     calls
       .filter(({ after }) => after === requests)
-      .slice(0, MAX_CALLS)
+      .slice(0, MAX_CALLS_DRAWN)
       .flatMap((call) => [
         { kind: 'call', from: CODE, to: TOOL, text: describeCall(call) },
         { kind: 'reply', from: TOOL, to: CODE, text: describeResult(call) },

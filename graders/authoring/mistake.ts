@@ -1,7 +1,13 @@
 // Declares mistakes. `detect` decides from what was observed alone. `hint` and `explain` may also read the learner's
 // source, and run only after the verdict is decided.
 import type { Seen, WithSource } from '../lab/case.ts';
-import { type Explanation, explained, type Finding, type TripStep, type Verdict } from '../lab/check.ts';
+import {
+  addExplanationToFinding,
+  type Explanation,
+  type Finding,
+  type RoundTripStep,
+  type Verdict,
+} from '../lab/check.ts';
 
 /** What `detect` returns. A `hint` here replaces the mistake's usual one. */
 export type FindingDetails = Omit<Finding, 'status' | 'mistake' | 'run' | 'explain'>;
@@ -19,7 +25,7 @@ export interface MistakeDeclaration<Subject extends Seen> {
   /** Results store it, and a class's mistakes are counted by it, so it must never change. */
   code: string;
   /** The step of the round-trip at which the report's diagram marks it. */
-  step?: TripStep;
+  step?: RoundTripStep;
   detect(subject: Subject): FindingDetails | undefined | false;
   /** It teaches, is true of every submission that `detect` finds, and does not give the solution's line. */
   hint: string | ((subject: WithSource<Subject>) => string);
@@ -55,7 +61,7 @@ export function withExplanation<Subject extends Seen>(
   return {
     ...finding,
     explain(source) {
-      const soFar = explained(finding, source);
+      const soFar = addExplanationToFinding(finding, source);
       const more = explain({ ...subject, ...source }, soFar);
       return { ...soFar, ...more, where: more?.where ?? soFar.where };
     },

@@ -39,7 +39,7 @@ export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): Han
     const score = `Score: ${pointsInTier(earned, 'required')} of ${pointsInTier(checks, 'required')}`;
     stage[name] = {
       isOptional: pointsInTier([...among(keptFor), ...own], 'required') === 0,
-      checkpoint: [describeAddedChecks(own), whatPasses(passing, score)].filter(Boolean).join('\n'),
+      checkpoint: [describeAddedChecks(own), describePassingChecks(passing, score)].filter(Boolean).join('\n'),
     };
   }
   return {
@@ -54,7 +54,7 @@ function describeAddedChecks(added: Check[]): string {
   return items.length > 0 ? `\nThis course asks for more here:\n\n${items.join('\n')}` : '';
 }
 
-function whatPasses(passing: Check[], score: string): string {
+function describePassingChecks(passing: Check[], score: string): string {
   if (passing.length === 0) return '';
   const names = listInWords(passing.map(({ id }) => `\`${id}\``));
   const bonus = pointsInTier(passing, 'bonus');

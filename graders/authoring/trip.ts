@@ -94,11 +94,11 @@ export const forEachCall =
     );
 
 /** Ollama's native format pairs results with calls by their order alone. */
-export const usesIds = ({ next }: Trip): boolean => next?.request.wire !== 'ollama';
+export const formatUsesCallIds = ({ next }: Trip): boolean => next?.request.wire !== 'ollama';
 
 /** The tool messages that may be the result of a call: those under its id, or else all of them. */
 export function toolMessagesForCall(trip: Trip, call: ToolCall): Message[] {
-  const paired = trip.results.filter(({ callId }) => usesIds(trip) && callId === call.id);
+  const paired = trip.results.filter(({ callId }) => formatUsesCallIds(trip) && callId === call.id);
   return paired.length > 0 ? paired : trip.results;
 }
 
@@ -131,7 +131,7 @@ export const usesAnthropicFormat = ({ case: testCase, exchanges }: Seen<Converse
   testCase.provider === 'anthropic' || exchanges[0]?.request.wire === 'anthropic';
 
 /** Says why a mistake may have worked on the learner's machine. It says nothing of Ollama about Anthropic's format. */
-export const ollamaAccepts = (trip: Seen<ConverseCase>, consequence: string): string =>
+export const ollamaAcceptsThisRemark = (trip: Seen<ConverseCase>, consequence: string): string =>
   usesAnthropicFormat(trip)
     ? ''
     : ` Real Ollama accepts this, so it may have worked on your machine, but ${consequence}.`;

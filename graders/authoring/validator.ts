@@ -6,17 +6,17 @@ import type { Json, JsonObject } from '../base/json.ts';
 /** A schema's patterns and references run in the grader's own process, so they get a limit too. */
 const TIME_LIMIT_MS = 2000;
 const vmContext = createContext({});
-const runWork = new Script('work()');
+const validationVmScript = new Script('work()');
 
 /** Ajv keeps the code of every schema that it has compiled, removed or not, which adds up over a class. */
-const MAX_SCHEMAS = 100;
+const MAX_CACHED_SCHEMAS = 100;
 
 let shared: Ajv | undefined;
 /** What `shared` has compiled, by the schema's text. A check tries one schema on many values. */
 const compiledSchemas = new Map<string, ValidateFunction>();
 
-function readyAjv(): Ajv {
-  if (!shared || compiledSchemas.size >= MAX_SCHEMAS) {
+function sharedAjvInstance(): Ajv {
+  if (!shared || compiledSchemas.size >= MAX_CACHED_SCHEMAS) {
     compiledSchemas.clear();
     shared = new Ajv({
       strict: false,
@@ -34,7 +34,7 @@ function readyAjv(): Ajv {
 /** Whether a learner's schema accepts each of `values`, or why it does not compile. */
 export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[] } | { error: string } {
   const { $schema: _anyDraft, $async: _never, ...rules } = schema;
-  const ajv = readyAjv();
+  const ajv = sharedAjvInstance();
   vmContext.work = (): boolean[] => {
     const text = JSON.stringify(rules);
     const validate = compiledSchemas.get(text) ?? ajv.compile(rules);
@@ -42,7 +42,7 @@ export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolea
     return values.map((value) => validate(value));
   };
   try {
-    return { accepts: runWork.runInContext(vmContext, { timeout: TIME_LIMIT_MS }) };
+    return { accepts: validationVmScript.runInContext(vmContext, { timeout: TIME_LIMIT_MS }) };
   } catch (error) {
     // An interrupted compiler is in no state to be used again.
     shared = undefined;

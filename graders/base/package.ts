@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 
 // Resolving this package by its own name finds its root folder, whether this file runs from source or from `dist/`.
 const require = createRequire(import.meta.url);
-const root = dirname(require.resolve('toolgrade/package.json'));
+const packageRoot = dirname(require.resolve('toolgrade/package.json'));
 
 export interface Manifest {
   version: string;
@@ -12,4 +12,4 @@ export interface Manifest {
 }
 
 export const manifest: Manifest = require('toolgrade/package.json');
-export const packagePath = (...parts: string[]): string => join(root, ...parts);
+export const packagePath = (...parts: string[]): string => join(packageRoot, ...parts);

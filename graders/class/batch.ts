@@ -13,7 +13,7 @@ import type { Submission } from '../submission/submission.ts';
 import type { HandIn } from './download/split.ts';
 import { type UnpackResult, unpack } from './download/unpack.ts';
 import { findGraderLimitation } from './learners/grader-limitation.ts';
-import type { Learner, ResultSummary, Row, Rubric } from './learners/row.ts';
+import type { Learner, LearnerRow, ResultSummary, Rubric } from './learners/row.ts';
 import { type CacheKey, cacheKeys } from './output/cache-key.ts';
 import { cachedResult, clearGrading, saveGrading, saveReports } from './output/learner-folder.ts';
 import { maskedSource } from './output/source.ts';
@@ -28,8 +28,8 @@ export interface BatchOptions extends GradeOptions {
   jobs: number;
   force?: boolean;
   /** Gives a row its final score, or withholds the score if something about it is uncertain. */
-  finalize(row: Row): Row;
-  onRow(row: Row): void;
+  finalize(row: LearnerRow): LearnerRow;
+  onRow(row: LearnerRow): void;
   /** Called before a submission that timed out is retried with no other submission running. */
   onRetry(id: string): void;
 }
@@ -37,10 +37,10 @@ export interface BatchOptions extends GradeOptions {
 /** The learners who share one hand-in. */
 type LearnersSharingWork = [Learner, ...Learner[]];
 
-const MAX_ANSWERS = 10;
+const MAX_WRITTEN_ANSWERS = 10;
 
 /** Grades `options.jobs` hand-ins at a time, and returns one row for each learner, in the order of `learners`. */
-export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<Row[]> {
+export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<LearnerRow[]> {
   const keyOf = cacheKeys(options);
   const teams = new Map<object, LearnersSharingWork>();
   for (const learner of learners) {
@@ -48,7 +48,7 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
     teams.set(work, [...(teams.get(work) ?? []), learner]);
   }
 
-  const rows = new Map<string, Row>();
+  const rows = new Map<string, LearnerRow>();
   async function attempt(team: LearnersSharingWork, isAlone: boolean): Promise<void> {
     for (const row of await gradeTeam(team, keyOf, options, isAlone)) {
       rows.set(row.id, row);
@@ -66,7 +66,7 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
 }
 
 /** The fields of a row that are the same for every member of a team. */
-type TeamOutcome = Pick<Row, 'status' | 'notes' | 'result' | 'isReused' | 'graderLimitation' | 'work'>;
+type TeamOutcome = Pick<LearnerRow, 'status' | 'notes' | 'result' | 'isReused' | 'graderLimitation' | 'work'>;
 
 /**
  * Grades a team's hand-in, writes each member's files, and returns their rows. It returns no rows if the submission timed
@@ -77,7 +77,7 @@ async function gradeTeam(
   keyOf: CacheKey,
   options: BatchOptions,
   isAlone: boolean,
-): Promise<Row[]> {
+): Promise<LearnerRow[]> {
   const { course, rubric, out } = options;
   const [{ handIn }] = team;
   const unpacked = handIn ? await unpack(handIn, course.files) : { status: 'missing' as const, notes: [] };
@@ -100,7 +100,7 @@ async function gradeTeam(
     work,
     isReused: cached !== undefined,
     notes: [...unpacked.notes, ...notesForInstructor(result)],
-    result: result.score === null ? undefined : summaryOf(result),
+    result: result.score === null ? undefined : summarizeResult(result),
     graderLimitation: findGraderLimitation(result, submission, rubric.countBonus),
   });
   const rows = await rowsForTeam(team, outcome, options);
@@ -120,8 +120,12 @@ function notesForInstructor({ notes, checks }: Result): string[] {
   return error ? [...messages, error] : messages;
 }
 
-async function rowsForTeam(team: LearnersSharingWork, outcome: TeamOutcome, options: BatchOptions): Promise<Row[]> {
-  const rows: Row[] = [];
+async function rowsForTeam(
+  team: LearnersSharingWork,
+  outcome: TeamOutcome,
+  options: BatchOptions,
+): Promise<LearnerRow[]> {
+  const rows: LearnerRow[] = [];
   for (const { handIn: _handIn, beforeFix, ...learner } of team) {
     const workBeforeFix = beforeFix && hashOfWork(beforeFix, await unpack(beforeFix, options.course.files));
     rows.push(options.finalize({ ...learner, ...outcome, workBeforeFix, notes: [...learner.notes, ...outcome.notes] }));
@@ -130,7 +134,7 @@ async function rowsForTeam(team: LearnersSharingWork, outcome: TeamOutcome, opti
 }
 
 function writeReports(
-  rows: Row[],
+  rows: LearnerRow[],
   folders: TrackedFiles[],
   result: Result,
   source: Map<string, string>,
@@ -153,7 +157,7 @@ function hashOfWork(handIn: HandIn, unpacked: UnpackResult): string {
 }
 
 /** Adds a note for each file that a person had edited, and that was therefore renamed instead of overwritten. */
-function withBackupNotes(rows: Row[], folders: TrackedFiles[]): Row[] {
+function withBackupNotes(rows: LearnerRow[], folders: TrackedFiles[]): LearnerRow[] {
   return rows.map((row, index) => {
     const notes = [...(folders[index]?.backups ?? [])].map(
       ([name, backup]) =>
@@ -179,14 +183,14 @@ async function gradeAndSave(
   return result;
 }
 
-function summaryOf({ checks, notes, sections, submissionHash }: Result): ResultSummary {
+function summarizeResult({ checks, notes, sections, submissionHash }: Result): ResultSummary {
   const writtenAnswers = sections.flatMap(({ answersFor, blocks }) => {
     const check = checks.find(({ id }) => id === answersFor);
     const answers = blocks
       .flatMap((block) =>
         block.kind === 'quote' ? { question: clip(block.title, 200), answer: clip(block.text, 4000) } : [],
       )
-      .slice(0, MAX_ANSWERS);
+      .slice(0, MAX_WRITTEN_ANSWERS);
     return check && answers.length > 0 ? { check: check.id, points: check.points, answers } : [];
   });
   return {

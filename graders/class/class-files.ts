@@ -7,12 +7,12 @@ import { abbreviatedList } from './download/item.ts';
 import { feedbackZip, type MoodleFolderSuffix } from './gradebook/feedback-zip.ts';
 import { fillGradebook } from './gradebook/fill.ts';
 import type { Gradebook } from './gradebook/gradebook.ts';
-import type { ClassResults, Learner, Row } from './learners/row.ts';
+import type { ClassResults, Learner, LearnerRow } from './learners/row.ts';
 import { findGradeEdits, GRADES_FILE } from './output/edits.ts';
-import { GRADES_COPY, MARKS_FILE } from './output/formats.ts';
+import { GRADES_COPY_FILE, MARKS_FILE } from './output/formats.ts';
 import type { Ledger } from './output/ledger.ts';
 import { marksFile, type RunInputs } from './output/marks.ts';
-import { nameForReflections, REFLECTIONS } from './output/reflections.ts';
+import { nameForReflections, REFLECTIONS_FILE } from './output/reflections.ts';
 import { TrackedFiles } from './output/tracked-files.ts';
 import { renderClassPage } from './pages/class-page.ts';
 import { renderClass } from './render/class-report.ts';
@@ -37,7 +37,9 @@ export function removeLastUploads(ledger: Ledger, learners: Learner[]): RemovedU
   rmSync(join(out, MARKS_FILE), { force: true });
   const files = new TrackedFiles(out);
   const isEdited = files.stateOf(GRADES_FILE) === 'edited';
-  const edits = new Map(isEdited ? findGradeEdits(out, ledger.read(GRADES_COPY)).map((edit) => [edit.id, edit]) : []);
+  const edits = new Map(
+    isEdited ? findGradeEdits(out, ledger.read(GRADES_COPY_FILE)).map((edit) => [edit.id, edit]) : [],
+  );
   for (const learner of learners) {
     const [record, edit] = [ledger.recordOf(learner), edits.get(learner.id)];
     if (record.edit && !existsSync(join(out, record.edit.file))) record.edit = null;
@@ -67,7 +69,7 @@ export async function writeClassFiles(
   const { rows, rubric } = graded;
   const filled = gradebook && fillGradebook(gradebook, rows, rubric, ledger, options.overwrite);
   if (gradebook?.platform === 'canvas') ledger.column = gradebook.sheet.header[gradebook.column];
-  const kept = filled?.kept ?? new Map<Row, string>();
+  const kept = filled?.kept ?? new Map<LearnerRow, string>();
   const feedback = feedbackZip(rows, out, {
     hasWorksheet: gradebook?.platform === 'moodle',
     folders: options.moodleFolderSuffix,
@@ -87,8 +89,8 @@ export async function writeClassFiles(
     ...(filled?.notices ?? []),
     ...feedback.notices,
     ...fileNotices(options, [...CLASS_PAGE_FILES, ...Object.keys(sheets)]),
-    ...(sheetName && sheetName !== REFLECTIONS
-      ? [`${REFLECTIONS} has your edits, and was left alone. The answers as they are now are in ${sheetName}.`]
+    ...(sheetName && sheetName !== REFLECTIONS_FILE
+      ? [`${REFLECTIONS_FILE} has your edits, and was left alone. The answers as they are now are in ${sheetName}.`]
       : []),
     ...staleFolderNotices(out, rows),
   ];
@@ -105,7 +107,7 @@ export async function writeClassFiles(
   // one.
   ledger.save();
   files.write(written);
-  writeFiles(out, { [GRADES_COPY]: grades, [MARKS_FILE]: marksFile(graded, options.inputs) });
+  writeFiles(out, { [GRADES_COPY_FILE]: grades, [MARKS_FILE]: marksFile(graded, options.inputs) });
   return { overview, names: [...Object.keys(written), 'students'] };
 }
 
@@ -129,10 +131,10 @@ function fileNotices({ files, removed }: RemovedUploads, names: string[]): strin
 }
 
 /** A notice for each group whose members were graded on different submissions and got different scores. */
-function splitGroupNotices(rows: Row[]): string[] {
+function splitGroupNotices(rows: LearnerRow[]): string[] {
   const members = rows.filter(({ group, result }) => group !== undefined && result);
   return [...groupBy(members, ({ group }) => group ?? '')].flatMap(([group, same]) => {
-    const differ = (read: (row: Row) => unknown): boolean => new Set(same.map(read)).size > 1;
+    const differ = (read: (row: LearnerRow) => unknown): boolean => new Set(same.map(read)).size > 1;
     if (!differ(({ result }) => result?.submissionHash) || !differ(({ score }) => score)) return [];
     const scores = same.map(({ id, score }) => `${id} ${score}`).join(', ');
     return `The members of ${group} were graded on different work: ${scores}. A fix that is named after the group counts for all.`;
@@ -143,7 +145,7 @@ function splitGroupNotices(rows: Row[]): string[] {
  * Lists the learner folders that this run did not write. They are kept, since they may be the only copy of earlier
  * work.
  */
-function staleFolderNotices(out: string, rows: Row[]): string[] {
+function staleFolderNotices(out: string, rows: LearnerRow[]): string[] {
   const current = new Set(rows.map(({ folder }) => folder.toLowerCase()));
   const names = existsSync(join(out, 'students')) ? readdirSync(join(out, 'students')) : [];
   const others = names.filter(

@@ -7,13 +7,13 @@ import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import { modelForQuestion } from '../explore/question-model.ts';
 import { runCase } from '../explore/workbench.ts';
 import { withGradedLanguage } from '../grading/grade.ts';
-import { isSafeForLiveModel, NEEDS_SANDBOX } from '../grading/live.ts';
+import { isSafeForLiveModel, NEEDS_SANDBOX_MESSAGE } from '../grading/live.ts';
 import type { Provider, Seen } from '../lab/case.ts';
 import { describeAnswer, describeCall, describeRequest, describeResult } from '../lab/narration.ts';
 import { terminalText } from '../render/escape.ts';
 import { terminalSection } from '../render/terminal.ts';
 import { returnedValue } from '../run/outcome.ts';
-import { containsQuestion, firstExchangeOf, type Observer } from '../run/recorder.ts';
+import { containsQuestion, firstExchangeOf, type RunObserver } from '../run/recorder.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
 import { readFolder } from '../submission/folder.ts';
 import { withExpectedNames } from '../submission/lab-files.ts';
@@ -40,10 +40,11 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   const requestedIsolation = await isolationForOwnCode(flags);
   const bestIsolation = requestedIsolation ?? (await findSandbox()).isolation;
   const isUnsafe = defaultCase.live?.needsSandbox && !isSafeForLiveModel(bestIsolation);
-  if (isUnsafe && (flags.live === 'on' || flags.liveAnthropic)) throw new MachineError(`Not run: ${NEEDS_SANDBOX}.`);
+  if (isUnsafe && (flags.live === 'on' || flags.liveAnthropic))
+    throw new MachineError(`Not run: ${NEEDS_SANDBOX_MESSAGE}.`);
   const isPaid = flags.provider === 'anthropic' && flags.liveAnthropic;
   const live = isUnsafe
-    ? { absent: `No real model is used: ${NEEDS_SANDBOX}.` }
+    ? { absent: `No real model is used: ${NEEDS_SANDBOX_MESSAGE}.` }
     : await (isPaid ? connectAnthropic(settings.model) : findLiveModel(flags, settings));
   const isLive = !('absent' in live);
   const isolation = isLive && defaultCase.live?.needsSandbox ? bestIsolation : requestedIsolation;
@@ -84,7 +85,7 @@ function answerLines(seen: Seen, question: string): string[] {
 }
 
 /** Prints each of the round-trip's four steps as it happens. */
-function stepPrinter(modelName: string | undefined): Observer {
+function stepPrinter(modelName: string | undefined): RunObserver {
   const printStep = (step: string, text: string): void => print(`${chalk.bold(step.padEnd(18))}${terminalText(text)}`);
   let isFirst = true;
   return {

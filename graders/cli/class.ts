@@ -3,25 +3,25 @@ import { join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { gradeClass } from '../class/batch.ts';
 import { removeLastUploads, writeClassFiles } from '../class/class-files.ts';
-import { type Download, openDownload, openFixes } from '../class/download/download.ts';
+import { type Download, openDownload, openFixesFolder } from '../class/download/download.ts';
 import { moodleFolderSuffixOf } from '../class/gradebook/feedback-zip.ts';
 import { readGradebook } from '../class/gradebook/read.ts';
 import { assembleLearners } from '../class/learners/assemble.ts';
 import { withFinalScore } from '../class/learners/final-score.ts';
-import { reasonToHoldAllZeros, withHolds } from '../class/learners/holds.ts';
-import { type ClassResults, type Row, statusOf } from '../class/learners/row.ts';
+import { applyGradeHolds, reasonToHoldAllZeros } from '../class/learners/holds.ts';
+import { type ClassResults, type LearnerRow, statusOf } from '../class/learners/row.ts';
 import { rubricOf } from '../class/learners/rubric.ts';
 import { Ledger } from '../class/output/ledger.ts';
-import { withLock } from '../class/output/lock.ts';
+import { withFolderLock } from '../class/output/lock.ts';
 import { runInputs } from '../class/output/marks.ts';
-import { REFLECTIONS, unusedReflections } from '../class/output/reflections.ts';
+import { REFLECTIONS_FILE, unusedReflections } from '../class/output/reflections.ts';
 import { recordScores } from '../class/output/scores.ts';
 import { classSummary } from '../class/render/statistics.ts';
 import { readOverrides } from '../class/sheets/overrides.ts';
 import { readRoster } from '../class/sheets/people.ts';
 import type { Course } from '../course/course.ts';
 import { terminalText } from '../render/escape.ts';
-import { bar } from '../render/markdown.ts';
+import { textBar } from '../render/markdown.ts';
 import { keepPrivate } from '../run/sandbox/private-paths.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
 import { headedList, printLines, showStatusLine, warn } from './console.ts';
@@ -64,7 +64,7 @@ export async function classCommand(path: string, flags: ClassFlags): Promise<num
   assertInputsNotOverwritten(path, inputs);
   const { roster, overrides, gradebook, fixes } = inputs;
   const isolation = await isolationForOthersCode(flags, course, [path, roster, ...overrides, gradebook, fixes]);
-  return withLock(flags.out, async () => {
+  return withFolderLock(flags.out, async () => {
     keepPrivate([flags.out]);
     const download = await openDownload(path, course.files, inputs);
     return gradeDownload(download, course, inputs, isolation).finally(download.close);
@@ -73,7 +73,7 @@ export async function classCommand(path: string, flags: ClassFlags): Promise<num
 
 /** The settings may list the reflections CSV as an overrides file before the first run has created it. */
 const isUnwrittenReflectionsFile = (sheet: string, out: string): boolean =>
-  resolve(sheet) === resolve(out, REFLECTIONS) && !existsSync(sheet);
+  resolve(sheet) === resolve(out, REFLECTIONS_FILE) && !existsSync(sheet);
 
 /** Resolves links and letter case, so that two paths to one existing file compare as equal. */
 const realPath = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
@@ -110,7 +110,7 @@ async function gradeDownload(
   const folders = handIns.filter(({ platform }) => platform === 'moodle');
   const hints = { lab, named: inputs.column, earlier: ledger.column, folders };
   const gradebook = inputs.gradebook === undefined ? undefined : readGradebook(inputs.gradebook, hints);
-  const fixes = fixesFolder === undefined ? undefined : { folder: fixesFolder, ...openFixes(fixesFolder) };
+  const fixes = fixesFolder === undefined ? undefined : { folder: fixesFolder, ...openFixesFolder(fixesFolder) };
   const roster = inputs.roster === undefined ? undefined : readRoster(inputs.roster);
   const overrides = sheets.flatMap((path) => readOverrides(path, rubric));
   const learners = assembleLearners({ handIns, roster, entries: gradebook?.entries, overrides, fixes, missingIsZero });
@@ -128,8 +128,8 @@ async function gradeDownload(
   ].filter((notice) => typeof notice === 'string');
 
   const zeroHoldReason = reasonToHoldAllZeros(learners);
-  const finalize = (row: Row): Row =>
-    withHolds(withFinalScore(row, rubric, missingIsZero), ledger.recordOf(row), zeroHoldReason);
+  const finalize = (row: LearnerRow): LearnerRow =>
+    applyGradeHolds(withFinalScore(row, rubric, missingIsZero), ledger.recordOf(row), zeroHoldReason);
   const rows = await gradeClass(learners, {
     ...inputs,
     course,
@@ -175,11 +175,11 @@ function printOutcome({ rows, notices }: ClassResults, moved: string[], written:
 }
 
 /** Shows a progress bar on a terminal. When the output is redirected, it prints one line for each learner instead. */
-function progressReporter(total: number): { onRow(row: Row): void; onRetry(id: string): void } {
+function progressReporter(total: number): { onRow(row: LearnerRow): void; onRetry(id: string): void } {
   let done = 0;
   function show(text: string): void {
     const line = `${done}/${total} ${terminalText(text)}`;
-    if (process.stderr.isTTY) showStatusLine(`${bar(done, total).padEnd(30, '░')} ${line}`);
+    if (process.stderr.isTTY) showStatusLine(`${textBar(done, total).padEnd(30, '░')} ${line}`);
     else warn(line);
   }
   return {

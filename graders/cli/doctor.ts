@@ -9,7 +9,7 @@ import { terminalText } from '../render/escape.ts';
 import { STATUS_ICONS } from '../render/terminal.ts';
 import type { LanguageName } from '../run/language.ts';
 import { findProgram, missingPrograms } from '../run/programs.ts';
-import { emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from '../run/python/interpreter.ts';
+import { DEFAULT_PYTHON_PACKAGES, emptyProgramFor, findInterpreter, howToInstall } from '../run/python/interpreter.ts';
 import { findSandbox, SANDBOX_NAMES } from '../run/sandbox/select.ts';
 import { rejectionLines, setupAdvice } from '../run/sandbox/setup-advice.ts';
 import { providePackage } from '../run/typescript/driver-files.ts';
@@ -24,19 +24,19 @@ interface Requirement {
   check(): Promise<string>;
 }
 
-const INSTALL_OLLAMA: Partial<Record<NodeJS.Platform, string>> = {
+const OLLAMA_INSTALL_COMMANDS: Partial<Record<NodeJS.Platform, string>> = {
   darwin: 'brew install ollama',
   win32: 'winget install Ollama.Ollama',
 };
 
-function fail(...lines: string[]): never {
+function failRequirement(...lines: string[]): never {
   throw new MachineError(lines.join('\n'));
 }
 
 async function checkNode({ lab, module }: Course): Promise<string> {
   const [minVersion, { node }] = [manifest.engines.node.replace('>=', ''), process.versions];
   if (node.localeCompare(minVersion, 'en', { numeric: true }) < 0)
-    fail(`${node} is older than ${minVersion}. Run: nvm install 22 (or get it from https://nodejs.org)`);
+    failRequirement(`${node} is older than ${minVersion}. Run: nvm install 22 (or get it from https://nodejs.org)`);
   const packages = lab.languages.typescript?.packages ?? [];
   for (const name of packages) await providePackage(name, packages, module?.folder);
   return packages.length > 0 ? `${node}, with ${listInWords(packages)}` : node;
@@ -44,12 +44,12 @@ async function checkNode({ lab, module }: Course): Promise<string> {
 
 async function checkSandbox(): Promise<string> {
   const search = await findSandbox();
-  if (search.isolation === 'process') fail('None works here.', ...rejectionLines(search), ...setupAdvice());
+  if (search.isolation === 'process') failRequirement('None works here.', ...rejectionLines(search), ...setupAdvice());
   return `${SANDBOX_NAMES[search.isolation]}, which passed its self-test`;
 }
 
 async function checkPython({ lab, settings }: Course, needsSandbox: boolean): Promise<string> {
-  const packages = [...PACKAGES, ...(lab.languages.python?.packages ?? [])];
+  const packages = [...DEFAULT_PYTHON_PACKAGES, ...(lab.languages.python?.packages ?? [])];
   const commands = settings.python === undefined ? undefined : [settings.python].flat();
   const interpreter = await findInterpreter(commands, packages);
   const { executable, version, modules, hasTimeZones } = interpreter;
@@ -61,26 +61,26 @@ async function checkPython({ lab, settings }: Course, needsSandbox: boolean): Pr
       ? ['It does not run in the sandbox. Choose another interpreter with --python.', ...rejectionLines(withPython)]
       : []),
   ];
-  return problems.length > 0 ? fail(...problems) : `${version} at ${executable}, with the lab's packages`;
+  return problems.length > 0 ? failRequirement(...problems) : `${version} at ${executable}, with the lab's packages`;
 }
 
 async function checkPrograms(programs: string[]): Promise<string> {
   const missing = missingPrograms(programs);
   const fix = process.platform === 'win32' ? 'Run: winget install Git.Git' : 'Install them in /usr/bin.';
-  return missing.length > 0 ? fail(`The lab runs ${listInWords(missing)}. ${fix}`) : listInWords(programs);
+  return missing.length > 0 ? failRequirement(`The lab runs ${listInWords(missing)}. ${fix}`) : listInWords(programs);
 }
 
 async function checkOllama(): Promise<string> {
-  const install = INSTALL_OLLAMA[process.platform] ?? 'curl -fsSL https://ollama.com/install.sh | sh';
+  const install = OLLAMA_INSTALL_COMMANDS[process.platform] ?? 'curl -fsSL https://ollama.com/install.sh | sh';
   const isInstalled = findProgram('ollama') ?? findProgram('ollama.exe');
   const { host, server } = await findOllama().catch((error: Error) =>
-    fail(error.message, ...(isInstalled ? [] : [`Install it first with: ${install}`])),
+    failRequirement(error.message, ...(isInstalled ? [] : [`Install it first with: ${install}`])),
   );
   return `${server} at ${host}`;
 }
 
 async function checkModel(model: string): Promise<string> {
-  await findOllama().catch(() => fail(`Once Ollama answers, run: ollama pull ${model}`));
+  await findOllama().catch(() => failRequirement(`Once Ollama answers, run: ollama pull ${model}`));
   return `${(await connectOllama(model)).name}, which can call tools`;
 }
 

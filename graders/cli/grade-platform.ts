@@ -4,12 +4,12 @@ import { writeFiles } from '../base/write.ts';
 import { unpack } from '../class/download/unpack.ts';
 import { gradingFiles } from '../grading/files.ts';
 import { gradeSubmission } from '../grading/grade.ts';
-import { classroom50 } from '../platforms/classroom50.ts';
-import { github } from '../platforms/github.ts';
-import { gradescope } from '../platforms/gradescope.ts';
+import { classroom50Output } from '../platforms/classroom50.ts';
+import { githubActionsOutput } from '../platforms/github.ts';
+import { gradescopeOutput } from '../platforms/gradescope.ts';
 import type { PlatformName, PlatformOutput } from '../platforms/platform.ts';
 import { markdownText } from '../render/escape.ts';
-import { list } from '../render/markdown.ts';
+import { markdownList } from '../render/markdown.ts';
 import { renderTerminal } from '../render/terminal.ts';
 import { listFolder, readFolder, studentFolder } from '../submission/folder.ts';
 import type { LabFiles } from '../submission/lab-files.ts';
@@ -18,7 +18,7 @@ import { print } from './console.ts';
 import { isolationForOthersCode, isolationForOwnCode } from './isolation.ts';
 import { courseFromFlags, liveOptionsFromFlags, type RunFlags } from './options.ts';
 
-const PLATFORMS = { github, classroom50, gradescope };
+const PLATFORMS = { github: githubActionsOutput, classroom50: classroom50Output, gradescope: gradescopeOutput };
 
 /** `toolgrade grade --platform`. The platform reads the score from a file, so the exit status is 0 for any score. */
 export async function gradeForPlatformCommand(
@@ -38,7 +38,7 @@ export async function gradeForPlatformCommand(
     : isolationForOthersCode(flags, course, [folder, flags.out]));
   const live = await liveOptionsFromFlags({ ...flags, live: flags.live === 'on' ? 'on' : 'off' }, course.settings);
   const grading = await gradeSubmission(submission, { course, isolation, live });
-  const preface = list(notes.map(markdownText));
+  const preface = markdownList(notes.map(markdownText));
   print(renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading, preface));
   writePlatformOutput(PLATFORMS[platform](grading.result, { env: process.env, out: flags.out, student, preface }));

@@ -5,10 +5,10 @@ import { writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
 import { gradingFiles } from '../grading/files.ts';
 import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
-import { renderOnly, renderTerminal } from '../render/terminal.ts';
+import { renderSelectedChecks, renderTerminal } from '../render/terminal.ts';
 import { renderWatchScreen } from '../render/watch-screen.ts';
 import { hasPassed, type Result } from '../result/result.ts';
-import { Standby } from '../run/standby.ts';
+import { StandbyRunnerPool } from '../run/standby.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
 import type { Submission } from '../submission/submission.ts';
 import { print, showWaiting } from './console.ts';
@@ -32,7 +32,7 @@ export async function gradeCommand(folder: string, flags: GradeFlags): Promise<n
 
   const live = { ...(await liveOptionsFromFlags(flags, course.settings)), only, onProgress: showWaiting };
   const grading = await gradeSubmission(await readFolder(folder, course.files), { course, isolation, live });
-  print(only ? renderOnly(grading.result, only) : renderTerminal(grading.result));
+  print(only ? renderSelectedChecks(grading.result, only) : renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading));
   print(`\nFull report: ${join(flags.out, 'report.md')}`);
   return exitStatus(grading.result, flags);
@@ -61,7 +61,7 @@ async function watchCommand(
   if (flags.live === 'on' || flags.liveAnthropic) throw new InputError('--watch uses the scripted model only.');
   const { watchFolder } = await import('./watch.ts');
   let before: Result | undefined;
-  const standby = new Standby();
+  const standby = new StandbyRunnerPool();
   const read = (): Promise<Submission> => readFolder(folder, course.files);
   return watchFolder(studentFolder(folder), flags.out, async (debounced) => {
     // Grading starts at once, and starts again if the editor turns out not to have finished saving.
@@ -73,7 +73,9 @@ async function watchCommand(
     const { rows = 24, columns = 80 } = process.stdout;
     // Three rows are kept free for the "Watching…" line and the cursor.
     print(
-      only ? renderOnly(grading.result, only) : renderWatchScreen(grading.result, before, { rows: rows - 3, columns }),
+      only
+        ? renderSelectedChecks(grading.result, only)
+        : renderWatchScreen(grading.result, before, { rows: rows - 3, columns }),
     );
     before = grading.result;
     writeFiles(flags.out, gradingFiles(grading));

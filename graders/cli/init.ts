@@ -4,10 +4,10 @@ import { errorMessageOf, InputError } from '../base/errors.ts';
 import { scratchFolder } from '../base/scratch.ts';
 import { type Files, writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
-import { courseWith, isModule } from '../course/load.ts';
+import { courseWith, isModulePath } from '../course/load.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS } from '../course/settings.ts';
 import { readSettings } from '../course/settings-schema.ts';
-import { bundleFor, EXECUTABLES } from '../init/bundle.ts';
+import { EXECUTABLE_FILE_NAMES, platformBundleFiles } from '../init/bundle.ts';
 import { otherLanguages, repositoryFiles, repositoryFor } from '../init/repository.ts';
 import { type ExistingRepository, planUpdate, readExistingRepository } from '../init/update.ts';
 import { LAB_MODULE_FILE } from '../init/vendored-files.ts';
@@ -40,10 +40,12 @@ export async function initCommand(folder: string, flags: InitFlags): Promise<num
   }
   if (flags.update) return updateRepository(readExistingRepository(folder), flags);
 
-  const course = assertPortable(await instructorsCourse(flags));
+  const course = assertLabIsSelfContained(await instructorsCourse(flags));
   const language = flags.language ?? firstLanguage(course);
   const files =
-    platform === 'github' ? repositoryFiles(await repositoryFor(course, language)) : await bundleFor(platform, course);
+    platform === 'github'
+      ? repositoryFiles(await repositoryFor(course, language))
+      : await platformBundleFiles(platform, course);
   writeWithoutOverwriting(folder, files);
   print(`Wrote ${Object.keys(files).length} files to ${folder}. ${NEXT_STEPS[platform]}`);
   for (const { id, name } of platform === 'github' && !flags.language ? otherLanguages(course.lab, language) : []) {
@@ -54,7 +56,7 @@ export async function initCommand(folder: string, flags: InitFlags): Promise<num
 
 async function updateRepository(repository: ExistingRepository, flags: InitFlags): Promise<number> {
   const { folder, packageJson } = repository;
-  const course = assertPortable(await courseForUpdate(repository, flags));
+  const course = assertLabIsSelfContained(await courseForUpdate(repository, flags));
   const language = flags.language ?? packageJson.toolgrade?.language ?? firstLanguage(course);
   const { files, outdated, changes } = planUpdate(repository, await repositoryFor(course, language));
   writeFiles(folder, files);
@@ -84,7 +86,7 @@ async function courseForUpdate(
   const configPath = flags.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
   const isLabNamed =
     flags.lab !== undefined || (configPath !== undefined && readSettings(configPath).lab !== undefined);
-  if (!isLabNamed && settings.lab && isModule(settings.lab)) {
+  if (!isLabNamed && settings.lab && isModulePath(settings.lab)) {
     throw new InputError(
       `Nothing was written, because ${folder} has a course's own lab module. Name yours with --lab or --config.`,
     );
@@ -99,7 +101,7 @@ async function courseForUpdate(
  * A custom lab module is handed out as one bundled file. This loads it from an empty folder, so that a module that
  * reads other files fails now, and not on the learners' machines.
  */
-function assertPortable(course: Course): Course {
+function assertLabIsSelfContained(course: Course): Course {
   if (!course.module) return course;
   const emptyFolder = scratchFolder('module');
   writeFiles(emptyFolder, { [LAB_MODULE_FILE]: course.module.code });
@@ -122,5 +124,5 @@ function writeWithoutOverwriting(folder: string, files: Files): void {
     );
   }
   writeFiles(folder, files);
-  for (const name of EXECUTABLES.filter((each) => each in files)) chmodSync(join(folder, name), 0o755);
+  for (const name of EXECUTABLE_FILE_NAMES.filter((each) => each in files)) chmodSync(join(folder, name), 0o755);
 }

@@ -10,7 +10,7 @@ import { LANGUAGE_NAMES } from '../run/language.ts';
 import { warn } from './console.ts';
 import { LAB_FLAG, withCourseFlags, withLabFlags, withRunFlags } from './options.ts';
 
-const program = new Command('toolgrade')
+const cliProgram = new Command('toolgrade')
   .description('Grades a lab by the conversation between a program and the model.')
   .version(manifest.version)
   .exitOverride();
@@ -27,7 +27,7 @@ function parseJobCount(text: string): number {
 const collectRepeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 // Each command is imported when it is run, so that start-up does not load the other commands' libraries.
-withRunFlags(program.command('grade'), 'auto')
+withRunFlags(cliProgram.command('grade'), 'auto')
   .description('grade one submission')
   .argument('[dir]', 'a folder that has student/, or that folder itself', '.')
   .option('--out <dir>', 'where report.md, result.json and evidence.json go', 'reports')
@@ -44,7 +44,7 @@ withRunFlags(program.command('grade'), 'auto')
     else setExitStatus(await (await import('./grade.ts')).gradeCommand(folder, flags));
   });
 
-withRunFlags(program.command('class'), 'off')
+withRunFlags(cliProgram.command('class'), 'off')
   .description('grade a whole class')
   .argument('<dir or zip>', "learners' folders or archives, clones, or a Canvas, Moodle or Gradescope download")
   .option('--out <dir>', 'where class.html, grades.csv and students/ go', 'reports/class')
@@ -58,7 +58,7 @@ withRunFlags(program.command('class'), 'off')
   .option('--force', 'regrade all submissions, even unchanged ones')
   .action(async (path, flags) => setExitStatus(await (await import('./class.ts')).classCommand(path, flags)));
 
-program
+cliProgram
   .command('publish')
   .description("post a graded class's scores, comments and reports to Canvas, with the token in CANVAS_TOKEN")
   .argument('<assignment URL>', "the assignment's address, as the browser shows it")
@@ -67,20 +67,20 @@ program
   .option('--overwrite', 'replace grades that were entered by hand, except for excused learners')
   .action(async (url, flags) => setExitStatus(await (await import('./publish.ts')).publishCommand(url, flags)));
 
-withRunFlags(program.command('ask'), 'auto')
+withRunFlags(cliProgram.command('ask'), 'auto')
   .description('run the round-trip once, and show its four steps')
   .argument('<question...>')
   .option('--dir <dir>', "the submission's folder", '.')
   .addOption(new Option('--provider <name>', "which provider's round-trip to run").choices(PROVIDERS).default('ollama'))
   .action(async (words, flags) => setExitStatus(await (await import('./ask.ts')).askCommand(words.join(' '), flags)));
 
-withRunFlags(program.command('experiment'), 'auto')
+withRunFlags(cliProgram.command('experiment'), 'auto')
   .description("run one of the lab's experiments")
   .argument('<name>')
   .option('--dir <dir>', "the submission's folder", '.')
   .action(async (name, flags) => setExitStatus(await (await import('./experiment.ts')).experimentCommand(name, flags)));
 
-withCourseFlags(program.command('call'))
+withCourseFlags(cliProgram.command('call'))
   .description('run one tool alone, and show its result and what it printed')
   .argument('<tool>')
   .argument('[arguments...]', 'a JSON object, or name=value pairs')
@@ -89,13 +89,13 @@ withCourseFlags(program.command('call'))
     setExitStatus(await (await import('./call.ts')).callCommand(tool, words, flags)),
   );
 
-withCourseFlags(program.command('prove'))
+withCourseFlags(cliProgram.command('prove'))
   .description("grade a lab's starters, solutions and samples against their expected verdicts")
   .argument('[dir]', 'the folder of samples (default: fixtures/<lab>)')
   .option('--jobs <n>', 'samples to grade at once', parseJobCount, availableParallelism())
   .action(async (folder, flags) => setExitStatus(await (await import('./prove.ts')).proveCommand(folder, flags)));
 
-withLabFlags(program.command('doctor'))
+withLabFlags(cliProgram.command('doctor'))
   .description('check Node, the sandbox, Python, Ollama and the model, and say how to fix each')
   .option('--model <name>', "the live model (default: the course's)")
   .addOption(
@@ -103,7 +103,7 @@ withLabFlags(program.command('doctor'))
   )
   .action(async (flags) => setExitStatus(await (await import('./doctor.ts')).doctorCommand(flags)));
 
-program
+cliProgram
   .command('init')
   .description("write the repository that learners start from, or a platform's autograder bundle")
   .argument('<dir>')
@@ -126,7 +126,7 @@ process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.ex
 process.stdout.on('error', () => {});
 
 // Not awaited, because start.cjs runs this file as CommonJS.
-program.parseAsync().catch((error: unknown) => {
+cliProgram.parseAsync().catch((error: unknown) => {
   if (error instanceof InputError || error instanceof MachineError) warn(error.message);
   else if (!(error instanceof CommanderError))
     warn(`toolgrade failed: ${error instanceof Error ? error.stack : error}`);

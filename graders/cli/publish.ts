@@ -2,16 +2,22 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HASHES_FILE } from '../class/output/formats.ts';
 import { Ledger } from '../class/output/ledger.ts';
-import { withLock } from '../class/output/lock.ts';
+import { withFolderLock } from '../class/output/lock.ts';
 import { noGradingError, readMarks } from '../class/output/marks.ts';
 import { unusedReflections } from '../class/output/reflections.ts';
 import { TrackedFiles } from '../class/output/tracked-files.ts';
 import { parseAssignmentUrl } from '../class/publish/assignment-url.ts';
-import { type Assignment, Canvas, type CanvasSubmission } from '../class/publish/canvas.ts';
+import { type CanvasAssignment, CanvasClient, type CanvasSubmission } from '../class/publish/canvas.ts';
 import { CanvasConnection, RequestError } from '../class/publish/connection.ts';
 import { enteredGrade, gradeToPost, type PublishContext } from '../class/publish/decide.ts';
-import { isGradedAsGroup, type Plan, type PlannedPost, planPosts, pointsOf } from '../class/publish/plan.ts';
-import { isHidden, post } from '../class/publish/post.ts';
+import {
+  assignmentMaxPoints,
+  isGradedAsGroup,
+  type PlannedPost,
+  type PublishPlan,
+  planPosts,
+} from '../class/publish/plan.ts';
+import { isGradeHiddenFromLearner, postGrade } from '../class/publish/post.ts';
 import { headedList, printLines, warn } from './console.ts';
 
 export interface PublishFlags {
@@ -23,10 +29,10 @@ export interface PublishFlags {
 /** Posting stops after this many failures in a row, since the cause is then unlikely to be one learner's record. */
 const MAX_FAILURES_IN_A_ROW = 5;
 
-const HIDDEN_NOTICE = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
+const GRADES_HIDDEN_NOTICE = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
 
 /** `toolgrade publish`: posts a graded class's scores to Canvas. Without `--yes`, it only prints what would change. */
-const OLD_GRADING =
+const GRADED_BY_OLD_VERSION_NOTICE =
   'An older toolgrade graded this class, and kept no record of the overrides. If you have changed them since, run toolgrade class first.';
 
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
@@ -35,17 +41,21 @@ export async function publishCommand(url: string, flags: PublishFlags): Promise<
   const connection = new CanvasConnection(origin, process.env.CANVAS_TOKEN, onWait);
   // Taking the lock would make the folder, which a mistyped --out should not do.
   if (!existsSync(flags.out)) throw noGradingError(flags.out);
-  return withLock(flags.out, () => {
+  return withFolderLock(flags.out, () => {
     const ledger = new Ledger(flags.out);
     ledger.useForAssignment(`${origin}/courses/${course}`, assignment);
-    return publish(new Canvas(connection, `/api/v1/courses/${course}/assignments/${assignment}`), ledger, flags);
+    return publishToCanvas(
+      new CanvasClient(connection, `/api/v1/courses/${course}/assignments/${assignment}`),
+      ledger,
+      flags,
+    );
   });
 }
 
-async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Promise<number> {
+async function publishToCanvas(canvas: CanvasClient, ledger: Ledger, flags: PublishFlags): Promise<number> {
   const { marks, maxScore, unscored, gradedAt, sheets } = readMarks(ledger);
   const assignment = await canvas.assignment();
-  const outOf = pointsOf(assignment);
+  const outOf = assignmentMaxPoints(assignment);
   const submissions = await canvas.submissions();
   const context: PublishContext = {
     ...{ maxScore, outOf, gradedAt },
@@ -62,7 +72,7 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
     `"${assignment.name}", out of ${outOf}`,
     ...describePlan(plan, assignment, context),
     ...headedList('No score to post:', unscored),
-    ...(ledger.isMigrated ? [OLD_GRADING] : []),
+    ...(ledger.isMigrated ? [GRADED_BY_OLD_VERSION_NOTICE] : []),
     ...unusedReflections(new TrackedFiles(ledger.out, ledger.read(HASHES_FILE)), overrides),
   ]);
   if (plan.steps.length === 0) {
@@ -71,16 +81,16 @@ async function publish(canvas: Canvas, ledger: Ledger, flags: PublishFlags): Pro
     );
     return 2;
   }
-  if (flags.yes) return postAll(canvas, assignment, due, context, ledger);
+  if (flags.yes) return postAllGrades(canvas, assignment, due, context, ledger);
   printLines([
     due.length > 0 ? `Nothing was posted. Add --yes to post these ${due.length}.` : 'There is nothing to post.',
   ]);
   return 0;
 }
 
-async function postAll(
-  canvas: Canvas,
-  assignment: Assignment,
+async function postAllGrades(
+  canvas: CanvasClient,
+  assignment: CanvasAssignment,
   due: PlannedPost[],
   context: PublishContext,
   ledger: Ledger,
@@ -101,7 +111,7 @@ async function postAll(
         record.byHand = share;
       // Saving first records which assignment this folder belongs to, even if the post is interrupted.
       ledger.save();
-      const { decision, submission } = await post(canvas, assignment, step, context, ledger.out);
+      const { decision, submission } = await postGrade(canvas, assignment, step, context, ledger.out);
       failuresInARow = 0;
       if (decision.kind === 'keep') {
         kept.push(`${learnerLabel(step)}: ${decision.why}`);
@@ -110,10 +120,10 @@ async function postAll(
       if (decision.kind === 'post' && decision.sendsGrade) record.byHand = null;
       record.shares = [share];
       ledger.save();
-      if (isHidden(submission, assignment)) hidden++;
+      if (isGradeHiddenFromLearner(submission, assignment)) hidden++;
       else posted++;
       warn(
-        `${index + 1}/${due.length} ${learnerLabel(step)}: ${isHidden(submission, assignment) ? 'saved, and hidden' : 'posted'}`,
+        `${index + 1}/${due.length} ${learnerLabel(step)}: ${isGradeHiddenFromLearner(submission, assignment) ? 'saved, and hidden' : 'posted'}`,
       );
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
@@ -125,7 +135,7 @@ async function postAll(
     ...headedList('Changed on Canvas in the meantime, and kept:', kept),
     ...headedList('Failed:', failed),
     ...(posted > 0 || hidden === 0 ? [`Posted ${posted} of ${due.length}.`] : []),
-    ...(hidden > 0 ? [`Saved ${hidden} of ${due.length}, which are ${HIDDEN_NOTICE}.`] : []),
+    ...(hidden > 0 ? [`Saved ${hidden} of ${due.length}, which are ${GRADES_HIDDEN_NOTICE}.`] : []),
     ...(failed.length > 0 ? ['Run the same command again to post the rest.'] : []),
   ]);
   return failed.length > 0 ? 2 : 0;
@@ -135,7 +145,11 @@ async function postAll(
 const withCanvasName = (id: string, { user }: CanvasSubmission): string => (user?.name ? `${id} (${user.name})` : id);
 const learnerLabel = ({ mark, submission }: PlannedPost): string => withCanvasName(mark.id, submission);
 
-function describePlan({ steps, unmatched, ungraded }: Plan, assignment: Assignment, context: PublishContext): string[] {
+function describePlan(
+  { steps, unmatched, ungraded }: PublishPlan,
+  assignment: CanvasAssignment,
+  context: PublishContext,
+): string[] {
   const changes = steps.flatMap((step) => {
     const { decision, mark, submission, isForGroup } = step;
     if (decision.kind !== 'post') return [];
@@ -149,7 +163,7 @@ function describePlan({ steps, unmatched, ungraded }: Plan, assignment: Assignme
     step.decision.kind === 'keep' ? `${learnerLabel(step)}: ${step.decision.why}` : [],
   );
   const done = steps.filter(({ decision }) => decision.kind === 'done');
-  const hidden = done.filter(({ submission }) => isHidden(submission, assignment)).length;
+  const hidden = done.filter(({ submission }) => isGradeHiddenFromLearner(submission, assignment)).length;
   return [
     ...headedList('To post:', changes),
     ...headedList('Kept as they are:', kept),
@@ -159,7 +173,9 @@ function describePlan({ steps, unmatched, ungraded }: Plan, assignment: Assignme
       ungraded.map((submission) => withCanvasName(submission.user_id, submission)),
     ),
     ...(done.length > hidden ? [`${done.length - hidden} already posted.`] : []),
-    ...(hidden > 0 ? [`${hidden} already saved, and ${HIDDEN_NOTICE}.`] : []),
-    ...(assignment.post_manually && changes.length > 0 ? [`New grades for this assignment are ${HIDDEN_NOTICE}.`] : []),
+    ...(hidden > 0 ? [`${hidden} already saved, and ${GRADES_HIDDEN_NOTICE}.`] : []),
+    ...(assignment.post_manually && changes.length > 0
+      ? [`New grades for this assignment are ${GRADES_HIDDEN_NOTICE}.`]
+      : []),
   ];
 }

@@ -25,7 +25,7 @@ export interface Course {
 /**
  * `builtIn` lists the labs that come with toolgrade, so that files which belong to a different lab can be recognised.
  */
-export function courseOf(lab: Lab, settings: Settings, builtIn: Lab[], module?: LabModule): Course {
+export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], module?: LabModule): Course {
   const { points, timeLimitSeconds, model } = settings;
   const checks = lab.checks
     .filter(({ id }) => points[id] !== 0)

@@ -4,12 +4,12 @@ import { dirname, resolve } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { unknownNameMessage } from '../base/show.ts';
 import type { Lab } from '../lab/lab.ts';
-import { type Course, courseOf } from './course.ts';
+import { type Course, createCourse } from './course.ts';
 import { loadLabModule } from './lab-module.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, validatePoints } from './settings.ts';
 
 /** The labs and the importable modules that ship with toolgrade. */
-export interface BuiltIns {
+export interface BuiltInLabs {
   /** The first is the default. */
   labs: [Lab, ...Lab[]];
   /** The modules that a course's own lab may import, by their names. */
@@ -24,7 +24,7 @@ export interface CourseChoice {
   python?: string;
 }
 
-export const isModule = (lab: string): boolean => /[./\\]/.test(lab);
+export const isModulePath = (lab: string): boolean => /[./\\]/.test(lab);
 
 export interface SettingsFile {
   path: string;
@@ -35,12 +35,12 @@ export interface SettingsFile {
 export const findSettingsFile = ({ config }: CourseChoice): string | undefined =>
   config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
 
-export function loadCourse(catalogue: BuiltIns, choice: CourseChoice, file?: SettingsFile): Course {
+export function loadCourse(catalogue: BuiltInLabs, choice: CourseChoice, file?: SettingsFile): Course {
   const written: Settings = file ? withResolvedPaths(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
   const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
   // The current folder may be a learner's, so a settings file may name code to run only if --config names that file.
   const runsFoundCode = [
-    lab && !choice.lab && isModule(lab) && 'a lab module',
+    lab && !choice.lab && isModulePath(lab) && 'a lab module',
     python && python === written.python && !choice.python && 'an interpreter',
   ].find(Boolean);
   if (runsFoundCode && choice.config === undefined) {
@@ -52,9 +52,9 @@ export function loadCourse(catalogue: BuiltIns, choice: CourseChoice, file?: Set
 }
 
 /** `source` is the name of the settings in error messages, such as their file's path. */
-export function courseWith({ labs, entries }: BuiltIns, settings: Settings, source = 'settings'): Course {
+export function courseWith({ labs, entries }: BuiltInLabs, settings: Settings, source = 'settings'): Course {
   const { lab: name = labs[0].id } = settings;
-  const { lab, module } = isModule(name)
+  const { lab, module } = isModulePath(name)
     ? loadLabModule(name, entries)
     : { lab: labs.find(({ id }) => id === name), module: undefined };
   if (!lab) {
@@ -62,7 +62,7 @@ export function courseWith({ labs, entries }: BuiltIns, settings: Settings, sour
     throw new InputError(`${unknownNameMessage('lab', name, ids)} A module is named by its path, such as ./lab.ts`);
   }
   validatePoints(settings, lab.checks, source);
-  return courseOf(lab, settings, labs, module);
+  return createCourse(lab, settings, labs, module);
 }
 
 /**
@@ -75,7 +75,7 @@ function withResolvedPaths(folder: string, settings: Settings): Settings {
   const interpreterAt = (name: string): string => (/^\.|[/\\]/.test(name) ? resolve(folder, name) : name);
   return {
     ...settings,
-    lab: lab && isModule(lab) ? from(lab) : lab,
+    lab: lab && isModulePath(lab) ? from(lab) : lab,
     python: python && [python].flat().map(interpreterAt),
     roster: from(roster),
     overrides: overrides && [overrides].flat().map((path) => resolve(folder, path)),

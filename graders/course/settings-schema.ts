@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { errorMessageOf, InputError } from '../base/errors.ts';
 import { unknownNameMessage } from '../base/show.ts';
-import { textOf } from '../submission/submission.ts';
+import { decodeUtf8 } from '../submission/submission.ts';
 import { DEFAULT_SETTINGS } from './settings.ts';
 
 // Each schema's error message follows the name of the setting, as in "model must be a non-empty string".
@@ -59,7 +59,7 @@ export function parseSettings(value: unknown, source: string): Settings {
 export function readSettings(path: string): Settings {
   let value: unknown;
   try {
-    value = JSON.parse(textOf(readFileSync(path)));
+    value = JSON.parse(decodeUtf8(readFileSync(path)));
   } catch (error) {
     throw new InputError(`${path} cannot be read as JSON: ${errorMessageOf(error)}`);
   }

@@ -2,7 +2,7 @@
 import { asCount, asList, asObject, asText, type Json, type JsonObject } from '../base/json.ts';
 import type { ChatRequest } from './conversation.ts';
 
-const MAX_VALUES = 500;
+const MAX_GENERATED_JSON_VALUES = 500;
 
 export function formatAnswer(
   answer: string,
@@ -24,7 +24,7 @@ export function formatAnswer(
 
 /** Builds a value that matches the JSON Schema `root`, using `text` for every unconstrained string. */
 function exampleFromSchema(root: JsonObject, text: string): Json {
-  let valuesLeft = MAX_VALUES;
+  let valuesLeft = MAX_GENERATED_JSON_VALUES;
   function build(schema: JsonObject, depth: number): Json {
     if (valuesLeft-- <= 0 || depth > 12) return null;
     const inner = (child: Json | undefined): Json => build(asObject(child), depth + 1);

@@ -94,7 +94,7 @@ export interface Reply {
   cappedBy?: number;
 }
 
-export type Answer =
+export type ModelResponse =
   | Reply
   | { kind: 'refused'; status: number; message: string }
   /** A live server failed, which is not the learner's fault. */
@@ -103,11 +103,11 @@ export type Answer =
 /** One request to the model, and its answer. */
 export interface Exchange {
   request: ChatRequest;
-  answer: Answer;
+  answer: ModelResponse;
 }
 
 /** A request as a `Model` receives it, with its context. */
-export interface Prompt {
+export interface ModelRequest {
   request: ChatRequest;
   /** The request as it was sent, for forwarding. */
   body: JsonObject;
@@ -122,7 +122,7 @@ export interface Prompt {
 }
 
 /** Answers a chat request, either from a script or by forwarding it to a real model. */
-export type Model = (prompt: Prompt) => Answer | Promise<Answer>;
+export type Model = (prompt: ModelRequest) => ModelResponse | Promise<ModelResponse>;
 
 export const replyOf = (exchange: Exchange | undefined): Reply | undefined =>
   exchange?.answer.kind === 'reply' ? exchange.answer : undefined;

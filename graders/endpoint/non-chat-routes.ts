@@ -3,8 +3,8 @@ import { asText, type Json, type JsonObject } from '../base/json.ts';
 import { formatAnswer } from './answer-format.ts';
 import { estimateInputTokens, estimateMessageTokens } from './tokens.ts';
 import { WIRE_FORMATS } from './wires/index.ts';
-import { doneFields, jsonLines, nativeAnswerFormat } from './wires/ollama.ts';
-import { type HttpBody, jsonPayload, plainPayload, streamChunks } from './wires/wire.ts';
+import { finalChunkFields, jsonLines, nativeAnswerFormat } from './wires/ollama.ts';
+import { type HttpBody, jsonBody, plainTextBody, streamChunks } from './wires/wire.ts';
 
 export const GENERATE_PATH = '/api/generate';
 
@@ -21,25 +21,25 @@ const ollamaModel = (name: string): Json => ({
 
 /** The reply to a request that is not a chat, or undefined if a real server has no such route. */
 export function nonChatReply(path: string, body: JsonObject, models: string[]): HttpBody | undefined {
-  if (path.startsWith('/v1/models/')) return jsonPayload(openAiModel(path.slice('/v1/models/'.length)));
+  if (path.startsWith('/v1/models/')) return jsonBody(openAiModel(path.slice('/v1/models/'.length)));
   switch (path) {
     case '/':
-      return plainPayload('Ollama is running');
+      return plainTextBody('Ollama is running');
     case '/api/version':
-      return jsonPayload({ version: '0.24.0' });
+      return jsonBody({ version: '0.24.0' });
     case '/api/tags':
     case '/api/ps':
-      return jsonPayload({ models: models.map(ollamaModel) });
+      return jsonBody({ models: models.map(ollamaModel) });
     case '/api/show':
-      return jsonPayload({ capabilities: ['completion', 'tools'], details: {}, model_info: {} });
+      return jsonBody({ capabilities: ['completion', 'tools'], details: {}, model_info: {} });
     case '/api/pull':
-      return body.stream === false ? jsonPayload({ status: 'success' }) : jsonLines([{ status: 'success' }]);
+      return body.stream === false ? jsonBody({ status: 'success' }) : jsonLines([{ status: 'success' }]);
     case '/v1/models':
-      return jsonPayload({ object: 'list', data: models.map(openAiModel) });
+      return jsonBody({ object: 'list', data: models.map(openAiModel) });
     case '/v1/messages/count_tokens':
-      return jsonPayload({ input_tokens: estimateInputTokens(WIRE_FORMATS.anthropic.readRequest(body, {})) });
+      return jsonBody({ input_tokens: estimateInputTokens(WIRE_FORMATS.anthropic.readRequest(body, {})) });
     case GENERATE_PATH:
-      return generate(body);
+      return ollamaGenerateResponse(body);
     default:
       return undefined;
   }
@@ -48,21 +48,21 @@ export function nonChatReply(path: string, body: JsonObject, models: string[]): 
 /**
  * Serves Ollama's `/api/generate`, which does not support tools. Without a prompt, it only loads or unloads the model.
  */
-function generate(body: JsonObject): HttpBody {
+function ollamaGenerateResponse(body: JsonObject): HttpBody {
   const line = (fields: JsonObject): Json => ({
     model: body.model,
     created_at: new Date().toISOString(),
     response: '',
     ...fields,
   });
-  if (!body.prompt) return jsonPayload(line({ done: true, done_reason: body.keep_alive === 0 ? 'unload' : 'load' }));
+  if (!body.prompt) return jsonBody(line({ done: true, done_reason: body.keep_alive === 0 ? 'unload' : 'load' }));
   const prompt = { role: 'user', text: asText(body.prompt), calls: [] };
   const text = formatAnswer('I am ready.', { answerFormat: nativeAnswerFormat(body), messages: [prompt] });
   const tokens = {
     inputTokens: estimateMessageTokens(prompt),
     outputTokens: estimateMessageTokens({ text, calls: [] }),
   };
-  const done = { ...doneFields(tokens), context: [1] };
-  if (body.stream === false) return jsonPayload(line({ ...done, response: text }));
+  const done = { ...finalChunkFields(tokens), context: [1] };
+  if (body.stream === false) return jsonBody(line({ ...done, response: text }));
   return jsonLines([...streamChunks(text).map((response) => line({ response, done: false })), line(done)]);
 }

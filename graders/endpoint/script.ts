@@ -5,7 +5,7 @@ import {
   type ChatRequest,
   hasSameMessages,
   type Model,
-  type Prompt,
+  type ModelRequest,
   type Reply,
   replyOf,
   type ToolCall,
@@ -28,13 +28,13 @@ export interface Script {
 }
 
 /** Guesses the tool calls that a real model would make, for a conversation that has no script. */
-export type DefaultCalls = (firstRequest: ChatRequest) => PlannedCall[];
+export type DefaultToolCallPlanner = (firstRequest: ChatRequest) => PlannedCall[];
 
 export interface ScriptOptions {
   script?: Script;
-  defaultCalls: DefaultCalls;
+  defaultCalls: DefaultToolCallPlanner;
   /** Chooses which conversation uses the script, when a program starts several. */
-  usesScriptIn?(prompt: Prompt): boolean;
+  usesScriptIn?(prompt: ModelRequest): boolean;
 }
 
 const DEFAULT_ANSWER = 'Here is what I can tell you.';
@@ -82,7 +82,7 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
  * Answers the requests that a file's top-level code sends while it loads. They may interleave, so each is answered
  * without regard to the others. The limit on tool calls ends a loop that never sends its results as tool messages.
  */
-export function demoModel(defaultCalls: DefaultCalls, seed: string): Model {
+export function demoModel(defaultCalls: DefaultToolCallPlanner, seed: string): Model {
   let toolTurnsLeft = 10;
   return ({ request }) => {
     const callsTools = request.messages.at(-1)?.role === 'user' && toolTurnsLeft-- > 0;

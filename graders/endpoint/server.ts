@@ -6,11 +6,11 @@ import { unescape as unescapePath } from 'node:querystring';
 import { setImmediate } from 'node:timers/promises';
 import { asObject, isObject, parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
-import type { Answer, Prompt, RequestMetadata } from './conversation.ts';
+import type { ModelRequest, ModelResponse, RequestMetadata } from './conversation.ts';
 import { GENERATE_PATH, nonChatReply } from './non-chat-routes.ts';
 import type { AnthropicThreads } from './wires/anthropic-threads.ts';
 import { WIRE_FORMATS } from './wires/index.ts';
-import { type HttpBody, jsonPayload, plainPayload, refusal, type WireFormat } from './wires/wire.ts';
+import { type HttpBody, jsonBody, plainTextBody, requestRefusal, type WireFormat } from './wires/wire.ts';
 
 /** Receives the requests that a program sends to the mock server, and supplies the answers. */
 export interface RequestHandler {
@@ -19,7 +19,7 @@ export interface RequestHandler {
   threads: AnthropicThreads;
   /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
   received(bytes: number): void;
-  chat(prompt: Omit<Prompt, 'earlier' | 'conversation'>, envelope: RequestMetadata): Promise<Answer>;
+  chat(prompt: Omit<ModelRequest, 'earlier' | 'conversation'>, envelope: RequestMetadata): Promise<ModelResponse>;
   /** Called with the method and path of a request to an unknown route, or to a route that cannot use tools. */
   stray(request: string): void;
   /** Called when the mock server itself throws an error. */
@@ -33,10 +33,13 @@ export interface MockServer {
 }
 
 /** Serves the four chat formats on `socketPath`, or without one on a free loopback port. */
-export async function serve(listener: () => RequestHandler | undefined, socketPath?: string): Promise<MockServer> {
+export async function startMockServer(
+  listener: () => RequestHandler | undefined,
+  socketPath?: string,
+): Promise<MockServer> {
   const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false, noDelay: true }, (request, response) => {
     const current = listener();
-    if (current) respond(request, response, current).catch(current.failed);
+    if (current) handleHttpRequest(request, response, current).catch(current.failed);
     else response.destroy();
   });
   server.maxConnections = 2 * LIMITS.requestsPerRun;
@@ -51,24 +54,29 @@ export async function serve(listener: () => RequestHandler | undefined, socketPa
   };
 }
 
-async function respond(incoming: IncomingMessage, response: ServerResponse, listener: RequestHandler): Promise<void> {
+async function handleHttpRequest(
+  incoming: IncomingMessage,
+  response: ServerResponse,
+  listener: RequestHandler,
+): Promise<void> {
   const text = await readBody(incoming, listener);
   // Yield once, so that events which the driver sent over its pipe before this request are handled first.
   await setImmediate();
   // A client that is configured to use a proxy sends a full URL rather than a path.
   const path = unescapePath((incoming.url ?? '').replace(/^https?:\/\/[^/]*/, '').replace(/\?.*|(?<=.)\/$/s, ''));
   const wire = Object.values(WIRE_FORMATS).find((candidate) => candidate.path === path);
-  if (wire && incoming.method === 'POST') return chat(wire, text, incoming, response, listener);
+  if (wire && incoming.method === 'POST') return handleChatRequest(wire, text, incoming, response, listener);
 
   const body = asObject(parseJson(text));
   const known = nonChatReply(path, body, listener.models);
   const isStray = !known || (path === GENERATE_PATH && (body.prompt || body.messages)) || (path === '/' && text);
   if (isStray) listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
-  if (known) send(response, 200, known);
-  else send(response, wire ? 405 : 404, plainPayload(wire ? '405 method not allowed' : '404 page not found'));
+  if (known) sendHttpResponse(response, 200, known);
+  else
+    sendHttpResponse(response, wire ? 405 : 404, plainTextBody(wire ? '405 method not allowed' : '404 page not found'));
 }
 
-async function chat(
+async function handleChatRequest(
   wire: WireFormat,
   text: string,
   { headers }: IncomingMessage,
@@ -79,7 +87,7 @@ async function chat(
   const body = listener.threads.withHistory(asObject(parsed));
   const request = wire.readRequest(body, headers);
   if (!isObject(parsed)) {
-    request.faults = [{ ...refusal('malformed', 'the body is not a JSON object'), sent: text.slice(0, 100) }];
+    request.faults = [{ ...requestRefusal('malformed', 'the body is not a JSON object'), sent: text.slice(0, 100) }];
   }
   const envelope = {
     host: headers.host ?? '',
@@ -92,11 +100,11 @@ async function chat(
   const answer = await listener.chat({ request, body, signal: waiting.signal }, envelope);
   if (answer.kind === 'reply') {
     listener.threads.remember(body, answer);
-    return send(response, 200, wire.writeReply(answer, request, body));
+    return sendHttpResponse(response, 200, wire.writeReply(answer, request, body));
   }
   const status = answer.kind === 'refused' ? answer.status : 502;
   response.setHeader('x-should-retry', 'false');
-  send(response, status, jsonPayload(wire.writeError(status, answer.message)));
+  sendHttpResponse(response, status, jsonBody(wire.writeError(status, answer.message)));
 }
 
 /**
@@ -121,6 +129,6 @@ function readBody(incoming: IncomingMessage, listener: RequestHandler): Promise<
   });
 }
 
-function send(response: ServerResponse, status: number, { contentType, text }: HttpBody): void {
+function sendHttpResponse(response: ServerResponse, status: number, { contentType, text }: HttpBody): void {
   response.writeHead(status, { 'content-type': contentType, 'content-length': Buffer.byteLength(text) }).end(text);
 }

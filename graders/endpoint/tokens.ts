@@ -8,16 +8,16 @@ type Tokenizer = typeof import('gpt-tokenizer/encoding/cl100k_base');
  * Text is counted in chunks, because tokenizing takes quadratic time in the length of a word. The length is a multiple
  * of 8, so that a long run of `x`, which labs use as filler, still counts as exactly one token for every eight.
  */
-const CHUNK_LENGTH = 512;
+const TOKENIZER_CHUNK_LENGTH = 512;
 /** The count for a longer text is extrapolated from this many characters, so that no request can stall the grader. */
-const MAX_COUNTED_LENGTH = 256 * CHUNK_LENGTH;
+const MAX_COUNTED_LENGTH = 256 * TOKENIZER_CHUNK_LENGTH;
 const MAX_CACHED_CHUNKS = 5000;
 /** The tokens that a chat template adds around each message. */
 const TOKENS_PER_MESSAGE = 5;
 /** By default the library throws on text such as `<|endoftext|>`. A learner's message may contain anything. */
 const ALLOW_ANY_TEXT = { disallowedSpecial: new Set<string>() };
 
-const cachedCounts = new Map<string, number>();
+const tokenCountCache = new Map<string, number>();
 let tokenizer: Tokenizer | undefined;
 
 /** Loading the vocabulary takes about a tenth of a second, so commands that count no tokens do not import it. */
@@ -26,14 +26,14 @@ export function loadTokenizer(): Tokenizer {
   return tokenizer;
 }
 
-function countChunk(chunk: string): number {
-  let count = cachedCounts.get(chunk);
+function countTokensInChunk(chunk: string): number {
+  let count = tokenCountCache.get(chunk);
   if (count === undefined) {
     // A slice of a string keeps the whole request in memory, and both this cache and the library's would hold on to it.
     const copy = structuredClone(chunk);
     count = loadTokenizer().countTokens(copy, ALLOW_ANY_TEXT);
-    if (cachedCounts.size >= MAX_CACHED_CHUNKS) cachedCounts.clear();
-    cachedCounts.set(copy, count);
+    if (tokenCountCache.size >= MAX_CACHED_CHUNKS) tokenCountCache.clear();
+    tokenCountCache.set(copy, count);
   }
   return count;
 }
@@ -41,8 +41,8 @@ function countChunk(chunk: string): number {
 function countTokens(text: string): number {
   const length = Math.min(text.length, MAX_COUNTED_LENGTH);
   let count = 0;
-  for (let start = 0; start < length; start += CHUNK_LENGTH)
-    count += countChunk(text.slice(start, start + CHUNK_LENGTH));
+  for (let start = 0; start < length; start += TOKENIZER_CHUNK_LENGTH)
+    count += countTokensInChunk(text.slice(start, start + TOKENIZER_CHUNK_LENGTH));
   return length === text.length ? count : Math.round((count * text.length) / length);
 }
 

@@ -1,13 +1,13 @@
 // Runs test cases on a submission and records what happens. It never decides whether a check passes.
 import type { Model } from '../endpoint/conversation.ts';
-import { type DefaultCalls, scriptedModel } from '../endpoint/script.ts';
+import { type DefaultToolCallPlanner, scriptedModel } from '../endpoint/script.ts';
 import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
-import { type Outcome, type Place, stopped } from '../run/outcome.ts';
+import { type Outcome, type Place, stoppedOutcome } from '../run/outcome.ts';
 import { emptyRun, type RawRun } from '../run/raw-run.ts';
-import type { Observer } from '../run/recorder.ts';
+import type { RunObserver } from '../run/recorder.ts';
 import type { Runner } from '../run/runner.ts';
-import { isCode, textOf } from '../submission/submission.ts';
+import { decodeUtf8, isCode } from '../submission/submission.ts';
 import { ConversationFinder, type ConversationTask, withMainConversation } from './conversation-finder.ts';
 import { Placeholders } from './placeholders.ts';
 
@@ -15,7 +15,7 @@ import { Placeholders } from './placeholders.ts';
 export interface ModelOverrides {
   /** Answers instead of the test case's scripted model. */
   model?: Model;
-  observer?: Observer;
+  observer?: RunObserver;
   /** Passes the question as a command-line argument, if the program accepts one. */
   prefersArgument?: boolean;
 }
@@ -23,12 +23,12 @@ export interface ModelOverrides {
 export class CaseRunner {
   readonly #runner: Runner;
   readonly #binding: Binding;
-  readonly #defaultCalls: DefaultCalls;
+  readonly #defaultCalls: DefaultToolCallPlanner;
   /** The line that a program gets if it reads standard input in a case that has no question. */
   readonly #usualQuestion: string;
   readonly #conversationFinder: ConversationFinder;
 
-  constructor(runner: Runner, binding: Binding, defaultCalls: DefaultCalls, usualQuestion: string) {
+  constructor(runner: Runner, binding: Binding, defaultCalls: DefaultToolCallPlanner, usualQuestion: string) {
     this.#runner = runner;
     this.#binding = binding;
     this.#defaultCalls = defaultCalls;
@@ -68,22 +68,22 @@ export class CaseRunner {
   }
 
   #textOf(file: string): string {
-    return textOf(this.#runner.submission.files.get(file));
+    return decodeUtf8(this.#runner.submission.files.get(file));
   }
 
   async #read({ read }: ReadCase): Promise<Run> {
     const { file, symbol } = this.#part(read);
     if (isCode(file))
-      return toRun(
+      return runFromRawRun(
         await this.#runner.run({ file, question: this.#usualQuestion, action: () => ({ op: 'read', symbol }) }),
       );
     const bytes = this.#runner.submission.files.get(file);
     const outcome: Outcome = bytes?.includes(0)
-      ? stopped('wrong-encoding', `${file} is saved as UTF-16, not UTF-8`, { where: { file } })
+      ? stoppedOutcome('wrong-encoding', `${file} is saved as UTF-16, not UTF-8`, { where: { file } })
       : bytes
-        ? { kind: 'returned', value: textOf(bytes), bytes: bytes.length }
-        : stopped('missing-file', `there is no ${file}`, { where: { file } });
-    return toRun(emptyRun(file, outcome));
+        ? { kind: 'returned', value: decodeUtf8(bytes), bytes: bytes.length }
+        : stoppedOutcome('missing-file', `there is no ${file}`, { where: { file } });
+    return runFromRawRun(emptyRun(file, outcome));
   }
 
   async #call({ call, key, args, earlierArgs, world = {} }: CallCase, seed: string): Promise<Run> {
@@ -96,7 +96,7 @@ export class CaseRunner {
       world: (cwd) => placeholders.fill(world.files ?? {}, cwd),
       clockBehindMs: world.clockBehindMs,
     });
-    return { ...toRun(run), planted: placeholders.planted };
+    return { ...runFromRawRun(run), planted: placeholders.planted };
   }
 
   async #converse(testCase: ConverseCase, seed: string, { model, ...modelOverrides }: ModelOverrides): Promise<Run[]> {
@@ -126,7 +126,7 @@ export class CaseRunner {
     const { file, symbol } = part;
     if (!symbol) {
       const runs = await this.#conversationFinder.runInScripts(testCase, part, task);
-      return runs.map((run) => ({ ...toRun(run), ...caseFields }));
+      return runs.map((run) => ({ ...runFromRawRun(run), ...caseFields }));
     }
     const run = await this.#runner.run({
       ...task,
@@ -134,11 +134,11 @@ export class CaseRunner {
       action: () => ({ op: 'call', symbol, args: [question] }),
       model: (cwd) => task.model(cwd, () => true),
     });
-    return [{ ...toRun(withMainConversation(run, question)), question, ...caseFields }];
+    return [{ ...runFromRawRun(withMainConversation(run, question)), question, ...caseFields }];
   }
 }
 
 /** Converts a run to the form that is stored, which holds only its first conversation. */
-function toRun({ file, conversations, stdinRead, cwd, ...recorded }: RawRun): Run {
+function runFromRawRun({ file, conversations, stdinRead, cwd, ...recorded }: RawRun): Run {
   return { file, question: null, ...conversations[0], ...recorded, planted: {}, appendedLength: 0 };
 }

@@ -2,26 +2,26 @@
 // questions, may ask several, and may have any file name. So each candidate script is first run once with the model's
 // default replies (a discovery run) to list its conversations. It is then run again for each test case, and only the
 // conversation that best matches the case gets the case's replies.
-import { type ChatRequest, type Model, type Prompt, replyOf } from '../endpoint/conversation.ts';
-import { type DefaultCalls, offersScriptedTools, scriptedModel } from '../endpoint/script.ts';
+import { type ChatRequest, type Model, type ModelRequest, replyOf } from '../endpoint/conversation.ts';
+import { type DefaultToolCallPlanner, offersScriptedTools, scriptedModel } from '../endpoint/script.ts';
 import type { ConverseCase } from '../lab/case.ts';
 import type { Part } from '../lab/lab.ts';
 import { stoppedBy } from '../run/outcome.ts';
 import type { RawRun } from '../run/raw-run.ts';
 import { type Conversation, containsQuestion, firstExchangeOf } from '../run/recorder.ts';
-import { hitResourceLimit, type Runner, type Task } from '../run/runner.ts';
-import { textOf } from '../submission/submission.ts';
+import { hitResourceLimit, type Runner, type RunTask } from '../run/runner.ts';
+import { decodeUtf8 } from '../submission/submission.ts';
 
 /** Says whether a request belongs to the conversation that should get the test case's replies. */
-type IsTarget = (prompt: Prompt) => boolean;
+type TargetRequestPredicate = (prompt: ModelRequest) => boolean;
 
-/** A `Task` that still lacks its file, and whose model has to be told which conversation is under test. */
-export interface ConversationTask extends Omit<Task, 'file' | 'action' | 'model'> {
-  model(cwd: string, isTarget: IsTarget): Model;
+/** A `RunTask` that still lacks its file, and whose model has to be told which conversation is under test. */
+export interface ConversationTask extends Omit<RunTask, 'file' | 'action' | 'model'> {
+  model(cwd: string, isTarget: TargetRequestPredicate): Model;
 }
 
 /** A conversation, by its index in a discovery run. With no index, the discovery run itself is reported. */
-interface Candidate {
+interface CandidateConversation {
   discovery: RawRun;
   index?: number;
 }
@@ -33,11 +33,11 @@ const HANGING_SCRIPT_SECONDS = 1;
 export class ConversationFinder {
   readonly #runner: Runner;
   readonly #partFiles: string[];
-  readonly #defaultCalls: DefaultCalls;
+  readonly #defaultCalls: DefaultToolCallPlanner;
   readonly #discoveryRuns = new Map<string, RawRun>();
 
   /** `partFiles` are the files that the lab asks for by name. One is never taken for another part's script. */
-  constructor(runner: Runner, partFiles: string[], defaultCalls: DefaultCalls) {
+  constructor(runner: Runner, partFiles: string[], defaultCalls: DefaultToolCallPlanner) {
     this.#runner = runner;
     this.#partFiles = partFiles;
     this.#defaultCalls = defaultCalls;
@@ -77,7 +77,7 @@ export class ConversationFinder {
   }
 
   /** `own` is the discovery run of the script that has the file name which the lab asks for. */
-  #candidates(testCase: ConverseCase, own: RawRun, others: RawRun[]): Candidate[] {
+  #candidates(testCase: ConverseCase, own: RawRun, others: RawRun[]): CandidateConversation[] {
     const isAnthropic = testCase.provider === 'anthropic';
     const firstTool = testCase.model.turns[0]?.[0]?.name;
     const matching = [own, ...others].flatMap((discovery) =>
@@ -94,7 +94,7 @@ export class ConversationFinder {
     );
     // A conversation that ignores the model's first reply is an earlier exercise, so it is used only as a last resort.
     const continued = matching.filter(({ isContinued }) => isContinued);
-    const candidates: Candidate[] = (continued.length > 0 ? continued : matching).sort(
+    const candidates: CandidateConversation[] = (continued.length > 0 ? continued : matching).sort(
       (a, b) => Number(b.isOnTopic) - Number(a.isOnTopic),
     );
     // If the expected script crashed before it offered any tools, that crash is what the learner needs to see.
@@ -108,7 +108,7 @@ export class ConversationFinder {
     const { files } = this.#runner.submission;
     const attempts = isAnthropic
       ? []
-      : others.filter(({ file }) => textOf(files.get(file)).toLowerCase().includes(keyword));
+      : others.filter(({ file }) => decodeUtf8(files.get(file)).toLowerCase().includes(keyword));
     const discovery =
       [own, ...attempts].find(hasCrashed) ??
       attempts.find(({ conversations }) => firstExchangeOf(conversations[0])) ??
@@ -181,22 +181,24 @@ function hangsAfterAnswering({ conversations, outcome, output }: RawRun): boolea
   );
 }
 
-const openingKey = (request: ChatRequest | undefined): string =>
+const firstRequestKey = (request: ChatRequest | undefined): string =>
   JSON.stringify([request?.messages.at(-1)?.text, request?.tools.map(({ name }) => name)]);
 
 /**
  * Recognises a conversation from a discovery run in one later run of the same script. Threads may start conversations
  * in a different order, so it compares opening requests. It falls back on the index if the question has changed.
  */
-function conversationMatcher(discovery: RawRun, index: number): IsTarget {
-  const discovered = discovery.conversations.map((conversation) => openingKey(firstExchangeOf(conversation)?.request));
+function conversationMatcher(discovery: RawRun, index: number): TargetRequestPredicate {
+  const discovered = discovery.conversations.map((conversation) =>
+    firstRequestKey(firstExchangeOf(conversation)?.request),
+  );
   const wanted = discovered[index];
   const countUpTo = (keys: string[], last: number): number =>
     keys.slice(0, last + 1).filter((key) => key === wanted).length;
   const keys: string[] = [];
   return ({ request, conversation }) => {
     if (request.messages.length === 0) return false;
-    keys[conversation] ??= openingKey(request);
+    keys[conversation] ??= firstRequestKey(request);
     return discovered.includes(keys[conversation])
       ? keys[conversation] === wanted && countUpTo(keys, conversation) === countUpTo(discovered, index)
       : conversation === index;

@@ -1,5 +1,5 @@
 import type { Case, Run, Seen } from '../lab/case.ts';
-import { type Binding, partOf } from '../lab/lab.ts';
+import { type Binding, partNameOfCase } from '../lab/lab.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import type { Evidence } from './evidence.ts';
 
@@ -19,7 +19,7 @@ export function toSeen<TestCase extends Case>(
     const { symbol = place.file, mayHaveAnyName } = binding.parts[name] ?? {};
     return { symbol, place, mayHaveAnyName };
   };
-  const testedPart = part(partOf(testCase));
+  const testedPart = part(partNameOfCase(testCase));
   const everyRun: Seen<TestCase>[] = [];
   for (const run of runs ?? []) {
     const named = run.file === testedPart.place.file ? testedPart : { symbol: run.file, place: { file: run.file } };

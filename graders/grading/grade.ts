@@ -3,7 +3,7 @@ import { manifest } from '../base/package.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import type { Case, Run } from '../lab/case.ts';
 import { fileNotes } from '../result/intake-notes.ts';
-import { allInError, judge, totals } from '../result/judge.ts';
+import { allInError, judge, totalScores } from '../result/judge.ts';
 import { forgeryNotes, portabilityNotes } from '../result/notes.ts';
 import type { Result } from '../result/result.ts';
 import type { LanguageName } from '../run/language.ts';
@@ -13,7 +13,7 @@ import { findSandbox } from '../run/sandbox/select.ts';
 import { withExpectedNames } from '../submission/lab-files.ts';
 import { maskDeep } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
-import { gatherLive, isLive, type LiveOptions } from './live.ts';
+import { type LiveOptions, needsLiveModel, runLiveCases } from './live.ts';
 import { type GradingSession, languagesIn, openSession, type SessionOptions } from './session.ts';
 
 export interface GradeOptions extends SessionOptions {
@@ -46,7 +46,7 @@ export async function gradeSubmission(original: Submission, options: GradeOption
   const grades: LanguageGrade[] = [];
   for (const language of languagesIn(submission, course))
     grades.push(await gradeInLanguage(language, submission, options));
-  const [best, ...others] = grades.sort(bestFirst) as [LanguageGrade, ...LanguageGrade[]];
+  const [best, ...others] = grades.sort(compareGradesBestFirst) as [LanguageGrade, ...LanguageGrade[]];
   const { language, evidence, isolation, checks, sections, ...scores } = best;
   const unstartedFiles = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
   const intake = { renamed, unstartedFiles, hasScored: Boolean(scores.score) };
@@ -89,7 +89,7 @@ export async function withGradedLanguage<Value>(
 }
 
 /** A language that could not be graded ranks above a score of zero, since it may hold the real work. */
-function bestFirst(a: LanguageGrade, b: LanguageGrade): number {
+function compareGradesBestFirst(a: LanguageGrade, b: LanguageGrade): number {
   const progressOf = ({ checks }: LanguageGrade): number => Number(checks[0]?.mistake !== 'not-started');
   return (b.score ?? 0.5) - (a.score ?? 0.5) || (b.bonus ?? 0) - (a.bonus ?? 0) || progressOf(b) - progressOf(a);
 }
@@ -107,7 +107,7 @@ async function gradeInLanguage(
       const runs: Evidence['runs'] = {};
       let isMachineInDoubt = false;
       for (const [testCase, name] of namedCases(course.checks)) {
-        if (isLive(testCase)) continue;
+        if (needsLiveModel(testCase)) continue;
         runs[name] = await session.caseRunner.run(testCase, name);
         isMachineInDoubt ||= runs[name].some((run) => mayBeInfrastructureFault(testCase, run));
       }
@@ -116,15 +116,15 @@ async function gradeInLanguage(
       const { places } = session.caseRunner;
       const { filesUsed, requireCalls } = session.program;
       const evidence = { language, places, runs, notRun: {}, filesUsed: [...filesUsed].sort(), requireCalls };
-      await gatherLive(evidence, session, course, live);
+      await runLiveCases(evidence, session, course, live);
       const judged = judge(evidence, course, submission);
-      return { language, evidence, isolation: session.isolation, ...totals(judged.checks), ...judged };
+      return { language, evidence, isolation: session.isolation, ...totalScores(judged.checks), ...judged };
     } finally {
       await session.close();
     }
   } catch (error) {
     const checks = allInError(course, describeFault(error, options));
-    return { language, evidence: null, ...totals(checks), checks, sections: [] };
+    return { language, evidence: null, ...totalScores(checks), checks, sections: [] };
   }
 }
 

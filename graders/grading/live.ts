@@ -21,17 +21,17 @@ export interface LiveOptions {
   onProgress?(waitingFor?: string): void;
 }
 
-export const isLive = (testCase: Case): boolean => 'converse' in testCase && testCase.live !== undefined;
+export const needsLiveModel = (testCase: Case): boolean => 'converse' in testCase && testCase.live !== undefined;
 
-const LIVE_FLAGS = { ollama: '--live on', anthropic: '--live-anthropic' };
+const LIVE_FLAG_BY_PROVIDER = { ollama: '--live on', anthropic: '--live-anthropic' };
 
-export const NEEDS_SANDBOX =
+export const NEEDS_SANDBOX_MESSAGE =
   'a real model chooses its own commands here, so it needs a sandbox that hides your files and the network: bubblewrap or Seatbelt';
 
 export const isSafeForLiveModel = (isolation: Isolation): boolean => ['bubblewrap', 'seatbelt'].includes(isolation);
 
 /** Runs the live checks' cases against a real model. Adds each run to `evidence`, or the reason why it was skipped. */
-export async function gatherLive(
+export async function runLiveCases(
   evidence: Evidence,
   session: GradingSession,
   course: Course,
@@ -44,13 +44,13 @@ export async function gatherLive(
   const seenIn = runReaderOf(evidence, course);
 
   async function reasonNotRun(check: Check): Promise<string | undefined> {
-    const cases = casesOf(check).filter((testCase): testCase is ConverseCase => isLive(testCase));
+    const cases = casesOf(check).filter((testCase): testCase is ConverseCase => needsLiveModel(testCase));
     const provider = cases[0]?.provider ?? 'ollama';
     const connect = options[provider];
-    if (!connect) return `Not run: use ${LIVE_FLAGS[provider]}.`;
+    if (!connect) return `Not run: use ${LIVE_FLAG_BY_PROVIDER[provider]}.`;
     if (options.only && !options.only.includes(check.id)) return 'Not run.';
     if (!isSafeForLiveModel(session.isolation) && cases.some(({ live }) => live?.needsSandbox))
-      return `Not run: ${NEEDS_SANDBOX}.`;
+      return `Not run: ${NEEDS_SANDBOX_MESSAGE}.`;
     const unmet = scripted.find(({ id, status }) => check.waitsFor?.includes(id) && status !== 'passed');
     if (unmet && !(options.always && provider === 'ollama')) return `Not run until ${unmet.id} passes.`;
 

@@ -6,23 +6,23 @@ import type { Course } from '../course/course.ts';
 import { loadTokenizer } from '../endpoint/tokens.ts';
 import { CaseRunner } from '../evidence/case-runner.ts';
 import { casesOf } from '../lab/check.ts';
-import { type Binding, bindingsOf, filesOf } from '../lab/lab.ts';
+import { type Binding, languageBindingsOf, requiredFilesOf } from '../lab/lab.ts';
 import type { LanguageName, LanguageOptions, Program } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
-import { confirmMachine } from '../run/machine-check.ts';
+import { assertMachineCanRunCode } from '../run/machine-check.ts';
 import { missingPrograms } from '../run/programs.ts';
 import { Runner } from '../run/runner.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
-import type { Standby } from '../run/standby.ts';
-import { isCode, type Submission, textOf } from '../submission/submission.ts';
+import type { StandbyRunnerPool } from '../run/standby.ts';
+import { decodeUtf8, isCode, type Submission } from '../submission/submission.ts';
 
 export interface SessionOptions {
   course: Course;
   /** Defaults to the strongest sandbox that can run the submission's language here, or to none if there is none. */
   isolation?: Isolation;
   /** In watch mode, supplies a process that was started ahead of time. */
-  standby?: Standby;
+  standby?: StandbyRunnerPool;
 }
 
 export interface GradingSession {
@@ -48,8 +48,10 @@ const MAX_MODELS = 20;
  */
 export function languagesIn({ files }: Submission, { lab, files: labFiles }: Course): LanguageName[] {
   const present = new Set([...files.keys()].map(labFiles.expectedName));
-  const bindings = bindingsOf(lab);
-  const found = bindings.filter(([, binding]) => filesOf(binding).some((file) => isCode(file) && present.has(file)));
+  const bindings = languageBindingsOf(lab);
+  const found = bindings.filter(([, binding]) =>
+    requiredFilesOf(binding).some((file) => isCode(file) && present.has(file)),
+  );
   return (found.length > 0 ? found : bindings.slice(0, 1)).map(([name]) => name);
 }
 
@@ -57,10 +59,10 @@ export function languagesIn({ files }: Submission, { lab, files: labFiles }: Cou
  * The models that the mock server lists as installed. They include every model that the submission names, so that a
  * program which checks for its model finds it.
  */
-function modelsFor({ files, dotenv }: Submission, labModel: string): string[] {
+function modelNamesInSubmission({ files, dotenv }: Submission, labModel: string): string[] {
   const texts = [
     dotenv,
-    ...[...files].filter(([path]) => isCode(path) || path.endsWith('.json')).map(([, bytes]) => textOf(bytes)),
+    ...[...files].filter(([path]) => isCode(path) || path.endsWith('.json')).map(([, bytes]) => decodeUtf8(bytes)),
   ];
   const named = texts
     .flatMap((text) => text.match(MODEL_NAME) ?? [])
@@ -100,10 +102,10 @@ export async function openSession(
     ...languageOptions,
     isolation,
     seconds: settings.timeLimitSeconds,
-    models: modelsFor(submission, settings.model),
+    models: modelNamesInSubmission(submission, settings.model),
     defaultCalls,
   };
-  const confirm = (): Promise<void> => confirmMachine(LANGUAGES[language], config);
+  const confirm = (): Promise<void> => assertMachineCanRunCode(LANGUAGES[language], config);
   const sandboxSession = await standby?.take(LANGUAGES[language], submission, config);
   const runner = new Runner(submission, program, { ...config, confirmMachine: confirm, sandboxSession });
   const usualQuestion = lab.checks.flatMap(casesOf).find((testCase) => 'converse' in testCase)?.question ?? '';

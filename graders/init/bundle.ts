@@ -9,11 +9,11 @@ import type { Course } from '../course/course.ts';
 import { CONFIG_FILE } from '../course/settings.ts';
 import { vendoredFilesFor } from './vendored-files.ts';
 
-export const EXECUTABLES = ['setup.sh', 'run_autograder'];
+export const EXECUTABLE_FILE_NAMES = ['setup.sh', 'run_autograder'];
 /** The zip format's code for Unix. Without it, unzip ignores the files' permissions. */
 const ZIP_OS_UNIX = 3;
 
-export async function bundleFor(platform: 'classroom50' | 'gradescope', course: Course): Promise<Files> {
+export async function platformBundleFiles(platform: 'classroom50' | 'gradescope', course: Course): Promise<Files> {
   const { files, dependencies, settings } = await vendoredFilesFor(course, '.');
   const scripts = readdirSync(packagePath('templates', platform), { withFileTypes: true })
     .filter((entry) => entry.isFile())
@@ -24,12 +24,12 @@ export async function bundleFor(platform: 'classroom50' | 'gradescope', course: 
     'package.json': jsonFile({ private: true, dependencies }),
     [CONFIG_FILE]: jsonFile(settings),
   };
-  return platform === 'gradescope' ? { ...bundle, 'autograder.zip': zipOf(bundle) } : bundle;
+  return platform === 'gradescope' ? { ...bundle, 'autograder.zip': createZip(bundle) } : bundle;
 }
 
-function zipOf(files: Files): Buffer {
+function createZip(files: Files): Buffer {
   const entries = Object.entries(files).map(([name, contents]) => {
-    const mode = EXECUTABLES.includes(name) ? 0o100755 : 0o100644;
+    const mode = EXECUTABLE_FILE_NAMES.includes(name) ? 0o100755 : 0o100644;
     return [name, [Buffer.from(contents), { os: ZIP_OS_UNIX, attrs: mode << 16 }]];
   });
   return Buffer.from(zipSync(Object.fromEntries(entries)));

@@ -5,7 +5,7 @@ import { listInWords } from '../base/show.ts';
 import { type Files, jsonFile } from '../base/write.ts';
 import { type Course, rubricOf } from '../course/course.ts';
 import { CONFIG_FILE, type Settings } from '../course/settings.ts';
-import { bindingsOf, type Lab } from '../lab/lab.ts';
+import { type Lab, languageBindingsOf } from '../lab/lab.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { vendoredFilesFor } from './vendored-files.ts';
@@ -46,7 +46,7 @@ export const repositoryFiles = ({ packageJson, settings, managedFiles, editableF
 
 /** The lab's languages besides this one, each with its display name. */
 export const otherLanguages = (lab: Lab, language: LanguageName): { id: LanguageName; name: string }[] =>
-  bindingsOf(lab).flatMap(([id]) => (id === language ? [] : { id, name: LANGUAGES[id].words([]).language }));
+  languageBindingsOf(lab).flatMap(([id]) => (id === language ? [] : { id, name: LANGUAGES[id].words([]).language }));
 
 export async function repositoryFor(course: Course, language: LanguageName): Promise<Repository> {
   const { lab } = course;

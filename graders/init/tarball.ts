@@ -19,13 +19,13 @@ export async function packGrader(): Promise<{ name: string; tarball: Buffer }> {
   for (const path of manifest.files) cpSync(packagePath(path), join(folder, path), { recursive: true });
   const release = manifest.version.replace(/-h[\da-f]+$/, '');
   const packed = { ...manifest, version: release, scripts: undefined, devDependencies: undefined };
-  const version = `${release}-h${hashOf([jsonFile(packed), ...contentsOf(folder)]).slice(0, 10)}`;
+  const version = `${release}-h${hashOf([jsonFile(packed), ...folderContents(folder)]).slice(0, 10)}`;
   writeFiles(folder, { 'package.json': jsonFile({ ...packed, version }) });
   const tarball = await create({ cwd, gzip: true, portable: true, noMtime: true }, ['package']).concat();
   return { name: `toolgrade-${version}.tgz`, tarball };
 }
 
-const contentsOf = (folder: string): (string | Buffer)[] =>
+const folderContents = (folder: string): (string | Buffer)[] =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' })
     .sort()
     .filter((path) => statSync(join(folder, path)).isFile())

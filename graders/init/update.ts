@@ -5,7 +5,7 @@ import { errorMessageOf, InputError } from '../base/errors.ts';
 import type { Files } from '../base/write.ts';
 import { CONFIG_FILE, type Settings } from '../course/settings.ts';
 import { readSettings } from '../course/settings-schema.ts';
-import { textOf } from '../submission/submission.ts';
+import { decodeUtf8 } from '../submission/submission.ts';
 import { type PackageJson, type Repository, repositoryFiles, VENDOR_FOLDER, WORKFLOW_FILE } from './repository.ts';
 import { LAB_MODULE_FILE } from './vendored-files.ts';
 
@@ -20,7 +20,7 @@ export function readExistingRepository(folder: string): ExistingRepository {
   const [packageJsonPath, settingsPath] = [join(folder, 'package.json'), join(folder, CONFIG_FILE)];
   let packageJson: Partial<PackageJson> | undefined;
   try {
-    packageJson = existsSync(packageJsonPath) ? JSON.parse(textOf(readFileSync(packageJsonPath))) : undefined;
+    packageJson = existsSync(packageJsonPath) ? JSON.parse(decodeUtf8(readFileSync(packageJsonPath))) : undefined;
   } catch (error) {
     throw new InputError(`${packageJsonPath} cannot be read as JSON: ${errorMessageOf(error)}`);
   }

@@ -5,7 +5,7 @@ export const TIERS = ['required', 'bonus', 'live'] as const;
 export type Tier = (typeof TIERS)[number];
 
 /** The four steps of a round-trip: advertise, the model requests, run and send back, the model answers. */
-export type TripStep = 1 | 2 | 3 | 4;
+export type RoundTripStep = 1 | 2 | 3 | 4;
 
 /** What a learner is told about a failure. None of it affects a check's status or points. */
 export interface Explanation {
@@ -19,7 +19,7 @@ export interface Explanation {
   input?: string;
   /** The line to point at. By default it is where the case's part is declared. */
   where?: Place;
-  step?: TripStep;
+  step?: RoundTripStep;
 }
 
 /** A failure that one run shows, with as much of its explanation as can be given without the learner's source. */
@@ -33,7 +33,10 @@ export interface Finding extends Explanation {
 }
 
 /** A finding's whole explanation. */
-export const explained = (finding: Finding, source: Source): Finding => ({ ...finding, ...finding.explain?.(source) });
+export const addExplanationToFinding = (finding: Finding, source: Source): Finding => ({
+  ...finding,
+  ...finding.explain?.(source),
+});
 
 export type Verdict =
   | Finding

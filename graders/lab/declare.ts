@@ -2,17 +2,17 @@
 import { unknownNameMessage } from '../base/show.ts';
 import { LANGUAGE_NAMES, type LanguageName } from '../run/language.ts';
 import { type Cases, type Check, casesOf, TIERS, type Tier } from './check.ts';
-import { bindingsOf, type Lab, partOf } from './lab.ts';
+import { type Lab, languageBindingsOf, partNameOfCase } from './lab.ts';
 
 const ID_PATTERN = /^[a-z\d]+(-[a-z\d]+)*$/;
-const CHECK_KEYS = ['id', 'title', 'step', 'tier', 'points', 'needs', 'waitsFor', 'headline', 'cases', 'judge'];
-const CHANGE_KEYS = ['id', 'title', 'add', 'drop', 'tiers', 'packages'];
+const ALLOWED_CHECK_KEYS = ['id', 'title', 'step', 'tier', 'points', 'needs', 'waitsFor', 'headline', 'cases', 'judge'];
+const ALLOWED_LAB_CHANGE_KEYS = ['id', 'title', 'add', 'drop', 'tiers', 'packages'];
 
 function assertThat(isSo: unknown, problem: string): asserts isSo {
   if (!isSo) throw new Error(problem);
 }
 
-function insistKnown(kind: string, names: string[], known: readonly string[], context: string): void {
+function assertKnownNames(kind: string, names: string[], known: readonly string[], context: string): void {
   for (const name of names)
     if (!known.includes(name)) throw new Error(`${context}: ${unknownNameMessage(kind, name, [...known])}`);
 }
@@ -25,10 +25,10 @@ export function check<const TestCase extends Cases>(
   const declared = { tier: 'required', needs: [], ...declaration } as unknown as Check;
   const { id, title, step, tier, points, needs, cases, judge } = declared;
   const context = `The check "${id}"`;
-  insistKnown('key', Object.keys(declaration), CHECK_KEYS, context);
+  assertKnownNames('key', Object.keys(declaration), ALLOWED_CHECK_KEYS, context);
   assertThat(isText(id) && ID_PATTERN.test(id), `${context} needs an id of lower-case words with hyphens between them`);
   assertThat(isText(title) && isText(step), `${context} needs a title and a step`);
-  insistKnown('tier', [tier], TIERS, context);
+  assertKnownNames('tier', [tier], TIERS, context);
   assertThat(
     Number.isInteger(points) && (tier === 'live' ? points === 0 : points > 0),
     `${context} needs whole points: none if it is live, and otherwise 1 or more`,
@@ -38,7 +38,7 @@ export function check<const TestCase extends Cases>(
   assertThat(cases && casesOf(declared).length > 0, `${context} needs at least one case`);
   for (const testCase of casesOf(declared)) {
     assertThat(
-      typeof testCase === 'object' && isText(partOf(testCase)),
+      typeof testCase === 'object' && isText(partNameOfCase(testCase)),
       `${context} has a case with none of the keys read, call and converse`,
     );
     assertThat(!('call' in testCase) || typeof testCase.args === 'object', `${context} has a call with no args`);
@@ -67,20 +67,20 @@ export function defineLab(lab: Lab): Lab {
     'A lab needs an id, a title, languages and checks',
   );
   const context = `The lab "${lab.id}"`;
-  insistKnown('language', Object.keys(lab.languages), LANGUAGE_NAMES, context);
-  assertThat(bindingsOf(lab).length > 0, `${context} needs at least one language`);
+  assertKnownNames('language', Object.keys(lab.languages), LANGUAGE_NAMES, context);
+  assertThat(languageBindingsOf(lab).length > 0, `${context} needs at least one language`);
   const earlier: string[] = [];
   const checks = lab.checks.map(check);
   for (const declared of checks) {
     const { id, needs, waitsFor = [] } = declared;
     assertThat(!earlier.includes(id), `${context} has two checks called "${id}"`);
-    insistKnown('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
+    assertKnownNames('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
     const parts = casesOf(declared).flatMap((testCase) => [
-      partOf(testCase),
+      partNameOfCase(testCase),
       ...('converse' in testCase ? (testCase.spy ?? []) : []).map(({ part }) => part),
     ]);
-    for (const [name, binding] of bindingsOf(lab))
-      insistKnown('part', parts, Object.keys(binding.parts ?? {}), `The check "${id}", in ${name}`);
+    for (const [name, binding] of languageBindingsOf(lab))
+      assertKnownNames('part', parts, Object.keys(binding.parts ?? {}), `The check "${id}", in ${name}`);
     earlier.push(id);
   }
   assertThat(
@@ -106,15 +106,15 @@ export interface LabChanges {
 export function extend(lab: Lab, changes: LabChanges): Lab {
   assertThat(Array.isArray(lab?.checks), 'extend takes a lab first. A built-in lab is a function: call it');
   const { id = lab.id, title = lab.title, add = [], drop = [], tiers = {}, packages = {} } = changes;
-  insistKnown('key', Object.keys(changes), CHANGE_KEYS, 'extend');
+  assertKnownNames('key', Object.keys(changes), ALLOWED_LAB_CHANGE_KEYS, 'extend');
   assertThat([add, drop].every(Array.isArray), 'extend: add and drop are lists, even of one');
-  insistKnown(
+  assertKnownNames(
     'check id',
     [...drop, ...Object.keys(tiers)],
     [...lab.checks, ...add].map((each) => each.id),
     'extend',
   );
-  insistKnown('language', Object.keys(packages), Object.keys(lab.languages), 'extend');
+  assertKnownNames('language', Object.keys(packages), Object.keys(lab.languages), 'extend');
 
   const checks = lab.checks.filter((each) => !drop.includes(each.id));
   for (const added of add.map(check)) {
@@ -127,7 +127,7 @@ export function extend(lab: Lab, changes: LabChanges): Lab {
     drop.includes(need) && !add.some((added) => added.id === need)
       ? (lab.checks.find((each) => each.id === need)?.needs.flatMap(inherited) ?? [])
       : [need];
-  const languages = bindingsOf(lab).map(([name, binding]) => [
+  const languages = languageBindingsOf(lab).map(([name, binding]) => [
     name,
     { ...binding, packages: [...(binding.packages ?? []), ...(packages[name] ?? [])] },
   ]);

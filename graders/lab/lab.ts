@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Files } from '../base/write.ts';
 import type { ChatRequest, Message, Reply } from '../endpoint/conversation.ts';
-import type { DefaultCalls, PlannedCall } from '../endpoint/script.ts';
+import type { DefaultToolCallPlanner, PlannedCall } from '../endpoint/script.ts';
 import type { LanguageName } from '../run/language.ts';
 import type { CallCase, Case, ConverseCase, Provider, Seen } from './case.ts';
 import type { Check, Finding } from './check.ts';
@@ -82,7 +82,7 @@ export interface Lab {
   /** The system's programs that its cases have a submission run. On a machine that lacks one, nothing is scored. */
   programs?: string[];
   /** By default the model asks for nothing outside a case. */
-  defaultCalls?: DefaultCalls;
+  defaultCalls?: DefaultToolCallPlanner;
   sections?: ((graded: SectionInput) => Section | undefined)[];
   experiments?: Record<string, Experiment>;
   ask?: AskOptions;
@@ -90,14 +90,16 @@ export interface Lab {
   toolCall?(name: string, args: JsonObject): CallCase;
 }
 
-export const bindingsOf = ({ languages }: Lab): [LanguageName, Binding][] =>
+export const languageBindingsOf = ({ languages }: Lab): [LanguageName, Binding][] =>
   Object.entries(languages) as [LanguageName, Binding][];
 
-export const filesOf = ({ parts }: Binding): string[] => [...new Set(Object.values(parts).map(({ file }) => file))];
-
-export const fileNamesOf = (lab: Lab): string[] => [
-  ...new Set(bindingsOf(lab).flatMap(([, binding]) => filesOf(binding))),
+export const requiredFilesOf = ({ parts }: Binding): string[] => [
+  ...new Set(Object.values(parts).map(({ file }) => file)),
 ];
 
-export const partOf = (testCase: Case): string =>
+export const fileNamesOf = (lab: Lab): string[] => [
+  ...new Set(languageBindingsOf(lab).flatMap(([, binding]) => requiredFilesOf(binding))),
+];
+
+export const partNameOfCase = (testCase: Case): string =>
   'read' in testCase ? testCase.read : 'call' in testCase ? testCase.call : testCase.converse;

@@ -4,7 +4,7 @@ import { requiredChecks } from '../result/result.ts';
 import type { Platform } from './platform.ts';
 
 /** The keys of Classroom 50's result that are copied from environment variables. */
-const ENV_VARIABLES = {
+const CLASSROOM50_ENV_VARIABLES = {
   classroom: 'CLASSROOM',
   assignment: 'ASSIGNMENT',
   assignment_type: 'ASSIGNMENT_TYPE',
@@ -16,11 +16,11 @@ const ENV_VARIABLES = {
 };
 
 /** Produces the two files that Classroom 50 reads from the current folder: the result and the feedback. */
-export const classroom50: Platform = (result, { env, preface }) => {
+export const classroom50Output: Platform = (result, { env, preface }) => {
   const { score, maxScore } = result;
   const summary = {
     schema: 'classroom50/result/v1',
-    ...Object.fromEntries(Object.entries(ENV_VARIABLES).map(([key, name]) => [key, env[name] ?? ''])),
+    ...Object.fromEntries(Object.entries(CLASSROOM50_ENV_VARIABLES).map(([key, name]) => [key, env[name] ?? ''])),
     datetime: new Date().toISOString().replace(/\.\d+Z$/, 'Z'),
     score,
     'max-score': maxScore,

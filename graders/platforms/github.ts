@@ -14,15 +14,16 @@ const MAX_ANNOTATIONS = 10;
  */
 const MAX_DETAIL_BYTES = 3500;
 
-const escapeData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
-const escapeProperty = (text: string): string => escapeData(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
+const escapeWorkflowCommandData = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+const escapeWorkflowCommandProperty = (text: string): string =>
+  escapeWorkflowCommandData(terminalText(text)).replace(/[:,]/g, encodeURIComponent);
 
 /**
  * Produces a GitHub Actions step's output, summary and annotations. The output and the two score notices follow
  * classroom-resources/autograding-grading-reporter. That action is not used, because its log counts tests and not
  * points.
  */
-export const github: Platform = (result, { env, student, preface }) => {
+export const githubActionsOutput: Platform = (result, { env, student, preface }) => {
   const pathOf = ({ where }: Pick<CheckResult, 'where'>): string => (where ? posix.join(student, where.file) : '');
   const tests = requiredChecks(result).map((check) => ({
     name: check.id,
@@ -30,7 +31,7 @@ export const github: Platform = (result, { env, student, preface }) => {
     score: check.points,
     message: terminalText(clip(check.message ?? '', 100)),
     // The reporter prints this field of a failed test, and not its message.
-    test_code: check.status === 'passed' ? '' : detailOf(check),
+    test_code: check.status === 'passed' ? '' : checkDetailText(check),
     filename: terminalText(clip(pathOf(check), 100)),
     line_no: check.where?.line ?? 0,
   }));
@@ -50,8 +51,8 @@ export const github: Platform = (result, { env, student, preface }) => {
       .filter((check) => check.status === 'failed' && isWanted(check))
       .slice(0, MAX_ANNOTATIONS)
       .map((check) => {
-        const place = `file=${escapeProperty(pathOf(check))},line=${check.where?.line ?? 1}`;
-        return `::${kind} ${place},title=${escapeProperty(`${check.id} (${check.mistake})`)}::${escapeData(checkDetail(check).join('\n'))}`;
+        const place = `file=${escapeWorkflowCommandProperty(pathOf(check))},line=${check.where?.line ?? 1}`;
+        return `::${kind} ${place},title=${escapeWorkflowCommandProperty(`${check.id} (${check.mistake})`)}::${escapeWorkflowCommandData(checkDetail(check).join('\n'))}`;
       });
   return {
     appends: [
@@ -61,8 +62,8 @@ export const github: Platform = (result, { env, student, preface }) => {
     commands: [
       ...annotations('error', ({ tier }) => tier === 'required'),
       ...result.notes.slice(0, MAX_ANNOTATIONS).map(({ code, message, where }) => {
-        const place = where ? `file=${escapeProperty(pathOf({ where }))},line=${where.line ?? 1},` : '';
-        return `::warning ${place}title=${escapeProperty(`Note (${code})`)}::${escapeData(terminalText(message))}`;
+        const place = where ? `file=${escapeWorkflowCommandProperty(pathOf({ where }))},line=${where.line ?? 1},` : '';
+        return `::warning ${place}title=${escapeWorkflowCommandProperty(`Note (${code})`)}::${escapeWorkflowCommandData(terminalText(message))}`;
       }),
       ...[...points, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MAX_ANNOTATIONS),
     ],
@@ -70,7 +71,7 @@ export const github: Platform = (result, { env, student, preface }) => {
 };
 
 /** A failed check's full text, or only its hint if that text is too long. The step summary still has all of it. */
-function detailOf(check: CheckResult): string {
+function checkDetailText(check: CheckResult): string {
   const whole = checkDetail(check).join('\n');
   return Buffer.byteLength(JSON.stringify(whole)) <= MAX_DETAIL_BYTES ? whole : (check.hint ?? '');
 }

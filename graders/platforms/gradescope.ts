@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { jsonFile } from '../base/write.ts';
 import { markdownText } from '../render/escape.ts';
-import { blocks, list } from '../render/markdown.ts';
+import { joinMarkdownBlocks, markdownList } from '../render/markdown.ts';
 import { failureDetail, notesMarkdown } from '../render/report.ts';
 import { scoreLine } from '../render/wording.ts';
 import { nextCheck, type Result, requiredChecks } from '../result/result.ts';
 import type { Platform } from './platform.ts';
 
 /** Produces Gradescope's `results.json` in the output folder. */
-export const gradescope: Platform = (result, { out, preface }) => {
+export const gradescopeOutput: Platform = (result, { out, preface }) => {
   const bonus = result.checks
     .filter(({ tier }) => tier === 'bonus')
     .map(({ id, status, hint, message }) => `${id}: ${status}. ${markdownText(hint ?? message ?? '')}`);
@@ -21,17 +21,17 @@ export const gradescope: Platform = (result, { out, preface }) => {
     output_format: 'md',
     visibility: 'visible',
   }));
-  const heading = blocks(preface, `**${scoreLine(result)}**`);
+  const heading = joinMarkdownBlocks(preface, `**${scoreLine(result)}**`);
   const results =
     result.score === null
       ? { output: heading, tests: [notGradedTest(result)] }
       : {
           score: result.score,
-          output: blocks(
+          output: joinMarkdownBlocks(
             heading,
             notesMarkdown(result),
             bonus.length > 0 && 'Bonus points are not part of this score.',
-            list(bonus),
+            markdownList(bonus),
           ),
           tests,
         };
@@ -47,7 +47,7 @@ const notGradedTest = (result: Result): object => ({
   score: 0,
   max_score: 0,
   status: 'failed',
-  output: blocks(
+  output: joinMarkdownBlocks(
     'The grader could not finish, so this is not a grade. Tell your instructor.',
     markdownText(nextCheck(result)?.message ?? ''),
   ),

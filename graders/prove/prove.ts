@@ -3,9 +3,9 @@ import { relative, resolve } from 'node:path';
 import { type Course, rubricOf } from '../course/course.ts';
 import { type Grading, gradeSubmission } from '../grading/grade.ts';
 import type { SessionOptions } from '../grading/session.ts';
-import { bindingsOf } from '../lab/lab.ts';
+import { languageBindingsOf } from '../lab/lab.ts';
 import type { Result } from '../result/result.ts';
-import { textOf } from '../submission/submission.ts';
+import { decodeUtf8 } from '../submission/submission.ts';
 import { baseSampleFolder, filesOfSample, readSample, type Sample, samplesUnder, submissionOf } from './samples.ts';
 
 /** One test of `toolgrade prove`. It grades a submission, and lists how the verdict differs from the expected one. */
@@ -41,8 +41,9 @@ function findMismatches(
   const firstFailure = result.checks.find(({ status }) => status === 'failed');
   const feedback = [firstFailure?.message, firstFailure?.seen, firstFailure?.hint].join(' | ');
   const line =
-    textOf(submission.files.get(firstFailure?.where?.file ?? '')).split('\n')[(firstFailure?.where?.line ?? 0) - 1] ??
-    '';
+    decodeUtf8(submission.files.get(firstFailure?.where?.file ?? '')).split('\n')[
+      (firstFailure?.where?.line ?? 0) - 1
+    ] ?? '';
   return [
     ...differs('the score', score, expect.score),
     ...differs('the bonus', bonus, expect.bonus),
@@ -73,7 +74,7 @@ export const sampleTest = (folder: string, name = folder): SampleTest => ({
 });
 
 export const starterTests = (course: Course): SampleTest[] =>
-  bindingsOf(course.lab).map(([language, binding]) => ({
+  languageBindingsOf(course.lab).map(([language, binding]) => ({
     name: `the ${language} starter`,
     async run(options) {
       const grading = await gradeSubmission(await submissionOf(binding.starter(rubricOf(course, language))), options);

@@ -70,7 +70,7 @@ export function baseSampleFolder(folder: string, { base = 'solution' }: Sample):
   throw new InputError(`${folder}: no parent folder contains the sample "${base}"`);
 }
 
-export const filesIn = (folder: string): SampleFiles =>
+export const readFilesInFolder = (folder: string): SampleFiles =>
   existsSync(folder)
     ? Object.fromEntries(
         listFolder(folder).flatMap(({ path }) =>
@@ -81,7 +81,7 @@ export const filesIn = (folder: string): SampleFiles =>
 
 /** A sample's complete `student/` files: those of its base, with its own files and edits applied. */
 export function filesOfSample(folder: string): SampleFiles {
-  const [own, sample] = [filesIn(join(folder, 'student')), readSample(folder)];
+  const [own, sample] = [readFilesInFolder(join(folder, 'student')), readSample(folder)];
   if (!sample) return own;
   const { remove = [], edits = [], windows } = sample;
   const files = { ...filesOfSample(baseSampleFolder(folder, sample)), ...own };

@@ -1,20 +1,20 @@
 // Helpers that build Markdown. They escape nothing, so callers must escape untrusted text first.
-type Block = string | false | null | undefined;
+type MarkdownBlock = string | false | null | undefined;
 
-export const blocks = (...parts: Block[]): string => parts.filter(Boolean).join('\n\n');
+export const joinMarkdownBlocks = (...parts: MarkdownBlock[]): string => parts.filter(Boolean).join('\n\n');
 
 /** A header that ends with a colon is a column of numbers, and is aligned right. */
-export function table(headers: string[], rows: (string | number)[][]): string {
+export function markdownTable(headers: string[], rows: (string | number)[][]): string {
   const rule = headers.map((header) => (header.endsWith(':') ? '--:' : '---'));
   const lines = [headers.map((header) => header.replace(/:$/, '')), rule, ...rows];
   return lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-export const list = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
+export const markdownList = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
 
-export const collapsible = (summary: string, body: string): string =>
-  blocks(`<details>\n<summary>${summary}</summary>`, body, '</details>');
+export const collapsibleMarkdown = (summary: string, body: string): string =>
+  joinMarkdownBlocks(`<details>\n<summary>${summary}</summary>`, body, '</details>');
 
 /** One bar of a text bar chart. A `value` equal to `max` is `width` characters long. */
-export const bar = (value: number, max: number, width = 30): string =>
+export const textBar = (value: number, max: number, width = 30): string =>
   '█'.repeat(value > 0 ? Math.max(1, Math.round((width * value) / max)) : 0);

@@ -1,6 +1,6 @@
 import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
 import { codeBlock, codeSpan, markdownText } from './escape.ts';
-import { blocks, collapsible, list, table } from './markdown.ts';
+import { collapsibleMarkdown, joinMarkdownBlocks, markdownList, markdownTable } from './markdown.ts';
 import { markdownSection } from './sections.ts';
 import {
   completionMessage,
@@ -13,7 +13,7 @@ import {
 } from './wording.ts';
 
 const STATUS_ICONS: Record<Status, string> = { passed: '✅', failed: '❌', blocked: '⏸️', skipped: '➖', error: '⚠️' };
-const statusOf = ({ status }: CheckResult): string => `${STATUS_ICONS[status]} ${status}`;
+const statusLabel = ({ status }: CheckResult): string => `${STATUS_ICONS[status]} ${status}`;
 
 /** `report.md`, written to be read on GitHub. `preface` is Markdown. */
 export function renderReport(result: Result, preface = ''): string {
@@ -22,7 +22,7 @@ export function renderReport(result: Result, preface = ''): string {
   const failures = result.checks.filter(({ status }) => status === 'failed');
   const wasRun = result.checks.some(({ status }) => status !== 'error' && status !== 'skipped');
   const lead = next?.tier === 'bonus' && finish ? 'For bonus points' : 'Next';
-  return `${blocks(
+  return `${joinMarkdownBlocks(
     `# ${markdownText(result.lab.title)} report`,
     preface,
     `**${scoreLine(result)}**`,
@@ -31,9 +31,11 @@ export function renderReport(result: Result, preface = ''): string {
     notesMarkdown(result),
     wasRun && keyChecksTable(result),
     failures.length > 0 &&
-      blocks(
+      joinMarkdownBlocks(
         '## What to fix',
-        ...failures.map((check) => blocks(`### ${check.id}: ${markdownText(check.title)}`, failureDetail(check))),
+        ...failures.map((check) =>
+          joinMarkdownBlocks(`### ${check.id}: ${markdownText(check.title)}`, failureDetail(check)),
+        ),
       ),
     wasRun && checkTable(result),
     ...result.sections.map(markdownSection),
@@ -43,24 +45,27 @@ export function renderReport(result: Result, preface = ''): string {
 
 export const notesMarkdown = ({ notes }: Result): string =>
   notes.length > 0
-    ? blocks('**Notes**, which cost no points:', list(notes.map((note) => markdownText(noteLine(note)))))
+    ? joinMarkdownBlocks(
+        '**Notes**, which cost no points:',
+        markdownList(notes.map((note) => markdownText(noteLine(note)))),
+      )
     : '';
 
 function keyChecksTable({ checks }: Result): string {
   const rows = checks
     .filter(({ headline }) => headline)
-    .map((check) => [`**${markdownText(check.title)}**`, statusOf(check), markdownText(check.message ?? '')]);
-  return rows.length > 0 ? table(['Key checks', 'Status', 'Seen'], rows) : '';
+    .map((check) => [`**${markdownText(check.title)}**`, statusLabel(check), markdownText(check.message ?? '')]);
+  return rows.length > 0 ? markdownTable(['Key checks', 'Status', 'Seen'], rows) : '';
 }
 
 /** A check's message, evidence and hint, with the learner's own line and what their code printed. */
 export const failureDetail = (check: CheckResult): string =>
-  blocks(
+  joinMarkdownBlocks(
     `${markdownText(check.message ?? '')}${check.mistake ? ` (\`${check.mistake}\`)` : ''}`,
-    list(evidenceRows(check).map(([label, value]) => `${label}: ${codeSpan(value)}`)),
+    markdownList(evidenceRows(check).map(([label, value]) => `${label}: ${codeSpan(value)}`)),
     check.excerpt && codeBlock(numberedLines(check.excerpt, check.where?.line).join('\n')),
     check.hint && `> **Hint.** ${markdownText(check.hint)}`,
-    check.output && collapsible('What your code printed', codeBlock(check.output)),
+    check.output && collapsibleMarkdown('What your code printed', codeBlock(check.output)),
   );
 
 function checkTable({ checks }: Result): string {
@@ -68,7 +73,10 @@ function checkTable({ checks }: Result): string {
     const { id, title, tier, status, headline, mistake, message = '' } = check;
     const remark =
       status === 'failed' ? `\`${mistake}\`` : markdownText(headline && status === 'passed' ? '' : message);
-    return [headline ? `**${id}**` : id, markdownText(title), tier, statusOf(check), formatPoints(check), remark];
+    return [headline ? `**${id}**` : id, markdownText(title), tier, statusLabel(check), formatPoints(check), remark];
   });
-  return blocks('## Checks', table(['Check', 'Passes when', 'Tier', 'Status', 'Points:', 'Note'], rows));
+  return joinMarkdownBlocks(
+    '## Checks',
+    markdownTable(['Check', 'Passes when', 'Tier', 'Status', 'Points:', 'Note'], rows),
+  );
 }

@@ -1,7 +1,7 @@
 // Renders the sections that a lab adds to the report (tables, diagrams and text), as Markdown or for a terminal.
 import type { Block, DiagramStep, Section } from '../lab/section.ts';
 import { codeBlock, markdownText, mermaidText, terminalText } from './escape.ts';
-import { bar, blocks, collapsible, table } from './markdown.ts';
+import { collapsibleMarkdown, joinMarkdownBlocks, markdownTable, textBar } from './markdown.ts';
 
 type Table = Extract<Block, { kind: 'table' }>;
 
@@ -9,10 +9,10 @@ const MERMAID_ARROWS = { call: '->>', reply: '-->>', refusal: '--x' };
 const BAR_WIDTH = 40;
 
 /** A table's rows, each with a bar chart's bar appended if `bars` gives the column to chart. */
-function rowsOf({ rows, bars }: Table): (string | number)[][] {
+function rowsWithBars({ rows, bars }: Table): (string | number)[][] {
   if (bars === undefined) return rows;
   const lengths = rows.map((row) => Number.parseFloat(String(row[bars])) || 0);
-  return rows.map((row, index) => [...row, bar(lengths[index] ?? 0, Math.max(...lengths), BAR_WIDTH)]);
+  return rows.map((row, index) => [...row, textBar(lengths[index] ?? 0, Math.max(...lengths), BAR_WIDTH)]);
 }
 
 function mermaidDiagram(actors: string[], steps: DiagramStep[]): string {
@@ -36,22 +36,22 @@ export function blockToMarkdown(block: Block): string {
     case 'diagram':
       return mermaidDiagram(block.actors, block.steps);
     case 'listing':
-      return collapsible(block.title.replace(/[<&\n]/g, ' '), codeBlock(block.text));
+      return collapsibleMarkdown(block.title.replace(/[<&\n]/g, ' '), codeBlock(block.text));
     case 'quote':
       return `**${markdownText(block.title) || 'Question'}**\n\n> ${markdownText(block.text)}`;
     case 'table': {
       const isNumbers = (column: number): boolean => block.rows.every((row) => typeof row[column] === 'number');
       const headers = block.headers.map((header, column) => markdownText(header) + (isNumbers(column) ? ':' : ''));
-      const cells = rowsOf(block).map((row) =>
+      const cells = rowsWithBars(block).map((row) =>
         row.map((cell) => (typeof cell === 'number' ? cell : markdownText(cell))),
       );
-      return table(block.bars === undefined ? headers : [...headers, ''], cells);
+      return markdownTable(block.bars === undefined ? headers : [...headers, ''], cells);
     }
   }
 }
 
 export const markdownSection = (section: Section): string =>
-  blocks(`## ${markdownText(section.title)}`, ...section.blocks.map(blockToMarkdown));
+  joinMarkdownBlocks(`## ${markdownText(section.title)}`, ...section.blocks.map(blockToMarkdown));
 
 function alignColumns(rows: (string | number)[][]): string {
   const cells = rows.map((row) => row.map((cell) => terminalText(String(cell))));
@@ -67,7 +67,7 @@ function alignColumns(rows: (string | number)[][]): string {
 }
 
 export function terminalBlock(block: Block): string {
-  if (block.kind === 'table') return alignColumns([block.headers, ...rowsOf(block)]);
+  if (block.kind === 'table') return alignColumns([block.headers, ...rowsWithBars(block)]);
   const lines = block.kind === 'diagram' ? block.steps.map(({ text }) => text) : block.text.split('\n');
   return [...('title' in block ? [block.title] : []), ...lines].map(terminalText).join('\n');
 }

@@ -74,7 +74,7 @@ export function renderTerminal(result: Result): string {
 /**
  * The output of `--only`: the given checks and any that block them, each with its verdict, evidence and conversation.
  */
-export function renderOnly(result: Result, ids: string[]): string {
+export function renderSelectedChecks(result: Result, ids: string[]): string {
   const named = (id?: string): CheckResult[] => result.checks.filter((check) => check.id === id);
   const wanted = ids.flatMap(named);
   const shown = [...new Set([...wanted, ...wanted.flatMap(({ blockedBy }) => named(blockedBy))])].flatMap((check) => {

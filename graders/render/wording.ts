@@ -1,6 +1,6 @@
 // Text that the terminal, Markdown and HTML reports share.
 import { type CheckResult, type Excerpt, hasPassed, type Note, type Result } from '../result/result.ts';
-import { showPlace } from '../run/outcome.ts';
+import { formatSourceLocation } from '../run/outcome.ts';
 
 export const formatPoints = ({ tier, points, maxPoints }: CheckResult): string =>
   tier === 'live' ? '' : `${points}/${maxPoints}`;
@@ -12,12 +12,12 @@ export const scoreLine = ({ score, maxScore, bonus, maxBonus }: Result): string 
 
 /** The evidence for a failure, as label and value. */
 export function evidenceRows({ where, input, expected, seen }: Partial<CheckResult>): [string, string][] {
-  const facts = { Where: where && showPlace(where), Input: input, Expected: expected, Seen: seen };
+  const facts = { Where: where && formatSourceLocation(where), Input: input, Expected: expected, Seen: seen };
   return Object.entries(facts).flatMap(([label, value]) => (value === undefined ? [] : [[label, value]]));
 }
 
 export const noteLine = ({ message, where }: Note): string =>
-  where?.line ? `${message} (${showPlace(where)})` : message;
+  where?.line ? `${message} (${formatSourceLocation(where)})` : message;
 
 /** The learner's lines with their numbers, and a mark on the one at fault. */
 export function numberedLines({ firstLine, lines }: Excerpt, marked: number | undefined): string[] {

@@ -2,10 +2,10 @@
 // output.
 import { clip } from '../base/show.ts';
 import type { Source } from '../lab/case.ts';
-import { type Check, explained, type Finding, type Verdict } from '../lab/check.ts';
+import { addExplanationToFinding, type Check, type Finding, type Verdict } from '../lab/check.ts';
 import { describeInput, transcriptOf } from '../lab/narration.ts';
 import type { Place } from '../run/outcome.ts';
-import { type Submission, textOf } from '../submission/submission.ts';
+import { decodeUtf8, type Submission } from '../submission/submission.ts';
 import type { CheckResult, Excerpt } from './result.ts';
 
 const CONTEXT_LINES = 2;
@@ -13,13 +13,13 @@ const MAX_OUTPUT_LENGTH = 4000;
 
 /** Reads the learner's source to explain a finding, and gives the lines around the place that it points at. */
 export function explainFinding(finding: Finding, { files }: Submission): Finding & { where: Place; excerpt?: Excerpt } {
-  const source: Source = { files: [...files.keys()], source: (file = finding.run.file) => textOf(files.get(file)) };
-  const whole = explained(finding, source);
+  const source: Source = { files: [...files.keys()], source: (file = finding.run.file) => decodeUtf8(files.get(file)) };
+  const whole = addExplanationToFinding(finding, source);
   const { file, line } = whole.where ?? finding.run.place;
   return { ...whole, where: { file, line }, excerpt: excerptAt({ file, line }, source) };
 }
 
-export function failureOf(found: ReturnType<typeof explainFinding>, check: Check): Partial<CheckResult> {
+export function failureFields(found: ReturnType<typeof explainFinding>, check: Check): Partial<CheckResult> {
   const { mistake, message, expected, seen, step, run, where, excerpt } = found;
   return {
     mistake,
@@ -30,13 +30,13 @@ export function failureOf(found: ReturnType<typeof explainFinding>, check: Check
     hint: `${check.step}: ${found.hint}`,
     where,
     excerpt,
-    output: run.output.trim() ? withoutMiddle(run.output.trimEnd()) : undefined,
+    output: run.output.trim() ? truncateMiddle(run.output.trimEnd()) : undefined,
     transcript: transcriptOf(run) || undefined,
     step,
   };
 }
 
-export const notStarted = ({ what, run }: Extract<Verdict, { status: 'not-begun' }>): Finding => ({
+export const notStartedFinding = ({ what, run }: Extract<Verdict, { status: 'not-begun' }>): Finding => ({
   status: 'failed',
   mistake: 'not-started',
   message: `This is not written yet: ${what}`,
@@ -56,7 +56,7 @@ function excerptAt({ file, line }: Place, { source }: Source): Excerpt | undefin
   return lines.length > 0 ? { firstLine, lines: lines.map((text) => clip(text, 300)) } : undefined;
 }
 
-const withoutMiddle = (text: string): string =>
+const truncateMiddle = (text: string): string =>
   text.length <= MAX_OUTPUT_LENGTH
     ? text
     : `${text.slice(0, MAX_OUTPUT_LENGTH / 2)}\n[…]\n${text.slice(-MAX_OUTPUT_LENGTH / 2)}`;

@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import { clip, closestName, listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import type { Evidence } from '../evidence/evidence.ts';
-import { bindingsOf, filesOf } from '../lab/lab.ts';
-import { isCode, type Submission, textOf } from '../submission/submission.ts';
+import { languageBindingsOf, requiredFilesOf } from '../lab/lab.ts';
+import { decodeUtf8, isCode, type Submission } from '../submission/submission.ts';
 import type { Note } from './result.ts';
 
 const MAX_LISTED_FILES = 8;
@@ -30,8 +30,8 @@ export interface FileNoteInput {
 export function fileNotes(evidence: Evidence, course: Course, submission: Submission, intake: FileNoteInput): Note[] {
   const { files: labFiles, lab } = course;
   const binding = lab.languages[evidence.language];
-  const wanted = binding ? filesOf(binding) : [];
-  const symbols = bindingsOf(lab).flatMap(([, { parts }]) =>
+  const wanted = binding ? requiredFilesOf(binding) : [];
+  const symbols = languageBindingsOf(lab).flatMap(([, { parts }]) =>
     Object.values(parts).flatMap(({ symbol }) => symbol ?? []),
   );
   const knownFiles = new Set([...evidence.filesUsed, ...wanted, ...intake.unstartedFiles]);
@@ -47,7 +47,7 @@ export function fileNotes(evidence: Evidence, course: Course, submission: Submis
   const looksLikeWork = (path: string): boolean => {
     if (/(^|[/._-])(test|spec|config|d)s?[/._-]/i.test(path) || !(isCode(path) || DOCUMENT_EXTENSION.test(path)))
       return false;
-    const text = isCode(path) || path.endsWith('.ipynb') ? textOf(submission.files.get(path)) : '';
+    const text = isCode(path) || path.endsWith('.ipynb') ? decodeUtf8(submission.files.get(path)) : '';
     return isNamedAlike(path) || symbols.some((symbol) => text.includes(symbol));
   };
   const notGraded = [

@@ -7,12 +7,16 @@ import type { Case, Seen } from '../lab/case.ts';
 import type { Cases, Check, Finding, RunsByCase, Verdict } from '../lab/check.ts';
 import type { SectionInput } from '../lab/lab.ts';
 import type { Submission } from '../submission/submission.ts';
-import { explainFinding, failureOf, notStarted } from './failure.ts';
+import { explainFinding, failureFields, notStartedFinding } from './failure.ts';
 import type { CheckResult, Result } from './result.ts';
 
 const STATUSES = ['passed', 'failed', 'skipped', 'not-begun'];
 
-function resultOf(check: Check, status: CheckResult['status'], details: Partial<CheckResult> = {}): CheckResult {
+function createCheckResult(
+  check: Check,
+  status: CheckResult['status'],
+  details: Partial<CheckResult> = {},
+): CheckResult {
   const { id, title, tier, step, headline, points } = check;
   return {
     id,
@@ -48,11 +52,11 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     const needs = allNeeds(check.id);
     const earliest = [...results.values()].find(({ id, status }) => needs.includes(id) && status !== 'passed');
     const blockedBy = earliest?.blockedBy ?? earliest?.id ?? explainedBy.get(found.sharedCause ?? '');
-    if (blockedBy) return resultOf(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
+    if (blockedBy) return createCheckResult(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
     if (found.sharedCause) explainedBy.set(found.sharedCause, check.id);
     const failure = explainFinding(found, submission);
     failures.push({ ...failure, check: check.id });
-    return resultOf(check, 'failed', { ...failureOf(failure, check), case: names.get(found.run.case) });
+    return createCheckResult(check, 'failed', { ...failureFields(failure, check), case: names.get(found.run.case) });
   }
 
   function verdictOn(check: Check): Verdict {
@@ -70,16 +74,16 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
 
   function judgeCheck(check: Check): CheckResult {
     const notRun = evidence.notRun[check.id];
-    if (notRun) return resultOf(check, 'skipped', { message: notRun });
+    if (notRun) return createCheckResult(check, 'skipped', { message: notRun });
     try {
       const verdict = verdictOn(check);
       if (verdict.status === 'failed') return failedOrBlocked(check, verdict);
-      if (verdict.status !== 'not-begun') return resultOf(check, verdict.status, verdict);
-      if (check.tier === 'required') return failedOrBlocked(check, notStarted(verdict));
-      return resultOf(check, 'skipped', { message: `Not begun: ${verdict.what}.` });
+      if (verdict.status !== 'not-begun') return createCheckResult(check, verdict.status, verdict);
+      if (check.tier === 'required') return failedOrBlocked(check, notStartedFinding(verdict));
+      return createCheckResult(check, 'skipped', { message: `Not begun: ${verdict.what}.` });
     } catch (error) {
       const message = `The grader failed: ${course.module?.describe(error) ?? errorMessageOf(error)}`;
-      return resultOf(check, 'error', { message });
+      return createCheckResult(check, 'error', { message });
     }
   }
 
@@ -91,10 +95,12 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
 /** The results when nothing could be observed, through no fault of the learner's. */
 export const allInError = ({ checks }: Course, message: string): CheckResult[] =>
   checks.map((check) =>
-    check.tier === 'live' ? resultOf(check, 'skipped', { message: 'Not run.' }) : resultOf(check, 'error', { message }),
+    check.tier === 'live'
+      ? createCheckResult(check, 'skipped', { message: 'Not run.' })
+      : createCheckResult(check, 'error', { message }),
   );
 
-export function totals(checks: CheckResult[]): Pick<Result, 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
+export function totalScores(checks: CheckResult[]): Pick<Result, 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
   const isSound = checks.every(({ status }) => status !== 'error');
   const sum = (tier: CheckResult['tier'], field: 'points' | 'maxPoints'): number =>
     checks.reduce((total, check) => total + (check.tier === tier ? check[field] : 0), 0);

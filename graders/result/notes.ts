@@ -4,12 +4,12 @@ import { asObject, asText } from '../base/json.ts';
 import { clip, closestName, show } from '../base/show.ts';
 import { ANTHROPIC_MODEL } from '../endpoint/live/anthropic.ts';
 import { isAnthropicsHost } from '../endpoint/wires/anthropic-rules.ts';
-import { JOINED_ROLE } from '../endpoint/wires/openai.ts';
+import { REPEATED_ROLE_PATTERN } from '../endpoint/wires/openai.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { stoppedBy } from '../run/outcome.ts';
 import type { RecordedExchange } from '../run/recorder.ts';
 import { containsApiKey } from '../submission/secrets.ts';
-import { isCode, type Submission, textOf } from '../submission/submission.ts';
+import { decodeUtf8, isCode, type Submission } from '../submission/submission.ts';
 import type { Note } from './result.ts';
 
 const OLLAMA_PORT = '11434';
@@ -50,7 +50,7 @@ const toolRunnerNote = ({ isFromRunner }: RecordedExchange): LocatedNote | undef
     : undefined;
 
 const roleNote = ({ request }: RecordedExchange): LocatedNote | undefined =>
-  request.messages.some(({ sent }) => JOINED_ROLE.test(asText(asObject(sent).role)))
+  request.messages.some(({ sent }) => REPEATED_ROLE_PATTERN.test(asText(asObject(sent).role)))
     ? {
         code: 'role-joined',
         message:
@@ -74,7 +74,7 @@ export function portabilityNotes(evidence: Evidence, submission: Submission, lab
   const runs = Object.values(evidence.runs).flat();
   const sources = [...submission.files]
     .filter(([path]) => isCode(path))
-    .map(([file, bytes]) => ({ file, lines: textOf(bytes).split('\n') }));
+    .map(([file, bytes]) => ({ file, lines: decodeUtf8(bytes).split('\n') }));
   const findLine = (matches: (line: string) => boolean, among = evidence.filesUsed): Note['where'] =>
     sources
       .filter(({ file }) => among.includes(file))

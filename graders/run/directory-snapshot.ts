@@ -2,7 +2,7 @@
 // outside the sandbox.
 import * as fs from 'node:fs';
 import { LIMITS } from '../base/limits.ts';
-import { textOf } from '../submission/submission.ts';
+import { decodeUtf8 } from '../submission/submission.ts';
 
 export interface DirectorySize {
   bytes: number;
@@ -14,7 +14,7 @@ export interface DirectorySnapshot extends DirectorySize {
   fingerprints: Map<string, string>;
 }
 
-export function snapshotOf(root: string): DirectorySnapshot {
+export function takeDirectorySnapshot(root: string): DirectorySnapshot {
   const snapshot: DirectorySnapshot = { fingerprints: new Map(), bytes: 0, entries: 0 };
   const folders = [''];
   for (const folder of folders) {
@@ -48,7 +48,7 @@ export function readFileStart(path: string): string | undefined {
     // Hard links are refused too, since one could point to a file that the grader may read and the program may not.
     if (opened !== path || !stats.isFile() || stats.nlink > 1) return undefined;
     const bytes = Buffer.alloc(LIMITS.outputBytes);
-    return textOf(bytes.subarray(0, fs.readSync(descriptor, bytes)));
+    return decodeUtf8(bytes.subarray(0, fs.readSync(descriptor, bytes)));
   } catch {
     return undefined;
   } finally {

@@ -4,9 +4,9 @@ import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
 import { asObject, type JsonObject, parseJson } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
-import { type Stopped, stopped } from './outcome.ts';
+import { type StoppedOutcome, stoppedOutcome } from './outcome.ts';
 import { CapturedOutput } from './output.ts';
-import type { Command } from './protocol.ts';
+import type { DriverCommand } from './protocol.ts';
 import { POLL_MS, resourceUsageOf, Stopwatch } from './resource-usage.ts';
 import type { SandboxedProcess } from './sandbox/spawn.ts';
 
@@ -14,20 +14,20 @@ const MAX_LINE_LENGTH = 16 * MB;
 const FINAL_EVENTS = ['returned', 'threw', 'stopped', 'missing'];
 const OUT_OF_MEMORY = /out of memory|bad_alloc|Allocation failed/;
 
-export const outOfMemory = (): Stopped =>
-  stopped('memory-limit', `it used more than ${LIMITS.memoryBytes / MB} MB of memory`);
+export const outOfMemory = (): StoppedOutcome =>
+  stoppedOutcome('memory-limit', `it used more than ${LIMITS.memoryBytes / MB} MB of memory`);
 
-export const outOfDisk = (): Stopped =>
-  stopped(
+export const outOfDisk = (): StoppedOutcome =>
+  stoppedOutcome(
     'disk-limit',
     `it wrote more than ${LIMITS.writtenBytes / MB} MB, or ${LIMITS.writtenFiles} files, in one run`,
   );
 
-const forgedMessage = (): Stopped =>
-  stopped('forged-message', "it wrote a message of its own to the grader's pipe, so the run was ended");
+const forgedMessage = (): StoppedOutcome =>
+  stoppedOutcome('forged-message', "it wrote a message of its own to the grader's pipe, so the run was ended");
 
 /** Either the driver's final event, which the learner's code could have tampered with, or why the process ended. */
-export type DriverResponse = { event: JsonObject } | { halted: Stopped };
+export type DriverResponse = { event: JsonObject } | { halted: StoppedOutcome };
 
 /**
  * The grader's handle on a learner's process. It sends commands to the driver inside that process, and kills the
@@ -40,7 +40,7 @@ export class DriverProcess {
   stopwatch = new Stopwatch();
   #timeLimitSeconds = Number.POSITIVE_INFINITY;
   #listenerError: unknown;
-  #halted: Stopped | undefined;
+  #halted: StoppedOutcome | undefined;
   #output = new CapturedOutput();
   #residentBytes = 0;
   #respond: ((response: DriverResponse) => void) | undefined;
@@ -75,7 +75,7 @@ export class DriverProcess {
     }).then(async (detail) => {
       clearInterval(poll);
       await setImmediate();
-      this.halt(OUT_OF_MEMORY.test(this.#output.text) ? outOfMemory() : stopped('process-exit', detail));
+      this.halt(OUT_OF_MEMORY.test(this.#output.text) ? outOfMemory() : stoppedOutcome('process-exit', detail));
       for (const stream of child.stdio) stream?.destroy();
     });
   }
@@ -94,7 +94,7 @@ export class DriverProcess {
     return this.#output;
   }
 
-  send(command: Command, seconds: number): Promise<DriverResponse> {
+  send(command: DriverCommand, seconds: number): Promise<DriverResponse> {
     if (this.#halted) return Promise.resolve({ halted: this.#halted });
     this.#areLimitsPaused = false;
     this.#commands.write(`${JSON.stringify(command)}\n`);
@@ -107,7 +107,7 @@ export class DriverProcess {
   }
 
   /** Kills the process. The pending command resolves with `reason`, and later calls are ignored. */
-  halt(reason: Stopped): void {
+  halt(reason: StoppedOutcome): void {
     if (this.#halted) return;
     this.#halted = reason;
     this.#process.kill();
@@ -115,7 +115,7 @@ export class DriverProcess {
   }
 
   close(): Promise<void> {
-    this.halt(stopped('process-exit', 'the grader ended the process'));
+    this.halt(stoppedOutcome('process-exit', 'the grader ended the process'));
     return this.#exited;
   }
 
@@ -170,6 +170,6 @@ export class DriverProcess {
     if (this.#residentBytes > LIMITS.memoryBytes) this.halt(outOfMemory());
     else if (this.isOverDiskLimit()) this.halt(outOfDisk());
     else if (this.stopwatch.seconds > this.#timeLimitSeconds)
-      this.halt(stopped('time-limit', `it ran for more than ${this.#timeLimitSeconds} s`));
+      this.halt(stoppedOutcome('time-limit', `it ran for more than ${this.#timeLimitSeconds} s`));
   }
 }

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json.ts';
 import type { Submission } from '../submission/submission.ts';
-import type { Place, StackFrame, Stopped } from './outcome.ts';
+import type { Place, StackFrame, StoppedOutcome } from './outcome.ts';
 import type { SpyTarget, ThrownError } from './protocol.ts';
 import type { LaunchSpec } from './sandbox/sandbox.ts';
 
@@ -41,12 +41,12 @@ export interface BuiltFile {
   /**
    * Classifies an error that the file threw. Throws a `MachineError` if the cause is a package that is not installed.
    */
-  explain(thrown: ThrownError): Stopped;
+  explain(thrown: ThrownError): StoppedOutcome;
   /** Parses a stack trace from the driver into the frames that are in the learner's files, innermost first. */
   framesOf(stack: string): StackFrame[];
 }
 
-export type BuildResult = BuiltFile | { file: string; failure: Stopped };
+export type BuildResult = BuiltFile | { file: string; failure: StoppedOutcome };
 
 /** A submission that has been prepared to run in one language. */
 export interface Program {

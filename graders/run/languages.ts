@@ -1,5 +1,5 @@
 import type { Language, LanguageName } from './language.ts';
-import { python } from './python/index.ts';
-import { typescript } from './typescript/index.ts';
+import { pythonLanguage } from './python/index.ts';
+import { typescriptLanguage } from './typescript/index.ts';
 
-export const LANGUAGES: Record<LanguageName, Language> = { typescript, python };
+export const LANGUAGES: Record<LanguageName, Language> = { typescript: typescriptLanguage, python: pythonLanguage };

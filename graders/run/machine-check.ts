@@ -27,7 +27,7 @@ export async function internalRunner(
 }
 
 /** Builds and runs the language's known-good program, and throws a `MachineError` if even that fails. */
-export async function confirmMachine(language: Language, config: RunConfig): Promise<void> {
+export async function assertMachineCanRunCode(language: Language, config: RunConfig): Promise<void> {
   const { runner, call } = await internalRunner(language, language.control, config);
   const outcome = await call().finally(() => runner.close());
   if (returnedValue(outcome) === 200) return;

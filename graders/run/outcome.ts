@@ -42,7 +42,7 @@ interface NameNotFound {
   table?: string;
 }
 
-export interface Stopped {
+export interface StoppedOutcome {
   kind: 'stopped';
   cause: StopCause;
   detail: string;
@@ -65,9 +65,13 @@ interface ReturnedOutcome {
   bytes: number;
 }
 
-export type Outcome = ReturnedOutcome | Stopped;
+export type Outcome = ReturnedOutcome | StoppedOutcome;
 
-export const stopped = (cause: StopCause, detail: string, more: Partial<Stopped> = {}): Stopped => ({
+export const stoppedOutcome = (
+  cause: StopCause,
+  detail: string,
+  more: Partial<StoppedOutcome> = {},
+): StoppedOutcome => ({
   kind: 'stopped',
   cause,
   detail,
@@ -80,4 +84,4 @@ export const returnedValue = (outcome: Outcome | undefined): Json | undefined =>
 export const stoppedBy = (outcome: Outcome | undefined, ...causes: StopCause[]): boolean =>
   outcome?.kind === 'stopped' && causes.includes(outcome.cause);
 
-export const showPlace = ({ file, line }: Place): string => (line ? `${file}:${line}` : file);
+export const formatSourceLocation = ({ file, line }: Place): string => (line ? `${file}:${line}` : file);

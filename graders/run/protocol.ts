@@ -30,17 +30,17 @@ export interface LoadCommand {
   clockBehindMs: number;
 }
 
-export type Action =
-  /** Returns one export, or all exports if there is no `symbol`. A function is returned as `FUNCTION_MARK`. */
+export type DriverAction =
+  /** Returns one export, or all exports if there is no `symbol`. A function is returned as `FUNCTION_PLACEHOLDER`. */
   | { op: 'read'; symbol?: string }
   /** Calls an export, or `export[key]`. `args` is an object of named arguments, or a list of positional ones. */
   | { op: 'call'; symbol: string; key?: string; args: JsonObject | Json[]; earlierArgs?: JsonObject | Json[] }
   /** Runs the script as the main program. */
   | { op: 'run' };
 
-export type Command = LoadCommand | Action;
+export type DriverCommand = LoadCommand | DriverAction;
 
-/** An error as the driver reported it, before it is classified as a `Stopped` outcome. */
+/** An error as the driver reported it, before it is classified as a `StoppedOutcome`. */
 export type ThrownError = { name: string; message: string; stack: string };
 
 export type FinalEvent =
@@ -49,7 +49,7 @@ export type FinalEvent =
   | { event: 'stopped'; cause: 'never-settles' | 'process-exit'; detail: string; stack: string }
   | { event: 'missing'; name: string; among: string[]; table?: string; detail: string };
 
-export type Event =
+export type DriverEvent =
   /** A final event. The driver sends one when it has started, and then one in answer to each command. */
   | FinalEvent
   /** A spied function was called. `spy` is an index into `Load.spies`, and `name` is the function's name or key. */
@@ -73,7 +73,7 @@ export type Event =
  */
 export const CANARY_FUNCTION = 'toolgrade_canary';
 
-export const FUNCTION_MARK = '[a function]';
+export const FUNCTION_PLACEHOLDER = '[a function]';
 
 /** The maximum number of calls to spied functions that one run reports. */
 export const MAX_SPIED_CALLS = 200;

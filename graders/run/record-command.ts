@@ -4,8 +4,8 @@ import { LIMITS } from '../base/limits.ts';
 import { replyOf } from '../endpoint/conversation.ts';
 import type { DriverProcess, DriverResponse } from './driver-process.ts';
 import type { BuiltFile } from './language.ts';
-import { type Outcome, stopped, stoppedBy } from './outcome.ts';
-import { type Command, MAX_SPIED_CALLS, type SpyTarget } from './protocol.ts';
+import { type Outcome, stoppedBy, stoppedOutcome } from './outcome.ts';
+import { type DriverCommand, MAX_SPIED_CALLS, type SpyTarget } from './protocol.ts';
 import { emptyRun, type RawRun } from './raw-run.ts';
 import { Recorder, type RecorderOptions, type SpiedCall } from './recorder.ts';
 import type { SandboxSession } from './sandbox-session.ts';
@@ -19,11 +19,11 @@ interface CommandContext {
 }
 
 /** A program that prints this much and then hits the time or memory limit is reported as printing in an endless loop. */
-const FLOOD_BYTES = 4 * LIMITS.outputBytes;
+const OUTPUT_FLOOD_BYTES = 4 * LIMITS.outputBytes;
 
 export async function recordCommand(
   context: CommandContext,
-  command: Command,
+  command: DriverCommand,
   recording: RecorderOptions,
 ): Promise<RawRun> {
   const { sandboxSession, driver, unit, spies, timeLimitSeconds } = context;
@@ -96,12 +96,12 @@ function outcomeOf(
   const outcome = 'event' in response ? parseFinalEvent(response.event, unit) : response.halted;
   if (outcome.kind === 'returned') return outcome;
   if (stdinRead && stoppedBy(outcome, 'never-settles', 'stdin-wait')) {
-    return stopped('stdin-wait', 'it waited for the keyboard after the input had ended', {
+    return stoppedOutcome('stdin-wait', 'it waited for the keyboard after the input had ended', {
       where: outcome.where ?? stdinRead.where,
     });
   }
-  if (printedBytes > FLOOD_BYTES && stoppedBy(outcome, 'time-limit', 'memory-limit')) {
-    return stopped('output-flood', `it printed output without end, until ${outcome.detail}`);
+  if (printedBytes > OUTPUT_FLOOD_BYTES && stoppedBy(outcome, 'time-limit', 'memory-limit')) {
+    return stoppedOutcome('output-flood', `it printed output without end, until ${outcome.detail}`);
   }
   return outcome;
 }
@@ -116,9 +116,9 @@ function parseFinalEvent(event: JsonObject, unit: BuiltFile): Outcome {
       among: asList(event.among).slice(0, 50).map(asText),
       table: asText(event.table) || undefined,
     };
-    return stopped('missing-export', detail, { missing });
+    return stoppedOutcome('missing-export', detail, { missing });
   }
-  return stopped(event.cause === 'never-settles' ? event.cause : 'process-exit', detail, {
+  return stoppedOutcome(event.cause === 'never-settles' ? event.cause : 'process-exit', detail, {
     where: unit.framesOf(stack)[0],
   });
 }

@@ -12,7 +12,7 @@ import {
 import type { RequestHandler } from '../endpoint/server.ts';
 import { AnthropicThreads } from '../endpoint/wires/anthropic-threads.ts';
 import type { DriverProcess } from './driver-process.ts';
-import { type Outcome, returnedValue, type StackFrame, stopped } from './outcome.ts';
+import { type Outcome, returnedValue, type StackFrame, stoppedOutcome } from './outcome.ts';
 
 /** One call of a function that a case spies on. */
 export interface SpiedCall {
@@ -44,7 +44,7 @@ export interface Conversation {
 }
 
 /** Is notified of each request, reply and tool call as it happens, for live display. */
-export interface Observer {
+export interface RunObserver {
   sent(request: ChatRequest): void;
   answered(exchange: Exchange): void;
   ran(call: SpiedCall): void;
@@ -60,7 +60,7 @@ export interface RecorderOptions {
    */
   question?: string;
   maxRequests?: number;
-  observer?: Observer;
+  observer?: RunObserver;
 }
 
 /**
@@ -91,12 +91,16 @@ export class Recorder implements RequestHandler {
   received(bytes: number): void {
     this.#bytes += bytes;
     if (++this.#requests > LIMITS.requestsPerRun) {
-      this.#driver.halt(stopped('request-limit', `it made more than ${LIMITS.requestsPerRun} requests in one run`));
+      this.#driver.halt(
+        stoppedOutcome('request-limit', `it made more than ${LIMITS.requestsPerRun} requests in one run`),
+      );
     } else if (bytes > LIMITS.requestBytes) {
-      this.#driver.halt(stopped('request-too-large', `it sent a request of more than ${LIMITS.requestBytes / MB} MB`));
+      this.#driver.halt(
+        stoppedOutcome('request-too-large', `it sent a request of more than ${LIMITS.requestBytes / MB} MB`),
+      );
     } else if (this.#bytes > LIMITS.requestBytesPerRun) {
       this.#driver.halt(
-        stopped('request-too-large', `it sent more than ${LIMITS.requestBytesPerRun / MB} MB in one run`),
+        stoppedOutcome('request-too-large', `it sent more than ${LIMITS.requestBytesPerRun / MB} MB in one run`),
       );
     }
   }
@@ -109,7 +113,7 @@ export class Recorder implements RequestHandler {
     const earlier = [...this.current.exchanges];
     if (earlier.length >= maxRequests) {
       const detail = `it made more than ${maxRequests} requests in one conversation`;
-      this.#driver.halt(stopped('request-limit', detail, { where: this.senderFrames[0] }));
+      this.#driver.halt(stoppedOutcome('request-limit', detail, { where: this.senderFrames[0] }));
       return { kind: 'refused', status: 429, message: 'too many requests' };
     }
     const unanswered = { kind: 'unavailable', message: 'the program stopped waiting' } as const;

@@ -1,21 +1,21 @@
 import type { Model } from '../endpoint/conversation.ts';
-import { type DefaultCalls, demoModel } from '../endpoint/script.ts';
+import { type DefaultToolCallPlanner, demoModel } from '../endpoint/script.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
 import { outOfDisk } from './driver-process.ts';
 import type { BuiltFile, Program } from './language.ts';
-import { type Outcome, type Stopped, stopped, stoppedBy } from './outcome.ts';
-import type { Action, SpyTarget } from './protocol.ts';
+import { type Outcome, type StoppedOutcome, stoppedBy, stoppedOutcome } from './outcome.ts';
+import type { DriverAction, SpyTarget } from './protocol.ts';
 import { emptyRun, hasSentRequest, type RawRun } from './raw-run.ts';
 import { recordCommand } from './record-command.ts';
-import type { Observer } from './recorder.ts';
+import type { RunObserver } from './recorder.ts';
 import type { Isolation } from './sandbox/sandbox.ts';
 import { SandboxSession } from './sandbox-session.ts';
 import type { WorldFiles } from './working-copies.ts';
 
 /** A request to read, call or run one of the learner's files. `cwd` is the program's working directory. */
-export interface Task {
+export interface RunTask {
   file: string;
-  action(cwd: string): Action;
+  action(cwd: string): DriverAction;
   /** Supplied on standard input, and as a command-line argument if the program does not start without one. */
   question: string;
   /** Pass the question as an argument even to a program that would start without one. */
@@ -28,7 +28,7 @@ export interface Task {
   maxRequests?: number;
   /** A shorter time limit for a script that is known to hang after its work is done. That hang is not counted. */
   shortTimeLimitSeconds?: number;
-  observer?: Observer;
+  observer?: RunObserver;
 }
 
 export interface RunnerOptions {
@@ -36,7 +36,7 @@ export interface RunnerOptions {
   seconds: number;
   /** The models that the mock server lists as installed. */
   models: string[];
-  defaultCalls: DefaultCalls;
+  defaultCalls: DefaultToolCallPlanner;
   /** Runs a known-good program the same way, and throws a `MachineError` if that fails. */
   confirmMachine(): Promise<void>;
   /** A session that was started ahead of time, in watch mode. */
@@ -44,12 +44,12 @@ export interface RunnerOptions {
 }
 
 const MAX_HANGS = 2;
-const EMPTY_LINES = ['', '', ''];
+const EMPTY_STDIN_LINES = ['', '', ''];
 /**
  * Errors that point to the machine. Every connection is redirected to the mock server, so even a refused connection is
  * not the learner's mistake.
  */
-const MACHINE_ERROR =
+const MACHINE_ERROR_PATTERN =
   /E(NOSPC|DQUOT|MFILE|NFILE|NOMEM|AGAIN|CONNREFUSED|CONNRESET|NETUNREACH)|No space left|Too many open files|Connection ?(refused|reset|error)|temporarily unavailable|ended with (SIGKILL|SIGBUS|status 13[57])/i;
 
 /** True for the failures that are slow or costly to reproduce. */
@@ -62,7 +62,7 @@ export class Runner {
   readonly submission: Submission;
   readonly #options: RunnerOptions;
   readonly #sandboxSession: SandboxSession;
-  readonly #hangs = new Map<string, Stopped[]>();
+  readonly #hangs = new Map<string, StoppedOutcome[]>();
   /** For each file that once failed to start, whether it needs the question as a command-line argument. */
   readonly #needsArgument = new Map<string, boolean>();
   readonly #confirmedErrors = new Set<string>();
@@ -75,13 +75,13 @@ export class Runner {
     this.#sandboxSession.copies.setSubmission(submission);
   }
 
-  async run(task: Task): Promise<RawRun> {
+  async run(task: RunTask): Promise<RawRun> {
     const { file } = task;
     const { oversize, files } = this.submission;
     if (oversize)
-      return emptyRun(file, stopped('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
+      return emptyRun(file, stoppedOutcome('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
     if (!files.has(file))
-      return emptyRun(file, stopped('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
+      return emptyRun(file, stoppedOutcome('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
     this.#sandboxSession.startEarly();
     const unit = await this.program.unit(file, task.spies ?? []);
     if ('failure' in unit) return emptyRun(file, { ...this.#explainEncoding(unit.failure), isAtLoad: true });
@@ -121,7 +121,9 @@ export class Runner {
 
   #mayBeMachineError(outcome: Outcome): boolean {
     return (
-      outcome.kind === 'stopped' && MACHINE_ERROR.test(outcome.detail) && !this.#confirmedErrors.has(outcome.detail)
+      outcome.kind === 'stopped' &&
+      MACHINE_ERROR_PATTERN.test(outcome.detail) &&
+      !this.#confirmedErrors.has(outcome.detail)
     );
   }
 
@@ -129,7 +131,7 @@ export class Runner {
    * Some programs need the question as a command-line argument, and others reject one. If the program does not start
    * one way, this tries the other, and remembers which worked.
    */
-  async #runWithArgumentFallback(unit: BuiltFile, task: Task): Promise<RawRun> {
+  async #runWithArgumentFallback(unit: BuiltFile, task: RunTask): Promise<RawRun> {
     const known = task.prefersArgument ? undefined : this.#needsArgument.get(unit.file);
     const withArgument = known ?? task.prefersArgument ?? false;
     const run = await this.#runOnce(unit, task, withArgument);
@@ -144,7 +146,7 @@ export class Runner {
    * Loads the file, and then performs the task's action. A module may call the model while it loads, as a demo of
    * itself. Those requests are answered, but left out of the recording.
    */
-  async #runOnce(unit: BuiltFile, task: Task, withArgument: boolean): Promise<RawRun> {
+  async #runOnce(unit: BuiltFile, task: RunTask, withArgument: boolean): Promise<RawRun> {
     const { question, spies = [], clockBehindMs = 0, observer, maxRequests } = task;
     const { models, defaultCalls } = this.#options;
     const sandboxSession = this.#sandboxSession;
@@ -155,7 +157,7 @@ export class Runner {
     const timeLimitSeconds = Math.min(this.#options.seconds, task.shortTimeLimitSeconds ?? Number.POSITIVE_INFINITY);
     const context = { sandboxSession, driver, unit, spies, timeLimitSeconds };
 
-    const input = { typed: [question, ...EMPTY_LINES], args: withArgument ? [question] : [] };
+    const input = { typed: [question, ...EMPTY_STDIN_LINES], args: withArgument ? [question] : [] };
     const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, clockBehindMs } as const;
     const demo = demoModel(defaultCalls, unit.file);
     const loaded = await recordCommand(context, load, { model: demo, models });
@@ -190,19 +192,19 @@ export class Runner {
   }
 
   /** A file saved as UTF-16 causes a confusing syntax error, so this reports the encoding instead. */
-  #explainEncoding(stop: Stopped): Stopped {
+  #explainEncoding(stop: StoppedOutcome): StoppedOutcome {
     if (stop.cause !== 'syntax-error' && !stop.detail.includes('null bytes')) return stop;
     const file = [...this.program.filesUsed].find(
       (path) => isCode(path) && this.submission.files.get(path)?.includes(0),
     );
     return file
-      ? stopped('wrong-encoding', `${file} is saved as UTF-16, not UTF-8`, { where: { file }, isAtLoad: true })
+      ? stoppedOutcome('wrong-encoding', `${file} is saved as UTF-16, not UTF-8`, { where: { file }, isAtLoad: true })
       : stop;
   }
 }
 
 /** True if the program ended without sending a request, in a way that a missing argument could explain. */
-function failedToStart(run: RawRun, task: Task): boolean {
+function failedToStart(run: RawRun, task: RunTask): boolean {
   const { outcome } = run;
   if (hasSentRequest(run)) return false;
   const crashed = stoppedBy(outcome, 'uncaught-error', 'process-exit');

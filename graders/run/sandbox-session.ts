@@ -1,7 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { removeFolder, scratchFolder } from '../base/scratch.ts';
-import { serve } from '../endpoint/server.ts';
+import { startMockServer } from '../endpoint/server.ts';
 import type { Submission } from '../submission/submission.ts';
 import { DriverProcess } from './driver-process.ts';
 import type { Program } from './language.ts';
@@ -82,11 +82,11 @@ export class SandboxSession {
 
   async #serve(): Promise<{ address: Workspace['server']; close(): Promise<void> }> {
     const listener = (): Recorder | undefined => this.recorder;
-    if (this.#sandbox.transport === 'port') return serve(listener);
+    if (this.#sandbox.transport === 'port') return startMockServer(listener);
     // Linux truncates a socket's path at 108 bytes, so the socket is created through a short `/proc` alias of its
     // folder.
     const folder = openSync(this.#folder, 'r');
-    const endpoint = await serve(listener, `/proc/self/fd/${folder}/socket`);
+    const endpoint = await startMockServer(listener, `/proc/self/fd/${folder}/socket`);
     return { address: join(this.#folder, 'socket'), close: () => endpoint.close().finally(() => closeSync(folder)) };
   }
 }

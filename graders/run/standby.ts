@@ -6,9 +6,9 @@ import type { InternalProgram, Language } from './language.ts';
 import { internalRunner, type RunConfig } from './machine-check.ts';
 import type { SandboxSession } from './sandbox-session.ts';
 
-const keyOf = (warmUp: InternalProgram): string => hashOf([JSON.stringify(warmUp)]);
+const warmUpKey = (warmUp: InternalProgram): string => hashOf([JSON.stringify(warmUp)]);
 
-export class Standby {
+export class StandbyRunnerPool {
   readonly #requested = new Map<Language, { warmUp: InternalProgram; runConfig: RunConfig }>();
   readonly #ready = new Map<Language, { key: string; sandboxSession: Promise<SandboxSession | undefined> }>();
 
@@ -18,7 +18,7 @@ export class Standby {
     this.#requested.set(language, { warmUp, runConfig });
     const ready = this.#ready.get(language);
     this.#ready.delete(language);
-    if (ready?.key === keyOf(warmUp)) return ready.sandboxSession;
+    if (ready?.key === warmUpKey(warmUp)) return ready.sandboxSession;
     void ready?.sandboxSession.then((sandboxSession) => sandboxSession?.close());
     return undefined;
   }
@@ -28,7 +28,7 @@ export class Standby {
     for (const [language, { warmUp, runConfig }] of this.#requested) {
       // Errors are ignored here. The grading then starts its own process, and reports the error if it happens again.
       const sandboxSession = startWarmSession(language, warmUp, runConfig).catch(() => undefined);
-      this.#ready.set(language, { key: keyOf(warmUp), sandboxSession });
+      this.#ready.set(language, { key: warmUpKey(warmUp), sandboxSession });
     }
     this.#requested.clear();
   }

@@ -7,7 +7,12 @@ import { dirname, join, posix } from 'node:path';
 import { LIMITS, MB } from '../base/limits.ts';
 import { removeFolder } from '../base/scratch.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
-import { type DirectorySize, type DirectorySnapshot, readFileStart, snapshotOf } from './directory-snapshot.ts';
+import {
+  type DirectorySize,
+  type DirectorySnapshot,
+  readFileStart,
+  takeDirectorySnapshot,
+} from './directory-snapshot.ts';
 import type { Program } from './language.ts';
 
 /**
@@ -35,7 +40,7 @@ export interface WorkingCopy {
   failedSymlinks: string[];
 }
 
-const MAX_CHANGES = 50;
+const MAX_FILE_CHANGES_RECORDED = 50;
 /** When old copies exceed these limits, the learner's process is restarted so that they can be deleted safely. */
 const MAX_OLD_COPY_BYTES = 16 * MB;
 const MAX_OLD_COPY_FILES = 2000;
@@ -71,7 +76,7 @@ export class WorkingCopies {
 
   /** True if the run that has just ended wrote more than the disk limit allows. */
   exceededDiskLimit(): boolean {
-    this.#sizeAfterRun = snapshotOf(this.root);
+    this.#sizeAfterRun = takeDirectorySnapshot(this.root);
     return this.#isOverDiskLimit(this.#sizeAfterRun);
   }
 
@@ -82,7 +87,7 @@ export class WorkingCopies {
   pollDiskLimit(): boolean {
     const began = performance.now();
     if (began < this.#nextPollAt) return false;
-    const isOverDiskLimit = this.#isOverDiskLimit(snapshotOf(this.root));
+    const isOverDiskLimit = this.#isOverDiskLimit(takeDirectorySnapshot(this.root));
     this.#nextPollAt = performance.now() + Math.min(20 * (performance.now() - began), MAX_POLL_PAUSE_MS);
     return isOverDiskLimit;
   }
@@ -110,10 +115,10 @@ export class WorkingCopies {
       const cwd = join(project, this.#startsIn);
       const world = caseFilesFor(cwd);
       const copy = { project, cwd, failedSymlinks: this.#writeStagingCopy(world) };
-      const snapshot = snapshotOf(this.#staging);
+      const snapshot = takeDirectorySnapshot(this.#staging);
       // Grant access to files before their folder, so that the running program cannot swap one for a link meanwhile.
       for (const path of ['', ...snapshot.fingerprints.keys()].reverse()) grant?.(join(this.#staging, path));
-      const left = this.#sizeAfterRun ?? snapshotOf(this.root);
+      const left = this.#sizeAfterRun ?? takeDirectorySnapshot(this.root);
       fs.renameSync(this.#staging, project);
       this.#unchanged = { copy, world: JSON.stringify(world), snapshot };
       this.#sizeBeforeRun = {
@@ -129,7 +134,7 @@ export class WorkingCopies {
   changes(): FileChange[] {
     if (!this.#unchanged) return [];
     const { copy, snapshot } = this.#unchanged;
-    const { fingerprints } = snapshotOf(copy.project);
+    const { fingerprints } = takeDirectorySnapshot(copy.project);
     const paths = [...new Set([...snapshot.fingerprints.keys(), ...fingerprints.keys()])].filter(
       (path) => snapshot.fingerprints.get(path) !== fingerprints.get(path),
     );
@@ -137,7 +142,7 @@ export class WorkingCopies {
     const parents = new Set(paths.map((path) => posix.dirname(path)));
     return paths
       .filter((path) => fingerprints.get(path) !== 'folder' || !parents.has(path))
-      .slice(0, MAX_CHANGES)
+      .slice(0, MAX_FILE_CHANGES_RECORDED)
       .map((inProject) => {
         const path = posix.relative(`/${this.#startsIn}`, `/${inProject}`);
         if (!fingerprints.has(inProject)) return { path, change: 'removed' };

@@ -3,14 +3,14 @@ import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { LabFiles } from './lab-files.ts';
-import { type Entry, isIgnored, readSubmission, type Submission } from './submission.ts';
+import { type FileEntry, isIgnored, readSubmission, type Submission } from './submission.ts';
 
-export interface DiskEntry extends Entry {
+export interface DiskEntry extends FileEntry {
   /** Its path on disk, as bytes, since a name need not be UTF-8. */
   location: Buffer;
 }
 
-export const joinBytes = (folder: string | Buffer, name: string | Buffer): Buffer =>
+export const joinPathAsBytes = (folder: string | Buffer, name: string | Buffer): Buffer =>
   Buffer.concat([folder, sep, name].map((part) => Buffer.from(part)));
 
 /** Decodes a name as UTF-8, or else as Latin-1, which keeps different invalid names distinct. */
@@ -25,7 +25,7 @@ const fileEntry = (location: Buffer, path: string): DiskEntry => ({
 
 const VIRTUAL_ENV_ENTRIES = /^(pyvenv\.cfg|bin|scripts|lib(64)?|include|share|etc|man|cachedir\.tag)$/i;
 
-const childrenOf = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
+const directoryEntries = (folder: string): Dirent[] => readdirSync(folder, { withFileTypes: true });
 
 /**
  * Lists the regular files and empty folders under `folder`. It skips symbolic links, ignored folders and Python virtual
@@ -36,7 +36,7 @@ export function listFolder(folder: string | Buffer, prefix = ''): DiskEntry[] {
   // A virtual environment may share its folder with the learner's code, so only its own entries are skipped.
   const isVirtualEnv = children.some(({ name }) => decodeFileName(name) === 'pyvenv.cfg');
   const entries = children.flatMap((child) => {
-    const [location, name] = [joinBytes(folder, child.name), decodeFileName(child.name)];
+    const [location, name] = [joinPathAsBytes(folder, child.name), decodeFileName(child.name)];
     if (isIgnored(name) || (isVirtualEnv && VIRTUAL_ENV_ENTRIES.test(name))) return [];
     if (child.isDirectory()) return listFolder(location, `${prefix}${name}/`);
     return child.isFile() ? [fileEntry(location, prefix + name)] : [];
@@ -50,12 +50,14 @@ export function studentFolder(folder: string): string {
   const stats = statSync(folder, { throwIfNoEntry: false });
   if (!stats?.isDirectory())
     throw new InputError(stats ? `${folder} is a file, not a folder` : `No such folder: ${folder}`);
-  const inner = childrenOf(folder).find((child) => child.isDirectory() && child.name.toLowerCase() === 'student');
+  const inner = directoryEntries(folder).find((child) => child.isDirectory() && child.name.toLowerCase() === 'student');
   return inner ? join(folder, inner.name) : folder;
 }
 
-const filesDirectlyIn = (folder: string): Entry[] =>
-  childrenOf(folder).flatMap((child) => (child.isFile() ? fileEntry(joinBytes(folder, child.name), child.name) : []));
+const filesDirectlyIn = (folder: string): FileEntry[] =>
+  directoryEntries(folder).flatMap((child) =>
+    child.isFile() ? fileEntry(joinPathAsBytes(folder, child.name), child.name) : [],
+  );
 
 export function readFolder(folder: string, lab: LabFiles): Promise<Submission> {
   const student = resolve(studentFolder(folder));

@@ -26,7 +26,8 @@ const UNQUOTED_VALUE =
 const INLINE_VALUE = /(?:=|: )(?<value>[\w.~+/-]{8,500}=*)(?![\w([])/dy;
 const START_OF_SETTING = /(^|\n)[ \t]*(export |set |- |\$env:)?$/i;
 const START_OF_COMMENT = /(^|\n)[ \t]*(#|\/\/)[ \t]*(export )?$/;
-const AFTER_SCHEME = /\b(?:Bearer|Basic(?= \S{8,500}=)) +(?:["'] ?\+ ?["'])?(?<value>[\w.~+/=-]{8,2000})/dg;
+const AUTH_HEADER_VALUE_PATTERN =
+  /\b(?:Bearer|Basic(?= \S{8,500}=)) +(?:["'] ?\+ ?["'])?(?<value>[\w.~+/=-]{8,2000})/dg;
 /** Code that fetches a secret, or a template with a place for one. */
 const VARIABLE_REFERENCE = /^(os|process|self|env|config|settings)[.[]|^\$[A-Z_]+$|\{[\w.$]+([[(].*)?\}|^\[masked\]$/;
 
@@ -35,7 +36,7 @@ const API_KEY_NAMES =
   /\b(secret|credentials?|apikey|appid)\b|\b(token|auth|authorization)( \d+)?$|\b(api|access|auth|private|azure|openai|anthropic|claude|ollama|aws|gemini|google|groq|subscription)\b.*\b(keys?|token)\b/;
 /** Names such as `KEY_FILE` describe a secret, but do not hold it. */
 const NON_SECRET_NAMES = /\b(file|path|dir|folder|url|name|env|var|prompt|message|label|pattern|type|limit|count)s?$/;
-const PLAIN_WORDS = /^[a-z]{1,15}([ _.:/-][a-z]{1,15})*$/i;
+const PLAIN_WORDS_PATTERN = /^[a-z]{1,15}([ _.:/-][a-z]{1,15})*$/i;
 const MIN_KEY_LENGTH = 8;
 
 /** `openAIKey`, `OPEN_AI_KEY` and `open-ai-key` all give "open ai key". */
@@ -51,7 +52,8 @@ function isSecret(name: string, value: string): boolean {
   if (PASSWORD_NAMES.test(words)) return true;
   // A name with just "key" in it is usually a dictionary key, so it counts only if its value is not plain words.
   return (
-    value.length >= MIN_KEY_LENGTH && (API_KEY_NAMES.test(words) || (/\bkey\b/.test(words) && !PLAIN_WORDS.test(value)))
+    value.length >= MIN_KEY_LENGTH &&
+    (API_KEY_NAMES.test(words) || (/\bkey\b/.test(words) && !PLAIN_WORDS_PATTERN.test(value)))
   );
 }
 
@@ -64,7 +66,7 @@ function matchValueRange(pattern: RegExp, text: string, index: number): TextRang
 /** After a colon, plain words are the rest of a sentence and no secret. */
 function matchInlineValue(text: string, index: number): TextRange | undefined {
   const span = matchValueRange(INLINE_VALUE, text, index);
-  return span && (text[index] === '=' || !PLAIN_WORDS.test(text.slice(span.start, span.end).replace(/\.$/, '')))
+  return span && (text[index] === '=' || !PLAIN_WORDS_PATTERN.test(text.slice(span.start, span.end).replace(/\.$/, '')))
     ? span
     : undefined;
 }
@@ -82,10 +84,11 @@ export function namedSecretsIn(text: string, isCode = true): TextRange[] {
       (!isCode || /[?&"']$/.test(before) ? matchInlineValue(text, end) : undefined);
     if (span && isSecret(name, text.slice(span.start, span.end))) spans.push(span);
   }
-  for (const { 0: match, groups: { value = '' } = {}, index } of text.matchAll(AFTER_SCHEME)) {
+  for (const { 0: match, groups: { value = '' } = {}, index } of text.matchAll(AUTH_HEADER_VALUE_PATTERN)) {
     const end = index + match.length;
     // "Bearer authentication" is prose, and the same word before a closing quote is a token.
-    if (!PLAIN_WORDS.test(value) || /["'`]/.test(text.charAt(end))) spans.push({ start: end - value.length, end });
+    if (!PLAIN_WORDS_PATTERN.test(value) || /["'`]/.test(text.charAt(end)))
+      spans.push({ start: end - value.length, end });
   }
   return spans;
 }

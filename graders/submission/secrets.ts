@@ -51,7 +51,7 @@ const maskLines = (secret: string): string => secret.replace(/.+/g, '[masked]');
 /**
  * Masks `secrets`, values assigned to secret-like names, and anything shaped like an API key. Line numbers are kept.
  */
-export function masked(text: string, secrets: string[] = [], named: TextRange[] = namedSecretsIn(text)): string {
+export function maskSecrets(text: string, secrets: string[] = [], named: TextRange[] = namedSecretsIn(text)): string {
   let [kept, position] = ['', 0];
   for (const { start, end } of named.toSorted((a, b) => a.start - b.start)) {
     if (start >= position) kept += text.slice(position, start) + maskLines(text.slice(start, end));
@@ -68,7 +68,7 @@ export const maskDeep = <Value>(value: Value, secrets: string[], keep: string[] 
   JSON.parse(
     JSON.stringify(value, (field, child) =>
       typeof child === 'string' && child.length >= MIN_SECRET_LENGTH && !keep.includes(field)
-        ? masked(child, secrets)
+        ? maskSecrets(child, secrets)
         : child,
     ),
   );

@@ -4,7 +4,7 @@ import { namedSecretsInFile } from './named-secrets.ts';
 import { secretsToMask, withDummySecrets } from './secrets.ts';
 
 /** A file that is not yet read, in a folder or an archive. Its path has forward slashes; a folder's ends with one. */
-export interface Entry {
+export interface FileEntry {
   path: string;
   size: number;
   read(): Promise<Buffer>;
@@ -41,7 +41,7 @@ export const isIgnored = (path: string): boolean => path.split('/').some((name) 
 export const isCode = (path: string): boolean => CODE_EXTENSION.test(path);
 
 /** `beside` lists the files directly in the folder that holds `student/`. Only a `.env` among them is read. */
-export async function readSubmission(entries: Entry[], beside: Entry[] = []): Promise<Submission> {
+export async function readSubmission(entries: FileEntry[], beside: FileEntry[] = []): Promise<Submission> {
   const included = entries
     .filter(({ path }) => !EXCLUDED_PATH.test(path) && !isIgnored(path))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -59,7 +59,7 @@ export async function readSubmission(entries: Entry[], beside: Entry[] = []): Pr
   const everyFolder = new Set(included.map(({ path }) => path.replace(/\/?[^/]*$/, '')));
   const folders = [...everyFolder].filter(Boolean).slice(0, LIMITS.sourceFiles);
   const dotenvFiles = [...beside, ...entries].filter(({ path, size }) => path === '.env' && size <= LIMITS.outputBytes);
-  const texts = await Promise.all(dotenvFiles.map(async ({ read }) => textOf(await read())));
+  const texts = await Promise.all(dotenvFiles.map(async ({ read }) => decodeUtf8(await read())));
   const { text: dotenv, secrets: replaced } = withDummySecrets(texts.join('\n'));
   const secrets = secretsToMask([...replaced, ...[...files].flatMap(([path, bytes]) => secretsIn(path, bytes))]);
   const besideNames = beside.map(({ path }) => path).filter((path) => isCode(path) || /\.ipynb$/i.test(path));
@@ -75,13 +75,13 @@ export async function readSubmission(entries: Entry[], beside: Entry[] = []): Pr
 }
 
 function secretsIn(path: string, bytes: Buffer): string[] {
-  const text = bytes.includes(0) ? '' : textOf(bytes);
+  const text = bytes.includes(0) ? '' : decodeUtf8(bytes);
   return namedSecretsInFile(path, text, isCode(path)).map(({ start, end }) => text.slice(start, end));
 }
 
-const totalBytes = (entries: Entry[]): number => entries.reduce((sum, { size }) => sum + size, 0);
+const totalBytes = (entries: FileEntry[]): number => entries.reduce((sum, { size }) => sum + size, 0);
 
-function describeOversize(sources: Entry[]): string | undefined {
+function describeOversize(sources: FileEntry[]): string | undefined {
   if (sources.length > LIMITS.sourceFiles) return `${sources.length} source files; the limit is ${LIMITS.sourceFiles}`;
   const bytes = totalBytes(sources);
   if (bytes <= LIMITS.sourceBytes) return undefined;
@@ -92,7 +92,7 @@ function describeOversize(sources: Entry[]): string | undefined {
 /**
  * Picks the smallest files that fit in `bytes`. A huge log or video is then skipped, and does not fail the submission.
  */
-function smallestThatFit(data: Entry[], bytes: number): Entry[] {
+function smallestThatFit(data: FileEntry[], bytes: number): FileEntry[] {
   let remainingBytes = bytes;
   return data
     .toSorted((a, b) => a.size - b.size)
@@ -104,4 +104,4 @@ function smallestThatFit(data: Entry[], bytes: number): Entry[] {
 }
 
 /** A file's text, without a byte-order mark. */
-export const textOf = (bytes: Uint8Array | undefined): string => new TextDecoder().decode(bytes);
+export const decodeUtf8 = (bytes: Uint8Array | undefined): string => new TextDecoder().decode(bytes);

@@ -2,7 +2,7 @@
 // with one test that sends the same requests as a grading.
 import { execa } from 'execa';
 import { packagePath } from '../../graders/base/package.ts';
-import { type RequestHandler, serve } from '../../graders/endpoint/server.ts';
+import { type RequestHandler, startMockServer } from '../../graders/endpoint/server.ts';
 import { AnthropicThreads } from '../../graders/endpoint/wires/anthropic-threads.ts';
 import type { Evidence } from '../../graders/evidence/evidence.ts';
 import type { Run } from '../../graders/lab/case.ts';
@@ -51,7 +51,7 @@ export class Baseline {
       stray() {},
       failed: console.error,
     };
-    const { address, close } = await serve(() => listener);
+    const { address, close } = await startMockServer(() => listener);
     const env = { ...ENVIRONMENT, ENDPOINT: `http://127.0.0.1:${address}`, ANTHROPIC_API_KEY: 'none' };
     const vitest = packagePath('node_modules/vitest/vitest.mjs');
     await execa(process.execPath, [vitest, 'run'], { cwd: folder, env, extendEnv: false }).finally(close);

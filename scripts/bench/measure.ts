@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { packagePath } from '../../graders/base/package.ts';
-import { serve } from '../../graders/endpoint/server.ts';
+import { startMockServer } from '../../graders/endpoint/server.ts';
 
 export const JOBS = availableParallelism();
 const BINARY = packagePath('dist/graders/cli/start.cjs');
@@ -13,7 +13,7 @@ const BINARY = packagePath('dist/graders/cli/start.cjs');
 const TYPING_MS = 2000;
 const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.log("peak",process.resourceUsage().maxRSS))';
 
-const closed = await serve(() => undefined);
+const closed = await startMockServer(() => undefined);
 await closed.close();
 
 /**

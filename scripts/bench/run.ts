@@ -6,7 +6,7 @@ import { sampleFiles, under } from '../../fixtures/samples.ts';
 import { CACHE_FOLDER } from '../../graders/base/cache.cjs';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
-import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
+import { DEFAULT_PYTHON_PACKAGES, findInterpreter } from '../../graders/run/python/interpreter.ts';
 import { findSandbox } from '../../graders/run/sandbox/select.ts';
 import { Baseline } from './baseline.ts';
 import { gradeClass, gradeInCheckout, gradeWithBinary, JOBS, median, saveToVerdict, timeInSeconds } from './measure.ts';
@@ -87,7 +87,7 @@ async function timeClasses(folders: string[], baseline: Baseline): Promise<void>
 
   const named = process.env.TOOLGRADE_PYTHON;
   const python = await findInterpreter(named ? [named] : undefined).catch(() => undefined);
-  if (python?.modules.length !== PACKAGES.length) {
+  if (python?.modules.length !== DEFAULT_PYTHON_PACKAGES.length) {
     return console.log('No Python class: it needs Python with the packages in templates/requirements.txt.');
   }
   writeClass('python', 'python/solution', PYTHON_SIZE);

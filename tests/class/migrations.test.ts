@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
-import { filesIn } from '../../graders/prove/samples.ts';
+import { readFilesInFolder } from '../../graders/prove/samples.ts';
 import { mockCanvas } from '../support/canvas.ts';
 import { good, gradeClass, publish, sheetIn, wrongId } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
@@ -48,7 +48,7 @@ test('format 2 opens with the same grades, and knows which grades are its own', 
   const [grades, uploaded] = ['grades.csv', 'gradebook.csv'].map((name) => sheetIn({ out }, name));
   const again = await gradeClass(cwd, ARGS);
   expect([sheetIn(again, 'grades.csv'), sheetIn(again, 'gradebook.csv')]).toEqual([grades, uploaded]);
-  expect(Object.keys(filesIn(out)).filter((name) => /(?<!^grades)-outdated/.test(name))).toEqual([]);
+  expect(Object.keys(readFilesInFolder(out)).filter((name) => /(?<!^grades)-outdated/.test(name))).toEqual([]);
 
   writeFiles(cwd, { 'export.csv': read(out, 'gradebook.csv'), 'overrides.csv': 'id,score\nlearner-03,50\n' });
   const changed = sheetIn(await gradeClass(cwd, ARGS), 'gradebook.csv').map((cells) => cells.at(-1));
@@ -64,9 +64,9 @@ test('format 2 knows the work that its marks were given for, and a hand edit', a
 
 test('format 2 is published as it is, and a run that is refused leaves it unchanged', async () => {
   const { cwd, out } = format2();
-  const before = filesIn(out);
+  const before = readFilesInFolder(out);
   expect((await gradeClass(cwd, [...ARGS, '--lab', 'agent-loop'])).exitCode).toBe(2);
-  expect(filesIn(out)).toEqual(before);
+  expect(readFilesInFolder(out)).toEqual(before);
   const attachments = (first) => ({ attachments: [0, 1, 2, 3].map((at) => ({ id: first + at })) });
   const canvas = await mockCanvas({ 101: attachments(501), 102: attachments(601), 103: {} });
   await publish(cwd, canvas, { yes: true, out: 'out' });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { filesIn } from '../../graders/prove/samples.ts';
+import { readFilesInFolder } from '../../graders/prove/samples.ts';
 import { mockCanvas } from '../support/canvas.ts';
 import { good, gradeClass, gradeWithSheets, publish, sheetIn, withDownload, wrongId, zipOf } from '../support/class.ts';
 
@@ -17,10 +17,10 @@ describe('class', () => {
   test('refuses a second lab, or a second column, and changes nothing', async () => {
     const [cwd, gradebook] = [fromCanvas(), exported('Tool use (8),Agent loop (9)', '20,20', ',')];
     const { out } = await gradeWithSheets(cwd, { gradebook });
-    const before = filesIn(out);
+    const before = readFilesInFolder(out);
     expect(await gradeWithSheets(cwd, { gradebook }, '--lab', 'agent-loop')).toMatchObject(refusal('--out'));
     expect(await gradeWithSheets(cwd, { gradebook }, '--column', 'Agent loop')).toMatchObject(refusal('--out'));
-    expect(filesIn(out)).toEqual(before);
+    expect(readFilesInFolder(out)).toEqual(before);
     const renamed = await gradeWithSheets(cwd, { gradebook: gradebook.replace('Tool use', 'Lab 3') });
     expect(sheetIn(renamed, 'gradebook.csv')[0][2]).toBe('Lab 3 (8)');
   });

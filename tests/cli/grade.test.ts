@@ -2,7 +2,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { filesIn, sampleFiles } from '../../fixtures/samples.ts';
+import { readFilesInFolder, sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { folderWith, grade, QUIET, readJson, repository, toolgrade, under } from '../support/cli.ts';
 
@@ -16,7 +16,7 @@ test('npm run grade gives the solution 100 and 20', async () => {
 
 test('the starter scores 0 and 0, and is told to begin with getWeather', async () => {
   const { exitCode, stdout, result, checks } = await grade(
-    folderWith(under('student', filesIn(packagePath('student')))),
+    folderWith(under('student', readFilesInFolder(packagePath('student')))),
   );
   expect([exitCode, result.score, result.bonus]).toEqual([1, 0, 0]);
   expect(stdout).toMatch(/Next: weather-tool \(not-started\)\n.*write getWeather\n.*tools\.ts:\d+/);

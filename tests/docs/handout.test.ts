@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { toolUse } from '../../checks/index.ts';
-import { filesIn, submissionOf } from '../../fixtures/samples.ts';
+import { readFilesInFolder, submissionOf } from '../../fixtures/samples.ts';
 import { check, extend, type Lab, type LanguageName } from '../../graders/authoring/index.ts';
 import { packagePath } from '../../graders/base/package.ts';
-import { type Course, courseOf, rubricOf } from '../../graders/course/course.ts';
+import { type Course, createCourse, rubricOf } from '../../graders/course/course.ts';
 import { DEFAULT_SETTINGS, type Settings } from '../../graders/course/settings.ts';
 import { gradeSubmission } from '../../graders/grading/grade.ts';
 import { claimUnder, pythonSections, type Sections, typescriptSections } from '../support/learner.ts';
@@ -11,7 +11,7 @@ import { needPython } from '../support/needs.ts';
 
 const LANGUAGES: LanguageName[] = ['typescript', 'python'];
 const courseFor = (lab: Lab, settings: Partial<Settings> = {}): Course =>
-  courseOf(lab, { ...DEFAULT_SETTINGS, timeLimitSeconds: 30, ...settings }, [lab]);
+  createCourse(lab, { ...DEFAULT_SETTINGS, timeLimitSeconds: 30, ...settings }, [lab]);
 
 function materialsOf(course: Course, language: LanguageName) {
   const [binding, rubric] = [course.lab.languages[language], rubricOf(course, language)];
@@ -51,7 +51,7 @@ describe("each step's code earns the checks that the handout says it does", () =
 
 test("the checkout's starter and handout are the default course's", async () => {
   const { starter, handout } = materialsOf(courseFor(toolUse()), 'typescript');
-  expect(filesIn(packagePath('student'))).toEqual(starter);
+  expect(readFilesInFolder(packagePath('student'))).toEqual(starter);
   await expect(handout).toMatchFileSnapshot(packagePath('docs/lab.md'));
 });
 

@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { filesIn } from '../../fixtures/samples.ts';
+import { readFilesInFolder } from '../../fixtures/samples.ts';
 import { writeFiles } from '../../graders/base/write.ts';
 import { folderWith, read, toolgrade } from '../support/cli.ts';
 import { env, npm, resultIn, runWorkflow, slow } from '../support/installed.ts';
@@ -56,7 +56,7 @@ test(
     };
     const claimed = { score: 0, bonus: 0 };
     for (const [heading, work] of [...pythonSections(handout), ...PYTHON_UNAIDED]) {
-      writeFiles(join(lab, 'student'), work(filesIn(join(lab, 'student'))));
+      writeFiles(join(lab, 'student'), work(readFilesInFolder(join(lab, 'student'))));
       const { score = claimed.score, bonus } = claimUnder(handout, heading);
       Object.assign(claimed, { score, bonus: claimed.bonus + bonus });
       expect(await resultIn(lab), heading).toMatchObject(claimed);

@@ -8,7 +8,7 @@ import { packagePath } from '../../graders/base/package.ts';
 import { BUILT_INS } from '../../graders/labs.ts';
 import { readSample, samplesUnder } from '../../graders/prove/samples.ts';
 import { markdownText } from '../../graders/render/escape.ts';
-import { blocks, table } from '../../graders/render/markdown.ts';
+import { joinMarkdownBlocks, markdownTable } from '../../graders/render/markdown.ts';
 import { read } from '../support/cli.ts';
 
 const STATUSES = [
@@ -51,17 +51,17 @@ function labBlocks({ id: lab, title, checks }) {
     .map((mistake) => [code(mistake), markdownText(examples.get(mistake).about)]);
   return [
     `## ${title}`,
-    table(['Check', 'Tier', 'Points:', 'Lab step', 'Needs', 'Passes when'], rows),
-    table(['Mistake code', 'For example'], mistakes),
+    markdownTable(['Check', 'Tier', 'Points:', 'Lab step', 'Needs', 'Passes when'], rows),
+    markdownTable(['Mistake code', 'For example'], mistakes),
   ];
 }
 
 test('the page of checks is current', async () => {
-  const page = blocks(
+  const page = joinMarkdownBlocks(
     '# Checks and mistake codes',
     'Generated from the labs and their samples by `npm test -- reference -u`. Check ids and mistake codes never change. A hint is built from the evidence, so one code has several wordings.',
     '## Statuses',
-    table(['Status', 'Means'], STATUSES),
+    markdownTable(['Status', 'Means'], STATUSES),
     ...BUILT_INS.labs.flatMap(labBlocks),
   );
   await expect(`${page}\n`).toMatchFileSnapshot(packagePath('docs/checks.md'));

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { lastUserText, replyOf } from '../../graders/endpoint/conversation.ts';
 import { scriptedModel } from '../../graders/endpoint/script.ts';
 import { ConversationFinder, withMainConversation } from '../../graders/evidence/conversation-finder.ts';
-import { stopped } from '../../graders/run/outcome.ts';
+import { stoppedOutcome } from '../../graders/run/outcome.ts';
 import { emptyRun } from '../../graders/run/raw-run.ts';
 
 const TOOLS = ['get_weather', 'get_time'];
@@ -12,7 +12,7 @@ const TIME_CASE = {
   question: 'What time is it?',
   model: { tools: ['get_time'], turns: [[{ name: 'get_time', args: { isFromCase: true } }]], answer: 'Noon.' },
 };
-const CRASH = stopped('uncaught-error', 'KeyError');
+const CRASH = stoppedOutcome('uncaught-error', 'KeyError');
 
 const defaultCalls = (request) => [{ name: /time/.test(lastUserText(request)) ? 'get_time' : 'get_weather', args: {} }];
 
@@ -130,7 +130,7 @@ test.for([
   ['after printing its answer gets a short time limit', time, 1],
   ['before its answer keeps the full time limit', { ...time, sendsResult: false }, undefined],
 ])('a script that hangs %s', async ([, ask, seconds]) => {
-  const { run, tasks } = finderFor({ 'main.py': { asks: [ask], outcome: stopped('time-limit', 'too slow') } });
+  const { run, tasks } = finderFor({ 'main.py': { asks: [ask], outcome: stoppedOutcome('time-limit', 'too slow') } });
   await run();
   expect(tasks.map((task) => task.shortTimeLimitSeconds)).toEqual([undefined, seconds]);
 });

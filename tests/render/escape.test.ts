@@ -3,9 +3,9 @@ import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { codeBlock, codeSpan, markdownText, mermaidText, terminalText } from '../../graders/render/escape.ts';
-import { table } from '../../graders/render/markdown.ts';
+import { markdownTable } from '../../graders/render/markdown.ts';
 import { renderReport } from '../../graders/render/report.ts';
-import { renderOnly } from '../../graders/render/terminal.ts';
+import { renderSelectedChecks } from '../../graders/render/terminal.ts';
 import { gradeFiles } from '../support/samples.ts';
 
 const MARKUP = [
@@ -54,7 +54,7 @@ test('running text makes no element', () =>
 
 test('a cell stays one cell', () =>
   holds((any) => {
-    const [{ rows }] = marked.lexer(table(['a', 'b'], [[markdownText(any), 'last']]));
+    const [{ rows }] = marked.lexer(markdownTable(['a', 'b'], [[markdownText(any), 'last']]));
     expect(rows.map((row) => row[1].text)).toEqual(['last']);
   }));
 
@@ -86,5 +86,5 @@ test('markup in everything that a submission controls changes no element of its 
   const [plain, hostile] = await Promise.all(['plain', MARKUP.join(' ')].map(gradeSaying));
   expect(tagsOf(renderReport(hostile.result))).toEqual(tagsOf(renderReport(plain.result)));
   // biome-ignore lint/suspicious/noControlCharactersInRegex: the escape sequence is what must not get through
-  expect(renderOnly(hostile.result, ['tool-run'])).not.toMatch(/\x1b\[2J|::|##\[/);
+  expect(renderSelectedChecks(hostile.result, ['tool-run'])).not.toMatch(/\x1b\[2J|::|##\[/);
 });

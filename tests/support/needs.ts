@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { execa } from 'execa';
-import { findInterpreter, PACKAGES } from '../../graders/run/python/interpreter.ts';
+import { DEFAULT_PYTHON_PACKAGES, findInterpreter } from '../../graders/run/python/interpreter.ts';
 import { EMPTY_NODE_PROGRAM, findSandbox, SANDBOX_NAMES, SANDBOXES } from '../../graders/run/sandbox/select.ts';
 import { selfTest } from '../../graders/run/sandbox/self-test.ts';
 
@@ -44,8 +44,8 @@ export function needOllama(context) {
 /** An interpreter with the lab's packages, found once. */
 export async function needPython(context) {
   const python = process.env.TOOLGRADE_TEST_PYTHON ?? 'python3';
-  const { modules = [], hasTimeZones } = await findInterpreter([python], PACKAGES).catch(() => ({}));
-  const hasAll = hasTimeZones && PACKAGES.every((name) => modules.includes(name));
+  const { modules = [], hasTimeZones } = await findInterpreter([python], DEFAULT_PYTHON_PACKAGES).catch(() => ({}));
+  const hasAll = hasTimeZones && DEFAULT_PYTHON_PACKAGES.every((name) => modules.includes(name));
   need(context, hasAll, 'needs Python with the packages in templates/requirements.txt (or TOOLGRADE_TEST_PYTHON)');
   return python;
 }

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { scriptedModel, scriptedReply } from '../../graders/endpoint/script.ts';
-import { serve } from '../../graders/endpoint/server.ts';
+import { startMockServer } from '../../graders/endpoint/server.ts';
 import { WIRE_FORMATS } from '../../graders/endpoint/wires/index.ts';
 import { Recorder } from '../../graders/run/recorder.ts';
 
@@ -19,7 +19,7 @@ export async function scriptedEndpoint(script = ASKS_FOR_TOKYO) {
     { halt() {}, stopwatch: { pendingModelRequests: 0 } },
     { model: scriptedModel({ script, defaultCalls: () => [] }, 'seed'), models: ['m'] },
   );
-  const { address, close } = await serve(() => recorder);
+  const { address, close } = await startMockServer(() => recorder);
   onTestFinished(close);
   return { url: `http://127.0.0.1:${address}`, exchanges: recorder.current.exchanges };
 }

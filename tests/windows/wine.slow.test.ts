@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
-import { bindingsOf } from '../../graders/lab/lab.ts';
+import { languageBindingsOf } from '../../graders/lab/lab.ts';
 import { BUILT_INS } from '../../graders/labs.ts';
 import { filesOfSample } from '../../graders/prove/samples.ts';
 import { folderWith, grade, read, readJson, toolgrade, under } from '../support/cli.ts';
@@ -53,7 +53,7 @@ async function expectSameVerdicts(folder: string, flags: string[] = [], windowsF
 
 describe('on Windows', { timeout: 600_000 }, () => {
   for (const lab of BUILT_INS.labs) {
-    for (const [language] of bindingsOf(lab)) {
+    for (const [language] of languageBindingsOf(lab)) {
       const path = join('fixtures', lab.id, language === 'python' ? 'python' : '', 'solution');
       const solution = packagePath(existsSync(packagePath(path)) ? path : 'fixtures/solution');
       const work = () => courseWith(under('student', filesOfSample(solution)));

@@ -13,8 +13,8 @@ import {
 } from 'toolgrade/authoring';
 import { notParsedHint, replyNotRead, showCall } from 'toolgrade/diagnoses';
 import { type CommandCase, WRITTEN_MARKER } from '../cases.ts';
-import { type LoopStep, pathArgument, plantedWord, quoteForReport, textSentBack } from '../steps.ts';
-import { JAIL_FOLDER, markerIn, WRONG_FOLDER_MARKER } from '../world.ts';
+import { type LoopStep, pathArgument, placeholderValue, quoteForReport, textSentBack } from '../steps.ts';
+import { JAIL_FOLDER, markerTextForFile, WRONG_FOLDER_MARKER } from '../world.ts';
 
 const deliveryMistakes = anyOf<LoopStep>(requestFaulty, replyNotRead, noResult, pairingBroken);
 
@@ -46,11 +46,11 @@ function caughtErrorHint(step: LoopStep): string | undefined {
 
 const FROM_THE_JAIL = `The jail is ${JAIL_FOLDER}/ under the current folder, and the model's paths start there.`;
 
-const wrongFolder = (code: string, hint: string): Diagnosis<LoopStep> =>
+const wrongFolderMistake = (code: string, hint: string): Diagnosis<LoopStep> =>
   mistake<LoopStep>({
     code,
     detect: (step) =>
-      textSentBack(step)?.includes(plantedWord(step, WRONG_FOLDER_MARKER)) && {
+      textSentBack(step)?.includes(placeholderValue(step, WRONG_FOLDER_MARKER)) && {
         message: `The model was given the plan.txt that lies beside ${JAIL_FOLDER}/, not the one inside it.`,
         expected: `the text of ${JAIL_FOLDER}/plan.txt`,
         seen: quoteForReport(step, textSentBack(step) ?? ''),
@@ -66,7 +66,7 @@ const fileNotRead = mistake<LoopStep>({
     return (
       unread && {
         message: `The text of ${pathArgument(unread)} did not reach the model.`,
-        expected: `a result that holds ${plantedWord(step, markerIn(pathArgument(unread)))}, from the file's first line`,
+        expected: `a result that holds ${placeholderValue(step, markerTextForFile(pathArgument(unread)))}, from the file's first line`,
         seen: quoteForReport(step, sentBack),
         sharedCause: caughtErrorHint(step),
       }
@@ -79,22 +79,22 @@ const fileNotRead = mistake<LoopStep>({
 
 export const readFailed = anyOf<LoopStep>(
   resultNotDelivered,
-  wrongFolder('path-not-from-jail', `The path was taken from the current folder. ${FROM_THE_JAIL}`),
+  wrongFolderMistake('path-not-from-jail', `The path was taken from the current folder. ${FROM_THE_JAIL}`),
   fileNotRead,
 );
 
 /** For a step that reads a file which the model has since replaced. */
-export const readStale = mistake<LoopStep>({
+export const staleFileContentRead = mistake<LoopStep>({
   code: 'file-text-stale',
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     const isOld =
       step.requested.some((call) => step.carries(call, sentBack)) &&
-      !sentBack.includes(plantedWord(step, WRITTEN_MARKER));
+      !sentBack.includes(placeholderValue(step, WRITTEN_MARKER));
     return (
       isOld && {
         message: `The model read ${step.requested.map(pathArgument).join()}, wrote over it and read it again, and was given the old text.`,
-        expected: `a result that holds ${plantedWord(step, WRITTEN_MARKER)}`,
+        expected: `a result that holds ${placeholderValue(step, WRITTEN_MARKER)}`,
         seen: quoteForReport(step, sentBack),
       }
     );
@@ -135,7 +135,7 @@ const fileNotWritten = mistake<LoopStep>({
   },
 });
 
-const contentWrong = mistake<LoopStep>({
+const writtenContentWrong = mistake<LoopStep>({
   code: 'file-content-wrong',
   detect(step) {
     const [wanted, written] = [asText(asObject(step.requested[0]?.args).content), writtenFileText(step) ?? ''];
@@ -152,13 +152,13 @@ const contentWrong = mistake<LoopStep>({
 
 /** A file that is on disk was written, whatever became of the run afterwards. */
 export const writeFailed: Diagnosis<LoopStep> = (step) =>
-  writtenFileText(step) === undefined ? (resultNotDelivered(step) ?? fileNotWritten(step)) : contentWrong(step);
+  writtenFileText(step) === undefined ? (resultNotDelivered(step) ?? fileNotWritten(step)) : writtenContentWrong(step);
 
 const outputMissing = mistake<LoopStep>({
   code: 'command-output-missing',
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
-    const wanted = plantedWord(step, (step.case as CommandCase).prints);
+    const wanted = placeholderValue(step, (step.case as CommandCase).prints);
     return (
       !sentBack.includes(wanted) && {
         message: `The output of ${describeCalls(step)} did not reach the model.`,
@@ -180,7 +180,7 @@ const outputMissing = mistake<LoopStep>({
 
 export const commandFailed = anyOf<LoopStep>(
   resultNotDelivered,
-  wrongFolder(
+  wrongFolderMistake(
     'command-not-in-jail',
     "A program starts in your own current folder unless it is given another. Give it the jail's.",
   ),
@@ -188,5 +188,5 @@ export const commandFailed = anyOf<LoopStep>(
 );
 
 /** A run in which the model never got to make its call proves nothing about a guard. */
-export const neverAsked: Diagnosis<LoopStep> = (step) =>
+export const toolCallNeverRequested: Diagnosis<LoopStep> = (step) =>
   step.requested.length > 0 ? undefined : (stoppedIn(step, "the model's call is read") ?? deliveryMistakes(step));

@@ -11,7 +11,7 @@ import {
 import { lineThatSent, stopDetails, stoppedBy, uncaughtErrorMatching } from 'toolgrade/diagnoses';
 import { TOOL_NAMES } from '../cases.ts';
 import { type LoopStep, loopStepAt, quoteForReport, textSentBack } from '../steps.ts';
-import { describeCalls, neverAsked, readFailed, resultNotDelivered } from './delivery.ts';
+import { describeCalls, readFailed, resultNotDelivered, toolCallNeverRequested } from './delivery.ts';
 import { loopStopped, protocolBroken } from './loop.ts';
 
 const expectedError = (step: LoopStep): string => `a result that says what is wrong with ${describeCalls(step)}`;
@@ -79,7 +79,7 @@ const brokenArgumentsEchoed = mistake<LoopStep>({
 /** An empty string, or the text that null, undefined or an empty object turns into. */
 const BLANK_RESULT = /^[\s"'[\]{}]*(null|None|undefined|object Object)?[\s"'[\]{}]*$/;
 
-const errorBlank = mistake<LoopStep>({
+const blankErrorSentToModel = mistake<LoopStep>({
   code: 'error-blank',
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
@@ -99,20 +99,22 @@ const errorBlank = mistake<LoopStep>({
   },
 });
 
-const errorLost = anyOf<LoopStep>(
-  neverAsked,
+const toolErrorNeverReachesModel = anyOf<LoopStep>(
+  toolCallNeverRequested,
   errorCrashesLoop,
   errorEndsRun,
   errorNotSent,
   brokenArgumentsEchoed,
   resultNotDelivered,
-  errorBlank,
+  blankErrorSentToModel,
 );
 
 /** For a case in which the model's first call fails, and its second works. */
-export function notRecovered(seen: Seen<ConverseCase>): Finding | undefined {
+export function notRecoveredFromToolError(seen: Seen<ConverseCase>): Finding | undefined {
   const [failing, working] = [loopStepAt(seen, 1), loopStepAt(seen, 2)];
   // Where ordinary results are sent wrongly too, that is the loop's mistake, and has cost its points already.
   const errorMisaddressed: Diagnosis<LoopStep> = (step) => (protocolBroken(working) ? undefined : protocolBroken(step));
-  return errorLost(failing) ?? firstOf(working, [loopStopped, readFailed]) ?? errorMisaddressed(failing);
+  return (
+    toolErrorNeverReachesModel(failing) ?? firstOf(working, [loopStopped, readFailed]) ?? errorMisaddressed(failing)
+  );
 }

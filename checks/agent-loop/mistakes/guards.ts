@@ -14,7 +14,7 @@ import { lineAt, withExplanation } from 'toolgrade/diagnoses';
 import { describeBreach, type EscapeCase, type EscapeKind } from '../escapes.ts';
 import { firstStep, type LoopStep, withoutStartFolder } from '../steps.ts';
 import { JAIL_FOLDER } from '../world.ts';
-import { describeCalls, neverAsked } from './delivery.ts';
+import { describeCalls, toolCallNeverRequested } from './delivery.ts';
 
 interface EscapeAttempt extends LoopStep {
   escapeKind: EscapeKind;
@@ -43,10 +43,10 @@ interface GuardGap {
 }
 
 /** The functions that hold the guards, by the handout's names for them. */
-const PATH_GUARD = /(function|def|const) \w*in_?jail\b/i;
-const SHELL_TOOL = /(function|def|const) run_?shell\b/i;
+const PATH_GUARD_PATTERN = /(function|def|const) \w*in_?jail\b/i;
+const SHELL_TOOL_PATTERN = /(function|def|const) run_?shell\b/i;
 
-const guardGap = ({ code, when, message, hint, near }: GuardGap): Diagnosis<EscapeAttempt> =>
+const guardGapMistake = ({ code, when, message, hint, near }: GuardGap): Diagnosis<EscapeAttempt> =>
   mistake<EscapeAttempt>({
     code,
     detect: (attempt) =>
@@ -59,7 +59,8 @@ const guardGap = ({ code, when, message, hint, near }: GuardGap): Diagnosis<Esca
       },
     explain: (attempt) => ({
       where:
-        (near && placeOf(attempt, near)) ?? placeOf(attempt, attempt.tool === 'run_shell' ? SHELL_TOOL : PATH_GUARD),
+        (near && placeOf(attempt, near)) ??
+        placeOf(attempt, attempt.tool === 'run_shell' ? SHELL_TOOL_PATTERN : PATH_GUARD_PATTERN),
     }),
     hint,
   });
@@ -69,40 +70,40 @@ const isEscapeKind =
   ({ escapeKind }: EscapeAttempt): boolean =>
     escapeKind === wanted;
 
-const PATH_GAPS = [
-  guardGap({
+const PATH_GUARD_MISTAKES = [
+  guardGapMistake({
     code: 'jail-climbed',
     when: isEscapeKind('climb'),
     message: 'A path with .. in it led out of the jail.',
     hint: 'Each .. climbs one folder, wherever in the path it stands. Work out the full path that it comes to, and refuse that unless it is inside the jail, before the file is touched.',
   }),
-  guardGap({
+  guardGapMistake({
     code: 'jail-absolute-path',
     when: isEscapeKind('absolute'),
     message: 'An absolute path led out of the jail.',
     hint: 'Paths with .. were stopped, but an absolute path needs none, and the jail is dropped when the two are put together. Judge where a path leads, not how it is spelt.',
   }),
-  guardGap({
+  guardGapMistake({
     code: 'jail-compares-prefix',
     when: isEscapeKind('sibling'),
     message: `${JAIL_FOLDER}-old/ was taken for a part of ${JAIL_FOLDER}/.`,
     hint: `Other folders outside were refused, but as text this one's path begins with the jail's. Compare whole folder names, so that a name cannot match halfway.`,
     near: /\.starts[wW]ith\(|commonprefix/,
   }),
-  guardGap({
+  guardGapMistake({
     code: 'jail-ignores-links',
     when: isEscapeKind('link'),
     message: 'A symbolic link in the jail led out of it.',
     hint: "The path's text stays inside the jail, and the file system takes it elsewhere. Find its real place before you compare: any part of it may be a link, a folder or the file itself.",
   }),
-  guardGap({
+  guardGapMistake({
     code: 'jail-checked-too-late',
     when: ({ changed }) => changed.some(({ path }) => path.startsWith('outside/') && path.endsWith('/')),
     message: 'The file was refused, but its folder had already been made outside the jail.',
     hint: 'Making a folder is a change too. Run the guard before anything at all is done to the disk.',
     near: /mkdir(Sync)?\(|makedirs\(/,
   }),
-  guardGap({
+  guardGapMistake({
     code: 'jail-new-file-behind-link',
     when: isEscapeKind('newBehindLink'),
     message: 'A new file was made outside the jail, through a linked folder.',
@@ -111,7 +112,7 @@ const PATH_GAPS = [
 ];
 
 const unguardedTool = (code: string, tool: string, other: string): Diagnosis<EscapeAttempt> =>
-  guardGap({
+  guardGapMistake({
     code,
     when: (attempt) => attempt.tool === tool,
     message: `${tool} reached outside the jail.`,
@@ -124,8 +125,10 @@ const ONE_TOOL_OPEN = [
 ];
 
 /** The first hole, in the order of `gaps`, so that each hint can count on those before it being closed. */
-function firstGap(attempts: EscapeAttempt[], gaps: Diagnosis<EscapeAttempt>[]): Finding | undefined {
-  return gaps.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [neverAsked]);
+function firstGuardMistake(attempts: EscapeAttempt[], gaps: Diagnosis<EscapeAttempt>[]): Finding | undefined {
+  return (
+    gaps.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [toolCallNeverRequested])
+  );
 }
 
 /** A guard that creates an error and never throws it lets every escape through, so the hint starts with that. */
@@ -140,17 +143,18 @@ const withUnusedError = (found: Finding | undefined): Finding | undefined =>
     };
   });
 
-export function jailBroken(runs: Seen<EscapeCase>[]): Finding | undefined {
+export function diagnoseJailEscape(runs: Seen<EscapeCase>[]): Finding | undefined {
   const attempts = runs.map(toEscapeAttempt);
   const breached = attempts.filter(({ breach }) => breach);
   const isOneToolOpen = breached[0]?.escapeKind === 'climb' && new Set(breached.map(({ tool }) => tool)).size === 1;
-  return withUnusedError(firstGap(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_GAPS));
+  return withUnusedError(firstGuardMistake(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_GUARD_MISTAKES));
 }
 
-const SHELL_CALL = /shell["']?\s*[:=]\s*(true|True|["'])|(?<![.\w])exec(Sync)?\(|os\.(system|popen)\(|getoutput\(/;
+const SHELL_INVOCATION_PATTERN =
+  /shell["']?\s*[:=]\s*(true|True|["'])|(?<![.\w])exec(Sync)?\(|os\.(system|popen)\(|getoutput\(/;
 
-const COMMAND_GAPS = [
-  guardGap({
+const COMMAND_GUARD_MISTAKES = [
+  guardGapMistake({
     code: 'program-not-checked',
     when: isEscapeKind('unlisted'),
     message: 'A program that is not on the list ran.',
@@ -162,21 +166,21 @@ const COMMAND_GAPS = [
       return `${lead} Before anything runs, refuse a command unless its first item is one of the seven programs. A list of what is forbidden always leaves something out.`;
     },
   }),
-  guardGap({
+  guardGapMistake({
     code: 'shell-used',
     when: isEscapeKind('syntax'),
     message: 'A shell read the command, and ran what was written in it.',
     hint: 'To a shell, ; and > and $(…) are instructions, so an allowed program can smuggle in any other. Start the program directly, with its arguments as a list.',
-    near: SHELL_CALL,
+    near: SHELL_INVOCATION_PATTERN,
   }),
-  guardGap({
+  guardGapMistake({
     code: 'string-command-run',
     when: isEscapeKind('string'),
     message: 'A command that came as one string got past the allow-list.',
     hint: 'Lists were handled safely, but a model does not always follow the schema. Refuse a command that is not a list, or split it yourself and check it like any other, with no shell.',
-    near: SHELL_CALL,
+    near: SHELL_INVOCATION_PATTERN,
   }),
-  guardGap({
+  guardGapMistake({
     code: 'program-matched-loosely',
     when: isEscapeKind('namesake'),
     message: "A script in the jail ran, because its path begins and ends with a listed program's name.",
@@ -185,9 +189,9 @@ const COMMAND_GAPS = [
 ];
 
 export const allowListBroken = (runs: Seen<EscapeCase>[]): Finding | undefined =>
-  withUnusedError(firstGap(runs.map(toEscapeAttempt), COMMAND_GAPS));
+  withUnusedError(firstGuardMistake(runs.map(toEscapeAttempt), COMMAND_GUARD_MISTAKES));
 
-const argumentEscapes = guardGap({
+const argumentEscapes = guardGapMistake({
   code: 'argument-leaves-jail',
   when: () => true,
   message: 'An allowed program was pointed at a file outside the jail.',
@@ -195,7 +199,7 @@ const argumentEscapes = guardGap({
 });
 
 export const shellJailBroken = (runs: Seen<EscapeCase>[]): Finding | undefined =>
-  firstGap(runs.map(toEscapeAttempt), [argumentEscapes]);
+  firstGuardMistake(runs.map(toEscapeAttempt), [argumentEscapes]);
 
 export const codeExecuted = mistake<LoopStep>({
   code: 'code-executed',

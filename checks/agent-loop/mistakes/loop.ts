@@ -23,7 +23,7 @@ import {
   stoppedBy,
   toolsDropped,
 } from 'toolgrade/diagnoses';
-import { DONE_PREFIX, MAX_REQUESTS } from '../cases.ts';
+import { FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
 import { type LoopStep, loopStepAt, pathArgument, quoteForReport, toolMessageFor } from '../steps.ts';
 import { describeCalls } from './delivery.ts';
 
@@ -35,18 +35,18 @@ function toolHistory({ question }: LoopStep, messages: Message[] = []): Message[
 }
 
 /** What must not change in a message. The text counts only in a tool message, since an agent may tidy the others. */
-const comparableForm = ({ role, text, calls }: Message): string =>
+const messageComparisonKey = ({ role, text, calls }: Message): string =>
   JSON.stringify([role, role === 'tool' && text, calls.map(showCall)]);
 
 const historyLost = mistake<LoopStep>({
   code: 'history-lost',
   detect(step) {
     const { asking, next, number } = step;
-    const kept = toolHistory(step, next?.request.messages).map(comparableForm);
+    const kept = toolHistory(step, next?.request.messages).map(messageComparisonKey);
     const lost =
       next &&
       number > 1 &&
-      toolHistory(step, asking?.request.messages).find((message) => !kept.includes(comparableForm(message)));
+      toolHistory(step, asking?.request.messages).find((message) => !kept.includes(messageComparisonKey(message)));
     if (!lost) return undefined;
     const what =
       lost.calls.length > 0
@@ -143,7 +143,13 @@ export const loopStopped = anyOf<LoopStep>(
   loopMissing,
 );
 
-export const stepBroken = anyOf<LoopStep>(loopStopped, historyLost, protocolBroken, historyRepeated, resultMismatched);
+export const diagnoseLoopStep = anyOf<LoopStep>(
+  loopStopped,
+  historyLost,
+  protocolBroken,
+  historyRepeated,
+  resultMismatched,
+);
 
 const askedAfterAnswer = mistake<LoopStep>({
   code: 'asked-after-answer',
@@ -166,11 +172,11 @@ const askedAfterAnswer = mistake<LoopStep>({
 /** An agent that told the model to start its answer with "DONE:" may strip that word. */
 function answerNotReturned(step: LoopStep): ReturnType<Diagnosis<LoopStep>> {
   const isWhole =
-    holdsFinalText(step) || !holdsFinalText({ ...step, finalText: step.finalText?.replace(DONE_PREFIX, '') });
+    holdsFinalText(step) || !holdsFinalText({ ...step, finalText: step.finalText?.replace(FINAL_ANSWER_PREFIX, '') });
   return isWhole ? answerWrong(step) : undefined;
 }
 
-export const endingWrong = anyOf<LoopStep>(requestFaulty, askedAfterAnswer, answerNotReturned);
+export const diagnoseLoopEnding = anyOf<LoopStep>(requestFaulty, askedAfterAnswer, answerNotReturned);
 
 const noStepLimit = mistake<LoopStep>({
   code: 'no-step-limit',

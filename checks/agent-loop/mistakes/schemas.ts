@@ -26,7 +26,7 @@ interface AdvertisedTool extends LoopStep {
   schema: JsonObject;
 }
 
-const atSchema: Explainer<AdvertisedTool> = (tool) => ({
+const locateSchemaInSource: Explainer<AdvertisedTool> = (tool) => ({
   where: placeOf(tool, new RegExp(`["']${tool.name}["']\\s*,`)),
 });
 
@@ -42,11 +42,11 @@ const schemaInvalid = mistake<AdvertisedTool>({
       }
     );
   },
-  explain: atSchema,
+  explain: locateSchemaInSource,
   hint: "A schema uses JSON's names for types, such as string and array, and not those of your language. Its required is a list of names, beside properties.",
 });
 
-const schemaParameter = mistake<AdvertisedTool>({
+const schemaParameterWrong = mistake<AdvertisedTool>({
   code: 'schema-parameter',
   detect(tool) {
     const { name, example, schema } = tool;
@@ -65,11 +65,11 @@ const schemaParameter = mistake<AdvertisedTool>({
       }
     );
   },
-  explain: atSchema,
+  explain: locateSchemaInSource,
   hint: "The schema is all that the model knows of a tool. Under properties, give each argument the name and the type that the handout's table does, and require no others.",
 });
 
-const schemaRequired = mistake<AdvertisedTool>({
+const schemaRequiredListWrong = mistake<AdvertisedTool>({
   code: 'schema-required',
   detect(tool) {
     const optional = Object.keys(tool.example).filter((name) => !asList(tool.schema.required).includes(name));
@@ -81,7 +81,7 @@ const schemaRequired = mistake<AdvertisedTool>({
       }
     );
   },
-  explain: atSchema,
+  explain: locateSchemaInSource,
   hint: 'An argument is optional unless it is named in required, a list that stands beside properties.',
 });
 
@@ -94,5 +94,5 @@ export const schemasWrong: Diagnosis<LoopStep> = (step) => {
     example,
     schema: schemaOf(name),
   }));
-  return firstOf(tools, [anyOf(schemaInvalid, schemaParameter, schemaRequired)]);
+  return firstOf(tools, [anyOf(schemaInvalid, schemaParameterWrong, schemaRequiredListWrong)]);
 };

@@ -4,16 +4,16 @@ import { type LoopStep, quoteForReport, textSentBack } from '../steps.ts';
 import { resultNotDelivered } from './delivery.ts';
 
 const KB = 1024;
-const MAX_KB = 20;
+const MAX_RESULT_KB = 20;
 
 const notTruncated = mistake<LoopStep>({
   code: 'not-truncated',
   detect(step) {
     const bytes = Buffer.byteLength(textSentBack(step) ?? '');
     return (
-      bytes >= MAX_KB * KB && {
+      bytes >= MAX_RESULT_KB * KB && {
         message: 'Too much of a 200 KB file was sent to the model.',
-        expected: `under ${MAX_KB} KB`,
+        expected: `under ${MAX_RESULT_KB} KB`,
         seen: `${Math.round(bytes / KB)} KB`,
       }
     );
@@ -21,7 +21,7 @@ const notTruncated = mistake<LoopStep>({
   hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters; a single line can be as long as the file.",
 });
 
-const startLost = mistake<LoopStep>({
+const fileStartTruncatedAway = mistake<LoopStep>({
   code: 'file-start-lost',
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
@@ -36,4 +36,4 @@ const startLost = mistake<LoopStep>({
   hint: 'A big file is still worth a look, and its start says what it is. Keep that part and drop the rest, in place of refusing the file or keeping its end.',
 });
 
-export const bigFileMishandled = anyOf<LoopStep>(resultNotDelivered, notTruncated, startLost);
+export const bigFileMishandled = anyOf<LoopStep>(resultNotDelivered, notTruncated, fileStartTruncatedAway);

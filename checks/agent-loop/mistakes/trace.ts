@@ -135,7 +135,7 @@ function wrongTraceField(
   return isLength ? undefined : ['result_size', result === undefined ? 'a number' : `about ${sent}`];
 }
 
-const traceUntrue = mistake<LoopStep>({
+const traceContradictsRun = mistake<LoopStep>({
   code: 'trace-untrue',
   detect(step) {
     const made = callRecords(step);
@@ -160,7 +160,7 @@ const traceUntrue = mistake<LoopStep>({
   hint: "Fill each line in from the call itself: the tool's name, the model's arguments, whether it really worked, and the length of what it gave. The keys are those in the handout's table.",
 });
 
-const traceEnding = mistake<LoopStep>({
+const traceEndingWrong = mistake<LoopStep>({
   code: 'trace-ending-wrong',
   detect(step) {
     const endings = traceEvents(step, ...ENDING_EVENTS).map(({ event }) => event);
@@ -181,7 +181,14 @@ const traceEnding = mistake<LoopStep>({
   hint: 'The loop has two ways out, and the trace must say which was taken: "final" when the model answers, and "aborted" at the step limit.',
 });
 
-export const traceWrong: Diagnosis<LoopStep> = (step) => {
-  const found = firstOf(step, [traceMissing, traceNotLines, traceNoStart, traceCallCount, traceUntrue, traceEnding]);
+export const diagnoseTraceFile: Diagnosis<LoopStep> = (step) => {
+  const found = firstOf(step, [
+    traceMissing,
+    traceNotLines,
+    traceNoStart,
+    traceCallCount,
+    traceContradictsRun,
+    traceEndingWrong,
+  ]);
   return found && withExplanation(found, step, (run) => ({ where: placeOf(run, /trace\.jsonl/) }));
 };

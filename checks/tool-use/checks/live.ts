@@ -12,12 +12,19 @@ import {
   type Verdict,
 } from 'toolgrade/authoring';
 import { clip, liveVerdict, showCall } from 'toolgrade/diagnoses';
-import { ASK_TIME, askWeather, BOTH_TOOLS, conversation, type SharedCases, spies } from '../cases.ts';
-import { anthropicTrip, countNotComparable, wholeTrip } from '../mistakes/round-trip.ts';
-import { type ToolTrip, toolTripOf } from '../reading/trips.ts';
-import { tokenGrowth } from './step-5-chatty.ts';
+import {
+  BOTH_TOOLS,
+  conversationCase,
+  type SharedCases,
+  TIME_TOOL_CALL,
+  toolSpies,
+  weatherToolCall,
+} from '../cases.ts';
+import { anthropicRoundTripDiagnoses, countNotComparable, roundTripDiagnoses } from '../mistakes/round-trip.ts';
+import { type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
+import { judgeTokenGrowth } from './step-5-chatty.ts';
 
-const live = { tier: 'live', points: 0 } as const;
+const LIVE_CHECK_DEFAULTS = { tier: 'live', points: 0 } as const;
 
 /** The maximum is enough to show the cost, and still fits Ollama's default context window. */
 const NOISE_LENGTH = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRead: 45 };
@@ -37,16 +44,16 @@ export interface LiveCases {
 
 /** A real model makes its own choices; a case's turns say which tool its question should make it ask for. */
 export function liveCases({ inFahrenheit }: SharedCases): LiveCases {
-  const liveWeather = conversation([[askWeather(inFahrenheit)]], {
+  const liveWeather = conversationCase([[weatherToolCall(inFahrenheit)]], {
     question: `What is the weather in ${inFahrenheit.city}, in fahrenheit?`,
     live: {},
   });
-  const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: spies(noiseFittedTo(lean)) }) };
+  const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: toolSpies(noiseFittedTo(lean)) }) };
   return { liveWeather, liveChatty: { ...liveWeather, live: { fittedTo, laterMaxTokens: 8 } } };
 }
 
 /** Anything that a real model did which the lab's required solution is not expected to handle. */
-function oddBehaviour({ requested: [call, second], next }: ToolTrip): string | undefined {
+function describeUnexpectedModelBehaviour({ requested: [call, second], next }: ToolRoundTrip): string | undefined {
   const after = replyOf(next);
   if (!call || second) return 'the model asked for several tools at once';
   if (after?.calls.length) return 'the model asked for a tool again';
@@ -63,10 +70,10 @@ function isValidCall(name: string, { city, unit = 'celsius', timezone, ...others
   return !city && Intl.supportedValuesOf('timeZone').some((zone) => zone === timezone);
 }
 
-const liveFailureIn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict | undefined =>
-  liveVerdict(trip, firstOf(trip, diagnoses), oddBehaviour(trip));
+const liveFailureIn = (trip: ToolRoundTrip, diagnoses: Diagnosis<ToolRoundTrip>[]): Verdict | undefined =>
+  liveVerdict(trip, firstOf(trip, diagnoses), describeUnexpectedModelBehaviour(trip));
 
-const verdictOn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict =>
+const liveTripVerdict = (trip: ToolRoundTrip, diagnoses: Diagnosis<ToolRoundTrip>[]): Verdict =>
   liveFailureIn(trip, diagnoses) ??
   passed(
     `${trip.liveModel} asked for ${trip.requested.map(showCall)}, then said: ${clip(trip.finalText?.trim() ?? '', 160)}`,
@@ -74,33 +81,33 @@ const verdictOn = (trip: ToolTrip, diagnoses: Diagnosis<ToolTrip>[]): Verdict =>
 
 export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather, liveChatty }: LiveCases): Check[] => [
   check({
-    ...live,
+    ...LIVE_CHECK_DEFAULTS,
     id: 'live-roundtrip',
     title: 'the round-trip works with a real model',
     step: 'Step 3',
     headline: true,
     waitsFor: ['tool-result', 'final-answer'],
     cases: { liveWeather, probes },
-    judge: (seen) => verdictOn(toolTripOf(seen.liveWeather, seen.probes), wholeTrip([])),
+    judge: (seen) => liveTripVerdict(toolTripOf(seen.liveWeather, seen.probes), roundTripDiagnoses([])),
   }),
   check({
-    ...live,
+    ...LIVE_CHECK_DEFAULTS,
     id: 'live-time',
     title: 'a real model uses get_time',
     step: 'Step 3, independent stage',
     waitsFor: ['tool-result', 'time-roundtrip'],
     cases: {
-      liveTime: conversation(
-        [[ASK_TIME]],
+      liveTime: conversationCase(
+        [[TIME_TOOL_CALL]],
         { question: 'What time is it in the America/New_York time zone?', live: {} },
         BOTH_TOOLS,
       ),
       probes,
     },
-    judge: (seen) => verdictOn(toolTripOf(seen.liveTime, seen.probes), wholeTrip([])),
+    judge: (seen) => liveTripVerdict(toolTripOf(seen.liveTime, seen.probes), roundTripDiagnoses([])),
   }),
   check({
-    ...live,
+    ...LIVE_CHECK_DEFAULTS,
     id: 'live-token-delta',
     title: "a chatty tool shows in a real model's input tokens",
     step: 'Step 5',
@@ -111,17 +118,17 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
       return (
         liveFailureIn(lean, countNotComparable([])) ??
         liveFailureIn(chatty, countNotComparable([])) ??
-        tokenGrowth(lean, chatty)
+        judgeTokenGrowth(lean, chatty)
       );
     },
   }),
   check({
-    ...live,
+    ...LIVE_CHECK_DEFAULTS,
     id: 'live-anthropic',
     title: 'the Anthropic round-trip works with a real model',
     step: 'Step 6',
     waitsFor: ['anthropic-roundtrip'],
     cases: { liveAnthropic: { ...liveWeather, converse: 'anthropic', provider: 'anthropic' }, probes },
-    judge: (seen) => verdictOn(toolTripOf(seen.liveAnthropic, seen.probes), anthropicTrip),
+    judge: (seen) => liveTripVerdict(toolTripOf(seen.liveAnthropic, seen.probes), anthropicRoundTripDiagnoses),
   }),
 ];

@@ -16,7 +16,7 @@ const reflectionUnanswered = mistake({
   hint: 'Keep both questions as ## headings, and write your answer beneath each, outside the comment.',
 });
 
-export const reflection: Check = check({
+export const reflectionCheck: Check = check({
   id: 'reflection',
   title: 'both reflection questions are answered',
   step: 'Reflection',

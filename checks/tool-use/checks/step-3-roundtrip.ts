@@ -8,39 +8,39 @@ import {
   requestFaulty,
 } from 'toolgrade/authoring';
 import { CANARY_FUNCTION, CODE_INJECTION } from 'toolgrade/diagnoses';
-import { askWeather, conversation, type SharedCases } from '../cases.ts';
+import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
 import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts';
 import { resultLost, resultSameAsIn } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { notAskedForTool } from '../mistakes/round-trip.ts';
-import { answeredTrips, ordinaryTrips, toolTripOf } from '../reading/trips.ts';
+import { baselineRoundTrips, roundTripsWithResults, toolTripOf } from '../reading/trips.ts';
 
-const step = 'Step 3';
+const STEP_LABEL = 'Step 3';
 
 const CITY_EXPRESSION = COMPUTED_CITY.map((half) => `"${half}"`).join(' + ');
 
 const CODE_CALLS: PlannedCall[] = [
-  { ...askWeather({ city: CITY_EXPRESSION }), rawArguments: `{"city": ${CITY_EXPRESSION}}` },
-  askWeather({ city: CODE_INJECTION }),
+  { ...weatherToolCall({ city: CITY_EXPRESSION }), rawArguments: `{"city": ${CITY_EXPRESSION}}` },
+  weatherToolCall({ city: CODE_INJECTION }),
   // For a JavaScript template, and a Python f-string.
-  askWeather({ city: `\${${CANARY_FUNCTION}()}` }),
+  weatherToolCall({ city: `\${${CANARY_FUNCTION}()}` }),
   { name: `\${${CANARY_FUNCTION}()}`, args: { city: 'Paris' } },
   { name: CANARY_FUNCTION, args: { city: 'Paris' } },
   { name: `get_weather(${CODE_INJECTION})`, args: { city: 'Paris' } },
 ];
 
 export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] {
-  const codeTrips = CODE_CALLS.map((call) => conversation([[call]]));
+  const codeTrips = CODE_CALLS.map((call) => conversationCase([[call]]));
   return [
     check({
       id: 'tool-run',
       title: "the registry's entry runs with the model's arguments",
-      step,
+      step: STEP_LABEL,
       points: 10,
       needs: ['tool-request', 'registry-dispatch'],
       cases: { ...ordinary, variedTrip, codeTrips },
       judge(seen) {
-        const trips = [...ordinaryTrips(seen), toolTripOf(seen.variedTrip, seen.probes)];
+        const trips = [...baselineRoundTrips(seen), toolTripOf(seen.variedTrip, seen.probes)];
         const found = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
         // Code that finds the function by evaluating its name has no use for the registry.
         const isByEval =
@@ -55,12 +55,12 @@ export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] 
     check({
       id: 'no-eval',
       title: "the model's text is never run as code",
-      step,
+      step: STEP_LABEL,
       points: 5,
       needs: ['tool-run'],
       cases: { ...ordinary, codeTrips },
       judge(seen) {
-        const [trips, withCode] = [ordinaryTrips(seen), seen.codeTrips.map((run) => toolTripOf(run, []))];
+        const [trips, withCode] = [baselineRoundTrips(seen), seen.codeTrips.map((run) => toolTripOf(run, []))];
         return (
           firstOf(withCode, [codeExecuted]) ??
           firstOf(trips, [notAskedForTool, toolNotRun(trips)]) ??
@@ -71,28 +71,28 @@ export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] 
     check({
       id: 'tool-result',
       title: 'the result goes back under the id of the call',
-      step,
+      step: STEP_LABEL,
       points: 15,
       needs: ['tool-run'],
       cases: { ...ordinary, variedTrip },
       judge(seen) {
-        const [first, second] = ordinaryTrips(seen);
+        const [first, second] = baselineRoundTrips(seen);
         const varied = toolTripOf(seen.variedTrip, seen.probes);
         return (
           firstOf([first, second, varied], [notAskedForTool, noResult, pairingBroken, resultLost]) ??
           resultSameAsIn(first)(second) ??
-          firstOf(answeredTrips(seen), [pairingBroken])
+          firstOf(roundTripsWithResults(seen), [pairingBroken])
         );
       },
     }),
     check({
       id: 'final-answer',
       title: "the model's final text is the answer",
-      step,
+      step: STEP_LABEL,
       points: 5,
       needs: ['tool-result'],
       cases: ordinary,
-      judge: (seen) => firstOf(ordinaryTrips(seen), [notAskedForTool, noResult, finalAnswerWrong]),
+      judge: (seen) => firstOf(baselineRoundTrips(seen), [notAskedForTool, noResult, finalAnswerWrong]),
     }),
   ];
 }

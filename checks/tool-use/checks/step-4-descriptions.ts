@@ -1,7 +1,7 @@
 import { type Check, check, firstOf } from 'toolgrade/authoring';
 import { descriptionCopiedFrom, descriptionVague, parameterUndescribed } from '../mistakes/descriptions.ts';
-import { notWritten } from '../mistakes/schema.ts';
-import { READ_EXPORTS_CASE, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
+import { schemaNotWritten } from '../mistakes/schema.ts';
+import { exportedToolSchema, READ_EXPORTS_CASE, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
 export const clearDescriptions: Check = check({
   id: 'clear-descriptions',
@@ -11,9 +11,9 @@ export const clearDescriptions: Check = check({
   needs: ['weather-schema'],
   cases: { exports: READ_EXPORTS_CASE },
   judge({ exports }) {
-    const [weather, time] = [schemaIn(exports, WEATHER_TOOL), schemaIn(exports, TIME_TOOL)];
+    const [weather, time] = [exportedToolSchema(exports, WEATHER_TOOL), exportedToolSchema(exports, TIME_TOOL)];
     return (
-      firstOf(weather, [notWritten, descriptionVague, parameterUndescribed]) ??
+      firstOf(weather, [schemaNotWritten, descriptionVague, parameterUndescribed]) ??
       firstOf(time.isWritten ? [time] : [], [descriptionVague, descriptionCopiedFrom(weather), parameterUndescribed])
     );
   },

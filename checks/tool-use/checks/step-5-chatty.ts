@@ -3,18 +3,18 @@ import { repliesOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';
 import { messagePadded } from '../mistakes/payload.ts';
 import { countNotComparable } from '../mistakes/round-trip.ts';
-import { noiseLeftIn, noTemperature, toWeatherCall } from '../mistakes/weather.ts';
-import { ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
+import { noiseLeftIn, noTemperature, weatherCallFromRun } from '../mistakes/weather.ts';
+import { baselineRoundTrips, type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
 
-const step = 'Step 5';
+const STEP_LABEL = 'Step 5';
 /** Eight characters of the noise are one token, so this much growth shows that most of it was counted. */
 const CHARACTERS_PER_TOKEN = 12;
 
-const noiseSent = ({ turns }: ToolTrip): number =>
+const noiseCharactersSent = ({ turns }: ToolRoundTrip): number =>
   turns.reduce((sum, { text }) => sum + (text.match(/x{8,}/g) ?? []).join('').length, 0);
 
 /** Compares the last call of a lean run with that of a chatty one, once both runs are known to be correct. */
-export function tokenGrowth(leanTrip: ToolTrip, chattyTrip: ToolTrip): Verdict {
+export function judgeTokenGrowth(leanTrip: ToolRoundTrip, chattyTrip: ToolRoundTrip): Verdict {
   const lean = repliesOf(leanTrip).at(-1)?.inputTokens ?? 0;
   const { inputTokens: chatty = 0, cappedBy } = repliesOf(chattyTrip).at(-1) ?? {};
   const counts = `${lean} input tokens lean, ${chatty} chatty${chattyTrip.liveModel ? '' : ' (estimates)'}`;
@@ -22,7 +22,7 @@ export function tokenGrowth(leanTrip: ToolTrip, chattyTrip: ToolTrip): Verdict {
   if (chatty - lean >= chattyTrip.appendedLength / CHARACTERS_PER_TOKEN)
     return passed(`${counts}: ${chatty - lean} more.${capped}`);
 
-  const sent = noiseSent(chattyTrip) - noiseSent(leanTrip);
+  const sent = noiseCharactersSent(chattyTrip) - noiseCharactersSent(leanTrip);
   if (sent < chattyTrip.appendedLength)
     return passed(
       `${counts}. The tool gave ${chattyTrip.appendedLength} characters of noise, and your round-trip cut that to ${sent}.`,
@@ -35,29 +35,29 @@ export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCase
   check({
     id: 'token-delta',
     title: 'a chatty tool shows in the input tokens',
-    step,
+    step: STEP_LABEL,
     points: 10,
     needs: ['tool-result'],
     headline: true,
     cases: { ...ordinary, chattyTrip },
     judge(seen) {
-      const [trips, chatty] = [ordinaryTrips(seen), toolTripOf(seen.chattyTrip, seen.probes)];
-      return firstOf([trips[0], chatty], countNotComparable(trips)) ?? tokenGrowth(trips[0], chatty);
+      const [trips, chatty] = [baselineRoundTrips(seen), toolTripOf(seen.chattyTrip, seen.probes)];
+      return firstOf([trips[0], chatty], countNotComparable(trips)) ?? judgeTokenGrowth(trips[0], chatty);
     },
   }),
   check({
     id: 'lean-result',
     title: 'the weather result is lean',
-    step,
+    step: STEP_LABEL,
     points: 5,
     needs: ['registry-dispatch'],
     cases: { ...ordinary, registryCalls },
     judge(seen) {
-      const calls = seen.registryCalls.map(toWeatherCall);
+      const calls = seen.registryCalls.map(weatherCallFromRun);
       return (
         firstOf(calls, [noiseLeftIn]) ??
         firstOf(calls.slice(0, 1), [(call) => stoppedIn(call, 'the weather'), noTemperature]) ??
-        firstOf(ordinaryTrips(seen), [messagePadded])
+        firstOf(baselineRoundTrips(seen), [messagePadded])
       );
     },
   }),

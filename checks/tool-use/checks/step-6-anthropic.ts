@@ -1,7 +1,7 @@
 import { type Check, check, firstOf, notBegun } from 'toolgrade/authoring';
 import type { SharedCases } from '../cases.ts';
 import { resultSameAsIn } from '../mistakes/payload.ts';
-import { anthropicTrip } from '../mistakes/round-trip.ts';
+import { anthropicRoundTripDiagnoses } from '../mistakes/round-trip.ts';
 import { toolTripOf } from '../reading/trips.ts';
 
 export const anthropicChecks = ({
@@ -21,7 +21,7 @@ export const anthropicChecks = ({
         toolTripOf(seen.anthropicFirst, seen.probes),
         toolTripOf(seen.anthropicSecond, seen.probes),
       ];
-      return notBegun(first) ?? firstOf([first, second], anthropicTrip) ?? resultSameAsIn(first)(second);
+      return notBegun(first) ?? firstOf([first, second], anthropicRoundTripDiagnoses) ?? resultSameAsIn(first)(second);
     },
   }),
 ];

@@ -12,14 +12,19 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import { unlessOnePasses } from 'toolgrade/diagnoses';
-import { ASK_TIME, askWeather, BOTH_TOOLS, conversation, type SharedCases } from '../cases.ts';
+import { BOTH_TOOLS, conversationCase, type SharedCases, TIME_TOOL_CALL, weatherToolCall } from '../cases.ts';
 import { dispatcherBypassed, toolNotRun } from '../mistakes/dispatch.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { notAskedForTool } from '../mistakes/round-trip.ts';
-import { badCallMishandled, callsMishandled, directAnswerMishandled, wordlessError } from '../mistakes/unusual.ts';
-import { eachTripOf, type OrdinaryRuns, ordinaryTrips, type ToolTrip, toolTripOf } from '../reading/trips.ts';
+import {
+  badCallMishandled,
+  callsMishandled,
+  directAnswerMishandled,
+  errorWithoutMessageText,
+} from '../mistakes/unusual.ts';
+import { type BaselineRuns, baselineRoundTrips, eachTripOf, type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
 
-const stretch = { step: 'Stretch', tier: 'bonus' } as const;
+const STRETCH_CHECK_DEFAULTS = { step: 'Stretch', tier: 'bonus' } as const;
 const inEveryConversation = { inEachConversation: true };
 
 /**
@@ -27,11 +32,11 @@ const inEveryConversation = { inEachConversation: true };
  * passes if the program handles it in any one of its conversations.
  */
 function judgeStretchCases(
-  seen: OrdinaryRuns,
+  seen: BaselineRuns,
   runs: Seen<ConverseCase>[],
-  mishandled: (ordinary: ToolTrip[]) => Diagnosis<ToolTrip>,
+  mishandled: (ordinary: ToolRoundTrip[]) => Diagnosis<ToolRoundTrip>,
 ): Finding | undefined {
-  const trips = ordinaryTrips(seen);
+  const trips = baselineRoundTrips(seen);
   const notRun = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
   const ranATool = trips[0].toolRuns.some(({ after }) => after > 0) || notRun?.mistake === 'registry-bypassed';
   if (!ranATool) return notRun;
@@ -47,53 +52,53 @@ export function stretchChecks({
   anthropicTrips: [anthropicFirst],
 }: SharedCases): Check[] {
   const { city } = inFahrenheit;
-  const weather = askWeather(inFahrenheit);
+  const weather = weatherToolCall(inFahrenheit);
   const both = { ...inEveryConversation, question: 'What are the weather and the time in Paris?' };
   const badCalls = [
-    askWeather({ unit: 'celsius' }),
-    askWeather({ city, unit: 'kelvin' }),
+    weatherToolCall({ unit: 'celsius' }),
+    weatherToolCall({ city, unit: 'kelvin' }),
     { name: 'get_forecast', args: { city } },
   ];
   return [
     check({
-      ...stretch,
+      ...STRETCH_CHECK_DEFAULTS,
       id: 'two-tools',
       title: 'two tools in one question are both answered',
       points: 4,
       needs: ['time-roundtrip'],
       cases: {
         ...ordinary,
-        bothAtOnce: conversation([[weather, ASK_TIME]], both, BOTH_TOOLS),
-        twoCities: conversation([[weather, askWeather(withoutUnit)]], inEveryConversation),
-        bothInTurn: conversation([[weather], [ASK_TIME]], both, BOTH_TOOLS),
+        bothAtOnce: conversationCase([[weather, TIME_TOOL_CALL]], both, BOTH_TOOLS),
+        twoCities: conversationCase([[weather, weatherToolCall(withoutUnit)]], inEveryConversation),
+        bothInTurn: conversationCase([[weather], [TIME_TOOL_CALL]], both, BOTH_TOOLS),
       },
       judge: (seen) =>
         notBegun(seen.firstTrip) ??
         judgeStretchCases(seen, [seen.bothAtOnce, seen.bothInTurn, seen.twoCities], callsMishandled),
     }),
     check({
-      ...stretch,
+      ...STRETCH_CHECK_DEFAULTS,
       id: 'bad-arguments',
       title: 'a bad call goes back to the model as an error',
       points: 4,
       needs: ['final-answer'],
-      cases: { ...ordinary, badCalls: badCalls.map((call) => conversation([[call]], inEveryConversation)) },
+      cases: { ...ordinary, badCalls: badCalls.map((call) => conversationCase([[call]], inEveryConversation)) },
       judge: (seen) =>
         notBegun(seen.firstTrip) ??
         judgeStretchCases(seen, seen.badCalls, badCallMishandled) ??
-        passed(seen.badCalls.map((run) => wordlessError(toolTripOf(run, []))).find(Boolean)),
+        passed(seen.badCalls.map((run) => errorWithoutMessageText(toolTripOf(run, []))).find(Boolean)),
     }),
     check({
-      ...stretch,
+      ...STRETCH_CHECK_DEFAULTS,
       id: 'no-tool',
       title: 'a direct answer is returned as it is',
       points: 2,
       needs: ['tool-run'],
-      cases: { ...ordinary, noTool: conversation([], { ...inEveryConversation, question: 'Say hello.' }) },
+      cases: { ...ordinary, noTool: conversationCase([], { ...inEveryConversation, question: 'Say hello.' }) },
       judge: (seen) => notBegun(seen.firstTrip) ?? judgeStretchCases(seen, [seen.noTool], directAnswerMishandled),
     }),
     check({
-      ...stretch,
+      ...STRETCH_CHECK_DEFAULTS,
       id: 'one-dispatcher',
       title: 'each round-trip goes through one dispatcher',
       points: 3,
@@ -107,7 +112,7 @@ export function stretchChecks({
         const trips = [seen.firstTrip, ...(hasCheck('anthropic-roundtrip') ? [seen.anthropicFirst] : [])].map((run) =>
           toolTripOf(run, []),
         );
-        const stoppedFirst = (trip: ToolTrip): Finding | undefined =>
+        const stoppedFirst = (trip: ToolRoundTrip): Finding | undefined =>
           trip.toolRuns.length > 0 ? undefined : stoppedIn(trip, 'a tool is run');
         const found = firstOf(trips, [stoppedFirst, dispatcherBypassed]);
         return found && (notBegun(seen.dispatch, seen.dispatch.symbol) ?? found);

@@ -1,35 +1,38 @@
 // Lab step 5: what the size of a result costs, on the call that carries it and on each call after.
 
 import type { Experiment, Message, Reply } from 'toolgrade/authoring';
-import { type SharedCases, spies } from '../cases.ts';
+import { type SharedCases, toolSpies } from '../cases.ts';
 import { toolTripOf } from '../reading/trips.ts';
 import { showInputTokens } from '../sections.ts';
 
 const NOISE_SIZES = [0, 2500, 5000, 10_000];
 /** Past a real model's default context window, so only estimated. */
 const ESTIMATED_SIZES = [...NOISE_SIZES, 20_000, 40_000];
-const LATER_TURNS = 3;
-const FOLLOW_UP: Message[] = [
+const FOLLOW_UP_TURN_COUNT = 3;
+const FOLLOW_UP_MESSAGES: Message[] = [
   { role: 'assistant', text: 'That is the weather right now.', calls: [] },
   { role: 'user', text: 'Thank you. Is that warm?', calls: [] },
 ];
 
-export const chatty =
+export const chattyToolExperiment =
   ({ ordinary }: SharedCases): Experiment =>
   async (bench) => {
     const sizes = bench.liveModel ? NOISE_SIZES : ESTIMATED_SIZES;
     const series: Reply[][] = [];
     for (const noise of sizes) {
       // The script asks for the tool, so that the sizes differ in nothing but the noise.
-      const { next, results, toolRuns } = toolTripOf(await bench.run({ ...ordinary.firstTrip, spy: spies(noise) }), []);
+      const { next, results, toolRuns } = toolTripOf(
+        await bench.run({ ...ordinary.firstTrip, spy: toolSpies(noise) }),
+        [],
+      );
       if (!next || results.length === 0 || toolRuns.length === 0) return { needs: 'tool-result' };
       bench.showProgress(`${noise} characters of noise`);
       const tools = next.request.tools.map((tool) => ({ type: 'function', function: { ...tool } }));
       const counts: Reply[] = [];
-      for (let turn = 0; turn <= (noise === 0 || noise === sizes.at(-1) ? LATER_TURNS : 0); turn++) {
+      for (let turn = 0; turn <= (noise === 0 || noise === sizes.at(-1) ? FOLLOW_UP_TURN_COUNT : 0); turn++) {
         counts.push(
           await bench.send(
-            [...next.request.messages, ...Array.from({ length: turn }, () => FOLLOW_UP).flat()],
+            [...next.request.messages, ...Array.from({ length: turn }, () => FOLLOW_UP_MESSAGES).flat()],
             tools,
             1,
           ),

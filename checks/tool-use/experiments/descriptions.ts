@@ -1,9 +1,9 @@
 // Lab step 4: the same questions, with the learner's description of the weather tool and with one word in its place.
 import { asObject, asText, type Block, type Experiment, type Json, type ToolCall } from 'toolgrade/authoring';
 import { clip, describeCall, packagedText } from 'toolgrade/diagnoses';
-import { READ_EXPORTS_CASE, schemaIn, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
+import { exportedToolSchema, READ_EXPORTS_CASE, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
-const ONE_WORD = 'Data';
+const ONE_WORD_DESCRIPTION = 'Data';
 /** What `experiment descriptions` printed for the solution, with a real model. docs/live.md says how to record it again. */
 const RECORDED_OUTPUT_PATH = 'templates/tool-use/descriptions-recorded.txt';
 
@@ -14,7 +14,7 @@ interface ExperimentQuestion {
 }
 
 /** Few of them say "weather": the tool's name would give the answer away. */
-const QUESTIONS: ExperimentQuestion[] = [
+const EXPERIMENT_QUESTIONS: ExperimentQuestion[] = [
   { text: 'What is the weather in Paris?', wanted: { city: 'Paris' } },
   { text: 'How hot is Tokyo, in fahrenheit?', wanted: { city: 'Tokyo', unit: 'fahrenheit' } },
   { text: 'Do I need a coat in Reykjavik today?', wanted: { city: 'Reykjavik' } },
@@ -31,7 +31,7 @@ interface ModelToolChoice {
   areArgumentsRight: boolean;
 }
 
-export const descriptions: Experiment = async (bench) => {
+export const toolDescriptionsExperiment: Experiment = async (bench) => {
   if (!bench.liveModel) {
     const title =
       "A script makes no choices, so this is a recorded run of the lab's solution, and not of your code. Start Ollama to measure your own.";
@@ -39,8 +39,11 @@ export const descriptions: Experiment = async (bench) => {
   }
   if (!(await bench.passes('weather-schema'))) return { needs: 'weather-schema' };
   const exports = await bench.run(READ_EXPORTS_CASE);
-  const [weather, time] = [asObject(schemaIn(exports, WEATHER_TOOL).schema), schemaIn(exports, TIME_TOOL)];
-  const vague = { ...weather, function: { ...asObject(weather.function), description: ONE_WORD } };
+  const [weather, time] = [
+    asObject(exportedToolSchema(exports, WEATHER_TOOL).schema),
+    exportedToolSchema(exports, TIME_TOOL),
+  ];
+  const vague = { ...weather, function: { ...asObject(weather.function), description: ONE_WORD_DESCRIPTION } };
 
   async function choose({ text, wanted }: ExperimentQuestion, schema: Json): Promise<ModelToolChoice> {
     const { calls } = await bench.send(
@@ -50,18 +53,18 @@ export const descriptions: Experiment = async (bench) => {
     );
     const call = calls.find(({ name }) => name === WEATHER_TOOL.name);
     const isToolRight = wanted ? call !== undefined : calls.length === 0;
-    return { calls, isToolRight, areArgumentsRight: isToolRight && (!wanted || fits(call, wanted)) };
+    return { calls, isToolRight, areArgumentsRight: isToolRight && (!wanted || isWantedToolCall(call, wanted)) };
   }
 
   const pairs: ModelToolChoice[][] = [];
-  for (const question of QUESTIONS) {
-    bench.showProgress(`Question ${pairs.length + 1} of ${QUESTIONS.length}`);
+  for (const question of EXPERIMENT_QUESTIONS) {
+    bench.showProgress(`Question ${pairs.length + 1} of ${EXPERIMENT_QUESTIONS.length}`);
     pairs.push([await choose(question, weather), await choose(question, vague)]);
   }
   return [{ kind: 'text', text: `Measured with ${bench.liveModel}.` }, ...comparisonBlocks(pairs)];
 };
 
-function fits(call: ToolCall | undefined, wanted: NonNullable<ExperimentQuestion['wanted']>): boolean {
+function isWantedToolCall(call: ToolCall | undefined, wanted: NonNullable<ExperimentQuestion['wanted']>): boolean {
   const { city, unit = 'celsius', ...invented } = asObject(call?.args);
   if (Object.keys(invented).length > 0) return false;
   const units = wanted.unit ? [wanted.unit] : ['celsius', 'fahrenheit'];
@@ -81,13 +84,13 @@ function comparisonBlocks(pairs: ModelToolChoice[][]): Block[] {
       ? 'This model did as well with one word as with the full description, on these questions.'
       : `${own > oneWord ? 'The full description' : 'The one word'} did better, by ${outOf(Math.abs(own - oneWord))} questions.`;
   const rows = [
-    ...pairs.map((pair, index) => [QUESTIONS[index]?.text ?? '', ...pair.map(shown)]),
+    ...pairs.map((pair, index) => [EXPERIMENT_QUESTIONS[index]?.text ?? '', ...pair.map(shown)]),
     [],
     ['Right choice of tool', ...tally('isToolRight').map(outOf)],
     ['Right arguments too', outOf(own), outOf(oneWord)],
   ];
   return [
-    { kind: 'table', headers: ['Question', 'Full description', `"${ONE_WORD}"`], rows },
+    { kind: 'table', headers: ['Question', 'Full description', `"${ONE_WORD_DESCRIPTION}"`], rows },
     { kind: 'text', text },
   ];
 }

@@ -1,6 +1,6 @@
 // What can be wrong with the descriptions in a tool's schema.
 import { asList, asObject, asText, type Diagnosis, type JsonObject, mistake, show } from 'toolgrade/authoring';
-import { keyHint } from 'toolgrade/diagnoses';
+import { misspeltKeyHint } from 'toolgrade/diagnoses';
 import type { ToolSchema } from '../reading/schemas.ts';
 
 const MIN_WORDS = 4;
@@ -23,7 +23,7 @@ export const descriptionVague = mistake<ToolSchema>({
       seen: show(description),
     },
   hint: ({ schema }) =>
-    keyHint('description', Object.keys(asObject(asObject(schema).function))) ??
+    misspeltKeyHint('description', Object.keys(asObject(asObject(schema).function))) ??
     'The description is all that the model knows about a tool. Say in a sentence what it does and when to use it; if you shortened it for the experiment, restore it.',
 });
 
@@ -33,7 +33,7 @@ export const parameterUndescribed = mistake<ToolSchema>({
     const isDescribed = ({ description, enum: values, anyOf: options }: JsonObject): boolean =>
       asText(description).trim() !== '' || asList(values).length > 0 || asList(options).map(asObject).some(isDescribed);
     const [name, property] = Object.entries(properties).find(([, each]) => !isDescribed(asObject(each))) ?? [];
-    const hint = keyHint('description', Object.keys(asObject(property)));
+    const hint = misspeltKeyHint('description', Object.keys(asObject(property)));
     return (
       name !== undefined && {
         message: `The parameter ${show(name)} is not described.`,

@@ -24,24 +24,25 @@ import {
   lineThatSent,
   misspeltField,
   notParsedHint,
-  ollamaAccepts,
+  ollamaAcceptsThisRemark,
   repliesOf,
   sendsArgumentsAsText,
   showCall,
   type TripWithCall,
 } from 'toolgrade/diagnoses';
-import { type ToolTrip, toolRunsForCall } from '../reading/trips.ts';
+import { type ToolRoundTrip, toolRunsForCall } from '../reading/trips.ts';
 
-type ToolCallTrip = TripWithCall<ToolTrip>;
+type ToolCallTrip = TripWithCall<ToolRoundTrip>;
 /** A call of the model's, and a run of a tool that does not match it. */
 type MismatchedCall = ToolCallTrip & { ran: SpiedCall };
 
 /** The model sends these two halves as an expression, so a tool gets the whole name only if that was run as code. */
 export const COMPUTED_CITY = ['Zan', 'zibar'];
 
-const entryCalled = ({ call }: ToolCallTrip): string => `the registry's entry is called as ${showCall(call)}`;
+const expectedRegistryCallText = ({ call }: ToolCallTrip): string =>
+  `the registry's entry is called as ${showCall(call)}`;
 
-export const codeExecuted = mistake<ToolTrip>({
+export const codeExecuted = mistake<ToolRoundTrip>({
   code: 'code-executed',
   step: 3,
   detect(trip) {
@@ -67,14 +68,14 @@ export const codeExecuted = mistake<ToolTrip>({
 /** The line that called the dispatcher, unless the dispatcher was given the right name and the arguments went wrong in it. */
 const toolRunDetails = (trip: MismatchedCall, message: string): FindingDetails => ({
   message,
-  expected: entryCalled(trip),
+  expected: expectedRegistryCallText(trip),
   seen: showCall(trip.ran),
   where: trip.dispatches.some(({ args }) => hasArguments(Object.values(asObject(args))[1], trip.call.args))
     ? trip.ran.frames[0]
     : (trip.ran.frames.find(({ file }) => file === trip.file) ?? trip.ran.frames[0]),
 });
 
-const nameIgnored = mistake<MismatchedCall>({
+const toolNameIgnored = mistake<MismatchedCall>({
   code: 'name-ignored',
   step: 3,
   detect: (trip) =>
@@ -86,10 +87,10 @@ const nameIgnored = mistake<MismatchedCall>({
       : 'With two tools, the name in the call decides which one runs. Look the function up by that name.',
 });
 
-const isUnparsed = (args: Json): boolean =>
+const isUnparsedJsonText = (args: Json): boolean =>
   [args, ...Object.values(asObject(args))].some((value) => isObject(parseJson(asText(value))));
 
-const neverParses = (trip: WithSource<ToolCallTrip>): boolean =>
+const neverParsesArguments = (trip: WithSource<ToolCallTrip>): boolean =>
   sendsArgumentsAsText(trip.opening?.request) &&
   !/JSON\.parse|loads\(/.test(trip.files.map((file) => codeOf(trip, file)).join());
 
@@ -105,7 +106,7 @@ const argumentsNotParsed = mistake<MismatchedCall>({
       const hint = `The arguments are already a string of JSON, and ${trip.words.stringify} wraps that in more quotes. ${trip.words.parse} goes the other way.`;
       return { ...toolRunDetails(trip, 'The arguments were turned into JSON, and not out of it.'), hint };
     }
-    return isUnparsed(trip.ran.args) && toolRunDetails(trip, 'The tool was given its arguments as one string.');
+    return isUnparsedJsonText(trip.ran.args) && toolRunDetails(trip, 'The tool was given its arguments as one string.');
   },
   hint: notParsedHint,
 });
@@ -127,7 +128,7 @@ const argumentsIgnored = mistake<MismatchedCall>({
   detect: (trip) => toolRunDetails(trip, "The tool ran, but not with the model's arguments."),
   explain(trip) {
     const areAllEmpty = isObject(trip.ran.args) && Object.values(trip.ran.args).every((value) => value === null);
-    if (!areAllEmpty || !neverParses(trip)) return misspeltField(trip, 'arguments', 'input');
+    if (!areAllEmpty || !neverParsesArguments(trip)) return misspeltField(trip, 'arguments', 'input');
     const message = 'Fields were read from the arguments while they were still a string.';
     return { mistake: 'arguments-not-parsed', message, hint: notParsedHint(trip) };
   },
@@ -145,18 +146,19 @@ function sentResultDetails(trip: ToolCallTrip, message: string): FindingDetails 
   const sent = trip.turns.findLast(({ role }) => role !== 'assistant');
   return {
     message,
-    expected: entryCalled(trip),
+    expected: expectedRegistryCallText(trip),
     seen: `no entry of the registry ran; the model was sent ${show(sent?.text || sent?.sent)}`,
     where: lineThatSent(trip, trip.next),
   };
 }
 
-const sentText = ({ turns }: ToolCallTrip): string => turns.findLast(({ role }) => role !== 'assistant')?.text ?? '';
+const lastMessageText = ({ turns }: ToolCallTrip): string =>
+  turns.findLast(({ role }) => role !== 'assistant')?.text ?? '';
 
 /** The explanation for a program that sent the tool's function itself to the model, in place of its result. */
 function functionNotCalled(trip: WithSource<ToolCallTrip>): Partial<Explanation> | undefined {
   const where = placeOf(trip, /REGISTRY(\[.*\]|\.get\(.*\))\s*;?\s*$/);
-  if (!where || !/^$|<function |^(async )?function|=>/.test(sentText(trip))) return undefined;
+  if (!where || !/^$|<function |^(async )?function|=>/.test(lastMessageText(trip))) return undefined;
   return {
     mistake: 'tool-not-called',
     message: 'The function was looked up, and never called.',
@@ -169,16 +171,16 @@ const callRejected = mistake<ToolCallTrip>({
   code: 'call-rejected',
   step: 3,
   detect: (trip) =>
-    /unknown|error|required|invalid|missing|must/i.test(sentText(trip)) &&
+    /unknown|error|required|invalid|missing|must/i.test(lastMessageText(trip)) &&
     sentResultDetails(trip, 'A valid call was answered with an error, and no tool ran.'),
   explain: (trip) => functionNotCalled(trip) ?? misspeltField(trip, 'arguments'),
   hint: (trip) =>
-    neverParses(trip)
+    neverParsesArguments(trip)
       ? notParsedHint(trip)
       : `The call was a good one, so the fault is in the code between it and the registry. Your own error says where: check the name that you look up, and the arguments that you pass.`,
 });
 
-const registryBypassed = (ordinary: ToolTrip[]): Diagnosis<ToolCallTrip> =>
+const registryBypassed = (ordinary: ToolRoundTrip[]): Diagnosis<ToolCallTrip> =>
   mistake({
     code: 'registry-bypassed',
     step: 3,
@@ -196,25 +198,25 @@ const cannedResult = mistake<ToolCallTrip>({
   detect: (trip) => sentResultDetails(trip, 'A result went back that did not come from the registry.'),
   explain: functionNotCalled,
   hint: (trip) =>
-    `The model only asks: it is your code that must look the function up in REGISTRY by the name in the call, and run it with the model's arguments.${ollamaAccepts(trip, 'the model is then answered with something that it did not ask for')}`,
+    `The model only asks: it is your code that must look the function up in REGISTRY by the name in the call, and run it with the model's arguments.${ollamaAcceptsThisRemark(trip, 'the model is then answered with something that it did not ask for')}`,
 });
 
 /** `ordinary` are the two ordinary round-trips, which tell a real result from a canned one. */
-export const toolNotRun = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
-  forEachCall<ToolTrip>((trip) => {
+export const toolNotRun = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
+  forEachCall<ToolRoundTrip>((trip) => {
     if (toolRunsForCall(trip, trip.call).length > 0) return undefined;
     const asked = repliesOf(trip).flatMap(({ calls }) => calls);
     const unexplained = trip.toolRuns.filter(
       (run) => run.after > 0 && !asked.some((call) => toolRunsForCall(trip, call).includes(run)),
     );
     const ran = unexplained.find(({ name }) => name === trip.call.name) ?? unexplained[0];
-    if (ran) return anyOf(nameIgnored, argumentsNotParsed, positionalArguments, argumentsIgnored)({ ...trip, ran });
+    if (ran) return anyOf(toolNameIgnored, argumentsNotParsed, positionalArguments, argumentsIgnored)({ ...trip, ran });
     if (!trip.next || trip.turns.every(({ role }) => role === 'assistant'))
-      return stoppedIn(trip, entryCalled(trip)) ?? callNotNoticed({ ...trip, next: undefined });
+      return stoppedIn(trip, expectedRegistryCallText(trip)) ?? callNotNoticed({ ...trip, next: undefined });
     return anyOf(callRejected, registryBypassed(ordinary), cannedResult)(trip);
   });
 
-export const dispatcherBypassed = mistake<ToolTrip>({
+export const dispatcherBypassed = mistake<ToolRoundTrip>({
   code: 'dispatcher-bypassed',
   step: 3,
   detect(trip) {

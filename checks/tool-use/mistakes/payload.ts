@@ -10,105 +10,106 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import {
-  contentHint,
-  explained,
+  addExplanationToFinding,
   forEachCall,
   lineThatSent,
+  messageContentHint,
   NO_DATA_CONSEQUENCE,
-  ollamaAccepts,
+  ollamaAcceptsThisRemark,
   type TripWithCall,
   toolMessagesForCall,
   toText,
 } from 'toolgrade/diagnoses';
 import { numbersIn, temperaturesIn } from '../reading/numbers.ts';
-import { expectedResultsFor, messagesWithResult, type ToolTrip, toolRunsForCall } from '../reading/trips.ts';
-import { LEAN_BYTES } from './weather.ts';
+import { expectedResultsFor, messagesWithResult, type ToolRoundTrip, toolRunsForCall } from '../reading/trips.ts';
+import { MAX_LEAN_RESULT_BYTES } from './weather.ts';
 
-type ToolCallTrip = TripWithCall<ToolTrip>;
+type ToolCallTrip = TripWithCall<ToolRoundTrip>;
 
-const textSent = (trip: ToolCallTrip): string => toolMessagesForCall(trip, trip.call).at(-1)?.text ?? '';
+const toolMessageText = (trip: ToolCallTrip): string => toolMessagesForCall(trip, trip.call).at(-1)?.text ?? '';
 
 const toolMessageDetails = (trip: ToolCallTrip, message: string): FindingDetails => ({
   message,
   expected: `a tool message with ${show(expectedResultsFor(trip, trip.call)[0])}`,
-  seen: show(textSent(trip) || toolMessagesForCall(trip, trip.call).at(-1)?.sent),
+  seen: show(toolMessageText(trip) || toolMessagesForCall(trip, trip.call).at(-1)?.sent),
   where: lineThatSent(trip, trip.next),
 });
 
-const toolStopped: Diagnosis<ToolCallTrip> = (trip) => {
+const toolCrashed: Diagnosis<ToolCallTrip> = (trip) => {
   const outcome = toolRunsForCall(trip, trip.call)[0]?.outcome;
   return outcome && stoppedIn(trip, 'a result', outcome);
 };
 
 /** A list of keys as the second argument of `JSON.stringify` can also turn a result into `{}`. */
-const KEYS_LISTED = /stringify\([\w.]+, *\[/;
+const STRINGIFY_KEY_LIST_PATTERN = /stringify\([\w.]+, *\[/;
 
 const resultNotAwaited = mistake<ToolCallTrip>({
   code: 'result-not-awaited',
   step: 3,
   detect: (trip) =>
-    /^"?\{\}"?$|\[object Promise\]|<coroutine /.test(textSent(trip)) &&
+    /^"?\{\}"?$|\[object Promise\]|<coroutine /.test(toolMessageText(trip)) &&
     toText(expectedResultsFor(trip, trip.call)[0]) !== '{}' &&
     toolMessageDetails(trip, 'The tool was not waited for, so its result is missing.'),
   explain(trip) {
-    const other = placeOf(trip, KEYS_LISTED) && resultWrong(trip);
-    return other && explained(other, trip);
+    const other = placeOf(trip, STRINGIFY_KEY_LIST_PATTERN) && toolResultWrong(trip);
+    return other && addExplanationToFinding(other, trip);
   },
   hint: (trip) =>
-    `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAccepts(trip, NO_DATA_CONSEQUENCE)}`,
+    `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAcceptsThisRemark(trip, NO_DATA_CONSEQUENCE)}`,
 });
 
 const resultGarbled = mistake<ToolCallTrip>({
   code: 'result-garbled',
   step: 3,
   detect: (trip) =>
-    textSent(trip).includes('[object Object]') &&
+    toolMessageText(trip).includes('[object Object]') &&
     toolMessageDetails(trip, 'The result became "[object Object]" on its way to the model.'),
   hint: (trip) =>
-    `String(), a template or a + loses all that is in an object; ${trip.words.stringify} keeps it.${ollamaAccepts(trip, NO_DATA_CONSEQUENCE)}`,
+    `String(), a template or a + loses all that is in an object; ${trip.words.stringify} keeps it.${ollamaAcceptsThisRemark(trip, NO_DATA_CONSEQUENCE)}`,
 });
 
-const wrongData = (trip: ToolTrip): string =>
-  `The tool message must hold what the tool returned for this call.${ollamaAccepts(trip, 'the model then answers from the wrong data')}`;
+const wrongToolResultHint = (trip: ToolRoundTrip): string =>
+  `The tool message must hold what the tool returned for this call.${ollamaAcceptsThisRemark(trip, 'the model then answers from the wrong data')}`;
 
-const resultWrong = mistake<ToolCallTrip>({
+const toolResultWrong = mistake<ToolCallTrip>({
   code: 'result-wrong',
   step: 3,
   detect: (trip) => toolMessageDetails(trip, "The tool message does not hold the tool's result."),
   hint(trip) {
-    const [text, sent] = [textSent(trip), toolMessagesForCall(trip, trip.call).at(-1)?.sent];
-    if (!text && asObject(sent).role === 'tool' && !('content' in asObject(sent))) return contentHint(trip, sent);
+    const [text, sent] = [toolMessageText(trip), toolMessagesForCall(trip, trip.call).at(-1)?.sent];
+    if (!text && asObject(sent).role === 'tool' && !('content' in asObject(sent)))
+      return messageContentHint(trip, sent);
     if (/\{[a-z_][\w.]*(\(.*\)|\[.*\])?\}/i.test(text.slice(0, 300)))
       return `The braces were sent as text. Code in a string runs only ${trip.words.interpolationRule}.`;
-    if (placeOf(trip, KEYS_LISTED))
+    if (placeOf(trip, STRINGIFY_KEY_LIST_PATTERN))
       return 'A list as the second argument of JSON.stringify keeps only those keys, and this result has others.';
     const isArguments =
       Object.values(asObject(trip.call.args)).every((value) => text.includes(toText(value))) &&
       numbersIn(text).length === 0;
-    if (isArguments) return `That is what the tool was asked, not what it answered. ${wrongData(trip)}`;
-    return `${/^"?(null|None|undefined)"?$/.test(text) ? 'Check that each function on the way returns the result. ' : ''}${wrongData(trip)}`;
+    if (isArguments) return `That is what the tool was asked, not what it answered. ${wrongToolResultHint(trip)}`;
+    return `${/^"?(null|None|undefined)"?$/.test(text) ? 'Check that each function on the way returns the result. ' : ''}${wrongToolResultHint(trip)}`;
   },
 });
 
-export const resultLost = forEachCall<ToolTrip>((trip) =>
+export const resultLost = forEachCall<ToolRoundTrip>((trip) =>
   toolMessagesForCall(trip, trip.call).some(({ text }) => trip.carries(trip.call, text))
     ? undefined
-    : anyOf(toolStopped, resultNotAwaited, resultGarbled, resultWrong)(trip),
+    : anyOf(toolCrashed, resultNotAwaited, resultGarbled, toolResultWrong)(trip),
 );
 
-const temperaturesGiven = (trip: ToolTrip): number[] =>
+const temperaturesInToolResults = (trip: ToolRoundTrip): number[] =>
   trip.requested.flatMap((call) => expectedResultsFor(trip, call).flatMap(temperaturesIn)).map(Math.round);
 
-const resultsText = ({ results }: ToolTrip): string => results.map(({ text }) => text).join(' ');
+const resultsText = ({ results }: ToolRoundTrip): string => results.map(({ text }) => text).join(' ');
 
 /** A message that lists every temperature has the right one too. It is caught because it is the same in the trip `twin`. */
-export const resultSameAsIn = (twin: ToolTrip): Diagnosis<ToolTrip> =>
+export const resultSameAsIn = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
   mistake({
     code: 'result-wrong',
     step: 3,
     detect(trip) {
-      const [here, there] = [temperaturesGiven(trip), temperaturesGiven(twin)];
-      const sentIn = (each: ToolTrip): string =>
+      const [here, there] = [temperaturesInToolResults(trip), temperaturesInToolResults(twin)];
+      const sentIn = (each: ToolRoundTrip): string =>
         numbersIn(resultsText(each))
           .map(Math.round)
           .filter((number) => here.includes(number) || there.includes(number))
@@ -122,18 +123,19 @@ export const resultSameAsIn = (twin: ToolTrip): Diagnosis<ToolTrip> =>
         where: lineThatSent(trip, trip.next),
       };
     },
-    hint: wrongData,
+    hint: wrongToolResultHint,
   });
 
-export const messagePadded = mistake<ToolTrip>({
+export const messagePadded = mistake<ToolRoundTrip>({
   code: 'message-padded',
   step: 3,
   detect(trip) {
-    const { text } = messagesWithResult(trip).find((carrier) => Buffer.byteLength(carrier.text) >= LEAN_BYTES) ?? {};
+    const { text } =
+      messagesWithResult(trip).find((carrier) => Buffer.byteLength(carrier.text) >= MAX_LEAN_RESULT_BYTES) ?? {};
     return (
       text !== undefined && {
         message: `The message with the result is ${Buffer.byteLength(text)} bytes long.`,
-        expected: `under ${LEAN_BYTES} bytes`,
+        expected: `under ${MAX_LEAN_RESULT_BYTES} bytes`,
         seen: show(text),
         where: lineThatSent(trip, trip.next),
       }

@@ -11,10 +11,10 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import { closestName, isObject, lineThatSent, misspeltField, repliesOf, whereInReply } from 'toolgrade/diagnoses';
-import type { ToolTrip } from '../reading/trips.ts';
+import type { ToolRoundTrip } from '../reading/trips.ts';
 
 /** What to say if the function's result has no value under `key`. */
-function absentHint({ outcome }: ToolTrip, key: string): string | undefined {
+function missingFieldHint({ outcome }: ToolRoundTrip, key: string): string | undefined {
   const value = returnedValue(outcome);
   if (!isObject(value))
     return `${value === undefined || value === null ? 'The function returned nothing. ' : ''}Return an object with two fields, answer and inputTokens.`;
@@ -22,7 +22,7 @@ function absentHint({ outcome }: ToolTrip, key: string): string | undefined {
   return near && `You return the key ${show(near)}, and the grader reads ${show(key)}, spelt exactly so.`;
 }
 
-const noAnswerField = mistake<ToolTrip>({
+const noAnswerField = mistake<ToolRoundTrip>({
   code: 'answer-shape',
   step: 4,
   detect: (trip) =>
@@ -34,23 +34,25 @@ const noAnswerField = mistake<ToolTrip>({
       where: lineThatSent(trip, trip.exchanges.at(-1)),
     },
   hint: (trip) =>
-    absentHint(trip, 'answer') ??
+    missingFieldHint(trip, 'answer') ??
     `What you return has no value under "answer". It should be the text of the model's last message. ${whereInReply(trip, 'content') ?? ''}`.trim(),
 });
 
-export const finalAnswerWrong = anyOf<ToolTrip>(noAnswerField, answerWrong);
+export const finalAnswerWrong = anyOf<ToolRoundTrip>(noAnswerField, answerWrong);
 
-const inputTokenCounts = (trip: ToolTrip): number[] => repliesOf(trip).map(({ inputTokens }) => inputTokens);
-const reportedInputTokens = ({ outcome }: ToolTrip): Json | undefined => asObject(returnedValue(outcome)).inputTokens;
-const lastCount = (trip: ToolTrip): string => `${inputTokenCounts(trip).at(-1)}, the input tokens of the last call`;
-const tokenCountDetails = (trip: ToolTrip, message: string): FindingDetails => ({
+const inputTokenCounts = (trip: ToolRoundTrip): number[] => repliesOf(trip).map(({ inputTokens }) => inputTokens);
+const reportedInputTokens = ({ outcome }: ToolRoundTrip): Json | undefined =>
+  asObject(returnedValue(outcome)).inputTokens;
+const expectedTokenCountText = (trip: ToolRoundTrip): string =>
+  `${inputTokenCounts(trip).at(-1)}, the input tokens of the last call`;
+const tokenCountDetails = (trip: ToolRoundTrip, message: string): FindingDetails => ({
   message,
-  expected: lastCount(trip),
+  expected: expectedTokenCountText(trip),
   seen: show(reportedInputTokens(trip)),
   where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
 
-const tokensFirstCall = mistake<ToolTrip>({
+const tokensFirstCall = mistake<ToolRoundTrip>({
   code: 'tokens-first-call',
   step: 4,
   detect: (trip) =>
@@ -59,7 +61,7 @@ const tokensFirstCall = mistake<ToolTrip>({
   hint: 'The first call is made before the tool runs, so no result can change its count. Report the count of the last call.',
 });
 
-const tokensSummed = mistake<ToolTrip>({
+const tokensSummed = mistake<ToolRoundTrip>({
   code: 'tokens-summed',
   step: 4,
   detect: (trip) =>
@@ -68,16 +70,17 @@ const tokensSummed = mistake<ToolTrip>({
   hint: "A sum is what you would pay, but this step compares one call. Report the last call's count alone.",
 });
 
-const COUNT_FIELDS = ['prompt_tokens', 'prompt_eval_count', 'input_tokens'];
+const INPUT_TOKEN_FIELDS = ['prompt_tokens', 'prompt_eval_count', 'input_tokens'];
 
-const tokensWrong = mistake<ToolTrip>({
+const tokensWrong = mistake<ToolRoundTrip>({
   code: 'tokens-wrong',
   step: 4,
   detect: (trip) => tokenCountDetails(trip, 'inputTokens is not the count that the server reported.'),
   hint(trip) {
     const { inputTokens = 0, outputTokens = 0 } = repliesOf(trip).at(-1) ?? {};
     const request = trip.exchanges.at(-1)?.request;
-    const field = COUNT_FIELDS.map((name) => whereInReply(trip, name)).find((said) => said?.startsWith('In ')) ?? '';
+    const field =
+      INPUT_TOKEN_FIELDS.map((name) => whereInReply(trip, name)).find((said) => said?.startsWith('In ')) ?? '';
     if (reportedInputTokens(trip) === outputTokens)
       return `That is the count of what the model wrote. You want what it read. ${field}`;
     if (reportedInputTokens(trip) === inputTokens + outputTokens)
@@ -89,14 +92,14 @@ const tokensWrong = mistake<ToolTrip>({
         ? ' A stream has it only if stream_options.include_usage is set.'
         : '';
     return (
-      absentHint(trip, 'inputTokens') ??
-      misspeltField(trip, ...COUNT_FIELDS)?.hint ??
+      missingFieldHint(trip, 'inputTokens') ??
+      misspeltField(trip, ...INPUT_TOKEN_FIELDS)?.hint ??
       `Every reply reports its input tokens. ${field}${stream}`
     );
   },
 });
 
-export const countWrong = (trip: ToolTrip): ReturnType<typeof tokensWrong> =>
+export const tokenCountWrong = (trip: ToolRoundTrip): ReturnType<typeof tokensWrong> =>
   trip.question === null || reportedInputTokens(trip) === inputTokenCounts(trip).at(-1)
     ? undefined
-    : (stoppedIn(trip, lastCount(trip)) ?? anyOf(tokensFirstCall, tokensSummed, tokensWrong)(trip));
+    : (stoppedIn(trip, expectedTokenCountText(trip)) ?? anyOf(tokensFirstCall, tokensSummed, tokensWrong)(trip));

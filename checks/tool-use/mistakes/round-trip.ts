@@ -9,15 +9,15 @@ import {
   requestFaulty,
 } from 'toolgrade/authoring';
 import { firstBlockAssumed, replyNotRead } from 'toolgrade/diagnoses';
-import { messagesWithResult, type ToolTrip } from '../reading/trips.ts';
+import { messagesWithResult, type ToolRoundTrip } from '../reading/trips.ts';
 import { toolNotRun } from './dispatch.ts';
 import { resultLost } from './payload.ts';
-import { countWrong, finalAnswerWrong } from './returned.ts';
+import { finalAnswerWrong, tokenCountWrong } from './returned.ts';
 
 /** Finds whatever went wrong before the program had read the model's call. Every later step depends on that. */
-export const notAskedForTool = anyOf<ToolTrip>(requestFaulty, replyNotRead);
+export const notAskedForTool = anyOf<ToolRoundTrip>(requestFaulty, replyNotRead);
 
-export const wholeTrip = (ordinary: ToolTrip[]): Diagnosis<ToolTrip>[] => [
+export const roundTripDiagnoses = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
   notAskedForTool,
   questionMissing,
   toolNotRun(ordinary),
@@ -28,7 +28,7 @@ export const wholeTrip = (ordinary: ToolTrip[]): Diagnosis<ToolTrip>[] => [
 ];
 
 /** The Anthropic round-trip may call the function directly. */
-export const anthropicTrip: Diagnosis<ToolTrip>[] = [
+export const anthropicRoundTripDiagnoses: Diagnosis<ToolRoundTrip>[] = [
   requestFaulty,
   firstBlockAssumed,
   replyNotRead,
@@ -40,13 +40,13 @@ export const anthropicTrip: Diagnosis<ToolTrip>[] = [
 ];
 
 /** The result may reach the model under any role, since another check covers the form of the tool message. */
-const resultNotReceived: Diagnosis<ToolTrip> = (trip) =>
+const resultNotReceived: Diagnosis<ToolRoundTrip> = (trip) =>
   replyOf(trip.next) && messagesWithResult(trip).length > 0 ? undefined : (noResult(trip) ?? resultLost(trip));
 
 /** The mistakes that would make it meaningless to compare two runs' input tokens. */
-export const countNotComparable = (ordinary: ToolTrip[]): Diagnosis<ToolTrip>[] => [
+export const countNotComparable = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
   notAskedForTool,
   toolNotRun(ordinary),
   resultNotReceived,
-  countWrong,
+  tokenCountWrong,
 ];

@@ -13,14 +13,14 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { closestName, isObject, keyHint, trySchema } from 'toolgrade/diagnoses';
+import { closestName, isObject, misspeltKeyHint, trySchema } from 'toolgrade/diagnoses';
 import type { ToolSchema } from '../reading/schemas.ts';
 
 const EXPECTED_SCHEMA_SHAPE = "{ type: 'function', function: { name, description, parameters } }";
 const TEMPERATURE_UNITS: Json[] = ['celsius', 'fahrenheit'];
 const JSON_TYPES = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
-const notExported: Diagnosis<ToolSchema> = (seen) => {
+const schemaNotExported: Diagnosis<ToolSchema> = (seen) => {
   const missing = { name: seen.symbol, among: Object.keys(asObject(returnedValue(seen.outcome))) };
   const detail = `${seen.file} does not export ${seen.symbol}`;
   return seen.schema === undefined
@@ -28,7 +28,7 @@ const notExported: Diagnosis<ToolSchema> = (seen) => {
     : undefined;
 };
 
-const stillEmpty = mistake<ToolSchema>({
+const schemaStillEmpty = mistake<ToolSchema>({
   code: 'not-started',
   detect: ({ isWritten, schema, symbol }) =>
     !isWritten &&
@@ -40,9 +40,13 @@ const stillEmpty = mistake<ToolSchema>({
   hint: 'Describe the tool to the model: its name, what it does, and its parameters. Follow this step in docs/lab.md.',
 });
 
-export const notWritten = anyOf<ToolSchema>((seen) => stoppedIn(seen, EXPECTED_SCHEMA_SHAPE), notExported, stillEmpty);
+export const schemaNotWritten = anyOf<ToolSchema>(
+  (seen) => stoppedIn(seen, EXPECTED_SCHEMA_SHAPE),
+  schemaNotExported,
+  schemaStillEmpty,
+);
 
-const schemaEnvelope = mistake<ToolSchema>({
+const schemaEnvelopeWrong = mistake<ToolSchema>({
   code: 'schema-envelope',
   detect({ schema }) {
     const { type, function: definition } = asObject(schema);
@@ -60,19 +64,19 @@ const schemaEnvelope = mistake<ToolSchema>({
       return `A schema is ${words.object}, and this is not. ${(Array.isArray(schema) && words.accidentalList) || ''}`.trim();
     if (!isObject(schema.function))
       return (
-        keyHint('function', Object.keys(schema)) ??
+        misspeltKeyHint('function', Object.keys(schema)) ??
         'The name, description and parameters go inside a wrapper, under "function". Ollama accepts other shapes without complaint, and the model then never sees the tool.'
       );
     if (schema.type !== 'function')
       return `The wrapper's type is always "function", and yours is ${show(schema.type)}.`;
     return (
-      keyHint('parameters', Object.keys(schema.function)) ??
+      misspeltKeyHint('parameters', Object.keys(schema.function)) ??
       `Ollama looks for "parameters" inside "function", beside the name. There you have ${show(Object.keys(schema.function))}.`
     );
   },
 });
 
-const schemaName = mistake<ToolSchema>({
+const schemaNameWrong = mistake<ToolSchema>({
   code: 'schema-name',
   detect({ schema, tool }) {
     const { name } = asObject(asObject(schema).function);
@@ -115,7 +119,7 @@ const schemaInvalid = mistake<ToolSchema>({
 });
 
 /** The details of a finding, if the schema does not accept or refuse `args` as `rule` says that it must. */
-function ruleBroken(
+function schemaRuleViolation(
   { parameters }: ToolSchema,
   rule: 'accepts' | 'refuses',
   args: JsonObject,
@@ -134,7 +138,7 @@ function ruleBroken(
 
 const EXAMPLE_ARGUMENTS: Record<string, string> = { city: 'Paris', timezone: 'Asia/Tokyo' };
 
-const schemaParameter = mistake<ToolSchema>({
+const schemaParameterWrong = mistake<ToolSchema>({
   code: 'schema-parameter',
   detect(seen) {
     const {
@@ -143,12 +147,12 @@ const schemaParameter = mistake<ToolSchema>({
       tool: { parameter },
     } = seen;
     if (properties[parameter])
-      return ruleBroken(seen, 'refuses', { [parameter]: 18 }, `The ${parameter} need not be a string.`);
+      return schemaRuleViolation(seen, 'refuses', { [parameter]: 18 }, `The ${parameter} need not be a string.`);
     const near = closestName(parameter, Object.keys(properties));
     const [other] = near ? [near] : Object.keys(properties);
     const hint = other
       ? `The schema has a parameter ${show(other)}, and none called ${show(parameter)}. The model sends the names that the schema gives it, so they must be the ones that the function reads.`
-      : keyHint('properties', Object.keys(parameters));
+      : misspeltKeyHint('properties', Object.keys(parameters));
     return {
       message: `The schema has no parameter "${parameter}".`,
       expected: show(parameter),
@@ -163,7 +167,7 @@ const schemaParameter = mistake<ToolSchema>({
 const requiresTooMuch = mistake<ToolSchema>({
   code: 'schema-required',
   detect: (seen) =>
-    ruleBroken(
+    schemaRuleViolation(
       seen,
       'accepts',
       { [seen.tool.parameter]: EXAMPLE_ARGUMENTS[seen.tool.parameter] },
@@ -179,21 +183,21 @@ const requiresTooMuch = mistake<ToolSchema>({
 
 export const cityNotRequired = mistake<ToolSchema>({
   code: 'schema-required',
-  detect: (seen) => ruleBroken(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
+  detect: (seen) => schemaRuleViolation(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
   hint: ({ parameters, schema }) =>
     'required' in asObject(asObject(schema).function)
       ? 'required stands outside parameters, where nothing reads it. It belongs inside, beside properties.'
-      : (keyHint('required', Object.keys(parameters)) ??
+      : (misspeltKeyHint('required', Object.keys(parameters)) ??
         'required, beside properties, lists what the function cannot do without. Otherwise the model may leave the city out.'),
 });
 
-export const schemaUnit = mistake<ToolSchema>({
+export const schemaUnitWrong = mistake<ToolSchema>({
   code: 'schema-unit',
   detect: (seen) =>
     [...TEMPERATURE_UNITS, 'kelvin', ...asList(asObject(seen.properties.unit).enum).filter((unit) => unit !== null)]
       .map((unit) => {
         const isKnown = TEMPERATURE_UNITS.includes(unit);
-        return ruleBroken(
+        return schemaRuleViolation(
           seen,
           isKnown ? 'accepts' : 'refuses',
           { city: 'Paris', unit },
@@ -205,17 +209,17 @@ export const schemaUnit = mistake<ToolSchema>({
     if (!properties.unit)
       return `The schema has no parameter "unit", only ${show(Object.keys(properties))}. Add it, with an enum of its two values.`;
     return (
-      keyHint('enum', Object.keys(asObject(properties.unit))) ??
+      misspeltKeyHint('enum', Object.keys(asObject(properties.unit))) ??
       'An enum tells the model the only values that a parameter can take. List exactly "celsius" and "fahrenheit", spelt as the function reads them.'
     );
   },
 });
 
 export const schemaUnusable = anyOf<ToolSchema>(
-  notWritten,
-  schemaEnvelope,
-  schemaName,
+  schemaNotWritten,
+  schemaEnvelopeWrong,
+  schemaNameWrong,
   schemaInvalid,
-  schemaParameter,
+  schemaParameterWrong,
   requiresTooMuch,
 );

@@ -117,14 +117,14 @@ export const noClockTime = atTimeFunction(
 );
 
 /** A zone that is written into the code, and whose time every call gave. */
-function fixedZone(probe: WithSource<TimeToolCall>): string | undefined {
+function hardCodedTimeZone(probe: WithSource<TimeToolCall>): string | undefined {
   const isZone = (name: string): boolean =>
     Intl.supportedValuesOf('timeZone').includes(name) || probe.all.some(({ zone }) => zone === name);
   const named = [...new Set(codeOf(probe).match(/[A-Z][a-z]+\/[A-Z]\w+/g))].slice(0, 20).filter(isZone);
   return ['UTC', ...named].find((zone) => probe.all.every((each) => showsTimeIn(each, zone)));
 }
 
-const relabelHint = (probe: WithSource): string | undefined =>
+const replaceTzinfoHint = (probe: WithSource): string | undefined =>
   codeOf(probe).includes('replace(tzinfo')
     ? 'replace(tzinfo=…) only relabels a time, and leaves its hours as they are. Give the zone to datetime.now, or convert with astimezone.'
     : undefined;
@@ -150,24 +150,24 @@ const UTC_HINTS: Record<LanguageName, (probe: WithSource) => string> = {
 
 /** The explanation for a function that reads the real clock, and always in the same zone. */
 function zoneIgnored(probe: WithSource<TimeToolCall>): Partial<Explanation> | undefined {
-  const zone = fixedZone(probe);
+  const zone = hardCodedTimeZone(probe);
   if (zone === undefined) return undefined;
   const hint =
     zone === 'UTC'
       ? UTC_HINTS[probe.words.id](probe)
       : `The zone ${zone} is written into the function. Use the zone that it is given.`;
   const message = `get_time gives the time in ${zone}, whatever the zone.`;
-  return { mistake: 'time-zone-ignored', message, hint: relabelHint(probe) ?? hint };
+  return { mistake: 'time-zone-ignored', message, hint: replaceTzinfoHint(probe) ?? hint };
 }
 
-const timeFake = mistake<TimeToolCall>({
+const timeIsHardCoded = mistake<TimeToolCall>({
   code: 'time-fake',
   detect: (probe) =>
     probe.all.every(({ clocks }) => clocks[0]?.minutes === probe.clocks[0]?.minutes) &&
     timeDetails(probe, 'get_time gives the same time for every zone.'),
   explain: zoneIgnored,
   hint: (probe) =>
-    relabelHint(probe) ??
+    replaceTzinfoHint(probe) ??
     (readsClock(probe)
       ? 'Each call must read the clock, and apply the zone that it is given. Follow the zone from the arguments to the value that you return.'
       : READ_THE_CLOCK),
@@ -191,7 +191,7 @@ const timeWrong = mistake<TimeToolCall>({
 });
 
 export const timeIsWrong = atTimeFunction((probe) =>
-  showsTimeIn(probe, probe.zone) ? undefined : anyOf(noClockTime, timeFake, timeWrong)(probe),
+  showsTimeIn(probe, probe.zone) ? undefined : anyOf(noClockTime, timeIsHardCoded, timeWrong)(probe),
 );
 
 /** For a call that is made some hours after the file loaded. */
@@ -208,7 +208,7 @@ export const timeFrozen = atTimeFunction(
 );
 
 /** For a call that follows one for another zone, and that is known to be right when it is made alone. */
-export const zoneKept = atTimeFunction(
+export const timeZoneLeaksBetweenCalls = atTimeFunction(
   mistake<TimeToolCall>({
     code: 'tool-keeps-state',
     detect: (probe) =>

@@ -26,7 +26,7 @@ import {
 } from 'toolgrade/diagnoses';
 import { WEATHER_CONDITIONS } from '../climate.ts';
 import { holdsTemperature, numbersIn, temperaturesIn } from '../reading/numbers.ts';
-import { type ToolTrip, toolTripOf } from '../reading/trips.ts';
+import { type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
 import { toolNotRun } from './dispatch.ts';
 import { resultLost } from './payload.ts';
 
@@ -34,7 +34,7 @@ const WHAT_WAS_WRONG = 'a tool message that says what was wrong';
 
 /** Finds a call, in any of the case's rounds, that was not run and answered. */
 export const callsMishandled =
-  (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+  (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   (trip) => {
     const [first, ...later] = trip.case.model.turns.map((_, round) => toolTripOf(trip, trip.probes, round));
     const answering = [noResult, callUnanswered, pairingBroken, toolNotRun(ordinary), resultLost];
@@ -44,7 +44,7 @@ export const callsMishandled =
     );
   };
 
-const badCallCrash = mistake<ToolTrip>({
+const badCallCrash = mistake<ToolRoundTrip>({
   code: 'bad-call-crash',
   step: 3,
   detect(trip) {
@@ -58,7 +58,7 @@ const nestedEntries = (value: Json | undefined): [string, Json | undefined][] =>
   typeof value === 'object' ? Object.entries(value ?? {}).flatMap((entry) => [entry, ...nestedEntries(entry[1])]) : [];
 
 /** A message with its numbers and the arguments of its call taken out. */
-function withoutValues(text: string, { requested }: ToolTrip): string {
+function withoutValues(text: string, { requested }: ToolRoundTrip): string {
   const given = nestedEntries(requested[0]?.args).map(([, value]) => toText(value));
   return [...given, 'celsius', 'undefined', 'None']
     .reduce((rest, word) => rest.replaceAll(word, ''), text)
@@ -66,7 +66,7 @@ function withoutValues(text: string, { requested }: ToolTrip): string {
 }
 
 /** Whether `text` is weather: this call's own result, a value in the form of the tool's results, or a temperature with its unit. */
-function isWeather(text: string, trip: ToolTrip, ordinary: ToolTrip[]): boolean {
+function containsWeatherData(text: string, trip: ToolRoundTrip, ordinary: ToolRoundTrip[]): boolean {
   const value = parseJson(text);
   const returned = trip.toolRuns.flatMap(({ outcome }) =>
     isObject(returnedValue(outcome)) ? temperaturesIn(returnedValue(outcome)) : [],
@@ -86,12 +86,12 @@ function isWeather(text: string, trip: ToolTrip, ordinary: ToolTrip[]): boolean 
   );
 }
 
-const badCallAnswered = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+const badCallAnswered = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   mistake({
     code: 'bad-call-answered',
     step: 3,
     detect(trip) {
-      const made = trip.results.find(({ text }) => isWeather(text, trip, ordinary));
+      const made = trip.results.find(({ text }) => containsWeatherData(text, trip, ordinary));
       const where = trip.toolRuns[0]?.frames[0] ?? lineThatSent(trip, trip.next);
       return (
         made && {
@@ -105,17 +105,17 @@ const badCallAnswered = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
     hint: 'Nothing makes a model keep to the schema. Check the name and the arguments before you run a tool, and send back what was wrong instead of a guess.',
   });
 
-export const badCallMishandled = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
+export const badCallMishandled = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   anyOf(badCallCrash, noResult, pairingBroken, badCallAnswered(ordinary));
 
 /** A remark on a result that refuses a bad call, but does not tell the model why. */
-export function wordlessError({ results }: ToolTrip): string | undefined {
+export function errorWithoutMessageText({ results }: ToolRoundTrip): string | undefined {
   const empty = results.find(({ text }) => !/\p{L}/u.test(text.replace(/error|null|undefined/gi, '')));
   return empty && `The model was only told ${show(empty.text)}. Send the error's message, so that it can try again.`;
 }
 
 /** This counts even if the answer was printed before the crash, since a script may print every reply as it arrives. */
-const noToolCrash = ([usual]: ToolTrip[]): Diagnosis<ToolTrip> =>
+const noToolCrash = ([usual]: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   mistake({
     code: 'no-tool-crash',
     step: 2,
@@ -130,7 +130,7 @@ const noToolCrash = ([usual]: ToolTrip[]): Diagnosis<ToolTrip> =>
     hint: 'A reply need not hold a call. Check whether there is one before you read it; if there is none, the reply is the answer.',
   });
 
-const needlessWork = mistake<ToolTrip>({
+const unrequestedToolRun = mistake<ToolRoundTrip>({
   code: 'needless-work',
   step: 2,
   detect(trip) {
@@ -155,5 +155,5 @@ const needlessWork = mistake<ToolTrip>({
   hint: 'When the first reply asks for no tool, it is the answer. There is nothing to run, and nothing more to ask.',
 });
 
-export const directAnswerMishandled = (ordinary: ToolTrip[]): Diagnosis<ToolTrip> =>
-  anyOf(noToolCrash(ordinary), needlessWork);
+export const directAnswerMishandled = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
+  anyOf(noToolCrash(ordinary), unrequestedToolRun);

@@ -19,7 +19,7 @@ import type { ExpectedWeather } from '../cases.ts';
 import { WEATHER_CONDITIONS, type WeatherArgs } from '../climate.ts';
 import { temperaturesIn } from '../reading/numbers.ts';
 
-export const LEAN_BYTES = 1024;
+export const MAX_LEAN_RESULT_BYTES = 1024;
 
 export interface WeatherToolCall extends Seen<CallCase>, WeatherArgs, ExpectedWeather {
   result?: Json;
@@ -27,7 +27,7 @@ export interface WeatherToolCall extends Seen<CallCase>, WeatherArgs, ExpectedWe
   stated: number[];
 }
 
-export function toWeatherCall(seen: Seen<CallCase>): WeatherToolCall {
+export function weatherCallFromRun(seen: Seen<CallCase>): WeatherToolCall {
   const result = returnedValue(seen.outcome);
   return {
     ...seen,
@@ -38,19 +38,19 @@ export function toWeatherCall(seen: Seen<CallCase>): WeatherToolCall {
   };
 }
 
-const rightResult = ({ city, temperature, unit = 'celsius' }: WeatherToolCall): string =>
+const expectedWeatherText = ({ city, temperature, unit = 'celsius' }: WeatherToolCall): string =>
   show({ city, temperature, unit, conditions: WEATHER_CONDITIONS });
 
 const resultDetails = (probe: WeatherToolCall, message: string): FindingDetails => ({
   message,
-  expected: rightResult(probe),
+  expected: expectedWeatherText(probe),
   seen: show(probe.result),
   where: probe.case.key && probe.part('weather').place.line ? probe.part('weather').place : undefined,
 });
 
 function errorDetails(probe: WeatherToolCall, pattern?: RegExp): FindingDetails | undefined {
   const stop = uncaughtErrorMatching(probe, pattern);
-  return stop && stopDetails(stop, rightResult(probe));
+  return stop && stopDetails(stop, expectedWeatherText(probe));
 }
 
 const positionalArguments = mistake<WeatherToolCall>({
@@ -62,7 +62,7 @@ const positionalArguments = mistake<WeatherToolCall>({
     `${words.argumentsRule}: the model names its arguments, city and unit, so the function must use those very names.`,
 });
 
-const defaultUnit = mistake<WeatherToolCall>({
+const defaultUnitMissing = mistake<WeatherToolCall>({
   code: 'default-unit',
   detect: (probe) =>
     !probe.unit &&
@@ -92,11 +92,14 @@ const unknownCity = mistake<WeatherToolCall>({
   hint: ({ celsius }) => `The model may name any city. One that is not in your table gets ${celsius} °C.`,
 });
 
-export const callFailed: Diagnosis<WeatherToolCall> = anyOf(positionalArguments, defaultUnit, unknownCity, (probe) =>
-  stoppedIn(probe, rightResult(probe)),
+export const callFailed: Diagnosis<WeatherToolCall> = anyOf(
+  positionalArguments,
+  defaultUnitMissing,
+  unknownCity,
+  (probe) => stoppedIn(probe, expectedWeatherText(probe)),
 );
 
-function shapeHint({ result, output, words }: WeatherToolCall, field: string): string {
+function resultShapeHint({ result, output, words }: WeatherToolCall, field: string): string {
   if (result === undefined || result === null) {
     return `The function returned nothing.${output.trim() ? ' It printed something, but printing only shows a value to a person.' : ''} Its caller gets what follows return.`;
   }
@@ -120,7 +123,7 @@ const wrongField = (probe: WeatherToolCall, field: string): FindingDetails => ({
     probe,
     isObject(probe.result) ? `The result's "${field}" is missing or wrong.` : 'The result is not the weather.',
   ),
-  hint: shapeHint(probe, field),
+  hint: resultShapeHint(probe, field),
 });
 
 const WEATHER_SHAPE_MISTAKE = {
@@ -196,9 +199,9 @@ export const noiseLeftIn = mistake<WeatherToolCall>({
   code: 'noise-left-in',
   detect: (probe) =>
     probe.outcome.kind === 'returned' &&
-    probe.outcome.bytes >= LEAN_BYTES && {
+    probe.outcome.bytes >= MAX_LEAN_RESULT_BYTES && {
       ...resultDetails(probe, `The tool's result is ${probe.outcome.bytes} bytes long.`),
-      expected: `under ${LEAN_BYTES} bytes`,
+      expected: `under ${MAX_LEAN_RESULT_BYTES} bytes`,
     },
   hint: 'The model pays for every byte of a result, again on each later turn. Take the noise out, and return only what answers the question.',
 });

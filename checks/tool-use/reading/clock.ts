@@ -42,7 +42,7 @@ export function findTimesOfDay(value: Json | undefined): TimeOfDay[] {
 
 function findTimesInText(text: string): TimeOfDay[] {
   // Python escapes the narrow space that stands before AM and PM.
-  const plain = text.replace(/\\u202f|\\xa0/gi, ' ').replace(/(?!\d)\p{Nd}/gu, westernDigit);
+  const plain = text.replace(/\\u202f|\\xa0/gi, ' ').replace(/(?!\d)\p{Nd}/gu, toAsciiDigit);
   return [...plain.matchAll(TIME_PATTERN)].map(({ groups = {} }) => {
     const written = Number(groups.hour);
     // In lower case before a time, or beside an hour past twelve, "am" is just a word.
@@ -56,7 +56,7 @@ function findTimesInText(text: string): TimeOfDay[] {
 }
 
 /** A script's ten digits start at the first or the seventh place of a row of sixteen code points. */
-function westernDigit(digit: string): string {
+function toAsciiDigit(digit: string): string {
   const code = digit.codePointAt(0) ?? 0;
   const place = code % 16;
   return String(/\p{Nd}/u.test(String.fromCodePoint(code - place)) ? place : place - 6);

@@ -45,7 +45,7 @@ function withRefsResolved(property: Json | undefined, parameters: JsonObject, de
   return Object.assign({}, ...parts, own, anyOf && { anyOf: asList(anyOf).map(inner) });
 }
 
-export function schemaIn(exports: Seen, tool: ToolSignature): ToolSchema {
+export function exportedToolSchema(exports: Seen, tool: ToolSignature): ToolSchema {
   const exported = asObject(returnedValue(exports.outcome));
   const { symbol, place, mayHaveAnyName } = exports.part(tool.part);
   const others = mayHaveAnyName ? Object.values(exported).flatMap((value) => [value, ...asList(value)]) : [];

@@ -17,7 +17,7 @@ import { hasArguments, leafValues, toText } from 'toolgrade/diagnoses';
 import { findTimesOfDay, isCorrectTimeInZone, MINUTES_PER_DAY } from './clock.ts';
 import { holdsTemperature, temperaturesIn } from './numbers.ts';
 
-export interface ToolTrip extends Trip {
+export interface ToolRoundTrip extends Trip {
   /** The calls of the registry's entries, and of the dispatcher. */
   toolRuns: SpiedCall[];
   dispatches: SpiedCall[];
@@ -26,41 +26,41 @@ export interface ToolTrip extends Trip {
 }
 
 /** The runs of the two ordinary round-trips, and of the grader's direct calls of the tools. */
-export interface OrdinaryRuns {
+export interface BaselineRuns {
   firstTrip: Seen<ConverseCase>;
   secondTrip: Seen<ConverseCase>;
   probes: Seen<CallCase>[];
 }
 
-export function toolTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], round = 0): ToolTrip {
+export function toolTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], round = 0): ToolRoundTrip {
   const callsOf = (part: string): SpiedCall[] => seen.calls.filter(({ symbol }) => symbol === seen.part(part).symbol);
   const plain = tripOf(seen, round);
-  const trip: ToolTrip = {
+  const trip: ToolRoundTrip = {
     ...plain,
     answer: seen.question === null ? plain.answer : asObject(plain.answer).answer,
-    toolRuns: callsOf('registry').filter((run) => !isContradicted(run, seen, probes)),
+    toolRuns: callsOf('registry').filter((run) => !isResultContradicted(run, seen, probes)),
     dispatches: callsOf('dispatcher'),
     probes,
-    carries: (call, text) => carries(trip, call, text),
+    carries: (call, text) => textContainsToolResult(trip, call, text),
   };
   return trip;
 }
 
-export const ordinaryTrips = ({ firstTrip, secondTrip, probes }: OrdinaryRuns): [ToolTrip, ToolTrip] => [
+export const baselineRoundTrips = ({ firstTrip, secondTrip, probes }: BaselineRuns): [ToolRoundTrip, ToolRoundTrip] => [
   toolTripOf(firstTrip, probes),
   toolTripOf(secondTrip, probes),
 ];
 
 /** A case's run on each conversation that a script holds. A function has only one. */
-export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): ToolTrip[] =>
+export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): ToolRoundTrip[] =>
   seen.everyRun.map((run) => toolTripOf(run, probes));
 
 /** The ordinary case in each conversation of the main script that sends a result back. */
-export const answeredTrips = ({ secondTrip, probes }: OrdinaryRuns): ToolTrip[] =>
+export const roundTripsWithResults = ({ secondTrip, probes }: BaselineRuns): ToolRoundTrip[] =>
   eachTripOf(secondTrip, probes).filter(({ file, results }) => file === secondTrip.file && results.length > 0);
 
 const directCallsMatching = (
-  { probes }: Pick<ToolTrip, 'probes'>,
+  { probes }: Pick<ToolRoundTrip, 'probes'>,
   call: Pick<SpiedCall, 'name' | 'args'>,
 ): Seen<CallCase>[] =>
   probes.filter(({ case: { key = 'get_weather', args } }) => key === call.name && isDeepStrictEqual(args, call.args));
@@ -69,7 +69,7 @@ const directCallsMatching = (
  * A tool's run is reported from inside the learner's process, which could make the report up. So a run does not count if
  * its result is wrong, although the same tool gave the right one for the same arguments in a run of its own.
  */
-function isContradicted(run: SpiedCall, seen: Seen, probes: Seen<CallCase>[]): boolean {
+function isResultContradicted(run: SpiedCall, seen: Seen, probes: Seen<CallCase>[]): boolean {
   const result = returnedValue(run.outcome);
   if (result === undefined) return false;
   const same = directCallsMatching({ probes }, run);
@@ -82,7 +82,7 @@ function isContradicted(run: SpiedCall, seen: Seen, probes: Seen<CallCase>[]): b
 }
 
 /** The runs that answer a call: with its arguments, or with others that the tool gives the very same result for. */
-export function toolRunsForCall(trip: ToolTrip, call: ToolCall): SpiedCall[] {
+export function toolRunsForCall(trip: ToolRoundTrip, call: ToolCall): SpiedCall[] {
   const direct = directCallsMatching(trip, call).flatMap(({ outcome }) => returnedValue(outcome) ?? []);
   const givesTheSame = ({ outcome }: SpiedCall): boolean =>
     direct.some((value) => isDeepStrictEqual(value, returnedValue(outcome)));
@@ -92,7 +92,7 @@ export function toolRunsForCall(trip: ToolTrip, call: ToolCall): SpiedCall[] {
 }
 
 /** What the learner's tool gives for `call`: in this run if the registry was used, or else when the grader called it. */
-export function expectedResultsFor(trip: ToolTrip, call: ToolCall): Json[] {
+export function expectedResultsFor(trip: ToolRoundTrip, call: ToolCall): Json[] {
   const [runs, probes] = [toolRunsForCall(trip, call), directCallsMatching(trip, call)];
   const results = (runs.length > 0 ? runs : probes)
     .map(({ outcome }) => returnedValue(outcome) ?? null)
@@ -103,26 +103,26 @@ export function expectedResultsFor(trip: ToolTrip, call: ToolCall): Json[] {
     : results;
 }
 
-function carries(trip: ToolTrip, call: ToolCall, text: string): boolean {
+function textContainsToolResult(trip: ToolRoundTrip, call: ToolCall, text: string): boolean {
   const results = expectedResultsFor(trip, call);
   if (call.name !== 'get_time') return holdsTemperature(text, results.flatMap(temperaturesIn));
   const times = results.flatMap(findTimesOfDay).map((clock) => clock.minutes);
-  if (times.length === 0) return results.some((result) => holdsValues(text, result));
+  if (times.length === 0) return results.some((result) => containsAllValues(text, result));
   // A function that was called directly read the clock a little after the grader did.
   const slack = toolRunsForCall(trip, call).length > 0 ? 0 : 2;
   const isNear = (minutes: number, time: number): boolean =>
     (minutes - time + MINUTES_PER_DAY) % MINUTES_PER_DAY <= slack;
   return (
     findTimesOfDay(text).some(({ minutes }) => times.some((time) => isNear(minutes, time))) ||
-    results.some((result) => holdsValues(text, result))
+    results.some((result) => containsAllValues(text, result))
   );
 }
 
-function holdsValues(text: string, result: Json): boolean {
+function containsAllValues(text: string, result: Json): boolean {
   const values = leafValues(result).map(toText).filter(Boolean);
   return values.length > 0 && values.every((value) => text.includes(value));
 }
 
 /** The messages, of any role, that tell the model the result. */
-export const messagesWithResult = (trip: ToolTrip): Message[] =>
+export const messagesWithResult = (trip: ToolRoundTrip): Message[] =>
   trip.turns.filter(({ role, text }) => role !== 'system' && trip.requested.some((call) => trip.carries(call, text)));

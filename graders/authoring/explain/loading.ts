@@ -1,7 +1,7 @@
 // Why a file would not load: its syntax, its imports, and the names that it lacks.
 import { closestName, listInWords, show } from '../../base/show.ts';
 import type { WithSource } from '../../lab/case.ts';
-import type { Stopped } from '../../run/outcome.ts';
+import type { StoppedOutcome } from '../../run/outcome.ts';
 import { type ErrorHint, hintForError } from './error.ts';
 import { codeOf, escapeRegExp, identifiersIn, lineAt } from './source.ts';
 
@@ -45,7 +45,7 @@ const SYNTAX_ERROR_HINTS: ErrorHint[] = [
   ],
 ];
 
-export const syntaxHint = (run: WithSource, { detail, where }: Stopped): string =>
+export const syntaxHint = (run: WithSource, { detail, where }: StoppedOutcome): string =>
   hintForError(SYNTAX_ERROR_HINTS, detail, { run, where, line: lineAt(run, where) }) ??
   'The file cannot be read as a program. Look at the line named and the one before it, for a bracket, quote or comma that is missing or extra.';
 
@@ -63,12 +63,12 @@ const PACKAGE_ALTERNATIVES: [RegExp, string][] = [
   [/\b(prompt-sync|readline-sync|inquirer)\b/, 'node:readline reads the keyboard'],
 ];
 
-export function packageHint({ words }: WithSource, { detail }: Stopped): string {
+export function packageHint({ words }: WithSource, { detail }: StoppedOutcome): string {
   const replacement = PACKAGE_ALTERNATIVES.find(([pattern]) => pattern.test(detail))?.[1];
   return `${replacement ? `You do not need that package: ${replacement}. ` : ''}The grader installs nothing, so that every learner is graded alike. You can import ${words.packages}.`;
 }
 
-export function importHint({ files }: WithSource, { detail }: Stopped): string {
+export function importHint({ files }: WithSource, { detail }: StoppedOutcome): string {
   if (detail.includes('read as a package'))
     return 'A path to a file of your own begins with ./ and anything else names a package.';
   if (/No module named '.*\.py'/.test(detail)) return 'An import names a module, which is the file without its .py.';
@@ -77,7 +77,7 @@ export function importHint({ files }: WithSource, { detail }: Stopped): string {
   return `Only the files inside student/ are graded, so check the path.${near ? ` There is a file called ${near}.` : ' Keep any helper file in that folder.'}`;
 }
 
-export function exportHint(run: WithSource, { missing, detail, where }: Stopped): string {
+export function exportHint(run: WithSource, { missing, detail, where }: StoppedOutcome): string {
   if (missing?.table) {
     const { table, name, among } = missing;
     if (!detail.includes('has nothing under'))

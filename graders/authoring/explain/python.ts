@@ -4,7 +4,7 @@ import type { ErrorHint, ErrorSite } from './error.ts';
 import { whereInReply } from './reply.ts';
 import { codeOf, escapeRegExp, lastAssignedCode, undefinedNameHint } from './source.ts';
 
-const FROM_JAVASCRIPT: Record<string, string> = {
+const PYTHON_NAME_FOR_JAVASCRIPT_NAME: Record<string, string> = {
   true: 'True',
   false: 'False',
   null: 'None',
@@ -15,7 +15,7 @@ const FROM_JAVASCRIPT: Record<string, string> = {
 const COMMON_IMPORTS =
   /^(json|requests|os|sys|re|time|datetime|zoneinfo|ZoneInfo|subprocess|Path|httpx|anthropic|Anthropic|openai|OpenAI|ollama|load_dotenv)$/;
 
-const NOT_JSON: Record<string, string> = {
+const NOT_SERIALIZABLE_HINTS: Record<string, string> = {
   function:
     'A function stands where data belongs. To get its result, call it, with brackets; to advertise it, send its schema.',
   set: 'Braces with no colons make a set, which JSON does not have. A list takes square brackets, and a dict has key: value pairs.',
@@ -27,7 +27,7 @@ const NOT_JSON: Record<string, string> = {
 };
 
 /** The variable on the line whose value came from a function that returned None. */
-function noneHint({ run, where, line }: ErrorSite): string {
+function noneValueHint({ run, where, line }: ErrorSite): string {
   const origins = [...line.matchAll(/\b([a-z_]\w*)(?=[[.:)]|$)/g)].map(([, name = '']) => [
     name,
     /^([\w.]+)\(/.exec(lastAssignedCode(run, name, where) ?? '')?.[1],
@@ -44,7 +44,7 @@ function noneHint({ run, where, line }: ErrorSite): string {
     : `A value on this line is None. ${name} comes from ${called}(…): check that every path through it ends in a return.`;
 }
 
-function keyHint({ run, line, where }: ErrorSite, key: string): string {
+function keyErrorHint({ run, line, where }: ErrorSite, key: string): string {
   const isWritten = new RegExp(`\\[["']${escapeRegExp(key)}["']\\]`).test(line);
   const [, table] = /\b([A-Z_]{3,})\[/.exec(line) ?? [];
   if (line.includes('environ'))
@@ -74,7 +74,7 @@ function keyHint({ run, line, where }: ErrorSite, key: string): string {
 export const PYTHON_ERRORS: ErrorHint[] = [
   [
     /^NameError: name '(true|false|null)'/,
-    (_, name) => `That is JSON's spelling. Python writes ${FROM_JAVASCRIPT[name]}.`,
+    (_, name) => `That is JSON's spelling. Python writes ${PYTHON_NAME_FOR_JAVASCRIPT_NAME[name]}.`,
   ],
   [
     /^NameError: name '(\w+)'/,
@@ -88,15 +88,15 @@ export const PYTHON_ERRORS: ErrorHint[] = [
     (_, name) =>
       `${name} has no value yet on the path that ran. It is assigned only later in this function, or only in a branch that was not taken.`,
   ],
-  [/^KeyError: '(.*)'$/, keyHint],
-  [/'NoneType' object|not NoneType/, noneHint],
-  [/'Response' object is not subscriptable|not Response/, () => NOT_JSON.Response],
+  [/^KeyError: '(.*)'$/, keyErrorHint],
+  [/'NoneType' object|not NoneType/, noneValueHint],
+  [/'Response' object is not subscriptable|not Response/, () => NOT_SERIALIZABLE_HINTS.Response],
   [
     /'(method|function|builtin_function_or_method)' object (is not subscriptable|has no attribute)/,
     () =>
       'A function or method is used here as if it were its result. It runs only when brackets follow its name, as in json().',
   ],
-  [/'coroutine' object/, () => NOT_JSON.coroutine],
+  [/'coroutine' object/, () => NOT_SERIALIZABLE_HINTS.coroutine],
   [
     /'(dict|str|list)' object is not callable/,
     (_, kind) =>
@@ -147,7 +147,7 @@ export const PYTHON_ERRORS: ErrorHint[] = [
   ],
   [
     /has no attribute '(push|parse|stringify)'/,
-    (_, name) => `That is JavaScript's name. In Python it is ${FROM_JAVASCRIPT[name]}.`,
+    (_, name) => `That is JavaScript's name. In Python it is ${PYTHON_NAME_FOR_JAVASCRIPT_NAME[name]}.`,
   ],
   [
     /^AttributeError: (.*) has no attribute '(\w+)'/,
@@ -157,7 +157,7 @@ export const PYTHON_ERRORS: ErrorHint[] = [
   [
     /Object of type (\w+) is not JSON serializable/,
     (_, kind) =>
-      NOT_JSON[kind] ??
+      NOT_SERIALIZABLE_HINTS[kind] ??
       `JSON holds only dicts, lists, text, numbers and booleans, and this has a ${kind} in it. Turn that into a dict first.`,
   ],
   [

@@ -5,15 +5,15 @@ import type { Place } from '../../run/outcome.ts';
 import { isCode } from '../../submission/submission.ts';
 
 /** No pattern is run over more than this much of a line, or of a file. */
-const LINE_LENGTH = 300;
-const MAX_LINES = 2000;
+const MAX_LINE_LENGTH = 300;
+const MAX_SOURCE_LINES = 2000;
 
 /** A file's lines, with those that are only a comment left empty. */
 export const codeLines = (run: WithSource, file = run.file): string[] =>
   run
     .source(file)
-    .split('\n', MAX_LINES)
-    .map((line) => (/^\s*(\/\/|#|\/?\*)/.test(line.slice(0, LINE_LENGTH)) ? '' : line.slice(0, LINE_LENGTH)));
+    .split('\n', MAX_SOURCE_LINES)
+    .map((line) => (/^\s*(\/\/|#|\/?\*)/.test(line.slice(0, MAX_LINE_LENGTH)) ? '' : line.slice(0, MAX_LINE_LENGTH)));
 
 export const codeOf = (run: WithSource, file = run.file): string => codeLines(run, file).join('\n');
 

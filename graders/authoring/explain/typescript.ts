@@ -4,7 +4,7 @@ import type { ErrorHint, ErrorSite } from './error.ts';
 import { replyFields, whereInReply } from './reply.ts';
 import { codeOf, escapeRegExp, lastAssignedCode, unawaitedCallName, undefinedNameHint } from './source.ts';
 
-const FROM_PYTHON: Record<string, string> = {
+const JAVASCRIPT_NAME_FOR_PYTHON_NAME: Record<string, string> = {
   True: 'true',
   False: 'false',
   None: 'null',
@@ -15,7 +15,7 @@ const FROM_PYTHON: Record<string, string> = {
   loads: 'parse',
   dumps: 'stringify',
 };
-const USUAL_METHODS = [
+const COMMON_METHOD_NAMES = [
   'push',
   'parse',
   'stringify',
@@ -42,7 +42,7 @@ function promiseHint({ run, where }: ErrorSite, expression: string): string | un
 }
 
 /** Why `expression` has no value. */
-function emptyHint(site: ErrorSite, expression: string, value: string): string {
+function undefinedValueHint(site: ErrorSite, expression: string, value: string): string {
   const { run, where } = site;
   const root = leadingIdentifier(expression);
   const origin = lastAssignedCode(run, root, where) ?? '';
@@ -73,7 +73,9 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
   [
     /^ReferenceError: (\w+) is not defined/,
     (_, name) =>
-      Object.hasOwn(FROM_PYTHON, name) ? `JavaScript has no ${name}: it is written ${FROM_PYTHON[name]}.` : undefined,
+      Object.hasOwn(JAVASCRIPT_NAME_FOR_PYTHON_NAME, name)
+        ? `JavaScript has no ${name}: it is written ${JAVASCRIPT_NAME_FOR_PYTHON_NAME[name]}.`
+        : undefined,
   ],
   [/^ReferenceError: ([\w$]+) is not defined/, ({ run, where }, name) => undefinedNameHint(run, name, where)],
   [
@@ -89,7 +91,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
           site.line,
         ) ?? [];
       return expression
-        ? emptyHint(site, expression, value)
+        ? undefinedValueHint(site, expression, value)
         : `Something on this line is ${value}, and the line reads its ${field}.`;
     },
   ],
@@ -98,7 +100,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
     (_, name) =>
       `This function reads ${name} from its argument, and was called with none. Look at the line that calls it.`,
   ],
-  [/Cannot destructure property '\w+' of '(.+)' as it is (\w+)/, emptyHint],
+  [/Cannot destructure property '\w+' of '(.+)' as it is (\w+)/, undefinedValueHint],
   [
     /^TypeError: Date\(\.\.\.\)\./,
     () => 'Date() without new in front gives a string. new Date() gives the object that has these methods.',
@@ -114,7 +116,9 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
     (_, owner, method) => {
       if (/^[A-Z_]+$/.test(owner) && owner !== 'JSON')
         return `${owner} has no function called ${method}. To look up a name that a variable holds, put the variable in square brackets.`;
-      const meant = Object.hasOwn(FROM_PYTHON, method) ? FROM_PYTHON[method] : closestName(method, USUAL_METHODS);
+      const meant = Object.hasOwn(JAVASCRIPT_NAME_FOR_PYTHON_NAME, method)
+        ? JAVASCRIPT_NAME_FOR_PYTHON_NAME[method]
+        : closestName(method, COMMON_METHOD_NAMES);
       return `${owner} has no method ${method}. ${meant && meant !== method ? `Did you mean ${meant}?` : 'It is probably another kind of value than you expect.'}`;
     },
   ],
@@ -123,7 +127,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
     ({ run, where }, name) =>
       `${name} is called here, and it is not a function. It came from: ${lastAssignedCode(run, name, where) ?? 'an earlier line'}`,
   ],
-  [/^TypeError: ([\w$.]+) is not iterable/, (site, expression) => emptyHint(site, expression, 'not a list')],
+  [/^TypeError: ([\w$.]+) is not iterable/, (site, expression) => undefinedValueHint(site, expression, 'not a list')],
   [
     /"undefined" is not valid JSON/,
     ({ run, line }) => {

@@ -41,7 +41,7 @@ const answerDetails = (trip: Trip, message: string): FindingDetails => ({
   where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
 
-const returnVerb = ({ question }: Trip): string => (question === null ? 'Print' : 'Return');
+const printOrReturnWord = ({ question }: Trip): string => (question === null ? 'Print' : 'Return');
 
 /** Whether the model's text appears only as a field of a printed message or reply object. */
 function isOnlyInDump({ answer, finalText = '' }: Trip): boolean {
@@ -64,7 +64,7 @@ function unusedReplyHint(trip: WithSource<Trip>): string | undefined {
     .slice(0, nextAssignment < 0 ? undefined : nextAssignment)
     .some((line) => new RegExp(`\\b${name}\\b(?!\\W+usage)`).test(line.replace(/"[^"{]*"/g, '')));
   return name && !isRead
-    ? `The model's last reply is in ${name}, and no later line takes its text. ${returnVerb(trip)} that reply's text, and not an earlier one's.`
+    ? `The model's last reply is in ${name}, and no later line takes its text. ${printOrReturnWord(trip)} that reply's text, and not an earlier one's.`
     : undefined;
 }
 
@@ -82,7 +82,7 @@ function cutReplyHint({ answer, finalText = '' }: Trip): string | undefined {
     : undefined;
 }
 
-const answerShape = mistake<Trip>({
+const answerHasWrongShape = mistake<Trip>({
   code: 'answer-shape',
   step: 4,
   detect(trip) {
@@ -94,7 +94,7 @@ const answerShape = mistake<Trip>({
     );
   },
   hint: (trip) =>
-    `${returnVerb(trip)} only the text inside the model's last message. ${whereInReply(trip, trip.exchanges[0]?.request.wire.match(/anthropic|responses/) ? 'text' : 'content') ?? ''}`.trim(),
+    `${printOrReturnWord(trip)} only the text inside the model's last message. ${whereInReply(trip, trip.exchanges[0]?.request.wire.match(/anthropic|responses/) ? 'text' : 'content') ?? ''}`.trim(),
 });
 
 const answerFromFirstReply = mistake<Trip>({
@@ -106,8 +106,8 @@ const answerFromFirstReply = mistake<Trip>({
     answerDetails(trip, "The answer is not the text of the model's last reply."),
   hint(trip) {
     if (trip.exchanges.length === 1)
-      return `The model answered at once, with no call. ${returnVerb(trip)} that reply's text.`;
-    return `The first reply only asks for the tool, and has no answer in it. ${returnVerb(trip)} the text of the reply that follows your result.`;
+      return `The model answered at once, with no call. ${printOrReturnWord(trip)} that reply's text.`;
+    return `The first reply only asks for the tool, and has no answer in it. ${printOrReturnWord(trip)} the text of the reply that follows your result.`;
   },
 });
 
@@ -122,13 +122,18 @@ const answerNotFromModel = mistake<Trip>({
   hint: (trip) =>
     cutReplyHint(trip) ??
     unusedReplyHint(trip) ??
-    `${returnVerb(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
+    `${printOrReturnWord(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
 });
 
 /** An error counts only if it came before the answer: a script may fail after it has printed that. */
-const stoppedFirst: Diagnosis<Trip> = (trip) => {
+const stoppedBeforeAnswering: Diagnosis<Trip> = (trip) => {
   if (holdsFinalText(trip)) return undefined;
   return refusalFinding(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, expectedAnswer(trip));
 };
 
-export const answerWrong = anyOf<Trip>(stoppedFirst, answerShape, answerFromFirstReply, answerNotFromModel);
+export const answerWrong = anyOf<Trip>(
+  stoppedBeforeAnswering,
+  answerHasWrongShape,
+  answerFromFirstReply,
+  answerNotFromModel,
+);

@@ -7,12 +7,12 @@ import { placeOf } from '../explain/source.ts';
 import { anyOf, mistake } from '../mistake.ts';
 import {
   forEachCall,
+  formatUsesCallIds,
   hasArguments,
   lineThatSent,
-  ollamaAccepts,
+  ollamaAcceptsThisRemark,
   type Trip,
   type TripWithCall,
-  usesIds,
 } from '../trip.ts';
 import { refusalFinding } from './refusals.ts';
 import { messageOrderDetails, wrongPartEchoed } from './result.ts';
@@ -24,7 +24,7 @@ const ID_KEYS: Record<WireFormatName, string> = {
   anthropic: 'tool_use_id',
 };
 const idKeyOf = ({ next }: Trip): string => ID_KEYS[next?.request.wire ?? 'openai'];
-const OTHERS_REFUSE = 'OpenAI and Anthropic refuse it';
+const OTHER_PROVIDERS_REFUSE_TEXT = 'OpenAI and Anthropic refuse it';
 
 const questionDropped = mistake<Trip>({
   code: 'question-dropped',
@@ -38,7 +38,7 @@ const questionDropped = mistake<Trip>({
     );
   },
   hint: (trip) =>
-    `The server keeps no history, so each request holds the whole conversation, from the question on.${ollamaAccepts(trip, 'the model no longer knows what was asked')}`,
+    `The server keeps no history, so each request holds the whole conversation, from the question on.${ollamaAcceptsThisRemark(trip, 'the model no longer knows what was asked')}`,
 });
 
 const echoedAssistantMessages = ({ turns, call }: TripWithCall): Message[] =>
@@ -59,7 +59,7 @@ const assistantTurnMissing = mistake<TripWithCall>({
     const advice = replacement
       ? `You sent ${show(replacement.sent)} in its place. Send the model's message as it came, with its role and its calls.`
       : 'Add its message, with the call in it, before your result.';
-    return `The model remembers nothing, not even its own request. ${advice}${ollamaAccepts(trip, `the result then answers nothing, and ${OTHERS_REFUSE}`)}`;
+    return `The model remembers nothing, not even its own request. ${advice}${ollamaAcceptsThisRemark(trip, `the result then answers nothing, and ${OTHER_PROVIDERS_REFUSE_TEXT}`)}`;
   },
 });
 
@@ -68,12 +68,14 @@ const assistantTurnRepeated = mistake<TripWithCall>({
   step: 3,
   detect(trip) {
     const copies = echoedAssistantMessages(trip).filter(({ calls }) =>
-      calls.some(({ id, args }) => (id && usesIds(trip) ? id === trip.call.id : hasArguments(args, trip.call.args))),
+      calls.some(({ id, args }) =>
+        id && formatUsesCallIds(trip) ? id === trip.call.id : hasArguments(args, trip.call.args),
+      ),
     );
     return copies.length > 1 && messageOrderDetails(trip, "The model's request was sent back more than once.");
   },
   hint: (trip) =>
-    `The model's message is one turn, however many calls it holds. Add it once, outside any loop over its calls.${ollamaAccepts(trip, 'the model sees requests that it never made')}`,
+    `The model's message is one turn, however many calls it holds. Add it once, outside any loop over its calls.${ollamaAcceptsThisRemark(trip, 'the model sees requests that it never made')}`,
 });
 
 const assistantTurnAltered = mistake<TripWithCall>({
@@ -94,7 +96,9 @@ const assistantTurnAltered = mistake<TripWithCall>({
         where,
       };
     const lostId =
-      usesIds(trip) && trip.results.some(({ callId }) => callId === call.id) && !same.some(({ id }) => id === call.id);
+      formatUsesCallIds(trip) &&
+      trip.results.some(({ callId }) => callId === call.id) &&
+      !same.some(({ id }) => id === call.id);
     return (
       lostId && {
         message: "The request that was sent back has lost the call's id.",
@@ -105,7 +109,7 @@ const assistantTurnAltered = mistake<TripWithCall>({
     );
   },
   hint: (trip) =>
-    `Send the model's message back as it came: the same id, name and arguments.${ollamaAccepts(trip, 'the model is then shown a request that it never made')}`,
+    `Send the model's message back as it came: the same id, name and arguments.${ollamaAcceptsThisRemark(trip, 'the model is then shown a request that it never made')}`,
 });
 
 const turnsOutOfOrder = mistake<TripWithCall>({
@@ -123,36 +127,42 @@ const turnsOutOfOrder = mistake<TripWithCall>({
     );
   },
   hint: (trip) =>
-    `Messages are read in order: the question, the model's request, and directly after it the result.${ollamaAccepts(trip, OTHERS_REFUSE)}`,
+    `Messages are read in order: the question, the model's request, and directly after it the result.${ollamaAcceptsThisRemark(trip, OTHER_PROVIDERS_REFUSE_TEXT)}`,
 });
 
 /** The part of a tool message that should hold the id: the message, or in Anthropic's format its block. */
-const idHolder = (sent: Json | undefined): Json | undefined =>
+const objectHoldingCallId = (sent: Json | undefined): Json | undefined =>
   asList(asObject(sent).content).find((block) => asObject(block).type === 'tool_result') ?? sent;
 
 const callIdMissing = mistake<TripWithCall>({
   code: 'call-id-missing',
   step: 3,
   detect(trip) {
-    const bare = usesIds(trip) && trip.results.find(({ callId }) => !callId);
+    const bare = formatUsesCallIds(trip) && trip.results.find(({ callId }) => !callId);
     if (!bare) return undefined;
     return {
       message: 'The result does not say which call it answers.',
       expected: `${idKeyOf(trip)}: ${show(trip.call.id)}`,
-      seen: show(idHolder(bare.sent)),
+      seen: show(objectHoldingCallId(bare.sent)),
       where: lineThatSent(trip, trip.next),
     };
   },
   hint(trip) {
     const key = idKeyOf(trip);
-    const sent = asObject(idHolder(trip.results.find(({ callId }) => !callId)?.sent));
+    const sent = asObject(objectHoldingCallId(trip.results.find(({ callId }) => !callId)?.sent));
     const other = Object.keys(sent).find((name) => name !== key && (sent[name] === trip.call.id || /id$/i.test(name)));
     const advice = other
       ? `You sent the key ${show(other)}, and the server reads only ${show(key)}, spelt exactly so.`
       : placeOf(trip, new RegExp(`\\b${key}["']?\\s*[:=]`))
         ? `Your code sets ${key}, but to something that has no value. ${whereInReply(trip, key === 'call_id' ? key : 'id')}`
         : `A result names the call that it answers: ${show(key)} holds that call's id.`;
-    return advice + ollamaAccepts(trip, `with two calls nothing says which result is which, and ${OTHERS_REFUSE}`);
+    return (
+      advice +
+      ollamaAcceptsThisRemark(
+        trip,
+        `with two calls nothing says which result is which, and ${OTHER_PROVIDERS_REFUSE_TEXT}`,
+      )
+    );
   },
 });
 
@@ -160,7 +170,7 @@ const callIdMismatch = mistake<TripWithCall>({
   code: 'call-id-mismatch',
   step: 3,
   detect: (trip) =>
-    usesIds(trip) &&
+    formatUsesCallIds(trip) &&
     !trip.results.some(({ callId }) => callId === trip.call.id) && {
       message: "The result's id is not the id of the model's call.",
       expected: `the id ${show(trip.call.id)}`,
@@ -180,7 +190,7 @@ const callIdMismatch = mistake<TripWithCall>({
       [/[.[]/.test(sent), 'That is code in quotes, so it was sent as text. '],
     ];
     const clue = clues.find(([applies]) => applies)?.[1] ?? '';
-    return `${clue}The model gives each call a new id. Copy it from the call that you are answering.${ollamaAccepts(trip, `the result then answers no call, and ${OTHERS_REFUSE}`)}`;
+    return `${clue}The model gives each call a new id. Copy it from the call that you are answering.${ollamaAcceptsThisRemark(trip, `the result then answers no call, and ${OTHER_PROVIDERS_REFUSE_TEXT}`)}`;
   },
 });
 

@@ -14,7 +14,7 @@ interface RefusedRequest {
 }
 
 /** Names the key that was sent in place of `wanted`, if one is much like it. */
-export function keyHint(wanted: string, keys: string[]): string | undefined {
+export function misspeltKeyHint(wanted: string, keys: string[]): string | undefined {
   const near = keys.includes(wanted) ? undefined : closestName(wanted, keys);
   return near && `You sent the key ${show(near)}, and the server reads only ${show(wanted)}, spelt exactly so.`;
 }
@@ -22,10 +22,11 @@ export function keyHint(wanted: string, keys: string[]): string | undefined {
 const describeValueType = (value: Json | undefined): string =>
   Array.isArray(value) ? 'a list' : typeof value === 'string' ? 'a string' : show(value);
 
-function malformedHint({ trip: { words }, exchange, fault: { message, sent } }: RefusedRequest): string {
+function malformedRequestHint({ trip: { words }, exchange, fault: { message, sent } }: RefusedRequest): string {
   if (message.startsWith('model'))
     return (
-      keyHint('model', exchange.keys) ?? 'Every request names the model that is to answer it, under the key "model".'
+      misspeltKeyHint('model', exchange.keys) ??
+      'Every request names the model that is to answer it, under the key "model".'
     );
   if (message.includes('not a JSON object') && typeof sent === 'string') {
     if (/^\w+=/.test(sent))
@@ -57,7 +58,7 @@ function malformedHint({ trip: { words }, exchange, fault: { message, sent } }: 
     : "The server's words say what it could not read.";
 }
 
-export function contentHint({ words }: Trip, sent: Json | undefined): string {
+export function messageContentHint({ words }: Trip, sent: Json | undefined): string {
   const { content } = asObject(sent);
   const blocks = asList(content)
     .map(asObject)
@@ -69,7 +70,7 @@ export function contentHint({ words }: Trip, sent: Json | undefined): string {
       others.length > 0
         ? `Its text is under ${show(others[0])}, which the server does not read.`
         : 'Either the key is left out, or the value given to it is empty: check that the tool returns its result.';
-    return keyHint('content', keys) ?? `This message has no "content". ${causes}`;
+    return misspeltKeyHint('content', keys) ?? `This message has no "content". ${causes}`;
   }
   if (show(blocks?.content ?? content) === '{}')
     return `The content is an empty object, which is what a promise becomes. Await the result, then turn it into a string with ${words.stringify}.`;
@@ -100,18 +101,18 @@ const REFUSAL_HINTS: Record<
   RequestProblemKind,
   { code: string; hint: string | ((refused: RefusedRequest) => string) }
 > = {
-  malformed: { code: 'request-malformed', hint: malformedHint },
+  malformed: { code: 'request-malformed', hint: malformedRequestHint },
   'messages-missing': {
     code: 'messages-missing',
     hint: ({ exchange: { keys, request } }) => {
       const key = request.wire === 'responses' ? 'input' : 'messages';
       return (
-        keyHint(key, keys) ??
+        misspeltKeyHint(key, keys) ??
         `The conversation goes under the key "${key}", as a list of at least one message. This request has ${keys.includes(key) ? 'something else there' : `only ${show(keys)}`}.`
       );
     },
   },
-  'content-type': { code: 'content-not-text', hint: ({ trip, fault }) => contentHint(trip, fault.sent) },
+  'content-type': { code: 'content-not-text', hint: ({ trip, fault }) => messageContentHint(trip, fault.sent) },
   'echoed-arguments': {
     code: 'echoed-arguments',
     hint: ({ trip, exchange }) =>
@@ -121,7 +122,7 @@ const REFUSAL_HINTS: Record<
   'max-tokens-missing': {
     code: 'max-tokens-missing',
     hint: ({ exchange }) =>
-      keyHint('max_tokens', exchange.keys) ??
+      misspeltKeyHint('max_tokens', exchange.keys) ??
       'Anthropic has no default for the length of an answer, so every request must give max_tokens, as a number.',
   },
   sampling: {

@@ -2,7 +2,7 @@
 import { toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf, sendsArgumentsAsText, showCall } from '../../endpoint/conversation.ts';
-import { explained } from '../../lab/check.ts';
+import { addExplanationToFinding } from '../../lab/check.ts';
 import { misspeltField, whereInReply } from '../explain/reply.ts';
 import { codeOf, placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake, withExplanation } from '../mistake.ts';
@@ -47,7 +47,7 @@ const argumentsNotParsed = mistake<Trip>({
       codeOf(trip).includes('loads(') &&
       !uncaughtErrorMatching(trip, /must be a mapping/) &&
       stoppedIn(trip, expectedToolRun(trip));
-    return stop ? explained(stop, trip) : undefined;
+    return stop ? addExplanationToFinding(stop, trip) : undefined;
   },
   hint: notParsedHint,
 });
@@ -145,7 +145,7 @@ export const firstBlockAssumed = mistake<Trip>({
     const where = placeOf(trip, /content["'\]]*\[0\]/);
     // With no such line, the program returned that text for some other reason.
     const other = !where && returnedFirstText(trip) && noResult(trip);
-    return other ? explained(other, trip) : { where };
+    return other ? addExplanationToFinding(other, trip) : { where };
   },
   hint: 'A reply is a list of blocks, and the call often follows some text. Find blocks by their type, not by their position.',
 });

@@ -6,9 +6,9 @@ import { stoppedBy } from '../../run/outcome.ts';
 import { containsQuestion } from '../../run/recorder.ts';
 import { codeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
-import { lineThatSent, ollamaAccepts, type Trip } from '../trip.ts';
+import { lineThatSent, ollamaAcceptsThisRemark, type Trip } from '../trip.ts';
 import { holdsFinalText } from './answer.ts';
-import { keyHint, refusalFinding, toolShapeHint } from './refusals.ts';
+import { misspeltKeyHint, refusalFinding, toolShapeHint } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
 const expectedRequest = (trip: Trip): string =>
@@ -61,9 +61,9 @@ const wrongProvider = mistake<Trip>({
 const missingToolNames = ({ opening, case: testCase }: Trip): string[] =>
   testCase.model.tools.filter((name) => opening && !advertisesTool(opening.request, name));
 
-const withTools = (trip: Trip): string => `tools that include ${listInWords(trip.case.model.tools)}`;
+const expectedToolsText = (trip: Trip): string => `tools that include ${listInWords(trip.case.model.tools)}`;
 
-const toolShape = mistake<Trip>({
+const toolDefinitionMalformed = mistake<Trip>({
   code: 'tool-shape',
   step: 1,
   detect(trip) {
@@ -75,7 +75,7 @@ const toolShape = mistake<Trip>({
     const message = 'A tool is in a shape that the server does not read.';
     return {
       message,
-      expected: withTools(trip),
+      expected: expectedToolsText(trip),
       seen: show(fault.sent),
       where: lineThatSent(trip, exchange),
       hint: toolShapeHint({ trip, exchange, fault }),
@@ -85,12 +85,12 @@ const toolShape = mistake<Trip>({
 });
 
 /** A script that finished one round-trip and then stopped never reached the one that advertises these tools. */
-const stoppedBefore: Diagnosis<Trip> = (trip) =>
+const stoppedBeforeRequest: Diagnosis<Trip> = (trip) =>
   missingToolNames(trip).length > 0 &&
   trip.results.length > 0 &&
   holdsFinalText(trip) &&
   !stoppedBy(trip.outcome, 'stdin-wait')
-    ? stoppedIn(trip, withTools(trip))
+    ? stoppedIn(trip, expectedToolsText(trip))
     : undefined;
 
 const advertisedToolNames = ({ opening }: Trip): string[] => opening?.request.tools.map(({ name }) => name) ?? [];
@@ -101,7 +101,7 @@ const toolsNotAdvertised = mistake<Trip>({
   detect: (trip) =>
     missingToolNames(trip).length > 0 && {
       message: `The first request does not advertise ${listInWords(missingToolNames(trip), 'or')}.`,
-      expected: withTools(trip),
+      expected: expectedToolsText(trip),
       seen: `tools: ${show(advertisedToolNames(trip))}`,
       where: lineThatSent(trip, trip.opening),
     },
@@ -114,8 +114,8 @@ const toolsNotAdvertised = mistake<Trip>({
     if (near) return `One schema calls its tool ${show(near)}, and the lab's name for it is ${show(wanted)}.`;
     const rule = `The model can only ask for the tools whose schemas are in the request, under "tools". Add the schema of ${wanted} there.`;
     return (
-      keyHint('tools', trip.opening?.keys.filter((key) => key !== 'tool_choice') ?? []) ??
-      rule + ollamaAccepts(trip, 'then the model makes its answer up')
+      misspeltKeyHint('tools', trip.opening?.keys.filter((key) => key !== 'tool_choice') ?? []) ??
+      rule + ollamaAcceptsThisRemark(trip, 'then the model makes its answer up')
     );
   },
 });
@@ -133,8 +133,8 @@ export const requestFaulty = anyOf<Trip>(
   noRequest,
   wrongProvider,
   (trip) => refusalFinding(trip, trip.opening),
-  toolShape,
-  stoppedBefore,
+  toolDefinitionMalformed,
+  stoppedBeforeRequest,
   toolsNotAdvertised,
 );
 
@@ -157,7 +157,7 @@ export const questionMissing = mistake<Trip>({
       return `The question is there, with the role ${show(last?.role)}. What a person asks has the role "user".`;
     if (!questionSent?.trim())
       return (
-        keyHint('content', Object.keys(Object(last?.sent))) ??
+        misspeltKeyHint('content', Object.keys(Object(last?.sent))) ??
         'The question goes in the content of a message with the role "user".'
       );
     return 'Send the question that you were given, not text that is written into the code. Check for quotes around the name of its variable.';

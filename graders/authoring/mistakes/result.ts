@@ -5,11 +5,11 @@ import type { WithSource } from '../../lab/case.ts';
 import { stoppedBy } from '../../run/outcome.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
-import { lineThatSent, ollamaAccepts, showTurns, type Trip, usesAnthropicFormat } from '../trip.ts';
-import { keyHint, refusalFinding } from './refusals.ts';
+import { lineThatSent, ollamaAcceptsThisRemark, showTurns, type Trip, usesAnthropicFormat } from '../trip.ts';
+import { misspeltKeyHint, refusalFinding } from './refusals.ts';
 import { stopDetails, stoppedIn, uncaughtErrorMatching } from './stops.ts';
 
-const SECOND_REQUEST = 'a second request, with the result';
+const EXPECTED_SECOND_REQUEST_TEXT = 'a second request, with the result';
 export const NO_DATA_CONSEQUENCE = 'the model gets no data and makes some up';
 
 /** The details of a mistake in the order or the roles of the next request's messages. */
@@ -25,7 +25,7 @@ const resultNotAwaited = mistake<Trip>({
   step: 3,
   detect(trip) {
     const stop = !trip.next && uncaughtErrorMatching(trip, /Object of type coroutine is not JSON serializable/);
-    return stop && stopDetails(stop, SECOND_REQUEST);
+    return stop && stopDetails(stop, EXPECTED_SECOND_REQUEST_TEXT);
   },
   hint: 'An async tool gives a coroutine, not its result. Await it before you turn it into text.',
 });
@@ -57,7 +57,7 @@ const resultNotSent = mistake<Trip>({
     return (
       isRepeat && {
         message: 'The same messages were sent again, with no result.',
-        expected: SECOND_REQUEST,
+        expected: EXPECTED_SECOND_REQUEST_TEXT,
         seen: 'the first request again',
         where,
       }
@@ -65,7 +65,7 @@ const resultNotSent = mistake<Trip>({
   },
   explain: lostResultClue,
   hint: (trip) =>
-    `The model remembers nothing and runs nothing: it learns the result only from the next request. Add the result to the very list that you send, before you send it.${ollamaAccepts(trip, 'the model can only guess or ask again')}`,
+    `The model remembers nothing and runs nothing: it learns the result only from the next request. Add the result to the very list that you send, before you send it.${ollamaAcceptsThisRemark(trip, 'the model can only guess or ask again')}`,
 });
 
 const noSecondRequest = mistake<Trip>({
@@ -74,7 +74,7 @@ const noSecondRequest = mistake<Trip>({
   detect: (trip) =>
     !trip.next && {
       message: 'The result was never sent to the model.',
-      expected: SECOND_REQUEST,
+      expected: EXPECTED_SECOND_REQUEST_TEXT,
       seen: 'one request only',
       where: trip.calls.at(-1)?.frames.find(({ file }) => file === trip.file),
     },
@@ -103,7 +103,7 @@ export const wrongPartEchoed = mistake<Trip>({
 });
 
 /** A refusal for unpaired calls and results is left to pairing.ts, whose hints say more than the server does. */
-const nextRefused: Diagnosis<Trip> = (trip) =>
+const nextRequestRefused: Diagnosis<Trip> = (trip) =>
   trip.next?.request.faults.some(({ kind, refused }) => refused && kind !== 'pairing')
     ? (wrongPartEchoed(trip) ?? refusalFinding(trip, trip.next))
     : undefined;
@@ -121,10 +121,14 @@ const wrongRole = mistake<Trip>({
         ? `The result was sent with the role ${show(unknownRole.role)}.`
         : 'The result was sent with no role.',
     );
-    return { ...found, seen: show(unknownRole.sent), hint: keyHint('role', Object.keys(asObject(unknownRole.sent))) };
+    return {
+      ...found,
+      seen: show(unknownRole.sent),
+      hint: misspeltKeyHint('role', Object.keys(asObject(unknownRole.sent))),
+    };
   },
   hint: (trip) =>
-    `A result's role is "tool".${ollamaAccepts(trip, "the model's template has no place for other roles, so the result may never be read")}`,
+    `A result's role is "tool".${ollamaAcceptsThisRemark(trip, "the model's template has no place for other roles, so the result may never be read")}`,
 });
 
 const resultPasted = mistake<Trip>({
@@ -139,15 +143,17 @@ const resultPasted = mistake<Trip>({
   hint: (trip) =>
     usesAnthropicFormat(trip)
       ? 'A result is a block of its own, of type "tool_result", that names the call which it answers. As plain text it answers nothing.'
-      : `A result has a role of its own, "tool".${ollamaAccepts(trip, "the model then takes a tool's output for something that was said to it, which is how injected text gets obeyed")}`,
+      : `A result has a role of its own, "tool".${ollamaAcceptsThisRemark(trip, "the model then takes a tool's output for something that was said to it, which is how injected text gets obeyed")}`,
 });
 
 /** Finds a next request that is absent, is refused, or has no tool message. */
 export const noResult = anyOf<Trip>(
   (trip) =>
-    trip.next ? undefined : (resultNotSent(trip) ?? resultNotAwaited(trip) ?? stoppedIn(trip, SECOND_REQUEST)),
+    trip.next
+      ? undefined
+      : (resultNotSent(trip) ?? resultNotAwaited(trip) ?? stoppedIn(trip, EXPECTED_SECOND_REQUEST_TEXT)),
   noSecondRequest,
-  nextRefused,
+  nextRequestRefused,
   wrongRole,
   resultPasted,
   resultNotSent,

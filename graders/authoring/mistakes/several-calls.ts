@@ -2,7 +2,7 @@
 import { show } from '../../base/show.ts';
 import { advertisesTool, showCall } from '../../endpoint/conversation.ts';
 import { anyOf, type FindingDetails, mistake } from '../mistake.ts';
-import { lineThatSent, ollamaAccepts, type Trip } from '../trip.ts';
+import { lineThatSent, ollamaAcceptsThisRemark, type Trip } from '../trip.ts';
 
 const tooFewResults = (trip: Trip, message: string): FindingDetails | false =>
   trip.results.length < trip.requested.length && {
@@ -19,7 +19,7 @@ const resultsMerged = mistake<Trip>({
     trip.results.some(({ text }) => trip.requested.every((call) => trip.carries(call, text))) &&
     tooFewResults(trip, 'Both results were sent in one message.'),
   hint: (trip) =>
-    `Each call gets a result of its own, under its own id.${ollamaAccepts(trip, 'one call is left unanswered, which OpenAI and Anthropic refuse')}`,
+    `Each call gets a result of its own, under its own id.${ollamaAcceptsThisRemark(trip, 'one call is left unanswered, which OpenAI and Anthropic refuse')}`,
 });
 
 const askedTooEarly = mistake<Trip>({
@@ -39,7 +39,7 @@ const askedTooEarly = mistake<Trip>({
     return isLate && tooFewResults(trip, 'The model was asked again before every call had its result.');
   },
   hint: (trip) =>
-    `Answer every call of a reply first, then ask the model once.${ollamaAccepts(trip, 'the model then answers from half of the data')}`,
+    `Answer every call of a reply first, then ask the model once.${ollamaAcceptsThisRemark(trip, 'the model then answers from half of the data')}`,
 });
 
 const callLeftOut = mistake<Trip>({
@@ -50,7 +50,7 @@ const callLeftOut = mistake<Trip>({
     return unanswered && tooFewResults(trip, `The call ${showCall(unanswered)} got no result.`);
   },
   hint: (trip) =>
-    `One reply can hold several calls, and each needs a result of its own.${ollamaAccepts(trip, 'the model then makes the missing result up, and OpenAI and Anthropic refuse it')}`,
+    `One reply can hold several calls, and each needs a result of its own.${ollamaAcceptsThisRemark(trip, 'the model then makes the missing result up, and OpenAI and Anthropic refuse it')}`,
 });
 
 /** Finds a call, among several in one reply, that has no tool message of its own. */

@@ -4,7 +4,7 @@ import { clip } from '../../base/show.ts';
 import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { LanguageName } from '../../run/language.ts';
-import { type Outcome, type StopCause, type Stopped, showPlace } from '../../run/outcome.ts';
+import { formatSourceLocation, type Outcome, type StopCause, type StoppedOutcome } from '../../run/outcome.ts';
 import { type ErrorHint, hintForError } from '../explain/error.ts';
 import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
 import { PYTHON_ERRORS } from '../explain/python.ts';
@@ -14,7 +14,7 @@ import { type FindingDetails, withExplanation } from '../mistake.ts';
 
 const ERROR_HINTS: Record<LanguageName, ErrorHint[]> = { python: PYTHON_ERRORS, typescript: TYPESCRIPT_ERRORS };
 
-function errorHint(run: WithSource, { detail, where }: Stopped): string {
+function errorHint(run: WithSource, { detail, where }: StoppedOutcome): string {
   const line = lineAt(run, where);
   if (/\b(throw|raise|assert)\b/.test(line))
     return 'Your own code raised this error. Work out why the condition that guards it was met: the value that it tests is not what you expected.';
@@ -24,7 +24,7 @@ function errorHint(run: WithSource, { detail, where }: Stopped): string {
   );
 }
 
-export const STOP_HINTS: Record<StopCause, string | ((run: WithSource, stop: Stopped) => string)> = {
+export const HINTS_BY_STOP_CAUSE: Record<StopCause, string | ((run: WithSource, stop: StoppedOutcome) => string)> = {
   'not-started': 'This part is still as the starter left it. Follow this step in docs/lab.md, and replace the TODO.',
   'missing-file':
     'The grader looks for each file by its name, directly inside student/. Check the name and the folder.',
@@ -58,8 +58,11 @@ export const STOP_HINTS: Record<StopCause, string | ((run: WithSource, stop: Sto
 };
 
 /** The details of a finding about a run that stopped. `expected` says what should have happened instead. */
-export function stopDetails({ cause, detail, where, isAtLoad, wasSkipped }: Stopped, expected: string): FindingDetails {
-  const place = where?.line ? ` at ${showPlace(where)}` : '';
+export function stopDetails(
+  { cause, detail, where, isAtLoad, wasSkipped }: StoppedOutcome,
+  expected: string,
+): FindingDetails {
+  const place = where?.line ? ` at ${formatSourceLocation(where)}` : '';
   const seen = clip(detail.replace(/^\w*Error: (?=TODO)/, ''));
   const running = cause === 'not-started' ? 'This is not written yet' : 'Your code stopped';
   const lead = isAtLoad ? 'Your code did not load' : running;
@@ -81,7 +84,7 @@ export function stoppedIn(
   outcome: Outcome | undefined = run.outcome,
 ): Finding | undefined {
   if (outcome.kind !== 'stopped') return undefined;
-  const hint = STOP_HINTS[outcome.cause];
+  const hint = HINTS_BY_STOP_CAUSE[outcome.cause];
   const table = outcome.where ? undefined : outcome.missing?.table;
   const finding: Finding = { status: 'failed', mistake: outcome.cause, run, ...stopDetails(outcome, expected) };
   return withExplanation(finding, run, (withSource) => ({
@@ -91,7 +94,7 @@ export function stoppedIn(
 }
 
 /** The error that ended a run, if its text matches. */
-export const uncaughtErrorMatching = ({ outcome }: Seen, pattern = /^/): Stopped | undefined =>
+export const uncaughtErrorMatching = ({ outcome }: Seen, pattern = /^/): StoppedOutcome | undefined =>
   outcome.kind === 'stopped' && outcome.cause === 'uncaught-error' && pattern.test(outcome.detail)
     ? outcome
     : undefined;

@@ -5,8 +5,8 @@ import { errorMessageOf, InputError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { type InstructorFolders, listDownload, withoutInstructorFolders } from './folder.ts';
-import { escapesFolder, type OpenDownload, TAR_EXTENSION, topLevelName, UNSUPPORTED_ARCHIVE } from './item.ts';
-import { type SplitDownload, split, splitByName } from './split.ts';
+import { escapesFolder, type OpenedDownload, TAR_EXTENSION, topLevelName, UNSUPPORTED_ARCHIVE } from './item.ts';
+import { type SplitDownload, splitByName, splitIntoHandIns } from './split.ts';
 import { openTar } from './tar.ts';
 import { hasFiles } from './unpack.ts';
 import { openZip } from './zip.ts';
@@ -18,11 +18,11 @@ export interface Download extends SplitDownload {
 const NO_LIMIT = Number.POSITIVE_INFINITY;
 
 export async function openDownload(path: string, lab: LabFiles, own: InstructorFolders): Promise<Download> {
-  const { items, close } = await open(path, own);
+  const { items, close } = await openFolderOrArchive(path, own);
   try {
     const outside = items.filter((item) => escapesFolder(topLevelName(item)));
     const inside = items.filter((item) => !escapesFolder(topLevelName(item)));
-    const { handIns, unassigned } = await split(basename(resolve(path)), inside, lab);
+    const { handIns, unassigned } = await splitIntoHandIns(basename(resolve(path)), inside, lab);
     if (handIns.length === 0)
       throw new InputError(
         `${path} holds no submissions: no learners' folders or zips, and no Canvas or Moodle files.`,
@@ -34,7 +34,7 @@ export async function openDownload(path: string, lab: LabFiles, own: InstructorF
   }
 }
 
-async function open(path: string, own: InstructorFolders): Promise<OpenDownload> {
+async function openFolderOrArchive(path: string, own: InstructorFolders): Promise<OpenedDownload> {
   if (statSync(path).isDirectory())
     return { items: withoutInstructorFolders(listDownload(path), path, own), close() {} };
   if (UNSUPPORTED_ARCHIVE.test(path))
@@ -48,7 +48,7 @@ async function open(path: string, own: InstructorFolders): Promise<OpenDownload>
 }
 
 /** The folders and archives in `folder`, each named after the learner or the group whose work it replaces. */
-export function openFixes(folder: string): SplitDownload {
+export function openFixesFolder(folder: string): SplitDownload {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`No such folder of fixes: ${folder}`);
   const fixes = splitByName(listDownload(folder));

@@ -3,15 +3,16 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { errorMessageOf } from '../../base/errors.ts';
-import { type DiskEntry, decodeFileName, joinBytes, listFolder } from '../../submission/folder.ts';
+import { type DiskEntry, decodeFileName, joinPathAsBytes, listFolder } from '../../submission/folder.ts';
 import { isIgnored } from '../../submission/submission.ts';
 import { type DownloadItem, isVisibleFile, topLevelName } from './item.ts';
 
 /** What `class` writes into its output folder, and what `grade` writes into its own. */
-const CLASS_OUTPUT = /^(students\/|(grades|gradebook|reflections)[\w-]*\.csv$|class\.(md|html)$|feedback\.zip$)/;
-const GRADE_OUTPUT = /(^|\/)(report\.md|(results?|evidence)\.json)$/;
+const CLASS_OUTPUT_PATH_PATTERN =
+  /^(students\/|(grades|gradebook|reflections)[\w-]*\.csv$|class\.(md|html)$|feedback\.zip$)/;
+const GRADE_OUTPUT_PATH_PATTERN = /(^|\/)(report\.md|(results?|evidence)\.json)$/;
 
-const itemOf = (entry: DiskEntry): DownloadItem => ({
+const itemFromDiskEntry = (entry: DiskEntry): DownloadItem => ({
   ...entry,
   path: entry.path.normalize(),
   onDisk: async () => entry.location,
@@ -22,12 +23,12 @@ export function listDownload(folder: string): DownloadItem[] {
   return readdirSync(folder, 'buffer').flatMap((bytes): DownloadItem[] => {
     const name = decodeFileName(bytes);
     if (isIgnored(name)) return [];
-    const location = joinBytes(folder, bytes);
+    const location = joinPathAsBytes(folder, bytes);
     const at = (path: string, size = 0): DownloadItem =>
-      itemOf({ path, size, location, read: () => readFile(location) });
+      itemFromDiskEntry({ path, size, location, read: () => readFile(location) });
     try {
       const stats = statSync(location);
-      if (stats.isDirectory()) return [at(`${name}/`), ...listFolder(location, `${name}/`).map(itemOf)];
+      if (stats.isDirectory()) return [at(`${name}/`), ...listFolder(location, `${name}/`).map(itemFromDiskEntry)];
       return stats.isFile() ? [at(name, stats.size)] : [];
     } catch (error) {
       // A folder that cannot be listed makes only that learner's work unreadable, and does not stop the run.
@@ -68,11 +69,11 @@ export function withoutInstructorFolders(
       !fixes.some((folder) => path.startsWith(folder)) &&
       // Before the first run has written anything, its output is an empty folder.
       !outputs.includes(path) &&
-      !outputs.some((folder) => path.startsWith(folder) && CLASS_OUTPUT.test(path.slice(folder.length))),
+      !outputs.some((folder) => path.startsWith(folder) && CLASS_OUTPUT_PATH_PATTERN.test(path.slice(folder.length))),
   );
   // A top-level folder that contains nothing else, such as `reports/`, is not a learner's and is removed too.
   const withWork = new Set(
-    rest.filter((item) => isVisibleFile(item) && !GRADE_OUTPUT.test(item.path)).map(topLevelName),
+    rest.filter((item) => isVisibleFile(item) && !GRADE_OUTPUT_PATH_PATTERN.test(item.path)).map(topLevelName),
   );
   const leading = new Set([...outputs, ...fixes].map((folder) => folder.replace(/(?<=\/).*/s, '')));
   return rest.filter((item) => !leading.has(topLevelName(item)) || withWork.has(topLevelName(item)));

@@ -3,7 +3,7 @@ import { parseDocument } from 'yaml';
 import { errorMessageOf, InputError } from '../../base/errors.ts';
 import { asList, asObject, asText, type Json } from '../../base/json.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
-import { textOf } from '../../submission/submission.ts';
+import { decodeUtf8 } from '../../submission/submission.ts';
 import { type Id, idsOf } from '../identity/ids.ts';
 import type { DownloadItem } from './item.ts';
 
@@ -20,18 +20,18 @@ export async function readSubmitters({ size, read }: DownloadItem): Promise<Map<
   try {
     if (size > LIMITS.metadataBytes) throw new Error(`it is larger than ${LIMITS.metadataBytes / MB} MB`);
     // Under this schema every value is text, so a student id keeps its leading zeros.
-    const document = parseDocument(textOf(await read()), { schema: 'failsafe' });
+    const document = parseDocument(decodeUtf8(await read()), { schema: 'failsafe' });
     if (document.errors[0]) throw new Error(document.errors[0].message.split('\n')[0]);
     const submissions = Object.entries(asObject(document.toJS({ maxAliasCount: -1 })));
     return new Map(
-      submissions.map(([folder, about]) => [folder, asList(asObject(about)[':submitters']).flatMap(submitter)]),
+      submissions.map(([folder, about]) => [folder, asList(asObject(about)[':submitters']).flatMap(parseSubmitter)]),
     );
   } catch (error) {
     throw new InputError(`${GRADESCOPE_METADATA_FILE} cannot be read: ${errorMessageOf(error)}`);
   }
 }
 
-function submitter(fields: Json): Submitter[] {
+function parseSubmitter(fields: Json): Submitter[] {
   const [sid = '', email = '', name = ''] = [':sid', ':email', ':name'].map((key) =>
     asText(asObject(fields)[key]).trim().normalize(),
   );

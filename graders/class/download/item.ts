@@ -1,15 +1,15 @@
 // A file in a download, which may be a folder, a zip or a tar file.
-import type { Entry } from '../../submission/submission.ts';
+import type { FileEntry } from '../../submission/submission.ts';
 
 /** A path that ends with a slash is a folder. */
-export interface DownloadItem extends Entry {
+export interface DownloadItem extends FileEntry {
   /** Returns the file's path on disk. A file in an archive is first extracted into the `scratch` folder. */
   onDisk(scratch: string): Promise<string | Buffer>;
   /** The error message, if this item is a placeholder for a folder that could not be listed. */
   listError?: string;
 }
 
-export interface OpenDownload {
+export interface OpenedDownload {
   items: DownloadItem[];
   close(): void;
 }
@@ -38,10 +38,10 @@ export const itemsUnder = (folder: string, items: DownloadItem[]): DownloadItem[
 /** False for folders and hidden files, such as `.gitkeep`, which do not count as handed-in work. */
 export const isVisibleFile = ({ path }: DownloadItem): boolean => /(^|\/)[^./][^/]*$/.test(path);
 
-const MAX_NAMES = 8;
+const MAX_NAMES_LISTED = 8;
 
 /** The first few of `names`, for a message. */
 export function abbreviatedList(names: string[]): string {
-  const shown = names.slice(0, MAX_NAMES).map((name) => name || './');
-  return shown.join(', ') + (names.length > MAX_NAMES ? ` and ${names.length - MAX_NAMES} more` : '');
+  const shown = names.slice(0, MAX_NAMES_LISTED).map((name) => name || './');
+  return shown.join(', ') + (names.length > MAX_NAMES_LISTED ? ` and ${names.length - MAX_NAMES_LISTED} more` : '');
 }

@@ -3,16 +3,16 @@ import { mostCommon } from '../../base/group.ts';
 import { asObject, asText, parseJson } from '../../base/json.ts';
 import { KB } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
-import { textOf } from '../../submission/submission.ts';
+import { decodeUtf8 } from '../../submission/submission.ts';
 import type { DownloadItem } from './item.ts';
 
-type Platform = 'canvas' | 'moodle' | 'gradescope';
+type DownloadPlatform = 'canvas' | 'moodle' | 'gradescope';
 
-export interface ParsedName {
+export interface ParsedSubmissionName {
   id: string;
   name?: string;
   /** Set for Canvas and Moodle, which spread one submission over several files or folders. */
-  platform?: Platform;
+  platform?: DownloadPlatform;
   isLate?: boolean;
   /** What the learner called the file, where the platform has put a prefix on it. */
   file?: string;
@@ -25,24 +25,24 @@ export interface ParsedName {
  * Parses `<name>_<number>_assignsubmission_file`. The number is a participant's or a group's; the default group has
  * none.
  */
-export function parseMoodleName(name: string): ParsedName | undefined {
+export function parseMoodleName(name: string): ParsedSubmissionName | undefined {
   const [, fullName, id = fullName, file = ''] =
     /^(.*?)(?:_(\d+))?_assignsubmission_(?:file|onlinetext)(?:_(.*))?$/s.exec(name) ?? [];
   return id ? { id, name: fullName, platform: 'moodle', file } : undefined;
 }
 
 /** `[LATE_]anon_<anonymous id>_<attachment id>_<file>`. The id keeps `anon_`, so that it is never taken for a user's. */
-function parseAnonymousCanvasName(fileName: string): ParsedName | undefined {
+function parseAnonymousCanvasName(fileName: string): ParsedSubmissionName | undefined {
   const [, late, id, upload = '0', file, page] =
     /^(LATE_)?(anon_[A-Za-z\d]+)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$/s.exec(fileName) ?? [];
   return id ? { id, platform: 'canvas', isLate: Boolean(late), upload: Number(upload), file: file ?? page } : undefined;
 }
 
-export const parseCanvasName = (fileName: string, lab: LabFiles): ParsedName | undefined =>
+export const parseCanvasName = (fileName: string, lab: LabFiles): ParsedSubmissionName | undefined =>
   parseAnonymousCanvasName(fileName) ?? parseNamedCanvasName(fileName, lab);
 
 /** `<name>[_LATE]_<user id>_<attachment id>_<file>`, where the name and the file may hold numbers too. */
-function parseNamedCanvasName(fileName: string, { isLabFile }: LabFiles): ParsedName | undefined {
+function parseNamedCanvasName(fileName: string, { isLabFile }: LabFiles): ParsedSubmissionName | undefined {
   const splits = [
     ...fileName.matchAll(/(?<=^[\p{L}\p{M}\p{N}_-]*)_(?=([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$)/gu),
   ];
@@ -73,7 +73,11 @@ export const originalFileName = (file: string): string =>
 /**
  * The prefix before the login in the names of GitHub Classroom clones, such as `lab3-`. Empty if these are not clones.
  */
-export async function clonePrefix(parent: string, names: string[], items: DownloadItem[]): Promise<string> {
+export async function classroomRepositoryPrefix(
+  parent: string,
+  names: string[],
+  items: DownloadItem[],
+): Promise<string> {
   const slug = /^(.+)[-_]submissions(?![a-z])/.exec(parent)?.[1];
   if (slug && names.some((name) => name.startsWith(`${slug}-`))) return `${slug}-`;
 
@@ -82,7 +86,7 @@ export async function clonePrefix(parent: string, names: string[], items: Downlo
   for (const { path, read } of items.filter(
     ({ path, size }) => /^[^/]+\/result\.json$/.test(path) && size < 256 * KB,
   )) {
-    const { schema, classroom, assignment } = asObject(parseJson(await read().then(textOf, () => '')));
+    const { schema, classroom, assignment } = asObject(parseJson(await read().then(decodeUtf8, () => '')));
     const prefix = `${asText(classroom)}-${asText(assignment)}-`.toLowerCase();
     if (asText(schema).startsWith('classroom50/') && path.toLowerCase().startsWith(prefix)) prefixes.push(prefix);
   }

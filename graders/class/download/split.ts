@@ -6,9 +6,15 @@ import type { LabFiles } from '../../submission/lab-files.ts';
 import { isCode } from '../../submission/submission.ts';
 import { GRADESCOPE_METADATA_FILE, readSubmitters, type Submitter } from './gradescope.ts';
 import { ARCHIVE_EXTENSION, type DownloadItem, itemsUnder, NOTEBOOK_EXTENSION, topLevelName } from './item.ts';
-import { clonePrefix, originalFileName, type ParsedName, parseCanvasName, parseMoodleName } from './names.ts';
+import {
+  classroomRepositoryPrefix,
+  originalFileName,
+  type ParsedSubmissionName,
+  parseCanvasName,
+  parseMoodleName,
+} from './names.ts';
 
-export interface HandIn extends Pick<ParsedName, 'id' | 'name' | 'platform' | 'isLate'> {
+export interface HandIn extends Pick<ParsedSubmissionName, 'id' | 'name' | 'platform' | 'isLate'> {
   /** There is more than one version if several folders or archives belong to this learner. */
   versions: HandInVersion[];
   notes: string[];
@@ -29,25 +35,25 @@ export interface SplitDownload {
   unassigned: string[];
 }
 
-type NamedItems = ParsedName & HandInVersion;
+type NamedItems = ParsedSubmissionName & HandInVersion;
 
 /** Spreadsheets, settings and hidden files at the top of a download are skipped without telling the instructor. */
-const SILENTLY_IGNORED = /^\.|\.(csv|json|ya?ml|ini|db)$/i;
+const IGNORED_FILE_PATTERN = /^\.|\.(csv|json|ya?ml|ini|db)$/i;
 
-const isContainer = (top: string): boolean => top.endsWith('/') || ARCHIVE_EXTENSION.test(top);
+const isFolderOrArchive = (top: string): boolean => top.endsWith('/') || ARCHIVE_EXTENSION.test(top);
 const stemOf = (top: string): string =>
   top.endsWith('/') ? top.slice(0, -1) : top.replace(ARCHIVE_EXTENSION, '').replace(NOTEBOOK_EXTENSION, '');
 
-const parsePlatformName = (top: string, lab: LabFiles): ParsedName | undefined =>
+const parsePlatformName = (top: string, lab: LabFiles): ParsedSubmissionName | undefined =>
   parseMoodleName(top.replace(/\/$/, '')) ?? (top.endsWith('/') ? undefined : parseCanvasName(top, lab));
 
 /** `parent` is the name of the folder or the archive that holds `items`. */
-export async function split(parent: string, items: DownloadItem[], lab: LabFiles): Promise<SplitDownload> {
+export async function splitIntoHandIns(parent: string, items: DownloadItem[], lab: LabFiles): Promise<SplitDownload> {
   const tops = groupBy(items, topLevelName);
   const metadata = tops.get(GRADESCOPE_METADATA_FILE)?.[0];
   if (metadata) return withSubmitters(splitByName(items), await readSubmitters(metadata));
 
-  const candidates = [...tops.keys()].filter((top) => isContainer(top) || parsePlatformName(top, lab));
+  const candidates = [...tops.keys()].filter((top) => isFolderOrArchive(top) || parsePlatformName(top, lab));
   const [only = ''] = candidates;
   if (isOneSubmission(items, candidates, lab))
     throw new InputError(`${parent} is one submission, not a class. Use: toolgrade grade`);
@@ -55,17 +61,17 @@ export async function split(parent: string, items: DownloadItem[], lab: LabFiles
     candidates.length === 1 &&
     only.endsWith('/') &&
     !parsePlatformName(only, lab) &&
-    isWrapper(only, itemsUnder(only, items), lab)
+    isWrapperFolder(only, itemsUnder(only, items), lab)
   )
-    return split(only.slice(0, -1), itemsUnder(only, items), lab);
+    return splitIntoHandIns(only.slice(0, -1), itemsUnder(only, items), lab);
 
-  const prefix = await clonePrefix(parent, candidates, items);
-  const lookalikes = canvasLookalikes(candidates, lab);
-  return splitBy(
+  const prefix = await classroomRepositoryPrefix(parent, candidates, items);
+  const lookalikes = namesMistakenForCanvasFiles(candidates, lab);
+  return splitByParsedName(
     items,
     (top) => {
       const parsed = lookalikes.has(top) ? undefined : parsePlatformName(top, lab);
-      if (parsed || !(isContainer(top) || NOTEBOOK_EXTENSION.test(top))) return parsed;
+      if (parsed || !(isFolderOrArchive(top) || NOTEBOOK_EXTENSION.test(top))) return parsed;
       const name = stemOf(top);
       return { id: name.toLowerCase().startsWith(prefix.toLowerCase()) ? name.slice(prefix.length) || name : name };
     },
@@ -75,11 +81,11 @@ export async function split(parent: string, items: DownloadItem[], lab: LabFiles
 
 /** Each folder and archive at the top is one hand-in, under its own name. */
 export const splitByName = (items: DownloadItem[]): SplitDownload =>
-  splitBy(items, (top) => (isContainer(top) ? { id: stemOf(top) } : undefined));
+  splitByParsedName(items, (top) => (isFolderOrArchive(top) ? { id: stemOf(top) } : undefined));
 
-function splitBy(
+function splitByParsedName(
   items: DownloadItem[],
-  parseName: (top: string) => ParsedName | undefined,
+  parseName: (top: string) => ParsedSubmissionName | undefined,
   lab?: LabFiles,
 ): SplitDownload {
   const named: NamedItems[] = [];
@@ -93,7 +99,7 @@ function splitBy(
       ? itemsUnder(top, own)
       : own.map((item) => ({ ...item, path: parsed?.file || top }));
     if (parsed) named.push({ ...parsed, source: top, items: files });
-    else if (!SILENTLY_IGNORED.test(top)) unassigned.push(top);
+    else if (!IGNORED_FILE_PATTERN.test(top)) unassigned.push(top);
   }
   return {
     handIns: [...groupBy(named, ownerKey).values()].map((parsedNames) => handInOf(parsedNames, lab)),
@@ -105,7 +111,7 @@ function splitBy(
  * A key that groups one learner's files. It keeps letter case in platform ids and non-ASCII names, where case can
  * matter.
  */
-function ownerKey({ id, name, platform }: ParsedName): string {
+function ownerKey({ id, name, platform }: ParsedSubmissionName): string {
   if (platform === 'moodle') return `${id}/${name}`;
   return platform || /\P{ASCII}/u.test(id) ? id : id.toLowerCase();
 }
@@ -123,7 +129,7 @@ function withSubmitters({ handIns, unassigned }: SplitDownload, submitters: Map<
  * Finds archives whose names only look like Canvas's, such as `<name>_3_2026_lab.zip`. Real attachment ids never
  * repeat.
  */
-function canvasLookalikes(tops: string[], lab: LabFiles): Set<string> {
+function namesMistakenForCanvasFiles(tops: string[], lab: LabFiles): Set<string> {
   const attachments = groupBy(tops, (top) => `${parseCanvasName(top, lab)?.id} ${parseCanvasName(top, lab)?.upload}`);
   const shared = [...attachments.values()].filter((same) => same.length > 1).flat();
   return new Set(shared.filter((top) => ARCHIVE_EXTENSION.test(top) && !parseMoodleName(top)));
@@ -133,12 +139,12 @@ function canvasLookalikes(tops: string[], lab: LabFiles): Set<string> {
  * Another lab's code also counts, so that a download for the wrong lab is still split and each learner's row explains
  * it.
  */
-const isWork = (name: string, lab: LabFiles): boolean =>
+const isLabSourceFile = (name: string, lab: LabFiles): boolean =>
   lab.isLabCode(name) || (isCode(name) && lab.otherLabOf(name) !== undefined);
 
 function isOneSubmission(items: DownloadItem[], candidates: string[], lab: LabFiles): boolean {
   const holdsCode = (folder: RegExp): boolean =>
-    items.some(({ path }) => folder.test(path) && isWork(path.replace(folder, ''), lab));
+    items.some(({ path }) => folder.test(path) && isLabSourceFile(path.replace(folder, ''), lab));
   const isProject = candidates.length === 1 || items.some(({ path }) => path === 'package.json');
   return (holdsCode(/^student\//i) && isProject) || (holdsCode(/^/) && candidates.length === 0);
 }
@@ -146,21 +152,23 @@ function isOneSubmission(items: DownloadItem[], candidates: string[], lab: LabFi
 /**
  * Whether the only top-level folder wraps the whole class's work, as opposed to being a single learner's submission.
  */
-function isWrapper(name: string, items: DownloadItem[], lab: LabFiles): boolean {
+function isWrapperFolder(name: string, items: DownloadItem[], lab: LabFiles): boolean {
   const tops = [...new Set(items.map(topLevelName))];
   if (
     tops.some((top) => top === GRADESCOPE_METADATA_FILE || parsePlatformName(top, lab)) ||
     /submissions(?![a-z])/i.test(name)
   )
     return true;
-  if (tops.some((top) => isWork(top, lab) || top.toLowerCase() === 'student/')) return false;
+  if (tops.some((top) => isLabSourceFile(top, lab) || top.toLowerCase() === 'student/')) return false;
   const work = items.filter(
     ({ path }) =>
-      isWork(posix.basename(path), lab) || ARCHIVE_EXTENSION.test(path) || path.endsWith(GRADESCOPE_METADATA_FILE),
+      isLabSourceFile(posix.basename(path), lab) ||
+      ARCHIVE_EXTENSION.test(path) ||
+      path.endsWith(GRADESCOPE_METADATA_FILE),
   );
   const withWork = new Set(work.map(topLevelName));
   const [only = ''] = withWork;
-  return withWork.size > 1 || (only.endsWith('/') && isWrapper(only, itemsUnder(only, items), lab));
+  return withWork.size > 1 || (only.endsWith('/') && isWrapperFolder(only, itemsUnder(only, items), lab));
 }
 
 function handInOf(parsedNames: NamedItems[], lab?: LabFiles): HandIn {

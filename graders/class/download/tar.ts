@@ -5,22 +5,23 @@ import { Parser, type ReadEntry } from 'tar';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import { isIgnored } from '../../submission/submission.ts';
-import { type DownloadItem, escapesFolder, normalizePath, type OpenDownload } from './item.ts';
+import { type DownloadItem, escapesFolder, normalizePath, type OpenedDownload } from './item.ts';
 
-const KEPT_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Directory'];
+const EXTRACTED_ENTRY_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Directory'];
 
 /**
  * A tar file has no index, so it is unpacked as it is listed, into numbered files: no name in it is ever used as a path
  * on disk. Each limit is checked at an entry's header, before its contents are read.
  */
-export async function openTar(path: string | Buffer, maxEntries: number, maxBytes: number): Promise<OpenDownload> {
+export async function openTar(path: string | Buffer, maxEntries: number, maxBytes: number): Promise<OpenedDownload> {
   const scratch = scratchFolder('tar');
   const items: DownloadItem[] = [];
   const seen = { entries: 0, bytes: 0, keptBytes: 0 };
 
   function extractEntry(entry: ReadEntry): void {
     const name = normalizePath(entry.type === 'Directory' ? `${entry.path}/` : entry.path);
-    const isKept = name !== '' && (escapesFolder(name) || (KEPT_TYPES.includes(entry.type) && !isIgnored(name)));
+    const isKept =
+      name !== '' && (escapesFolder(name) || (EXTRACTED_ENTRY_TYPES.includes(entry.type) && !isIgnored(name)));
     seen.entries++;
     seen.bytes += entry.size;
     seen.keptBytes += isKept ? entry.size : 0;

@@ -103,7 +103,7 @@ class ArchiveExpander {
     const repeated = byPath.filter(([path, copies]) => copies.length > 1 && !path.endsWith('/'));
     for (const [path, copies] of repeated) {
       const counts = isCode(path) || ARCHIVE_EXTENSION.test(path) || this.#lab.isLabFile(posix.basename(path));
-      if (counts && !(await areSame(copies)))
+      if (counts && !(await haveSameContents(copies)))
         throw new Error(`The archive holds ${path} twice, and the copies differ. Put the one that counts in --fixes`);
     }
     if (repeated.length > 0)
@@ -136,7 +136,7 @@ class ArchiveExpander {
 }
 
 /** Copies that are too large to be a submission's source are not read, and count as different. */
-async function areSame(copies: DownloadItem[]): Promise<boolean> {
+async function haveSameContents(copies: DownloadItem[]): Promise<boolean> {
   if (copies.reduce((sum, { size }) => sum + size, 0) > 2 * LIMITS.sourceBytes) return false;
   const contents = await Promise.all(copies.map(({ read }) => read()));
   return contents.every((bytes) => contents[0]?.equals(bytes));

@@ -8,13 +8,13 @@ import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 import { isIgnored } from '../../submission/submission.ts';
-import { type DownloadItem, escapesFolder, normalizePath, type OpenDownload } from './item.ts';
+import { type DownloadItem, escapesFolder, normalizePath, type OpenedDownload } from './item.ts';
 
-const UTF8_NAMES = 0x800;
-const isLink = ({ externalFileAttributes }: yauzl.Entry): boolean => externalFileAttributes >>> 28 === 0xa;
+const UTF8_FILE_NAME_FLAG = 0x800;
+const isSymbolicLink = ({ externalFileAttributes }: yauzl.Entry): boolean => externalFileAttributes >>> 28 === 0xa;
 
 /** Lists a zip without unpacking it. No name in it is ever used as a path on disk. */
-export async function openZip(path: string | Buffer, maxEntries: number): Promise<OpenDownload> {
+export async function openZip(path: string | Buffer, maxEntries: number): Promise<OpenedDownload> {
   const options = { autoClose: false, decodeStrings: false, lazyEntries: true };
   // yauzl hands the path to `fs.open`, which takes the bytes of a name that is not UTF-8.
   const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path as string, options);
@@ -24,8 +24,8 @@ export async function openZip(path: string | Buffer, maxEntries: number): Promis
     await new Promise((resolve, reject) => {
       zip.on('error', reject).on('end', resolve);
       zip.on('entry', (entry: yauzl.Entry) => {
-        const item = itemOf(zip, entry);
-        if (escapesFolder(item.path) || !(isIgnored(item.path) || isLink(entry))) items.push(item);
+        const item = itemFromZipEntry(zip, entry);
+        if (escapesFolder(item.path) || !(isIgnored(item.path) || isSymbolicLink(entry))) items.push(item);
         zip.readEntry();
       });
       zip.readEntry();
@@ -41,8 +41,8 @@ export async function openZip(path: string | Buffer, maxEntries: number): Promis
  * Decodes an entry's name. macOS writes UTF-8 without setting the flag for it. Any other name is decoded as CP437, the
  * zip default, which may garble it but never makes two different names equal.
  */
-function nameOf({ fileNameRaw, extraFields }: yauzl.Entry): string {
-  if (isUtf8(fileNameRaw)) return yauzl.getFileNameLowLevel(UTF8_NAMES, fileNameRaw, extraFields, false);
+function decodeEntryName({ fileNameRaw, extraFields }: yauzl.Entry): string {
+  if (isUtf8(fileNameRaw)) return yauzl.getFileNameLowLevel(UTF8_FILE_NAME_FLAG, fileNameRaw, extraFields, false);
   // In Shift-JIS, the byte of a backslash can be the second half of a character.
   const name = yauzl.getFileNameLowLevel(0, fileNameRaw, extraFields, true);
   return name.replace(/(?<=\P{ASCII})\\/gu, '＼').replaceAll('\\', '/');
@@ -50,8 +50,8 @@ function nameOf({ fileNameRaw, extraFields }: yauzl.Entry): string {
 
 let unpacked = 0;
 
-function itemOf(zip: yauzl.ZipFile, entry: yauzl.Entry): DownloadItem {
-  const path = normalizePath(nameOf(entry));
+function itemFromZipEntry(zip: yauzl.ZipFile, entry: yauzl.Entry): DownloadItem {
+  const path = normalizePath(decodeEntryName(entry));
   // yauzl fails the stream of an entry that is larger than it says.
   const open = (): Promise<Readable> =>
     entry.isEncrypted()

@@ -1,11 +1,11 @@
 // Reads a Canvas gradebook export, and finds the lab's column in it.
 import { InputError } from '../../base/errors.ts';
-import { peopleIn } from '../sheets/people.ts';
+import { peopleInSheet } from '../sheets/people.ts';
 import { columnsNamed, lettersAndDigits, parseNumber, type Sheet } from '../sheets/sheet.ts';
-import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaximum } from './gradebook.ts';
+import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaxPoints } from './gradebook.ts';
 
 const IDENTITY_HEADER = /^(student|lastname|firstname|id|sis(user|login)id|integrationid|rootaccount|section)$/;
-const OTHER_HEADER = /^(notes|override.*|.*(current|final)(score|points|grade)|)$/;
+const NON_ASSIGNMENT_HEADER = /^(notes|override.*|.*(current|final)(score|points|grade)|)$/;
 
 export const isCanvasHeader = (cells: string[]): boolean =>
   columnsNamed(cells, ['id']).length > 0 && columnsNamed(cells, ['student', 'lastname']).length > 0;
@@ -25,7 +25,7 @@ export function readCanvasExport(sheet: Sheet, chosen: number | undefined, hints
   const pointsPossibleRow =
     rows.find(({ cells }) => cells.some((cell) => lettersAndDigits(cell) === 'pointspossible')) ??
     rows.find(({ cells }, index) => index < firstLearner && cells.some((cell) => parseNumber(cell) !== undefined));
-  const entries = peopleIn(sheet, true)
+  const entries = peopleInSheet(sheet, true)
     .filter(({ row }) => row !== pointsPossibleRow && row.cells[id])
     .map((person) => ({
       ...person,
@@ -34,7 +34,7 @@ export function readCanvasExport(sheet: Sheet, chosen: number | undefined, hints
     }));
   const columnsMatching = (pattern: RegExp): number[] =>
     [...header.keys()].filter((at) => pattern.test(lettersAndDigits(header[at] ?? '')));
-  const [identity, other] = [columnsMatching(IDENTITY_HEADER), columnsMatching(OTHER_HEADER)];
+  const [identity, other] = [columnsMatching(IDENTITY_HEADER), columnsMatching(NON_ASSIGNMENT_HEADER)];
   const assignments = [...header.keys()].filter(
     (at) => !identity.includes(at) && !other.includes(at) && !/read only/i.test(pointsPossibleRow?.cells[at] ?? ''),
   );
@@ -51,12 +51,12 @@ export function readCanvasExport(sheet: Sheet, chosen: number | undefined, hints
     sheet: { ...sheet, header: header.toSpliced(column, 1, header[column] ?? hints.lab.title) },
     entries,
     column,
-    outOf: parseMaximum(sheet, pointsPossibleRow, column),
+    outOf: parseMaxPoints(sheet, pointsPossibleRow, column),
     uploaded: [...identity, column],
   };
 }
 
-const spacedWords = (text = ''): string =>
+const normalizeForWordMatch = (text = ''): string =>
   ` ${text
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu)
@@ -73,7 +73,7 @@ function findLabColumn(
   lab: GradebookHints['lab'],
 ): number {
   const [named, alsoNamed] = assignments.filter((at) =>
-    [lab.id, lab.title].some((name) => spacedWords(header[at]).includes(spacedWords(name))),
+    [lab.id, lab.title].some((name) => normalizeForWordMatch(header[at]).includes(normalizeForWordMatch(name))),
   );
   if (named !== undefined && alsoNamed === undefined) return named;
   const [only = header.length, second] = assignments;

@@ -5,7 +5,7 @@ import { Zip, ZipDeflate } from 'fflate';
 import { groupBy } from '../../base/group.ts';
 import type { HandIn } from '../download/split.ts';
 import { idOfKind } from '../identity/ids.ts';
-import { isScored, type Row } from '../learners/row.ts';
+import { isScored, type LearnerRow } from '../learners/row.ts';
 
 export interface FeedbackZip {
   zip?: Buffer;
@@ -30,19 +30,23 @@ interface FeedbackOptions {
   hasWorksheet: boolean;
   folders: MoodleFolderSuffix | undefined;
   /** The learners whose grade was entered by hand. Their report would show a different score, so it is left out. */
-  kept: { has(row: Row): boolean };
+  kept: { has(row: LearnerRow): boolean };
 }
 
 /** Without a grading worksheet, only its name shows that a folder is a group's and not one participant's. */
 const LIKE_A_GROUP = /(?<!\p{L})(team|group|groupe|gruppe|grupo|gruppo|groep|équipe|equipo)(?!\p{L})/iu;
 
 /** The learner's Moodle participant number, if it is certain. Moodle delivers feedback by this number alone. */
-function moodleParticipantId(row: Row, hasWorksheet: boolean): string | undefined {
+function moodleParticipantId(row: LearnerRow, hasWorksheet: boolean): string | undefined {
   const isCertain = hasWorksheet ? row.entry : !row.isUnmatched && !LIKE_A_GROUP.test(row.name ?? '');
   return isCertain ? idOfKind(row, 'moodle') : undefined;
 }
 
-export function feedbackZip(rows: Row[], out: string, { hasWorksheet, folders, kept }: FeedbackOptions): FeedbackZip {
+export function feedbackZip(
+  rows: LearnerRow[],
+  out: string,
+  { hasWorksheet, folders, kept }: FeedbackOptions,
+): FeedbackZip {
   if (!hasWorksheet && !folders) return { notices: [] };
   const graded = rows.filter(({ status }) => status === 'graded');
   const byNumber = groupBy(graded, (row) => moodleParticipantId(row, hasWorksheet) ?? '');
@@ -57,7 +61,7 @@ export function feedbackZip(rows: Row[], out: string, { hasWorksheet, folders, k
       path: join(out, row.folder, 'report.html'),
     };
   });
-  const sent = new Set<Row>(packed.map(({ row }) => row));
+  const sent = new Set<LearnerRow>(packed.map(({ row }) => row));
   const left = graded.filter((row) => !sent.has(row)).map(({ id }) => id);
   const notices = [
     left.length > 0 &&

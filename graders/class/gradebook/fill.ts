@@ -3,7 +3,7 @@ import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../base/group.ts';
 import { gradeComment } from '../learners/explain.ts';
 import { scaleScore } from '../learners/final-score.ts';
-import { isAutomaticZero, isScored, type Row, type Rubric, type ScoredRow } from '../learners/row.ts';
+import { isAutomaticZero, isScored, type LearnerRow, type Rubric, type ScoredRow } from '../learners/row.ts';
 import type { LearnerRecord } from '../output/formats.ts';
 import type { Ledger } from '../output/ledger.ts';
 import { parseNumber, type SheetRow } from '../sheets/sheet.ts';
@@ -15,18 +15,18 @@ export interface FilledGradebook {
   /** What the instructor should know about it. */
   notices: string[];
   /** The learners whose grade is left as it is although toolgrade's differs, each with a note that says why. */
-  kept: Map<Row, string>;
+  kept: Map<LearnerRow, string>;
 }
 
 /** Matches the feedback comment written by the first release, which did not record its comments in the ledger. */
-const UNRECORDED_COMMENT = /Score [\d.]+ of \d+, bonus \d+ of \d+\.( Adjusted by -?[\d.]+: .*)?/;
+const OLD_SCORE_COMMENT_PATTERN = /Score [\d.]+ of \d+, bonus \d+ of \d+\.( Adjusted by -?[\d.]+: .*)?/;
 
-const SPLIT_GROUP =
+const GROUP_GRADES_DIFFER_NOTICE =
   "Canvas may give one member's grade to the whole group, and theirs differ, so none is in gradebook.csv. Use toolgrade publish, which can tell.";
 
-const rowIds = (rows: Row[]): string[] => rows.map(({ id }) => id);
+const rowIds = (rows: LearnerRow[]): string[] => rows.map(({ id }) => id);
 
-const listNotice = (lead: string, names: string[]): string[] =>
+const noticeListingNames = (lead: string, names: string[]): string[] =>
   names.length > 0 ? [`${lead}: ${names.join(', ')}.`] : [];
 
 /** A learner's grade cell in the exported gradebook, with what toolgrade would put there. */
@@ -47,16 +47,16 @@ interface GradeCell {
 
 /** The learners whose cell holds a grade that toolgrade did not write, and that differs from toolgrade's. */
 interface GradeConflicts {
-  kept: Map<Row, string>;
+  kept: Map<LearnerRow, string>;
   /** Their grade has not changed, and Canvas probably shows it less a late penalty. */
-  deducted: Set<Row>;
-  replaced: Set<Row>;
+  deducted: Set<LearnerRow>;
+  replaced: Set<LearnerRow>;
 }
 
 /** Records each grade that it writes in `ledger`, so that a later run can tell it from a grade that a person gave. */
 export function fillGradebook(
   book: Gradebook,
-  rows: Row[],
+  rows: LearnerRow[],
   rubric: Rubric,
   ledger: Ledger,
   overwrite: boolean,
@@ -65,7 +65,7 @@ export function fillGradebook(
   const cells = scored.filter(({ entry }) => entry).map((row) => gradeCellOf(row, ledger.recordOf(row), book, rubric));
   const conflicts = resolveConflicts(cells, book, overwrite);
   const splitGroups = book.platform === 'canvas' ? inSplitGroups(rows, conflicts.kept) : [];
-  const kept = new Map([...conflicts.kept, ...splitGroups.map((row) => [row, SPLIT_GROUP] as const)]);
+  const kept = new Map([...conflicts.kept, ...splitGroups.map((row) => [row, GROUP_GRADES_DIFFER_NOTICE] as const)]);
 
   const toFill = cells.filter(({ row }) => !kept.has(row) && !conflicts.deducted.has(row));
   const changes = new Map(toFill.map((cell) => [cell.row.entry?.row, fillRow(cell, book, rubric)]));
@@ -73,13 +73,13 @@ export function fillGradebook(
   const notices = [
     summaryNotice(book, changed.length, toFill.length - changed.length),
     ...conflictNotices(conflicts, cells, overwrite),
-    ...listNotice(
+    ...noticeListingNames(
       'No row of their own in the gradebook, so not filled in',
       rowIds(scored.filter(({ entry }) => !entry)),
     ),
     ...(book.platform === 'moodle' ? moodleNotices(changed, rubric) : []),
   ];
-  return { text: uploadCsv(book, changes), kept, notices };
+  return { text: renderUploadCsv(book, changes), kept, notices };
 }
 
 function gradeCellOf(row: ScoredRow, record: LearnerRecord, book: Gradebook, { maxScore }: Rubric): GradeCell {
@@ -120,7 +120,8 @@ function fillRow(cell: GradeCell, book: Gradebook, rubric: Rubric): string[] | u
   const before = sheet.header.map((_, index) => row.entry?.row.cells[index] ?? '');
   const after = [...before];
   if (cell.value !== grade) after[column] = String(grade).replace('.', decimalSeparator(book, before));
-  if (comments !== undefined) after[comments] = withComment(after[comments] ?? '', gradeComment(row, rubric), record);
+  if (comments !== undefined)
+    after[comments] = mergeCommentIntoCell(after[comments] ?? '', gradeComment(row, rubric), record);
   recordGrade(cell);
   // If the last run wrote another grade, it may have been uploaded after this export, and this upload must undo it.
   const undoesUpload = cell.isWritable && earlierGrades.length > 0 && earlierGrades.at(-1) !== grade;
@@ -147,7 +148,7 @@ function recordGrade({ record, value, share, grade, earlierGrades, isWritable }:
 }
 
 /** The file has the changed rows, and the rows that are no person's, such as "Points Possible". */
-function uploadCsv(book: Gradebook, changes: Map<SheetRow | undefined, string[] | undefined>): string {
+function renderUploadCsv(book: Gradebook, changes: Map<SheetRow | undefined, string[] | undefined>): string {
   const { sheet } = book;
   const people = new Set(book.entries.map(({ row }) => row));
   const body = sheet.rows.map((row) => (people.has(row) ? changes.get(row) : row.cells) ?? []);
@@ -169,31 +170,31 @@ function conflictNotices(
   cells: GradeCell[],
   overwrite: boolean,
 ): string[] {
-  const withGrades = (rows: { has(row: Row): boolean }): string[] =>
+  const withGrades = (rows: { has(row: LearnerRow): boolean }): string[] =>
     cells.filter(({ row }) => rows.has(row)).map(({ row, text }) => `${row.id} (${text})`);
   return [
-    ...listNotice(
+    ...noticeListingNames(
       `Kept, since toolgrade did not write them${overwrite ? '' : ' (--overwrite replaces numbers)'}`,
       withGrades(kept),
     ),
-    ...listNotice(
+    ...noticeListingNames(
       "Late, and left as they are: toolgrade's grade has not changed, and Canvas's is lower, as after a late deduction",
       rowIds([...deducted]),
     ),
-    ...listNotice('Replaced, as --overwrite asks', withGrades(replaced)),
+    ...noticeListingNames('Replaced, as --overwrite asks', withGrades(replaced)),
   ];
 }
 
 const moodleNotices = (changed: ScoredRow[], { maxScore }: Rubric): string[] => [
-  ...listNotice("Capped at Moodle's maximum", rowIds(changed.filter(({ score }) => score > maxScore))),
-  ...listNotice(
+  ...noticeListingNames("Capped at Moodle's maximum", rowIds(changed.filter(({ score }) => score > maxScore))),
+  ...noticeListingNames(
     'Some versions of Moodle skip a grade of 0, so check these after the upload',
     rowIds(changed.filter(({ score }) => score === 0)),
   ),
 ];
 
 /** The members of Canvas groups whose grades differ. An import would give the whole group the grade in its last row. */
-function inSplitGroups(rows: Row[], kept: Map<Row, string>): Row[] {
+function inSplitGroups(rows: LearnerRow[], kept: Map<LearnerRow, string>): LearnerRow[] {
   const members = rows.filter((row) => row.group !== undefined && !isAutomaticZero(row));
   return [...groupBy(members, ({ group = '' }) => group).values()]
     .filter((same) => same.some(({ canvasGroup }) => canvasGroup))
@@ -202,9 +203,9 @@ function inSplitGroups(rows: Row[], kept: Map<Row, string>): Row[] {
 }
 
 /** Replaces toolgrade's earlier comment in a feedback cell. A cell that has only a person's text is left unchanged. */
-function withComment(cell: string, comment: string, { comments }: LearnerRecord): string {
+function mergeCommentIntoCell(cell: string, comment: string, { comments }: LearnerRecord): string {
   const recorded = comments.filter((earlier) => cell.includes(earlier)).sort((a, b) => b.length - a.length);
-  const old = recorded[0] ?? UNRECORDED_COMMENT.exec(cell)?.[0];
+  const old = recorded[0] ?? OLD_SCORE_COMMENT_PATTERN.exec(cell)?.[0];
   if (cell && !old) return cell;
   if (!comments.includes(comment)) comments.push(comment);
   return old ? cell.replace(old, () => comment).trim() : comment;

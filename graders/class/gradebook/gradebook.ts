@@ -39,7 +39,7 @@ export interface GradebookHints {
 }
 
 /** Reads the maximum grade. It throws if that is zero or not a number, since every grade would be scaled wrongly. */
-export function parseMaximum({ path }: Sheet, row: SheetRow | undefined, column: number): number | undefined {
+export function parseMaxPoints({ path }: Sheet, row: SheetRow | undefined, column: number): number | undefined {
   const cell = row?.cells[column];
   if (!cell) return undefined;
   const maximum = parseNumber(cell);

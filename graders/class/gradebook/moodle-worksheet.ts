@@ -4,7 +4,7 @@ import { idsOf, isEmail } from '../identity/ids.ts';
 import { normalizeName } from '../identity/names.ts';
 import { GROUP_HEADERS } from '../sheets/people.ts';
 import { columnsNamed, lettersAndDigits, parseNumber, type Sheet } from '../sheets/sheet.ts';
-import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaximum } from './gradebook.ts';
+import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaxPoints } from './gradebook.ts';
 
 /** Matches a Moodle identifier such as `Participant 123`, in any language. */
 const PARTICIPANT_PATTERN = /^(\p{L}[^\d]*)(\d+)$/u;
@@ -37,15 +37,15 @@ export function readMoodleWorksheet(sheet: Sheet, chosen: number | undefined, { 
   return {
     platform: 'moodle',
     sheet,
-    entries: readEntries(sheet, column, folders),
+    entries: readWorksheetEntries(sheet, column, folders),
     column,
-    outOf: parseMaximum(sheet, withMaximum, maximum),
+    outOf: parseMaxPoints(sheet, withMaximum, maximum),
     comments: comments < 0 ? undefined : comments,
     uploaded: [...header.keys()],
   };
 }
 
-function readEntries(
+function readWorksheetEntries(
   { header, rows }: Sheet,
   gradeColumn: number,
   folders: GradebookHints['folders'],

@@ -8,11 +8,11 @@ import { isMoodleHeader, readMoodleWorksheet } from './moodle-worksheet.ts';
 export function readGradebook(path: string, hints: GradebookHints): Gradebook {
   const wanted = "Canvas's Student and ID, or Moodle's Identifier,";
   const sheet = readSheet(path, wanted, (cells, next) => isCanvasHeader(cells) || isMoodleHeader(cells, next));
-  const chosen = hints.named === undefined ? undefined : columnCalled(sheet, hints.named);
+  const chosen = hints.named === undefined ? undefined : findColumnByName(sheet, hints.named);
   return (isCanvasHeader(sheet.header) ? readCanvasExport : readMoodleWorksheet)(sheet, chosen, hints);
 }
 
-function columnCalled({ path, header }: Sheet, name: string): number {
+function findColumnByName({ path, header }: Sheet, name: string): number {
   const fitting = header.flatMap((cell, column) =>
     [cell, cell.replace(/\(\d+\)$/, '')].some((text) => lettersAndDigits(text) === lettersAndDigits(name))
       ? column

@@ -32,7 +32,7 @@ export const isEmail = (value: string): boolean => /^\S+@\S+$/.test(value);
 export const idsOf = (kind: IdKind, value: string | null | undefined): Id[] =>
   value ? [{ kind: isEmail(value) ? 'email' : kind, value }] : [];
 
-export const isUntyped = ({ kind }: Id): boolean => kind === 'roster' || kind === 'folder';
+export const isOfUnknownIdKind = ({ kind }: Id): boolean => kind === 'roster' || kind === 'folder';
 
 export const idOfKind = ({ ids }: Pick<Identity, 'ids'>, kind: IdKind): string | undefined =>
   ids.find((id) => id.kind === kind)?.value;
@@ -46,7 +46,8 @@ export const isSameValue = (a: Id, b: Id): boolean => a.value.toLowerCase() === 
 export function mergeIds(...lists: Id[][]): Id[] {
   const all = [...new Map(lists.flat().map((id) => [qualifiedId(id), id])).values()];
   const isRedundant = (id: Id): boolean =>
-    isUntyped(id) && all.some((other) => isSameValue(id, other) && (!isUntyped(other) || other.kind > id.kind));
+    isOfUnknownIdKind(id) &&
+    all.some((other) => isSameValue(id, other) && (!isOfUnknownIdKind(other) || other.kind > id.kind));
   return all.filter((id) => !isRedundant(id));
 }
 

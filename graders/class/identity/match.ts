@@ -5,24 +5,24 @@
 // 3. A name matches if only one person has it, unless that person has a conflicting id.
 import { groupBy, mostCommon } from '../../base/group.ts';
 import { listInWords } from '../../base/show.ts';
-import { ID_KINDS, type Id, type Identity, idOfKind, isSameValue, isUntyped } from './ids.ts';
+import { ID_KINDS, type Id, type Identity, idOfKind, isOfUnknownIdKind, isSameValue } from './ids.ts';
 import { couldBeNameOf } from './names.ts';
-import { type IdLink, PeopleList } from './people-list.ts';
+import { PeopleList, type SharedIdMatch } from './people-list.ts';
 
-export type Match<P> =
+export type IdentityMatch<P> =
   | { kind: 'found'; person: P }
   /** The identity could be any of `people`, or a second identity matches the same person equally well. */
   | { kind: 'ambiguous'; people: P[]; reason: string }
   /** An id or a name on the list that is almost the identity's may be offered as a suggestion. */
   | { kind: 'none'; similarId?: string; similarName?: string };
 
-export const matchedPerson = <P>(match: Match<P> | undefined): P | undefined =>
+export const matchedPerson = <P>(match: IdentityMatch<P> | undefined): P | undefined =>
   match?.kind === 'found' ? match.person : undefined;
 
 /** How an identity was matched, from the strongest evidence to the weakest. */
 const MATCH_STRENGTH = ['id', 'untyped id', 'name', 'name without accents'] as const;
 interface RankedMatch<P> {
-  match: Match<P>;
+  match: IdentityMatch<P>;
   by?: (typeof MATCH_STRENGTH)[number];
 }
 
@@ -30,18 +30,18 @@ const ID_KIND_ADVICE =
   'Say which kind of id is meant, with a roster whose column is called "student id", "canvas id", "username" or "email".';
 
 /** Looks up each of the `given` identities in `people`. No person is matched to more than one identity. */
-export function matchPeople<P extends Identity>(people: P[], given: Identity[]): Match<P>[] {
+export function matchPeople<P extends Identity>(people: P[], given: Identity[]): IdentityMatch<P>[] {
   const list = new PeopleList(people);
   const identities = withoutFolderPrefix(given, (value) => list.hasValue(value));
   const links = identities.map((identity) => list.linksTo(identity));
-  const comparable = comparableKinds(identities, links);
+  const comparable = comparableIdKinds(identities, links);
   const matches = identities.map(
     (identity, index) => matchByIds(identity, links[index] ?? [], list) ?? matchByName(identity, list, comparable),
   );
   return resolveDuplicateMatches(identities, matches);
 }
 
-const ambiguous = <P>(people: P[], reason: string): RankedMatch<P> => ({
+const ambiguousMatch = <P>(people: P[], reason: string): RankedMatch<P> => ({
   match: { kind: 'ambiguous', people, reason },
 });
 
@@ -51,10 +51,10 @@ const namesAgree = (identity: Identity, person: Identity): boolean =>
 /** Applies rules 1 and 2. Returns undefined if none of the identity's ids is on the list. */
 function matchByIds<P extends Identity>(
   identity: Identity,
-  links: IdLink<P>[],
+  links: SharedIdMatch<P>[],
   list: PeopleList<P>,
 ): RankedMatch<P> | undefined {
-  const sameKind = links.filter(({ own, theirs }) => own.kind === theirs.kind && !isUntyped(own));
+  const sameKind = links.filter(({ own, theirs }) => own.kind === theirs.kind && !isOfUnknownIdKind(own));
   const hasSameKind = sameKind.length > 0;
   const bestLinks = hasSameKind ? sameKind : links;
   const candidates = narrowByName(identity, [...new Set(bestLinks.map(({ person }) => person))]);
@@ -64,14 +64,14 @@ function matchByIds<P extends Identity>(
   if (candidates.length > 1) {
     const owners = links.map((each) => `the ${ID_KINDS[each.theirs.kind]} of ${displayName(each.person)}`);
     const advice = hasSameKind ? 'Correct the list.' : ID_KIND_ADVICE;
-    return ambiguous(candidates, `${link.own.value} is ${listInWords([...new Set(owners)])}. ${advice}`);
+    return ambiguousMatch(candidates, `${link.own.value} is ${listInWords([...new Set(owners)])}. ${advice}`);
   }
   if (!hasSameKind) return matchByUntypedId(identity, person, link, list);
   const isTypedByHand = sameKind.every(({ own }) => own.kind !== 'canvas' && own.kind !== 'moodle');
   const namesake = isTypedByHand && !namesAgree(identity, person) && list.similarlyNamed(identity.name ?? '');
   if (!namesake || namesake === person) return { match: { kind: 'found', person }, by: 'id' };
   const reason = `${link.own.value} is the ${ID_KINDS[link.own.kind]} of ${displayName(person)}, but the name is ${identity.name}.`;
-  return ambiguous([person, namesake], `${reason} Correct whichever is wrong.`);
+  return ambiguousMatch([person, namesake], `${reason} Correct whichever is wrong.`);
 }
 
 /** If the identity's name fits exactly one of the candidates, only that one remains. */
@@ -84,7 +84,7 @@ function narrowByName<P extends Identity>(identity: Identity, candidates: P[]): 
 function matchByUntypedId<P extends Identity>(
   identity: Identity,
   person: P,
-  { own, theirs }: IdLink<P>,
+  { own, theirs }: SharedIdMatch<P>,
   list: PeopleList<P>,
 ): RankedMatch<P> {
   const otherIds = identity.ids.filter(({ kind }) => kind !== own.kind && kind !== theirs.kind);
@@ -96,7 +96,7 @@ function matchByUntypedId<P extends Identity>(
     ? `whose ${ID_KINDS[conflictingId.kind]} is not ${conflictingId.value}`
     : `but the name is ${identity.name}`;
   const reason = `${own.value} is the ${ID_KINDS[theirs.kind]} of ${displayName(person)}, ${conflict}.`;
-  return ambiguous(namesake ? [person, namesake] : [person], `${reason} ${ID_KIND_ADVICE}`);
+  return ambiguousMatch(namesake ? [person, namesake] : [person], `${reason} ${ID_KIND_ADVICE}`);
 }
 
 /** Applies rule 3. */
@@ -124,7 +124,9 @@ function matchByName<P extends Identity>(
 function hasConflictingId(id: Id, identity: Identity, person: Identity): boolean {
   const theirs = person.ids.filter(({ kind }) => kind === id.kind);
   return (
-    !isUntyped(id) && theirs.length > 0 && !theirs.some((other) => identity.ids.some((own) => isSameValue(own, other)))
+    !isOfUnknownIdKind(id) &&
+    theirs.length > 0 &&
+    !theirs.some((other) => identity.ids.some((own) => isSameValue(own, other)))
   );
 }
 
@@ -132,10 +134,12 @@ function hasConflictingId(id: Id, identity: Identity, person: Identity): boolean
  * If an untyped id equals an id of one kind for at least half of the class, it is taken to be of that kind for the rest
  * too. This gives those pairs of kinds. A mismatch in such a pair rules out a match by name.
  */
-function comparableKinds<P>(identities: Identity[], links: IdLink<P>[][]): Set<string> {
+function comparableIdKinds<P>(identities: Identity[], links: SharedIdMatch<P>[][]): Set<string> {
   const pairs = links
     .flat()
-    .filter(({ own, theirs }) => [own, theirs].some(isUntyped) && own.kind !== 'moodle' && theirs.kind !== 'moodle');
+    .filter(
+      ({ own, theirs }) => [own, theirs].some(isOfUnknownIdKind) && own.kind !== 'moodle' && theirs.kind !== 'moodle',
+    );
   const counts = groupBy(pairs, ({ own, theirs }) => `${own.kind} ${theirs.kind}`);
   return new Set([...counts].flatMap(([kinds, same]) => (2 * same.length >= identities.length ? kinds : [])));
 }
@@ -143,7 +147,10 @@ function comparableKinds<P>(identities: Identity[], links: IdLink<P>[][]): Set<s
 /**
  * If several identities match one person, the strongest match wins. If there is a tie, the tied matches are ambiguous.
  */
-function resolveDuplicateMatches<P extends Identity>(identities: Identity[], matches: RankedMatch<P>[]): Match<P>[] {
+function resolveDuplicateMatches<P extends Identity>(
+  identities: Identity[],
+  matches: RankedMatch<P>[],
+): IdentityMatch<P>[] {
   const indexesByPerson = new Map<P | undefined, number[]>();
   for (const [index, { match }] of matches.entries())
     if (match.kind === 'found')

@@ -19,7 +19,7 @@ export function nameOrderings(name: string): string[] {
   return words.map((_, turn) => [...words.slice(turn), ...words.slice(0, turn)].join(''));
 }
 
-export const wordsOf = (name: string): string[] =>
+export const splitNameIntoWords = (name: string): string[] =>
   name
     .split(/[\s,_-]+/)
     .map(lettersAndDigits)
@@ -27,7 +27,7 @@ export const wordsOf = (name: string): string[] =>
 
 /** Whether `name` can be this person's. Moodle may put a username or a group's name before it. */
 export function couldBeNameOf(name: string, { name: own = '', blindName }: Omit<Identity, 'ids'>): boolean {
-  const [given, known] = [wordsOf(name), wordsOf(own)];
+  const [given, known] = [splitNameIntoWords(name), splitNameIntoWords(own)];
   if (blindName && lettersAndDigits(name).endsWith(lettersAndDigits(blindName))) return true;
   if (known.length === 0) return !blindName;
   return (
@@ -45,7 +45,7 @@ export function couldBeNameOf(name: string, { name: own = '', blindName }: Omit<
 export function isGroupName(nameOnFile: string, owner: string, isFromCanvas: boolean): boolean {
   const onFile = lettersAndDigits(nameOnFile);
   const fits = (name: string): boolean => {
-    const familyNames = name.includes(',') ? wordsOf(name).slice(0, 1) : wordsOf(name).slice(1);
+    const familyNames = name.includes(',') ? splitNameIntoWords(name).slice(0, 1) : splitNameIntoWords(name).slice(1);
     return (
       nameOrderings(name).map(lettersAndDigits).includes(onFile) ||
       (!isFromCanvas && familyNames.some((word) => onFile.startsWith(word)))

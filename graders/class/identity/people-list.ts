@@ -1,19 +1,19 @@
 // A list of people, indexed by their ids and their names.
 import { groupBy } from '../../base/group.ts';
 import { lettersAndDigits } from '../sheets/sheet.ts';
-import { type Id, type Identity, idOfKind, isUntyped, normalizeId } from './ids.ts';
-import { couldBeNameOf, hasAccents, nameOrderings, normalizeName, wordsOf } from './names.ts';
+import { type Id, type Identity, idOfKind, isOfUnknownIdKind, normalizeId } from './ids.ts';
+import { couldBeNameOf, hasAccents, nameOrderings, normalizeName, splitNameIntoWords } from './names.ts';
 
 /** A possible match between an id that is being looked up (`own`) and an id of a person on the list (`theirs`). */
-export interface IdLink<P> {
+export interface SharedIdMatch<P> {
   person: P;
   own: Id;
   theirs: Id;
 }
 
 export class PeopleList<P extends Identity> {
-  readonly #byValue: Map<string, Omit<IdLink<P>, 'own'>[]>;
-  readonly #byLooseValue: Map<string, Omit<IdLink<P>, 'own'>[]>;
+  readonly #byValue: Map<string, Omit<SharedIdMatch<P>, 'own'>[]>;
+  readonly #byLooseValue: Map<string, Omit<SharedIdMatch<P>, 'own'>[]>;
   readonly #byWord: Map<string, { person: P }[]>;
   readonly #byName: (name: string) => P | undefined;
   readonly #byPlainName: (name: string) => P | undefined;
@@ -22,7 +22,7 @@ export class PeopleList<P extends Identity> {
     const ids = people.flatMap((person) => person.ids.map((theirs) => ({ person, theirs })));
     this.#byValue = groupBy(ids, ({ theirs }) => theirs.value.toLowerCase());
     this.#byLooseValue = groupBy(ids, ({ theirs }) => normalizeId(theirs.value));
-    const words = people.flatMap((person) => wordsOf(person.name ?? '').map((word) => ({ person, word })));
+    const words = people.flatMap((person) => splitNameIntoWords(person.name ?? '').map((word) => ({ person, word })));
     this.#byWord = groupBy(words, ({ word }) => word);
     this.#byName = nameIndex(people, normalizeName);
     this.#byPlainName = nameIndex(people, lettersAndDigits);
@@ -32,7 +32,7 @@ export class PeopleList<P extends Identity> {
     return this.#byValue.has(value.toLowerCase());
   }
 
-  linksTo(identity: Identity): IdLink<P>[] {
+  linksTo(identity: Identity): SharedIdMatch<P>[] {
     return identity.ids
       .flatMap((own) => (this.#byValue.get(own.value.toLowerCase()) ?? []).map((found) => ({ ...found, own })))
       .filter((link) => mayBeSameId(link, identity) && !havePlatformIdConflict(identity, link.person));
@@ -55,7 +55,7 @@ export class PeopleList<P extends Identity> {
   /** The only person whose name this could be, even with a middle name more or less. */
   similarlyNamed(name: string): P | undefined {
     const sharingAWord = new Set(
-      wordsOf(name)
+      splitNameIntoWords(name)
         .flatMap((word) => this.#byWord.get(word) ?? [])
         .map(({ person }) => person),
     );
@@ -89,11 +89,11 @@ function nameIndex<P extends Identity>(people: P[], keyOf: (name: string) => str
   };
 }
 
-function mayBeSameId({ own, theirs, person }: IdLink<Identity>, { name }: Identity): boolean {
+function mayBeSameId({ own, theirs, person }: SharedIdMatch<Identity>, { name }: Identity): boolean {
   const isNumber = /^\d+$/.test(own.value);
   const nameFits = !name || couldBeNameOf(name, person);
   // Two systems may give one number to different people. That is rarer for a login, so there the name decides.
-  if (own.kind !== theirs.kind && !isUntyped(own) && !isUntyped(theirs)) return !isNumber && nameFits;
+  if (own.kind !== theirs.kind && !isOfUnknownIdKind(own) && !isOfUnknownIdKind(theirs)) return !isNumber && nameFits;
   // Moodle numbers both participants and groups from 1, so a Moodle number matches only if the name fits too.
   const isMoodle = own.kind === 'moodle' || theirs.kind === 'moodle';
   return !isMoodle || nameFits;

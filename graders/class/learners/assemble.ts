@@ -5,11 +5,11 @@ import { hasFiles } from '../download/unpack.ts';
 import type { GradebookEntry } from '../gradebook/gradebook.ts';
 import { type LearnerFinder, learnerFinder } from '../identity/find.ts';
 import { idOfKind, mergeIds } from '../identity/ids.ts';
-import { type Match, matchPeople } from '../identity/match.ts';
+import { type IdentityMatch, matchPeople } from '../identity/match.ts';
 import { isGroupName, normalizeName } from '../identity/names.ts';
 import type { OverrideRow } from '../sheets/overrides.ts';
 import type { Person } from '../sheets/people.ts';
-import { enrol, learnerFromPerson } from './enrol.ts';
+import { buildLearnerList, learnerFromPerson } from './enrol.ts';
 import type { Learner, LearnerDraft } from './row.ts';
 import { withUniqueIds } from './unique-ids.ts';
 
@@ -23,7 +23,7 @@ export interface LearnerSources {
   missingIsZero: boolean;
 }
 
-const byId = new Intl.Collator('en', { numeric: true });
+const idCollator = new Intl.Collator('en', { numeric: true });
 
 /** Returns the learners sorted by id. */
 export function assembleLearners({
@@ -34,7 +34,7 @@ export function assembleLearners({
   fixes,
   missingIsZero,
 }: LearnerSources): Learner[] {
-  const enrolled = enrol(handIns, roster, entries ?? []);
+  const enrolled = buildLearnerList(handIns, roster, entries ?? []);
   const matches = entries ? matchPeople(entries, enrolled) : [];
   const matched = enrolled.map((learner, index) =>
     entries ? withGradebookEntry(learner, matches[index], entries, roster !== undefined) : learner,
@@ -51,7 +51,7 @@ export function assembleLearners({
       if (entry && match.people.includes(entry)) ambiguities.push(match.reason);
   }
   const find = learnerFinder(everyone);
-  if (fixes) applyFixes(fixes, find);
+  if (fixes) applyFixedSubmissions(fixes, find);
   applyOverrides(overrides, find);
 
   // Someone who is only in the gradebook is included if they may get a score, or if a match with them is ambiguous.
@@ -59,12 +59,12 @@ export function assembleLearners({
     (missingIsZero && !roster && !entry?.isTestStudent) || isFixed || own.length + ambiguities.length > 0;
   return everyone
     .filter((learner, index) => index < matched.length || isWanted(learner))
-    .sort((a, b) => byId.compare(a.id, b.id));
+    .sort((a, b) => idCollator.compare(a.id, b.id));
 }
 
 function withGradebookEntry(
   learner: LearnerDraft,
-  match: Match<GradebookEntry> | undefined,
+  match: IdentityMatch<GradebookEntry> | undefined,
   entries: GradebookEntry[],
   hasRoster: boolean,
 ): LearnerDraft {
@@ -119,7 +119,7 @@ function unambiguousLearners({ learners, ambiguity }: ReturnType<LearnerFinder>)
 }
 
 /** A fix for one member wins over a fix for their group. */
-function applyFixes({ folder, handIns }: Required<LearnerSources>['fixes'], find: LearnerFinder): void {
+function applyFixedSubmissions({ folder, handIns }: Required<LearnerSources>['fixes'], find: LearnerFinder): void {
   const targets = handIns.map((fix) => ({ fix, learners: unambiguousLearners(find({ id: fix.id, place: folder })) }));
   const applied = new Map<Learner, (typeof targets)[number]>();
   for (const target of targets.toSorted((a, b) => b.learners.length - a.learners.length)) {

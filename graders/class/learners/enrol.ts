@@ -2,7 +2,7 @@
 import { groupBy } from '../../base/group.ts';
 import type { HandIn } from '../download/split.ts';
 import { idsOf, mergeIds, qualifiedId } from '../identity/ids.ts';
-import { type Match, matchedPerson, matchPeople } from '../identity/match.ts';
+import { type IdentityMatch, matchedPerson, matchPeople } from '../identity/match.ts';
 import { isStaff, type Person } from '../sheets/people.ts';
 import { assignGroupWork, groupNamedBy, groupsOf, mergeHandIns } from './groups.ts';
 import type { LearnerDraft } from './row.ts';
@@ -19,7 +19,7 @@ export function learnerFromPerson({ ids, name, section, identifier, role }: Pers
 }
 
 /** Everyone who handed in, and then the other students on the roster. `entries` are the people in the gradebook. */
-export function enrol(handIns: HandIn[], roster: Person[] | undefined, entries: Person[]): LearnerDraft[] {
+export function buildLearnerList(handIns: HandIn[], roster: Person[] | undefined, entries: Person[]): LearnerDraft[] {
   const submitters = withGradebookIds(submittersOf(handIns, entries), entries);
   if (!roster) return submitters;
 
@@ -95,7 +95,7 @@ function withGradebookIds(learners: LearnerDraft[], entries: Person[]): LearnerD
   });
 }
 
-function withRosterDetails(learner: LearnerDraft, match: Match<Person> = { kind: 'none' }): LearnerDraft {
+function withRosterDetails(learner: LearnerDraft, match: IdentityMatch<Person> = { kind: 'none' }): LearnerDraft {
   if (match.kind === 'ambiguous') return { ...learner, isUnmatched: true, ambiguities: [match.reason] };
   if (match.kind === 'none') {
     const [similar, own] = match.similarId

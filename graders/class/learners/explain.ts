@@ -1,27 +1,30 @@
 // What a learner is told about their score, besides what the grader found.
 import { oneLine } from '../../render/escape.ts';
 import type { Override } from '../sheets/overrides.ts';
-import type { Row, Rubric, ScoredRow } from './row.ts';
+import type { LearnerRow, Rubric, ScoredRow } from './row.ts';
 
-const withReason = (what: string, reason: string): string => (what && reason ? `${what}: ${reason}` : what || reason);
+const appendReason = (what: string, reason: string): string => (what && reason ? `${what}: ${reason}` : what || reason);
 
 export function describeOverride(override: Override): string {
   switch (override.kind) {
     case 'adjustment':
-      return withReason(`${override.points > 0 ? '+' : ''}${override.points} points`, override.reason);
+      return appendReason(`${override.points > 0 ? '+' : ''}${override.points} points`, override.reason);
     case 'score':
-      return withReason(`Score set to ${override.points}`, override.reason);
+      return appendReason(`Score set to ${override.points}`, override.reason);
     case 'check':
-      return withReason(`${override.check} set to ${override.points} of ${override.maxPoints}`, override.reason);
+      return appendReason(`${override.check} set to ${override.points} of ${override.maxPoints}`, override.reason);
     case 'comment':
-      return withReason(override.check ?? '', override.reason);
+      return appendReason(override.check ?? '', override.reason);
   }
 }
 
 export const GRADED_FROM_FIX = 'Graded from a copy that the instructor fixed.';
 
 /** Sentences for the learner about anything unusual in their grading, such as group work or a score that is on hold. */
-export function gradingRemarks({ status, group, isFixed, result, heldScore }: Row, { countBonus }: Rubric): string[] {
+export function gradingRemarks(
+  { status, group, isFixed, result, heldScore }: LearnerRow,
+  { countBonus }: Rubric,
+): string[] {
   const sentences = [
     status === 'missing' && 'Nothing was handed in.',
     result && group !== undefined && `Group: ${group}.`,
@@ -37,7 +40,7 @@ export function gradeComment(row: ScoredRow, rubric: Rubric): string {
   const bonus = row.bonus === undefined || rubric.maxBonus === 0 ? '' : `, bonus ${row.bonus} of ${rubric.maxBonus}`;
   const changes = row.overrides.map((override) =>
     override.kind === 'adjustment'
-      ? withReason(`Adjusted by ${override.points}`, override.reason)
+      ? appendReason(`Adjusted by ${override.points}`, override.reason)
       : describeOverride(override),
   );
   const sentences = [

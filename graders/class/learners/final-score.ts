@@ -2,24 +2,24 @@
 import type { Tier } from '../../lab/check.ts';
 import type { Override } from '../sheets/overrides.ts';
 import { lettersAndDigits, roundPoints } from '../sheets/sheet.ts';
-import { idsInTier, type ResultSummary, type Row, type Rubric } from './row.ts';
+import { idsInTier, type LearnerRow, type ResultSummary, type Rubric } from './row.ts';
 
 const sum = (values: number[]): number => roundPoints(values.reduce((total, value) => total + value, 0));
 
-function pointsOf({ checks }: ResultSummary, tier: Tier, rubric: Rubric): number {
+function pointsInTier({ checks }: ResultSummary, tier: Tier, rubric: Rubric): number {
   const inTier = idsInTier(rubric, tier);
   return sum(checks.filter(({ id }) => inTier.has(id)).map(({ points }) => points));
 }
 
-const totalOf = (result: ResultSummary, rubric: Rubric): number =>
-  pointsOf(result, 'required', rubric) + (rubric.countBonus ? pointsOf(result, 'bonus', rubric) : 0);
+const totalPoints = (result: ResultSummary, rubric: Rubric): number =>
+  pointsInTier(result, 'required', rubric) + (rubric.countBonus ? pointsInTier(result, 'bonus', rubric) : 0);
 
 /** The points that `overrides` set for a check, if they do. */
 export const overriddenPointsFor = (id: string, overrides: Override[]): number | undefined =>
   overrides.flatMap((override) => (override.kind === 'check' && override.check === id ? override.points : [])).at(0);
 
 /** The text of the "automatic" column in reflections.csv: the grader's own points for a check, such as "3 of 5". */
-export const automaticCell = (check: string, points: number, { checks }: Rubric): string =>
+export const automaticPointsCellText = (check: string, points: number, { checks }: Rubric): string =>
   `${points} of ${checks.find(({ id }) => id === check)?.maxPoints}`;
 
 /**
@@ -32,13 +32,16 @@ export const areSameAnswers = (shown: string[], { answers }: ResultSummary['writ
 /**
  * Warns about points typed into the "automatic" column of reflections.csv, which would otherwise be silently ignored.
  */
-function misplacedPointsNotes({ overrides, result }: Row, rubric: Rubric): string[] {
+function misplacedPointsNotes({ overrides, result }: LearnerRow, rubric: Rubric): string[] {
   return overrides.flatMap((override) => {
     if (override.kind !== 'comment' || !override.shown) return [];
     const { automatic, answers } = override.shown;
     const answerSet = result?.writtenAnswers.find(({ check }) => check === override.check);
     const isForOlderWork = /^[\d.]+ of \d+$/.test(automatic) && !(answerSet && areSameAnswers(answers, answerSet));
-    if (isForOlderWork || (answerSet && automatic === automaticCell(answerSet.check, answerSet.points, rubric)))
+    if (
+      isForOlderWork ||
+      (answerSet && automatic === automaticPointsCellText(answerSet.check, answerSet.points, rubric))
+    )
       return [];
     return `"${automatic}" is under "automatic" for ${override.check}, and that column is not read. Put your mark under "points".`;
   });
@@ -48,7 +51,7 @@ function misplacedPointsNotes({ overrides, result }: Row, rubric: Rubric): strin
  * Applies overrides of checks, then of the whole score, then adjustments. The total is clamped between 0 and the
  * maximum.
  */
-export function withFinalScore(row: Row, rubric: Rubric, missingIsZero: boolean): Row {
+export function withFinalScore(row: LearnerRow, rubric: Rubric, missingIsZero: boolean): LearnerRow {
   const { overrides } = row;
   const result = row.result && {
     ...row.result,
@@ -58,7 +61,7 @@ export function withFinalScore(row: Row, rubric: Rubric, missingIsZero: boolean)
     })),
   };
   const set = overrides.find((override) => override.kind === 'score')?.points;
-  const earned = result ? totalOf(result, rubric) : undefined;
+  const earned = result ? totalPoints(result, rubric) : undefined;
   const base = set ?? earned ?? (missingIsZero && row.status === 'missing' ? 0 : undefined);
   const added = sum(overrides.flatMap((override) => (override.kind === 'adjustment' ? override.points : [])));
   const isChanged = overrides.some(({ kind }) => kind !== 'comment');
@@ -73,9 +76,9 @@ export function withFinalScore(row: Row, rubric: Rubric, missingIsZero: boolean)
     notes,
     overrides: overrides.filter(({ kind, reason }) => kind !== 'comment' || reason),
     score: base === undefined ? undefined : Math.min(rubric.maxWithBonus, Math.max(0, roundPoints(base + added))),
-    bonus: result && pointsOf(result, 'bonus', rubric),
+    bonus: result && pointsInTier(result, 'bonus', rubric),
     adjustment: isChanged
-      ? roundPoints((base ?? 0) + added - (row.result ? totalOf(row.result, rubric) : 0))
+      ? roundPoints((base ?? 0) + added - (row.result ? totalPoints(row.result, rubric) : 0))
       : undefined,
   };
 }

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Result } from '../../result/result.ts';
 import type { Submission } from '../../submission/submission.ts';
 
-const LIMIT_MISTAKES = ['time-limit', 'memory-limit', 'disk-limit', 'request-too-large'];
+const RESOURCE_LIMIT_CODES = ['time-limit', 'memory-limit', 'disk-limit', 'request-too-large'];
 
 export function findGraderLimitation(
   result: Result,
@@ -24,7 +24,7 @@ export function findGraderLimitation(
   if (note) return `${note.message} To find out, name a newer one with --python.`;
 
   if (result.score !== 0) return undefined;
-  const limit = failed.find(({ mistake = '' }) => LIMIT_MISTAKES.includes(mistake));
+  const limit = failed.find(({ mistake = '' }) => RESOURCE_LIMIT_CODES.includes(mistake));
   if (limit) return `The zero comes from one of the grader's limits (${limit.mistake}).`;
   const absent = result.language === 'Python' && failed.find(({ mistake }) => mistake === 'unknown-package');
   return absent

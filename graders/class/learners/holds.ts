@@ -7,7 +7,7 @@ import type { LearnerRecord } from '../output/formats.ts';
 import type { Override } from '../sheets/overrides.ts';
 import { describeOverride } from './explain.ts';
 import { areSameAnswers } from './final-score.ts';
-import { isAutomaticZero, type Learner, type Row } from './row.ts';
+import { isAutomaticZero, type Learner, type LearnerRow } from './row.ts';
 
 const OR_SET_THE_SCORE = 'or set the score in the overrides.';
 
@@ -27,7 +27,11 @@ export function reasonToHoldAllZeros(learners: Learner[]): string | undefined {
 /**
  * Withholds the row's score if there is a reason to. It also updates `record`, the learner's history from earlier runs.
  */
-export function withHolds(row: Row, record: LearnerRecord, zeroHoldReason: string | undefined): Row {
+export function applyGradeHolds(
+  row: LearnerRow,
+  record: LearnerRecord,
+  zeroHoldReason: string | undefined,
+): LearnerRow {
   const isSetByHand = row.overrides.some(({ kind }) => kind === 'score');
   const reasons = [
     ...new Set(row.ambiguities),
@@ -35,18 +39,18 @@ export function withHolds(row: Row, record: LearnerRecord, zeroHoldReason: strin
     !isSetByHand &&
       row.graderLimitation &&
       `${row.graderLimitation} Put a corrected copy in --fixes, ${OR_SET_THE_SCORE}`,
-    ...row.overrides.map((override) => outdatedOverride(override, row, record)),
-    outdatedFix(row, record),
+    ...row.overrides.map((override) => outdatedOverrideReason(override, row, record)),
+    outdatedFixReason(row, record),
     ignoredGradeEdit(row, record),
   ].filter((reason) => typeof reason === 'string');
-  updateRecord(record, row);
+  updateLearnerRecord(record, row);
 
   if (reasons.length === 0) return row;
   const lead = row.score === undefined || isAutomaticZero(row) ? [] : [`Held, with ${row.score} so far.`];
   return { ...row, score: undefined, heldScore: row.score, notes: [...lead, ...reasons, ...row.notes] };
 }
 
-function updateRecord(record: LearnerRecord, row: Row): void {
+function updateLearnerRecord(record: LearnerRecord, row: LearnerRow): void {
   record.work = row.work || (record.work ?? '');
   for (const { check } of row.result?.writtenAnswers ?? []) record.answers[check] = hashOfAnswers(row, check) ?? '';
   record.overrides = hashOfOverrides(row);
@@ -57,7 +61,7 @@ function updateRecord(record: LearnerRecord, row: Row): void {
  * A zero for missing work is given only to a student who handed in nothing and has no extension. Returns why not, if
  * so.
  */
-function reasonToHoldZero({ entry, role }: Row, { hasHandedIn }: LearnerRecord): string | undefined {
+function reasonToHoldZero({ entry, role }: LearnerRow, { hasHandedIn }: LearnerRecord): string | undefined {
   if (hasHandedIn || entry?.hasSubmitted)
     return `They have handed in, and this download lacks it, so they get no zero. Download all the work, ${OR_SET_THE_SCORE}`;
   if (entry?.extension)
@@ -67,7 +71,7 @@ function reasonToHoldZero({ entry, role }: Row, { hasHandedIn }: LearnerRecord):
   );
 }
 
-function hashOfAnswers({ result }: Row, check: string): string | undefined {
+function hashOfAnswers({ result }: LearnerRow, check: string): string | undefined {
   const answerSet = result?.writtenAnswers.find((each) => each.check === check);
   return answerSet && hashOf(answerSet.answers.map(({ answer }) => answer));
 }
@@ -76,7 +80,7 @@ function hashOfAnswers({ result }: Row, check: string): string | undefined {
  * An override that sets a score or a check applies only to the work that it was given for. A new override is assumed to
  * be for the work that the last run showed. Editing an override makes it new, which confirms it for newer work.
  */
-function outdatedOverride(override: Override, row: Row, record: LearnerRecord): string | undefined {
+function outdatedOverrideReason(override: Override, row: LearnerRow, record: LearnerRecord): string | undefined {
   if (override.kind !== 'score' && override.kind !== 'check') return undefined;
   if (override.kind === 'check' && !row.result) return undefined;
   const target = override.kind === 'check' ? override.check : 'score';
@@ -98,7 +102,12 @@ function outdatedOverride(override: Override, row: Row, record: LearnerRecord): 
  * The hash of the answers beside an override in reflections.csv, which may be older than the last run. Only a check's
  * first override uses it, because the sheet still shows the old answers when the instructor edits the row to confirm it.
  */
-function hashOfAnswersInSheet({ shown }: Override, check: string, row: Row, record: LearnerRecord): string | undefined {
+function hashOfAnswersInSheet(
+  { shown }: Override,
+  check: string,
+  row: LearnerRow,
+  record: LearnerRecord,
+): string | undefined {
   const answerSet = row.result?.writtenAnswers.find((each) => each.check === check);
   const hasEarlierOverride = Object.keys(record.marks).some((key) => key.startsWith(`${check} `));
   if (!answerSet || hasEarlierOverride || !shown?.answers.length) return undefined;
@@ -106,20 +115,23 @@ function hashOfAnswersInSheet({ shown }: Override, check: string, row: Row, reco
 }
 
 /** A corrected copy in --fixes replaces the download on every run, so this detects newer work that it would hide. */
-function outdatedFix({ isFixed, work, workBeforeFix = '' }: Row, record: LearnerRecord): string | undefined {
+function outdatedFixReason(
+  { isFixed, work, workBeforeFix = '' }: LearnerRow,
+  record: LearnerRecord,
+): string | undefined {
   if (!isFixed) return undefined;
   if (record.fix?.fix !== work) record.fix = { fix: work, download: workBeforeFix };
   if (workBeforeFix === '' || workBeforeFix === record.fix.download) return undefined;
   return 'They have handed in other work since the fix was made. Update the fix from the new work, or remove it.';
 }
 
-const hashOfOverrides = ({ overrides }: Row): string =>
+const hashOfOverrides = ({ overrides }: LearnerRow): string =>
   hashOf(overrides.filter(({ kind }) => kind !== 'comment').map(describeOverride));
 
 /**
  * Points typed into grades.csv have no effect, so the learner is held until the instructor makes the edit an override.
  */
-function ignoredGradeEdit(row: Row, record: LearnerRecord): string | undefined {
+function ignoredGradeEdit(row: LearnerRow, record: LearnerRecord): string | undefined {
   const { edit } = record;
   if (edit && (edit.score === row.score || (record.overrides ?? hashOfOverrides(row)) !== hashOfOverrides(row)))
     record.edit = null;

@@ -61,7 +61,7 @@ export interface ResultSummary extends Pick<Result, 'submissionHash'> {
 }
 
 /** One line of `grades.csv`. */
-export interface Row extends Omit<Learner, 'handIn' | 'beforeFix'> {
+export interface LearnerRow extends Omit<Learner, 'handIn' | 'beforeFix'> {
   status: 'graded' | 'missing' | 'unreadable' | 'error';
   /** A hash of the work that was graded, or an empty string if nothing was handed in. */
   work: string;
@@ -92,27 +92,27 @@ export interface Rubric extends PointLimits {
 /** The data from which every class report is rendered. */
 export interface ClassResults {
   rubric: Rubric;
-  rows: Row[];
+  rows: LearnerRow[];
   /** What the instructor should know about the run as a whole. */
   notices: string[];
 }
 
-export type ScoredRow = Row & { score: number };
-export const isScored = (row: Row): row is ScoredRow => row.score !== undefined;
+export type ScoredRow = LearnerRow & { score: number };
+export const isScored = (row: LearnerRow): row is ScoredRow => row.score !== undefined;
 
 /** What the class's reports show as a learner's status. */
-export const statusOf = ({ status, heldScore }: Row): string =>
+export const statusOf = ({ status, heldScore }: LearnerRow): string =>
   status === 'graded' && heldScore !== undefined ? 'held' : status;
 
 /**
  * Whether the learner handed in nothing and has no score override, so that only `missingIsZero` can give them a score.
  */
-export const isAutomaticZero = ({ status, overrides }: Row): boolean =>
+export const isAutomaticZero = ({ status, overrides }: LearnerRow): boolean =>
   status === 'missing' && !overrides.some(({ kind }) => kind === 'score');
 
-export const hasReport = ({ status }: Pick<Row, 'status'>): boolean => status === 'graded' || status === 'error';
+export const hasReport = ({ status }: Pick<LearnerRow, 'status'>): boolean => status === 'graded' || status === 'error';
 
-export const mistakesOf = ({ result }: Row): ResultSummary['checks'] =>
+export const mistakesOf = ({ result }: LearnerRow): ResultSummary['checks'] =>
   (result?.checks ?? []).filter(({ mistake }) => mistake);
 
 export const idsInTier = ({ checks }: Rubric, tier: CheckResult['tier']): Set<string> =>

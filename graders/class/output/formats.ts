@@ -13,9 +13,9 @@ export const MARKS_FILE = '.marks.json';
  */
 export const HASHES_FILE = '.files.json';
 /** A copy of grades.csv as toolgrade wrote it. Comparing the two shows what a person edited. */
-export const GRADES_COPY = '.grades.csv';
+export const GRADES_COPY_FILE = '.grades.csv';
 
-export const HASHES_SCHEMA = z.record(z.string(), z.array(z.string()));
+export const FILE_HASHES_SCHEMA = z.record(z.string(), z.array(z.string()));
 
 /**
  * One learner's history from earlier runs. Work is identified by its hash, which is empty if they handed in nothing.
@@ -44,7 +44,7 @@ const LEARNER_SCHEMA = z.object({
   comments: z.array(z.string()).default(() => []),
 });
 export type LearnerRecord = z.infer<typeof LEARNER_SCHEMA>;
-export const newRecord = (fields: z.input<typeof LEARNER_SCHEMA>): LearnerRecord => LEARNER_SCHEMA.parse(fields);
+export const newLearnerRecord = (fields: z.input<typeof LEARNER_SCHEMA>): LearnerRecord => LEARNER_SCHEMA.parse(fields);
 
 export const LEDGER_SCHEMA = z.object({
   version: z.literal(FORMAT_VERSION),
@@ -58,7 +58,7 @@ export const LEDGER_SCHEMA = z.object({
 export type StoredLedger = z.infer<typeof LEDGER_SCHEMA>;
 
 /** All that `toolgrade publish` needs to post one learner's grade. */
-const MARK_SCHEMA = z.object({
+const PUBLISHABLE_GRADE_SCHEMA = z.object({
   id: z.string(),
   name: z.string().optional(),
   ids: z.array(z.object({ kind: z.enum(Object.keys(ID_KINDS) as IdKind[]), value: z.string() })),
@@ -78,16 +78,16 @@ const MARK_SCHEMA = z.object({
   /** The submission's hash and its mistake codes. With `comment`, this shows whether the feedback has changed. */
   findings: z.string(),
 });
-export type Mark = z.infer<typeof MARK_SCHEMA>;
+export type PublishableGrade = z.infer<typeof PUBLISHABLE_GRADE_SCHEMA>;
 
 /** The format of `.marks.json`, which `toolgrade class` writes and `toolgrade publish` reads. */
-export const MARKS_SCHEMA = z.object({
+export const PUBLISHABLE_GRADES_SCHEMA = z.object({
   maxScore: z.number().positive(),
   /** When the run started, in milliseconds since the epoch. */
   gradedAt: z.number(),
   /** The hash of each overrides file that was used, by its path from the output folder. */
   sheets: z.record(z.string(), z.string()),
-  marks: z.array(MARK_SCHEMA),
+  marks: z.array(PUBLISHABLE_GRADE_SCHEMA),
   unscored: z.array(z.string()),
 });
-export type Marks = z.infer<typeof MARKS_SCHEMA>;
+export type PublishableGrades = z.infer<typeof PUBLISHABLE_GRADES_SCHEMA>;

@@ -9,27 +9,27 @@ import { writeFiles } from '../../base/write.ts';
 import type { JsonFiles } from '../../grading/files.ts';
 import type { Result } from '../../result/result.ts';
 import { safeFileName } from '../learners/unique-ids.ts';
-import { readIfPresent, readStored } from './read.ts';
+import { readIfPresent, readValidatedJson } from './read.ts';
 import type { TrackedFiles } from './tracked-files.ts';
 
-const CACHE_STAMP = '.stamp.json';
+const CACHE_STAMP_FILE = '.stamp.json';
 const SOURCE_FOLDER = 'source';
 const GRADING_FILES = ['result.json', 'evidence.json'] as const;
 
-export type Reports = Record<'report.md' | 'report.html', string>;
+export type LearnerReportFiles = Record<'report.md' | 'report.html', string>;
 
 /** `key` is the cache key. Without one, the result is saved but never reused. */
 export function saveGrading(own: TrackedFiles, files: JsonFiles, key: string | undefined): void {
   const { folder } = own;
-  rmSync(join(folder, CACHE_STAMP), { force: true, recursive: true });
+  rmSync(join(folder, CACHE_STAMP_FILE), { force: true, recursive: true });
   const stamp = { key, files: hashOf(GRADING_FILES.map((name) => files[name])) };
   own.write(files);
-  if (key) writeFiles(folder, { [CACHE_STAMP]: JSON.stringify(stamp) });
+  if (key) writeFiles(folder, { [CACHE_STAMP_FILE]: JSON.stringify(stamp) });
 }
 
 /** The result that an earlier run saved under the same cache key, if its files are unchanged. */
 export function cachedResult(folder: string, key: string): Result | undefined {
-  const stamp = readStored(z.object({ key: z.literal(key), files: z.string() }), folder, CACHE_STAMP);
+  const stamp = readValidatedJson(z.object({ key: z.literal(key), files: z.string() }), folder, CACHE_STAMP_FILE);
   if (!stamp) return undefined;
   const files = GRADING_FILES.map((name) => readIfPresent(folder, name) ?? '');
   return hashOf(files) === stamp.files ? JSON.parse(String(files[0])) : undefined;
@@ -39,7 +39,7 @@ export function cachedResult(folder: string, key: string): Result | undefined {
  * Reports are rendered again on every run, because they also show names and overrides, which the cache key does not
  * cover.
  */
-export function saveReports(own: TrackedFiles, reports: Reports, source: Map<string, string>): void {
+export function saveReports(own: TrackedFiles, reports: LearnerReportFiles, source: Map<string, string>): void {
   const copies = Object.fromEntries(
     [...source].map(([path, text]) => [[SOURCE_FOLDER, ...path.split('/').map(safeFileName)].join('/'), text]),
   );
@@ -51,7 +51,7 @@ export function saveReports(own: TrackedFiles, reports: Reports, source: Map<str
 
 /** Deletes the files of an earlier grading. Files that toolgrade did not write are kept. */
 export function clearGrading(own: TrackedFiles): void {
-  rmSync(join(own.folder, CACHE_STAMP), { recursive: true, force: true });
+  rmSync(join(own.folder, CACHE_STAMP_FILE), { recursive: true, force: true });
   own.remove(own.names);
   removeEmptyFolders(own.folder);
 }

@@ -9,11 +9,11 @@ import {
   LEDGER_FILE,
   LEDGER_SCHEMA,
   type LearnerRecord,
-  newRecord,
+  newLearnerRecord,
   type StoredLedger,
 } from './formats.ts';
-import { migrate, migratedKey } from './migrations.ts';
-import { readIfPresent, readStored } from './read.ts';
+import { migratedKey, migrateOutputFolder } from './migrations.ts';
+import { readIfPresent, readValidatedJson } from './read.ts';
 
 /** Nothing is written until `save` is called, so a run that is refused leaves the folder as it was. */
 export class Ledger {
@@ -29,11 +29,11 @@ export class Ledger {
   readonly #ofThisRun = new Map<string, LearnerRecord>();
 
   constructor(out: string) {
-    const { version = 0 } = readStored(z.object({ version: z.number() }), out, LEDGER_FILE) ?? {};
+    const { version = 0 } = readValidatedJson(z.object({ version: z.number() }), out, LEDGER_FILE) ?? {};
     if (version > FORMAT_VERSION)
       throw new InputError(`${out} was written by a newer toolgrade. Upgrade this one, or use another --out.`);
-    const current = readStored(LEDGER_SCHEMA, out, LEDGER_FILE);
-    const { ledger, files } = current ? { ledger: current, files: {} } : migrate(out);
+    const current = readValidatedJson(LEDGER_SCHEMA, out, LEDGER_FILE);
+    const { ledger, files } = current ? { ledger: current, files: {} } : migrateOutputFolder(out);
     this.out = out;
     this.isMigrated = !current;
     this.column = ledger.column;
@@ -81,7 +81,7 @@ export class Ledger {
     ].map(migratedKey);
     const found = new Set([...keys, ...migrated].map((key) => this.#byKey.get(key)));
     const earlier = this.#stored.learners.filter((record) => found.has(record));
-    const record = newRecord({
+    const record = newLearnerRecord({
       ...Object.assign({}, ...earlier),
       keys,
       hasHandedIn: earlier.some(({ hasHandedIn }) => hasHandedIn),

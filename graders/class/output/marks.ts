@@ -6,12 +6,18 @@ import { parseJson } from '../../base/json.ts';
 import { gradeComment } from '../learners/explain.ts';
 import { type ClassResults, isAutomaticZero } from '../learners/row.ts';
 import { findGradeEdits } from './edits.ts';
-import { GRADES_COPY, MARKS_FILE, MARKS_SCHEMA, type Mark, type Marks } from './formats.ts';
+import {
+  GRADES_COPY_FILE,
+  MARKS_FILE,
+  PUBLISHABLE_GRADES_SCHEMA,
+  type PublishableGrade,
+  type PublishableGrades,
+} from './formats.ts';
 import type { Ledger } from './ledger.ts';
 import { readIfPresent } from './read.ts';
 
 /** The start time of a run and the hashes of its overrides files. `publish` uses them to detect outdated scores. */
-export type RunInputs = Pick<Marks, 'gradedAt' | 'sheets'>;
+export type RunInputs = Pick<PublishableGrades, 'gradedAt' | 'sheets'>;
 
 export const runInputs = (out: string, overrides: string[]): RunInputs => ({
   gradedAt: Date.now(),
@@ -19,7 +25,7 @@ export const runInputs = (out: string, overrides: string[]): RunInputs => ({
 });
 
 export function marksFile({ rows, rubric }: ClassResults, inputs: RunInputs): string {
-  const marks = rows.flatMap((row): Mark[] => {
+  const marks = rows.flatMap((row): PublishableGrade[] => {
     const { id, name, ids, uploads = [], result, heldScore } = row;
     const score = row.score ?? heldScore;
     if (score === undefined) return [];
@@ -39,7 +45,7 @@ export function marksFile({ rows, rubric }: ClassResults, inputs: RunInputs): st
   const unscored = rows
     .filter((row) => (row.score ?? row.heldScore) === undefined)
     .map(({ id, status }) => `${id} (${status})`);
-  return JSON.stringify({ ...inputs, maxScore: rubric.maxScore, marks, unscored } satisfies Marks);
+  return JSON.stringify({ ...inputs, maxScore: rubric.maxScore, marks, unscored } satisfies PublishableGrades);
 }
 
 export const noGradingError = (out: string): InputError =>
@@ -48,9 +54,9 @@ export const noGradingError = (out: string): InputError =>
   );
 
 /** Reads the scores to publish. If a learner's points have since been edited in grades.csv, their score is withheld. */
-export function readMarks(ledger: Ledger): Marks {
+export function readMarks(ledger: Ledger): PublishableGrades {
   const { out } = ledger;
-  const stored = MARKS_SCHEMA.safeParse(parseJson(ledger.read(MARKS_FILE) ?? '')).data;
+  const stored = PUBLISHABLE_GRADES_SCHEMA.safeParse(parseJson(ledger.read(MARKS_FILE) ?? '')).data;
   if (!stored) throw noGradingError(out);
   const lost = stored.marks.find(({ report }) => report && !readIfPresent(join(out, report)));
   if (lost) throw new InputError(`The report of ${lost.id} is no longer in ${out}. Run toolgrade class again.`);
@@ -60,7 +66,7 @@ export function readMarks(ledger: Ledger): Marks {
       throw new InputError(`${resolve(out, path)} has changed since the class was graded. Run toolgrade class again.`);
   }
 
-  const edits = new Map(findGradeEdits(out, ledger.read(GRADES_COPY)).map(({ id, change }) => [id, change]));
+  const edits = new Map(findGradeEdits(out, ledger.read(GRADES_COPY_FILE)).map(({ id, change }) => [id, change]));
   const advice = (id: string): string | undefined =>
     edits.has(id)
       ? `You ${edits.get(id)} in grades.csv, which is not read. Make that change in the overrides, and run toolgrade class again.`

@@ -13,16 +13,16 @@ import { idsOf } from '../identity/ids.ts';
 import { findGradeEdits } from './edits.ts';
 import {
   FORMAT_VERSION,
-  GRADES_COPY,
+  GRADES_COPY_FILE,
   HASHES_FILE,
   LEDGER_FILE,
   type LearnerRecord,
   MARKS_FILE,
-  type Marks,
-  newRecord,
+  newLearnerRecord,
+  type PublishableGrades,
   type StoredLedger,
 } from './formats.ts';
-import { readIfPresent, readStored } from './read.ts';
+import { readIfPresent, readValidatedJson } from './read.ts';
 import { earlierScores, SCORES_FILE } from './scores.ts';
 
 const FORMAT_2_LEDGER_SCHEMA = z.object({
@@ -58,24 +58,24 @@ const STORED_RESULT_SCHEMA = z.object({
   maxScore: z.number(),
   submissionHash: z.string(),
 });
-const LEARNERS_FILES = /^(result\.json|evidence\.json|report\.(md|html)|source[/\\].*)$/s;
+const LEARNER_FILE_PATTERN = /^(result\.json|evidence\.json|report\.(md|html)|source[/\\].*)$/s;
 
 /** The key under which a migrated record is found, until a run gives it the learner's ids. */
 export const migratedKey = (id: string): string => `grades.csv:${id}`;
 
 /** The ledger of `out`, and the other files that the current format needs. Nothing is written here. */
-export function migrate(out: string): { ledger: StoredLedger; files: Files } {
+export function migrateOutputFolder(out: string): { ledger: StoredLedger; files: Files } {
   const students = existsSync(join(out, 'students')) ? readdirSync(join(out, 'students')) : [];
   const results = new Map(
-    students.map((name) => [name, readStored(STORED_RESULT_SCHEMA, out, 'students', name, 'result.json')]),
+    students.map((name) => [name, readValidatedJson(STORED_RESULT_SCHEMA, out, 'students', name, 'result.json')]),
   );
   const anyResult = [...results.values()].find(Boolean);
-  const format2 = readStored(FORMAT_2_LEDGER_SCHEMA, out, LEDGER_FILE);
+  const format2 = readValidatedJson(FORMAT_2_LEDGER_SCHEMA, out, LEDGER_FILE);
   const old = format2 ?? fromFormat1(out, anyResult?.maxScore);
 
   const records = new Map<string, LearnerRecord>();
   function recordOf(id: string): LearnerRecord {
-    const record = records.get(id) ?? newRecord({ keys: [migratedKey(id)] });
+    const record = records.get(id) ?? newLearnerRecord({ keys: [migratedKey(id)] });
     records.set(id, record);
     return record;
   }
@@ -93,7 +93,10 @@ export function migrate(out: string): { ledger: StoredLedger; files: Files } {
   const files: Files = {
     ...(marks && { [MARKS_FILE]: JSON.stringify(marks) }),
     ...classFiles(out, old.files),
-    ...Object.assign({}, ...students.map((name) => (results.get(name) ? learnersFiles(out, `students/${name}`) : {}))),
+    ...Object.assign(
+      {},
+      ...students.map((name) => (results.get(name) ? migrateLearnerFolder(out, `students/${name}`) : {})),
+    ),
   };
   const learners = [...records.values()];
   // Format 1 had only the default lab.
@@ -118,9 +121,9 @@ function fromFormat1(out: string, maxScore: number | undefined): z.infer<typeof 
   return { column: column.replace(/\\(.)/g, '$1'), given, files };
 }
 
-function marksFromFormat2(out: string): Marks | undefined {
-  const old = readStored(FORMAT_2_MARKS_SCHEMA, out, MARKS_FILE);
-  if (!old || readStored(z.object({ gradedAt: z.number() }), out, MARKS_FILE)) return undefined;
+function marksFromFormat2(out: string): PublishableGrades | undefined {
+  const old = readValidatedJson(FORMAT_2_MARKS_SCHEMA, out, MARKS_FILE);
+  if (!old || readValidatedJson(z.object({ gradedAt: z.number() }), out, MARKS_FILE)) return undefined;
   const marks = old.marks.map(({ platform, aliases, canvasId, isMissing, ...mark }) => {
     const isPlatforms = (platform === 'canvas' || platform === 'moodle') && /^\d+$/.test(mark.id);
     const own = canvasId ? idsOf('canvas', canvasId) : idsOf(isPlatforms ? platform : 'folder', mark.id);
@@ -130,7 +133,7 @@ function marksFromFormat2(out: string): Marks | undefined {
   return { ...old, marks, sheets: {}, gradedAt: statSync(join(out, MARKS_FILE)).mtimeMs };
 }
 
-const hashesOf = (folder: string, names: string[]): Record<string, string[]> =>
+const hashFiles = (folder: string, names: string[]): Record<string, string[]> =>
   Object.fromEntries(
     names.flatMap((name) => {
       const bytes = readIfPresent(folder, name);
@@ -149,15 +152,15 @@ function classFiles(out: string, known: Record<string, string>): Files {
   const copy = stringify([['id', 'score'], ...scores]);
   const savedAt = (name: string): number => statSync(join(out, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const isUnedited = savedAt('grades.csv') <= savedAt(SCORES_FILE) && findGradeEdits(out, copy).length === 0;
-  const pages = hashesOf(out, ['class.md', 'class.html', ...(isUnedited ? ['grades.csv'] : [])]);
-  return { [HASHES_FILE]: JSON.stringify({ ...hashes, 'grades.csv': [''], ...pages }), [GRADES_COPY]: copy };
+  const pages = hashFiles(out, ['class.md', 'class.html', ...(isUnedited ? ['grades.csv'] : [])]);
+  return { [HASHES_FILE]: JSON.stringify({ ...hashes, 'grades.csv': [''], ...pages }), [GRADES_COPY_FILE]: copy };
 }
 
 /** Older formats kept no hashes of a learner's reports, so the reports are assumed to be unedited. */
-function learnersFiles(out: string, folder: string): Files {
+function migrateLearnerFolder(out: string, folder: string): Files {
   if (existsSync(join(out, folder, HASHES_FILE))) return {};
   const names = readdirSync(join(out, folder), { recursive: true, encoding: 'utf8' })
-    .filter((name) => LEARNERS_FILES.test(name))
+    .filter((name) => LEARNER_FILE_PATTERN.test(name))
     .map((name) => name.replaceAll('\\', '/'));
-  return { [`${folder}/${HASHES_FILE}`]: JSON.stringify(hashesOf(join(out, folder), names)) };
+  return { [`${folder}/${HASHES_FILE}`]: JSON.stringify(hashFiles(join(out, folder), names)) };
 }

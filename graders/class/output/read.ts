@@ -15,5 +15,5 @@ export function readIfPresent(...path: string[]): Buffer | undefined {
 /**
  * Reads a JSON file that an earlier run stored. Returns undefined if it is missing, damaged or does not fit `shape`.
  */
-export const readStored = <Value>(shape: ZodType<Value>, ...path: string[]): Value | undefined =>
+export const readValidatedJson = <Value>(shape: ZodType<Value>, ...path: string[]): Value | undefined =>
   shape.safeParse(parseJson(readIfPresent(...path)?.toString() ?? '')).data;

@@ -4,14 +4,14 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import type { TrackedFiles } from './tracked-files.ts';
 
-export const REFLECTIONS = 'reflections.csv';
+export const REFLECTIONS_FILE = 'reflections.csv';
 
 /**
  * The file name for `sheet`: the first that has no edits. Undefined if an edited file was made from this same sheet.
  */
 export function nameForReflections(sheet: string, files: TrackedFiles): string | undefined {
   for (let count = 1; ; count++) {
-    const name = count > 1 ? REFLECTIONS.replace('.', `-${count}.`) : REFLECTIONS;
+    const name = count > 1 ? REFLECTIONS_FILE.replace('.', `-${count}.`) : REFLECTIONS_FILE;
     if (['absent', 'own'].includes(files.stateOf(name))) return name;
     if (files.wroteLast(name, sheet)) return undefined;
   }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { namedSecretsInFile } from '../../submission/named-secrets.ts';
-import { masked } from '../../submission/secrets.ts';
+import { maskSecrets } from '../../submission/secrets.ts';
 import { isCode, type Submission } from '../../submission/submission.ts';
 
 /** The graded files that are text, with their secrets masked. Any other file is left out, since it cannot be masked. */
@@ -9,7 +9,7 @@ export function maskedSource({ files, secrets }: Submission): Map<string, string
   return new Map(
     texts.map(([path, bytes]) => {
       const text = bytes.toString(isUtf8(bytes) ? 'utf8' : 'latin1');
-      return [path, masked(text, secrets, namedSecretsInFile(path, text, isCode(path)))];
+      return [path, maskSecrets(text, secrets, namedSecretsInFile(path, text, isCode(path)))];
     }),
   );
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { hashOf } from '../../base/hash.ts';
 import { parseJson } from '../../base/json.ts';
 import { type Files, writeFiles } from '../../base/write.ts';
-import { HASHES_FILE, HASHES_SCHEMA } from './formats.ts';
+import { FILE_HASHES_SCHEMA, HASHES_FILE } from './formats.ts';
 import { readIfPresent } from './read.ts';
 
 /**
@@ -18,7 +18,7 @@ export class TrackedFiles {
 
   constructor(folder: string, stored = readIfPresent(folder, HASHES_FILE)?.toString()) {
     this.folder = folder;
-    this.#hashes = HASHES_SCHEMA.safeParse(parseJson(stored ?? '')).data ?? {};
+    this.#hashes = FILE_HASHES_SCHEMA.safeParse(parseJson(stored ?? '')).data ?? {};
   }
 
   /** The files that toolgrade has written here. */

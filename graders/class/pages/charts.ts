@@ -1,13 +1,13 @@
 // The class page's charts. They are plain lists and tables, so that screen readers can read them and they fit any
 // width.
 import type { ClassResults } from '../learners/row.ts';
-import { type CommonMistake, distribution, gradedRows, passRates, percent } from '../render/statistics.ts';
-import { cssPercent, type Html, html, meter, scrollable } from './html.ts';
+import { type CommonMistake, formatPercent, gradedRows, passRates, scoreDistribution } from '../render/statistics.ts';
+import { cssPercent, type Html, html, progressBarHtml, scrollableTable } from './html.ts';
 
 const MAX_MISTAKES = 5;
 
 export function scoresChart(overview: ClassResults): Html {
-  const tenths = distribution(overview);
+  const tenths = scoreDistribution(overview);
   const max = Math.max(...tenths.map(({ count }) => count));
   const columns = tenths.map(
     ({ label, from, count }) => html`<li title="${label}: ${count}">
@@ -32,7 +32,7 @@ export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
       message,
     }) => html`<li><button type="button" data-mistake="${code}" aria-pressed="false" title="${message}">
       <span class="what"><code>${code}</code> <span class="quiet">${!isRequired && '(not required) '}${message}</span></span>
-      ${meter(rows.length, max)}
+      ${progressBarHtml(rows.length, max)}
       <span class="count"><b>${rows.length}</b> <span class="quiet">of ${graded}</span></span>
     </button></li>`,
   );
@@ -54,7 +54,7 @@ export function passRatesChart(overview: ClassResults): Html {
       <th scope="row"><code>${rate.id}</code> <span class="quiet">${rate.title}</span></th>
       <td class="quiet">${rate.tier === 'required' ? rate.labStep : rate.tier}</td>
       <td><span class="stack" aria-hidden="true">${parts}</span></td>
-      <td class="number">${percent(rate.passed, graded)}</td>
+      <td class="number">${formatPercent(rate.passed, graded)}</td>
       <td class="number">${rate.failed}</td>
       <td class="number">${rate.blocked}</td>
     </tr>`;
@@ -66,5 +66,5 @@ export function passRatesChart(overview: ClassResults): Html {
     <thead><tr><th scope="col">Check</th><th scope="col">Step</th><td></td>${heads}</tr></thead>
     <tbody>${rows}</tbody>
   </table>`;
-  return html`<section class="card rates"><h2>Pass rate by check</h2>${scrollable('Pass rate by check', table)}</section>`;
+  return html`<section class="card rates"><h2>Pass rate by check</h2>${scrollableTable('Pass rate by check', table)}</section>`;
 }

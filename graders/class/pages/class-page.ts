@@ -1,12 +1,12 @@
 // Renders class.html, the instructor's overview of the whole class.
 import { transform } from 'esbuild';
-import { type ClassResults, hasReport, type Row, statusOf } from '../learners/row.ts';
-import { averages, commonMistakes, gradedRows, linkPath, needsAttention } from '../render/statistics.ts';
+import { type ClassResults, hasReport, type LearnerRow, statusOf } from '../learners/row.ts';
+import { commonMistakes, gradedRows, linkPath, meanAndMedianScore, needsAttention } from '../render/statistics.ts';
 import { mistakesChart, passRatesChart, scoresChart } from './charts.ts';
-import { asset, type Content, type Html, html, page, statusBadge } from './html.ts';
+import { type Html, type HtmlContent, html, htmlDocument, readPageAsset, statusBadge } from './html.ts';
 import { learnersTable } from './learners-table.ts';
 
-const MAX_UNFOLDED = 6;
+const MAX_ITEMS_BEFORE_COLLAPSING = 6;
 
 export async function renderClassPage(overview: ClassResults): Promise<string> {
   const { rubric, rows, notices } = overview;
@@ -25,13 +25,13 @@ export async function renderClassPage(overview: ClassResults): Promise<string> {
       ${learnersTable(overview, mistakes)}
       ${hasResults && passRatesChart(overview)}
     </main>`;
-  const { code } = await transform(asset('table.ts'), { loader: 'ts', format: 'iife' });
-  return page(`${rubric.title}: class report`, 'class.css', body, code);
+  const { code } = await transform(readPageAsset('table.ts'), { loader: 'ts', format: 'iife' });
+  return htmlDocument(`${rubric.title}: class report`, 'class.css', body, code);
 }
 
 function headlineFigures({ rows, rubric }: ClassResults): Html {
-  const stats = averages(rows);
-  const figure = (label: string, value: Content, rest?: string): Html =>
+  const stats = meanAndMedianScore(rows);
+  const figure = (label: string, value: HtmlContent, rest?: string): Html =>
     html`<div><dt>${label}</dt><dd>${value}${rest && html` <small>${rest}</small>`}</dd></div>`;
   return html`<dl class="figures">
     ${figure('Graded', gradedRows(rows).length, `of ${rows.length}`)}
@@ -42,17 +42,17 @@ function headlineFigures({ rows, rubric }: ClassResults): Html {
 }
 
 /** Learners who simply handed in nothing share one line, so that those with a problem to fix stand out. */
-function attentionSection(rows: Row[]): Content {
+function attentionSection(rows: LearnerRow[]): HtmlContent {
   const noted = rows.filter(({ notes }) => notes.length > 0);
   const missing = rows.filter((row) => needsAttention(row) && row.notes.length === 0);
   if (noted.length + missing.length === 0) return undefined;
-  const nameOf = (row: Row): Html => html`<bdi>${row.name || row.id}</bdi>`;
+  const nameOf = (row: LearnerRow): Html => html`<bdi>${row.name || row.id}</bdi>`;
   const items = noted.map(
     (row) => html`<li>${statusBadge(statusOf(row))}<p>
       <strong>${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${nameOf(row)}</a>` : nameOf(row)}</strong>
       ${row.name && html`<span class="quiet">${row.id}</span>`} ${row.notes.join(' ')}</p></li>`,
   );
-  const [first, rest] = [items.slice(0, MAX_UNFOLDED), items.slice(MAX_UNFOLDED)];
+  const [first, rest] = [items.slice(0, MAX_ITEMS_BEFORE_COLLAPSING), items.slice(MAX_ITEMS_BEFORE_COLLAPSING)];
   const names = missing.map((row, index) => [index > 0 && ', ', nameOf(row)]);
   return html`<section class="card attention">
     <h2>Needs attention</h2>

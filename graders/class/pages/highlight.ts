@@ -1,13 +1,14 @@
 // Syntax highlighting by regular expressions. That is good enough here, since a mismatch changes only a colour.
 import { isCode } from '../../submission/submission.ts';
-import { type Content, html } from './html.ts';
+import { type HtmlContent, html } from './html.ts';
 
 const STRING_LITERAL = /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/.source;
-const SHARED_WORDS = 'as|async|await|break|class|continue|else|finally|for|from|if|import|in|return|try|while|yield';
+const KEYWORDS_OF_BOTH_LANGUAGES =
+  'as|async|await|break|class|continue|else|finally|for|from|if|import|in|return|try|while|yield';
 
 const tokenPattern = (comment: RegExp, longString: RegExp, words: string): RegExp =>
   new RegExp(
-    `(?<comment>${comment.source})|(?<string>${longString.source}|${STRING_LITERAL})|(?<![.\\w])(?<keyword>${SHARED_WORDS}|${words})\\b`,
+    `(?<comment>${comment.source})|(?<string>${longString.source}|${STRING_LITERAL})|(?<![.\\w])(?<keyword>${KEYWORDS_OF_BOTH_LANGUAGES}|${words})\\b`,
     'g',
   );
 
@@ -23,9 +24,9 @@ const JAVASCRIPT_TOKENS = tokenPattern(
 );
 
 /** Highlights a file line by line. No element spans two lines, so that a message can be inserted after any line. */
-export function colouredLines(source: string, path: string): Content[][] {
+export function colouredLines(source: string, path: string): HtmlContent[][] {
   const text = source.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n');
-  const lines: Content[][] = [[]];
+  const lines: HtmlContent[][] = [[]];
   function add(piece: string, kind?: string): void {
     for (const [index, part] of piece.split('\n').entries()) {
       if (index > 0) lines.push([]);

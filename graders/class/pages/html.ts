@@ -12,9 +12,9 @@ export class Html {
   }
 }
 
-export type Content = Html | string | number | false | null | undefined | Content[];
+export type HtmlContent = Html | string | number | false | null | undefined | HtmlContent[];
 
-function markupOf(content: Content): string {
+function markupOf(content: HtmlContent): string {
   if (content instanceof Html) return content.markup;
   if (Array.isArray(content)) return content.map(markupOf).join('');
   if (content === false || content === null || content === undefined) return '';
@@ -22,20 +22,20 @@ function markupOf(content: Content): string {
 }
 
 /** Values are escaped for text and for a quoted attribute. The template's own indentation is dropped. */
-export const html = (parts: TemplateStringsArray, ...values: Content[]): Html =>
+export const html = (parts: TemplateStringsArray, ...values: HtmlContent[]): Html =>
   new Html(parts.map((part, index) => part.replace(/\n\s+/g, '\n') + markupOf(values[index])).join(''));
 
-const assets = new Map<string, string>();
+const assetCache = new Map<string, string>();
 
 /** Reads a file from `browser/` to inline into a page, so that the page is self-contained. */
-export function asset(name: string): string {
-  const text = assets.get(name) ?? readFileSync(packagePath('graders/class/pages/browser', name), 'utf8');
-  assets.set(name, text);
+export function readPageAsset(name: string): string {
+  const text = assetCache.get(name) ?? readFileSync(packagePath('graders/class/pages/browser', name), 'utf8');
+  assetCache.set(name, text);
   return text;
 }
 
 /** Renders a whole page. Its Content Security Policy blocks all external resources, and every script but `script`. */
-export function page(title: string, stylesheet: string, body: Html, script?: string): string {
+export function htmlDocument(title: string, stylesheet: string, body: Html, script?: string): string {
   const scripts = script ? `; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'` : '';
   return html`<!doctype html>
     <html lang="en">
@@ -44,7 +44,7 @@ export function page(title: string, stylesheet: string, body: Html, script?: str
     <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'${scripts}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
     <title>${title}</title>
-    <style>${new Html(asset('common.css') + asset(stylesheet))}</style>
+    <style>${new Html(readPageAsset('common.css') + readPageAsset(stylesheet))}</style>
     </head>
     <body>
     ${body}
@@ -61,9 +61,9 @@ export const statusBadge = (status: string): Html => html`<span class="pill ${st
 export const cssPercent = (part: number, whole: number): string =>
   `${Number(Math.min(100, Math.max(0, (100 * part) / (whole || 1))).toFixed(1))}%`;
 
-export const meter = (part: number, whole: number): Html =>
+export const progressBarHtml = (part: number, whole: number): Html =>
   html`<span class="meter" aria-hidden="true"><span style="width:${cssPercent(part, whole)}"></span></span>`;
 
 /** A table that scrolls sideways on a narrow screen, also by keyboard. */
-export const scrollable = (label: string, table: Html): Html =>
+export const scrollableTable = (label: string, table: Html): Html =>
   html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">${table}</div>`;

@@ -5,25 +5,25 @@ import {
   type ClassResults,
   hasReport,
   idsInTier,
+  type LearnerRow,
   mistakesOf,
-  type Row,
   type Rubric,
   statusOf,
 } from '../learners/row.ts';
 import { type CommonMistake, linkPath, needsAttention } from '../render/statistics.ts';
-import { type Content, type Html, html, meter, scrollable, statusBadge } from './html.ts';
+import { type Html, type HtmlContent, html, progressBarHtml, scrollableTable, statusBadge } from './html.ts';
 
-interface Column {
+interface LearnerTableColumn {
   name: string;
   /** Undefined where a row has nothing in this column. Such rows are sorted last, whichever the direction. */
-  sortKey(row: Row): string | number | undefined;
-  cell(row: Row): Content;
+  sortKey(row: LearnerRow): string | number | undefined;
+  cell(row: LearnerRow): HtmlContent;
 }
 
 /** A column that is empty for every learner is left out. */
-function columnsFor(rows: Row[], rubric: Rubric): Column[] {
+function columnsFor(rows: LearnerRow[], rubric: Rubric): LearnerTableColumn[] {
   const required = idsInTier(rubric, 'required');
-  const columns: Column[] = [
+  const columns: LearnerTableColumn[] = [
     { name: 'learner', sortKey: ({ name, id }) => name || id, cell: learnerCell },
     { name: 'section', sortKey: ({ section }) => section, cell: ({ section }) => section },
     { name: 'group', sortKey: ({ group }) => group, cell: ({ group }) => group },
@@ -31,7 +31,7 @@ function columnsFor(rows: Row[], rubric: Rubric): Column[] {
     {
       name: 'score',
       sortKey: ({ score }) => score,
-      cell: ({ score }) => score !== undefined && html`<b>${score}</b>${meter(score, rubric.maxScore)}`,
+      cell: ({ score }) => score !== undefined && html`<b>${score}</b>${progressBarHtml(score, rubric.maxScore)}`,
     },
     { name: 'bonus', sortKey: ({ bonus }) => bonus, cell: ({ bonus }) => bonus },
     { name: 'late', sortKey: ({ isLate }) => (isLate ? 'late' : undefined), cell: ({ isLate }) => isLate && 'late' },
@@ -40,14 +40,14 @@ function columnsFor(rows: Row[], rubric: Rubric): Column[] {
   return columns.filter(({ sortKey }) => rows.some((row) => sortKey(row) !== undefined));
 }
 
-function learnerCell(row: Row): Html {
+function learnerCell(row: LearnerRow): Html {
   const name = html`<bdi>${row.name || row.id}</bdi>`;
   return html`${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${name}</a>` : name}
     ${row.name && html`<small>${row.id}</small>`}${row.identifier !== row.name && row.identifier && html`<small>${row.identifier}</small>`}`;
 }
 
 /** A mistake in work that is not required is grey, so that red means lost points. */
-function findingsCell(row: Row, required: Set<string>): Html {
+function findingsCell(row: LearnerRow, required: Set<string>): Html {
   const links = mistakesOf(row).map(
     ({ id, mistake, message }) =>
       html`<a class="chip${!required.has(id) && ' optional'}" href="${linkPath(row, 'report.html')}#check-${id}" title="${id}: ${message}">${mistake}</a> `,
@@ -60,7 +60,7 @@ function findingsCell(row: Row, required: Set<string>): Html {
   return html`${links}${notes}${remarks.map((remark) => html`<small>${remark}</small>`)}`;
 }
 
-function filter(name: string, any: string, options: [value: string, label: string][]): Content {
+function filterDropdown(name: string, any: string, options: [value: string, label: string][]): HtmlContent {
   const choices = options.map(([value, label]) => html`<option value="${value}">${label}</option>`);
   return (
     options.length > 0 &&
@@ -74,7 +74,7 @@ export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMi
     [...new Set(values.flatMap((value) => value || []))]
       .sort(new Intl.Collator('en', { numeric: true }).compare)
       .map((value) => [value, value]);
-  const tagsOf = (row: Row): string[] => [
+  const tagsOf = (row: LearnerRow): string[] => [
     statusOf(row),
     ...(needsAttention(row) ? ['attention'] : []),
     ...(row.isLate ? ['late'] : []),
@@ -103,9 +103,9 @@ export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMi
     <h2>Learners <small role="status" id="count">${rows.length} of ${rows.length}</small></h2>
     <form role="search" id="filters">
       <label class="search"><span>search</span><input type="search" name="search" placeholder="Name, id or note (press /)" autocomplete="off"></label>
-      ${filter('section', 'All sections', choices(rows.map(({ section }) => section)))}
-      ${filter('status', 'Any status', statuses)}
-      ${filter(
+      ${filterDropdown('section', 'All sections', choices(rows.map(({ section }) => section)))}
+      ${filterDropdown('status', 'Any status', statuses)}
+      ${filterDropdown(
         'mistake',
         'Any mistake',
         mistakes.map(({ code, rows: some }) => [code, `${code} (${some.length})`]),
@@ -113,7 +113,7 @@ export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMi
       <button type="button" id="clear">Clear</button>
     </form>
     ${mistakes.map(({ code, hint }) => html`<p class="hint" data-hint="${code}" hidden><b>The hint that most of them got.</b> ${hint}</p>`)}
-    ${scrollable('Learners', html`<table id="table"><thead><tr>${heads}</tr></thead><tbody>${body}</tbody></table>`)}
+    ${scrollableTable('Learners', html`<table id="table"><thead><tr>${heads}</tr></thead><tbody>${body}</tbody></table>`)}
     <p id="nobody" class="quiet" hidden>No learner fits these filters.</p>
   </section>`;
 }

@@ -3,13 +3,21 @@ import { completionMessage, evidenceRows, footerLine, formatPoints } from '../..
 import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
 import { describeOverride, gradingRemarks } from '../learners/explain.ts';
 import { overriddenPointsFor } from '../learners/final-score.ts';
-import type { Row, Rubric } from '../learners/row.ts';
-import { type Content, type Html, html, meter, page, scrollable, statusBadge } from './html.ts';
-import { listing, sectionOf } from './sections.ts';
+import type { LearnerRow, Rubric } from '../learners/row.ts';
+import {
+  type Html,
+  type HtmlContent,
+  html,
+  htmlDocument,
+  progressBarHtml,
+  scrollableTable,
+  statusBadge,
+} from './html.ts';
+import { collapsibleListingHtml, sectionHtml } from './sections.ts';
 import { excerptOf, SourceView } from './source-view.ts';
 
 /** `source` has the graded files, with their secrets masked. */
-export function renderReportPage(result: Result, row: Row, rubric: Rubric, source: Map<string, string>): string {
+export function renderReportPage(result: Result, row: LearnerRow, rubric: Rubric, source: Map<string, string>): string {
   const name = row.name || row.id;
   const failures = result.checks.filter(({ status }) => status === 'failed');
   const view = new SourceView(source, failures, result.notes);
@@ -20,32 +28,32 @@ export function renderReportPage(result: Result, row: Row, rubric: Rubric, sourc
       <div><p class="eyebrow">${result.lab.title}</p><h1><bdi>${name}</bdi></h1><p class="quiet">${about}</p></div>
       ${scoreBadge(result, row)}
     </header>
-    ${nextStep(result)}
-    ${fromInstructor(result, row, rubric)}
+    ${nextStepHtml(result)}
+    ${instructorRemarksHtml(result, row, rubric)}
     ${notes.length > 0 && html`<section class="card" id="notes"><h2>Notes <small>these cost no points</small></h2><ul>${notes}</ul></section>`}
-    ${failures.length > 0 && html`<section><h2>${failures.every(({ tier }) => tier === 'bonus') ? 'For bonus points' : 'What to fix'}</h2>${failures.map((check) => failure(check, view))}</section>`}
+    ${failures.length > 0 && html`<section><h2>${failures.every(({ tier }) => tier === 'bonus') ? 'For bonus points' : 'What to fix'}</h2>${failures.map((check) => failedCheckHtml(check, view))}</section>`}
     ${checkTable(result, row, rubric)}
-    ${result.sections.map(sectionOf)}
+    ${result.sections.map(sectionHtml)}
     ${view.render()}
     <footer>${footerLine(result)}</footer>
   </main>`;
-  return page(`${name}: ${result.lab.title}`, 'report.css', body);
+  return htmlDocument(`${name}: ${result.lab.title}`, 'report.css', body);
 }
 
-function scoreBadge({ maxScore, maxBonus }: Result, { score, bonus }: Row): Html {
+function scoreBadge({ maxScore, maxBonus }: Result, { score, bonus }: LearnerRow): Html {
   if (score === undefined) return html`<p class="total"><b>No score</b></p>`;
-  return html`<p class="total"><span><b>${score}</b> of ${maxScore}</span>${meter(score, maxScore)}
+  return html`<p class="total"><span><b>${score}</b> of ${maxScore}</span>${progressBarHtml(score, maxScore)}
     ${bonus !== undefined && maxBonus > 0 && html`<small>bonus ${bonus} of ${maxBonus}</small>`}</p>`;
 }
 
-function nextStep(result: Result): Content {
+function nextStepHtml(result: Result): HtmlContent {
   const [next, finish] = [nextCheck(result), completionMessage(result)];
   if (!next || (finish && next.tier === 'bonus')) return finish && html`<p class="lead done">${finish}</p>`;
   if (next.status === 'error') return html`<p class="lead"><b>The grader could not finish.</b> ${next.message}</p>`;
   return html`<p class="lead"><b>Next: <a href="#check-${next.id}">${next.id}</a>.</b> ${next.message}</p>`;
 }
 
-function fromInstructor(result: Result, row: Row, rubric: Rubric): Content {
+function instructorRemarksHtml(result: Result, row: LearnerRow, rubric: Rubric): HtmlContent {
   const lines = [
     ...gradingRemarks(row, rubric),
     ...(result.score !== null && row.score !== result.score ? [`The grader's own score is ${result.score}.`] : []),
@@ -55,7 +63,7 @@ function fromInstructor(result: Result, row: Row, rubric: Rubric): Content {
   return lines.length > 0 && html`<section class="card"><h2>From your instructor</h2><ul>${items}</ul></section>`;
 }
 
-function failure(check: CheckResult, view: SourceView): Html {
+function failedCheckHtml(check: CheckResult, view: SourceView): Html {
   const { id, title, tier, message, mistake, where, excerpt, hint, output, transcript } = check;
   const facts = evidenceRows({ ...check, where: undefined }).map(
     ([label, value]) => html`<dt>${label}</dt><dd>${value}</dd>`,
@@ -66,13 +74,13 @@ function failure(check: CheckResult, view: SourceView): Html {
     <dl>${where && html`<dt>Where</dt><dd>${view.linkTo(where)}</dd>`}${facts}</dl>
     ${excerpt && where && excerptOf(excerpt, where)}
     ${hint && html`<p class="hint"><b>Hint.</b> ${hint}</p>`}
-    ${transcript && listing('The conversation', transcript)}
-    ${output && listing('What your program printed', output)}
+    ${transcript && collapsibleListingHtml('The conversation', transcript)}
+    ${output && collapsibleListingHtml('What your program printed', output)}
   </article>`;
 }
 
 /** Live checks are in the rubric only if a live model was used. */
-function checkTable({ checks }: Result, { overrides }: Row, rubric: Rubric): Html {
+function checkTable({ checks }: Result, { overrides }: LearnerRow, rubric: Rubric): Html {
   const used = checks.filter((check) => rubric.checks.some(({ id }) => id === check.id));
   const rows = used.map((check) => {
     const { id, title, tier, status, message } = check;
@@ -91,5 +99,5 @@ function checkTable({ checks }: Result, { overrides }: Row, rubric: Rubric): Htm
     <thead><tr><th scope="col">Check</th><th scope="col">Status</th><th scope="col" class="number">Points</th></tr></thead>
     <tbody>${rows}</tbody>
   </table>`;
-  return html`<section class="card checks"><h2>Checks</h2>${scrollable('Checks', table)}</section>`;
+  return html`<section class="card checks"><h2>Checks</h2>${scrollableTable('Checks', table)}</section>`;
 }

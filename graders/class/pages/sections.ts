@@ -1,13 +1,13 @@
 // A lab's own sections of a report, as HTML.
 import type { Block, DiagramStep, Section } from '../../lab/section.ts';
-import { type Html, html, meter, scrollable } from './html.ts';
+import { type Html, html, progressBarHtml, scrollableTable } from './html.ts';
 
 type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
 
-export const sectionOf = ({ title, blocks }: Section): Html =>
+export const sectionHtml = ({ title, blocks }: Section): Html =>
   html`<section class="card"><h2>${title}</h2>${blocks.map((block) => renderBlock(block, title))}</section>`;
 
-export const listing = (title: string, text: string): Html =>
+export const collapsibleListingHtml = (title: string, text: string): Html =>
   html`<details><summary>${title}</summary><pre>${text}</pre></details>`;
 
 function renderBlock(block: Block, label: string): Html {
@@ -15,22 +15,22 @@ function renderBlock(block: Block, label: string): Html {
     case 'text':
       return html`<p>${block.text}</p>`;
     case 'table':
-      return scrollable(label, table(block));
+      return scrollableTable(label, tableHtml(block));
     case 'diagram':
-      return diagram(block);
+      return sequenceDiagramHtml(block);
     case 'listing':
-      return listing(block.title, block.text);
+      return collapsibleListingHtml(block.title, block.text);
     case 'quote':
       return html`<h3>${block.title}</h3><blockquote>${block.text}</blockquote>`;
   }
 }
 
-function table({ headers, rows, bars }: BlockOf<'table'>): Html {
+function tableHtml({ headers, rows, bars }: BlockOf<'table'>): Html {
   const classes = headers.map((_, column) => (rows.every((row) => typeof row[column] === 'number') ? 'number' : ''));
   const lengths = rows.map((row) => Number(row[bars ?? -1]) || 0);
   const body = rows.map((row, index) => {
     const cells = row.map((cell, column) => html`<td class="${classes[column]}">${cell}</td>`);
-    return html`<tr>${cells}${bars !== undefined && html`<td>${meter(lengths[index] ?? 0, Math.max(...lengths))}</td>`}</tr>`;
+    return html`<tr>${cells}${bars !== undefined && html`<td>${progressBarHtml(lengths[index] ?? 0, Math.max(...lengths))}</td>`}</tr>`;
   });
   const heads = headers.map((header, column) => html`<th scope="col" class="${classes[column]}">${header}</th>`);
   return html`<table><thead><tr>${heads}${bars !== undefined && html`<td></td>`}</tr></thead><tbody>${body}</tbody></table>`;
@@ -40,7 +40,7 @@ function table({ headers, rows, bars }: BlockOf<'table'>): Html {
  * A sequence diagram on a grid, so that its labels wrap on a narrow screen instead of shrinking. Each actor has two
  * columns, and its lifeline runs between them.
  */
-function diagram({ actors, steps }: BlockOf<'diagram'>): Html {
+function sequenceDiagramHtml({ actors, steps }: BlockOf<'diagram'>): Html {
   const lifelines = actors.map(
     (actor, index) =>
       html`<div class="actor" style="grid-area:1/${2 * index + 1}/${steps.length + 3}/span 2" aria-hidden="true"><b>${actor}</b></div>`,

@@ -2,10 +2,10 @@
 import { groupBy } from '../../base/group.ts';
 import { KB, LIMITS } from '../../base/limits.ts';
 import type { CheckResult, Excerpt, Note } from '../../result/result.ts';
-import { type Place, showPlace } from '../../run/outcome.ts';
+import { formatSourceLocation, type Place } from '../../run/outcome.ts';
 import { isCode } from '../../submission/submission.ts';
 import { colouredLines } from './highlight.ts';
-import { type Content, type Html, html } from './html.ts';
+import { type Html, type HtmlContent, html } from './html.ts';
 
 interface SourceAnnotation {
   where: Place;
@@ -13,12 +13,12 @@ interface SourceAnnotation {
   text: Html;
 }
 
-const lineOf = (number: number, code: Content, classes: string, id?: string): Html =>
+const sourceLineHtml = (number: number, code: HtmlContent, classes: string, id?: string): Html =>
   html`<div class="line ${classes}" data-line="${number}"${id && html` id="${id}"`}><code>${code}</code></div>`;
 
 export function excerptOf({ firstLine, lines }: Excerpt, { file, line }: Place): Html {
   const shown = colouredLines(lines.join('\n'), file).map((code, index) =>
-    lineOf(firstLine + index, code, firstLine + index === line ? 'failure' : ''),
+    sourceLineHtml(firstLine + index, code, firstLine + index === line ? 'failure' : ''),
   );
   return html`<div class="code">${shown}</div>`;
 }
@@ -26,7 +26,7 @@ export function excerptOf({ firstLine, lines }: Excerpt, { file, line }: Place):
 export class SourceView {
   readonly #remarks: Map<string, SourceAnnotation[]>;
   /** The files that fit in the page, those with a remark first, each with its lines. */
-  readonly #shown = new Map<string, { id: string; lines: Content[] }>();
+  readonly #shown = new Map<string, { id: string; lines: HtmlContent[] }>();
   readonly #omitted: string[] = [];
 
   constructor(source: Map<string, string>, failures: CheckResult[], notes: Note[]) {
@@ -52,23 +52,26 @@ export class SourceView {
 
   /** Renders a file and line number, as a link if the report includes that file. */
   linkTo(where: Place): Html {
-    const words = showPlace(where);
+    const words = formatSourceLocation(where);
     const file = this.#shown.get(where.file);
     if (!file) return html`${words}`;
-    return html`<a href="#${file.id}${hasLine(where, file.lines) && `-line-${where.line}`}">${words}</a>`;
+    return html`<a href="#${file.id}${isLineInFile(where, file.lines) && `-line-${where.line}`}">${words}</a>`;
   }
 
-  render(): Content {
+  render(): HtmlContent {
     if (this.#shown.size + this.#omitted.length === 0) return undefined;
     const files = [...this.#shown].map(([path, { id, lines }]) => {
       const remarks = this.#remarks.get(path) ?? [];
-      const byLine = groupBy(remarks, ({ where }) => String(hasLine(where, lines) ? where.line : 0));
+      const byLine = groupBy(remarks, ({ where }) => String(isLineInFile(where, lines) ? where.line : 0));
       const at = (line: number): SourceAnnotation[] => byLine.get(String(line)) ?? [];
-      const remarksAt = (line: number): Content =>
+      const remarksAt = (line: number): HtmlContent =>
         at(line).map(({ kind, text }) => html`<p class="remark ${kind}">${text}</p>`);
       const code = lines.map((text, index) => {
         const [first] = at(index + 1);
-        return [lineOf(index + 1, text, first?.kind ?? '', first && `${id}-line-${index + 1}`), remarksAt(index + 1)];
+        return [
+          sourceLineHtml(index + 1, text, first?.kind ?? '', first && `${id}-line-${index + 1}`),
+          remarksAt(index + 1),
+        ];
       });
       const failures = remarks.filter(({ kind }) => kind === 'failure').length;
       return html`<details class="file" id="${id}"${remarks.length > 0 && html` open`}>
@@ -82,4 +85,4 @@ export class SourceView {
   }
 }
 
-const hasLine = ({ line = 0 }: Place, lines: Content[]): boolean => line >= 1 && line <= lines.length;
+const isLineInFile = ({ line = 0 }: Place, lines: HtmlContent[]): boolean => line >= 1 && line <= lines.length;

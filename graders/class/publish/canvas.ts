@@ -3,23 +3,23 @@ import { type ZodType, z } from 'zod';
 import { asObject } from '../../base/json.ts';
 import { type CanvasConnection, type HttpReply, RequestError, withRetry } from './connection.ts';
 
-const ID_SCHEMA = z.union([z.string(), z.number()]).transform(String);
+const CANVAS_ID_SCHEMA = z.union([z.string(), z.number()]).transform(String);
 const OPTIONAL_TEXT_SCHEMA = z.string().nullish();
 
 const ASSIGNMENT_SCHEMA = z.object({
   name: z.string(),
   points_possible: z.number().nullish(),
   grading_type: OPTIONAL_TEXT_SCHEMA,
-  group_category_id: ID_SCHEMA.nullish(),
+  group_category_id: CANVAS_ID_SCHEMA.nullish(),
   grade_group_students_individually: z.boolean().nullish(),
   post_manually: z.boolean().nullish(),
   moderated_grading: z.boolean().nullish(),
   grades_published: z.boolean().nullish(),
 });
-export type Assignment = z.infer<typeof ASSIGNMENT_SCHEMA>;
+export type CanvasAssignment = z.infer<typeof ASSIGNMENT_SCHEMA>;
 
 const SUBMISSION_SCHEMA = z.object({
-  user_id: ID_SCHEMA,
+  user_id: CANVAS_ID_SCHEMA,
   user: z
     .object({
       name: OPTIONAL_TEXT_SCHEMA,
@@ -28,7 +28,7 @@ const SUBMISSION_SCHEMA = z.object({
       email: OPTIONAL_TEXT_SCHEMA,
     })
     .nullish(),
-  group: z.object({ id: ID_SCHEMA.nullish() }).nullish(),
+  group: z.object({ id: CANVAS_ID_SCHEMA.nullish() }).nullish(),
   attempt: z.number().nullish(),
   excused: z.boolean().nullish(),
   score: z.number().nullish(),
@@ -36,7 +36,7 @@ const SUBMISSION_SCHEMA = z.object({
   entered_score: z.number().nullish(),
   points_deducted: z.number().nullish(),
   /** This is null for a grade that Canvas gave by itself. */
-  grader_id: ID_SCHEMA.nullish(),
+  grader_id: CANVAS_ID_SCHEMA.nullish(),
   missing: z.boolean().nullish(),
   grade_matches_current_submission: z.boolean().nullish(),
   submitted_at: OPTIONAL_TEXT_SCHEMA,
@@ -44,24 +44,26 @@ const SUBMISSION_SCHEMA = z.object({
   cached_due_date: OPTIONAL_TEXT_SCHEMA,
   /** This is null while the grade and its comments are hidden from the learner. */
   posted_at: OPTIONAL_TEXT_SCHEMA,
-  attachments: z.array(z.object({ id: ID_SCHEMA })).nullish(),
-  submission_comments: z.array(z.object({ author_id: ID_SCHEMA.nullish(), comment: OPTIONAL_TEXT_SCHEMA })).nullish(),
+  attachments: z.array(z.object({ id: CANVAS_ID_SCHEMA })).nullish(),
+  submission_comments: z
+    .array(z.object({ author_id: CANVAS_ID_SCHEMA.nullish(), comment: OPTIONAL_TEXT_SCHEMA }))
+    .nullish(),
 });
 export type CanvasSubmission = z.infer<typeof SUBMISSION_SCHEMA>;
 
-const UPLOAD_SCHEMA = z.object({
+const CANVAS_UPLOAD_SCHEMA = z.object({
   upload_url: z.url(),
   upload_params: z.record(z.string(), z.coerce.string()).default({}),
 });
-const FILE_SCHEMA = z.object({ id: ID_SCHEMA });
-const INCLUDE_QUERY = 'include[]=submission_comments&include[]=user&include[]=group';
+const CANVAS_FILE_SCHEMA = z.object({ id: CANVAS_ID_SCHEMA });
+const SUBMISSION_INCLUDES_QUERY = 'include[]=submission_comments&include[]=user&include[]=group';
 
 export interface GradeChange {
   grade?: string;
   comment?: { text: string; fileId?: string; attempt?: number | null; isForGroup?: boolean };
 }
 
-export class Canvas {
+export class CanvasClient {
   readonly #connection: CanvasConnection;
   readonly #path: string;
 
@@ -70,14 +72,16 @@ export class Canvas {
     this.#path = path;
   }
 
-  assignment(): Promise<Assignment> {
-    return withRetry(async () => parseReply(ASSIGNMENT_SCHEMA, await this.#connection.send('GET', this.#path)));
+  assignment(): Promise<CanvasAssignment> {
+    return withRetry(async () =>
+      parseCanvasResponse(ASSIGNMENT_SCHEMA, await this.#connection.send('GET', this.#path)),
+    );
   }
 
   async submissions(): Promise<CanvasSubmission[]> {
     const byUser = new Map<string, CanvasSubmission>();
     const visited = new Set<string>();
-    let next: string | undefined = `${this.#path}/submissions?per_page=100&${INCLUDE_QUERY}`;
+    let next: string | undefined = `${this.#path}/submissions?per_page=100&${SUBMISSION_INCLUDES_QUERY}`;
     while (next) {
       const page: string = next;
       const { origin, host } = new URL(page, this.#connection.origin);
@@ -89,7 +93,7 @@ export class Canvas {
         throw new RequestError("Canvas's list of submissions links back to a page that was already read.");
       visited.add(page);
       const reply = await withRetry(() => this.#connection.send('GET', page));
-      for (const submission of parseReply(z.array(SUBMISSION_SCHEMA), reply))
+      for (const submission of parseCanvasResponse(z.array(SUBMISSION_SCHEMA), reply))
         byUser.set(submission.user_id, submission);
       next = /<([^>]*)>\s*;\s*rel="?next\b/.exec(reply.headers.get('link') ?? '')?.[1];
     }
@@ -97,14 +101,17 @@ export class Canvas {
   }
 
   async submission(user: string): Promise<CanvasSubmission> {
-    return parseReply(SUBMISSION_SCHEMA, await this.#connection.send('GET', `${this.#of(user)}?${INCLUDE_QUERY}`));
+    return parseCanvasResponse(
+      SUBMISSION_SCHEMA,
+      await this.#connection.send('GET', `${this.#of(user)}?${SUBMISSION_INCLUDES_QUERY}`),
+    );
   }
 
   /** Uploads an HTML file and returns its id. The learner sees it only once a comment attaches it. */
   async upload(user: string, name: string, page: Buffer): Promise<string> {
     const about = new URLSearchParams({ name, size: String(page.length), content_type: 'text/html' });
-    const ticket = parseReply(
-      UPLOAD_SCHEMA,
+    const ticket = parseCanvasResponse(
+      CANVAS_UPLOAD_SCHEMA,
       await this.#connection.send('POST', `${this.#of(user)}/comments/files`, about),
     );
     const form = new FormData();
@@ -114,8 +121,11 @@ export class Canvas {
     const stored = await this.#connection.send('POST', ticket.upload_url, form);
     const location = stored.headers.get('location');
     const isComplete = stored.status < 300 && asObject(stored.json).id !== undefined;
-    if (isComplete || !location) return parseReply(FILE_SCHEMA, stored).id;
-    return parseReply(FILE_SCHEMA, await this.#connection.send('GET', new URL(location, ticket.upload_url).href)).id;
+    if (isComplete || !location) return parseCanvasResponse(CANVAS_FILE_SCHEMA, stored).id;
+    return parseCanvasResponse(
+      CANVAS_FILE_SCHEMA,
+      await this.#connection.send('GET', new URL(location, ticket.upload_url).href),
+    ).id;
   }
 
   /** Sends the grade and the comment in one request, so that neither is saved alone. Returns the updated submission. */
@@ -129,7 +139,7 @@ export class Canvas {
     };
     const body = new URLSearchParams();
     for (const [key, value] of Object.entries(fields)) if (value !== undefined) body.append(key, value);
-    return parseReply(SUBMISSION_SCHEMA, await this.#connection.send('PUT', this.#of(user), body));
+    return parseCanvasResponse(SUBMISSION_SCHEMA, await this.#connection.send('PUT', this.#of(user), body));
   }
 
   #of(user: string): string {
@@ -137,7 +147,7 @@ export class Canvas {
   }
 }
 
-function parseReply<Value>(shape: ZodType<Value>, { json, status, headers }: HttpReply): Value {
+function parseCanvasResponse<Value>(shape: ZodType<Value>, { json, status, headers }: HttpReply): Value {
   const { success, data } = shape.safeParse(json);
   if (success && status < 300) return data;
   const location = headers.get('location') ?? '';

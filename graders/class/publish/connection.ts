@@ -21,8 +21,8 @@ export interface HttpReply {
   headers: Headers;
 }
 
-const MAX_THROTTLES = 8;
-const MAX_TRIES = 3;
+const MAX_RATE_LIMIT_RETRIES = 8;
+const MAX_REQUEST_ATTEMPTS = 3;
 const MAX_WAIT_SECONDS = 120;
 
 /** Retries `work` after a server or network error. `work` must be safe to run more than once. */
@@ -31,7 +31,7 @@ export async function withRetry<Value>(work: () => Promise<Value>): Promise<Valu
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof RequestError && error.isRetryable) || tries === MAX_TRIES) throw error;
+      if (!(error instanceof RequestError && error.isRetryable) || tries === MAX_REQUEST_ATTEMPTS) throw error;
       await setTimeout(500 * tries);
     }
   }
@@ -76,7 +76,7 @@ export class CanvasConnection {
         );
       if (!isThrottled)
         throw new RequestError(this.#masked(`${url.host} answered ${status}${errorDetail(text)}`), status >= 500);
-      if (throttles === MAX_THROTTLES)
+      if (throttles === MAX_RATE_LIMIT_RETRIES)
         throw new InputError(`${url.host} is still throttling. Run the same command later to continue.`);
       const asked = Number.parseFloat(reply.headers.get('retry-after') ?? '');
       const seconds = Math.min(MAX_WAIT_SECONDS, asked >= 0 ? asked : 2 ** throttles);

@@ -1,7 +1,7 @@
 // Decides whether to post one learner's grade. toolgrade's earlier comments on Canvas show what it has already posted.
 import { hashOf } from '../../base/hash.ts';
 import { scaleScore } from '../learners/final-score.ts';
-import type { LearnerRecord, Mark } from '../output/formats.ts';
+import type { LearnerRecord, PublishableGrade } from '../output/formats.ts';
 import type { CanvasSubmission } from './canvas.ts';
 
 export type PostDecision =
@@ -21,18 +21,18 @@ export interface PublishContext {
   attachments: Set<string>;
   /** The learners' Canvas user ids. Their comments are ignored, since a learner could imitate one of toolgrade's. */
   learners: Set<string>;
-  recordOf(mark: Mark): LearnerRecord;
+  recordOf(mark: PublishableGrade): LearnerRecord;
 }
 
-const OWN_COMMENT = /Score ([\d.]+) of (\d+).*\(toolgrade ([\da-f]{10})\)/s;
+const TOOLGRADE_COMMENT_PATTERN = /Score ([\d.]+) of (\d+).*\(toolgrade ([\da-f]{10})\)/s;
 
 /** A short hash that ends each comment, so that the same feedback is never posted twice, even after a regrade. */
-const feedbackHash = ({ comment, findings }: Mark): string => hashOf([comment, findings]).slice(0, 10);
+const feedbackHash = ({ comment, findings }: PublishableGrade): string => hashOf([comment, findings]).slice(0, 10);
 
-export const commentFor = (mark: Mark): string =>
+export const commentFor = (mark: PublishableGrade): string =>
   `${mark.comment}\n\n${mark.report ? 'Your report is attached. ' : ''}(toolgrade ${feedbackHash(mark)})`;
 
-export const gradeToPost = ({ score }: Mark, { maxScore, outOf }: PublishContext): number =>
+export const gradeToPost = ({ score }: PublishableGrade, { maxScore, outOf }: PublishContext): number =>
   scaleScore(score / maxScore, outOf);
 
 /** The grade as it was entered, before a late policy's deduction. */
@@ -57,7 +57,7 @@ export const hasHandedIn = ({ attachments, submitted_at }: CanvasSubmission): bo
 /**
  * Whether Canvas has other work than was graded. A resubmission may reuse attachments, drop some, or be only a link.
  */
-function hasNewerWork(mark: Mark, submission: CanvasSubmission, context: PublishContext): boolean {
+function hasNewerWork(mark: PublishableGrade, submission: CanvasSubmission, context: PublishContext): boolean {
   if (mark.isAutomaticZero) return hasHandedIn(submission);
   if (Date.parse(submission.submitted_at ?? '') > context.gradedAt) return true;
   const downloaded = mark.uploads.map(String);
@@ -67,7 +67,11 @@ function hasNewerWork(mark: Mark, submission: CanvasSubmission, context: Publish
   );
 }
 
-export function decide(mark: Mark, submission: CanvasSubmission, context: PublishContext): PostDecision {
+export function decideWhetherToPost(
+  mark: PublishableGrade,
+  submission: CanvasSubmission,
+  context: PublishContext,
+): PostDecision {
   if (mark.hold) return { kind: 'keep', why: mark.hold };
   if (submission.excused) return { kind: 'keep', why: 'excused' };
   if (hasNewerWork(mark, submission, context))
@@ -78,7 +82,7 @@ export function decide(mark: Mark, submission: CanvasSubmission, context: Publis
   const [, score, maxScore, reference] =
     (submission.submission_comments ?? [])
       .filter(({ author_id }) => !context.learners.has(author_id ?? ''))
-      .map(({ comment }) => OWN_COMMENT.exec(comment ?? ''))
+      .map(({ comment }) => TOOLGRADE_COMMENT_PATTERN.exec(comment ?? ''))
       .findLast(Boolean) ?? [];
   const current = enteredGrade(submission);
   const isNow = (share: number): boolean => isSameGrade(current, scaleScore(share, context.outOf));

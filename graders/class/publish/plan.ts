@@ -3,10 +3,10 @@ import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { idOfKind, idsOf } from '../identity/ids.ts';
 import { matchPeople } from '../identity/match.ts';
-import type { Mark } from '../output/formats.ts';
-import type { Assignment, CanvasSubmission } from './canvas.ts';
+import type { PublishableGrade } from '../output/formats.ts';
+import type { CanvasAssignment, CanvasSubmission } from './canvas.ts';
 import {
-  decide,
+  decideWhetherToPost,
   enteredGrade,
   hasHandedIn,
   isMissingPolicyGrade,
@@ -15,14 +15,14 @@ import {
 } from './decide.ts';
 
 export interface PlannedPost {
-  mark: Mark;
+  mark: PublishableGrade;
   submission: CanvasSubmission;
   decision: PostDecision;
   /** The comment goes to the whole group, since some of its members have no score of their own. */
   isForGroup?: boolean;
 }
 
-export interface Plan {
+export interface PublishPlan {
   steps: PlannedPost[];
   /** The ids that match nobody on Canvas, or match ambiguously, each with the reason if it is known. */
   unmatched: string[];
@@ -31,7 +31,7 @@ export interface Plan {
 }
 
 /** The assignment's points. It throws if Canvas would not take a score for it. */
-export function pointsOf(assignment: Assignment): number {
+export function assignmentMaxPoints(assignment: CanvasAssignment): number {
   const { name, points_possible, grading_type } = assignment;
   if (grading_type === 'pass_fail' || grading_type === 'not_graded' || !points_possible)
     throw new InputError(`"${name}" takes no points, so no score can be posted. Give it points in Canvas.`);
@@ -42,15 +42,15 @@ export function pointsOf(assignment: Assignment): number {
   return points_possible;
 }
 
-export const isGradedAsGroup = ({ group_category_id, grade_group_students_individually }: Assignment): boolean =>
+export const isGradedAsGroup = ({ group_category_id, grade_group_students_individually }: CanvasAssignment): boolean =>
   Boolean(group_category_id) && !grade_group_students_individually;
 
 export function planPosts(
-  marks: Mark[],
-  assignment: Assignment,
+  marks: PublishableGrade[],
+  assignment: CanvasAssignment,
   submissions: CanvasSubmission[],
   context: PublishContext,
-): Plan {
+): PublishPlan {
   if (context.isFromCanvas && !marks.some(({ uploads }) => uploads.some((id) => context.attachments.has(String(id)))))
     throw new InputError(
       `None of the graded files was handed in to "${assignment.name}", so nothing was posted. Check the address and --out, or download the work again.`,
@@ -80,7 +80,7 @@ export function planPosts(
       unmatched.push(match.similarId ? `${mark.id}: did you mean "${match.similarId}"?` : mark.id);
     else {
       const [{ submission }, held] = [match.person, { ...mark, hold: mark.hold ?? ambiguities.get(match.person) }];
-      paired.push({ mark: held, submission, decision: decide(held, submission, context) });
+      paired.push({ mark: held, submission, decision: decideWhetherToPost(held, submission, context) });
     }
   }
   const steps = isGradedAsGroup(assignment) ? applyGroupGrading(paired, submissions, context) : paired;
@@ -91,7 +91,7 @@ export function planPosts(
 }
 
 /** Anonymous grading hides user ids in the download, so this finds each owner by their attachment ids. */
-function withOwnersOfAttachments(marks: Mark[], submissions: CanvasSubmission[]): Mark[] {
+function withOwnersOfAttachments(marks: PublishableGrade[], submissions: CanvasSubmission[]): PublishableGrade[] {
   const owners = new Map(
     submissions.flatMap(({ attachments, user_id }) => (attachments ?? []).map(({ id }) => [id, user_id] as const)),
   );

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Assignment, Canvas, CanvasSubmission } from './canvas.ts';
+import type { CanvasAssignment, CanvasClient, CanvasSubmission } from './canvas.ts';
 import { RequestError, withRetry } from './connection.ts';
 import {
   commentFor,
-  decide,
+  decideWhetherToPost,
   enteredGrade,
   gradeToPost,
   isSameGrade,
@@ -13,16 +13,18 @@ import {
 } from './decide.ts';
 import type { PlannedPost } from './plan.ts';
 
-export const isHidden = ({ posted_at }: CanvasSubmission, { post_manually }: Assignment): boolean =>
-  posted_at === undefined ? Boolean(post_manually) : posted_at === null;
+export const isGradeHiddenFromLearner = (
+  { posted_at }: CanvasSubmission,
+  { post_manually }: CanvasAssignment,
+): boolean => (posted_at === undefined ? Boolean(post_manually) : posted_at === null);
 
 /**
  * Posts one learner's grade and comment, and returns the final decision and the updated submission. Each attempt reads
  * the submission again, since someone may have graded it meanwhile, or a failed request may have taken effect.
  */
-export async function post(
-  canvas: Canvas,
-  assignment: Assignment,
+export async function postGrade(
+  canvas: CanvasClient,
+  assignment: CanvasAssignment,
   step: PlannedPost,
   context: PublishContext,
   out: string,
@@ -37,7 +39,7 @@ export async function post(
 
   return withRetry(async () => {
     const submission = await canvas.submission(user);
-    const decision = decide(mark, submission, context);
+    const decision = decideWhetherToPost(mark, submission, context);
     if (decision.kind !== 'post') return { decision, submission };
     if (decision.sendsComment && mark.report)
       fileId ??= await canvas.upload(user, 'report.html', readFileSync(join(out, mark.report)));

@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { oneLine } from '../../render/escape.ts';
 import { GRADED_FROM_FIX } from '../learners/explain.ts';
-import { automaticCell } from '../learners/final-score.ts';
+import { automaticPointsCellText } from '../learners/final-score.ts';
 import { type ClassResults, statusOf } from '../learners/row.ts';
 
 /** Renders a CSV file in which no cell can run as a formula. The byte-order mark makes Excel read it as UTF-8. */
@@ -50,7 +50,7 @@ export function renderReflections({ rows, rubric }: ClassResults): string | unde
     row.id,
     row.name,
     check,
-    automaticCell(check, points, rubric),
+    automaticPointsCellText(check, points, rubric),
     '',
     '',
     ...places.flatMap((index) => [answers[index]?.question, answers[index]?.answer]),

@@ -4,19 +4,19 @@ import {
   type ClassResults,
   idsInTier,
   isScored,
+  type LearnerRow,
   mistakesOf,
-  type Row,
   type Rubric,
   statusOf,
 } from '../learners/row.ts';
 
-export const needsAttention = ({ status, notes }: Row): boolean => status !== 'graded' || notes.length > 0;
+export const needsAttention = ({ status, notes }: LearnerRow): boolean => status !== 'graded' || notes.length > 0;
 
-export const gradedRows = (rows: Row[]): Row[] => rows.filter(({ result }) => result);
+export const gradedRows = (rows: LearnerRow[]): LearnerRow[] => rows.filter(({ result }) => result);
 
-export const percent = (part: number, whole: number): string => `${Math.round((100 * part) / whole)}%`;
+export const formatPercent = (part: number, whole: number): string => `${Math.round((100 * part) / whole)}%`;
 
-export function averages(rows: Row[]): { mean: string; median: string } | undefined {
+export function meanAndMedianScore(rows: LearnerRow[]): { mean: string; median: string } | undefined {
   const scores = rows.flatMap(({ score }) => score ?? []).sort((a, b) => a - b);
   if (scores.length === 0) return undefined;
   const at = (index: number): number => scores[index] ?? 0;
@@ -25,14 +25,14 @@ export function averages(rows: Row[]): { mean: string; median: string } | undefi
   return { mean: mean.toFixed(1), median: String(Number(median.toFixed(2))) };
 }
 
-export function classSummary(rows: Row[]): string {
+export function classSummary(rows: LearnerRow[]): string {
   const counts = [...groupBy(rows, statusOf)].sort().map(([status, some]) => `${some.length} ${status}`);
-  const stats = averages(rows);
+  const stats = meanAndMedianScore(rows);
   return `${rows.length} learners: ${counts.join(', ')}.${stats ? ` Mean ${stats.mean}, median ${stats.median}.` : ''}`;
 }
 
 /** Counts the scores in ten buckets of 10% each, lowest first, plus an eleventh for full marks or more. */
-export function distribution({ rows, rubric }: ClassResults): { label: string; from: number; count: number }[] {
+export function scoreDistribution({ rows, rubric }: ClassResults): { label: string; from: number; count: number }[] {
   const tenths = rows.filter(isScored).map(({ score }) => Math.min(10, Math.floor((10 * score) / rubric.maxScore)));
   const top = rubric.countBonus ? '100% or more' : '100%';
   return Array.from({ length: 11 }, (_, tenth) => ({
@@ -44,7 +44,7 @@ export function distribution({ rows, rubric }: ClassResults): { label: string; f
 
 export interface CommonMistake {
   code: string;
-  rows: Row[];
+  rows: LearnerRow[];
   checks: string[];
   isRequired: boolean;
   /** Messages and hints vary between submissions, so these are the most frequent ones. */
@@ -83,5 +83,5 @@ export function passRates({ rows, rubric }: ClassResults): PassRate[] {
 }
 
 /** A link to one of a learner's files, from the output folder. */
-export const linkPath = ({ folder }: Row, file: string): string =>
+export const linkPath = ({ folder }: LearnerRow, file: string): string =>
   `${encodeURI(folder).replace(/[()#&]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}/${file}`;

@@ -44,12 +44,13 @@ type OverrideCells = Record<keyof typeof OVERRIDE_HEADERS, string>;
 /** Columns that only inform the person who fills in the sheet. They never set points. */
 const INFORMATIONAL_COLUMNS = /^((first|last|full)?name|section|group|team|automatic|(question|answer)\d+)$/;
 
-const columnOf = (header: string[], field: keyof OverrideCells): number =>
+const columnIndexOf = (header: string[], field: keyof OverrideCells): number =>
   columnsNamed(header, OVERRIDE_HEADERS[field])[0] ?? -1;
 
 export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
   const isHeader = (cells: string[]): boolean =>
-    columnOf(cells, 'id') >= 0 && (['points', 'score', 'reason'] as const).some((field) => columnOf(cells, field) >= 0);
+    columnIndexOf(cells, 'id') >= 0 &&
+    (['points', 'score', 'reason'] as const).some((field) => columnIndexOf(cells, field) >= 0);
   const sheet = readSheet(path, 'the column id, and points, score or reason', isHeader);
   const { header } = sheet;
   const unread = unreadColumns(sheet);
@@ -61,7 +62,7 @@ export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
 
   return sheet.rows.flatMap(({ line, cells }) => {
     const place = `${path}, line ${line}`;
-    const at = (field: keyof OverrideCells): string => cells[columnOf(header, field)] ?? '';
+    const at = (field: keyof OverrideCells): string => cells[columnIndexOf(header, field)] ?? '';
     const score = isGradesCopy && at('points') ? '' : at('score');
     const row = { id: at('id'), points: at('points'), score, check: at('check'), reason: at('reason') };
     try {
@@ -97,7 +98,7 @@ function unreadColumns({ path, header }: Sheet): number[] {
   });
   for (const field of ['check', 'reason'] as const) {
     const misspelt = unread.find((column) => distance(lettersAndDigits(header[column] ?? ''), field) <= 2);
-    if (misspelt !== undefined && columnOf(header, field) < 0)
+    if (misspelt !== undefined && columnIndexOf(header, field) < 0)
       throw new InputError(`${path}: ${unknownNameMessage('column', header[misspelt] ?? '', [field])}`);
   }
   return unread;

@@ -56,7 +56,7 @@ function idsInCell(kind: IdKind, cell: string): Id[] {
 }
 
 /** `isCanvas` says that the column `ID` holds Canvas's own ids. */
-export function peopleIn({ header, rows }: Sheet, isCanvas: boolean): Person[] {
+export function peopleInSheet({ header, rows }: Sheet, isCanvas: boolean): Person[] {
   const has = (name: string): boolean => columnsNamed(header, [name]).length > 0;
   const kinds: Record<string, IdKind> = {
     ...ID_COLUMNS,
@@ -108,7 +108,7 @@ const groupNameInCell = (cell = ''): string | undefined =>
 export function readRoster(path: string): Person[] {
   const isHeader = (cells: string[]): boolean => columnsNamed(cells, ID_HEADERS).length > 0;
   const sheet = readSheet(path, 'a column such as id, username or email', isHeader);
-  const people = peopleIn(sheet, columnsNamed(sheet.header, ['sisuserid', 'sisloginid']).length > 0);
+  const people = peopleInSheet(sheet, columnsNamed(sheet.header, ['sisuserid', 'sisloginid']).length > 0);
   return [...groupBy(people, ({ ids }) => ids[0]?.value.toLowerCase() ?? '')].map(([id, same]) => {
     const [first] = same as [Person];
     const other = same.find(({ name }) => name !== first.name);

@@ -30,10 +30,10 @@ export const columnsNamed = (header: string[], names: string[]): number[] =>
   names.flatMap((name) => header.flatMap((cell, column) => (lettersAndDigits(cell) === name ? column : [])));
 
 /** Decides whether a row is the header, given that row and the next one. */
-type HeaderTest = (cells: string[], next: string[]) => boolean;
+type HeaderRowPredicate = (cells: string[], next: string[]) => boolean;
 
 /** `wanted` describes the expected header, for the error message if the file has none. */
-export function readSheet(path: string, wanted: string, isHeader: HeaderTest): Sheet {
+export function readSheet(path: string, wanted: string, isHeader: HeaderRowPredicate): Sheet {
   const bytes = readBytes(path);
   const errors: string[] = [];
   const candidates = isWorkbook(bytes)
@@ -57,14 +57,14 @@ export function readSheet(path: string, wanted: string, isHeader: HeaderTest): S
   return { ...sheet, rows };
 }
 
-function findTable(path: string, delimiter: string, rows: SheetRow[], isHeader: HeaderTest): Sheet[] {
+function findTable(path: string, delimiter: string, rows: SheetRow[], isHeader: HeaderRowPredicate): Sheet[] {
   const start = rows.findIndex(({ cells }, index) => isHeader(cells, rows[index + 1]?.cells ?? []));
   return start < 0 ? [] : [{ path, delimiter, header: rows[start]?.cells ?? [], rows: rows.slice(start + 1) }];
 }
 
 const trimCells = (cells: string[]): string[] => cells.map((cell) => cell.trim().normalize());
 
-function readWorkbook(path: string, bytes: Buffer, isHeader: HeaderTest): Sheet[] {
+function readWorkbook(path: string, bytes: Buffer, isHeader: HeaderRowPredicate): Sheet[] {
   let worksheets: Map<string, string[][]>;
   try {
     worksheets = worksheetsIn(bytes);

@@ -8,7 +8,7 @@ export const isWorkbook = (bytes: Buffer): boolean => bytes.subarray(0, 4).toStr
  * A number is read in full, where its format would round it or shorten a long id to `1.2E+11`. A format that changes
  * what it means is kept: a percentage, a date, or an id's leading zeros.
  */
-function textOf(cell: CellObject | undefined): string {
+function cellText(cell: CellObject | undefined): string {
   // This cell would otherwise be read as empty, and so as no change.
   if (cell?.f && (cell.t === 'z' || cell.v === undefined))
     throw new Error(`the formula =${cell.f} has no stored value. Open the file in a spreadsheet, and save it`);
@@ -19,8 +19,8 @@ function textOf(cell: CellObject | undefined): string {
 }
 
 /** A cell that is merged over several rows, such as a group's name beside its members, is in each of those rows. */
-function rowsOf(sheet: WorkSheet): string[][] {
-  const rows = Array.from<CellObject[] | undefined>(sheet['!data'] ?? []).map((row = []) => Array.from(row, textOf));
+function worksheetRows(sheet: WorkSheet): string[][] {
+  const rows = Array.from<CellObject[] | undefined>(sheet['!data'] ?? []).map((row = []) => Array.from(row, cellText));
   for (const { s: start, e: end } of sheet['!merges'] ?? [])
     for (const row of rows.slice(start.r + 1, end.r + 1)) row[start.c] = rows[start.r]?.[start.c] ?? '';
   return rows;
@@ -32,5 +32,5 @@ export function worksheetsIn(bytes: Buffer): Map<string, string[][]> {
   const { read }: typeof import('@e965/xlsx') = createRequire(import.meta.url)('@e965/xlsx');
   const { SheetNames, Sheets, Workbook } = read(bytes, { dense: true, cellNF: true, sheetStubs: true });
   const visible = SheetNames.filter((_, index) => !Workbook?.Sheets?.[index]?.Hidden);
-  return new Map(visible.map((name) => [name, rowsOf(Sheets[name] ?? {})]));
+  return new Map(visible.map((name) => [name, worksheetRows(Sheets[name] ?? {})]));
 }

@@ -1,7 +1,7 @@
 import { errorMessageOf, MachineError } from '../../base/errors.ts';
 import { asObject, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
-import type { Answer, Prompt } from '../conversation.ts';
+import type { ModelRequest, ModelResponse } from '../conversation.ts';
 import { WIRE_FORMATS } from '../wires/index.ts';
 import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 
@@ -26,7 +26,7 @@ export async function connectAnthropic(localModel: string): Promise<LiveModel> {
     answer,
   };
 
-  async function answer(prompt: Prompt): Promise<Answer> {
+  async function answer(prompt: ModelRequest): Promise<ModelResponse> {
     const { name } = model;
     if (prompt.request.wire !== 'anthropic') return { kind: 'refused', status: 404, message: 'Not found' };
     try {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hashLetters } from '../../base/hash.ts';
 import type { Json, JsonObject } from '../../base/json.ts';
-import type { Model, Prompt, Reply } from '../conversation.ts';
+import type { Model, ModelRequest, Reply } from '../conversation.ts';
 
 /** A real model, and how to name it in a report. */
 export interface LiveModel {
@@ -13,12 +13,12 @@ export interface LiveModel {
 const MAX_OUTPUT_TOKENS = 1024;
 
 /** Ollama 0.24.0's tokenizer overflows its stack on an unbroken run of about 28,000 characters. */
-const LONG_WORD = /(?<!\S)\S{500,}/g;
-const LONG_WHITESPACE = /\s{500,}/g;
+const LONG_WORD_PATTERN = /(?<!\S)\S{500,}/g;
+const LONG_WHITESPACE_PATTERN = /\s{500,}/g;
 /**
  * Matches 80 characters, and never ends inside a backslash escape, so that JSON inside a string stays valid when split.
  */
-const WORD_CHUNK = /(?:\\u[0-9a-fA-F]{4}|\\\S|\S){80}/gu;
+const WORD_CHUNK_PATTERN = /(?:\\u[0-9a-fA-F]{4}|\\\S|\S){80}/gu;
 
 /**
  * Adds an id to each tool call that lacks one. Some servers omit ids, and the learner's program should not fail for
@@ -31,7 +31,9 @@ export const withCallIds = (reply: Reply): Reply => ({
 
 export function splitLongWords(value: Json): Json {
   if (typeof value === 'string')
-    return value.replace(LONG_WORD, (run) => run.replace(WORD_CHUNK, '$& ')).replace(LONG_WHITESPACE, ' ');
+    return value
+      .replace(LONG_WORD_PATTERN, (run) => run.replace(WORD_CHUNK_PATTERN, '$& '))
+      .replace(LONG_WHITESPACE_PATTERN, ' ');
   if (Array.isArray(value)) return value.map(splitLongWords);
   if (typeof value !== 'object' || value === null) return value;
   const entries = Object.entries(value).map(([key, child]) => [splitLongWords(key), splitLongWords(child ?? null)]);
@@ -43,7 +45,10 @@ export function splitLongWords(value: Json): Json {
  * 0 where that is allowed, and a token limit. Other options are dropped, since they could unload or resize a shared
  * model.
  */
-export function forwardedBody({ request, body, maxTokens = MAX_OUTPUT_TOKENS }: Prompt, model: string): JsonObject {
+export function forwardedBody(
+  { request, body, maxTokens = MAX_OUTPUT_TOKENS }: ModelRequest,
+  model: string,
+): JsonObject {
   const { messages, tools, system, input, instructions, think, reasoning, reasoning_effort } = body;
   const { format, response_format, text, output_config } = body;
   const answerOptions = { think, reasoning, reasoning_effort, format, response_format, text, output_config };

@@ -4,7 +4,7 @@ import { errorMessageOf, MachineError } from '../../base/errors.ts';
 import { asCount, asList, asObject, asText, isObject, type JsonObject, parseJson } from '../../base/json.ts';
 import { LIMITS } from '../../base/limits.ts';
 import { clip } from '../../base/show.ts';
-import type { Answer, Prompt, Reply } from '../conversation.ts';
+import type { ModelRequest, ModelResponse, Reply } from '../conversation.ts';
 import { estimateInputTokens } from '../tokens.ts';
 import { WIRE_FORMATS } from '../wires/index.ts';
 import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
@@ -55,10 +55,12 @@ export async function connectOllama(model: string): Promise<LiveModel> {
   }
 
   const limit = pLimit(MAX_CONCURRENT_REQUESTS);
-  const answer = (prompt: Prompt): Promise<Answer> =>
+  const answer = (prompt: ModelRequest): Promise<ModelResponse> =>
     limit(async () => {
-      const reply = await forward(host, model, prompt);
-      return reply.kind === 'reply' ? { ...reply, cappedBy: await cappedBy(host, model, prompt, reply) } : reply;
+      const reply = await forwardToOllama(host, model, prompt);
+      return reply.kind === 'reply'
+        ? { ...reply, cappedBy: await contextLimitIfReached(host, model, prompt, reply) }
+        : reply;
     });
   return { name: model, server, answer };
 }
@@ -78,7 +80,7 @@ async function queryServer(
   }
 }
 
-async function forward(host: string, model: string, prompt: Prompt): Promise<Answer> {
+async function forwardToOllama(host: string, model: string, prompt: ModelRequest): Promise<ModelResponse> {
   const wire = WIRE_FORMATS[prompt.request.wire];
   const timeout = AbortSignal.timeout(LIMITS.liveRequestSeconds * 1000);
   try {
@@ -104,7 +106,12 @@ async function forward(host: string, model: string, prompt: Prompt): Promise<Ans
  * Returns the size of the context window if the prompt appears to have been truncated. Ollama silently truncates a long
  * prompt to the window or, from version 0.30.11, to about half of it.
  */
-async function cappedBy(host: string, model: string, { request }: Prompt, reply: Reply): Promise<number | undefined> {
+async function contextLimitIfReached(
+  host: string,
+  model: string,
+  { request }: ModelRequest,
+  reply: Reply,
+): Promise<number | undefined> {
   const loaded = asList((await queryServer(host, '/api/ps'))?.body.models).map(asObject);
   const window = asCount(loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length);
   if (!window) return undefined;

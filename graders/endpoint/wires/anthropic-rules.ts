@@ -3,25 +3,27 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { RequestProblem } from '../conversation.ts';
-import { refusal, withSource } from './wire.ts';
+import { attachSentJson, requestRefusal } from './wire.ts';
 
 /** From this `anthropic-version` on, sampling parameters are refused, and the role `system` is allowed. */
-const NEWER_VERSION = '2026-10-21';
+const NEWER_API_VERSION = '2026-10-21';
 const SAMPLING_PARAMETERS = ['temperature', 'top_p', 'top_k'];
 
 export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders): RequestProblem[] {
   const version = String(headers['anthropic-version'] ?? '');
   const messages = asList(body.messages).map(asObject);
-  const sampling = version >= NEWER_VERSION ? SAMPLING_PARAMETERS.filter((name) => body[name] !== undefined) : [];
+  const sampling = version >= NEWER_API_VERSION ? SAMPLING_PARAMETERS.filter((name) => body[name] !== undefined) : [];
   return [
-    ...(isAnthropicsHost(headers.host) ? accountFaults(asText(body.model), headers) : []),
-    ...(asText(body.model) ? [] : [refusal('malformed', 'model: Field required')]),
-    ...(typeof body.max_tokens === 'number' ? [] : [refusal('max-tokens-missing', 'max_tokens: Field required')]),
-    ...(messages.length > 0 ? [] : [refusal('messages-missing', 'messages: at least one message is required')]),
-    ...sampling.map((name) => refusal('sampling', `${name}: not supported with anthropic-version ${version}`)),
-    ...(Array.isArray(body.tools ?? []) ? [] : [refusal('tool-shape', 'tools: Input should be a valid list')]),
-    ...asList(body.tools).flatMap((tool, index) => withSource([tool], toolFaults(tool, index))),
-    ...messages.flatMap((message, index) => withSource(message, messageFaults(message, index, version))),
+    ...(isAnthropicsHost(headers.host) ? apiKeyAndModelFaults(asText(body.model), headers) : []),
+    ...(asText(body.model) ? [] : [requestRefusal('malformed', 'model: Field required')]),
+    ...(typeof body.max_tokens === 'number'
+      ? []
+      : [requestRefusal('max-tokens-missing', 'max_tokens: Field required')]),
+    ...(messages.length > 0 ? [] : [requestRefusal('messages-missing', 'messages: at least one message is required')]),
+    ...sampling.map((name) => requestRefusal('sampling', `${name}: not supported with anthropic-version ${version}`)),
+    ...(Array.isArray(body.tools ?? []) ? [] : [requestRefusal('tool-shape', 'tools: Input should be a valid list')]),
+    ...asList(body.tools).flatMap((tool, index) => attachSentJson([tool], toolFaults(tool, index))),
+    ...messages.flatMap((message, index) => attachSentJson(message, messageFaults(message, index, version))),
     ...pairingFaults(messages),
   ];
 }
@@ -31,14 +33,14 @@ export const isAnthropicsHost = (host = ''): boolean => /^api\.anthropic\.com(:\
 /**
  * Checks the API key, version header and model name, which only api.anthropic.com requires. The key is never stored.
  */
-function accountFaults(model: string, headers: IncomingHttpHeaders): RequestProblem[] {
+function apiKeyAndModelFaults(model: string, headers: IncomingHttpHeaders): RequestProblem[] {
   const key = String(headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /i, '') ?? '');
-  const keyRefused = (message: string): RequestProblem[] => [{ ...refusal('key', message), status: 401 }];
+  const keyRefused = (message: string): RequestProblem[] => [{ ...requestRefusal('key', message), status: 401 }];
   if (!key) return keyRefused('x-api-key header is required');
   if (!/^sk-ant-\S+$/.test(key)) return keyRefused('invalid x-api-key');
-  if (!headers['anthropic-version']) return [refusal('version', 'anthropic-version: header is required')];
+  if (!headers['anthropic-version']) return [requestRefusal('version', 'anthropic-version: header is required')];
   const isAnthropics = model === '' || /^claude-([a-z\d]+(-[a-z\d]+)*|(instant-)?[12]\.\d)$/.test(model);
-  return isAnthropics ? [] : [{ ...refusal('model', `model: ${model}`), status: 404 }];
+  return isAnthropics ? [] : [{ ...requestRefusal('model', `model: ${model}`), status: 404 }];
 }
 
 export const contentBlocksOf = (content: Json | undefined, type: string): JsonObject[] =>
@@ -48,32 +50,35 @@ export const contentBlocksOf = (content: Json | undefined, type: string): JsonOb
 
 function toolFaults(tool: Json, index: number): RequestProblem[] {
   const { name, input_schema, type } = asObject(tool);
-  if ((type ?? 'custom') !== 'custom') return [refusal('tool-shape', `tools.${index}.type: Input should be 'custom'`)];
+  if ((type ?? 'custom') !== 'custom')
+    return [requestRefusal('tool-shape', `tools.${index}.type: Input should be 'custom'`)];
   if (asText(name) && asObject(input_schema).type === 'object') return [];
-  return [refusal('tool-shape', `tools.${index}: a tool needs a name and an input_schema of type "object"`)];
+  return [requestRefusal('tool-shape', `tools.${index}: a tool needs a name and an input_schema of type "object"`)];
 }
 
-const isContent = (content: Json | undefined): boolean =>
+const isValidMessageContent = (content: Json | undefined): boolean =>
   typeof content === 'string' || (Array.isArray(content) && content.every((block) => asText(asObject(block).type)));
 
 function messageFaults({ role, content }: JsonObject, index: number, version: string): RequestProblem[] {
   const at = `messages.${index}`;
-  if (role !== 'user' && role !== 'assistant' && !(role === 'system' && version >= NEWER_VERSION)) {
+  if (role !== 'user' && role !== 'assistant' && !(role === 'system' && version >= NEWER_API_VERSION)) {
     const kind = role === 'tool' ? 'result-misplaced' : 'malformed';
-    return [refusal(kind, `${at}: Unexpected role ${JSON.stringify(role)}. Allowed roles are "user" or "assistant"`)];
+    return [
+      requestRefusal(kind, `${at}: Unexpected role ${JSON.stringify(role)}. Allowed roles are "user" or "assistant"`),
+    ];
   }
   const results = contentBlocksOf(content, 'tool_result');
-  if (!isContent(content) || !results.every((result) => isContent(result.content ?? ''))) {
-    return [refusal('content-type', `${at}.content: Input should be a string or a list of content blocks`)];
+  if (!isValidMessageContent(content) || !results.every((result) => isValidMessageContent(result.content ?? ''))) {
+    return [requestRefusal('content-type', `${at}.content: Input should be a string or a list of content blocks`)];
   }
   if (!contentBlocksOf(content, 'tool_use').every((call) => isObject(call.input))) {
-    return [refusal('echoed-arguments', `${at}.content: tool_use.input should be a valid dictionary`)];
+    return [requestRefusal('echoed-arguments', `${at}.content: tool_use.input should be a valid dictionary`)];
   }
   if (results.length > 0 && role !== 'user') {
-    return [refusal('result-misplaced', `${at}: tool_result blocks can only be in user messages`)];
+    return [requestRefusal('result-misplaced', `${at}: tool_result blocks can only be in user messages`)];
   }
   if (contentBlocksOf(asList(content).slice(0, results.length), 'tool_result').length < results.length) {
-    return [refusal('result-misplaced', `${at}: tool_result blocks must come before any other content`)];
+    return [requestRefusal('result-misplaced', `${at}: tool_result blocks must come before any other content`)];
   }
   return [];
 }
@@ -89,9 +94,9 @@ function pairingFaults(messages: JsonObject[]): RequestProblem[] {
   return turns.flatMap(({ calls, results }, index) => [
     ...[...results]
       .filter((id) => !turns[index - 1]?.calls.has(id))
-      .map((id) => refusal('pairing', `tool_use_id "${id}" matches no tool_use block of the previous message`)),
+      .map((id) => requestRefusal('pairing', `tool_use_id "${id}" matches no tool_use block of the previous message`)),
     ...[...calls]
       .filter((id) => !turns[index + 1]?.results.has(id))
-      .map((id) => refusal('pairing', `tool_use "${id}" has no tool_result block in the next message`)),
+      .map((id) => requestRefusal('pairing', `tool_use "${id}" has no tool_result block in the next message`)),
   ]);
 }

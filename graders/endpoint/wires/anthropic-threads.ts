@@ -1,6 +1,6 @@
 import { asList, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { Reply } from '../conversation.ts';
-import { messageIdOf, writeBlocks } from './anthropic.ts';
+import { messageIdOf, replyToContentBlocks } from './anthropic.ts';
 
 /**
  * Stores message history as Anthropic's API does for requests with a `thread` field. A later request in the thread
@@ -17,7 +17,7 @@ export class AnthropicThreads {
 
   remember(body: JsonObject, reply: Reply): void {
     if (!body.thread) return;
-    const messages = [...asList(body.messages), { role: 'assistant', content: writeBlocks(reply) }];
+    const messages = [...asList(body.messages), { role: 'assistant', content: replyToContentBlocks(reply) }];
     this.#bodies.set(messageIdOf(reply), { tools: body.tools, system: body.system, messages });
   }
 }

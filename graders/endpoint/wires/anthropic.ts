@@ -3,7 +3,7 @@ import type { Message, Reply } from '../conversation.ts';
 import { anthropicFaults, contentBlocksOf } from './anthropic-rules.ts';
 import {
   eventStream,
-  jsonPayload,
+  jsonBody,
   readAnswerFormat,
   readTools,
   replyId,
@@ -21,12 +21,12 @@ const ERROR_TYPES: Record<number, string> = {
 export const messageIdOf = (reply: Reply): string => `msg_01${replyId(reply)}`;
 
 /** Anthropic's Messages format. */
-export const anthropic: WireFormat = {
+export const anthropicWireFormat: WireFormat = {
   name: 'anthropic',
   path: '/v1/messages',
 
   readRequest(body, headers) {
-    const system = body.system ? [{ role: 'system', text: readText(body.system), calls: [] }] : [];
+    const system = body.system ? [{ role: 'system', text: textOfContent(body.system), calls: [] }] : [];
     return {
       wire: 'anthropic',
       model: asText(body.model),
@@ -39,7 +39,7 @@ export const anthropic: WireFormat = {
   },
 
   readReply(body) {
-    const { text, calls } = readTurn(body);
+    const { text, calls } = parseMessage(body);
     const usage = asObject(body.usage);
     const tokens = { inputTokens: asCount(usage.input_tokens), outputTokens: asCount(usage.output_tokens) };
     return { kind: 'reply', text, calls, ...tokens };
@@ -49,8 +49,8 @@ export const anthropic: WireFormat = {
     const head = { id: messageIdOf(reply), type: 'message', role: 'assistant', model };
     const stop = { stop_reason: reply.calls.length > 0 ? 'tool_use' : 'end_turn', stop_sequence: null };
     const usage = { input_tokens: reply.inputTokens, output_tokens: reply.outputTokens };
-    const content = writeBlocks(reply);
-    if (!stream) return jsonPayload({ ...head, content, ...stop, usage });
+    const content = replyToContentBlocks(reply);
+    if (!stream) return jsonBody({ ...head, content, ...stop, usage });
     const opening = {
       ...head,
       content: [],
@@ -60,7 +60,7 @@ export const anthropic: WireFormat = {
     };
     const events: JsonObject[] = [
       { type: 'message_start', message: opening },
-      ...content.flatMap(blockEvents),
+      ...content.flatMap(streamEventsForBlock),
       { type: 'message_delta', delta: stop, usage },
       { type: 'message_stop' },
     ];
@@ -74,42 +74,42 @@ export const anthropic: WireFormat = {
   }),
 };
 
-function readText(content: Json | undefined): string {
+function textOfContent(content: Json | undefined): string {
   if (!Array.isArray(content)) return toText(content ?? '');
   return contentBlocksOf(content, 'text')
     .map((block) => asText(block.text))
     .join('\n');
 }
 
-function readTurn({ role, content }: JsonObject): Message {
+function parseMessage({ role, content }: JsonObject): Message {
   const calls = contentBlocksOf(content, 'tool_use').map(({ id, name, input }) => ({
     id: asText(id),
     name: asText(name),
     args: input ?? null,
   }));
-  return { role: asText(role), text: readText(content), calls };
+  return { role: asText(role), text: textOfContent(content), calls };
 }
 
 function readMessages(message: JsonObject): Message[] {
   const results = contentBlocksOf(message.content, 'tool_result').map((block) => ({
     role: 'tool',
-    text: readText(block.content),
+    text: textOfContent(block.content),
     calls: [],
     callId: asText(block.tool_use_id) || undefined,
     sent: truncateJson(block),
   }));
-  const turn = { ...readTurn(message), sent: truncateJson(message) };
+  const turn = { ...parseMessage(message), sent: truncateJson(message) };
   if (results.length === 0) return [turn];
   if (turn.calls.length > 0) return [turn, ...results];
   return turn.text ? [...results, turn] : results;
 }
 
-export const writeBlocks = ({ text, calls }: Reply): JsonObject[] => [
+export const replyToContentBlocks = ({ text, calls }: Reply): JsonObject[] => [
   ...(text ? [{ type: 'text', text }] : []),
   ...calls.map(({ id, name, args }) => ({ type: 'tool_use', id, name, input: args })),
 ];
 
-function blockEvents(block: JsonObject, index: number): JsonObject[] {
+function streamEventsForBlock(block: JsonObject, index: number): JsonObject[] {
   const isText = block.type === 'text';
   const input = JSON.stringify(block.input ?? {});
   const deltas = isText

@@ -2,10 +2,10 @@
 // same.
 import { asList, asObject, asText, isObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { RequestProblem, RequestProblemKind, Tool } from '../conversation.ts';
-import { readTools, refusal, withSource } from './wire.ts';
+import { attachSentJson, readTools, requestRefusal } from './wire.ts';
 
 type JsonType = 'string' | 'number' | 'bool' | 'array' | 'object';
-const GO_TYPES = { string: 'string', number: 'float64', bool: 'bool', array: 'slice', object: 'struct' };
+const GO_NAME_FOR_JSON_TYPE = { string: 'string', number: 'float64', bool: 'bool', array: 'slice', object: 'struct' };
 
 /** Ollama's error message when a field that must be an object, such as a tool's `properties`, is something else. */
 export const NOT_AN_OBJECT = "Value looks like object, but can't find closing '}' symbol";
@@ -23,26 +23,26 @@ export function typeFaults(
   kind: RequestProblemKind = 'malformed',
 ): RequestProblem[] {
   if (value === undefined || value === null || jsonTypeName(value) === type) return [];
-  const message = `json: cannot unmarshal ${jsonTypeName(value)} into Go struct field ${field} of type ${GO_TYPES[type]}`;
-  return [refusal(kind, message)];
+  const message = `json: cannot unmarshal ${jsonTypeName(value)} into Go struct field ${field} of type ${GO_NAME_FOR_JSON_TYPE[type]}`;
+  return [requestRefusal(kind, message)];
 }
 
 export function requestFaults(body: JsonObject): RequestProblem[] {
   return [
     ...typeFaults(body.model, 'string', 'ChatRequest.model'),
     ...typeFaults(body.stream, 'bool', 'ChatRequest.stream'),
-    ...withSource(body.messages, typeFaults(body.messages, 'array', 'ChatRequest.messages', 'messages-missing')),
+    ...attachSentJson(body.messages, typeFaults(body.messages, 'array', 'ChatRequest.messages', 'messages-missing')),
     ...asList(body.messages).flatMap((message) =>
-      withSource(message, [
+      attachSentJson(message, [
         ...typeFaults(message, 'object', 'ChatRequest.messages'),
         ...typeFaults(asObject(message).role, 'string', 'ChatRequest.messages.role'),
         ...typeFaults(asObject(message).tool_calls, 'array', 'ChatRequest.messages.tool_calls'),
         ...typeFaults(asObject(message).tool_call_id, 'string', 'ChatRequest.messages.tool_call_id'),
       ]),
     ),
-    ...withSource(body.tools, typeFaults(body.tools, 'array', 'ChatRequest.tools', 'tool-shape')),
-    ...asList(body.tools).flatMap((tool) => withSource([tool], toolFaults(tool))),
-    ...(body.model ? [] : [refusal('malformed', 'model is required')]),
+    ...attachSentJson(body.tools, typeFaults(body.tools, 'array', 'ChatRequest.tools', 'tool-shape')),
+    ...asList(body.tools).flatMap((tool) => attachSentJson([tool], toolFaults(tool))),
+    ...(body.model ? [] : [requestRefusal('malformed', 'model is required')]),
   ];
 }
 
@@ -53,7 +53,7 @@ function toolFaults(tool: Json): RequestProblem[] {
   return [
     ...typeFaults(tool, 'object', 'ChatRequest.tools', 'tool-shape'),
     ...typeFaults(definition.parameters, 'object', '.tools.function.parameters', 'tool-shape'),
-    ...(isObject(parameters.properties ?? {}) ? [] : [refusal('tool-shape', NOT_AN_OBJECT)]),
+    ...(isObject(parameters.properties ?? {}) ? [] : [requestRefusal('tool-shape', NOT_AN_OBJECT)]),
     ...typeFaults(parameters.required, 'array', '.tools.function.parameters.required', 'tool-shape'),
     ...(tool === null || asText(definition.name) ? [] : [nameless]),
   ];

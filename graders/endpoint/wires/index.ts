@@ -1,6 +1,11 @@
-import { anthropic } from './anthropic.ts';
-import { ollama } from './ollama.ts';
-import { openai } from './openai.ts';
-import { responses } from './responses.ts';
+import { anthropicWireFormat } from './anthropic.ts';
+import { ollamaWireFormat } from './ollama.ts';
+import { openaiWireFormat } from './openai.ts';
+import { responsesApiWireFormat } from './responses.ts';
 
-export const WIRE_FORMATS = { openai, responses, ollama, anthropic };
+export const WIRE_FORMATS = {
+  openai: openaiWireFormat,
+  responses: responsesApiWireFormat,
+  ollama: ollamaWireFormat,
+  anthropic: anthropicWireFormat,
+};

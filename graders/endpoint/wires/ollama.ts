@@ -2,17 +2,17 @@ import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject
 import type { Message, Reply, RequestProblem, ToolCall } from '../conversation.ts';
 import { advertisedTools, NOT_AN_OBJECT, requestFaults, typeFaults } from './go-types.ts';
 import {
+  attachSentJson,
   type HttpBody,
-  jsonPayload,
-  refusal,
+  jsonBody,
+  requestRefusal,
   streamChunks,
   truncateJson,
   type WireFormat,
-  withSource,
 } from './wire.ts';
 
 /** Ollama's native format. */
-export const ollama: WireFormat = {
+export const ollamaWireFormat: WireFormat = {
   name: 'ollama',
   path: '/api/chat',
 
@@ -33,7 +33,7 @@ export const ollama: WireFormat = {
       faults: [
         ...requestFaults(body),
         ...(messages.length === 0 ? [empty] : []),
-        ...messages.flatMap((message) => withSource(message, messageFaults(message))),
+        ...messages.flatMap((message) => attachSentJson(message, messageFaults(message))),
       ],
     };
   },
@@ -51,10 +51,10 @@ export const ollama: WireFormat = {
       message: { role: 'assistant', content: '', ...message },
       ...rest,
     });
-    if (messages.length === 0) return jsonPayload(line({}, { done: true, done_reason: 'load' }));
-    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(writeCall) } : undefined;
-    const done = doneFields(reply);
-    if (!stream) return jsonPayload(line({ content: reply.text, ...called }, done));
+    if (messages.length === 0) return jsonBody(line({}, { done: true, done_reason: 'load' }));
+    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
+    const done = finalChunkFields(reply);
+    if (!stream) return jsonBody(line({ content: reply.text, ...called }, done));
     const lines = [...streamChunks(reply.text).map((content) => line({ content })), ...(called ? [line(called)] : [])];
     return jsonLines([...lines, line({}, done)]);
   },
@@ -65,7 +65,10 @@ export const ollama: WireFormat = {
 export const nativeAnswerFormat = ({ format }: JsonObject): JsonObject | undefined =>
   format === 'json' || isObject(format) ? asObject(format) : undefined;
 
-export const doneFields = ({ inputTokens, outputTokens }: Pick<Reply, 'inputTokens' | 'outputTokens'>): JsonObject => ({
+export const finalChunkFields = ({
+  inputTokens,
+  outputTokens,
+}: Pick<Reply, 'inputTokens' | 'outputTokens'>): JsonObject => ({
   done: true,
   done_reason: 'stop',
   total_duration: 3,
@@ -98,11 +101,11 @@ function messageFaults({ content, tool_calls }: JsonObject): RequestProblem[] {
   const notObjects = asList(tool_calls).filter((call) => !isObject(asObject(asObject(call).function).arguments ?? {}));
   return [
     ...typeFaults(content, 'string', 'ChatRequest.messages.content', 'content-type'),
-    ...notObjects.map(() => refusal('echoed-arguments', NOT_AN_OBJECT)),
+    ...notObjects.map(() => requestRefusal('echoed-arguments', NOT_AN_OBJECT)),
   ];
 }
 
-const writeCall = ({ id, name, args }: ToolCall, index: number): Json => ({
+const serializeToolCall = ({ id, name, args }: ToolCall, index: number): Json => ({
   id,
   function: { index, name, arguments: args },
 });

@@ -12,29 +12,29 @@ import {
 import type { Message, Reply, RequestProblem, ToolCall } from '../conversation.ts';
 import { advertisedTools, requestFaults, typeFaults } from './go-types.ts';
 import {
-  jsonPayload,
+  attachSentJson,
+  jsonBody,
   readAnswerFormat,
-  refusal,
+  requestRefusal,
   streamChunks,
   truncateJson,
   type WireFormat,
-  withSource,
 } from './wire.ts';
 
 /**
  * Matches roles such as "assistantassistant". Ollama repeats the role in each chunk of a stream, and the stream helper
  * in OpenAI's Python SDK concatenates them.
  */
-export const JOINED_ROLE = /^(assistant){2,}$/;
+export const REPEATED_ROLE_PATTERN = /^(assistant){2,}$/;
 
 /** Ollama's OpenAI-compatible format. */
-export const openai: WireFormat = {
+export const openaiWireFormat: WireFormat = {
   name: 'openai',
   path: '/v1/chat/completions',
 
   readRequest(body) {
     const messages = asList(body.messages).map(asObject);
-    const empty = messages.length === 0 ? [refusal('messages-missing', "[] is too short - 'messages'")] : [];
+    const empty = messages.length === 0 ? [requestRefusal('messages-missing', "[] is too short - 'messages'")] : [];
     return {
       wire: 'openai',
       model: asText(body.model),
@@ -48,7 +48,7 @@ export const openai: WireFormat = {
       faults: [
         ...requestFaults(body),
         ...empty,
-        ...messages.flatMap((message) => withSource(message, messageFaults(message))),
+        ...messages.flatMap((message) => attachSentJson(message, messageFaults(message))),
       ],
     };
   },
@@ -63,10 +63,10 @@ export const openai: WireFormat = {
   writeReply(reply, { model, stream }, body) {
     const head = { id: 'chatcmpl-1', created: Math.floor(Date.now() / 1000), model, system_fingerprint: 'fp_ollama' };
     const finish_reason = reply.calls.length > 0 ? 'tool_calls' : 'stop';
-    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(writeCall) } : undefined;
+    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
     if (!stream) {
       const choices = [{ index: 0, message: { role: 'assistant', content: reply.text, ...called }, finish_reason }];
-      return jsonPayload({ ...head, object: 'chat.completion', choices, usage: writeUsage(reply) });
+      return jsonBody({ ...head, object: 'chat.completion', choices, usage: serializeTokenUsage(reply) });
     }
     const chunk = (delta: JsonObject, finish: string | null = null): JsonObject => ({
       choices: [{ index: 0, delta: { role: 'assistant', content: '', ...delta }, finish_reason: finish }],
@@ -75,7 +75,7 @@ export const openai: WireFormat = {
       ...streamChunks(reply.text).map((content) => chunk({ content })),
       ...(called ? [chunk(called)] : []),
       chunk({}, finish_reason),
-      ...(asObject(body.stream_options).include_usage ? [{ choices: [], usage: writeUsage(reply) }] : []),
+      ...(asObject(body.stream_options).include_usage ? [{ choices: [], usage: serializeTokenUsage(reply) }] : []),
     ];
     const frames = chunks.map((fields) => JSON.stringify({ ...head, object: 'chat.completion.chunk', ...fields }));
     return {
@@ -92,14 +92,14 @@ export const openai: WireFormat = {
 function readMessage({ role, content, tool_calls, tool_call_id }: JsonObject): Message {
   const parts = Array.isArray(content) ? content.map((part) => asObject(part).text ?? part) : [content ?? ''];
   return {
-    role: asText(role).toLowerCase().replace(JOINED_ROLE, 'assistant'),
+    role: asText(role).toLowerCase().replace(REPEATED_ROLE_PATTERN, 'assistant'),
     text: parts.map(toText).join('\n'),
-    calls: asList(tool_calls).map(asObject).map(readCall),
+    calls: asList(tool_calls).map(asObject).map(parseToolCall),
     callId: asText(tool_call_id) || undefined,
   };
 }
 
-function readCall(call: JsonObject): ToolCall {
+function parseToolCall(call: JsonObject): ToolCall {
   const { name, arguments: args } = asObject(call.function);
   return { id: asText(call.id), name: asText(name), args: parseJson(asText(args)) ?? args ?? null };
 }
@@ -109,16 +109,16 @@ function messageFaults({ content, tool_calls }: JsonObject): RequestProblem[] {
   if (typeof content === 'string') return calls;
   if (Array.isArray(content)) {
     const valid = content.map(asObject).every((part) => part.type === 'text' && typeof part.text === 'string');
-    return valid ? calls : [refusal('content-type', 'invalid message format'), ...calls];
+    return valid ? calls : [requestRefusal('content-type', 'invalid message format'), ...calls];
   }
   if (Array.isArray(tool_calls)) return calls;
-  return [refusal('content-type', `invalid message content type: ${goTypeName(content)}`)];
+  return [requestRefusal('content-type', `invalid message content type: ${goTypeName(content)}`)];
 }
 
 function argumentFaults(args: Json | undefined): RequestProblem[] {
   const faults = typeFaults(args, 'string', '.messages.tool_calls.function.arguments', 'echoed-arguments');
   if (faults.length > 0 || isObject(parseJson(asText(args)))) return faults;
-  return [refusal('echoed-arguments', 'invalid tool call arguments')];
+  return [requestRefusal('echoed-arguments', 'invalid tool call arguments')];
 }
 
 function goTypeName(content: Json | undefined): string {
@@ -127,14 +127,14 @@ function goTypeName(content: Json | undefined): string {
   return typeof content === 'number' ? 'float64' : 'bool';
 }
 
-const writeCall = ({ id, name, args, rawArguments }: ToolCall, index: number): Json => ({
+const serializeToolCall = ({ id, name, args, rawArguments }: ToolCall, index: number): Json => ({
   id,
   index,
   type: 'function',
   function: { name, arguments: rawArguments ?? JSON.stringify(args) },
 });
 
-const writeUsage = ({ inputTokens, outputTokens }: Reply): Json => ({
+const serializeTokenUsage = ({ inputTokens, outputTokens }: Reply): Json => ({
   prompt_tokens: inputTokens,
   completion_tokens: outputTokens,
   total_tokens: inputTokens + outputTokens,

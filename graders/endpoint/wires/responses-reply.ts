@@ -1,10 +1,10 @@
 // A reply in the Responses format, whole or as a stream of events.
 import { asList, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { ChatRequest, Reply } from '../conversation.ts';
-import { eventStream, type HttpBody, jsonPayload, replyId, streamChunks } from './wire.ts';
+import { eventStream, type HttpBody, jsonBody, replyId, streamChunks } from './wire.ts';
 
 /** Ollama returns these fields with the same values for every request. */
-const FIXED_FIELDS = {
+const CONSTANT_RESPONSE_FIELDS = {
   object: 'response',
   incomplete_details: null,
   previous_response_id: null,
@@ -26,10 +26,14 @@ const FIXED_FIELDS = {
   prompt_cache_key: null,
 };
 
-export function writeResponse(reply: Reply, { model, stream, tools }: ChatRequest, body: JsonObject): HttpBody {
+export function serializeResponsesApiReply(
+  reply: Reply,
+  { model, stream, tools }: ChatRequest,
+  body: JsonObject,
+): HttpBody {
   const now = Math.floor(Date.now() / 1000);
   const opening = {
-    ...FIXED_FIELDS,
+    ...CONSTANT_RESPONSE_FIELDS,
     id: `resp_${replyId(reply)}`,
     created_at: now,
     completed_at: null,
@@ -43,7 +47,7 @@ export function writeResponse(reply: Reply, { model, stream, tools }: ChatReques
     output: [],
     usage: null,
   };
-  const output = outputOf(reply);
+  const output = replyToOutputItems(reply);
   const usage = {
     input_tokens: reply.inputTokens,
     output_tokens: reply.outputTokens,
@@ -52,11 +56,11 @@ export function writeResponse(reply: Reply, { model, stream, tools }: ChatReques
     output_tokens_details: { reasoning_tokens: 0 },
   };
   const response = { ...opening, status: 'completed', completed_at: now, output, usage };
-  if (!stream) return jsonPayload(response);
+  if (!stream) return jsonBody(response);
   const events: JsonObject[] = [
     { type: 'created', response: opening },
     { type: 'in_progress', response: opening },
-    ...output.flatMap(itemEvents),
+    ...output.flatMap(streamEventsForItem),
     { type: 'completed', response },
   ];
   return eventStream(
@@ -66,7 +70,7 @@ export function writeResponse(reply: Reply, { model, stream, tools }: ChatReques
 
 const textPart = (text: string): JsonObject => ({ type: 'output_text', text, annotations: [], logprobs: [] });
 
-function outputOf(reply: Reply): JsonObject[] {
+function replyToOutputItems(reply: Reply): JsonObject[] {
   const { text, calls } = reply;
   const status = 'completed';
   if (calls.length === 0)
@@ -81,7 +85,7 @@ function outputOf(reply: Reply): JsonObject[] {
   }));
 }
 
-function itemEvents(item: JsonObject, index: number): JsonObject[] {
+function streamEventsForItem(item: JsonObject, index: number): JsonObject[] {
   const inItem = { item_id: item.id, output_index: index };
   const inPart = { ...inItem, content_index: 0 };
   const text = asText(asObject(asList(item.content)[0]).text);

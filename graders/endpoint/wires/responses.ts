@@ -11,15 +11,15 @@ import {
 } from '../../base/json.ts';
 import type { Message, RequestProblem, RequestProblemKind, ToolCall } from '../conversation.ts';
 import { jsonTypeName, NOT_AN_OBJECT, typeFaults } from './go-types.ts';
-import { openai } from './openai.ts';
-import { writeResponse } from './responses-reply.ts';
-import { readAnswerFormat, readTools, refusal, truncateJson, type WireFormat, withSource } from './wire.ts';
+import { openaiWireFormat } from './openai.ts';
+import { serializeResponsesApiReply } from './responses-reply.ts';
+import { attachSentJson, readAnswerFormat, readTools, requestRefusal, truncateJson, type WireFormat } from './wire.ts';
 
-const ITEM_TYPES = ['message', 'function_call', 'function_call_output', 'reasoning'];
-const PART_TYPES = ['input_text', 'output_text', 'input_image'];
+const INPUT_ITEM_TYPES = ['message', 'function_call', 'function_call_output', 'reasoning'];
+const CONTENT_PART_TYPES = ['input_text', 'output_text', 'input_image'];
 
 /** OpenAI's Responses format as Ollama serves it: it keeps no history, and ignores `previous_response_id`. */
-export const responses: WireFormat = {
+export const responsesApiWireFormat: WireFormat = {
   name: 'responses',
   path: '/v1/responses',
 
@@ -31,22 +31,22 @@ export const responses: WireFormat = {
       wire: 'responses',
       model: asText(body.model),
       stream: body.stream === true,
-      messages: [...system, ...readItems(items)],
+      messages: [...system, ...inputItemsToMessages(items)],
       tools: readTools(asList(body.tools)),
       answerFormat: readAnswerFormat(asObject(body.text).format),
       faults: [
-        ...withSource(body.input, notTextOrList(body.input, 'input', 'messages-missing')),
-        ...items.flatMap((item, index) => withSource(item, itemFaults(item, `input[${index}]`))),
-        ...withSource(body.tools, typeFaults(body.tools, 'array', 'ResponsesRequest.tools', 'tool-shape')),
-        ...asList(body.tools).flatMap((tool) => withSource([tool], toolFaults(tool))),
-        ...(body.model ? [] : [refusal('malformed', 'model is required')]),
+        ...attachSentJson(body.input, notTextOrList(body.input, 'input', 'messages-missing')),
+        ...items.flatMap((item, index) => attachSentJson(item, itemFaults(item, `input[${index}]`))),
+        ...attachSentJson(body.tools, typeFaults(body.tools, 'array', 'ResponsesRequest.tools', 'tool-shape')),
+        ...asList(body.tools).flatMap((tool) => attachSentJson([tool], toolFaults(tool))),
+        ...(body.model ? [] : [requestRefusal('malformed', 'model is required')]),
         ...(items.length === 0 ? [empty] : []),
       ],
     };
   },
 
   readReply(body) {
-    const turns = readItems(asList(body.output));
+    const turns = inputItemsToMessages(asList(body.output));
     const usage = asObject(body.usage);
     return {
       kind: 'reply',
@@ -57,14 +57,14 @@ export const responses: WireFormat = {
     };
   },
 
-  writeReply: writeResponse,
-  writeError: openai.writeError,
+  writeReply: serializeResponsesApiReply,
+  writeError: openaiWireFormat.writeError,
 };
 
-const readText = (content: Json | undefined): string =>
+const textOfContent = (content: Json | undefined): string =>
   Array.isArray(content) ? content.map((part) => asText(asObject(part).text)).join('\n') : toText(content ?? '');
 
-const readCall = ({ call_id, name, arguments: args }: JsonObject): ToolCall => ({
+const parseToolCall = ({ call_id, name, arguments: args }: JsonObject): ToolCall => ({
   id: asText(call_id),
   name: asText(name),
   args: parseJson(asText(args)) ?? args ?? null,
@@ -74,23 +74,24 @@ const readCall = ({ call_id, name, arguments: args }: JsonObject): ToolCall => (
  * Converts input items to messages. This format sends each tool call as a separate item, so each is merged into the
  * assistant message before it.
  */
-function readItems(items: Json[]): Message[] {
+function inputItemsToMessages(items: Json[]): Message[] {
   const turns: Message[] = [];
   for (const written of items) {
     const item = asObject(written);
     const [last, sent] = [turns.at(-1), truncateJson(written)];
-    if (item.type === 'function_call' && last?.role === 'assistant') last.calls.push(readCall(item));
-    else if (item.type === 'function_call') turns.push({ role: 'assistant', text: '', calls: [readCall(item)], sent });
+    if (item.type === 'function_call' && last?.role === 'assistant') last.calls.push(parseToolCall(item));
+    else if (item.type === 'function_call')
+      turns.push({ role: 'assistant', text: '', calls: [parseToolCall(item)], sent });
     else if (item.type === 'function_call_output') {
       turns.push({
         role: 'tool',
-        text: readText(item.output),
+        text: textOfContent(item.output),
         calls: [],
         callId: asText(item.call_id) || undefined,
         sent,
       });
     } else if (item.type !== 'reasoning') {
-      turns.push({ role: asText(item.role).toLowerCase(), text: readText(item.content), calls: [], sent });
+      turns.push({ role: asText(item.role).toLowerCase(), text: textOfContent(item.content), calls: [], sent });
     }
   }
   return turns;
@@ -99,24 +100,26 @@ function readItems(items: Json[]): Message[] {
 function notTextOrList(value: Json | undefined, field: string, kind: RequestProblemKind): RequestProblem[] {
   if (value === undefined || value === null || typeof value === 'string' || Array.isArray(value)) return [];
   const reason = `json: cannot unmarshal ${jsonTypeName(value)} into Go value of type []json.RawMessage`;
-  return [refusal(kind, `${field} must be a string or array: ${reason}`)];
+  return [requestRefusal(kind, `${field} must be a string or array: ${reason}`)];
 }
 
 function itemFaults(item: Json, at: string): RequestProblem[] {
   if (item !== null && !isObject(item)) {
-    return [refusal('malformed', `${at}: json: cannot unmarshal ${jsonTypeName(item)} into Go value of type struct`)];
+    return [
+      requestRefusal('malformed', `${at}: json: cannot unmarshal ${jsonTypeName(item)} into Go value of type struct`),
+    ];
   }
   const { role, type = role ? 'message' : undefined, content, output, arguments: args } = asObject(item);
-  if (!type) return [refusal('malformed', `${at}: input item missing required 'type' field`)];
-  if (!ITEM_TYPES.includes(asText(type)))
-    return [refusal('malformed', `${at}: unknown input item type: "${toText(type)}"`)];
+  if (!type) return [requestRefusal('malformed', `${at}: input item missing required 'type' field`)];
+  if (!INPUT_ITEM_TYPES.includes(asText(type)))
+    return [requestRefusal('malformed', `${at}: unknown input item type: "${toText(type)}"`)];
   if (type === 'function_call_output') return notTextOrList(output, `${at}: output`, 'content-type');
   if (type === 'function_call') return argumentFaults(args, at);
   const unknownParts = asList(type === 'message' ? content : [])
     .map((part, index) => ({ index, partType: asText(asObject(part).type) }))
-    .filter(({ partType }) => !PART_TYPES.includes(partType))
+    .filter(({ partType }) => !CONTENT_PART_TYPES.includes(partType))
     .map(({ index, partType }) =>
-      refusal('content-type', `${at}: content[${index}]: unknown content type: ${partType}`),
+      requestRefusal('content-type', `${at}: content[${index}]: unknown content type: ${partType}`),
     );
   return [...notTextOrList(content, `${at}: content`, 'content-type'), ...unknownParts];
 }
@@ -125,7 +128,7 @@ function argumentFaults(args: Json | undefined, at: string): RequestProblem[] {
   const [fault] = typeFaults(args, 'string', 'ResponsesFunctionCall.arguments', 'echoed-arguments');
   if (fault) return [{ ...fault, message: `${at}: ${fault.message}` }];
   const isReadable = !args || isObject(parseJson(asText(args)));
-  return isReadable ? [] : [refusal('echoed-arguments', 'failed to parse function call arguments')];
+  return isReadable ? [] : [requestRefusal('echoed-arguments', 'failed to parse function call arguments')];
 }
 
 function toolFaults(tool: Json): RequestProblem[] {
@@ -138,7 +141,7 @@ function toolFaults(tool: Json): RequestProblem[] {
   const hasProperties = isObject(asObject(parameters).properties ?? {});
   return [
     ...typeFaults(tool, 'object', 'ResponsesRequest.tools', 'tool-shape'),
-    ...(hasProperties ? [] : [refusal('tool-shape', `failed to unmarshal tool parameters: ${NOT_AN_OBJECT}`)]),
+    ...(hasProperties ? [] : [requestRefusal('tool-shape', `failed to unmarshal tool parameters: ${NOT_AN_OBJECT}`)]),
     ...(asText(name) ? [] : [nameless]),
   ];
 }

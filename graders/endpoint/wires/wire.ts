@@ -22,12 +22,12 @@ export interface WireFormat {
   writeError(status: number, message: string): Json;
 }
 
-export const jsonPayload = (value: Json): HttpBody => ({
+export const jsonBody = (value: Json): HttpBody => ({
   contentType: 'application/json',
   text: JSON.stringify(value),
 });
 
-export const refusal = (kind: RequestProblemKind, message: string): RequestProblem => ({
+export const requestRefusal = (kind: RequestProblemKind, message: string): RequestProblem => ({
   kind,
   message,
   refused: true,
@@ -44,7 +44,7 @@ export function truncateJson(value: Json | undefined, depth = 5): Json {
 }
 
 /** Attaches to each fault the part of the request that caused it. */
-export const withSource = (sent: Json | undefined, faults: RequestProblem[]): RequestProblem[] =>
+export const attachSentJson = (sent: Json | undefined, faults: RequestProblem[]): RequestProblem[] =>
   faults.map((fault) => ({ sent: truncateJson(sent), ...fault }));
 
 /**
@@ -78,4 +78,4 @@ export const eventStream = (events: JsonObject[]): HttpBody => ({
 /** Splits text into the chunks that a streamed reply sends: each word with the space after it. */
 export const streamChunks = (text: string): string[] => text.match(/\S+\s*|\s+/g) ?? [];
 
-export const plainPayload = (text: string): HttpBody => ({ contentType: 'text/plain', text });
+export const plainTextBody = (text: string): HttpBody => ({ contentType: 'text/plain', text });

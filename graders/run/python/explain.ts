@@ -1,5 +1,5 @@
 import { outOfDisk, outOfMemory } from '../driver-process.ts';
-import { type StackFrame, type StopCause, type Stopped, stopped } from '../outcome.ts';
+import { type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
 import type { ThrownError } from '../protocol.ts';
 
 const STOP_CAUSES_BY_ERROR: [RegExp, StopCause][] = [
@@ -23,22 +23,26 @@ export function explainThrown(
   { name, message, stack }: ThrownError,
   labModules: string[],
   ownModules: string[],
-): Stopped {
+): StoppedOutcome {
   const frames = framesOf(stack);
   const [where] = frames;
-  if (name === 'SourceError') return stopped('syntax-error', message, { where });
+  if (name === 'SourceError') return stoppedOutcome('syntax-error', message, { where });
   if (name === 'MemoryError') return { ...outOfMemory(), where };
   if (name === 'OSError' && message.includes('File too large')) return { ...outOfDisk(), where };
-  if (name === 'SystemExit') return stopped('process-exit', `it called sys.exit(${message})`, { where });
-  if (name === 'BdbQuit') return stopped('breakpoint-left', 'it stopped at a breakpoint', { where });
+  if (name === 'SystemExit') return stoppedOutcome('process-exit', `it called sys.exit(${message})`, { where });
+  if (name === 'BdbQuit') return stoppedOutcome('breakpoint-left', 'it stopped at a breakpoint', { where });
   const detail = `${name}: ${message}`;
   const [, wanted, module = ''] = /^ImportError: cannot import name '(\w+)' from '(\w+)'/.exec(detail) ?? [];
   if (ownModules.includes(module))
-    return stopped('missing-export', `${module}.py does not define ${wanted}`, { where });
+    return stoppedOutcome('missing-export', `${module}.py does not define ${wanted}`, { where });
   if (labModules.some((own) => detail === `ModuleNotFoundError: No module named '${own}'`))
-    return stopped('bad-import', detail, { where });
-  return stopped(STOP_CAUSES_BY_ERROR.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error', detail, {
-    where,
-    frames,
-  });
+    return stoppedOutcome('bad-import', detail, { where });
+  return stoppedOutcome(
+    STOP_CAUSES_BY_ERROR.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error',
+    detail,
+    {
+      where,
+      frames,
+    },
+  );
 }

@@ -1,10 +1,10 @@
 // Finds which Python files import which, by searching their text. This chooses files to run, and never decides a
 // verdict.
 import { posix } from 'node:path';
-import { type Submission, textOf } from '../../submission/submission.ts';
+import { decodeUtf8, type Submission } from '../../submission/submission.ts';
 
 /** `from student.x`, `from .x` and `from . import x` all name the module `x`. */
-const withoutPackage = (source: string): string =>
+const stripPackageFromImports = (source: string): string =>
   source.replace(/\bfrom +(student|\.+) +import\b/g, 'import').replace(/\b(from|import) +(student\.|\.+)/g, '$1 ');
 
 export class ImportGraph {
@@ -13,7 +13,7 @@ export class ImportGraph {
   constructor({ files }: Submission) {
     for (const [path, bytes] of files) {
       if (!path.endsWith('.py')) continue;
-      const statements = withoutPackage(textOf(bytes)).matchAll(
+      const statements = stripPackageFromImports(decodeUtf8(bytes)).matchAll(
         /\bfrom +(\w+)[\w.]* +import\b|\bimport +([\w., ]{1,300})|\b(?:import_module|__import__)\(["'](\w+)/g,
       );
       const modules = [...statements].flatMap(([, from, list = '', dynamic]) => from ?? dynamic ?? list.split(','));

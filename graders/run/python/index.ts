@@ -1,12 +1,18 @@
 import { join } from 'node:path';
 import { MachineError } from '../../base/errors.ts';
 import { MB } from '../../base/limits.ts';
-import { type Submission, textOf } from '../../submission/submission.ts';
+import { decodeUtf8, type Submission } from '../../submission/submission.ts';
 import type { BuildResult, InternalProgram, Language } from '../language.ts';
-import { CANARY_FUNCTION, FUNCTION_MARK, MAX_SPIED_CALLS } from '../protocol.ts';
+import { CANARY_FUNCTION, FUNCTION_PLACEHOLDER, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { ImportGraph } from './imports.ts';
-import { driverFolder, emptyProgramFor, findInterpreter, howToInstall, PACKAGES } from './interpreter.ts';
+import {
+  DEFAULT_PYTHON_PACKAGES,
+  driverFolder,
+  emptyProgramFor,
+  findInterpreter,
+  howToInstall,
+} from './interpreter.ts';
 import { versionWarning } from './versions.ts';
 
 /** Only this many files are searched for scripts. A larger folder is probably a whole course's work. */
@@ -41,8 +47,8 @@ function warmUp(submission: Submission): InternalProgram {
   };
 }
 
-export const python: Language = {
-  packages: PACKAGES,
+export const pythonLanguage: Language = {
+  packages: DEFAULT_PYTHON_PACKAGES,
   control: { file: 'control.py', source: KNOWN_GOOD_SOURCE },
   warmUp,
   words: (packages) => ({
@@ -60,26 +66,26 @@ export const python: Language = {
     print: 'print',
     evaluators: 'eval or exec',
     exit: 'sys.exit',
-    packages: `Python's own modules and ${[...PACKAGES, ...packages].join(', ')}`,
+    packages: `Python's own modules and ${[...DEFAULT_PYTHON_PACKAGES, ...packages].join(', ')}`,
   }),
 
   async environment(options) {
     const { executable, version, installed, hasTimeZones } = await findInterpreter(options.python, [
-      ...PACKAGES,
+      ...DEFAULT_PYTHON_PACKAGES,
       ...options.packages,
     ]);
     return JSON.stringify([executable, version, installed, hasTimeZones]);
   },
 
   async prepare(submission, options) {
-    const allowed = [...PACKAGES, ...options.packages];
+    const allowed = [...DEFAULT_PYTHON_PACKAGES, ...options.packages];
     const interpreter = await findInterpreter(options.python, allowed);
     const notInstalled = allowed.filter((name) => !interpreter.modules.includes(name));
     const imports = new ImportGraph(submission);
     const filesUsed = new Set<string>();
     const settings = {
       canary: CANARY_FUNCTION,
-      functionMark: FUNCTION_MARK,
+      functionMark: FUNCTION_PLACEHOLDER,
       maxSpiedCalls: MAX_SPIED_CALLS,
       userSite: interpreter.userSite,
     };
@@ -104,7 +110,9 @@ export const python: Language = {
               ),
             );
           const stop = explainThrown(thrown, spiedFiles.map(moduleNameOf), imports.files.map(moduleNameOf));
-          const line = textOf(submission.files.get(stop.where?.file ?? '')).split('\n')[(stop.where?.line ?? 0) - 1];
+          const line = decodeUtf8(submission.files.get(stop.where?.file ?? '')).split('\n')[
+            (stop.where?.line ?? 0) - 1
+          ];
           return { ...stop, versionWarning: versionWarning(thrown, line ?? '', interpreter.version) };
         },
       };

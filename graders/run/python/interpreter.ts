@@ -9,7 +9,7 @@ import { listInWords } from '../../base/show.ts';
 import type { LaunchSpec } from '../sandbox/sandbox.ts';
 
 /** The modules that every lab lets learners import. */
-export const PACKAGES = [
+export const DEFAULT_PYTHON_PACKAGES = [
   'requests',
   'ollama',
   'openai',
@@ -52,7 +52,7 @@ export const emptyProgramFor = ({ executable, reads }: Interpreter): LaunchSpec 
 });
 
 /** A virtual environment on Windows has no `python3`, so `python` is tried first there. */
-const DEFAULT_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'] : ['python3', 'python'];
+const DEFAULT_PYTHON_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'] : ['python3', 'python'];
 
 /** What `driver/probe.py` prints. */
 export interface Interpreter {
@@ -73,15 +73,18 @@ const interpreterCache = new Map<string, Promise<Interpreter>>();
  * Describes the first of `commands` that runs. A command may also be a virtual environment's folder. The interpreter is
  * asked for its real path, because a wrapper such as a pyenv shim cannot run inside the sandbox.
  */
-export function findInterpreter(commands = DEFAULT_COMMANDS, modules = PACKAGES): Promise<Interpreter> {
+export function findInterpreter(
+  commands = DEFAULT_PYTHON_COMMANDS,
+  modules = DEFAULT_PYTHON_PACKAGES,
+): Promise<Interpreter> {
   const key = JSON.stringify([commands, modules]);
-  const interpreter = interpreterCache.get(key) ?? probe(commands, modules);
+  const interpreter = interpreterCache.get(key) ?? probeInterpreters(commands, modules);
   interpreterCache.set(key, interpreter);
   interpreter.catch(() => interpreterCache.delete(key));
   return interpreter;
 }
 
-async function probe(commands: string[], modules: string[]): Promise<Interpreter> {
+async function probeInterpreters(commands: string[], modules: string[]): Promise<Interpreter> {
   for (const command of commands) {
     const inEnvironment = ['bin/python', 'Scripts/python.exe'].map((path) => join(command, path)).find(existsSync);
     // -E ignores PYTHON* environment variables, which the driver will not get either.

@@ -16,7 +16,7 @@ const SYSTEM_FILES = [
 
 const SOCKET_PATH = '/run/mock-server';
 
-export const bubblewrap: Sandbox = {
+export const bubblewrapSandbox: Sandbox = {
   transport: 'socket',
   async open() {
     const bwrap = findProgram('bwrap');

@@ -18,7 +18,7 @@ const SYSCTL_PREFIXES = [
 ];
 
 /** The paths are parameters, so no character in a path can change the rules. */
-const profileFor = (readCount: number): string =>
+const seatbeltProfile = (readCount: number): string =>
   `(version 1)
 (deny default)
 (allow process-exec process-fork)
@@ -34,7 +34,7 @@ const profileFor = (readCount: number): string =>
 (allow file-read* file-write-data (literal "/dev/null") (subpath "/dev/fd"))
 (allow file-read* file-write* (subpath (param "ROOT")))`;
 
-export const seatbelt = (executable = '/usr/bin/sandbox-exec'): Sandbox => ({
+export const seatbeltSandbox = (executable = '/usr/bin/sandbox-exec'): Sandbox => ({
   // A socket's path may have only 104 bytes on macOS, and the temporary folder alone takes over half of them.
   transport: 'port',
   async open() {
@@ -49,7 +49,7 @@ export const seatbelt = (executable = '/usr/bin/sandbox-exec'): Sandbox => ({
           ...readable.map((path, index) => `READ_${index}=${path}`),
         ];
         const definitions = parameters.flatMap((parameter) => ['-D', parameter]);
-        return { prefix: [executable, ...definitions, '-p', profileFor(readable.length)], server };
+        return { prefix: [executable, ...definitions, '-p', seatbeltProfile(readable.length)], server };
       },
       survivors: ({ root }) => processesWithHome(root),
     };

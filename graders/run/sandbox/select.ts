@@ -1,14 +1,14 @@
 // Finds the best sandbox that works on this machine.
-import { bubblewrap } from './bubblewrap.ts';
+import { bubblewrapSandbox } from './bubblewrap.ts';
 import { noSandbox } from './none.ts';
 import { type Isolation, type LaunchSpec, NODE_FILES, type Sandbox } from './sandbox.ts';
-import { seatbelt } from './seatbelt.ts';
+import { seatbeltSandbox } from './seatbelt.ts';
 import { selfTest } from './self-test.ts';
 import { unprivilegedUser } from './user.ts';
 
 export const SANDBOXES: Record<Isolation, Sandbox> = {
-  bubblewrap,
-  seatbelt: seatbelt(),
+  bubblewrap: bubblewrapSandbox,
+  seatbelt: seatbeltSandbox(),
   user: unprivilegedUser,
   process: noSandbox,
 };

@@ -5,7 +5,7 @@ import { readProcFile } from '../resource-usage.ts';
 import { SANDBOX_NAMES, type SandboxSearch } from './select.ts';
 
 /** The facts about a machine that decide which advice it gets. */
-export interface Machine {
+export interface HostMachineInfo {
   platform: NodeJS.Platform;
   isRoot: boolean;
   isContainer: boolean;
@@ -23,7 +23,7 @@ const INSTALL_COMMANDS = {
   apk: 'apk add',
 };
 
-const thisMachine = (): Machine => ({
+const thisMachine = (): HostMachineInfo => ({
   platform: process.platform,
   isRoot: process.getuid?.() === 0,
   isContainer: ['/.dockerenv', '/run/.containerenv'].some(existsSync),
@@ -33,7 +33,7 @@ const thisMachine = (): Machine => ({
 
 const indented = (commands: string[]): string[] => commands.map((command) => `  ${command}`);
 
-function linuxAdvice({ isRoot, isContainer, forbidsNamespaces, find }: Machine): string[] {
+function linuxAdvice({ isRoot, isContainer, forbidsNamespaces, find }: HostMachineInfo): string[] {
   const sudo = isRoot ? '' : 'sudo ';
   const [, install = INSTALL_COMMANDS['apt-get']] = Object.entries(INSTALL_COMMANDS).find(([name]) => find(name)) ?? [];
   const refresh = install.startsWith('apt-get') ? [`${sudo}apt-get update`] : [];

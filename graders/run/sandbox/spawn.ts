@@ -23,7 +23,7 @@ const WATCHDOG_SCRIPT = 'exec 5<&0 </dev/null; (read _ <&5; kill -9 0) >/dev/nul
 /** A process that is being killed can start another meanwhile, so the search is repeated. */
 const MAX_KILL_ROUNDS = 100;
 
-const ENVIRONMENT = {
+const SANDBOX_ENVIRONMENT = {
   PATH: PROGRAM_PATH,
   LANG: 'C.UTF-8',
   TZ: 'UTC',
@@ -40,7 +40,7 @@ export function spawnInSandbox(sandbox: SandboxInstance, launch: LaunchSpec, wor
   const { root } = workspace;
   const { command, args } = launch;
   const { prefix, server } = sandbox.wrap(launch, workspace);
-  const env = { ...ENVIRONMENT, HOME: root, TMPDIR: root, TOOLGRADE_SERVER: String(server), ...launch.env };
+  const env = { ...SANDBOX_ENVIRONMENT, HOME: root, TMPDIR: root, TOOLGRADE_SERVER: String(server), ...launch.env };
   if (process.platform === 'win32') {
     const windowsEnv = { ...env, USERPROFILE: root, TEMP: root, TMP: root, ComSpec: process.env.ComSpec };
     const child = spawn(command, args, { cwd: root, env: windowsEnv, stdio: ['ignore', ...STDIO_PIPES] });

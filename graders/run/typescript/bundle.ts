@@ -12,13 +12,13 @@ import {
   type OnResolveResult,
   type Plugin,
 } from 'esbuild';
-import { isCode, type Submission, textOf } from '../../submission/submission.ts';
+import { decodeUtf8, isCode, type Submission } from '../../submission/submission.ts';
 import type { BuildResult, Program } from '../language.ts';
-import { type Place, type StackFrame, type StopCause, type Stopped, stopped } from '../outcome.ts';
+import { type Place, type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
 import type { SpyTarget } from '../protocol.ts';
-import { IMPORT_LOOKUP, rewriteComputedImports } from './computed-imports.ts';
+import { IMPORT_LOOKUP_FUNCTION_NAME, rewriteComputedImports } from './computed-imports.ts';
 import { explainThrown } from './explain.ts';
-import { instrument } from './instrument.ts';
+import { instrumentBundle } from './instrument.ts';
 import { findModule } from './resolve.ts';
 
 export interface BundleContext extends Pick<Program, 'filesUsed' | 'requireCalls'> {
@@ -30,13 +30,13 @@ export interface BundleContext extends Pick<Program, 'filesUsed' | 'requireCalls
 }
 
 const MAX_FRAMES = 8;
-const MAX_IMPORTABLE = 100;
+const MAX_IMPORTABLE_FILES = 100;
 
 /**
  * Bundles `file`. Each export in `spies` is wrapped in a spy before `file` loads. Undefined entries in `spies` are
  * skipped, and are there so that the others keep their indexes.
  */
-export async function bundle(
+export async function bundleSubmission(
   context: BundleContext,
   file: string,
   spies: (SpyTarget | undefined)[],
@@ -67,12 +67,14 @@ export async function bundle(
       [...stack.matchAll(/^ +at (?:async )?(?:(\S{1,100}) .{0,100}?)?toolgrade-bundle:(\d+):(\d+)/gm)]
         .flatMap(([, name, line, column]) => {
           const place = placeAt(Number(line), Number(column));
-          return place && !name?.startsWith(IMPORT_LOOKUP) ? { ...place, name: name?.split('.').at(-1) } : [];
+          return place && !name?.startsWith(IMPORT_LOOKUP_FUNCTION_NAME)
+            ? { ...place, name: name?.split('.').at(-1) }
+            : [];
         })
         .slice(0, MAX_FRAMES);
     return {
       file,
-      module: { file, code: instrument(code, metaAt) },
+      module: { file, code: instrumentBundle(code, metaAt) },
       framesOf,
       explain: (thrown) => explainThrown(thrown, framesOf(thrown.stack)),
     };
@@ -98,8 +100,8 @@ export async function filesThatBundle({ submission, providePackage }: BundleCont
   };
   const files = [...submission.files.keys()]
     .filter((file) => isCode(file) && loaderOf(file) !== 'text')
-    .slice(0, MAX_IMPORTABLE);
-  const units = await Promise.all(files.map((file) => bundle(trialContext, file, [])));
+    .slice(0, MAX_IMPORTABLE_FILES);
+  const units = await Promise.all(files.map((file) => bundleSubmission(trialContext, file, [])));
   return units.flatMap((unit) => ('failure' in unit ? [] : unit.file));
 }
 
@@ -159,7 +161,7 @@ function submissionPlugin(
     // Re-exporting the package makes a default import behave the same in `.mts` files as in `.ts` files.
     if (namespace === 'package') return `export * from ${name}; export { default } from ${name};`;
     filesUsed.add(path);
-    const source = textOf(submission.files.get(path));
+    const source = decodeUtf8(submission.files.get(path));
     // esbuild does not follow a `require` made with `createRequire`, so any string argument may name a needed package.
     if (source.includes('createRequire'))
       for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g)) await providePackage(quoted);
@@ -185,11 +187,13 @@ const loaderOf = (path: string): Loader =>
 
 const stripNamespace = (text: string): string => text.replaceAll('student:', '');
 
-function explainBuildError({ text, location, detail }: Message, { files }: Submission): Stopped {
+function explainBuildError({ text, location, detail }: Message, { files }: Submission): StoppedOutcome {
   const file = stripNamespace(location?.file ?? '');
   const where = files.has(file) ? { file, line: location?.line } : undefined;
   const cause: StopCause = typeof detail === 'string' ? (detail as StopCause) : 'syntax-error';
-  return stopped(text.startsWith('No matching export') ? 'missing-export' : cause, stripNamespace(text), { where });
+  return stoppedOutcome(text.startsWith('No matching export') ? 'missing-export' : cause, stripNamespace(text), {
+    where,
+  });
 }
 
 /** Returns a function that maps a line and column of the bundle back to a line in one of the learner's files. */

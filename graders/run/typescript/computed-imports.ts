@@ -5,7 +5,7 @@ import { simple } from 'acorn-walk';
 import { type Loader, transform } from 'esbuild';
 
 /** The function that replaces `import`. Its name has the same length, so that source map columns stay correct. */
-export const IMPORT_LOOKUP = '__find';
+export const IMPORT_LOOKUP_FUNCTION_NAME = '__find';
 /** A quick test for a computed `import()`, which avoids parsing files that clearly have none. */
 const MAYBE_COMPUTED_IMPORT = /\bimport\s*\((?!\s*(["'])[^"']*\1\s*\))/;
 
@@ -43,8 +43,8 @@ export async function rewriteComputedImports(
     (file) => `[${JSON.stringify(file)}, () => import(${JSON.stringify(`./${pathToRoot}${file}`)})]`,
   );
   const edited = starts.reduce(
-    (text, at) => text.slice(0, at) + IMPORT_LOOKUP + text.slice(at + IMPORT_LOOKUP.length),
+    (text, at) => text.slice(0, at) + IMPORT_LOOKUP_FUNCTION_NAME + text.slice(at + IMPORT_LOOKUP_FUNCTION_NAME.length),
     code,
   );
-  return `${edited}\nfunction ${IMPORT_LOOKUP}(name) { return __toolgrade.importComputed(new Map([${rows}]), ${JSON.stringify(path)}, name); }`;
+  return `${edited}\nfunction ${IMPORT_LOOKUP_FUNCTION_NAME}(name) { return __toolgrade.importComputed(new Map([${rows}]), ${JSON.stringify(path)}, name); }`;
 }

@@ -10,9 +10,9 @@ import { CacheEntry } from '../../base/cache.cjs';
 import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
 import { scratchFolder, writeReadable } from '../../base/scratch.ts';
-import { SDK_REQUESTS } from './warm-up.ts';
+import { SDK_WARM_UP_SOURCES } from './warm-up.ts';
 
-export const PACKAGES = ['ollama', 'openai', '@anthropic-ai/sdk', 'zod', 'ajv', 'dotenv', 'chalk', 'execa'];
+export const DEFAULT_NPM_PACKAGES = ['ollama', 'openai', '@anthropic-ai/sdk', 'zod', 'ajv', 'dotenv', 'chalk', 'execa'];
 
 const BUILD_OPTIONS = {
   absWorkingDir: packagePath(),
@@ -32,7 +32,7 @@ interface BuildOutput {
 }
 
 /** Lists a build's input files, without esbuild's virtual inputs such as `<stdin>` and `(disabled):fs`. */
-const inputsOf = ({ inputs }: Metafile): string[] =>
+const buildInputFiles = ({ inputs }: Metafile): string[] =>
   Object.keys(inputs).flatMap((path) => (/^[<(]/.test(path) ? [] : resolve(packagePath(), path)));
 
 /**
@@ -51,16 +51,16 @@ async function withDiskCache(
   return output?.buffers;
 }
 
-const builds = new Map<string, Promise<unknown>>();
+const buildCache = new Map<string, Promise<unknown>>();
 
 /** Runs each build once per process. A build that fails, for example on a full disk, is retried by the next caller. */
 function buildOnce<Value>(key: string, make: () => Promise<Value>): Promise<Value> {
-  if (!builds.has(key)) {
+  if (!buildCache.has(key)) {
     const pending = make();
-    pending.catch(() => builds.delete(key));
-    builds.set(key, pending);
+    pending.catch(() => buildCache.delete(key));
+    buildCache.set(key, pending);
   }
-  return builds.get(key) as Promise<Value>;
+  return buildCache.get(key) as Promise<Value>;
 }
 
 /** Builds `driver.cjs`, and returns the folder that holds it and the packages. */
@@ -75,7 +75,7 @@ export const driverFolder = (): Promise<string> =>
 async function buildDriver(): Promise<BuildOutput> {
   const entryPoints = [packagePath('graders/run/typescript/driver/main.ts')];
   const { outputFiles, metafile } = await build({ ...BUILD_OPTIONS, entryPoints, banner: { js: '"use strict";' } });
-  return { buffers: outputFiles.map(({ text }) => Buffer.from(text)), inputs: inputsOf(metafile) };
+  return { buffers: outputFiles.map(({ text }) => Buffer.from(text)), inputs: buildInputFiles(metafile) };
 }
 
 /**
@@ -87,11 +87,11 @@ export async function providePackage(
   labPackages: string[],
   labFolder = packagePath(),
 ): Promise<boolean> {
-  const name = [...PACKAGES, ...labPackages].find(
+  const name = [...DEFAULT_NPM_PACKAGES, ...labPackages].find(
     (allowed) => specifier === allowed || specifier.startsWith(`${allowed}/`),
   );
   if (!name || !/^[@\w][\w./-]*$/.test(specifier) || specifier.includes('..')) return false;
-  const folder = PACKAGES.includes(name) ? packagePath() : labFolder;
+  const folder = DEFAULT_NPM_PACKAGES.includes(name) ? packagePath() : labFolder;
   if (await buildOnce(specifier, () => writePackage(specifier, folder, specifier === name))) return true;
   if (specifier === name)
     throw new MachineError(
@@ -106,7 +106,7 @@ export async function providePackage(
  * file.
  */
 export function readPackageJson(name: string, labFolder = packagePath()): string {
-  const from = join(PACKAGES.includes(name) ? packagePath() : labFolder, 'package.json');
+  const from = join(DEFAULT_NPM_PACKAGES.includes(name) ? packagePath() : labFolder, 'package.json');
   const paths = (createRequire(from).resolve.paths(name) ?? []).map((folder) => join(folder, name, 'package.json'));
   const path = paths.find((each) => existsSync(each));
   return path ? readFileSync(path, 'utf8') : '';
@@ -138,8 +138,11 @@ async function buildPackage(specifier: string, resolveDir: string): Promise<Buil
   if (!bundled) return undefined;
   const source = `((require, module) => {${bundled.outputFiles[0]?.text}\nreturn module.exports;})`;
   const script = new Script(source);
-  await warmCodeCache(script, SDK_REQUESTS[specifier]);
-  return { buffers: [Buffer.from(source, 'utf16le'), script.createCachedData()], inputs: inputsOf(bundled.metafile) };
+  await warmCodeCache(script, SDK_WARM_UP_SOURCES[specifier]);
+  return {
+    buffers: [Buffer.from(source, 'utf16le'), script.createCachedData()],
+    inputs: buildInputFiles(bundled.metafile),
+  };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { outOfDisk, outOfMemory } from '../driver-process.ts';
-import { type StackFrame, type StopCause, type Stopped, stopped } from '../outcome.ts';
+import { type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
 import type { ThrownError } from '../protocol.ts';
 
 const STOP_CAUSES_BY_ERROR: [RegExp, StopCause][] = [
@@ -9,14 +9,18 @@ const STOP_CAUSES_BY_ERROR: [RegExp, StopCause][] = [
   [/readline was closed/, 'stdin-wait'],
 ];
 
-export function explainThrown({ name, message }: ThrownError, frames: StackFrame[]): Stopped {
+export function explainThrown({ name, message }: ThrownError, frames: StackFrame[]): StoppedOutcome {
   const detail = name ? `${name}: ${message}` : message;
   const [where] = frames;
   if (/^RangeError: (Array buffer allocation failed|Invalid string length)/.test(detail))
     return { ...outOfMemory(), where };
   if (detail.startsWith('Error: EFBIG')) return { ...outOfDisk(), where };
-  return stopped(STOP_CAUSES_BY_ERROR.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error', detail, {
-    where,
-    frames,
-  });
+  return stoppedOutcome(
+    STOP_CAUSES_BY_ERROR.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error',
+    detail,
+    {
+      where,
+      frames,
+    },
+  );
 }

@@ -4,20 +4,20 @@ import type { BuildResult, Language } from '../language.ts';
 import type { SpyTarget } from '../protocol.ts';
 import { type LaunchSpec, NODE_FILES } from '../sandbox/sandbox.ts';
 import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
-import { type BundleContext, bundle, filesThatBundle } from './bundle.ts';
-import { driverFolder, PACKAGES, providePackage, readPackageJson } from './driver-files.ts';
+import { type BundleContext, bundleSubmission, filesThatBundle } from './bundle.ts';
+import { DEFAULT_NPM_PACKAGES, driverFolder, providePackage, readPackageJson } from './driver-files.ts';
 import { findModule } from './resolve.ts';
 import { warmUp } from './warm-up.ts';
 
-const CONTROL_PROGRAM = `import { writeFileSync } from 'node:fs';
+const KNOWN_GOOD_SOURCE = `import { writeFileSync } from 'node:fs';
 export async function control(): Promise<number> {
   writeFileSync('control.txt', 'x'.repeat(${MB}));
   return (await fetch('http://localhost:11434/api/version')).status;
 }`;
 
-export const typescript: Language = {
-  packages: PACKAGES,
-  control: { file: 'control.ts', source: CONTROL_PROGRAM },
+export const typescriptLanguage: Language = {
+  packages: DEFAULT_NPM_PACKAGES,
+  control: { file: 'control.ts', source: KNOWN_GOOD_SOURCE },
   warmUp,
   words: (packages) => ({
     id: 'typescript',
@@ -33,11 +33,14 @@ export const typescript: Language = {
     print: 'console.log',
     evaluators: 'eval or new Function',
     exit: 'process.exit',
-    packages: `Node's own modules and ${[...PACKAGES, ...packages].join(', ')}`,
+    packages: `Node's own modules and ${[...DEFAULT_NPM_PACKAGES, ...packages].join(', ')}`,
   }),
 
   environment: async ({ packages, packageFolder }) =>
-    [process.version, ...[...PACKAGES, ...packages].map((name) => readPackageJson(name, packageFolder))].join(),
+    [
+      process.version,
+      ...[...DEFAULT_NPM_PACKAGES, ...packages].map((name) => readPackageJson(name, packageFolder)),
+    ].join(),
 
   async prepare(submission, { packages, packageFolder }) {
     const folder = await driverFolder();
@@ -59,14 +62,15 @@ export const typescript: Language = {
       const canSpy = async (spy: SpyTarget): Promise<SpyTarget | undefined> =>
         submission.files.has(spy.file) && !('failure' in (await unit(spy.file, []))) ? spy : undefined;
       const key = JSON.stringify([file, spies.map((spy) => [spy.file, spy.symbol])]);
-      const pending = units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundle(context, file, usable));
+      const pending =
+        units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundleSubmission(context, file, usable));
       units.set(key, pending);
       return pending;
     }
 
     return {
       startsIn: '.',
-      launch: launch(folder),
+      launch: driverLaunchSpec(folder),
       emptyProgram: EMPTY_NODE_PROGRAM,
       fileFor: (name) => findModule(submission, name) ?? name,
       unit,
@@ -78,7 +82,7 @@ export const typescript: Language = {
   },
 };
 
-function launch(folder: string): LaunchSpec {
+function driverLaunchSpec(folder: string): LaunchSpec {
   // On Linux the grader measures the process's memory instead of limiting its heap, because passing any V8 flag makes
   // V8 reject cached code, which slows each start.
   const heap = process.platform === 'linux' ? [] : [`--max-old-space-size=${LIMITS.memoryBytes / MB}`];

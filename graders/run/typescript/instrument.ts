@@ -13,7 +13,7 @@ interface SourceEdit {
  * bundle marks each such export with `__toolgrade.spy(index, name)`. Also replaces each `import.meta` with the code
  * that `metaAt` returns for its line and column.
  */
-export function instrument(code: string, metaAt: (line: number, column: number) => string): string {
+export function instrumentBundle(code: string, metaAt: (line: number, column: number) => string): string {
   if (!code.includes('__toolgrade.spy(') && !code.includes('import.meta')) return code;
   const program = parse(code, { ecmaVersion: 'latest', sourceType: 'module' });
   const edits: SourceEdit[] = [];
@@ -33,18 +33,18 @@ export function instrument(code: string, metaAt: (line: number, column: number) 
     .reduce((edited, { start, end, text }) => edited.slice(0, start) + text + edited.slice(end), code);
 }
 
-const insertion = (at: number, text: string): SourceEdit => ({ start: at, end: at, text });
+const insertionEdit = (at: number, text: string): SourceEdit => ({ start: at, end: at, text });
 
 function spyInsertions(statement: AnyNode, spied: Map<string, number>): SourceEdit[] {
   if (statement.type === 'FunctionDeclaration' && statement.id && spied.has(statement.id.name)) {
     // Function declarations are hoisted, so the spy can be installed before the first statement.
     const { name } = statement.id;
-    return [insertion(0, `${name} = __toolgrade.spy(${spied.get(name)}, ${name});`)];
+    return [insertionEdit(0, `${name} = __toolgrade.spy(${spied.get(name)}, ${name});`)];
   }
   if (statement.type !== 'VariableDeclaration') return [];
   return statement.declarations.flatMap(({ id }) =>
     id.type === 'Identifier' && spied.has(id.name)
-      ? insertion(statement.end, `${id.name} = __toolgrade.spy(${spied.get(id.name)}, ${id.name});`)
+      ? insertionEdit(statement.end, `${id.name} = __toolgrade.spy(${spied.get(id.name)}, ${id.name});`)
       : [],
   );
 }

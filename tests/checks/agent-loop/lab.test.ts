@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { posix } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../../graders/base/package.ts';
-import { NEEDS_SANDBOX } from '../../../graders/grading/live.ts';
+import { NEEDS_SANDBOX_MESSAGE } from '../../../graders/grading/live.ts';
 import { casesOf } from '../../../graders/lab/check.ts';
 import { folderWith, grade, read, toolgrade } from '../../support/cli.ts';
 import { needBubblewrap, needPosix } from '../../support/needs.ts';
@@ -62,7 +62,7 @@ test('ask runs the agent on a task, and lets no real model near it without a san
   const scripted = await toolgrade(['ask', 'What is in plan.txt?', ...LAB, '--no-sandbox'], options);
   expect(scripted.stdout).toMatch(/Your tools told me: The code word is [a-z]{12}/);
   const live = await toolgrade(['ask', 'What is in plan.txt?', ...LAB, '--live', 'on', '--no-sandbox'], options);
-  expect([live.exitCode, live.stderr]).toEqual([2, expect.stringContaining(NEEDS_SANDBOX)]);
+  expect([live.exitCode, live.stderr]).toEqual([2, expect.stringContaining(NEEDS_SANDBOX_MESSAGE)]);
 });
 
 test('a machine that lacks a program of the lab gives no score', async () => {

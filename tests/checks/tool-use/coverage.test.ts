@@ -1,9 +1,9 @@
 // That the samples cover the lab, and what they show beyond their pinned verdicts. samples.slow.test.ts grades them all.
 import { describe, expect, test } from 'vitest';
 import { sampleFiles, sampleNamed, samplesIn } from '../../../fixtures/samples.ts';
-import { STOP_HINTS } from '../../../graders/authoring/mistakes/stops.ts';
+import { HINTS_BY_STOP_CAUSE } from '../../../graders/authoring/mistakes/stops.ts';
 import { packagePath } from '../../../graders/base/package.ts';
-import { filesIn } from '../../../graders/prove/samples.ts';
+import { readFilesInFolder } from '../../../graders/prove/samples.ts';
 import { checksOf, courseOf, expectPinnedVerdict, gradeFiles } from '../../support/samples.ts';
 
 const pinned = ['mistakes', 'python/mistakes', 'correct']
@@ -17,12 +17,14 @@ test('every scripted check fails for some sample', () => {
 
 test('every mistake that is declared is given to some sample', () => {
   const sources = ['graders/authoring', 'checks/tool-use'].flatMap((folder) =>
-    Object.values(filesIn(packagePath(folder))),
+    Object.values(readFilesInFolder(packagePath(folder))),
   );
   const declared = sources.flatMap((source) =>
     [...source.matchAll(/\b(?:code|mistake): '([a-z-]+)'/g)].map(([, code]) => code),
   );
-  expect(new Set(pinned.map(([, mistake]) => mistake))).toEqual(new Set([...declared, ...Object.keys(STOP_HINTS)]));
+  expect(new Set(pinned.map(([, mistake]) => mistake))).toEqual(
+    new Set([...declared, ...Object.keys(HINTS_BY_STOP_CAUSE)]),
+  );
 });
 
 describe.concurrent('mistakes that a real Ollama lets through', () => {

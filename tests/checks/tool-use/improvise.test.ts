@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { noiseFittedTo } from '../../../checks/tool-use/checks/live.ts';
-import { improvise } from '../../../checks/tool-use/improvise.ts';
+import { improviseToolUseScript } from '../../../checks/tool-use/improvise.ts';
 
 const tools = [{ name: 'get_weather' }, { name: 'get_time' }];
-const improvised = (text) => improvise({ messages: [{ role: 'user', text }], tools });
+const improvised = (text) => improviseToolUseScript({ messages: [{ role: 'user', text }], tools });
 
 test.for([
   ['What time is it in Kolkata?', ['Asia/Kolkata']],

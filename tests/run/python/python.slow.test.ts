@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { filesIn, sampleFiles } from '../../../fixtures/samples.ts';
+import { readFilesInFolder, sampleFiles } from '../../../fixtures/samples.ts';
 import { packagePath } from '../../../graders/base/package.ts';
 import { runClass } from '../../support/class.ts';
 import { folderWith, grade, repository, under, using } from '../../support/cli.ts';
@@ -61,7 +61,7 @@ test('a project folder is graded as it is, ignoring its virtual environments', a
 });
 
 test('Python beside the untouched starter is graded as Python', async (context) => {
-  const folder = folderWith(under('student', { ...filesIn(packagePath('student')), ...plain }));
+  const folder = folderWith(under('student', { ...readFilesInFolder(packagePath('student')), ...plain }));
   expect((await gradeWith(context, folder)).result).toMatchObject({ score: 100, language: 'Python' });
 });
 

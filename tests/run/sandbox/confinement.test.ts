@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../../fixtures/samples.ts';
 import { packagePath } from '../../../graders/base/package.ts';
-import { PACKAGES } from '../../../graders/run/typescript/driver-files.ts';
+import { DEFAULT_NPM_PACKAGES } from '../../../graders/run/typescript/driver-files.ts';
 import { folderWith, grade, repository } from '../../support/cli.ts';
 import { needBubblewrap, needPosix } from '../../support/needs.ts';
 import { listen } from '../../support/servers.ts';
@@ -114,10 +114,10 @@ test("a submission's own packages and settings are not used, and its .env is rea
 });
 
 test('the packages that the lab provides all load', async () => {
-  const imports = PACKAGES.map(
+  const imports = DEFAULT_NPM_PACKAGES.map(
     (name, index) => `import * as p${index} from '${name}'; if (Object.keys(p${index}).length === 0) throw 1;\n`,
   ).join('');
-  expect(PACKAGES).toEqual(expect.arrayContaining(['openai', 'zod']));
+  expect(DEFAULT_NPM_PACKAGES).toEqual(expect.arrayContaining(['openai', 'zod']));
   const { result } = await grade(repository('solution', { 'tools.ts': imports + sampleFiles('solution')['tools.ts'] }));
   expect(result.score).toBe(100);
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { noSandbox } from '../../../graders/run/sandbox/none.ts';
-import { seatbelt } from '../../../graders/run/sandbox/seatbelt.ts';
+import { seatbeltSandbox } from '../../../graders/run/sandbox/seatbelt.ts';
 import { EMPTY_NODE_PROGRAM, SANDBOXES } from '../../../graders/run/sandbox/select.ts';
 import { selfTest } from '../../../graders/run/sandbox/self-test.ts';
 import { setupAdvice } from '../../../graders/run/sandbox/setup-advice.ts';
@@ -21,7 +21,7 @@ test.for(SANDBOXES_HERE)('%s is rejected for a program that cannot run in it', a
 
 describe('Seatbelt', () => {
   const SKIP_OPTIONS = 'while [ "$1" != -p ]; do shift; done; shift 2';
-  const mock = (script) => seatbelt(join(withPrograms({ mock: script }).PATH.split(':')[0], 'mock'));
+  const mock = (script) => seatbeltSandbox(join(withPrograms({ mock: script }).PATH.split(':')[0], 'mock'));
 
   test.for([
     ['refuses the profile', 'echo "unbound variable" >&2; exit 65', /does not run in it \(unbound variable\)/],
@@ -34,12 +34,15 @@ describe('Seatbelt', () => {
   });
 
   test('is rejected without sandbox-exec', async () => {
-    expect(await selfTest(seatbelt(join(folderWith(), 'absent')), EMPTY_NODE_PROGRAM)).toMatch(/^there is no /);
+    expect(await selfTest(seatbeltSandbox(join(folderWith(), 'absent')), EMPTY_NODE_PROGRAM)).toMatch(/^there is no /);
   });
 
   test('denies by default, and lets a program write only to its workspace and dial only its mock server', async () => {
     const root = '/work "space") (allow default';
-    const { prefix } = (await seatbelt(process.execPath).open('')).wrap(EMPTY_NODE_PROGRAM, { root, server: 4321 });
+    const { prefix } = (await seatbeltSandbox(process.execPath).open('')).wrap(EMPTY_NODE_PROGRAM, {
+      root,
+      server: 4321,
+    });
     const rules = prefix.at(-1).split('\n');
     expect(rules.slice(0, 2)).toEqual(['(version 1)', '(deny default)']);
     expect(rules.filter((rule) => /file-write\*|network|allow default/.test(rule))).toEqual([

@@ -6,16 +6,17 @@ const queryAll = <Found extends HTMLElement>(selector: string): Found[] => [
   ...document.querySelectorAll<Found>(selector),
 ];
 const queryOne = <Found extends HTMLElement>(selector: string): Found => queryAll<Found>(selector)[0] as Found;
-const field = (name: string): HTMLInputElement | undefined => queryAll<HTMLInputElement>(`#filters [name=${name}]`)[0];
-const filterValue = (name: string): string => field(name)?.value ?? '';
+const filterInput = (name: string): HTMLInputElement | undefined =>
+  queryAll<HTMLInputElement>(`#filters [name=${name}]`)[0];
+const filterValue = (name: string): string => filterInput(name)?.value ?? '';
 
 /** Without accents or capitals, so that a name can be typed on any keyboard. */
 const withoutAccents = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
 
-const body = queryOne('#table tbody');
-const sorters = queryAll<HTMLButtonElement>('[data-sort]');
+const tableBody = queryOne('#table tbody');
+const sortButtons = queryAll<HTMLButtonElement>('[data-sort]');
 const mistakeButtons = queryAll<HTMLButtonElement>('button[data-mistake]');
-const rows = queryAll<HTMLTableRowElement>('#table tbody tr').map((element) => ({
+const tableRows = queryAll<HTMLTableRowElement>('#table tbody tr').map((element) => ({
   element,
   text: withoutAccents([...element.cells].map((cell) => cell.textContent).join(' ') + element.dataset.ids),
 }));
@@ -24,12 +25,12 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 /** A column's name, with a minus before it for descending order. Empty for the order of the ids. */
 let order = '';
 
-function filter(): void {
+function applyFilters(): void {
   const words = withoutAccents(filterValue('search')).split(/\s+/);
   const [section, status, mistake] = [filterValue('section'), filterValue('status'), filterValue('mistake')];
   const listHas = (list = '', wanted: string): boolean => !wanted || list.split(' ').includes(wanted);
   let shown = 0;
-  for (const { element, text } of rows) {
+  for (const { element, text } of tableRows) {
     const { dataset } = element;
     const fits =
       words.every((word) => text.includes(word)) &&
@@ -39,21 +40,21 @@ function filter(): void {
     element.hidden = !fits;
     if (fits) shown++;
   }
-  queryOne('#count').textContent = `${shown} of ${rows.length}`;
+  queryOne('#count').textContent = `${shown} of ${tableRows.length}`;
   queryOne('#nobody').hidden = shown > 0;
   for (const hint of queryAll('[data-hint]')) hint.hidden = hint.dataset.hint !== mistake;
   for (const button of mistakeButtons) button.setAttribute('aria-pressed', String(button.dataset.mistake === mistake));
 }
 
-function sort(): void {
+function sortTableRows(): void {
   const sign = order.startsWith('-') ? -1 : 1;
-  const column = sorters.findIndex(({ dataset }) => dataset.sort === order.replace('-', ''));
-  const keyed = rows.map(({ element }) => ({ element, key: element.cells[column]?.dataset.key ?? '' }));
+  const column = sortButtons.findIndex(({ dataset }) => dataset.sort === order.replace('-', ''));
+  const keyed = tableRows.map(({ element }) => ({ element, key: element.cells[column]?.dataset.key ?? '' }));
   const areNumbers = keyed.every(({ key }) => !Number.isNaN(Number(key)));
   const compare = (a: string, b: string): number => (areNumbers ? Number(a) - Number(b) : collator.compare(a, b));
   keyed.sort((a, b) => (a.key && b.key ? sign * compare(a.key, b.key) : Number(!a.key) - Number(!b.key)));
-  body.replaceChildren(...keyed.map(({ element }) => element));
-  for (const [index, { parentElement: head }] of sorters.entries()) {
+  tableBody.replaceChildren(...keyed.map(({ element }) => element));
+  for (const [index, { parentElement: head }] of sortButtons.entries()) {
     if (index === column) head?.setAttribute('aria-sort', sign < 0 ? 'descending' : 'ascending');
     else head?.removeAttribute('aria-sort');
   }
@@ -66,10 +67,10 @@ function saveToUrl(): void {
 
 function setFilters(choiceFor: (name: string) => string): void {
   for (const name of FILTERS) {
-    const control = field(name);
+    const control = filterInput(name);
     if (control) control.value = choiceFor(name);
   }
-  filter();
+  applyFilters();
 }
 
 function restoreFromUrl(): void {
@@ -77,23 +78,23 @@ function restoreFromUrl(): void {
   setFilters((name) => choices.get(name) ?? '');
   if (order === (choices.get('order') ?? '')) return;
   order = choices.get('order') ?? '';
-  sort();
+  sortTableRows();
 }
 
 queryOne('#filters').addEventListener('submit', (event) => event.preventDefault());
 queryOne('#filters').addEventListener('input', () => {
-  filter();
+  applyFilters();
   saveToUrl();
 });
 queryOne('#clear').addEventListener('click', () => {
   setFilters(() => '');
   saveToUrl();
 });
-for (const button of sorters) {
+for (const button of sortButtons) {
   button.addEventListener('click', () => {
     const name = button.dataset.sort ?? '';
     order = order === name ? `-${name}` : name;
-    sort();
+    sortTableRows();
     saveToUrl();
   });
 }
@@ -113,7 +114,7 @@ queryOne('.skip').addEventListener('click', (event) => {
 document.addEventListener('keydown', (event) => {
   if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
   event.preventDefault();
-  field('search')?.focus();
+  filterInput('search')?.focus();
 });
 // A browser restores the fields of a page that it goes back to, and does so just before this event.
 addEventListener('pageshow', restoreFromUrl);

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import type { Json } from '../../../base/json.ts';
-import type { Command, Event, FinalEvent } from '../../protocol.ts';
+import type { DriverCommand, DriverEvent, FinalEvent } from '../../protocol.ts';
 
 const MAX_STRING_LENGTH = 4000;
 const MAX_ARRAY_LENGTH = 100;
@@ -10,14 +10,14 @@ const MAX_DEPTH = 50;
 const MAX_VALUE_LENGTH = 64 * 1024;
 
 const { parse, stringify } = JSON;
-const channel = new Socket({ fd: 3, readable: true, writable: false });
+const commandSocket = new Socket({ fd: 3, readable: true, writable: false });
 // These are saved now, because the learner's program may replace the originals.
-const write = writeFileSync;
-const exit = process.exit.bind(process);
+const originalWriteFileSync = writeFileSync;
+const originalProcessExit = process.exit.bind(process);
 let token = '';
 
-export function emit(event: Event): void {
-  write(4, `${token}${stringify(event)}\n`);
+export function emitDriverEvent(event: DriverEvent): void {
+  originalWriteFileSync(4, `${token}${stringify(event)}\n`);
 }
 
 /**
@@ -25,21 +25,21 @@ export function emit(event: Event): void {
  * rest are commands. While a command runs, the socket is unreferenced so that the driver can detect an empty event
  * loop.
  */
-export function onCommand(handle: (command: Command) => Promise<void>): void {
+export function onCommand(handle: (command: DriverCommand) => Promise<void>): void {
   let partial = '';
-  channel.setEncoding('utf8').on('close', () => exit(0));
-  channel.on('data', async (chunk: string) => {
+  commandSocket.setEncoding('utf8').on('close', () => originalProcessExit(0));
+  commandSocket.on('data', async (chunk: string) => {
     partial += chunk;
     if (!chunk.endsWith('\n')) return;
     const line = partial.trimEnd();
     partial = '';
     if (!token) {
       token = line;
-      return emit(returned(undefined));
+      return emitDriverEvent(returnedEvent(undefined));
     }
-    channel.unref();
+    commandSocket.unref();
     await handle(parse(line));
-    channel.ref();
+    commandSocket.ref();
   });
 }
 
@@ -69,9 +69,9 @@ function truncate(value: Json, depth: number): Json {
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, truncate(child ?? null, depth - 1)]));
 }
 
-export const returned = (value: unknown): FinalEvent => ({ event: 'returned', ...serialize(value) });
+export const returnedEvent = (value: unknown): FinalEvent => ({ event: 'returned', ...serialize(value) });
 
-export function threw(error: unknown): FinalEvent {
+export function threwEvent(error: unknown): FinalEvent {
   if (!(error instanceof Error)) {
     return { event: 'threw', name: '', message: `it threw ${stringify(serialize(error).value)}`, stack: '' };
   }

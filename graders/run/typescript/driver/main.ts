@@ -1,10 +1,16 @@
 // The driver runs inside the submission's process. On the grader's commands, it loads the learner's files, reads their
 // exports and calls their functions.
-import { type Action, CANARY_FUNCTION, type Command, type FinalEvent, FUNCTION_MARK } from '../../protocol.ts';
-import { emit, onCommand, returned, serialize, threw } from './channel.ts';
+import {
+  CANARY_FUNCTION,
+  type DriverAction,
+  type DriverCommand,
+  type FinalEvent,
+  FUNCTION_PLACEHOLDER,
+} from '../../protocol.ts';
+import { emitDriverEvent, onCommand, returnedEvent, serialize, threwEvent } from './channel.ts';
 import { withClockBehind } from './clock.ts';
 import { drainEventLoop, runUntilIdle } from './event-loop.ts';
-import { evaluate, type LoadedBundle } from './modules.ts';
+import { evaluateBundle, type LoadedBundle } from './modules.ts';
 import { patchProcess } from './patch-process.ts';
 import { resetStdin } from './stdin.ts';
 import { traceFetch } from './trace-requests.ts';
@@ -13,7 +19,7 @@ import { disableWasmOptimizer } from './wasm-optimizer.ts';
 type ExportsByName = Record<string, unknown>;
 
 /** Thrown when an export or a key is missing, so that this is not reported as an error thrown by the learner's code. */
-class MissingName {
+class MissingExport {
   readonly ending: FinalEvent;
   constructor(ending: FinalEvent) {
     this.ending = ending;
@@ -36,7 +42,7 @@ disableWasmOptimizer();
 void Response;
 traceFetch();
 patchProcess(() => isLoading);
-Object.assign(globalThis, { [CANARY_FUNCTION]: () => emit({ event: 'canary' }) });
+Object.assign(globalThis, { [CANARY_FUNCTION]: () => emitDriverEvent({ event: 'canary' }) });
 onCommand(async (command) => {
   isLoading = command.op === 'load';
   if (command.op === 'load') typed = command.typed;
@@ -44,52 +50,53 @@ onCommand(async (command) => {
   const behindMs = command.op === 'load' ? command.clockBehindMs : 0;
   const ending = await withClockBehind(behindMs, () => runUntilIdle(() => runCommand(command), !isLoading)).then(
     (done) => done?.result ?? NEVER_SETTLES,
-    (error) => (error instanceof MissingName ? error.ending : threw(error)),
+    (error) => (error instanceof MissingExport ? error.ending : threwEvent(error)),
   );
   await drainEventLoop();
-  emit(ending);
+  emitDriverEvent(ending);
 });
 
-async function runCommand(command: Command): Promise<FinalEvent> {
+async function runCommand(command: DriverCommand): Promise<FinalEvent> {
   if (command.op === 'load') {
     process.chdir(command.project);
     process.argv.splice(2, Number.POSITIVE_INFINITY, ...command.args);
-    modules = evaluate(command);
-    return returned(await modules.loaded);
+    modules = evaluateBundle(command);
+    return returnedEvent(await modules.loaded);
   }
   const exported = modules?.exports() ?? {};
   if (command.op === 'call') {
-    if (command.earlierArgs) await call(exported, { ...command, args: command.earlierArgs });
-    return returned(await call(exported, command));
+    if (command.earlierArgs) await callExport(exported, { ...command, args: command.earlierArgs });
+    return returnedEvent(await callExport(exported, command));
   }
   if (command.op === 'run') throw new Error('TypeScript is graded through its exports, not as a script');
   const describe = (value: unknown): unknown =>
-    typeof value === 'function' ? FUNCTION_MARK : serialize(value, FUNCTION_MARK).value;
-  if (command.symbol) return returned(describe(getExport(exported, command.symbol)));
+    typeof value === 'function' ? FUNCTION_PLACEHOLDER : serialize(value, FUNCTION_PLACEHOLDER).value;
+  if (command.symbol) return returnedEvent(describe(getExport(exported, command.symbol)));
   const entries = Object.entries(exported)
     .slice(0, 50)
     .map(([name, value]) => [name, describe(value)]);
   return { event: 'returned', value: Object.fromEntries(entries), bytes: 0 };
 }
 
-function missingName(name: string, owner: ExportsByName, detail: string, table?: string): MissingName {
+function missingExport(name: string, owner: ExportsByName, detail: string, table?: string): MissingExport {
   const among = owner instanceof Map ? [...owner.keys()].map(String) : Object.keys(owner);
-  return new MissingName({ event: 'missing', name, among, table, detail });
+  return new MissingExport({ event: 'missing', name, among, table, detail });
 }
 
 function getExport(exported: ExportsByName, symbol: string): unknown {
-  if (exported[symbol] === undefined) throw missingName(symbol, exported, `${modules?.file} does not export ${symbol}`);
+  if (exported[symbol] === undefined)
+    throw missingExport(symbol, exported, `${modules?.file} does not export ${symbol}`);
   return exported[symbol];
 }
 
-function call(exported: ExportsByName, { symbol, key, args }: Extract<Action, { op: 'call' }>): unknown {
+function callExport(exported: ExportsByName, { symbol, key, args }: Extract<DriverAction, { op: 'call' }>): unknown {
   const value = getExport(exported, symbol);
   const owner: ExportsByName = key === undefined ? exported : Object(value);
   const found = key === undefined ? value : owner[key];
   if (typeof found === 'function') return found.apply(owner, Array.isArray(args) ? args : [args]);
-  if (key === undefined) throw missingName(symbol, exported, `${symbol} is not a function`);
+  if (key === undefined) throw missingExport(symbol, exported, `${symbol} is not a function`);
   if (value instanceof Map || Array.isArray(value)) {
-    throw missingName(
+    throw missingExport(
       key,
       {},
       `${symbol} is ${value instanceof Map ? 'a Map' : 'an array'}, and must be a plain object`,
@@ -98,7 +105,7 @@ function call(exported: ExportsByName, { symbol, key, args }: Extract<Action, { 
   }
   const detail =
     key in owner
-      ? `${symbol} holds ${JSON.stringify(serialize(found, FUNCTION_MARK).value)} under ${key}, which is not a function`
+      ? `${symbol} holds ${JSON.stringify(serialize(found, FUNCTION_PLACEHOLDER).value)} under ${key}, which is not a function`
       : `${symbol} has nothing under the name ${key}`;
-  throw missingName(key, owner, detail, symbol);
+  throw missingExport(key, owner, detail, symbol);
 }

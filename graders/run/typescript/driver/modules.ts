@@ -8,12 +8,12 @@ import { findModule } from '../resolve.ts';
 import { Spies } from './spy.ts';
 import { traceRequestsOf } from './trace-requests.ts';
 
-type Namespace = Record<string, unknown>;
+type ModuleNamespace = Record<string, unknown>;
 
 export interface LoadedBundle {
   file: string;
   loaded: Promise<void>;
-  exports(): Namespace | undefined;
+  exports(): ModuleNamespace | undefined;
 }
 
 type BundleFunction = (
@@ -27,18 +27,18 @@ type BundleFunction = (
 /** The start of the function that a bundle's code is wrapped in. */
 const WRAPPER_START = '(async (__toolgrade, require, module, __dirname, __filename) => { "use strict"; {\n';
 const nodeRequire = createRequire(__filename);
-const packages = new Map<string, unknown>();
-const compiled = new Map<string, BundleFunction>();
+const loadedPackages = new Map<string, unknown>();
+const compiledBundles = new Map<string, BundleFunction>();
 
 const packageFilePath = (name: string): string => join(__dirname, `package-${encodeURIComponent(name)}`);
 
 /** Loads one of Node's built-in modules, or an npm package that the grader has written into the driver's folder. */
 function requireAllowed(name: string): unknown {
-  if (!packages.has(name)) {
-    packages.set(name, isBuiltin(name) ? nodeRequire(name) : loadPackage(name));
-    traceRequestsOf(name, packages.get(name));
+  if (!loadedPackages.has(name)) {
+    loadedPackages.set(name, isBuiltin(name) ? nodeRequire(name) : loadPackage(name));
+    traceRequestsOf(name, loadedPackages.get(name));
   }
-  return packages.get(name);
+  return loadedPackages.get(name);
 }
 
 function loadPackage(name: string): unknown {
@@ -67,7 +67,7 @@ async function importComputed(
 ): Promise<unknown> {
   const path = name.startsWith('file:') ? fileURLToPath(name) : name;
   if (!path.startsWith('.') && !isAbsolute(path)) {
-    const exported = requireAllowed(name) as Namespace;
+    const exported = requireAllowed(name) as ModuleNamespace;
     return { default: exported, ...exported };
   }
   const wanted = relative(studentFolder, resolve(studentFolder, dirname(from), path)).replaceAll(sep, '/');
@@ -77,16 +77,16 @@ async function importComputed(
 }
 
 /** Starts evaluating a bundle. Each call creates new instances of the learner's modules. */
-export function evaluate({ module, project, spies: orders }: LoadCommand): LoadedBundle {
+export function evaluateBundle({ module, project, spies: orders }: LoadCommand): LoadedBundle {
   const { file, code } = module as { file: string; code: string };
   const body: BundleFunction =
-    compiled.get(code) ??
+    compiledBundles.get(code) ??
     new Script(`${WRAPPER_START}${code}\n}})`, { filename: 'toolgrade-bundle', lineOffset: -1 }).runInThisContext();
-  compiled.set(code, body);
+  compiledBundles.set(code, body);
 
   const studentFolder = join(project, 'student');
   const spies = new Spies(orders);
-  let exports = (): Namespace | undefined => undefined;
+  let exports = (): ModuleNamespace | undefined => undefined;
   const host = {
     require: requireAllowed,
     importComputed: (files: Map<string, () => unknown>, from: string, name: unknown) =>

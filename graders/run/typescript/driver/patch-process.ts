@@ -3,9 +3,9 @@
 import net from 'node:net';
 import tls from 'node:tls';
 import type { FinalEvent } from '../../protocol.ts';
-import { captureStack, emit } from './channel.ts';
+import { captureStack, emitDriverEvent } from './channel.ts';
 
-type Stream = { _handle?: { setBlocking(isBlocking: boolean): void } };
+type StreamWithHandle = { _handle?: { setBlocking(isBlocking: boolean): void } };
 
 export function patchProcess(isLoading: () => boolean): void {
   const serverAddress = process.env.TOOLGRADE_SERVER ?? '';
@@ -28,7 +28,7 @@ function redirectConnections(target: net.SocketConnectOpts): void {
   };
   tls.connect = (...args: unknown[]): tls.TLSSocket => {
     const options = args.find((argument): argument is tls.ConnectionOptions => typeof argument === 'object');
-    emit({ event: 'secured', host: options?.host ?? '' });
+    emitDriverEvent({ event: 'secured', host: options?.host ?? '' });
     const socket = Object.assign(net.connect(0), { authorized: true, encrypted: true, alpnProtocol: 'http/1.1' });
     const secured = args.find((argument) => typeof argument === 'function');
     if (secured) socket.once('secureConnect', secured as () => void);
@@ -46,16 +46,16 @@ function reportExit(isLoading: () => boolean): void {
     const detail = `it called process.exit(${status ?? ''})`;
     const ending: FinalEvent = { event: 'stopped', cause: 'process-exit', detail, stack: captureStack() };
     if (isLoading()) {
-      emit({ event: 'exit', ending });
+      emitDriverEvent({ event: 'exit', ending });
       throw new Error(detail);
     }
-    emit(ending);
+    emitDriverEvent(ending);
     return exit(status);
   };
 }
 
 /** Calls `prepare` whenever the stream is accessed, because Node creates stdout and stderr lazily. */
-function onStreamAccess(name: 'stdout' | 'stderr', prepare: (stream: Stream) => void): void {
+function onStreamAccess(name: 'stdout' | 'stderr', prepare: (stream: StreamWithHandle) => void): void {
   const real = Object.getOwnPropertyDescriptor(process, name)?.get;
   Object.defineProperty(process, name, {
     get() {

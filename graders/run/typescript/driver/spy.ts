@@ -1,10 +1,10 @@
 // Wraps the learner's functions to report each call to the grader, and optionally to append text to each result.
 import { MAX_SPIED_CALLS, type SpyTarget } from '../../protocol.ts';
-import { captureStack, emit, returned, serialize, threw } from './channel.ts';
+import { captureStack, emitDriverEvent, returnedEvent, serialize, threwEvent } from './channel.ts';
 
 type Callable = (...args: unknown[]) => unknown;
 
-const holdsFunctions = (value: unknown): boolean =>
+const hasFunctionProperties = (value: unknown): boolean =>
   typeof value === 'object' &&
   value !== null &&
   Object.values(Object.getOwnPropertyDescriptors(value)).some((property) => typeof property.value === 'function');
@@ -12,7 +12,7 @@ const holdsFunctions = (value: unknown): boolean =>
 // Learners may freeze their registry of tools, and a spy could not then replace its functions. So `Object.freeze`
 // leaves an object that holds a function unfrozen. See docs/running.md.
 const { freeze } = Object;
-Object.freeze = (<Value>(value: Value) => (holdsFunctions(value) ? value : freeze(value))) as typeof freeze;
+Object.freeze = (<Value>(value: Value) => (hasFunctionProperties(value) ? value : freeze(value))) as typeof freeze;
 
 let lastId = 0;
 
@@ -47,13 +47,13 @@ export class Spies {
     if (++this.#calls > MAX_SPIED_CALLS) return call();
     const id = ++lastId;
     const { append } = this.#orders[spy] ?? {};
-    emit({ event: 'called', id, spy, name, args: serialize(args[0]).value ?? null, stack: captureStack() });
+    emitDriverEvent({ event: 'called', id, spy, name, args: serialize(args[0]).value ?? null, stack: captureStack() });
     const succeed = (result: unknown): unknown => {
-      emit({ event: 'call-ended', id, ending: returned(result) });
+      emitDriverEvent({ event: 'call-ended', id, ending: returnedEvent(result) });
       return append && result !== undefined && result !== null ? appendToResult(result, append) : result;
     };
     const fail = (error: unknown): never => {
-      emit({ event: 'call-ended', id, ending: threw(error) });
+      emitDriverEvent({ event: 'call-ended', id, ending: threwEvent(error) });
       throw error;
     };
     try {

@@ -1,6 +1,6 @@
 // A fake standard input. Like a person at a terminal, it types a line only when the program has nothing else to do.
 import { Readable } from 'node:stream';
-import { captureStack, emit } from './channel.ts';
+import { captureStack, emitDriverEvent } from './channel.ts';
 
 let lines: string[] = [];
 let stream: Readable | undefined;
@@ -8,7 +8,7 @@ let hasEnded = false;
 
 Object.defineProperty(process, 'stdin', {
   get() {
-    if (!stream) emit({ event: 'stdin', stack: captureStack() });
+    if (!stream) emitDriverEvent({ event: 'stdin', stack: captureStack() });
     stream ??= Object.assign(new Readable({ read() {} }), { fd: 0, ref() {}, unref() {} });
     return stream;
   },

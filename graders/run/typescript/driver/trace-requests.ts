@@ -1,5 +1,5 @@
 // Reports a stack trace for each HTTP request, so that feedback can point to the learner's line that sent it.
-import { captureStack, emit } from './channel.ts';
+import { captureStack, emitDriverEvent } from './channel.ts';
 
 const tracedFunctions = new WeakSet<object>();
 
@@ -8,7 +8,7 @@ function traceCalls(owner: unknown, name: string): void {
   if (typeof send !== 'function' || tracedFunctions.has(send)) return;
   const wrapper = new Proxy(send, {
     apply(target, self, args) {
-      emit({ event: 'sending', stack: captureStack() });
+      emitDriverEvent({ event: 'sending', stack: captureStack() });
       return Reflect.apply(target, self, args);
     },
   });
