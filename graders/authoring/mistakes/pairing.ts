@@ -23,7 +23,7 @@ const ID_KEYS: Record<WireFormatName, string> = {
   responses: 'call_id',
   anthropic: 'tool_use_id',
 };
-const idKeyOf = ({ next }: Trip): string => ID_KEYS[next?.request.wire ?? 'openai'];
+const callIdFieldName = ({ next }: Trip): string => ID_KEYS[next?.request.wire ?? 'openai'];
 const OTHER_PROVIDERS_REFUSE_TEXT = 'OpenAI and Anthropic refuse it';
 
 const questionDropped = mistake<Trip>({
@@ -142,13 +142,13 @@ const callIdMissing = mistake<TripWithCall>({
     if (!bare) return undefined;
     return {
       message: 'The result does not say which call it answers.',
-      expected: `${idKeyOf(trip)}: ${show(trip.call.id)}`,
+      expected: `${callIdFieldName(trip)}: ${show(trip.call.id)}`,
       seen: show(objectHoldingCallId(bare.sent)),
       where: lineThatSent(trip, trip.next),
     };
   },
   hint(trip) {
-    const key = idKeyOf(trip);
+    const key = callIdFieldName(trip);
     const sent = asObject(objectHoldingCallId(trip.results.find(({ callId }) => !callId)?.sent));
     const other = Object.keys(sent).find((name) => name !== key && (sent[name] === trip.call.id || /id$/i.test(name)));
     const advice = other
