@@ -53,7 +53,7 @@ test('a project folder is graded as it is, ignoring its virtual environments', a
   const others = {
     '.venv/lib/requests.py': 'raise SystemExit(1)',
     'env/pyvenv.cfg': '',
-    'env/big.py': '#'.repeat(6e6),
+    'env/lib/big.py': '#'.repeat(6e6),
     'main.py': 'input()',
     'pyproject.toml': '',
   };
