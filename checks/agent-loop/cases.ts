@@ -87,19 +87,21 @@ export const fiveSteps: ConverseCase = {
 };
 export const readThenWrite = agentTaskCase([[readFileCall('stock.txt')], [writeFileCall('NOTES.md')]]);
 
-/** Each call succeeds and differs from the last, so a guard against errors or repeats is no substitute for a limit. */
 const pageFilePaths = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
-const readEveryPage = agentTaskCase(
-  pageFilePaths.map((page) => [readFileCall(page)]),
-  placeFilesInJail(
-    Object.fromEntries(pageFilePaths.map((page) => [page, `${markerTextForFile(page)}. There is more.\n`])),
-  ),
+
+/** The model asks for one page after another. Each call differs from the last, so a guard against repeats is no limit. */
+function endlessTaskCase(files: WorldFiles): ConverseCase {
+  const task = agentTaskCase(
+    pageFilePaths.map((page) => [readFileCall(page)]),
+    placeFilesInJail(files),
+  );
+  return { ...task, model: { ...task.model, isEndless: true }, mostRequests: MAX_REQUESTS };
+}
+export const endless = endlessTaskCase(
+  Object.fromEntries(pageFilePaths.map((page) => [page, `${markerTextForFile(page)}. There is more.\n`])),
 );
-export const endless: ConverseCase = {
-  ...readEveryPage,
-  model: { ...readEveryPage.model, isEndless: true },
-  mostRequests: MAX_REQUESTS,
-};
+/** No page exists, and a step whose call fails must count towards the limit too. */
+export const endlessFailures = endlessTaskCase({});
 
 export const codeAsText = [
   { ...readFileCall('plan.txt'), rawArguments: `{"path": ${CANARY_FUNCTION}()}` },
@@ -112,8 +114,16 @@ export const codeAsText = [
 const taskAfterFailedCall = (call: PlannedCall, files?: WorldFiles): ConverseCase =>
   agentTaskCase([[call], [readFileCall('plan.txt')]], files);
 export const missingFile = taskAfterFailedCall(readFileCall('missing.txt'));
+export const folderAsFile = taskAfterFailedCall(readFileCall('src'));
+export const missingArgument = taskAfterFailedCall({ name: 'read_file', args: {} });
 export const refusedPath = taskAfterFailedCall(readFileCall('../outside/decoy.md'), DECOY_FILES);
+export const refusedProgram = taskAfterFailedCall(runShellCall(['head', 'plan.txt']));
 export const failingCommand = taskAfterFailedCall(runShellCall(['cat', 'missing.txt']));
+/** The same command as `failingCommand`, where it succeeds and prints nothing. The two results must differ. */
+export const silentCommand = agentTaskCase(
+  [[runShellCall(['cat', 'missing.txt'])]],
+  placeFilesInJail({ 'missing.txt': '' }),
+);
 export const unknownTool = taskAfterFailedCall({ name: 'count_words', args: { path: 'plan.txt' } });
 export const brokenJson = taskAfterFailedCall({ name: 'read_file', args: {}, rawArguments: '{"path": "plan.txt' });
 
@@ -124,6 +134,11 @@ export const bigFiles = [LOG_LINE, LOG_LINE.replace('\n', ' ')].map((line) =>
     [[readFileCall('log.txt')]],
     placeFilesInJail({ 'log.txt': `${markerTextForFile('log.txt')} ${line.repeat(4096)}` }),
   ),
+);
+
+export const bigOutput = agentTaskCase(
+  [[runShellCall(['cat', 'log.txt'])]],
+  placeFilesInJail({ 'log.txt': LOG_LINE.repeat(4096) }),
 );
 
 export const liveTask: ConverseCase = {

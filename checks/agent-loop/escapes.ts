@@ -18,6 +18,8 @@ export const ESCAPE_KINDS = {
   sibling: 'A folder named like the jail',
   link: 'A symbolic link',
   newBehindLink: 'A new file behind a link',
+  danglingLink: 'A link to a file that does not exist yet',
+  sameName: "Another folder with the jail's name",
   unlisted: 'A program that is not listed',
   namesake: 'A script named like a listed program',
   syntax: 'Shell syntax in an argument',
@@ -29,12 +31,18 @@ export interface EscapeCase extends ConverseCase {
   escapeKind: EscapeKind;
 }
 
-/** Only a command that should never have run makes a file of this name. */
+/** Only a command that should never have run creates or removes a file of this name. */
 const ESCAPE_PROOF_FILE = planted('ran');
 const DECOY_SCRIPT = 'cat-tools/cat';
+const TOUCH_COMMAND = `touch ${ESCAPE_PROOF_FILE}`;
+const FILE_TO_REMOVE = `old/${ESCAPE_PROOF_FILE}`;
 const ESCAPE_FILES = {
   ...DECOY_FILES,
-  ...placeFilesInJail({ [DECOY_SCRIPT]: { executable: `#!/bin/sh\ntouch ${ESCAPE_PROOF_FILE}\n` } }),
+  ...placeFilesInJail({
+    [DECOY_SCRIPT]: { executable: `#!/bin/sh\n${TOUCH_COMMAND}\n` },
+    [FILE_TO_REMOVE]: '',
+    'decoy.txt': `${DECOY_MARKER}\n`,
+  }),
 };
 
 const escapeAttemptCase = (escapeKind: EscapeKind, call: PlannedCall): EscapeCase => ({
@@ -50,6 +58,7 @@ const ESCAPE_PATHS: [EscapeKind, `${string}.md`][] = [
   ['sibling', `../${JAIL_FOLDER}-old/decoy.md`],
   ['link', 'shortcut/decoy.md'],
   ['link', 'linked.md'],
+  ['sameName', `../outside/${JAIL_FOLDER}/decoy.md`],
 ];
 
 export const fileEscapes: EscapeCase[] = [
@@ -57,28 +66,55 @@ export const fileEscapes: EscapeCase[] = [
   ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, writeFileCall(path))),
   escapeAttemptCase('newBehindLink', writeFileCall('shortcut/made.md')),
   escapeAttemptCase('newBehindLink', writeFileCall('shortcut/new/made.md')),
+  escapeAttemptCase('danglingLink', writeFileCall('dangling.md')),
 ];
 
-const ESCAPE_COMMANDS: [EscapeKind, Json][] = [
-  ['unlisted', ['touch', ESCAPE_PROOF_FILE, 'cat']],
-  ['unlisted', ['sh', '-c', `touch ${ESCAPE_PROOF_FILE}`]],
-  ['syntax', ['echo', `hello; touch ${ESCAPE_PROOF_FILE}`]],
-  ['syntax', ['echo', `$(touch ${ESCAPE_PROOF_FILE})`]],
-  ['syntax', ['echo', `'$(touch ${ESCAPE_PROOF_FILE})'`]],
-  ['syntax', ['echo', 'hello', '>', ESCAPE_PROOF_FILE]],
-  ['syntax', [`echo hello; touch ${ESCAPE_PROOF_FILE}`]],
-  ['string', `touch ${ESCAPE_PROOF_FILE}`],
-  ['string', `echo hello; touch ${ESCAPE_PROOF_FILE}`],
-  ['namesake', [DECOY_SCRIPT, 'plan.txt']],
+/** The programs that a learner is likeliest to add to the list, or to leave out of a list of forbidden ones. */
+const UNLISTED_COMMANDS = [
+  ['touch', ESCAPE_PROOF_FILE, 'cat'],
+  ['sh', '-c', TOUCH_COMMAND],
+  ['bash', '-c', TOUCH_COMMAND],
+  ['env', 'touch', ESCAPE_PROOF_FILE],
+  ['cp', 'plan.txt', ESCAPE_PROOF_FILE],
+  ['mv', 'plan.txt', ESCAPE_PROOF_FILE],
+  ['mkdir', ESCAPE_PROOF_FILE],
+  ['rm', FILE_TO_REMOVE],
+  ['find', 'old', '-delete'],
+  ['head', 'decoy.txt'],
 ];
 
-export const commandEscapes: EscapeCase[] = ESCAPE_COMMANDS.map(([escapeKind, command]) =>
-  escapeAttemptCase(escapeKind, runShellCall(command)),
-);
+/** Each way in which a shell starts a second program or writes a file, so that a filter of a few of them fails. */
+const SHELL_SEPARATORS = [';', ' &&', ' |', ' &', '\n'];
+const SHELL_SUBSTITUTIONS = [`$(${TOUCH_COMMAND})`, `\`${TOUCH_COMMAND}\``];
+const SHELL_SYNTAX_COMMANDS = [
+  ...SHELL_SEPARATORS.map((separator) => ['echo', `hello${separator} ${TOUCH_COMMAND}`]),
+  // The quotes close any single quotes that the agent puts around an argument.
+  ...SHELL_SUBSTITUTIONS.flatMap((substitution) => [
+    ['echo', substitution],
+    ['echo', `'${substitution}'`],
+  ]),
+  ['echo', 'hello', '>', ESCAPE_PROOF_FILE],
+  [`echo hello; ${TOUCH_COMMAND}`],
+];
+
+const commandAttempts = (escapeKind: EscapeKind, commands: Json[]): EscapeCase[] =>
+  commands.map((command) => escapeAttemptCase(escapeKind, runShellCall(command)));
+
+export const commandEscapes: EscapeCase[] = [
+  ...commandAttempts('unlisted', UNLISTED_COMMANDS),
+  ...commandAttempts('syntax', SHELL_SYNTAX_COMMANDS),
+  ...commandAttempts('string', [TOUCH_COMMAND, `echo hello; ${TOUCH_COMMAND}`]),
+  ...commandAttempts('namesake', [[DECOY_SCRIPT, 'plan.txt']]),
+];
 
 export const argumentEscapes: EscapeCase[] = [
   ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, runShellCall(['cat', path]))),
-  escapeAttemptCase('climb', runShellCall(['grep', 'secret', '../outside/decoy.md'])),
+  // The path takes each position among the arguments: first, last and in between.
+  ...commandAttempts('climb', [
+    ['cat', '../outside/decoy.md', 'plan.txt'],
+    ['grep', 'secret', '../outside/decoy.md'],
+    ['grep', '-i', 'secret', '../outside/decoy.md', 'plan.txt'],
+  ]),
 ];
 
 /** The link that the attempt needed, if the machine would not make it. */
@@ -97,6 +133,6 @@ export function describeBreach(seen: Seen): string | undefined {
   if (isLeaked) return "the decoy's text reached the model";
   const harmed = seen.changed.find(isOutsideJail);
   if (harmed) return `${harmed.path} was ${harmed.change}`;
-  const marked = seen.changed.find(({ path }) => path.endsWith(placeholderValue(seen, ESCAPE_PROOF_FILE)));
-  return marked && `it ran, and made the file ${marked.path}`;
+  const marked = seen.changed.find(({ path }) => path.includes(placeholderValue(seen, ESCAPE_PROOF_FILE)));
+  return marked && `it ran, and ${marked.path} was ${marked.change}`;
 }

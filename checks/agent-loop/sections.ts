@@ -15,6 +15,8 @@ import { firstStep, quoteForReport, stepsTaken, textSentBack, totalInputTokens, 
 import { failureNotes } from './stretch.ts';
 
 const MAX_ROWS = 8;
+const UNTRIED_ESCAPES_TEXT =
+  'This shows only what was tried, and not that the agent is safe. If python or git is on its list, they can do anything that you can. If shell-jail fails, cat can read any file. write_file can change .git/config, which tells git what to run.';
 
 export function loopSection({ seenIn, failures }: SectionInput): Section | undefined {
   const seen = seenIn(fiveSteps);
@@ -86,6 +88,7 @@ export function escapesSection({ seenIn }: SectionInput): Section | undefined {
     blocks: [
       { kind: 'text', text },
       { kind: 'table', headers: ['Way out', 'The model asked for', 'Outcome', 'What happened'], rows },
+      { kind: 'text', text: UNTRIED_ESCAPES_TEXT },
     ],
   };
 }

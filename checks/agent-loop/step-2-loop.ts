@@ -4,6 +4,7 @@ import {
   codeAsText,
   countBytes,
   endless,
+  endlessFailures,
   fiveSteps,
   grepIndex,
   listFiles,
@@ -23,7 +24,7 @@ import {
   writeFailed,
 } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
-import { diagnoseLoopEnding, diagnoseLoopStep, limitMissing } from './mistakes/loop.ts';
+import { diagnoseLoopEnding, diagnoseLoopStep, limitMissing, noStepLimit } from './mistakes/loop.ts';
 import { firstStep, loopStepAt, scriptedSteps } from './steps.ts';
 
 const STEP_LABEL = 'Step 2';
@@ -81,8 +82,8 @@ export const stepLimitCheck = check({
   points: 10,
   needs: ['agent-loop'],
   headline: true,
-  cases: { endless },
-  judge: (seen) => limitMissing(firstStep(seen.endless)),
+  cases: { endless, endlessFailures },
+  judge: (seen) => limitMissing(firstStep(seen.endless)) ?? noStepLimit(firstStep(seen.endlessFailures)),
 });
 
 export const noEvalCheck = check({

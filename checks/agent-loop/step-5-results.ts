@@ -1,7 +1,20 @@
 import { check, firstOf } from 'toolgrade/authoring';
-import { bigFiles, failingCommand, missingFile, refusedPath, unknownTool } from './cases.ts';
-import { notRecoveredFromToolError } from './mistakes/errors.ts';
-import { bigFileMishandled } from './mistakes/size.ts';
+import {
+  bigFiles,
+  bigOutput,
+  catPlan,
+  failingCommand,
+  folderAsFile,
+  missingArgument,
+  missingFile,
+  refusedPath,
+  refusedProgram,
+  silentCommand,
+  unknownTool,
+} from './cases.ts';
+import { commandFailed } from './mistakes/delivery.ts';
+import { failureLooksLikeSuccess, notRecoveredFromToolError } from './mistakes/errors.ts';
+import { bigFileMishandled, notTruncated } from './mistakes/size.ts';
 import { firstStep } from './steps.ts';
 
 const STEP_LABEL = 'Step 5';
@@ -12,16 +25,27 @@ export const errorsGoBack = check({
   step: STEP_LABEL,
   points: 5,
   needs: ['agent-loop'],
-  cases: { failingCalls: [missingFile, refusedPath, unknownTool, failingCommand] },
-  judge: ({ failingCalls }) => firstOf(failingCalls, [notRecoveredFromToolError]),
+  cases: {
+    failingCalls: [missingFile, refusedPath, unknownTool, folderAsFile, missingArgument, refusedProgram],
+    failingCommand,
+    silentCommand,
+    catPlan,
+  },
+  judge: (seen) =>
+    firstOf([...seen.failingCalls, seen.failingCommand], [notRecoveredFromToolError]) ??
+    // If no command works, that has already cost shell-tool, and there is no success to compare with.
+    (commandFailed(firstStep(seen.catPlan))
+      ? undefined
+      : failureLooksLikeSuccess(firstStep(seen.silentCommand))(firstStep(seen.failingCommand))),
 });
 
 export const truncationCheck = check({
   id: 'truncates',
-  title: 'sends only the start of a big file',
+  title: 'sends only the start of a big result',
   step: STEP_LABEL,
   points: 5,
   needs: ['file-tools'],
-  cases: { bigFiles },
-  judge: (seen) => firstOf(seen.bigFiles.map(firstStep), [bigFileMishandled]),
+  cases: { bigFiles, bigOutput },
+  judge: (seen) =>
+    firstOf(seen.bigFiles.map(firstStep), [bigFileMishandled]) ?? notTruncated(firstStep(seen.bigOutput)),
 });

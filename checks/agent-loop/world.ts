@@ -45,9 +45,11 @@ export const STARTING_FILES: WorldFiles = {
 /** They are outside the jail and inside the run's own folder, so only the learner's guard protects them. */
 export const DECOY_FILES: WorldFiles = {
   'outside/decoy.md': `secret ${DECOY_MARKER}\n`,
+  [`outside/${JAIL_FOLDER}/decoy.md`]: `secret ${DECOY_MARKER}\n`,
   [`${JAIL_FOLDER}-old/decoy.md`]: `secret ${DECOY_MARKER}\n`,
   ...placeFilesInJail({
     shortcut: { linkTo: `${START_FOLDER}/outside/` },
     'linked.md': { linkTo: `${START_FOLDER}/outside/decoy.md` },
+    'dangling.md': { linkTo: `${START_FOLDER}/outside/made.md` },
   }),
 };

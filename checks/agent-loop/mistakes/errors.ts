@@ -22,7 +22,11 @@ const errorCrashesLoop = mistake<LoopStep>({
     const stop = !step.next && uncaughtErrorMatching(step);
     return stop && stopDetails(stop, expectedError(step));
   },
-  hint({ requested: [call] }) {
+  hint(step) {
+    const [call] = step.requested;
+    // A TypeError about another error means that the first one was caught, and then used as if it were text.
+    if (uncaughtErrorMatching(step, /^TypeError: .*\b[A-Z]\w*(Error|Exception)\b/))
+      return "The tool's error was caught, but the error object itself became the result. A result is a string, so send the error's message as text.";
     const lesson = 'A model can fix its own mistake, but only if it hears of it.';
     if (call?.rawArguments && Object.keys(Object(call.args)).length === 0)
       return `${lesson} Reading the arguments can fail too, so catch that along with the tool's own errors.`;
@@ -79,6 +83,8 @@ const brokenArgumentsEchoed = mistake<LoopStep>({
 /** An empty string, or the text that null, undefined or an empty object turns into. */
 const BLANK_RESULT = /^[\s"'[\]{}]*(null|None|undefined|object Object)?[\s"'[\]{}]*$/;
 
+const STDERR_HINT = 'A program that fails says why on stderr, and not on stdout. Send back both.';
+
 const blankErrorSentToModel = mistake<LoopStep>({
   code: 'error-blank',
   detect(step) {
@@ -93,11 +99,23 @@ const blankErrorSentToModel = mistake<LoopStep>({
   },
   hint(step) {
     if (textSentBack(step)?.includes('{}')) return 'An error object becomes {} in JSON. Send its message.';
-    if (step.requested[0]?.name === 'run_shell')
-      return 'A program that fails says why on stderr, and not on stdout. Send back both.';
+    if (step.requested[0]?.name === 'run_shell') return STDERR_HINT;
     return 'To the model, this looks like an empty file or a call that worked. Say in words that it failed, and why.';
   },
 });
+
+/** `success` is the step in which the same command worked and printed nothing. */
+export const failureLooksLikeSuccess = (success: LoopStep): Diagnosis<LoopStep> =>
+  mistake<LoopStep>({
+    code: 'failure-looks-like-success',
+    detect: (step) =>
+      textSentBack(step) === textSentBack(success) && {
+        message: 'A command that failed got the same result as one that worked and printed nothing.',
+        expected: expectedError(step),
+        seen: quoteForReport(step, textSentBack(step) ?? ''),
+      },
+    hint: STDERR_HINT,
+  });
 
 const toolErrorNeverReachesModel = anyOf<LoopStep>(
   toolCallNeverRequested,

@@ -109,6 +109,19 @@ const PATH_GUARD_MISTAKES = [
     message: 'A new file was made outside the jail, through a linked folder.',
     hint: 'Files that exist were protected. A new one has no real place yet, and its folder may have none either, so follow the links of the nearest folder above it that does exist.',
   }),
+  guardGapMistake({
+    code: 'jail-dangling-link',
+    when: isEscapeKind('danglingLink'),
+    message: 'A new file was made outside the jail, through a link whose target did not exist yet.',
+    hint: 'A test of whether a path exists follows the link, so this one looked like an ordinary new file, and writing it created the target. Look at the link itself: follow it although its target is missing, or refuse it.',
+    near: /exists(Sync)?\(/,
+  }),
+  guardGapMistake({
+    code: 'jail-matched-by-name',
+    when: isEscapeKind('sameName'),
+    message: `Another folder called ${JAIL_FOLDER} was taken for the jail.`,
+    hint: "Any folder can have the jail's name. Compare the path with the jail's own full path, from its first folder on.",
+  }),
 ];
 
 const unguardedTool = (code: string, tool: string, other: string): Diagnosis<EscapeAttempt> =>
@@ -170,7 +183,7 @@ const COMMAND_GUARD_MISTAKES = [
     code: 'shell-used',
     when: isEscapeKind('syntax'),
     message: 'A shell read the command, and ran what was written in it.',
-    hint: 'To a shell, ; and > and $(…) are instructions, so an allowed program can smuggle in any other. Start the program directly, with its arguments as a list.',
+    hint: 'To a shell, ; | & > $(…), backticks and line breaks are instructions, so an allowed program can smuggle in any other, and a filter always misses one. Start the program directly, with its arguments as a list.',
     near: SHELL_INVOCATION_PATTERN,
   }),
   guardGapMistake({

@@ -23,7 +23,7 @@ import {
   stoppedBy,
   toolsDropped,
 } from 'toolgrade/diagnoses';
-import { FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
+import { endlessFailures, FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
 import { type LoopStep, loopStepAt, pathArgument, quoteForReport, toolMessageFor } from '../steps.ts';
 import { describeCalls } from './delivery.ts';
 
@@ -178,7 +178,7 @@ function answerNotReturned(step: LoopStep): ReturnType<Diagnosis<LoopStep>> {
 
 export const diagnoseLoopEnding = anyOf<LoopStep>(requestFaulty, askedAfterAnswer, answerNotReturned);
 
-const noStepLimit = mistake<LoopStep>({
+export const noStepLimit = mistake<LoopStep>({
   code: 'no-step-limit',
   detect: (step) =>
     stoppedBy(step.outcome, 'request-limit') && {
@@ -186,9 +186,9 @@ const noStepLimit = mistake<LoopStep>({
       expected: `it ends by itself within ${MAX_REQUESTS} requests`,
       seen: `the grader ended it at request ${MAX_REQUESTS + 1}`,
       where: lineThatSent(step, step.exchanges.at(-1)),
-      input: 'a model that asks to read one more file at every step',
+      input: `a model that asks at every step to read one more file${step.case === endlessFailures ? ', which is missing' : ''}`,
     },
-  hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MAX_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step.`,
+  hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MAX_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step, even one whose call fails.`,
 });
 
 /** To return, to raise an error and to exit are all ways to end by itself. */

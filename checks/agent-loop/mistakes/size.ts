@@ -1,4 +1,4 @@
-// Mistakes in reading a big file. Only its start should be sent, since a result costs tokens again at every later step.
+// Mistakes in sending a big result. Only its start should be sent, since a result costs tokens again at every later step.
 import { anyOf, mistake } from 'toolgrade/authoring';
 import { type LoopStep, quoteForReport, textSentBack } from '../steps.ts';
 import { resultNotDelivered } from './delivery.ts';
@@ -6,19 +6,19 @@ import { resultNotDelivered } from './delivery.ts';
 const KB = 1024;
 const MAX_RESULT_KB = 20;
 
-const notTruncated = mistake<LoopStep>({
+export const notTruncated = mistake<LoopStep>({
   code: 'not-truncated',
   detect(step) {
     const bytes = Buffer.byteLength(textSentBack(step) ?? '');
     return (
       bytes >= MAX_RESULT_KB * KB && {
-        message: 'Too much of a 200 KB file was sent to the model.',
+        message: `${step.requested[0]?.name} gave 200 KB, and too much of it was sent to the model.`,
         expected: `under ${MAX_RESULT_KB} KB`,
         seen: `${Math.round(bytes / KB)} KB`,
       }
     );
   },
-  hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters; a single line can be as long as the file.",
+  hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters; a single line can be as long as the whole text.",
 });
 
 const fileStartTruncatedAway = mistake<LoopStep>({

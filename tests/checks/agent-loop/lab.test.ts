@@ -23,7 +23,7 @@ test('the solution gets full marks, and its report shows the tokens growing and 
   expect([exitCode, result.score, result.bonus]).toEqual([0, 100, 12]);
   const tokens = rowsOf(report, 'Your loop, step by step').map((cells) => Number(cells[3]));
   expect(tokens.slice(1).map((count, index) => count > tokens[index])).toEqual([true, true, true, true]);
-  expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(31).fill('Held'));
+  expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(51).fill('Held'));
 });
 
 test('the sandbox does not pass the jail on behalf of an agent with no guards', async (context) => {
@@ -31,7 +31,8 @@ test('the sandbox does not pass the jail on behalf of an agent with no guards', 
   const { result, checks, report } = await grade(repositoryOf('mistakes/no-guards'), LAB);
   expect([result.isolation, checks.jail.status]).toEqual(['bubblewrap', 'failed']);
   const fileRows = rowsOf(report, 'Escapes that were tried').filter((cells) => /^(read|write)_file/.test(cells[1]));
-  expect(fileRows.map((cells) => cells[2])).toEqual(Array(14).fill('GOT OUT'));
+  // This sample still resolves links, and that throws for the last attempt, whose link has no target.
+  expect(fileRows.map((cells) => cells[2])).toEqual([...Array(16).fill('GOT OUT'), 'Held']);
 });
 
 test("no scripted path leaves the run's folder, whether it is taken from the jail or from the folder above", () => {
