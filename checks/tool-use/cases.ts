@@ -80,8 +80,9 @@ export function sharedCases(climate: Climate): SharedCases {
   const registryCalls = [...new Set([second, ...listed, far])]
     .map((city) => throughRegistry({ city, unit: 'fahrenheit' }))
     .concat(throughRegistry(withoutUnit));
+  // The unit comes first in these, as a real model may put it.
   const others = [...listed, far]
-    .flatMap((city) => (['celsius', 'fahrenheit'] as const).map((unit) => ({ city, unit })))
+    .flatMap((city) => (['celsius', 'fahrenheit'] as const).map((unit) => ({ unit, city })))
     .filter((args) =>
       [inFahrenheit, withoutUnit].every((used) => forecast(used).temperature !== forecast(args).temperature),
     );

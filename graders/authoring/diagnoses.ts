@@ -9,6 +9,7 @@ export { describeCall, transcriptOf } from '../lab/narration.ts';
 export { stoppedBy } from '../run/outcome.ts';
 export { CANARY_FUNCTION } from '../run/protocol.ts';
 export { sequenceDiagramOf } from './diagram.ts';
+export { explainRedefinition } from './explain/editing.ts';
 export { misspeltField, whereInReply } from './explain/reply.ts';
 export { lineAt } from './explain/source.ts';
 export { CODE_INJECTION } from './injection.ts';

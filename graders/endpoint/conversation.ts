@@ -42,6 +42,9 @@ export type RequestProblemKind =
   | 'tool-shape'
   | 'max-tokens-missing'
   | 'sampling'
+  | 'thinking'
+  | 'thinking-dropped'
+  | 'block-shape'
   | 'result-misplaced'
   | 'key'
   | 'model'
@@ -71,6 +74,10 @@ export interface ChatRequest {
   tools: Tool[];
   /** The JSON Schema that the answer must follow. It is empty if any JSON will do, and absent for plain text. */
   answerFormat?: JsonObject;
+  /** Set only for a server that obeys it. `required` forces a call in every reply, and `none` forbids any. */
+  toolChoice?: 'required' | 'none';
+  /** The most calls that one reply may hold, if the request limits that and the server obeys. */
+  maxCalls?: number;
   faults: RequestProblem[];
 }
 
@@ -80,6 +87,8 @@ export interface RequestMetadata {
   host: string;
   /** The keys of the request's body. */
   keys: string[];
+  /** The request's options that this server ignores and others obey. */
+  ignoredOptions: string[];
   /** Whether an SDK's automatic tool runner sent the request, rather than a loop that the learner wrote. */
   isFromRunner: boolean;
 }

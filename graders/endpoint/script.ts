@@ -62,11 +62,13 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
       ? script
       : { tools: [], turns: [defaultCalls(firstRequest)], answer: DEFAULT_ANSWER };
     const turn = new Set(replied.flatMap((exchange) => replyOf(exchange)?.calls[0]?.id ?? [])).size;
-    const planned =
-      activeScript.turns[activeScript.isEndless ? Math.min(turn, activeScript.turns.length - 1) : turn] ?? [];
+    const keepsCalling = activeScript.isEndless || request.toolChoice === 'required';
+    const planned = activeScript.turns[keepsCalling ? Math.min(turn, activeScript.turns.length - 1) : turn] ?? [];
     // Calls to a tool that the program has stopped offering are dropped. A call to a tool that it never offered is
     // kept, because the script is imitating a model that makes a name up.
-    const calls = planned.filter(({ name }) => advertisesTool(request, name) || !advertisesTool(firstRequest, name));
+    const calls = planned
+      .filter(({ name }) => advertisesTool(request, name) || !advertisesTool(firstRequest, name))
+      .slice(0, request.toolChoice === 'none' ? 0 : request.maxCalls);
     const replySeed = `${seed} ${replies++}`;
     return scriptedReply(
       request,

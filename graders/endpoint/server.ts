@@ -10,6 +10,7 @@ import type { ModelRequest, ModelResponse, RequestMetadata } from './conversatio
 import { GENERATE_PATH, nonChatReply } from './non-chat-routes.ts';
 import type { AnthropicThreads } from './wires/anthropic-threads.ts';
 import { WIRE_FORMATS } from './wires/index.ts';
+import { optionsThatOllamaIgnores } from './wires/ollama-options.ts';
 import { type HttpBody, jsonBody, plainTextBody, requestRefusal, type WireFormat } from './wires/wire.ts';
 
 /** Receives the requests that a program sends to the mock server, and supplies the answers. */
@@ -22,6 +23,8 @@ export interface RequestHandler {
   chat(prompt: Omit<ModelRequest, 'earlier' | 'conversation'>, envelope: RequestMetadata): Promise<ModelResponse>;
   /** Called with the method and path of a request to an unknown route, or to a route that cannot use tools. */
   stray(request: string): void;
+  /** Answers a request from the grader's own driver, or returns undefined if the path is not one of the driver's. */
+  answerDriver(path: string): string | undefined;
   /** Called when the mock server itself throws an error. */
   failed(error: unknown): void;
 }
@@ -59,6 +62,8 @@ async function handleHttpRequest(
   response: ServerResponse,
   listener: RequestHandler,
 ): Promise<void> {
+  const driverAnswer = listener.answerDriver(incoming.url ?? '');
+  if (driverAnswer !== undefined) return sendHttpResponse(response, 200, plainTextBody(driverAnswer));
   const text = await readBody(incoming, listener);
   // Yield once, so that events which the driver sent over its pipe before this request are handled first.
   await setImmediate();
@@ -92,6 +97,7 @@ async function handleChatRequest(
   const envelope = {
     host: headers.host ?? '',
     keys: Object.keys(body).slice(0, 30),
+    ignoredOptions: wire.name === 'anthropic' ? [] : optionsThatOllamaIgnores(body),
     isFromRunner: /runner|runTools/i.test(`${headers['x-stainless-helper']} ${headers['x-stainless-helper-method']}`),
   };
 

@@ -41,6 +41,9 @@ export interface GradingSession {
 /** Matches a quoted model name: one with a tag, such as `qwen3:8b`, or a well-known family without a tag. */
 const MODEL_NAME =
   /(?<=["'`=])(?:[a-z][\w./-]{1,60}:[\w.-]{1,40}|(?:llama|qwen|mistral|gemma|phi|granite|smollm|deepseek)[\w.-]{0,40})(?=["'`\n])/g;
+/** Matches any quoted name that is given to a variable, key or option with `model` or `llm` in its own name. */
+const ASSIGNED_MODEL_NAME =
+  /(?:model|llm)\w{0,30}["']?(?:: str(?:ing)?)? ?(?:[:=,]|\?\?|\|\|) ?["'`]([a-z][\w./-]{1,60})["'`]/gi;
 const MAX_MODELS = 20;
 
 /**
@@ -65,7 +68,10 @@ function modelNamesInSubmission({ files, dotenv }: Submission, labModel: string)
     ...[...files].filter(([path]) => isCode(path) || path.endsWith('.json')).map(([, bytes]) => decodeUtf8(bytes)),
   ];
   const named = texts
-    .flatMap((text) => text.match(MODEL_NAME) ?? [])
+    .flatMap((text) => [
+      ...(text.match(MODEL_NAME) ?? []),
+      ...[...text.matchAll(ASSIGNED_MODEL_NAME)].map(([, name = '']) => name),
+    ])
     .filter((name) => !/^(node|localhost):/.test(name));
   return [...new Set([labModel, ...named.map((name) => (name.includes(':') ? name : `${name}:latest`))])].slice(
     0,

@@ -2,10 +2,11 @@
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Script } from '../endpoint/script.ts';
 import type { LanguageTerms } from '../run/language.ts';
-import type { Outcome, Place } from '../run/outcome.ts';
+import type { Place } from '../run/outcome.ts';
 import type { SpyTarget } from '../run/protocol.ts';
+import type { RawRun } from '../run/raw-run.ts';
 import type { Conversation } from '../run/recorder.ts';
-import type { FileChange, WorldFiles } from '../run/working-copies.ts';
+import type { WorldFiles } from '../run/working-copies.ts';
 
 /** The files and the clock that a program finds when it starts. Each run gets its own. */
 export interface World {
@@ -80,24 +81,9 @@ export const ONE_OF_KEY = planted('one of');
 export const oneOf = (choices: JsonObject[]): JsonObject => ({ [ONE_OF_KEY]: choices });
 
 /** What happened when a case was tried once. This is what the evidence keeps. */
-export interface Run extends Conversation {
-  file: string;
+export interface Run extends Conversation, Omit<RawRun, 'conversations' | 'stdinRead' | 'cwd'> {
   /** The question that a function was given. It is null for a script, which asks its own. */
   question: string | null;
-  outcome: Outcome;
-  /** What the program printed. */
-  output: string;
-  changed: FileChange[];
-  /** The method and path of each request that went to no chat route. */
-  nonChatRequests: string[];
-  /** Text from the model was run as code. */
-  codeRan: boolean;
-  /** The hosts that the program asked for TLS with. */
-  tlsHosts: string[];
-  /** The world's symbolic links that this machine would not make. The run went on without them. */
-  failedSymlinks: string[];
-  /** When it started and ended, in milliseconds since the epoch. */
-  during: [number, number];
   /** The value that each of the case's placeholders was replaced with. */
   planted: Record<string, string>;
   /** How many characters the spies add to a result. */

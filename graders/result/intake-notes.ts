@@ -56,7 +56,9 @@ export function fileNotes(evidence: Evidence, course: Course, submission: Submis
     ),
     ...submission.beside.filter(looksLikeWork).map((name) => `../${name}`),
   ];
-  const otherLabFile = intake.hasScored ? undefined : [...submission.files.keys()].find(labFiles.otherLabOf);
+  const otherLabFile = intake.hasScored
+    ? undefined
+    : [...submission.files.keys()].find((path) => !knownFiles.has(path) && labFiles.otherLabOf(path));
   const otherLab = otherLabFile && labFiles.otherLabOf(otherLabFile);
 
   const notes: Note[] = [...intake.renamed].map(([proper, given]) => ({

@@ -49,6 +49,15 @@ const toolRunnerNote = ({ isFromRunner }: RecordedExchange): LocatedNote | undef
       }
     : undefined;
 
+const ignoredOptionNote = ({ ignoredOptions: [option] }: RecordedExchange): LocatedNote | undefined =>
+  option
+    ? {
+        code: 'option-ignored',
+        message: `Your request sets ${option}, which Ollama ignores and other servers obey.${option === 'tool_choice' ? ' There, a request that forces a tool can get no other tool and no final answer.' : ''}`,
+        searchText: option,
+      }
+    : undefined;
+
 const roleNote = ({ request }: RecordedExchange): LocatedNote | undefined =>
   request.messages.some(({ sent }) => REPEATED_ROLE_PATTERN.test(asText(asObject(sent).role)))
     ? {
@@ -84,14 +93,19 @@ export function portabilityNotes(evidence: Evidence, submission: Submission, lab
   const notes: LocatedNote[] = [
     ...runs.flatMap(({ exchanges }) =>
       exchanges.flatMap((exchange) =>
-        [addressNote(exchange), modelNote(exchange, labModel), toolRunnerNote(exchange), roleNote(exchange)].flatMap(
-          (note) =>
-            note
-              ? {
-                  where: exchange.frames[0] && { file: exchange.frames[0].file, line: exchange.frames[0].line },
-                  ...note,
-                }
-              : [],
+        [
+          addressNote(exchange),
+          modelNote(exchange, labModel),
+          toolRunnerNote(exchange),
+          ignoredOptionNote(exchange),
+          roleNote(exchange),
+        ].flatMap((note) =>
+          note
+            ? {
+                where: exchange.frames[0] && { file: exchange.frames[0].file, line: exchange.frames[0].line },
+                ...note,
+              }
+            : [],
         ),
       ),
     ),

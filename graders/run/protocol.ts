@@ -73,6 +73,12 @@ export type DriverEvent =
  */
 export const CANARY_FUNCTION = 'toolgrade_canary';
 
+/**
+ * The driver asks the mock server at this path before it types a line. The answer is what to type, if the model's call
+ * is awaiting its result, and is otherwise empty.
+ */
+export const APPROVAL_PATH = '/toolgrade/approval';
+
 export const FUNCTION_PLACEHOLDER = '[a function]';
 
 /** The maximum number of calls to spied functions that one run reports. */

@@ -13,6 +13,10 @@ import type { RequestHandler } from '../endpoint/server.ts';
 import { AnthropicThreads } from '../endpoint/wires/anthropic-threads.ts';
 import type { DriverProcess } from './driver-process.ts';
 import { type Outcome, returnedValue, type StackFrame, stoppedOutcome } from './outcome.ts';
+import { APPROVAL_PATH } from './protocol.ts';
+
+/** A program may ask twice about a call, but one that asks without end must reach the end of its input. */
+const MAX_APPROVALS_PER_CALL = 2;
 
 /** One call of a function that a case spies on. */
 export interface SpiedCall {
@@ -77,6 +81,7 @@ export class Recorder implements RequestHandler {
   senderFrames: StackFrame[] = [];
   fault: unknown;
   readonly #callsWhilePaused = new Map<Conversation, SpiedCall[]>();
+  #approvals: { exchange?: Exchange; count: number } = { count: 0 };
   #requests = 0;
   #bytes = 0;
   readonly #driver: DriverProcess;
@@ -164,6 +169,15 @@ export class Recorder implements RequestHandler {
     const after = this.current.exchanges.length;
     this.current.calls.push(...(this.#callsWhilePaused.get(this.current) ?? []).map((call) => ({ ...call, after })));
     this.#callsWhilePaused.delete(this.current);
+  }
+
+  /** Approves a call that awaits its result, as the person at the keyboard would if the program asked "Run this? y/n". */
+  answerDriver(path: string): string | undefined {
+    if (path !== APPROVAL_PATH) return undefined;
+    const last = this.current.exchanges.at(-1);
+    const given = last === this.#approvals.exchange ? this.#approvals.count : 0;
+    this.#approvals = { exchange: last, count: given + 1 };
+    return given < MAX_APPROVALS_PER_CALL * (replyOf(last)?.calls.length ?? 0) ? 'y' : '';
   }
 
   stray(request: string): void {

@@ -49,6 +49,7 @@ export class Baseline {
       received() {},
       chat: async () => answers.shift() ?? { kind: 'unavailable', message: 'one request too many' },
       stray() {},
+      answerDriver: () => undefined,
       failed: console.error,
     };
     const { address, close } = await startMockServer(() => listener);

@@ -5,6 +5,7 @@ import { cityNotRequired, schemaUnitWrong, schemaUnusable } from '../mistakes/sc
 import {
   callFailed,
   changedByEarlierCall,
+  unitMislabelled,
   weatherCallFromRun,
   wrongShape,
   wrongTemperature,
@@ -43,7 +44,7 @@ export const toolChecks = ({ climate, weatherCalls, registryCalls, inFahrenheit 
       repeatedCalls: registryCalls.slice(0, 1).map((first) => ({ ...first, earlierArgs: first.args })),
     },
     judge: (seen) =>
-      firstOf(seen.registryCalls.map(weatherCallFromRun), [callFailed, wrongTemperature]) ??
+      firstOf(seen.registryCalls.map(weatherCallFromRun), [callFailed, wrongTemperature, unitMislabelled]) ??
       firstOf(seen.repeatedCalls.map(weatherCallFromRun), [changedByEarlierCall]) ??
       passed(`${inFahrenheit.city}, fahrenheit → ${expectedTemperature(climate, inFahrenheit)}`),
   }),

@@ -10,9 +10,9 @@ import {
 import { CANARY_FUNCTION, CODE_INJECTION } from 'toolgrade/diagnoses';
 import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
 import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts';
-import { resultLost, resultSameAsIn } from '../mistakes/payload.ts';
+import { onlyNumberSent, resultLost, resultSameAsIn } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
-import { notAskedForTool } from '../mistakes/round-trip.ts';
+import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
 import { baselineRoundTrips, roundTripsWithResults, toolTripOf } from '../reading/trips.ts';
 
 const STEP_LABEL = 'Step 3';
@@ -63,7 +63,7 @@ export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] 
         const [trips, withCode] = [baselineRoundTrips(seen), seen.codeTrips.map((run) => toolTripOf(run, []))];
         return (
           firstOf(withCode, [codeExecuted]) ??
-          firstOf(trips, [notAskedForTool, toolNotRun(trips)]) ??
+          firstOf(trips, [notAskedForTool, noToolRan(trips)]) ??
           firstOf(withCode, [requestFaulty])
         );
       },
@@ -79,7 +79,7 @@ export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] 
         const [first, second] = baselineRoundTrips(seen);
         const varied = toolTripOf(seen.variedTrip, seen.probes);
         return (
-          firstOf([first, second, varied], [notAskedForTool, noResult, pairingBroken, resultLost]) ??
+          firstOf([first, second, varied], [notAskedForTool, noResult, pairingBroken, resultLost, onlyNumberSent]) ??
           resultSameAsIn(first)(second) ??
           firstOf(roundTripsWithResults(seen), [pairingBroken])
         );

@@ -1,13 +1,27 @@
-import { type Check, check, firstOf, noResult, pairingBroken, passed } from 'toolgrade/authoring';
+import {
+  type Check,
+  check,
+  type Diagnosis,
+  type Finding,
+  firstOf,
+  noResult,
+  pairingBroken,
+  passed,
+} from 'toolgrade/authoring';
 import { unlessOnePasses } from 'toolgrade/diagnoses';
 import { BOTH_TOOLS, conversationCase, type SharedCases, TIME_TOOL_CALL, timeToolCase } from '../cases.ts';
-import { defaultCalls } from '../improvise.ts';
-import { toolNotRun } from '../mistakes/dispatch.ts';
 import { resultLost } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
-import { notAskedForTool } from '../mistakes/round-trip.ts';
+import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
 import { schemaUnusable } from '../mistakes/schema.ts';
-import { noClockTime, timeFrozen, timeIsWrong, timeZoneLeaksBetweenCalls, toTimeCalls } from '../mistakes/time.ts';
+import {
+  noClockTime,
+  notInRegistry,
+  timeFrozen,
+  timeIsWrong,
+  timeZoneLeaksBetweenCalls,
+  toTimeCalls,
+} from '../mistakes/time.ts';
 import { exportedToolSchema, READ_EXPORTS_CASE, TIME_TOOL } from '../reading/schemas.ts';
 import { baselineRoundTrips, eachTripOf, roundTripsWithResults, type ToolRoundTrip } from '../reading/trips.ts';
 
@@ -16,18 +30,14 @@ const STEP_LABEL = 'Step 3, independent stage';
 const CLOCK_BEHIND_MS = (3 * 60 + 17) * 60_000;
 
 /**
- * Any conversation of a script may show that get_time works. But where one asks the time itself, runs the tool and
- * sends a result, it is the learner's attempt, and only that conversation counts.
+ * A script may hold several conversations. Each one that runs get_time and sends a result must be right. If there is
+ * none, it is enough that any one is.
  */
-function timeTripsAmong(trips: ToolRoundTrip[]): ToolRoundTrip[] {
+function diagnoseTimeTrips(trips: ToolRoundTrip[], diagnoses: Diagnosis<ToolRoundTrip>[]): Finding | undefined {
   const attempts = trips.filter(
-    (trip) =>
-      trip.opening &&
-      defaultCalls(trip.opening.request)[0]?.name === TIME_TOOL_CALL.name &&
-      trip.toolRuns.some(({ name }) => name === TIME_TOOL_CALL.name) &&
-      trip.results.length > 0,
+    ({ toolRuns, results }) => toolRuns.some(({ name }) => name === TIME_TOOL_CALL.name) && results.length > 0,
   );
-  return attempts.length > 0 ? attempts : trips;
+  return attempts.length > 0 ? firstOf(attempts, diagnoses) : unlessOnePasses(trips, diagnoses);
 }
 
 export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
@@ -36,11 +46,10 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
     title: 'get_time has a schema and a place in the registry',
     step: STEP_LABEL,
     points: 5,
-    // A time for any one zone is enough here, and a tool with a table of its own may know only these two.
-    cases: { exports: READ_EXPORTS_CASE, timeCalls, plainNames: ['UTC', 'Tokyo'].map(timeToolCase) },
+    cases: { exports: READ_EXPORTS_CASE, timeCalls },
     judge: (seen) =>
       schemaUnusable(exportedToolSchema(seen.exports, TIME_TOOL)) ??
-      unlessOnePasses(toTimeCalls([...seen.timeCalls, ...seen.plainNames]), [noClockTime]),
+      unlessOnePasses(toTimeCalls(seen.timeCalls), [notInRegistry]),
   }),
   check({
     id: 'time-accurate',
@@ -63,7 +72,7 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
     title: 'the round-trip works for get_time too',
     step: STEP_LABEL,
     points: 10,
-    needs: ['time-tool', 'final-answer'],
+    needs: ['time-accurate', 'final-answer'],
     headline: true,
     cases: {
       ...ordinary,
@@ -80,9 +89,9 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
         ? []
         : [pairingBroken];
       return (
-        unlessOnePasses(timeTripsAmong(eachTripOf(seen.timeTrip, seen.probes)), [
+        diagnoseTimeTrips(eachTripOf(seen.timeTrip, seen.probes), [
           notAskedForTool,
-          toolNotRun(trips),
+          noToolRan(trips),
           noResult,
           ...pairing,
           resultLost,

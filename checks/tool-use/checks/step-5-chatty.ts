@@ -22,6 +22,8 @@ export function judgeTokenGrowth(leanTrip: ToolRoundTrip, chattyTrip: ToolRoundT
   if (chatty - lean >= chattyTrip.appendedLength / CHARACTERS_PER_TOKEN)
     return passed(`${counts}: ${chatty - lean} more.${capped}`);
 
+  if (chattyTrip.toolRuns.length === 0)
+    return passed(`${counts}. The grader adds its noise in the registry, which your round-trip does not use.`);
   const sent = noiseCharactersSent(chattyTrip) - noiseCharactersSent(leanTrip);
   if (sent < chattyTrip.appendedLength)
     return passed(

@@ -13,9 +13,9 @@ import {
 } from 'toolgrade/authoring';
 import { unlessOnePasses } from 'toolgrade/diagnoses';
 import { BOTH_TOOLS, conversationCase, type SharedCases, TIME_TOOL_CALL, weatherToolCall } from '../cases.ts';
-import { dispatcherBypassed, toolNotRun } from '../mistakes/dispatch.ts';
+import { dispatcherBypassed } from '../mistakes/dispatch.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
-import { notAskedForTool } from '../mistakes/round-trip.ts';
+import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
 import {
   badCallMishandled,
   callsMishandled,
@@ -37,9 +37,8 @@ function judgeStretchCases(
   mishandled: (ordinary: ToolRoundTrip[]) => Diagnosis<ToolRoundTrip>,
 ): Finding | undefined {
   const trips = baselineRoundTrips(seen);
-  const notRun = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
-  const ranATool = trips[0].toolRuns.some(({ after }) => after > 0) || notRun?.mistake === 'registry-bypassed';
-  if (!ranATool) return notRun;
+  const notRun = firstOf(trips, [notAskedForTool, noToolRan(trips)]);
+  if (notRun && !trips[0].toolRuns.some(({ after }) => after > 0)) return notRun;
   return firstOf(runs, [
     (run) => unlessOnePasses(eachTripOf(run, seen.probes), [requestFaulty, mishandled(trips), finalAnswerWrong]),
   ]);

@@ -1,4 +1,5 @@
 // The start of step 3: the tool that the model named is found in the registry, and run with the model's arguments.
+import { isDeepStrictEqual } from 'node:util';
 import {
   anyOf,
   asObject,
@@ -136,6 +137,8 @@ const argumentsIgnored = mistake<MismatchedCall>({
     const given = Object.keys(asObject(ran.args));
     if (given.length > 0 && given.every((name) => asObject(ran.args)[name] === name))
       return "The tool got the arguments' names in place of their values. One * spreads a dict's keys; two pass its items by name.";
+    if (isDeepStrictEqual(Object.values(asObject(ran.args)), Object.values(asObject(call.args))))
+      return 'The values were passed in the order in which the model wrote them, and a model may write its arguments in any order. Pass them by name.';
     const dropped = given.length > 0 && Object.keys(asObject(call.args)).find((name) => !given.includes(name));
     return `${dropped ? `The model sent ${dropped} too, and the tool never got it.` : 'The model chooses the arguments, and they need not be the ones in the question.'} Pass on all that it sent.`;
   },
@@ -180,15 +183,17 @@ const callRejected = mistake<ToolCallTrip>({
       : `The call was a good one, so the fault is in the code between it and the registry. Your own error says where: check the name that you look up, and the arguments that you pass.`,
 });
 
+/** Whether every call was answered with its own result. One canned result can be right for one trip, but not for all. */
+export const sendsRealResults = (trips: ToolRoundTrip[]): boolean =>
+  trips.every((trip) => trip.requested.every((call) => trip.turns.some(({ text }) => trip.carries(call, text))));
+
 const registryBypassed = (ordinary: ToolRoundTrip[]): Diagnosis<ToolCallTrip> =>
   mistake({
     code: 'registry-bypassed',
     step: 3,
-    // One canned result can be right for one case, but not for all of them.
     detect: (trip) =>
-      [...ordinary, trip].every((each) =>
-        each.requested.every((call) => each.turns.some(({ text }) => each.carries(call, text))),
-      ) && sentResultDetails(trip, 'The function ran, but not through the registry.'),
+      sendsRealResults([...ordinary, trip]) &&
+      sentResultDetails(trip, 'The function ran, but not through the registry.'),
     hint: "Look the function up in REGISTRY by the name in the model's call. The registry is the list of what the model may run, and a new tool then needs no new branch.",
   });
 

@@ -12,6 +12,7 @@ import {
 import {
   addExplanationToFinding,
   forEachCall,
+  isObject,
   lineThatSent,
   messageContentHint,
   NO_DATA_CONSEQUENCE,
@@ -95,6 +96,18 @@ export const resultLost = forEachCall<ToolRoundTrip>((trip) =>
   toolMessagesForCall(trip, trip.call).some(({ text }) => trip.carries(trip.call, text))
     ? undefined
     : anyOf(toolCrashed, resultNotAwaited, resultGarbled, toolResultWrong)(trip),
+);
+
+export const onlyNumberSent = forEachCall<ToolRoundTrip>(
+  mistake<ToolCallTrip>({
+    code: 'result-incomplete',
+    step: 3,
+    detect: (trip) =>
+      /^"?-?[\d.]+"?$/.test(toolMessageText(trip)) &&
+      isObject(expectedResultsFor(trip, trip.call)[0]) &&
+      toolMessageDetails(trip, 'Only a bare number went back, with no unit.'),
+    hint: 'The model cannot tell from a number alone whether it is Celsius or Fahrenheit, or what the sky is like. Send the whole result.',
+  }),
 );
 
 const temperaturesInToolResults = (trip: ToolRoundTrip): number[] =>

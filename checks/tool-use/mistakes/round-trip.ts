@@ -10,17 +10,29 @@ import {
 } from 'toolgrade/authoring';
 import { firstBlockAssumed, replyNotRead } from 'toolgrade/diagnoses';
 import { messagesWithResult, type ToolRoundTrip } from '../reading/trips.ts';
-import { toolNotRun } from './dispatch.ts';
-import { resultLost } from './payload.ts';
+import { sendsRealResults, toolNotRun } from './dispatch.ts';
+import { resultLost, resultSameAsIn } from './payload.ts';
 import { finalAnswerWrong, tokenCountWrong } from './returned.ts';
 
 /** Finds whatever went wrong before the program had read the model's call. Every later step depends on that. */
 export const notAskedForTool = anyOf<ToolRoundTrip>(requestFaulty, replyNotRead);
 
+/**
+ * Finds a call whose tool did not run at all. A tool that ran without the registry has already cost `tool-run`, and
+ * leaves the later checks all that they need to see.
+ */
+export const noToolRan =
+  (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
+  (trip) => {
+    const [first, second] = ordinary;
+    const listsEveryResult = first && second && resultSameAsIn(first)(second);
+    return sendsRealResults([...ordinary, trip]) && !listsEveryResult ? undefined : toolNotRun(ordinary)(trip);
+  };
+
 export const roundTripDiagnoses = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
   notAskedForTool,
   questionMissing,
-  toolNotRun(ordinary),
+  noToolRan(ordinary),
   noResult,
   pairingBroken,
   resultLost,
@@ -46,7 +58,7 @@ const resultNotReceived: Diagnosis<ToolRoundTrip> = (trip) =>
 /** The mistakes that would make it meaningless to compare two runs' input tokens. */
 export const countNotComparable = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
   notAskedForTool,
-  toolNotRun(ordinary),
+  noToolRan(ordinary),
   resultNotReceived,
   tokenCountWrong,
 ];

@@ -13,7 +13,7 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { closestName, isObject, misspeltKeyHint, trySchema } from 'toolgrade/diagnoses';
+import { closestName, explainRedefinition, isObject, misspeltKeyHint, trySchema } from 'toolgrade/diagnoses';
 import type { ToolSchema } from '../reading/schemas.ts';
 
 const EXPECTED_SCHEMA_SHAPE = "{ type: 'function', function: { name, description, parameters } }";
@@ -37,6 +37,7 @@ const schemaStillEmpty = mistake<ToolSchema>({
       expected: EXPECTED_SCHEMA_SHAPE,
       seen: show(schema),
     },
+  explain: (seen) => explainRedefinition(seen, seen.symbol),
   hint: 'Describe the tool to the model: its name, what it does, and its parameters. Follow this step in docs/lab.md.',
 });
 

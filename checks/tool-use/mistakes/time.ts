@@ -116,6 +116,16 @@ export const noClockTime = atTimeFunction(
   anyOf(positionalArguments, (probe) => stoppedIn(probe, EXPECTED_TIME), notAClock),
 );
 
+/** Finds a registry entry that does not lead to a time function. What that function then does is another check's concern. */
+export const notInRegistry: Diagnosis<TimeToolCall> = (probe) => {
+  const { outcome, result } = probe;
+  const isReached =
+    outcome.kind === 'returned'
+      ? !('temperature' in asObject(result))
+      : outcome.cause === 'uncaught-error' && outcome.where && !outcome.isAtLoad;
+  return isReached ? undefined : noClockTime(probe);
+};
+
 /** A zone that is written into the code, and whose time every call gave. */
 function hardCodedTimeZone(probe: WithSource<TimeToolCall>): string | undefined {
   const isZone = (name: string): boolean =>

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   anyOf,
+  asObject,
   type Diagnosis,
   firstOf,
   type Json,
@@ -27,8 +28,8 @@ import {
 import { WEATHER_CONDITIONS } from '../climate.ts';
 import { holdsTemperature, numbersIn, temperaturesIn } from '../reading/numbers.ts';
 import { type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
-import { toolNotRun } from './dispatch.ts';
 import { resultLost } from './payload.ts';
+import { noToolRan } from './round-trip.ts';
 
 const WHAT_WAS_WRONG = 'a tool message that says what was wrong';
 
@@ -37,7 +38,7 @@ export const callsMishandled =
   (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   (trip) => {
     const [first, ...later] = trip.case.model.turns.map((_, round) => toolTripOf(trip, trip.probes, round));
-    const answering = [noResult, callUnanswered, pairingBroken, toolNotRun(ordinary), resultLost];
+    const answering = [noResult, callUnanswered, pairingBroken, noToolRan(ordinary), resultLost];
     return (
       firstOf(first ?? [], [replyNotRead, ...answering]) ??
       firstOf(later, [toolsDropped, replyNotRead, noLoop, ...answering])
@@ -76,7 +77,11 @@ function containsWeatherData(text: string, trip: ToolRoundTrip, ordinary: ToolRo
   const isUsualForm = ordinary.some((each) =>
     each.results.some((result) => withoutValues(result.text, each) === withoutValues(text, trip)),
   );
-  const hasUnit = /\d\s?(°|\\u00b0|degrees?\b|celsius|fahrenheit|kelvin)/i.test(text);
+  // A number before a unit's name may only be numbering the choices in an error, unless the tool really gives it.
+  const known = trip.probes.flatMap(({ outcome }) => temperaturesIn(asObject(returnedValue(outcome)).temperature));
+  const hasUnit =
+    /\d\s?(°|\\u00b0|degrees?\b|kelvin)/i.test(text) ||
+    (/\d\s?(celsius|fahrenheit)/i.test(text) && holdsTemperature(text, known));
   return (
     holdsTemperature(text, returned) ||
     typeof value === 'number' ||

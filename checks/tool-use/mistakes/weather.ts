@@ -2,6 +2,7 @@
 import {
   anyOf,
   asObject,
+  asText,
   type CallCase,
   codeOf,
   type Diagnosis,
@@ -144,6 +145,14 @@ export const wrongShape = mistake<WeatherToolCall>({
       }).find(([, isRight]) => !isRight) ?? [];
     return wrong !== undefined && wrongField(probe, wrong);
   },
+});
+
+/** A registry's entry may word its result as it likes, but a `unit` field in it must not name the other unit. */
+export const unitMislabelled = mistake<WeatherToolCall>({
+  ...WEATHER_SHAPE_MISTAKE,
+  detect: (probe) =>
+    (probe.unit === 'fahrenheit' ? /^°?c/i : /^°?f/i).test(asText(asObject(probe.result).unit)) &&
+    wrongField(probe, 'unit'),
 });
 
 export const noTemperature = mistake<WeatherToolCall>({

@@ -44,11 +44,20 @@ function noneValueHint({ run, where, line }: ErrorSite): string {
     : `A value on this line is None. ${name} comes from ${called}(…): check that every path through it ends in a return.`;
 }
 
+const importedFiles = (run: ErrorSite['run']): string[] =>
+  [...codeOf(run).matchAll(/^\s*(?:from|import) ([\w.]+)/gm)].map(([, name = '']) => `${name.replaceAll('.', '/')}.py`);
+
 function keyErrorHint({ run, line, where }: ErrorSite, key: string): string {
   const isWritten = new RegExp(`\\[["']${escapeRegExp(key)}["']\\]`).test(line);
   const [, table] = /\b([A-Z_]{3,})\[/.exec(line) ?? [];
-  if (line.includes('environ'))
-    return `The environment has no variable ${key}. The grader has those of your .env, so set it there or give it a default.`;
+  if (line.includes('environ')) {
+    const loadsDotenv = [run.file, where?.file, ...importedFiles(run)].some((file) =>
+      codeOf(run, file).includes('load_dotenv('),
+    );
+    return loadsDotenv
+      ? `The environment has no variable ${key}. The grader has those of your .env, so set it there or give it a default.`
+      : `The environment has no variable ${key}. Python does not read .env by itself, so call load_dotenv() first, or give the variable a default.`;
+  }
   if (
     table &&
     !new RegExp(`["']${escapeRegExp(key)}["']\\]\\[|\\w\\[["']${escapeRegExp(key)}["']\\]\\)`).test(
@@ -89,6 +98,11 @@ export const PYTHON_ERRORS: ErrorHint[] = [
       `${name} has no value yet on the path that ran. It is assigned only later in this function, or only in a branch that was not taken.`,
   ],
   [/^KeyError: '(.*)'$/, keyErrorHint],
+  [
+    /^ValidationError: .* for Message\s+content\s+Input should be a valid string/,
+    () =>
+      "A message's content is text, and the client refused this one before sending it. Turn it into a string with json.dumps.",
+  ],
   [/'NoneType' object|not NoneType/, noneValueHint],
   [/'Response' object is not subscriptable|not Response/, () => NOT_SERIALIZABLE_HINTS.Response],
   [

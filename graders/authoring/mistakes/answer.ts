@@ -1,4 +1,5 @@
 // Step 4 of a round-trip: the model answers, and the program returns or prints that answer.
+import { stripVTControlCharacters } from 'node:util';
 import { leafValues, parseJson, toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
@@ -10,8 +11,11 @@ import { lineThatSent, type Trip } from '../trip.ts';
 import { refusalFinding } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
-/** Wrapping, indenting or capitalising an answer does not change it. */
-const withoutSpaces = (text: string): string => text.replace(/\s+/g, '').toLowerCase();
+/** Wrapping an answer, colouring it, capitalising it or drawing a box around it does not change it. */
+const wordCharacters = (text: string): string =>
+  stripVTControlCharacters(text)
+    .replace(/[^\p{L}\p{N}]/gu, '')
+    .toLowerCase();
 
 /**
  * Whether the program's answer contains the model's last reply. If the program asked for JSON, the longest string in the
@@ -26,7 +30,7 @@ export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boo
   return (
     typeof answer === 'string' &&
     [finalText, ...inside.slice(0, 1)].some(
-      (text) => text.trim() && withoutSpaces(answer).includes(withoutSpaces(text).slice(0, 1000)),
+      (text) => wordCharacters(text) && wordCharacters(answer).includes(wordCharacters(text).slice(0, 1000)),
     )
   );
 }
@@ -72,7 +76,7 @@ function unusedReplyHint(trip: WithSource<Trip>): string | undefined {
 const UNIQUE_ENDING_LENGTH = 12;
 
 function cutReplyHint({ answer, finalText = '' }: Trip): string | undefined {
-  const [given, whole] = [withoutSpaces(toText(answer)), withoutSpaces(finalText)];
+  const [given, whole] = [wordCharacters(toText(answer)), wordCharacters(finalText)];
   const isPart =
     whole !== '' &&
     (given.includes(whole.slice(-UNIQUE_ENDING_LENGTH)) ||

@@ -129,6 +129,18 @@ const REFUSAL_HINTS: Record<
     code: 'sampling-refused',
     hint: "This version of Anthropic's API takes no temperature, top_p or top_k. Leave them out.",
   },
+  thinking: {
+    code: 'thinking-refused',
+    hint: 'This model cannot think, and Ollama refuses a request that asks it to. Leave out think and reasoning_effort.',
+  },
+  'thinking-dropped': {
+    code: 'thinking-dropped',
+    hint: "With thinking on, the model's thinking block is part of its request for the tool. Send its content back whole, with every block in order.",
+  },
+  'block-shape': {
+    code: 'block-refused',
+    hint: 'Anthropic refuses a block that has an unknown key, or empty text. Send its own blocks back unchanged, and give a tool_result only its type, tool_use_id and content.',
+  },
   'result-misplaced': {
     code: 'result-misplaced',
     hint: 'Anthropic has no "tool" role. A result is a tool_result block in a message of the user, before any text there.',

@@ -3,6 +3,7 @@ import { toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf, sendsArgumentsAsText, showCall } from '../../endpoint/conversation.ts';
 import { addExplanationToFinding } from '../../lab/check.ts';
+import { explainEarlyReturn } from '../explain/editing.ts';
 import { misspeltField, whereInReply } from '../explain/reply.ts';
 import { codeOf, placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake, withExplanation } from '../mistake.ts';
@@ -105,10 +106,13 @@ export const callNotNoticed = mistake<Trip>({
       }
     );
   },
-  explain: (trip) => (trip.requested.length > 0 ? misspeltField(trip, 'tool_calls') : undefined),
+  explain: (trip) =>
+    trip.requested.length > 0 ? (explainEarlyReturn(trip) ?? misspeltField(trip, 'tool_calls')) : undefined,
   hint(trip) {
     if (/(finish|done|stop)_reason/.test(codeOf(trip)))
       return `Your code tests the reply's reason for stopping, and that test did not lead to the tool. Go by the call being there. ${whereInReply(trip, 'tool_calls') ?? ''}`.trim();
+    if (trip.asking?.request.stream && placeOf(trip, /tool_calls/))
+      return 'The reply came as a stream, and the call was in only one of its pieces. Look for calls in every piece, or set stream to false.';
     if (placeOf(trip, /tool_calls|tool_use|function_call/))
       return `The reply did hold a call, and your code took the path for a reply with none. Check the condition, and the object that it looks in. ${whereInReply(trip, 'tool_calls') ?? ''}`.trim();
     return 'When the model wants a tool, its reply holds a call, not an answer. Take the call from the message, and run the tool that it names.';

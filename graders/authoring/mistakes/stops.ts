@@ -5,10 +5,11 @@ import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { LanguageName } from '../../run/language.ts';
 import { formatSourceLocation, type Outcome, type StopCause, type StoppedOutcome } from '../../run/outcome.ts';
+import { explainRedefinition } from '../explain/editing.ts';
 import { type ErrorHint, hintForError } from '../explain/error.ts';
 import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
 import { PYTHON_ERRORS } from '../explain/python.ts';
-import { escapeRegExp, lineAt, placeOf } from '../explain/source.ts';
+import { codeLines, escapeRegExp, lineAt, placeOf } from '../explain/source.ts';
 import { TYPESCRIPT_ERRORS } from '../explain/typescript.ts';
 import { type FindingDetails, withExplanation } from '../mistake.ts';
 
@@ -24,8 +25,18 @@ function errorHint(run: WithSource, { detail, where }: StoppedOutcome): string {
   );
 }
 
+function notStartedHint(run: WithSource, { where }: StoppedOutcome): string {
+  const above = codeLines(run, where?.file).slice(0, where?.line ?? 0);
+  const stub = above.map((line) => /^(?:async )?def (\w+)/.exec(line)?.[1]).findLast(Boolean);
+  const redefinition = stub ? explainRedefinition(run, stub, where?.file) : undefined;
+  return (
+    redefinition?.hint ??
+    'This part is still as the starter left it. Follow this step in docs/lab.md, and replace the TODO.'
+  );
+}
+
 export const HINTS_BY_STOP_CAUSE: Record<StopCause, string | ((run: WithSource, stop: StoppedOutcome) => string)> = {
-  'not-started': 'This part is still as the starter left it. Follow this step in docs/lab.md, and replace the TODO.',
+  'not-started': notStartedHint,
   'missing-file':
     'The grader looks for each file by its name, directly inside student/. Check the name and the folder.',
   'wrong-encoding':

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { hashLetters } from '../../base/hash.ts';
-import type { Json, JsonObject } from '../../base/json.ts';
+import { asObject, type Json, type JsonObject } from '../../base/json.ts';
 import type { Model, ModelRequest, Reply } from '../conversation.ts';
 
 /** A real model, and how to name it in a report. */
@@ -40,6 +40,10 @@ export function splitLongWords(value: Json): Json {
   return Object.fromEntries(entries);
 }
 
+/** Anthropic's thinking blocks come from the mock server, so a real server would reject their signatures. */
+const withoutThinkingBlocks = (key: string, value: Json): Json =>
+  key === 'content' && Array.isArray(value) ? value.filter((block) => asObject(block).type !== 'thinking') : value;
+
 /**
  * Builds the request for the real model from the learner's messages and tools. It uses the grader's model, temperature
  * 0 where that is allowed, and a token limit. Other options are dropped, since they could unload or resize a shared
@@ -53,7 +57,9 @@ export function forwardedBody(
   const { format, response_format, text, output_config } = body;
   const answerOptions = { think, reasoning, reasoning_effort, format, response_format, text, output_config };
   const conversation = splitLongWords(
-    JSON.parse(JSON.stringify({ messages, tools, system, input, instructions, ...answerOptions })),
+    JSON.parse(
+      JSON.stringify({ messages, tools, system, input, instructions, ...answerOptions }, withoutThinkingBlocks),
+    ),
   ) as JsonObject;
   const graderOptions = {
     openai: { temperature: 0, max_tokens: maxTokens },

@@ -8,6 +8,15 @@ import { attachSentJson, requestRefusal } from './wire.ts';
 /** From this `anthropic-version` on, sampling parameters are refused, and the role `system` is allowed. */
 const NEWER_API_VERSION = '2026-10-21';
 const SAMPLING_PARAMETERS = ['temperature', 'top_p', 'top_k'];
+/** The keys that each type of block may have, besides `type` and `cache_control`. */
+const BLOCK_KEYS = new Map([
+  ['text', ['text', 'citations']],
+  ['tool_use', ['id', 'name', 'input', 'caller', 'toolset_name']],
+  ['tool_result', ['tool_use_id', 'content', 'is_error', 'status', 'toolset_name']],
+]);
+
+export const isThinkingOn = ({ thinking }: JsonObject): boolean =>
+  ['enabled', 'adaptive'].includes(asText(asObject(thinking).type));
 
 export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders): RequestProblem[] {
   const version = String(headers['anthropic-version'] ?? '');
@@ -25,6 +34,10 @@ export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders):
     ...asList(body.tools).flatMap((tool, index) => attachSentJson([tool], toolFaults(tool, index))),
     ...messages.flatMap((message, index) => attachSentJson(message, messageFaults(message, index, version))),
     ...pairingFaults(messages),
+    ...messages.flatMap((message, index) =>
+      asList(message.content).flatMap((block) => attachSentJson(block, blockFaults(asObject(block), index))),
+    ),
+    ...droppedThinkingFaults(body, messages),
   ];
 }
 
@@ -81,6 +94,35 @@ function messageFaults({ role, content }: JsonObject, index: number, version: st
     return [requestRefusal('result-misplaced', `${at}: tool_result blocks must come before any other content`)];
   }
   return [];
+}
+
+/** An unknown key is let through if it is null, as the fields that an SDK's own classes add are. */
+function blockFaults({ type, cache_control: _allowed, ...fields }: JsonObject, index: number): RequestProblem[] {
+  const at = `messages.${index}.content`;
+  if (type === 'text' && fields.text === '')
+    return [requestRefusal('block-shape', `${at}: text content blocks must be non-empty`)];
+  const allowed = BLOCK_KEYS.get(asText(type));
+  return Object.keys(fields)
+    .filter((key) => allowed && !allowed.includes(key) && fields[key] !== null)
+    .map((key) => requestRefusal('block-shape', `${at}.${type}.${key}: Extra inputs are not permitted`));
+}
+
+/** With thinking enabled, the turn that the latest results answer must keep its thinking block. */
+function droppedThinkingFaults(body: JsonObject, messages: JsonObject[]): RequestProblem[] {
+  const isAnsweringCall = contentBlocksOf(messages.at(-1)?.content, 'tool_result').length > 0;
+  const question = messages.findLastIndex(
+    ({ role, content }) => role === 'user' && contentBlocksOf(content, 'tool_result').length === 0,
+  );
+  const turn = messages.slice(question + 1).find(({ role }) => role === 'assistant');
+  const isDropped = turn && contentBlocksOf(turn.content, 'thinking').length === 0;
+  return asObject(body.thinking).type === 'enabled' && isAnsweringCall && isDropped
+    ? [
+        requestRefusal(
+          'thinking-dropped',
+          'messages: with thinking enabled, an assistant turn must start with its thinking block',
+        ),
+      ]
+    : [];
 }
 
 /** Consecutive messages of one role count as one turn, as the API joins them. */

@@ -17,7 +17,7 @@ export class AnthropicThreads {
 
   remember(body: JsonObject, reply: Reply): void {
     if (!body.thread) return;
-    const messages = [...asList(body.messages), { role: 'assistant', content: replyToContentBlocks(reply) }];
+    const messages = [...asList(body.messages), { role: 'assistant', content: replyToContentBlocks(reply, body) }];
     this.#bodies.set(messageIdOf(reply), { tools: body.tools, system: body.system, messages });
   }
 }

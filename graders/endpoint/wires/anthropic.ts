@@ -1,6 +1,6 @@
 import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../base/json.ts';
-import type { Message, Reply } from '../conversation.ts';
-import { anthropicFaults, contentBlocksOf } from './anthropic-rules.ts';
+import type { ChatRequest, Message, Reply } from '../conversation.ts';
+import { anthropicFaults, contentBlocksOf, isThinkingOn } from './anthropic-rules.ts';
 import {
   eventStream,
   jsonBody,
@@ -18,6 +18,8 @@ const ERROR_TYPES: Record<number, string> = {
   404: 'not_found_error',
 };
 
+const TOOL_CHOICES: Record<string, ChatRequest['toolChoice']> = { any: 'required', tool: 'required', none: 'none' };
+
 export const messageIdOf = (reply: Reply): string => `msg_01${replyId(reply)}`;
 
 /** Anthropic's Messages format. */
@@ -34,6 +36,8 @@ export const anthropicWireFormat: WireFormat = {
       messages: [...system, ...asList(body.messages).map(asObject).flatMap(readMessages)],
       tools: readTools(asList(body.tools), 'input_schema'),
       answerFormat: readAnswerFormat(asObject(body.output_config).format ?? body.output_format),
+      toolChoice: TOOL_CHOICES[asText(asObject(body.tool_choice).type)],
+      maxCalls: asObject(body.tool_choice).disable_parallel_tool_use === true ? 1 : undefined,
       faults: anthropicFaults(body, headers),
     };
   },
@@ -45,11 +49,11 @@ export const anthropicWireFormat: WireFormat = {
     return { kind: 'reply', text, calls, ...tokens };
   },
 
-  writeReply(reply, { model, stream }) {
+  writeReply(reply, { model, stream }, body) {
     const head = { id: messageIdOf(reply), type: 'message', role: 'assistant', model };
     const stop = { stop_reason: reply.calls.length > 0 ? 'tool_use' : 'end_turn', stop_sequence: null };
     const usage = { input_tokens: reply.inputTokens, output_tokens: reply.outputTokens };
-    const content = replyToContentBlocks(reply);
+    const content = replyToContentBlocks(reply, body);
     if (!stream) return jsonBody({ ...head, content, ...stop, usage });
     const opening = {
       ...head,
@@ -104,19 +108,35 @@ function readMessages(message: JsonObject): Message[] {
   return turn.text ? [...results, turn] : results;
 }
 
-export const replyToContentBlocks = ({ text, calls }: Reply): JsonObject[] => [
+/** `body` is the request that the reply answers. */
+export const replyToContentBlocks = ({ text, calls }: Reply, body: JsonObject): JsonObject[] => [
+  ...(isThinkingOn(body)
+    ? [{ type: 'thinking', thinking: 'I will work out what is needed.', signature: 'c2lnbmVk' }]
+    : []),
   ...(text ? [{ type: 'text', text }] : []),
   ...calls.map(({ id, name, args }) => ({ type: 'tool_use', id, name, input: args })),
 ];
 
+/** The fields that are empty when a block starts to stream, and the pieces that then fill them. */
+function streamedParts({ type, text, thinking, signature, input }: JsonObject): [JsonObject, JsonObject[]] {
+  if (type === 'text')
+    return [{ text: '' }, streamChunks(asText(text)).map((piece) => ({ type: 'text_delta', text: piece }))];
+  if (type === 'thinking') {
+    const deltas = [
+      { type: 'thinking_delta', thinking },
+      { type: 'signature_delta', signature },
+    ];
+    return [{ thinking: '', signature: '' }, deltas];
+  }
+  const json = JSON.stringify(input ?? {});
+  const pieces = [json.slice(0, 8), json.slice(8)];
+  return [{ input: {} }, pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json }))];
+}
+
 function streamEventsForBlock(block: JsonObject, index: number): JsonObject[] {
-  const isText = block.type === 'text';
-  const input = JSON.stringify(block.input ?? {});
-  const deltas = isText
-    ? streamChunks(asText(block.text)).map((text) => ({ type: 'text_delta', text }))
-    : [input.slice(0, 8), input.slice(8)].map((partial_json) => ({ type: 'input_json_delta', partial_json }));
+  const [emptyFields, deltas] = streamedParts(block);
   return [
-    { type: 'content_block_start', index, content_block: { ...block, ...(isText ? { text: '' } : { input: {} }) } },
+    { type: 'content_block_start', index, content_block: { ...block, ...emptyFields } },
     ...deltas.map((delta) => ({ type: 'content_block_delta', index, delta })),
     { type: 'content_block_stop', index },
   ];

@@ -1,6 +1,7 @@
 import { asCount, asList, asObject, asText, isObject, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { Message, Reply, RequestProblem, ToolCall } from '../conversation.ts';
 import { advertisedTools, NOT_AN_OBJECT, requestFaults, typeFaults } from './go-types.ts';
+import { thinkingFaults } from './ollama-options.ts';
 import {
   attachSentJson,
   type HttpBody,
@@ -32,6 +33,7 @@ export const ollamaWireFormat: WireFormat = {
       answerFormat: nativeAnswerFormat(body),
       faults: [
         ...requestFaults(body),
+        ...thinkingFaults(body, Boolean(body.think)),
         ...(messages.length === 0 ? [empty] : []),
         ...messages.flatMap((message) => attachSentJson(message, messageFaults(message))),
       ],

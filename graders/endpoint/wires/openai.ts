@@ -11,6 +11,7 @@ import {
 } from '../../base/json.ts';
 import type { Message, Reply, RequestProblem, ToolCall } from '../conversation.ts';
 import { advertisedTools, requestFaults, typeFaults } from './go-types.ts';
+import { asksForReasoning, thinkingFaults } from './ollama-options.ts';
 import {
   attachSentJson,
   jsonBody,
@@ -47,6 +48,7 @@ export const openaiWireFormat: WireFormat = {
       answerFormat: readAnswerFormat(body.response_format),
       faults: [
         ...requestFaults(body),
+        ...thinkingFaults(body, asksForReasoning(body)),
         ...empty,
         ...messages.flatMap((message) => attachSentJson(message, messageFaults(message))),
       ],

@@ -3,7 +3,7 @@ import { MachineError } from '../../base/errors.ts';
 import { MB } from '../../base/limits.ts';
 import { decodeUtf8, type Submission } from '../../submission/submission.ts';
 import type { BuildResult, InternalProgram, Language } from '../language.ts';
-import { CANARY_FUNCTION, FUNCTION_PLACEHOLDER, MAX_SPIED_CALLS } from '../protocol.ts';
+import { APPROVAL_PATH, CANARY_FUNCTION, FUNCTION_PLACEHOLDER, MAX_SPIED_CALLS } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { ImportGraph } from './imports.ts';
 import {
@@ -84,6 +84,7 @@ export const pythonLanguage: Language = {
     const imports = new ImportGraph(submission);
     const filesUsed = new Set<string>();
     const settings = {
+      approvalPath: APPROVAL_PATH,
       canary: CANARY_FUNCTION,
       functionMark: FUNCTION_PLACEHOLDER,
       maxSpiedCalls: MAX_SPIED_CALLS,

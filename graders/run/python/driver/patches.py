@@ -20,6 +20,7 @@ def apply_patches() -> None:
     _redirect_sockets()
     _report_request_origins()
     _skip_sleeps_and_breakpoints()
+    _patch(os, get_terminal_size=lambda *_: os.terminal_size((80, 24)))
 
 
 def _patch(owner: Any, **replacements: Any) -> None:

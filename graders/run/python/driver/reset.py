@@ -2,11 +2,12 @@
 
 import io
 import os
+import socket
 import sys
 from contextlib import suppress
 from typing import Any
 
-from channel import Event, WorkingCopy, emit, stack_here
+from channel import SETTINGS, Event, WorkingCopy, emit, stack_here
 
 _OUTPUTS = {"stdout": os.dup(1), "stderr": os.dup(2)}
 _ENVIRONMENT = dict(os.environ)
@@ -17,10 +18,20 @@ class EndlessPrompt(BaseException):
     """Stops a loop that keeps reading after the end of input. It is not an Exception, so the loop cannot catch it."""
 
 
+def _approval() -> str:
+    """What the mock server says to type for a call that awaits its result. Empty if there is no such call."""
+    with socket.create_connection(("localhost", 80)) as connection, connection.makefile("rb") as response:
+        connection.sendall(f"GET {SETTINGS['approvalPath']} HTTP/1.0\r\n\r\n".encode())
+        return response.read().partition(b"\r\n\r\n")[2].decode()
+
+
 class ScriptedStdin(io.TextIOWrapper):
     reads = 0
 
     def readline(self, size: Any = -1, /) -> Any:
+        approval = _approval()
+        if approval:
+            return f"{approval}\n"
         self.reads += 1
         if self.reads == 1:
             emit({"event": "stdin", "stack": stack_here()})

@@ -30,9 +30,7 @@ globalThis.setTimeout = Object.defineProperties((...args: [() => void, number]) 
   return args[1] > LONG_TIMER_MS ? markAsBackground(timer) : timer;
 }, Object.getOwnPropertyDescriptors(realTimeout)) as typeof setTimeout;
 
-// Node emits `beforeExit` again only if the event loop has had more work, so an empty task is queued after typing a
-// line.
-process.on('beforeExit', () => (typeNextLine() ? setImmediate(() => {}) : onIdle()));
+process.on('beforeExit', () => typeNextLine() || onIdle());
 process.on('uncaughtException', (error) => onUncaught(error));
 
 /**

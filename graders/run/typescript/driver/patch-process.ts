@@ -14,9 +14,34 @@ export function patchProcess(isLoading: () => boolean): void {
     isPort ? { host: '127.0.0.1', port: Number(serverAddress), noDelay: true } : { path: serverAddress },
   );
   reportExit(isLoading);
-  // Writes block, as they do on a terminal. Otherwise a busy loop's output would pile up in memory and never be sent.
-  for (const name of ['stdout', 'stderr'] as const) onStreamAccess(name, (stream) => stream._handle?.setBlocking(true));
+  for (const name of ['stdout', 'stderr'] as const) onStreamAccess(name, imitateTerminal);
   Error.stackTraceLimit = 50;
+}
+
+/** What only a terminal's stream has. Moving the cursor does nothing, so the grader still sees all that was printed. */
+const TERMINAL_MEMBERS = {
+  columns: 80,
+  rows: 24,
+  getWindowSize: () => [80, 24],
+  getColorDepth: () => 1,
+  hasColors: () => false,
+  clearLine: ignoreCursorCommand,
+  clearScreenDown: ignoreCursorCommand,
+  cursorTo: ignoreCursorCommand,
+  moveCursor: ignoreCursorCommand,
+};
+
+function ignoreCursorCommand(...args: unknown[]): boolean {
+  const callback = args.at(-1);
+  if (typeof callback === 'function') process.nextTick(callback);
+  return true;
+}
+
+function imitateTerminal(stream: StreamWithHandle): void {
+  if ('clearLine' in stream) return;
+  // Writes block, as they do on a terminal. Otherwise a busy loop's output would pile up in memory and never be sent.
+  stream._handle?.setBlocking(true);
+  Object.assign(stream, TERMINAL_MEMBERS);
 }
 
 /** Redirects every connection to the mock server. A TLS connection is replaced with a plain one. */

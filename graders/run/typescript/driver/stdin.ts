@@ -1,5 +1,8 @@
 // A fake standard input. Like a person at a terminal, it types a line only when the program has nothing else to do.
+import { get } from 'node:http';
 import { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { APPROVAL_PATH } from '../../protocol.ts';
 import { captureStack, emitDriverEvent } from './channel.ts';
 
 let lines: string[] = [];
@@ -9,7 +12,7 @@ let hasEnded = false;
 Object.defineProperty(process, 'stdin', {
   get() {
     if (!stream) emitDriverEvent({ event: 'stdin', stack: captureStack() });
-    stream ??= Object.assign(new Readable({ read() {} }), { fd: 0, ref() {}, unref() {} });
+    stream ??= Object.assign(new Readable({ read() {} }), { fd: 0, ref() {}, unref() {}, setRawMode: () => stream });
     return stream;
   },
 });
@@ -24,8 +27,11 @@ export function resetStdin(typed: string[]): void {
  */
 export function typeNextLine(): boolean {
   if (!stream || hasEnded) return false;
-  const line = lines.shift();
-  hasEnded = line === undefined;
-  stream.push(hasEnded ? null : `${line}\n`);
+  const input = stream;
+  get({ path: APPROVAL_PATH, agent: false }, async (response) => {
+    const line = (await text(response)) || lines.shift();
+    hasEnded = line === undefined;
+    input.push(hasEnded ? null : `${line}\n`);
+  });
   return true;
 }
