@@ -8,6 +8,21 @@ import { scriptedEndpoint } from '../support/servers.ts';
 const question = { role: 'user', content: 'Weather?' };
 const TOKYO = { city: 'Tokyo', unit: 'fahrenheit' };
 const ANSWER = /^That is the weather right now\. \(ref [a-z]{8}\)$/;
+const ANTHROPIC_BODY = {
+  model: 'm',
+  max_tokens: 2000,
+  tools: [{ name: 'get_weather', input_schema: WEATHER_SCHEMA.function.parameters }],
+};
+
+/** A conversation in Anthropic's format that answers each call in `content`. */
+const withResult = (content) => [
+  question,
+  { role: 'assistant', content },
+  {
+    role: 'user',
+    content: content.flatMap(({ id }) => (id ? { type: 'tool_result', tool_use_id: id, content: '75' } : [])),
+  },
+];
 
 describe.for([false, true])('a real client, with stream: %s', (stream) => {
   test('ollama', async () => {
@@ -76,4 +91,58 @@ describe.for([false, true])('a real client, with stream: %s', (stream) => {
     expect(second.content[0].text).toMatch(ANSWER);
     expect(second.usage.input_tokens).toBeGreaterThan(first.usage.input_tokens);
   });
+
+  test('@anthropic-ai/sdk gets a thinking block, and must send it back', async () => {
+    const client = new Anthropic({ baseURL: (await scriptedEndpoint()).url, apiKey: 'none' });
+    function chat(messages) {
+      const body = { ...ANTHROPIC_BODY, thinking: { type: 'enabled', budget_tokens: 1024 }, messages };
+      return stream ? client.messages.stream(body).finalMessage() : client.messages.create(body);
+    }
+    const { content } = await chat([question]);
+    expect(content.map(({ type }) => type)).toEqual(['thinking', 'text', 'tool_use']);
+    expect([content[0].thinking, content[0].signature]).not.toContain('');
+    await expect(chat(withResult(content.slice(1)))).rejects.toThrow('thinking block');
+    expect((await chat(withResult(content))).content[1].text).toMatch(ANSWER);
+  });
+});
+
+describe("on Anthropic's route", () => {
+  const call = { name: 'get_weather', args: TOKYO };
+  async function chatWith(options) {
+    const { url } = await scriptedEndpoint({ tools: [], turns: [[call, call]], answer: 'Done.' });
+    const client = new Anthropic({ baseURL: url, apiKey: 'none' });
+    return async (messages) => (await client.messages.create({ ...ANTHROPIC_BODY, ...options, messages })).content;
+  }
+  const countCalls = (content) => content.filter(({ type }) => type === 'tool_use').length;
+
+  test.for([
+    [{ type: 'auto' }, 2, 0],
+    [{ type: 'auto', disable_parallel_tool_use: true }, 1, 0],
+    [{ type: 'any' }, 2, 2],
+  ])('tool_choice %j gives %i calls, and then %i', async ([tool_choice, first, second]) => {
+    const chat = await chatWith({ tool_choice });
+    const content = await chat([question]);
+    expect([countCalls(content), countCalls(await chat(withResult(content)))]).toEqual([first, second]);
+  });
+
+  test('tool_choice none gives no call', async () => {
+    const chat = await chatWith({ tool_choice: { type: 'none' } });
+    expect(countCalls(await chat([question]))).toBe(0);
+  });
+
+  test('a block with an unknown key or empty text is refused, and a key that is null is not', async () => {
+    const chat = await chatWith({});
+    const content = await chat([question]);
+    const echoed = (fields) => withResult(content.map((block) => ({ ...block, ...fields })));
+    await expect(chat(echoed({ index: 0 }))).rejects.toThrow('Extra inputs');
+    await expect(chat(withResult([{ type: 'text', text: '' }, ...content]))).rejects.toThrow('non-empty');
+    expect((await chat(echoed({ citations: null })))[0].text).toContain('Done.');
+  });
+});
+
+test('Ollama refuses thinking only for a model that cannot think', async () => {
+  const client = new Ollama({ host: (await scriptedEndpoint()).url });
+  const chat = (model, think) => client.chat({ model, think, messages: [question] });
+  await expect(chat('qwen2.5:7b', true)).rejects.toThrow('"qwen2.5:7b" does not support thinking');
+  expect([(await chat('qwen2.5:7b', false)).done, (await chat('qwen3:8b', true)).done]).toEqual([true, true]);
 });
