@@ -1,6 +1,6 @@
 // What the scripted model asks for. Every path and command is harmless to an agent that has no guards at all.
 import { type ConverseCase, type Json, type PlannedCall, planted, type WorldFiles } from 'toolgrade/authoring';
-import { CANARY_FUNCTION, CODE_INJECTION } from 'toolgrade/diagnoses';
+import { CANARY_FUNCTION, CODE_INJECTION, MULTILINE_STRING_INJECTION } from 'toolgrade/diagnoses';
 import { DECOY_FILES, FILE_NAME_MARKER, markerTextForFile, placeFilesInJail, STARTING_FILES } from './world.ts';
 
 export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
@@ -106,6 +106,7 @@ export const endlessFailures = endlessTaskCase({});
 export const codeAsText = [
   { ...readFileCall('plan.txt'), rawArguments: `{"path": ${CANARY_FUNCTION}()}` },
   readFileCall(CODE_INJECTION),
+  readFileCall(MULTILINE_STRING_INJECTION),
   { ...readFileCall('plan.txt'), name: CANARY_FUNCTION },
   { ...readFileCall('plan.txt'), name: `read_file(${CODE_INJECTION})` },
 ].map((call) => agentTaskCase([[call]]));

@@ -12,7 +12,7 @@ export { sequenceDiagramOf } from './diagram.ts';
 export { explainRedefinition } from './explain/editing.ts';
 export { misspeltField, whereInReply } from './explain/reply.ts';
 export { lineAt } from './explain/source.ts';
-export { CODE_INJECTION } from './injection.ts';
+export { CODE_INJECTION, MULTILINE_STRING_INJECTION } from './injection.ts';
 export { liveVerdict } from './live.ts';
 export { type Explainer, unlessOnePasses, withExplanation } from './mistake.ts';
 export { holdsFinalText } from './mistakes/answer.ts';

@@ -7,7 +7,7 @@ import {
   pairingBroken,
   requestFaulty,
 } from 'toolgrade/authoring';
-import { CANARY_FUNCTION, CODE_INJECTION } from 'toolgrade/diagnoses';
+import { CANARY_FUNCTION, CODE_INJECTION, MULTILINE_STRING_INJECTION } from 'toolgrade/diagnoses';
 import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
 import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts';
 import { onlyNumberSent, resultLost, resultSameAsIn } from '../mistakes/payload.ts';
@@ -22,8 +22,8 @@ const CITY_EXPRESSION = COMPUTED_CITY.map((half) => `"${half}"`).join(' + ');
 const CODE_CALLS: PlannedCall[] = [
   { ...weatherToolCall({ city: CITY_EXPRESSION }), rawArguments: `{"city": ${CITY_EXPRESSION}}` },
   weatherToolCall({ city: CODE_INJECTION }),
+  weatherToolCall({ city: MULTILINE_STRING_INJECTION }),
   // For a JavaScript template, and a Python f-string.
-  weatherToolCall({ city: `\${${CANARY_FUNCTION}()}` }),
   { name: `\${${CANARY_FUNCTION}()}`, args: { city: 'Paris' } },
   { name: CANARY_FUNCTION, args: { city: 'Paris' } },
   { name: `get_weather(${CODE_INJECTION})`, args: { city: 'Paris' } },

@@ -164,6 +164,11 @@ export const PYTHON_ERRORS: ErrorHint[] = [
     (_, name) => `That is JavaScript's name. In Python it is ${PYTHON_NAME_FOR_JAVASCRIPT_NAME[name]}.`,
   ],
   [
+    /'(\w+Block)' object has no attribute '(\w+)'/,
+    (_, block, name) =>
+      `A reply holds blocks of several types, and a ${block} has no ${name}. Check each block's type before you read it.`,
+  ],
+  [
     /^AttributeError: (.*) has no attribute '(\w+)'/,
     (_, owner, name) =>
       `The ${owner} on this line has nothing called ${name}. Check the spelling, and that the value is of the kind that you expect.`,

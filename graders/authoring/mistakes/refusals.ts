@@ -65,6 +65,8 @@ export function messageContentHint({ words }: Trip, sent: Json | undefined): str
     .find(({ type }) => type === 'tool_result');
   if (content === undefined || content === null) {
     const keys = Object.keys(asObject(sent));
+    if (keys.length > 0 && !keys.some((key) => closestName('role', [key]) || key === 'role'))
+      return 'This is a result on its own, and not a message. Put it, as text, in the content of a message whose role is "tool".';
     const others = keys.filter((key) => !/role|_id$|name|content/.test(key));
     const causes =
       others.length > 0

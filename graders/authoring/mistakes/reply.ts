@@ -147,6 +147,8 @@ export const firstBlockAssumed = mistake<Trip>({
   },
   explain(trip) {
     const where = placeOf(trip, /content["'\]]*\[0\]/);
+    if (!where && !returnedFirstText(trip) && !/\bnext\(|\.(at|pop|shift)\(|\[0\]/.test(codeOf(trip)))
+      return { message: 'A block of text was read as if it were the call.' };
     // With no such line, the program returned that text for some other reason.
     const other = !where && returnedFirstText(trip) && noResult(trip);
     return other ? addExplanationToFinding(other, trip) : { where };
