@@ -64,6 +64,7 @@ test(
     }
     expect(claimed).toEqual({ score: 100, bonus: 20 });
     expect(await runWorkflow(pushed(lab))).toEqual({
+      failed: false,
       points: [100, 100],
       summary: expect.stringContaining('20 of 20'),
     });
