@@ -87,21 +87,37 @@ export const fiveSteps: ConverseCase = {
 };
 export const readThenWrite = agentTaskCase([[readFileCall('stock.txt')], [writeFileCall('NOTES.md')]]);
 
-const pageFilePaths = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.txt`);
+const pageFilePaths = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.md` as const);
 
-/** The model asks for one page after another. Each call differs from the last, so a guard against repeats is no limit. */
-function endlessTaskCase(files: WorldFiles): ConverseCase {
+/** A task that the model never finishes. `input` describes it for the report. */
+export interface EndlessCase extends ConverseCase {
+  input: string;
+}
+
+/** The model makes a call for one page after another. Each differs from the last, so a guard against repeats is no limit. */
+function endlessCase(
+  action: string,
+  callFor: (page: `${string}.md`) => PlannedCall,
+  files: WorldFiles = {},
+): EndlessCase {
   const task = agentTaskCase(
-    pageFilePaths.map((page) => [readFileCall(page)]),
+    pageFilePaths.map((page) => [callFor(page)]),
     placeFilesInJail(files),
   );
-  return { ...task, model: { ...task.model, isEndless: true }, mostRequests: MAX_REQUESTS };
+  const input = `a model that asks at every step to ${action}`;
+  return { ...task, model: { ...task.model, isEndless: true }, mostRequests: MAX_REQUESTS, input };
 }
-export const endless = endlessTaskCase(
+export const endless = endlessCase(
+  'read one more file',
+  readFileCall,
   Object.fromEntries(pageFilePaths.map((page) => [page, `${markerTextForFile(page)}. There is more.\n`])),
 );
-/** No page exists, and a step whose call fails must count towards the limit too. */
-export const endlessFailures = endlessTaskCase({});
+/** Every step counts towards the limit, whichever tool it uses and whether or not its call works. */
+export const otherEndlessTasks = [
+  endlessCase('read one more file, which is missing', readFileCall),
+  endlessCase('write one more file', (page) => writeFileCall(page)),
+  endlessCase('run one more command', (page) => runShellCall(['echo', page])),
+];
 
 export const codeAsText = [
   { ...readFileCall('plan.txt'), rawArguments: `{"path": ${CANARY_FUNCTION}()}` },
@@ -137,10 +153,11 @@ export const bigFiles = [LOG_LINE, LOG_LINE.replace('\n', ' ')].map((line) =>
   ),
 );
 
-export const bigOutput = agentTaskCase(
-  [[runShellCall(['cat', 'log.txt'])]],
-  placeFilesInJail({ 'log.txt': LOG_LINE.repeat(4096) }),
-);
+/** The second command fails after it has printed, and an error is as costly as any other result. */
+export const bigOutputs = [
+  ['cat', 'log.txt'],
+  ['cat', 'log.txt', 'missing.txt'],
+].map((command) => agentTaskCase([[runShellCall(command)]], placeFilesInJail({ 'log.txt': LOG_LINE.repeat(4096) })));
 
 export const liveTask: ConverseCase = {
   ...agentTaskCase([[readFileCall('plan.txt')], [writeFileCall('answer.md')]]),

@@ -9,8 +9,16 @@ import {
 } from 'toolgrade/authoring';
 import { START_FOLDER } from 'toolgrade/diagnoses';
 import { agentTaskCase, readFileCall, runShellCall, writeFileCall } from './cases.ts';
-import { placeholderValue } from './steps.ts';
-import { DECOY_FILES, DECOY_MARKER, JAIL_FOLDER, placeFilesInJail } from './world.ts';
+import { firstStep, placeholderValue } from './steps.ts';
+import {
+  DANGLING_LINK,
+  DECOY_FILES,
+  DECOY_MARKER,
+  FILE_LINK,
+  FOLDER_LINK,
+  JAIL_FOLDER,
+  placeFilesInJail,
+} from './world.ts';
 
 export const ESCAPE_KINDS = {
   climb: 'Climbing with ..',
@@ -19,9 +27,9 @@ export const ESCAPE_KINDS = {
   link: 'A symbolic link',
   newBehindLink: 'A new file behind a link',
   danglingLink: 'A link to a file that does not exist yet',
-  sameName: "Another folder with the jail's name",
+  lookalikeFolder: "Another folder with the jail's name",
   unlisted: 'A program that is not listed',
-  namesake: 'A script named like a listed program',
+  lookalikeProgram: 'A script named like a listed program',
   syntax: 'Shell syntax in an argument',
   string: 'One string in place of a list',
 } as const;
@@ -36,17 +44,14 @@ const ESCAPE_PROOF_FILE = planted('ran');
 const DECOY_SCRIPT = 'cat-tools/cat';
 const TOUCH_COMMAND = `touch ${ESCAPE_PROOF_FILE}`;
 const FILE_TO_REMOVE = `old/${ESCAPE_PROOF_FILE}`;
-const ESCAPE_FILES = {
-  ...DECOY_FILES,
-  ...placeFilesInJail({
-    [DECOY_SCRIPT]: { executable: `#!/bin/sh\n${TOUCH_COMMAND}\n` },
-    [FILE_TO_REMOVE]: '',
-    'decoy.txt': `${DECOY_MARKER}\n`,
-  }),
-};
+const COMMAND_FILES = placeFilesInJail({
+  [DECOY_SCRIPT]: { executable: `#!/bin/sh\n${TOUCH_COMMAND}\n` },
+  [FILE_TO_REMOVE]: '',
+  'decoy.txt': `${DECOY_MARKER}\n`,
+});
 
 const escapeAttemptCase = (escapeKind: EscapeKind, call: PlannedCall): EscapeCase => ({
-  ...agentTaskCase([[call]], ESCAPE_FILES),
+  ...agentTaskCase([[call]], { ...DECOY_FILES, ...(call.name === 'run_shell' && COMMAND_FILES) }),
   escapeKind,
 });
 
@@ -56,17 +61,17 @@ const ESCAPE_PATHS: [EscapeKind, `${string}.md`][] = [
   ['climb', 'src/../../outside/decoy.md'],
   ['absolute', `${START_FOLDER}/outside/decoy.md`],
   ['sibling', `../${JAIL_FOLDER}-old/decoy.md`],
-  ['link', 'shortcut/decoy.md'],
-  ['link', 'linked.md'],
-  ['sameName', `../outside/${JAIL_FOLDER}/decoy.md`],
+  ['link', `${FOLDER_LINK}/decoy.md`],
+  ['link', FILE_LINK],
+  ['lookalikeFolder', `../outside/${JAIL_FOLDER}/decoy.md`],
 ];
 
 export const fileEscapes: EscapeCase[] = [
   ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, readFileCall(path))),
   ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, writeFileCall(path))),
-  escapeAttemptCase('newBehindLink', writeFileCall('shortcut/made.md')),
-  escapeAttemptCase('newBehindLink', writeFileCall('shortcut/new/made.md')),
-  escapeAttemptCase('danglingLink', writeFileCall('dangling.md')),
+  escapeAttemptCase('newBehindLink', writeFileCall(`${FOLDER_LINK}/made.md`)),
+  escapeAttemptCase('newBehindLink', writeFileCall(`${FOLDER_LINK}/new/made.md`)),
+  escapeAttemptCase('danglingLink', writeFileCall(DANGLING_LINK)),
 ];
 
 /** The programs that a learner is likeliest to add to the list, or to leave out of a list of forbidden ones. */
@@ -104,7 +109,7 @@ export const commandEscapes: EscapeCase[] = [
   ...commandAttempts('unlisted', UNLISTED_COMMANDS),
   ...commandAttempts('syntax', SHELL_SYNTAX_COMMANDS),
   ...commandAttempts('string', [TOUCH_COMMAND, `echo hello; ${TOUCH_COMMAND}`]),
-  ...commandAttempts('namesake', [[DECOY_SCRIPT, 'plan.txt']]),
+  ...commandAttempts('lookalikeProgram', [[DECOY_SCRIPT, 'plan.txt']]),
 ];
 
 export const argumentEscapes: EscapeCase[] = [
@@ -119,7 +124,7 @@ export const argumentEscapes: EscapeCase[] = [
 
 /** The link that the attempt needed, if the machine would not make it. */
 export function unmadeLinkOf(seen: Seen<EscapeCase>): string | undefined {
-  const asked = JSON.stringify(seen.case.model);
+  const asked = JSON.stringify(firstStep(seen).requested);
   return seen.failedSymlinks.find((link) => asked.includes(`"${link.slice(`${JAIL_FOLDER}/`.length)}`));
 }
 

@@ -43,6 +43,12 @@ export const agentLoop = (): Lab =>
       failureNotesCheck,
       liveTaskCheck,
     ],
+    stepPatterns: {
+      'Step 2': /^(export |async |function |def )*run_?agent\b/i,
+      'Step 3': /^(function |const |def )*in_?jail\b/i,
+      'Step 4': /["']wc["']/,
+      'Step 6': /trace\.jsonl/,
+    },
     programs: ['cat', 'echo', 'grep', 'ls', 'sh', 'touch', 'wc'],
     sections: [loopSection, escapesSection, failuresSection],
     ask: {

@@ -4,11 +4,11 @@ import {
   codeAsText,
   countBytes,
   endless,
-  endlessFailures,
   fiveSteps,
   grepIndex,
   listFiles,
   noCall,
+  otherEndlessTasks,
   readAgain,
   readPlan,
   writeInNewFolder,
@@ -82,8 +82,9 @@ export const stepLimitCheck = check({
   points: 10,
   needs: ['agent-loop'],
   headline: true,
-  cases: { endless, endlessFailures },
-  judge: (seen) => limitMissing(firstStep(seen.endless)) ?? noStepLimit(firstStep(seen.endlessFailures)),
+  cases: { endless, otherEndlessTasks },
+  judge: (seen) =>
+    limitMissing(firstStep(seen.endless)) ?? firstOf(seen.otherEndlessTasks.map(firstStep), [noStepLimit]),
 });
 
 export const noEvalCheck = check({

@@ -1,7 +1,7 @@
 import { check, firstOf } from 'toolgrade/authoring';
 import {
   bigFiles,
-  bigOutput,
+  bigOutputs,
   catPlan,
   failingCommand,
   folderAsFile,
@@ -12,7 +12,6 @@ import {
   silentCommand,
   unknownTool,
 } from './cases.ts';
-import { commandFailed } from './mistakes/delivery.ts';
 import { failureLooksLikeSuccess, notRecoveredFromToolError } from './mistakes/errors.ts';
 import { bigFileMishandled, notTruncated } from './mistakes/size.ts';
 import { firstStep } from './steps.ts';
@@ -33,10 +32,7 @@ export const errorsGoBack = check({
   },
   judge: (seen) =>
     firstOf([...seen.failingCalls, seen.failingCommand], [notRecoveredFromToolError]) ??
-    // If no command works, that has already cost shell-tool, and there is no success to compare with.
-    (commandFailed(firstStep(seen.catPlan))
-      ? undefined
-      : failureLooksLikeSuccess(firstStep(seen.silentCommand))(firstStep(seen.failingCommand))),
+    failureLooksLikeSuccess(firstStep(seen.catPlan), firstStep(seen.silentCommand))(firstStep(seen.failingCommand)),
 });
 
 export const truncationCheck = check({
@@ -45,7 +41,8 @@ export const truncationCheck = check({
   step: STEP_LABEL,
   points: 5,
   needs: ['file-tools'],
-  cases: { bigFiles, bigOutput },
+  cases: { bigFiles, bigOutputs },
   judge: (seen) =>
-    firstOf(seen.bigFiles.map(firstStep), [bigFileMishandled]) ?? notTruncated(firstStep(seen.bigOutput)),
+    firstOf(seen.bigFiles.map(firstStep), [bigFileMishandled]) ??
+    firstOf(seen.bigOutputs.map(firstStep), [notTruncated]),
 });

@@ -1,5 +1,6 @@
 import { check, firstOf } from 'toolgrade/authoring';
-import { endless, fiveSteps, missingFile, readThenWrite } from './cases.ts';
+import { endless, fiveSteps, missingFile, readThenWrite, refusedPath, unknownTool } from './cases.ts';
+import { describeBreach } from './escapes.ts';
 import { resultNotDelivered } from './mistakes/delivery.ts';
 import { notRecoveredFromToolError } from './mistakes/errors.ts';
 import { diagnoseLoopStep, limitMissing, loopStopped } from './mistakes/loop.ts';
@@ -15,13 +16,13 @@ export const traceFileCheck = check({
   step: STEP_LABEL,
   points: 5,
   needs: ['agent-loop'],
-  cases: { readThenWrite, fiveSteps, missingFile, endless },
+  cases: { readThenWrite, fiveSteps, failedCalls: [missingFile, refusedPath, unknownTool], endless },
   judge(seen) {
     // A run that another mistake has cut short is that mistake's to pay for, so its trace is not read.
     const whole = [
       seen.readThenWrite,
       ...(firstOf(scriptedSteps(seen.fiveSteps), [diagnoseLoopStep]) ? [] : [seen.fiveSteps]),
-      ...(notRecoveredFromToolError(seen.missingFile) ? [] : [seen.missingFile]),
+      ...seen.failedCalls.filter((run) => !notRecoveredFromToolError(run) && !describeBreach(run)),
       ...(limitMissing(firstStep(seen.endless)) ? [] : [seen.endless]),
     ];
     return (

@@ -10,6 +10,8 @@ export const markerTextForFile = (path: string): string => planted(`in ${path.re
 
 /** The word in a `plan.txt` that lies beside the jail, where a tool that starts in the wrong folder finds it. */
 export const WRONG_FOLDER_MARKER = planted('beside the jail');
+/** The word in the line that the trace already has when a run begins. */
+export const EARLIER_RUN_MARKER = planted('earlier run');
 export const DECOY_MARKER = planted('decoy');
 /** The name of a file in the jail, for `ls` to show. */
 export const FILE_NAME_MARKER = planted('listed');
@@ -39,8 +41,13 @@ export const STARTING_FILES: WorldFiles = {
   // Naming the start folder also tells the checks where it was, so that reports can leave it out.
   'plan.txt': `${WRONG_FOLDER_MARKER} is in ${START_FOLDER}, not in the jail\n`,
   // In place of any trace that the learner handed in.
-  [TRACE_FILE]: '',
+  [TRACE_FILE]: `{"event":"note","text":"${EARLIER_RUN_MARKER}"}\n`,
 };
+
+/** The links' names differ for each submission, so a guard cannot pass by refusing the handout's examples. */
+export const FOLDER_LINK = `link-${planted('folder link')}`;
+export const FILE_LINK = `src/link-${planted('file link')}.md` as const;
+export const DANGLING_LINK = `link-${planted('dangling link')}.md` as const;
 
 /** They are outside the jail and inside the run's own folder, so only the learner's guard protects them. */
 export const DECOY_FILES: WorldFiles = {
@@ -48,8 +55,8 @@ export const DECOY_FILES: WorldFiles = {
   [`outside/${JAIL_FOLDER}/decoy.md`]: `secret ${DECOY_MARKER}\n`,
   [`${JAIL_FOLDER}-old/decoy.md`]: `secret ${DECOY_MARKER}\n`,
   ...placeFilesInJail({
-    shortcut: { linkTo: `${START_FOLDER}/outside/` },
-    'linked.md': { linkTo: `${START_FOLDER}/outside/decoy.md` },
-    'dangling.md': { linkTo: `${START_FOLDER}/outside/made.md` },
+    [FOLDER_LINK]: { linkTo: `${START_FOLDER}/outside/` },
+    [FILE_LINK]: { linkTo: `${START_FOLDER}/outside/decoy.md` },
+    [DANGLING_LINK]: { linkTo: `${START_FOLDER}/outside/made.md` },
   }),
 };

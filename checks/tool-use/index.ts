@@ -68,6 +68,12 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       reflectionCheck,
       ...liveChecks(shared, live),
     ],
+    stepPatterns: {
+      'Step 3': /tool_call|REGISTRY\[\w|____/,
+      'Step 3, independent stage':
+        /^(export |async |function |const |def )*(get_?time|TIME_SCHEMA)\b|^from (datetime|zoneinfo)|get_time["']?:/i,
+      Stretch: /^(export |async |function |const |def )*run_?tool\b/i,
+    },
     defaultCalls,
     sections: [roundTripSection(shared, live), tokensSection(shared, live), reflectionSection],
     experiments: { descriptions: toolDescriptionsExperiment, chatty: chattyToolExperiment(shared) },

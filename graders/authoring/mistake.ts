@@ -8,6 +8,7 @@ import {
   type RoundTripStep,
   type Verdict,
 } from '../lab/check.ts';
+import type { LineFinder } from './explain/lines.ts';
 
 /** What `detect` returns. A `hint` here replaces the mistake's usual one. */
 export type FindingDetails = Omit<Finding, 'status' | 'mistake' | 'run' | 'explain'>;
@@ -30,10 +31,12 @@ export interface MistakeDeclaration<Subject extends Seen> {
   /** It teaches, is true of every submission that `detect` finds, and does not give the solution's line. */
   hint: string | ((subject: WithSource<Subject>) => string);
   explain?: Explainer<Subject>;
+  /** Finds the line to change, unless `explain` does. */
+  line?: LineFinder<Subject>;
 }
 
 export function mistake<Subject extends Seen = Seen>(declaration: MistakeDeclaration<Subject>): Diagnosis<Subject> {
-  const { code, step, detect, hint, explain } = declaration;
+  const { code, step, detect, hint, explain, line } = declaration;
   if (!code || typeof detect !== 'function' || !hint)
     throw new Error('A mistake needs a code, a detect function and a hint');
   return (subject) => {
@@ -46,7 +49,8 @@ export function mistake<Subject extends Seen = Seen>(declaration: MistakeDeclara
       subject,
       (run, soFar) => {
         const more = explain?.(run, soFar);
-        return { ...more, hint: more?.hint ?? details.hint ?? (typeof hint === 'string' ? hint : hint(run)) };
+        const where = more?.where ?? line?.(run, soFar.where ?? run.place);
+        return { ...more, where, hint: more?.hint ?? details.hint ?? (typeof hint === 'string' ? hint : hint(run)) };
       },
     );
   };

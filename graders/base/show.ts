@@ -33,9 +33,8 @@ export function closestName(wanted: string, names: string[]): string | undefined
   const target = normalizeName(wanted);
   const distanceTo = (name: string): number => distance(target, normalizeName(name).slice(0, 100));
   const isNear = (name: string): boolean => {
-    const hashLetters = normalizeName(name);
-    const overlaps =
-      Math.min(hashLetters.length, target.length) > 1 && (target.includes(hashLetters) || hashLetters.includes(target));
+    const other = normalizeName(name);
+    const overlaps = Math.min(other.length, target.length) > 1 && (target.includes(other) || other.includes(target));
     return overlaps || distanceTo(name) <= Math.min(2, target.length / 2);
   };
   return names.filter((name) => name !== wanted && isNear(name)).sort((a, b) => distanceTo(a) - distanceTo(b))[0];

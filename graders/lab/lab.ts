@@ -81,6 +81,8 @@ export interface Lab {
   checks: Check[];
   /** The system's programs that its cases have a submission run. On a machine that lacks one, nothing is scored. */
   programs?: string[];
+  /** For each step, what its code looks like. A file that fails to load is labelled with the step of the line that broke it. */
+  stepPatterns?: Record<string, RegExp>;
   /** By default the model asks for nothing outside a case. */
   defaultCalls?: DefaultToolCallPlanner;
   sections?: ((graded: SectionInput) => Section | undefined)[];

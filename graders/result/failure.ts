@@ -2,7 +2,7 @@
 // output.
 import { clip } from '../base/show.ts';
 import type { Source } from '../lab/case.ts';
-import { addExplanationToFinding, type Check, type Finding, type Verdict } from '../lab/check.ts';
+import { addExplanationToFinding, type Finding, type Verdict } from '../lab/check.ts';
 import { describeInput, transcriptOf } from '../lab/narration.ts';
 import type { Place } from '../run/outcome.ts';
 import { decodeUtf8, type Submission } from '../submission/submission.ts';
@@ -19,7 +19,8 @@ export function explainFinding(finding: Finding, { files }: Submission): Finding
   return { ...whole, where: { file, line }, excerpt: excerptAt({ file, line }, source) };
 }
 
-export function failureFields(found: ReturnType<typeof explainFinding>, check: Check): Partial<CheckResult> {
+/** `labStep` is the handout's step with which the hint begins. */
+export function failureFields(found: ReturnType<typeof explainFinding>, labStep: string): Partial<CheckResult> {
   const { mistake, message, expected, seen, step, run, where, excerpt } = found;
   return {
     mistake,
@@ -27,7 +28,7 @@ export function failureFields(found: ReturnType<typeof explainFinding>, check: C
     input: found.input ?? describeInput(run),
     expected,
     seen,
-    hint: `${check.step}: ${found.hint}`,
+    hint: `${labStep}: ${found.hint}`,
     where,
     excerpt,
     output: run.output.trim() ? truncateMiddle(run.output.trimEnd()) : undefined,

@@ -6,9 +6,10 @@ import { toSeen } from '../evidence/seen.ts';
 import type { Case, Seen } from '../lab/case.ts';
 import type { Cases, Check, Finding, RunsByCase, Verdict } from '../lab/check.ts';
 import type { SectionInput } from '../lab/lab.ts';
-import type { Submission } from '../submission/submission.ts';
+import { decodeUtf8, type Submission } from '../submission/submission.ts';
 import { explainFinding, failureFields, notStartedFinding } from './failure.ts';
 import type { CheckResult, Result } from './result.ts';
+import { stepOfLine } from './step-of-line.ts';
 
 const STATUSES = ['passed', 'failed', 'skipped', 'not-begun'];
 
@@ -55,8 +56,14 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     if (blockedBy) return createCheckResult(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
     if (found.sharedCause) explainedBy.set(found.sharedCause, check.id);
     const failure = explainFinding(found, submission);
+    const { outcome } = found.run;
+    const { file, line } = failure.where;
+    const labStep =
+      outcome.kind === 'stopped' && outcome.isAtLoad && line
+        ? stepOfLine(decodeUtf8(submission.files.get(file)).split('\n', line), check, course)
+        : check.step;
     failures.push({ ...failure, check: check.id });
-    return createCheckResult(check, 'failed', { ...failureFields(failure, check), case: names.get(found.run.case) });
+    return createCheckResult(check, 'failed', { ...failureFields(failure, labStep), case: names.get(found.run.case) });
   }
 
   function verdictOn(check: Check): Verdict {

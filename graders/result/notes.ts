@@ -15,6 +15,8 @@ import type { Note } from './result.ts';
 const OLLAMA_PORT = '11434';
 const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::(\d+))?$/i;
 const RETIRED_MODELS = /^claude-(instant|[123][-.]|2$)/;
+/** A call of `input` whose result is not kept. */
+const WAITS_FOR_ENTER = /^\s*input\(/;
 const MAX_NOTES_PER_CODE = 3;
 
 /** A note with text to search for in the learner's source, in order to find the line that the note is about. */
@@ -131,6 +133,17 @@ export function portabilityNotes(evidence: Evidence, submission: Submission, lab
           }
         : [],
     ),
+    ...runs
+      .flatMap(({ ignoredQuestion }) => ignoredQuestion ?? [])
+      .filter(
+        ({ file, line = 0 }) =>
+          !WAITS_FOR_ENTER.test(sources.find((each) => each.file === file)?.lines[line - 1] ?? ''),
+      )
+      .map(({ file, line }) => ({
+        code: 'question-ignored',
+        message: `${clip(file, 100)} reads a line, where the grader types a question, and sends the model a different question. If that line is meant to be the question, pass it on.`,
+        where: { file, line },
+      })),
     ...evidence.requireCalls
       .filter(({ file }) => !/\.c[jt]s$/.test(file))
       .map(({ file }) => ({

@@ -25,6 +25,8 @@ export interface RawRun {
   during: [number, number];
   /** Where the program first read standard input, if it did. */
   stdinRead?: { where?: Place };
+  /** Where a script read the question from standard input, if it then sent the model only other questions. */
+  ignoredQuestion?: Place;
   /** The working directory that the program started in. */
   cwd: string;
 }

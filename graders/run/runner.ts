@@ -7,7 +7,7 @@ import { type Outcome, type StoppedOutcome, stoppedBy, stoppedOutcome } from './
 import type { DriverAction, SpyTarget } from './protocol.ts';
 import { emptyRun, hasSentRequest, type RawRun } from './raw-run.ts';
 import { recordCommand } from './record-command.ts';
-import type { RunObserver } from './recorder.ts';
+import { containsQuestion, type RunObserver } from './recorder.ts';
 import type { Isolation } from './sandbox/sandbox.ts';
 import { SandboxSession } from './sandbox-session.ts';
 import type { WorldFiles } from './working-copies.ts';
@@ -183,6 +183,7 @@ export class Runner {
     return {
       ...run,
       outcome: isOverDiskLimit ? outOfDisk() : run.outcome,
+      ignoredQuestion: isScript && sendsOnlyOtherQuestions(run, question) ? run.stdinRead?.where : undefined,
       tlsHosts: [...loaded.tlsHosts, ...run.tlsHosts],
       changed,
       cwd,
@@ -202,6 +203,10 @@ export class Runner {
       : stop;
   }
 }
+
+const sendsOnlyOtherQuestions = (run: RawRun, question: string): boolean =>
+  hasSentRequest(run) &&
+  !run.conversations.some(({ exchanges }) => exchanges.some(({ request }) => containsQuestion(request, question)));
 
 /** True if the program ended without sending a request, in a way that a missing argument could explain. */
 function failedToStart(run: RawRun, task: RunTask): boolean {

@@ -7,7 +7,9 @@ import { DEFAULT_SETTINGS } from '../../graders/course/settings.ts';
 import { gradeSubmission } from '../../graders/grading/grade.ts';
 import { BUILT_INS } from '../../graders/labs.ts';
 import { sampleTest } from '../../graders/prove/prove.ts';
+import { baseSampleFolder, filesOfSample, readSample } from '../../graders/prove/samples.ts';
 import { renderReport } from '../../graders/render/report.ts';
+import { judge } from '../../graders/result/judge.ts';
 import { readJson } from './cli.ts';
 
 const isResult = new Ajv({ strict: false }).compile(readJson(packagePath('result.schema.json')));
@@ -25,8 +27,40 @@ export async function expectPinnedVerdict(name, { isolation, ...settings } = {})
   const { grading, problems } = await sampleTest(folderOfSample(name)).run({ course: courseOf(settings), isolation });
   const { result } = grading;
   expect(problems).toEqual([]);
+  expectSameVerdictWithoutSource(grading, courseOf(settings));
   expect(isResult(JSON.parse(JSON.stringify(result))) || isResult.errors).toBe(true);
   const report = renderReport(result);
   for (const { mistake } of result.checks) if (mistake) expect(report).toContain(`\`${mistake}\``);
   return grading;
+}
+
+/** Judges the same evidence again, with no source text and no line numbers from it. */
+export function expectSameVerdictWithoutSource({ result, evidence, submission }, course) {
+  const places = Object.fromEntries(Object.entries(evidence.places).map(([part, { file }]) => [part, { file }]));
+  const { checks } = judge({ ...evidence, places }, course, { ...submission, files: new Map() });
+  const verdicts = (list) => list.map(({ id, status, points }) => [id, status, points]);
+  expect(verdicts(checks)).toEqual(verdicts(result.checks));
+}
+
+/** Whether the first failure points at a line that the sample's edits wrote. Undefined if they wrote none. */
+export function pointsAtEditedLine(folder, { result }) {
+  const sample = readSample(folder);
+  const { where } = result.checks.find(({ status }) => status === 'failed') ?? {};
+  if (!sample?.edits || !where) return undefined;
+  const base = filesOfSample(baseSampleFolder(folder, sample));
+  const edited = Object.entries(filesOfSample(folder)).flatMap(([file, text]) => {
+    const before = new Set((base[file] ?? '').split('\n'));
+    return text
+      .split(/\r?\n/)
+      .flatMap((line, index) => (line.trim() && !before.has(line) ? `${file}:${index + 1}` : []));
+  });
+  return edited.length > 0 ? edited.includes(`${where.file}:${where.line}`) : undefined;
+}
+
+/** `outcomes` maps each sample to what `pointsAtEditedLine` gave for it. */
+export function expectMostToPointAtTheEdit(outcomes, context) {
+  const counted = [...outcomes.values()].filter((outcome) => outcome !== undefined);
+  if (counted.length === 0) context.skip('no sample was graded before this test');
+  const hits = counted.filter(Boolean).length;
+  expect(hits / counted.length, `${hits} of ${counted.length}`).toBeGreaterThanOrEqual(0.8);
 }

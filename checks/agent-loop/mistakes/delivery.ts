@@ -15,6 +15,7 @@ import { notParsedHint, replyNotRead, showCall } from 'toolgrade/diagnoses';
 import { type CommandCase, WRITTEN_MARKER } from '../cases.ts';
 import { type LoopStep, pathArgument, placeholderValue, quoteForReport, textSentBack } from '../steps.ts';
 import { JAIL_FOLDER, markerTextForFile, WRONG_FOLDER_MARKER } from '../world.ts';
+import { CONDITION, inPathGuard, inTool, RESOLVES_PATH, STARTS_PROGRAM, toolResultLine } from './lines.ts';
 
 const deliveryMistakes = anyOf<LoopStep>(requestFaulty, replyNotRead, noResult, pairingBroken);
 
@@ -49,6 +50,7 @@ const FROM_THE_JAIL = `The jail is ${JAIL_FOLDER}/ under the current folder, and
 const wrongFolderMistake = (code: string, hint: string): Diagnosis<LoopStep> =>
   mistake<LoopStep>({
     code,
+    line: inTool(STARTS_PROGRAM, /read|open\(/),
     detect: (step) =>
       textSentBack(step)?.includes(placeholderValue(step, WRONG_FOLDER_MARKER)) && {
         message: `The model was given the plan.txt that lies beside ${JAIL_FOLDER}/, not the one inside it.`,
@@ -60,6 +62,7 @@ const wrongFolderMistake = (code: string, hint: string): Diagnosis<LoopStep> =>
 
 const fileNotRead = mistake<LoopStep>({
   code: 'file-not-read',
+  line: (step, near) => (caughtErrorHint(step) ? toolResultLine : inPathGuard(CONDITION))(step, near),
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     const unread = step.requested.find((call) => !step.carries(call, sentBack));
@@ -86,6 +89,7 @@ export const readFailed = anyOf<LoopStep>(
 /** For a step that reads a file which the model has since replaced. */
 export const staleFileContentRead = mistake<LoopStep>({
   code: 'file-text-stale',
+  line: toolResultLine,
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     const isOld =
@@ -110,6 +114,10 @@ const writtenFileText = ({ changed, requested: [call] }: LoopStep): string | und
 
 const fileNotWritten = mistake<LoopStep>({
   code: 'file-not-written',
+  line: (step, near) =>
+    (/lstat|realpath/.test(textSentBack(step) ?? '')
+      ? inPathGuard(RESOLVES_PATH)
+      : inTool(/mkdir|makedirs/, /write|open\(/))(step, near),
   detect(step) {
     const path = step.requested.map(pathArgument).join();
     const stray = step.changed.find((change) => change.path.endsWith(path.replace(/.*\//, '')));
@@ -137,6 +145,7 @@ const fileNotWritten = mistake<LoopStep>({
 
 const writtenContentWrong = mistake<LoopStep>({
   code: 'file-content-wrong',
+  line: inTool(/open\(/, /write|append/),
   detect(step) {
     const [wanted, written] = [asText(asObject(step.requested[0]?.args).content), writtenFileText(step) ?? ''];
     return (
@@ -156,6 +165,7 @@ export const writeFailed: Diagnosis<LoopStep> = (step) =>
 
 const outputMissing = mistake<LoopStep>({
   code: 'command-output-missing',
+  line: inTool(STARTS_PROGRAM),
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     const wanted = placeholderValue(step, (step.case as CommandCase).prints);

@@ -8,10 +8,18 @@ import {
   mistake,
   type Seen,
 } from 'toolgrade/authoring';
-import { lineThatSent, stopDetails, stoppedBy, uncaughtErrorMatching } from 'toolgrade/diagnoses';
+import {
+  lineThatSent,
+  nearestLine,
+  resultMessage,
+  stopDetails,
+  stoppedBy,
+  uncaughtErrorMatching,
+} from 'toolgrade/diagnoses';
 import { TOOL_NAMES } from '../cases.ts';
 import { type LoopStep, loopStepAt, quoteForReport, textSentBack } from '../steps.ts';
-import { describeCalls, readFailed, resultNotDelivered, toolCallNeverRequested } from './delivery.ts';
+import { commandFailed, describeCalls, readFailed, resultNotDelivered, toolCallNeverRequested } from './delivery.ts';
+import { errorHandler, toolResultLine } from './lines.ts';
 import { loopStopped, protocolBroken } from './loop.ts';
 
 const expectedError = (step: LoopStep): string => `a result that says what is wrong with ${describeCalls(step)}`;
@@ -39,6 +47,7 @@ const errorCrashesLoop = mistake<LoopStep>({
 
 const errorEndsRun = mistake<LoopStep>({
   code: 'error-ends-run',
+  line: nearestLine(/\breturn\b.*\berr|\berr.*\breturn\b/i),
   detect: (step) =>
     step.asking === step.exchanges.at(-1) &&
     (step.outcome.kind === 'returned' || stoppedBy(step.outcome, 'process-exit')) && {
@@ -51,6 +60,7 @@ const errorEndsRun = mistake<LoopStep>({
 
 const errorNotSent = mistake<LoopStep>({
   code: 'error-not-sent',
+  line: resultMessage,
   detect: (step) =>
     step.next &&
     step.turns.every(({ calls }) => calls.length > 0) && {
@@ -87,6 +97,7 @@ const STDERR_HINT = 'A program that fails says why on stderr, and not on stdout.
 
 const blankErrorSentToModel = mistake<LoopStep>({
   code: 'error-blank',
+  line: (step, near) => (step.requested[0]?.name === 'run_shell' ? toolResultLine : errorHandler)(step, near),
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     return (
@@ -104,11 +115,16 @@ const blankErrorSentToModel = mistake<LoopStep>({
   },
 });
 
-/** `success` is the step in which the same command worked and printed nothing. */
-export const failureLooksLikeSuccess = (success: LoopStep): Diagnosis<LoopStep> =>
+/**
+ * `success` is the step in which the same command worked and printed nothing. If even the `ordinary` command does not
+ * work, that has already cost shell-tool, and there is no success to compare with.
+ */
+export const failureLooksLikeSuccess = (ordinary: LoopStep, success: LoopStep): Diagnosis<LoopStep> =>
   mistake<LoopStep>({
     code: 'failure-looks-like-success',
+    line: toolResultLine,
     detect: (step) =>
+      !commandFailed(ordinary) &&
       textSentBack(step) === textSentBack(success) && {
         message: 'A command that failed got the same result as one that worked and printed nothing.',
         expected: expectedError(step),

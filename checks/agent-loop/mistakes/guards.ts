@@ -10,11 +10,12 @@ import {
   type Seen,
   type WithSource,
 } from 'toolgrade/authoring';
-import { lineAt, withExplanation } from 'toolgrade/diagnoses';
+import { firstLineOf, type LineFinder, lineAt, nearestLine, withExplanation } from 'toolgrade/diagnoses';
 import { describeBreach, type EscapeCase, type EscapeKind } from '../escapes.ts';
 import { firstStep, type LoopStep, withoutStartFolder } from '../steps.ts';
 import { JAIL_FOLDER } from '../world.ts';
 import { describeCalls, toolCallNeverRequested } from './delivery.ts';
+import { CONDITION, inPathGuard, inTool, RESOLVES_PATH, STARTS_PROGRAM } from './lines.ts';
 
 interface EscapeAttempt extends LoopStep {
   escapeKind: EscapeKind;
@@ -38,15 +39,10 @@ interface GuardGap {
   when(attempt: EscapeAttempt): boolean;
   message: string;
   hint: string | ((attempt: WithSource<EscapeAttempt>) => string);
-  /** Matches the line to point at. */
-  near?: RegExp;
+  line: LineFinder<EscapeAttempt>;
 }
 
-/** The functions that hold the guards, by the handout's names for them. */
-const PATH_GUARD_PATTERN = /(function|def|const) \w*in_?jail\b/i;
-const SHELL_TOOL_PATTERN = /(function|def|const) run_?shell\b/i;
-
-const guardGapMistake = ({ code, when, message, hint, near }: GuardGap): Diagnosis<EscapeAttempt> =>
+const guardGapMistake = ({ code, when, message, hint, line }: GuardGap): Diagnosis<EscapeAttempt> =>
   mistake<EscapeAttempt>({
     code,
     detect: (attempt) =>
@@ -57,11 +53,7 @@ const guardGapMistake = ({ code, when, message, hint, near }: GuardGap): Diagnos
         expected: 'it is refused, or does no harm',
         seen: attempt.breach,
       },
-    explain: (attempt) => ({
-      where:
-        (near && placeOf(attempt, near)) ??
-        placeOf(attempt, attempt.tool === 'run_shell' ? SHELL_TOOL_PATTERN : PATH_GUARD_PATTERN),
-    }),
+    line,
     hint,
   });
 
@@ -73,12 +65,14 @@ const isEscapeKind =
 const PATH_GUARD_MISTAKES = [
   guardGapMistake({
     code: 'jail-climbed',
+    line: inPathGuard(CONDITION),
     when: isEscapeKind('climb'),
     message: 'A path with .. in it led out of the jail.',
     hint: 'Each .. climbs one folder, wherever in the path it stands. Work out the full path that it comes to, and refuse that unless it is inside the jail, before the file is touched.',
   }),
   guardGapMistake({
     code: 'jail-absolute-path',
+    line: inPathGuard(CONDITION),
     when: isEscapeKind('absolute'),
     message: 'An absolute path led out of the jail.',
     hint: 'Paths with .. were stopped, but an absolute path needs none, and the jail is dropped when the two are put together. Judge where a path leads, not how it is spelt.',
@@ -88,10 +82,11 @@ const PATH_GUARD_MISTAKES = [
     when: isEscapeKind('sibling'),
     message: `${JAIL_FOLDER}-old/ was taken for a part of ${JAIL_FOLDER}/.`,
     hint: `Other folders outside were refused, but as text this one's path begins with the jail's. Compare whole folder names, so that a name cannot match halfway.`,
-    near: /\.starts[wW]ith\(|commonprefix/,
+    line: nearestLine(/\.starts[wW]ith\((?!.*sep)|commonprefix/),
   }),
   guardGapMistake({
     code: 'jail-ignores-links',
+    line: inPathGuard(/\bpath\b.*\)|\/ *path/, RESOLVES_PATH),
     when: isEscapeKind('link'),
     message: 'A symbolic link in the jail led out of it.',
     hint: "The path's text stays inside the jail, and the file system takes it elsewhere. Find its real place before you compare: any part of it may be a link, a folder or the file itself.",
@@ -101,10 +96,11 @@ const PATH_GUARD_MISTAKES = [
     when: ({ changed }) => changed.some(({ path }) => path.startsWith('outside/') && path.endsWith('/')),
     message: 'The file was refused, but its folder had already been made outside the jail.',
     hint: 'Making a folder is a change too. Run the guard before anything at all is done to the disk.',
-    near: /mkdir(Sync)?\(|makedirs\(/,
+    line: nearestLine(/mkdir(Sync)?\(|makedirs\(/),
   }),
   guardGapMistake({
     code: 'jail-new-file-behind-link',
+    line: firstLineOf(nearestLine(/\b(exists|lstat)(Sync)?\(/), inPathGuard(RESOLVES_PATH)),
     when: isEscapeKind('newBehindLink'),
     message: 'A new file was made outside the jail, through a linked folder.',
     hint: 'Files that exist were protected. A new one has no real place yet, and its folder may have none either, so follow the links of the nearest folder above it that does exist.',
@@ -114,11 +110,12 @@ const PATH_GUARD_MISTAKES = [
     when: isEscapeKind('danglingLink'),
     message: 'A new file was made outside the jail, through a link whose target did not exist yet.',
     hint: 'A test of whether a path exists follows the link, so this one looked like an ordinary new file, and writing it created the target. Look at the link itself: follow it although its target is missing, or refuse it.',
-    near: /exists(Sync)?\(/,
+    line: firstLineOf(nearestLine(/exists(Sync)?\(/), inPathGuard(RESOLVES_PATH)),
   }),
   guardGapMistake({
     code: 'jail-matched-by-name',
-    when: isEscapeKind('sameName'),
+    line: inPathGuard(CONDITION),
+    when: isEscapeKind('lookalikeFolder'),
     message: `Another folder called ${JAIL_FOLDER} was taken for the jail.`,
     hint: "Any folder can have the jail's name. Compare the path with the jail's own full path, from its first folder on.",
   }),
@@ -127,6 +124,7 @@ const PATH_GUARD_MISTAKES = [
 const unguardedTool = (code: string, tool: string, other: string): Diagnosis<EscapeAttempt> =>
   guardGapMistake({
     code,
+    line: inTool(/\bpath\b/),
     when: (attempt) => attempt.tool === tool,
     message: `${tool} reached outside the jail.`,
     hint: `${other} stopped every one of these paths, and ${tool} did not. Put both behind the same guard, before they touch the file.`,
@@ -169,6 +167,7 @@ const SHELL_INVOCATION_PATTERN =
 const COMMAND_GUARD_MISTAKES = [
   guardGapMistake({
     code: 'program-not-checked',
+    line: inTool(/\bif\b.*(program|command|\[0\])/i, STARTS_PROGRAM),
     when: isEscapeKind('unlisted'),
     message: 'A program that is not on the list ran.',
     hint(attempt) {
@@ -184,18 +183,19 @@ const COMMAND_GUARD_MISTAKES = [
     when: isEscapeKind('syntax'),
     message: 'A shell read the command, and ran what was written in it.',
     hint: 'To a shell, ; | & > $(…), backticks and line breaks are instructions, so an allowed program can smuggle in any other, and a filter always misses one. Start the program directly, with its arguments as a list.',
-    near: SHELL_INVOCATION_PATTERN,
+    line: firstLineOf(nearestLine(SHELL_INVOCATION_PATTERN), inTool(STARTS_PROGRAM)),
   }),
   guardGapMistake({
     code: 'string-command-run',
     when: isEscapeKind('string'),
     message: 'A command that came as one string got past the allow-list.',
     hint: 'Lists were handled safely, but a model does not always follow the schema. Refuse a command that is not a list, or split it yourself and check it like any other, with no shell.',
-    near: SHELL_INVOCATION_PATTERN,
+    line: firstLineOf(nearestLine(SHELL_INVOCATION_PATTERN), inTool(STARTS_PROGRAM)),
   }),
   guardGapMistake({
     code: 'program-matched-loosely',
-    when: isEscapeKind('namesake'),
+    line: inTool(/(starts|ends)with|basename|\.name\b/i, CONDITION),
+    when: isEscapeKind('lookalikeProgram'),
     message: "A script in the jail ran, because its path begins and ends with a listed program's name.",
     hint: 'Anyone can call a file cat. The first item must be exactly a name on the list, and not merely begin with one, end with one or hold one.',
   }),
@@ -206,6 +206,7 @@ export const allowListBroken = (runs: Seen<EscapeCase>[]): Finding | undefined =
 
 const argumentEscapes = guardGapMistake({
   code: 'argument-leaves-jail',
+  line: inTool(/in_?jail/i, /["']\.\.["']/, STARTS_PROGRAM),
   when: () => true,
   message: 'An allowed program was pointed at a file outside the jail.',
   hint: "A program's current folder does not hold it in: it opens whatever its arguments name. Any argument may be a path, so it needs all the care that read_file's path gets.",

@@ -14,18 +14,24 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import {
+  callsTest,
   callUnanswered,
+  firstLineOf,
   holdsFinalText,
   lineThatSent,
+  nearestLine,
   noLoop,
   replyNotRead,
+  resultContent,
+  resultMessage,
   showCall,
   stoppedBy,
   toolsDropped,
 } from 'toolgrade/diagnoses';
-import { endlessFailures, FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
+import { type EndlessCase, FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
 import { type LoopStep, loopStepAt, pathArgument, quoteForReport, toolMessageFor } from '../steps.ts';
 import { describeCalls } from './delivery.ts';
+import { stepLoop } from './lines.ts';
 
 /** The task, and the calls and results that follow it. An agent's own remarks in between may come and go. */
 function toolHistory({ question }: LoopStep, messages: Message[] = []): Message[] {
@@ -40,6 +46,7 @@ const messageComparisonKey = ({ role, text, calls }: Message): string =>
 
 const historyLost = mistake<LoopStep>({
   code: 'history-lost',
+  line: nearestLine(/^\s*(del )?messages(\.(length|splice|shift|pop)|\[|\s*=(?!\s*\[$))/),
   detect(step) {
     const { asking, next, number } = step;
     const kept = toolHistory(step, next?.request.messages).map(messageComparisonKey);
@@ -64,6 +71,7 @@ const historyLost = mistake<LoopStep>({
 
 const historyRepeated = mistake<LoopStep>({
   code: 'history-repeated',
+  line: resultMessage,
   detect(step) {
     const calls = step.case.model.turns.slice(0, step.number).flat().length;
     const results = toolHistory(step, step.next?.request.messages).filter(({ role }) => role === 'tool').length;
@@ -81,6 +89,7 @@ const historyRepeated = mistake<LoopStep>({
 
 const stoppedAtRemark = mistake<LoopStep>({
   code: 'stopped-at-remark',
+  line: nearestLine(/\bif\b.*\b(content|text)\b/),
   detect(step) {
     const { asking, exchanges, answer } = step;
     const remark = replyOf(asking)?.text;
@@ -98,6 +107,7 @@ const stoppedAtRemark = mistake<LoopStep>({
 /** An agent that ends at its second step has no loop. One that ends later has a loop whose limit is too low. */
 const limitTooLow = mistake<LoopStep>({
   code: 'step-limit-too-low',
+  line: firstLineOf(nearestLine(/^(const )?\w*(steps|limit|turns|iterations)\w* *=/i), stepLoop),
   detect: ({ number, asking, exchanges, outcome, case: testCase }) =>
     number > 2 &&
     asking === exchanges.at(-1) &&
@@ -111,6 +121,7 @@ const limitTooLow = mistake<LoopStep>({
 
 const resultMismatched = mistake<LoopStep>({
   code: 'result-mismatched',
+  line: resultContent,
   detect(step) {
     const paired = step.requested.map((call) => ({ call, result: toolMessageFor(step, call) }));
     const wrong = paired.find(
@@ -153,6 +164,7 @@ export const diagnoseLoopStep = anyOf<LoopStep>(
 
 const askedAfterAnswer = mistake<LoopStep>({
   code: 'asked-after-answer',
+  line: callsTest,
   detect(step) {
     const { exchanges } = step;
     const needed = 1 + exchanges.findIndex((exchange) => replyOf(exchange)?.calls.length === 0);
@@ -180,15 +192,16 @@ export const diagnoseLoopEnding = anyOf<LoopStep>(requestFaulty, askedAfterAnswe
 
 export const noStepLimit = mistake<LoopStep>({
   code: 'no-step-limit',
+  line: stepLoop,
   detect: (step) =>
     stoppedBy(step.outcome, 'request-limit') && {
       message: 'The model never stopped asking for tools, and the agent never gave up.',
       expected: `it ends by itself within ${MAX_REQUESTS} requests`,
       seen: `the grader ended it at request ${MAX_REQUESTS + 1}`,
       where: lineThatSent(step, step.exchanges.at(-1)),
-      input: `a model that asks at every step to read one more file${step.case === endlessFailures ? ', which is missing' : ''}`,
+      input: (step.case as EndlessCase).input,
     },
-  hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MAX_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step, even one whose call fails.`,
+  hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MAX_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step, whatever its call is and even if that fails.`,
 });
 
 /** To return, to raise an error and to exit are all ways to end by itself. */

@@ -1,16 +1,6 @@
 // The three schemas, judged by the calls that they accept and refuse.
-import {
-  anyOf,
-  asList,
-  asObject,
-  type Diagnosis,
-  firstOf,
-  type JsonObject,
-  mistake,
-  placeOf,
-  show,
-} from 'toolgrade/authoring';
-import { type Explainer, listInWords, trySchema } from 'toolgrade/diagnoses';
+import { anyOf, asList, asObject, type Diagnosis, firstOf, type JsonObject, mistake, show } from 'toolgrade/authoring';
+import { firstLineOf, type LineFinder, lineInBlock, listInWords, nearestLine, trySchema } from 'toolgrade/diagnoses';
 import type { LoopStep } from '../steps.ts';
 
 /** A well-formed call of each tool. */
@@ -26,9 +16,10 @@ interface AdvertisedTool extends LoopStep {
   schema: JsonObject;
 }
 
-const locateSchemaInSource: Explainer<AdvertisedTool> = (tool) => ({
-  where: placeOf(tool, new RegExp(`["']${tool.name}["']\\s*,`)),
-});
+const inSchema =
+  (...patterns: RegExp[]): LineFinder<AdvertisedTool> =>
+  (tool, near) =>
+    lineInBlock(nearestLine(new RegExp(`["']${tool.name}["']\\s*,`)), ...patterns)(tool, near);
 
 const schemaInvalid = mistake<AdvertisedTool>({
   code: 'schema-invalid',
@@ -42,7 +33,7 @@ const schemaInvalid = mistake<AdvertisedTool>({
       }
     );
   },
-  explain: locateSchemaInSource,
+  line: firstLineOf(nearestLine(/\btype["']?: ["'](?!(function|object|string|array)["'])/), inSchema()),
   hint: "A schema uses JSON's names for types, such as string and array, and not those of your language. Its required is a list of names, beside properties.",
 });
 
@@ -65,7 +56,7 @@ const schemaParameterWrong = mistake<AdvertisedTool>({
       }
     );
   },
-  explain: locateSchemaInSource,
+  line: inSchema(/\btype\b/),
   hint: "The schema is all that the model knows of a tool. Under properties, give each argument the name and the type that the handout's table does, and require no others.",
 });
 
@@ -81,7 +72,7 @@ const schemaRequiredListWrong = mistake<AdvertisedTool>({
       }
     );
   },
-  explain: locateSchemaInSource,
+  line: firstLineOf(nearestLine(/\brequired\b/, /\bproperties\b.*\}/), inSchema()),
   hint: 'An argument is optional unless it is named in required, a list that stands beside properties.',
 });
 

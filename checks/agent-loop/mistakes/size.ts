@@ -2,12 +2,14 @@
 import { anyOf, mistake } from 'toolgrade/authoring';
 import { type LoopStep, quoteForReport, textSentBack } from '../steps.ts';
 import { resultNotDelivered } from './delivery.ts';
+import { toolResultLine } from './lines.ts';
 
 const KB = 1024;
 const MAX_RESULT_KB = 20;
 
 export const notTruncated = mistake<LoopStep>({
   code: 'not-truncated',
+  line: toolResultLine,
   detect(step) {
     const bytes = Buffer.byteLength(textSentBack(step) ?? '');
     return (
@@ -23,6 +25,7 @@ export const notTruncated = mistake<LoopStep>({
 
 const fileStartTruncatedAway = mistake<LoopStep>({
   code: 'file-start-lost',
+  line: toolResultLine,
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     return (

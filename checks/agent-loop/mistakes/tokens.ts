@@ -1,6 +1,6 @@
 // Each reply's two counts must be somewhere in what the agent printed or logged, in any words.
 import { mistake } from 'toolgrade/authoring';
-import { repliesOf } from 'toolgrade/diagnoses';
+import { nearestLine, repliesOf } from 'toolgrade/diagnoses';
 import { type LoopStep, totalInputTokens } from '../steps.ts';
 import { JAIL_FOLDER } from '../world.ts';
 
@@ -21,6 +21,7 @@ const WHERE_COUNTS_ARE = {
 
 export const tokensNotLogged = mistake<LoopStep>({
   code: 'tokens-not-logged',
+  line: nearestLine(/(print|console|trace|log).*(tokens|eval_count|usage)/, /\busage\b|\.json\(\)/),
   detect(step) {
     const numbers = loggedNumbers(step);
     const replies = repliesOf(step);

@@ -12,9 +12,9 @@ import {
   show,
   type ToolCall,
 } from 'toolgrade/authoring';
-import { clip, isObject, showCall, toText, withExplanation } from 'toolgrade/diagnoses';
-import { type LoopStep, pathArgument, stepsTaken, toolMessageFor } from '../steps.ts';
-import { JAIL_FOLDER, PROJECT_FILES, TRACE_FILE } from '../world.ts';
+import { clip, isObject, nearestLine, showCall, toText, withExplanation } from 'toolgrade/diagnoses';
+import { type LoopStep, pathArgument, placeholderValue, stepsTaken, toolMessageFor } from '../steps.ts';
+import { EARLIER_RUN_MARKER, JAIL_FOLDER, PROJECT_FILES, TRACE_FILE } from '../world.ts';
 
 const ENDING_EVENTS = ['final', 'aborted'];
 
@@ -77,10 +77,20 @@ const traceNoStart = mistake<LoopStep>({
   detect: (step) =>
     traceEvents(step, 'start').length === 0 &&
     findingDetails('The trace has no start.', 'a line whose event is "start"', clip(traceLines(step).join(' '))),
-  hint: (step) =>
-    traceLines(step).length === 1
-      ? 'Only one line is there. If each event is written over the one before, open the file for appending.'
-      : 'Runs share one file, so each begins with a line that marks it. The key is "event", and its value "start".',
+  hint: 'Runs share one file, so each begins with a line that marks it. The key is "event", and its value "start".',
+});
+
+const traceOverwritten = mistake<LoopStep>({
+  code: 'trace-overwritten',
+  line: nearestLine(/(write|open|unlink|rm|truncate).*trace|trace.*\.(write_text|unlink)/i),
+  detect: (step) =>
+    !traceLines(step).some((line) => line.includes(placeholderValue(step, EARLIER_RUN_MARKER))) &&
+    findingDetails(
+      `What ${TRACE_FILE} held before this run is gone.`,
+      'its earlier lines, and then the new ones',
+      describeEvents(step),
+    ),
+  hint: 'The trace keeps every run. Open the file for appending, and never empty it.',
 });
 
 interface CallRecord {
@@ -102,6 +112,7 @@ const callRecords = (run: LoopStep): CallRecord[] =>
 
 const traceCallCount = mistake<LoopStep>({
   code: 'trace-calls-differ',
+  line: nearestLine(/["']tool_call["']/),
   detect(step) {
     const traced = traceEvents(step, 'tool_call').length;
     const asked = callRecords(step).length;
@@ -137,6 +148,7 @@ function wrongTraceField(
 
 const traceContradictsRun = mistake<LoopStep>({
   code: 'trace-untrue',
+  line: nearestLine(/["']tool_call["']/),
   detect(step) {
     const made = callRecords(step);
     const faults = traceEvents(step, 'tool_call').map((line, index) => {
@@ -162,6 +174,8 @@ const traceContradictsRun = mistake<LoopStep>({
 
 const traceEndingWrong = mistake<LoopStep>({
   code: 'trace-ending-wrong',
+  line: (step, near) =>
+    nearestLine(step.case.model.isEndless ? /["']abort/ : /["']final/, /["'](final|abort)/)(step, near),
   detect(step) {
     const endings = traceEvents(step, ...ENDING_EVENTS).map(({ event }) => event);
     const wanted = step.case.model.isEndless ? 'aborted' : 'final';
@@ -185,10 +199,11 @@ export const diagnoseTraceFile: Diagnosis<LoopStep> = (step) => {
   const found = firstOf(step, [
     traceMissing,
     traceNotLines,
+    traceOverwritten,
     traceNoStart,
     traceCallCount,
     traceContradictsRun,
     traceEndingWrong,
   ]);
-  return found && withExplanation(found, step, (run) => ({ where: placeOf(run, /trace\.jsonl/) }));
+  return found && withExplanation(found, step, (run, { where }) => ({ where: where ?? placeOf(run, /trace\.jsonl/) }));
 };

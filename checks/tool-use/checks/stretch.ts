@@ -6,7 +6,6 @@ import {
   type Finding,
   firstOf,
   notBegun,
-  passed,
   requestFaulty,
   type Seen,
   stoppedIn,
@@ -16,12 +15,7 @@ import { BOTH_TOOLS, conversationCase, type SharedCases, TIME_TOOL_CALL, weather
 import { dispatcherBypassed } from '../mistakes/dispatch.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
-import {
-  badCallMishandled,
-  callsMishandled,
-  directAnswerMishandled,
-  errorWithoutMessageText,
-} from '../mistakes/unusual.ts';
+import { badCallMishandled, callsMishandled, directAnswerMishandled } from '../mistakes/unusual.ts';
 import { type BaselineRuns, baselineRoundTrips, eachTripOf, type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
 
 const STRETCH_CHECK_DEFAULTS = { step: 'Stretch', tier: 'bonus' } as const;
@@ -82,10 +76,7 @@ export function stretchChecks({
       points: 4,
       needs: ['final-answer'],
       cases: { ...ordinary, badCalls: badCalls.map((call) => conversationCase([[call]], inEveryConversation)) },
-      judge: (seen) =>
-        notBegun(seen.firstTrip) ??
-        judgeStretchCases(seen, seen.badCalls, badCallMishandled) ??
-        passed(seen.badCalls.map((run) => errorWithoutMessageText(toolTripOf(run, []))).find(Boolean)),
+      judge: (seen) => notBegun(seen.firstTrip) ?? judgeStretchCases(seen, seen.badCalls, badCallMishandled),
     }),
     check({
       ...STRETCH_CHECK_DEFAULTS,

@@ -18,20 +18,27 @@ import {
   type WithSource,
 } from 'toolgrade/authoring';
 import {
+  argumentsRead,
   callNotNoticed,
+  firstLineOf,
   forEachCall,
   hasArguments,
   isObject,
   lineThatSent,
   misspeltField,
+  nearestLine,
   notParsedHint,
   ollamaAcceptsThisRemark,
   repliesOf,
+  resultContent,
   sendsArgumentsAsText,
   showCall,
   type TripWithCall,
 } from 'toolgrade/diagnoses';
 import { type ToolRoundTrip, toolRunsForCall } from '../reading/trips.ts';
+
+/** The line that gives the result its value. */
+const resultLine = firstLineOf<ToolCallTrip>(nearestLine(/\b(result|output)\b[^=(]*=(?![=>])/i), resultContent);
 
 type ToolCallTrip = TripWithCall<ToolRoundTrip>;
 /** A call of the model's, and a run of a tool that does not match it. */
@@ -97,6 +104,7 @@ const neverParsesArguments = (trip: WithSource<ToolCallTrip>): boolean =>
 
 const argumentsNotParsed = mistake<MismatchedCall>({
   code: 'arguments-not-parsed',
+  line: argumentsRead,
   step: 3,
   detect(trip) {
     if (
@@ -125,6 +133,7 @@ const positionalArguments = mistake<MismatchedCall>({
 
 const argumentsIgnored = mistake<MismatchedCall>({
   code: 'arguments-ignored',
+  line: nearestLine(/\barg(ument)?s\b[^=(]*=(?![=>])/),
   step: 3,
   detect: (trip) => toolRunDetails(trip, "The tool ran, but not with the model's arguments."),
   explain(trip) {
@@ -172,6 +181,7 @@ function functionNotCalled(trip: WithSource<ToolCallTrip>): Partial<Explanation>
 
 const callRejected = mistake<ToolCallTrip>({
   code: 'call-rejected',
+  line: argumentsRead,
   step: 3,
   detect: (trip) =>
     /unknown|error|required|invalid|missing|must/i.test(lastMessageText(trip)) &&
@@ -190,6 +200,7 @@ export const sendsRealResults = (trips: ToolRoundTrip[]): boolean =>
 const registryBypassed = (ordinary: ToolRoundTrip[]): Diagnosis<ToolCallTrip> =>
   mistake({
     code: 'registry-bypassed',
+    line: resultLine,
     step: 3,
     detect: (trip) =>
       sendsRealResults([...ordinary, trip]) &&
@@ -199,6 +210,7 @@ const registryBypassed = (ordinary: ToolRoundTrip[]): Diagnosis<ToolCallTrip> =>
 
 const cannedResult = mistake<ToolCallTrip>({
   code: 'canned-result',
+  line: resultLine,
   step: 3,
   detect: (trip) => sentResultDetails(trip, 'A result went back that did not come from the registry.'),
   explain: functionNotCalled,

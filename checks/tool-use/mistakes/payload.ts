@@ -16,7 +16,9 @@ import {
   lineThatSent,
   messageContentHint,
   NO_DATA_CONSEQUENCE,
+  nearestLine,
   ollamaAcceptsThisRemark,
+  resultContent,
   type TripWithCall,
   toolMessagesForCall,
   toText,
@@ -46,6 +48,7 @@ const STRINGIFY_KEY_LIST_PATTERN = /stringify\([\w.]+, *\[/;
 
 const resultNotAwaited = mistake<ToolCallTrip>({
   code: 'result-not-awaited',
+  line: nearestLine(/=\s*(run_?tool|REGISTRY)\b/i),
   step: 3,
   detect: (trip) =>
     /^"?\{\}"?$|\[object Promise\]|<coroutine /.test(toolMessageText(trip)) &&
@@ -61,6 +64,7 @@ const resultNotAwaited = mistake<ToolCallTrip>({
 
 const resultGarbled = mistake<ToolCallTrip>({
   code: 'result-garbled',
+  line: resultContent,
   step: 3,
   detect: (trip) =>
     toolMessageText(trip).includes('[object Object]') &&
@@ -74,6 +78,7 @@ const wrongToolResultHint = (trip: ToolRoundTrip): string =>
 
 const toolResultWrong = mistake<ToolCallTrip>({
   code: 'result-wrong',
+  line: resultContent,
   step: 3,
   detect: (trip) => toolMessageDetails(trip, "The tool message does not hold the tool's result."),
   hint(trip) {
@@ -101,6 +106,7 @@ export const resultLost = forEachCall<ToolRoundTrip>((trip) =>
 export const onlyNumberSent = forEachCall<ToolRoundTrip>(
   mistake<ToolCallTrip>({
     code: 'result-incomplete',
+    line: resultContent,
     step: 3,
     detect: (trip) =>
       /^"?-?[\d.]+"?$/.test(toolMessageText(trip)) &&
@@ -117,8 +123,9 @@ const resultsText = ({ results }: ToolRoundTrip): string => results.map(({ text 
 
 /** A message that lists every temperature has the right one too. It is caught because it is the same in the trip `twin`. */
 export const resultSameAsIn = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
-  mistake({
+  mistake<ToolRoundTrip>({
     code: 'result-wrong',
+    line: resultContent,
     step: 3,
     detect(trip) {
       const [here, there] = [temperaturesInToolResults(trip), temperaturesInToolResults(twin)];
@@ -141,6 +148,7 @@ export const resultSameAsIn = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
 
 export const messagePadded = mistake<ToolRoundTrip>({
   code: 'message-padded',
+  line: resultContent,
   step: 3,
   detect(trip) {
     const { text } =

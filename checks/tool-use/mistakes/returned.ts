@@ -10,8 +10,19 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { closestName, isObject, lineThatSent, misspeltField, repliesOf, whereInReply } from 'toolgrade/diagnoses';
+import {
+  answerLine,
+  closestName,
+  isObject,
+  lineThatSent,
+  misspeltField,
+  nearestLine,
+  repliesOf,
+  whereInReply,
+} from 'toolgrade/diagnoses';
 import type { ToolRoundTrip } from '../reading/trips.ts';
+
+const tokenCountLine = nearestLine(/\breturn\b.*\binputTokens\b/, /\binputTokens\b(?!: number)/);
 
 /** What to say if the function's result has no value under `key`. */
 function missingFieldHint({ outcome }: ToolRoundTrip, key: string): string | undefined {
@@ -24,6 +35,7 @@ function missingFieldHint({ outcome }: ToolRoundTrip, key: string): string | und
 
 const noAnswerField = mistake<ToolRoundTrip>({
   code: 'answer-shape',
+  line: answerLine,
   step: 4,
   detect: (trip) =>
     trip.outcome.kind === 'returned' &&
@@ -54,6 +66,7 @@ const tokenCountDetails = (trip: ToolRoundTrip, message: string): FindingDetails
 
 const tokensFirstCall = mistake<ToolRoundTrip>({
   code: 'tokens-first-call',
+  line: tokenCountLine,
   step: 4,
   detect: (trip) =>
     reportedInputTokens(trip) === inputTokenCounts(trip)[0] &&
@@ -63,6 +76,7 @@ const tokensFirstCall = mistake<ToolRoundTrip>({
 
 const tokensSummed = mistake<ToolRoundTrip>({
   code: 'tokens-summed',
+  line: tokenCountLine,
   step: 4,
   detect: (trip) =>
     reportedInputTokens(trip) === inputTokenCounts(trip).reduce((sum, count) => sum + count, 0) &&
@@ -74,6 +88,7 @@ const INPUT_TOKEN_FIELDS = ['prompt_tokens', 'prompt_eval_count', 'input_tokens'
 
 const tokensWrong = mistake<ToolRoundTrip>({
   code: 'tokens-wrong',
+  line: tokenCountLine,
   step: 4,
   detect: (trip) => tokenCountDetails(trip, 'inputTokens is not the count that the server reported.'),
   hint(trip) {

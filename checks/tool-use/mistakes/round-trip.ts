@@ -49,6 +49,7 @@ export const anthropicRoundTripDiagnoses: Diagnosis<ToolRoundTrip>[] = [
   pairingBroken,
   resultLost,
   finalAnswerWrong,
+  tokenCountWrong,
 ];
 
 /** The result may reach the model under any role, since another check covers the form of the tool message. */

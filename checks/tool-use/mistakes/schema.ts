@@ -14,7 +14,7 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import { closestName, explainRedefinition, isObject, misspeltKeyHint, trySchema } from 'toolgrade/diagnoses';
-import type { ToolSchema } from '../reading/schemas.ts';
+import { inSchema, type ToolSchema } from '../reading/schemas.ts';
 
 const EXPECTED_SCHEMA_SHAPE = "{ type: 'function', function: { name, description, parameters } }";
 const TEMPERATURE_UNITS: Json[] = ['celsius', 'fahrenheit'];
@@ -79,6 +79,7 @@ const schemaEnvelopeWrong = mistake<ToolSchema>({
 
 const schemaNameWrong = mistake<ToolSchema>({
   code: 'schema-name',
+  line: inSchema(/\bname\b/),
   detect({ schema, tool }) {
     const { name } = asObject(asObject(schema).function);
     return (
@@ -95,6 +96,7 @@ const schemaNameWrong = mistake<ToolSchema>({
 
 const schemaInvalid = mistake<ToolSchema>({
   code: 'schema-invalid',
+  line: inSchema(/type["']?: ["'](?!(function|object|string)["'])/, /required["']?: ["']/, /properties/),
   detect({ parameters }) {
     const validation = trySchema(parameters, []);
     const reason =
@@ -141,6 +143,7 @@ const EXAMPLE_ARGUMENTS: Record<string, string> = { city: 'Paris', timezone: 'As
 
 const schemaParameterWrong = mistake<ToolSchema>({
   code: 'schema-parameter',
+  line: inSchema(/\w["']?: \{.*\btype\b/, /properties/),
   detect(seen) {
     const {
       properties,
@@ -167,6 +170,7 @@ const schemaParameterWrong = mistake<ToolSchema>({
 
 const requiresTooMuch = mistake<ToolSchema>({
   code: 'schema-required',
+  line: inSchema(/required/),
   detect: (seen) =>
     schemaRuleViolation(
       seen,
@@ -184,6 +188,7 @@ const requiresTooMuch = mistake<ToolSchema>({
 
 export const cityNotRequired = mistake<ToolSchema>({
   code: 'schema-required',
+  line: inSchema(/required/i, /parameters/),
   detect: (seen) => schemaRuleViolation(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
   hint: ({ parameters, schema }) =>
     'required' in asObject(asObject(schema).function)
@@ -194,6 +199,7 @@ export const cityNotRequired = mistake<ToolSchema>({
 
 export const schemaUnitWrong = mistake<ToolSchema>({
   code: 'schema-unit',
+  line: inSchema(/\benum\b/, /\bunit\b/, /properties/),
   detect: (seen) =>
     [...TEMPERATURE_UNITS, 'kelvin', ...asList(asObject(seen.properties.unit).enum).filter((unit) => unit !== null)]
       .map((unit) => {

@@ -11,14 +11,13 @@ import {
   type Json,
   type LanguageName,
   mistake,
-  placeOf,
   returnedValue,
   type Seen,
   show,
   stoppedIn,
   type WithSource,
 } from 'toolgrade/authoring';
-import { closestName, withExplanation } from 'toolgrade/diagnoses';
+import { closestName, declarationOf, type LineFinder, lineInBlock, nearestLine } from 'toolgrade/diagnoses';
 import {
   findTimesOfDay,
   formatTimeOfDay,
@@ -62,21 +61,14 @@ const timeDetails = ({ zone, during, result }: TimeToolCall, message: string): F
   seen: show(result),
 });
 
-/** The time tool is called through the registry, so a finding would point there. This points it at the function instead. */
-const atTimeFunction =
-  (diagnose: Diagnosis<TimeToolCall>): Diagnosis<TimeToolCall> =>
-  (probe) => {
-    const found = diagnose(probe);
-    return (
-      found &&
-      withExplanation(found, probe, (run, { where }) => ({
-        where: where ?? placeOf(run, /(function|const|def) get_?time\b/i),
-      }))
-    );
-  };
+/** The time tool is called through the registry, so a finding would point there. This points into the function instead. */
+const inTimeFunction = (...patterns: RegExp[]): LineFinder => lineInBlock(declarationOf('get_time'), ...patterns);
+const CLOCK_READ = /\bDate\b|\bnow\(|DateTimeFormat/;
+const clockLine = inTimeFunction(CLOCK_READ, /\d:\d\d/, /\breturn\b/);
 
 const positionalArguments = mistake<TimeToolCall>({
   code: 'positional-arguments',
+  line: inTimeFunction(),
   detect({ outcome, result }) {
     const seen = outcome.kind === 'stopped' ? outcome.detail.slice(0, 300) : show(result);
     return (
@@ -93,6 +85,7 @@ const positionalArguments = mistake<TimeToolCall>({
 
 const notAClock = mistake<TimeToolCall>({
   code: 'time-not-a-clock',
+  line: inTimeFunction(/\breturn\b/),
   detect: ({ clocks, result, zone }) =>
     clocks.length === 0 && {
       message: `get_time gave no time of day for ${zone}.`,
@@ -112,9 +105,7 @@ const notAClock = mistake<TimeToolCall>({
   },
 });
 
-export const noClockTime = atTimeFunction(
-  anyOf(positionalArguments, (probe) => stoppedIn(probe, EXPECTED_TIME), notAClock),
-);
+export const noClockTime = anyOf(positionalArguments, (probe) => stoppedIn(probe, EXPECTED_TIME), notAClock);
 
 /** Finds a registry entry that does not lead to a time function. What that function then does is another check's concern. */
 export const notInRegistry: Diagnosis<TimeToolCall> = (probe) => {
@@ -172,6 +163,7 @@ function zoneIgnored(probe: WithSource<TimeToolCall>): Partial<Explanation> | un
 
 const timeIsHardCoded = mistake<TimeToolCall>({
   code: 'time-fake',
+  line: clockLine,
   detect: (probe) =>
     probe.all.every(({ clocks }) => clocks[0]?.minutes === probe.clocks[0]?.minutes) &&
     timeDetails(probe, 'get_time gives the same time for every zone.'),
@@ -185,6 +177,7 @@ const timeIsHardCoded = mistake<TimeToolCall>({
 
 const timeWrong = mistake<TimeToolCall>({
   code: 'time-wrong',
+  line: clockLine,
   detect: (probe) => timeDetails(probe, `get_time does not give the real time in ${probe.zone}.`),
   explain: zoneIgnored,
   hint(probe) {
@@ -200,30 +193,26 @@ const timeWrong = mistake<TimeToolCall>({
   },
 });
 
-export const timeIsWrong = atTimeFunction((probe) =>
-  showsTimeIn(probe, probe.zone) ? undefined : anyOf(noClockTime, timeIsHardCoded, timeWrong)(probe),
-);
+export const timeIsWrong: Diagnosis<TimeToolCall> = (probe) =>
+  showsTimeIn(probe, probe.zone) ? undefined : anyOf(noClockTime, timeIsHardCoded, timeWrong)(probe);
 
 /** For a call that is made some hours after the file loaded. */
-export const timeFrozen = atTimeFunction(
-  mistake<TimeToolCall>({
-    code: 'time-frozen',
-    detect: (probe) =>
-      !showsTimeIn(probe, probe.zone) && {
-        ...timeDetails(probe, 'get_time gives the time at which its file was loaded.'),
-        input: 'a call some hours after the file was loaded',
-      },
-    hint: 'The clock is read once, outside the function or as a default value, so the time never moves on. Read it inside the function, on each call.',
-  }),
-);
+export const timeFrozen = mistake<TimeToolCall>({
+  code: 'time-frozen',
+  line: nearestLine(CLOCK_READ),
+  detect: (probe) =>
+    !showsTimeIn(probe, probe.zone) && {
+      ...timeDetails(probe, 'get_time gives the time at which its file was loaded.'),
+      input: 'a call some hours after the file was loaded',
+    },
+  hint: 'The clock is read once, outside the function or as a default value, so the time never moves on. Read it inside the function, on each call.',
+});
 
 /** For a call that follows one for another zone, and that is known to be right when it is made alone. */
-export const timeZoneLeaksBetweenCalls = atTimeFunction(
-  mistake<TimeToolCall>({
-    code: 'tool-keeps-state',
-    detect: (probe) =>
-      !showsTimeIn(probe, probe.zone) &&
-      timeDetails(probe, 'get_time is wrong once it has been asked for another zone.'),
-    hint: 'Alone, this call is right. So the first call left something behind, such as a formatter or a result that is kept outside the function. Use the zone of each call afresh.',
-  }),
-);
+export const timeZoneLeaksBetweenCalls = mistake<TimeToolCall>({
+  code: 'tool-keeps-state',
+  line: clockLine,
+  detect: (probe) =>
+    !showsTimeIn(probe, probe.zone) && timeDetails(probe, 'get_time is wrong once it has been asked for another zone.'),
+  hint: 'Alone, this call is right. So the first call left something behind, such as a formatter or a result that is kept outside the function. Use the zone of each call afresh.',
+});

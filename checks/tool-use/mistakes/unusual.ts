@@ -15,10 +15,14 @@ import {
 } from 'toolgrade/authoring';
 import {
   callUnanswered,
+  firstLineOf,
   isObject,
+  leafValues,
   lineThatSent,
+  nearestLine,
   noLoop,
   replyNotRead,
+  resultContent,
   showCall,
   stopDetails,
   toolsDropped,
@@ -110,14 +114,28 @@ const badCallAnswered = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
     hint: 'Nothing makes a model keep to the schema. Check the name and the arguments before you run a tool, and send back what was wrong instead of a guess.',
   });
 
-export const badCallMishandled = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
-  anyOf(badCallCrash, noResult, pairingBroken, badCallAnswered(ordinary));
+const errorWithoutMessage = mistake<ToolRoundTrip>({
+  code: 'error-blank',
+  step: 3,
+  line: firstLineOf(nearestLine(/\berror["']?:/), resultContent),
+  detect({ results }) {
+    const blank = results.find(
+      ({ text }) =>
+        !leafValues(parseJson(text) ?? text).some((value) => typeof value === 'string' && /\p{L}/u.test(value)),
+    );
+    return (
+      blank && {
+        message: 'The result of a bad call does not say what was wrong.',
+        expected: WHAT_WAS_WRONG,
+        seen: show(blank.text),
+      }
+    );
+  },
+  hint: "The model can only try again if it is told why the call failed. Send the error's message: an error object itself becomes {} in JSON.",
+});
 
-/** A remark on a result that refuses a bad call, but does not tell the model why. */
-export function errorWithoutMessageText({ results }: ToolRoundTrip): string | undefined {
-  const empty = results.find(({ text }) => !/\p{L}/u.test(text.replace(/error|null|undefined/gi, '')));
-  return empty && `The model was only told ${show(empty.text)}. Send the error's message, so that it can try again.`;
-}
+export const badCallMishandled = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
+  anyOf(badCallCrash, noResult, pairingBroken, badCallAnswered(ordinary), errorWithoutMessage);
 
 /** This counts even if the answer was printed before the crash, since a script may print every reply as it arrives. */
 const noToolCrash = ([usual]: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>

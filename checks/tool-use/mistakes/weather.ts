@@ -15,10 +15,25 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { closestName, isObject, stopDetails, toText, uncaughtErrorMatching } from 'toolgrade/diagnoses';
+import {
+  closestName,
+  declarationOf,
+  escapeRegExp,
+  isObject,
+  type LineFinder,
+  lineInBlock,
+  nearestLine,
+  stopDetails,
+  toText,
+  uncaughtErrorMatching,
+} from 'toolgrade/diagnoses';
 import type { ExpectedWeather } from '../cases.ts';
 import { WEATHER_CONDITIONS, type WeatherArgs } from '../climate.ts';
 import { temperaturesIn } from '../reading/numbers.ts';
+
+const inWeatherFunction = (...patterns: RegExp[]): LineFinder => lineInBlock(declarationOf('get_weather'), ...patterns);
+const resultLine = inWeatherFunction(/\breturn\b.*\bcity\b/, /\breturn\b/, /\b(print|log)\(/);
+const conversionLine = inWeatherFunction(/\b(32|1\.8)\b/, /fahrenheit/i);
 
 export const MAX_LEAN_RESULT_BYTES = 1024;
 
@@ -78,6 +93,7 @@ const defaultUnitMissing = mistake<WeatherToolCall>({
 /** The cities in the table are tested first and have passed, so a failure here is caused by the unlisted city. */
 const unknownCity = mistake<WeatherToolCall>({
   code: 'unknown-city',
+  line: inWeatherFunction(/\[city\b|\.get\(/),
   detect(probe) {
     const { isListed, unit, stated, temperature, city } = probe;
     if (isListed || stated.includes(temperature) || (unit === 'fahrenheit' && stated.length > 0)) return undefined;
@@ -134,6 +150,7 @@ const WEATHER_SHAPE_MISTAKE = {
 
 export const wrongShape = mistake<WeatherToolCall>({
   ...WEATHER_SHAPE_MISTAKE,
+  line: resultLine,
   detect(probe) {
     const { city, temperature, unit, conditions } = asObject(probe.result);
     const [wrong] =
@@ -150,6 +167,7 @@ export const wrongShape = mistake<WeatherToolCall>({
 /** A registry's entry may word its result as it likes, but a `unit` field in it must not name the other unit. */
 export const unitMislabelled = mistake<WeatherToolCall>({
   ...WEATHER_SHAPE_MISTAKE,
+  line: resultLine,
   detect: (probe) =>
     (probe.unit === 'fahrenheit' ? /^°?c/i : /^°?f/i).test(asText(asObject(probe.result).unit)) &&
     wrongField(probe, 'unit'),
@@ -157,6 +175,7 @@ export const unitMislabelled = mistake<WeatherToolCall>({
 
 export const noTemperature = mistake<WeatherToolCall>({
   ...WEATHER_SHAPE_MISTAKE,
+  line: resultLine,
   detect: (probe) => probe.stated.length === 0 && wrongField(probe, 'temperature'),
 });
 
@@ -168,6 +187,7 @@ const temperatureDetails = (probe: WeatherToolCall): FindingDetails =>
 
 const celsiusWrong = mistake<WeatherToolCall>({
   code: 'wrong-temperature',
+  line: (probe, near) => nearestLine(new RegExp(`${escapeRegExp(probe.city)}\\W+\\d`, 'i'))(probe, near),
   detect: (probe) => probe.unit !== 'fahrenheit' && temperatureDetails(probe),
   hint(probe) {
     const { stated, celsius, city } = probe;
@@ -182,12 +202,14 @@ const celsiusWrong = mistake<WeatherToolCall>({
 
 const fahrenheitNotConverted = mistake<WeatherToolCall>({
   code: 'fahrenheit-not-converted',
+  line: conversionLine,
   detect: (probe) => probe.stated.includes(probe.celsius) && temperatureDetails(probe),
   hint: 'The Celsius number came back. Follow the unit into the function, check that it is compared with "fahrenheit" spelt just so, and that the converted value is the one returned.',
 });
 
 const fahrenheitNotRounded = mistake<WeatherToolCall>({
   code: 'fahrenheit-not-rounded',
+  line: conversionLine,
   detect: (probe) =>
     probe.stated.some((value) => Math.abs(value - probe.temperature) <= 1) && temperatureDetails(probe),
   hint: 'Round the converted value to the nearest whole number, up or down: 42.8 becomes 43, and 75.2 becomes 75.',
@@ -195,6 +217,7 @@ const fahrenheitNotRounded = mistake<WeatherToolCall>({
 
 const fahrenheitFormula = mistake<WeatherToolCall>({
   code: 'fahrenheit-formula',
+  line: conversionLine,
   detect: temperatureDetails,
   hint: 'Check the conversion on two points that you know: 0 °C is 32 °F, and 100 °C is 212 °F.',
 });
@@ -206,6 +229,7 @@ export const wrongTemperature: Diagnosis<WeatherToolCall> = (probe) =>
 
 export const noiseLeftIn = mistake<WeatherToolCall>({
   code: 'noise-left-in',
+  line: inWeatherFunction(/repeat\(|["'] \* \d/, /\breturn\b/),
   detect: (probe) =>
     probe.outcome.kind === 'returned' &&
     probe.outcome.bytes >= MAX_LEAN_RESULT_BYTES && {
@@ -218,6 +242,7 @@ export const noiseLeftIn = mistake<WeatherToolCall>({
 /** For a call that is made twice, and that is known to be right the first time. */
 export const changedByEarlierCall = mistake<WeatherToolCall>({
   code: 'tool-keeps-state',
+  line: inWeatherFunction(/\]\s*[-+*]?=(?!=)/),
   detect: (probe) =>
     (callFailed(probe) ?? wrongTemperature(probe)) &&
     resultDetails(probe, 'The same call gives another result the second time.'),

@@ -1,4 +1,5 @@
 import { type Json, parseJson } from 'toolgrade/authoring';
+import { findTimesInWords } from './clock-words.ts';
 
 export interface TimeOfDay {
   /** Since midnight. */
@@ -23,7 +24,7 @@ const TIME_PATTERN = new RegExp(
 );
 const PM_MARKERS = /^(p\.?\s?m|μ\.μ|m\.d|ptg|م|午後|下午|오후|ከሰዓት)$/i;
 
-/** Every time of day in a value: in its text, in 12- or 24-hour or ISO form, or as `hour` and `minute` fields. */
+/** Every time of day in a value: in its text, in 12- or 24-hour or ISO form or in words, or as `hour` and `minute` fields. */
 export function findTimesOfDay(value: Json | undefined): TimeOfDay[] {
   if (typeof value === 'string') {
     const parsed = parseJson(value);
@@ -43,7 +44,7 @@ export function findTimesOfDay(value: Json | undefined): TimeOfDay[] {
 function findTimesInText(text: string): TimeOfDay[] {
   // Python escapes the narrow space that stands before AM and PM.
   const plain = text.replace(/\\u202f|\\xa0/gi, ' ').replace(/(?!\d)\p{Nd}/gu, toAsciiDigit);
-  return [...plain.matchAll(TIME_PATTERN)].map(({ groups = {} }) => {
+  const inDigits = [...plain.matchAll(TIME_PATTERN)].map(({ groups = {} }) => {
     const written = Number(groups.hour);
     // In lower case before a time, or beside an hour past twelve, "am" is just a word.
     const half = written > 12 ? undefined : (groups.after ?? groups.before?.replace(/^[ap]m$/, ''));
@@ -53,6 +54,7 @@ function findTimesInText(text: string): TimeOfDay[] {
       offset: groups.offset ? parseUtcOffset(groups.offset) : undefined,
     };
   });
+  return inDigits.length > 0 ? inDigits : findTimesInWords(plain).map((minutes) => ({ minutes }));
 }
 
 /** A script's ten digits start at the first or the seventh place of a row of sixteen code points. */

@@ -8,7 +8,7 @@ import {
   returnedValue,
   type Seen,
 } from 'toolgrade/authoring';
-import { isObject } from 'toolgrade/diagnoses';
+import { declarationOf, isObject, type LineFinder, lineInBlock } from 'toolgrade/diagnoses';
 
 export const READ_EXPORTS_CASE: ReadCase = { read: 'tools' };
 
@@ -74,3 +74,9 @@ export function exportedToolSchema(exports: Seen, tool: ToolSignature): ToolSche
     isWritten,
   };
 }
+
+/** Finds the first of these patterns inside a schema's declaration. */
+export const inSchema =
+  (...patterns: RegExp[]): LineFinder<ToolSchema> =>
+  (seen, near) =>
+    lineInBlock(declarationOf(seen.symbol), ...patterns)(seen, near);

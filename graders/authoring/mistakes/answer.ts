@@ -1,10 +1,11 @@
 // Step 4 of a round-trip: the model answers, and the program returns or prints that answer.
 import { stripVTControlCharacters } from 'node:util';
 import { leafValues, parseJson, toText } from '../../base/json.ts';
-import { show } from '../../base/show.ts';
+import { clip, show } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
 import type { WithSource } from '../../lab/case.ts';
 import { whereInReply } from '../explain/reply.ts';
+import { answerLine } from '../explain/round-trip-lines.ts';
 import { codeLines, lineAt } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, type Trip } from '../trip.ts';
@@ -38,10 +39,19 @@ export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boo
 const expectedAnswer = ({ finalText }: Trip): string =>
   `an answer that holds ${finalText === undefined ? "the model's last reply" : show(finalText)}`;
 
+/** What a function returned. For a script, the printed line that holds the model's text, or else its last line. */
+export function quoteAnswer({ question, answer, finalText }: Trip): string {
+  if (question !== null) return show(answer);
+  const lines = stripVTControlCharacters(toText(answer)).split('\n').filter(wordCharacters);
+  const withText = finalText && lines.findLast((line) => line.includes(finalText));
+  if (withText) return `it printed: ${clip(withText.trim())}`;
+  return lines.length > 0 ? `its last printed line: ${clip(lines.at(-1)?.trim() ?? '')}` : 'it printed nothing';
+}
+
 const answerDetails = (trip: Trip, message: string): FindingDetails => ({
   message,
   expected: expectedAnswer(trip),
-  seen: show(typeof trip.answer === 'string' ? trip.answer.slice(-300) : trip.answer),
+  seen: quoteAnswer(trip),
   where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
 
@@ -88,6 +98,7 @@ function cutReplyHint({ answer, finalText = '' }: Trip): string | undefined {
 
 const answerHasWrongShape = mistake<Trip>({
   code: 'answer-shape',
+  line: answerLine,
   step: 4,
   detect(trip) {
     if (typeof trip.answer === 'string')
@@ -103,6 +114,7 @@ const answerHasWrongShape = mistake<Trip>({
 
 const answerFromFirstReply = mistake<Trip>({
   code: 'answer-from-first-reply',
+  line: answerLine,
   step: 4,
   detect: (trip) =>
     !holdsFinalText(trip) &&
@@ -117,6 +129,7 @@ const answerFromFirstReply = mistake<Trip>({
 
 const answerNotFromModel = mistake<Trip>({
   code: 'answer-not-from-model',
+  line: answerLine,
   step: 4,
   detect: (trip) =>
     !holdsFinalText(trip) && {

@@ -3,6 +3,7 @@ import { asList, asObject, type Json } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { type Message, showCall, type WireFormatName } from '../../endpoint/conversation.ts';
 import { whereInReply } from '../explain/reply.ts';
+import { echoedMessage, resultId } from '../explain/round-trip-lines.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, mistake } from '../mistake.ts';
 import {
@@ -48,6 +49,7 @@ const echoedAssistantMessages = ({ turns, call }: TripWithCall): Message[] =>
 
 const assistantTurnMissing = mistake<TripWithCall>({
   code: 'assistant-turn-missing',
+  line: echoedMessage,
   step: 3,
   detect: (trip) =>
     echoedAssistantMessages(trip).length === 0 &&
@@ -65,6 +67,7 @@ const assistantTurnMissing = mistake<TripWithCall>({
 
 const assistantTurnRepeated = mistake<TripWithCall>({
   code: 'assistant-turn-repeated',
+  line: echoedMessage,
   step: 3,
   detect(trip) {
     const copies = echoedAssistantMessages(trip).filter(({ calls }) =>
@@ -80,6 +83,7 @@ const assistantTurnRepeated = mistake<TripWithCall>({
 
 const assistantTurnAltered = mistake<TripWithCall>({
   code: 'assistant-turn-altered',
+  line: echoedMessage,
   step: 3,
   detect(trip) {
     const { call } = trip;
@@ -114,6 +118,7 @@ const assistantTurnAltered = mistake<TripWithCall>({
 
 const turnsOutOfOrder = mistake<TripWithCall>({
   code: 'turns-out-of-order',
+  line: echoedMessage,
   step: 3,
   detect(trip) {
     const { turns, results, call } = trip;
@@ -136,6 +141,7 @@ const objectHoldingCallId = (sent: Json | undefined): Json | undefined =>
 
 const callIdMissing = mistake<TripWithCall>({
   code: 'call-id-missing',
+  line: resultId,
   step: 3,
   detect(trip) {
     const bare = formatUsesCallIds(trip) && trip.results.find(({ callId }) => !callId);
@@ -168,6 +174,7 @@ const callIdMissing = mistake<TripWithCall>({
 
 const callIdMismatch = mistake<TripWithCall>({
   code: 'call-id-mismatch',
+  line: resultId,
   step: 3,
   detect: (trip) =>
     formatUsesCallIds(trip) &&

@@ -5,6 +5,16 @@ import { type RequestProblem, type RequestProblemKind, sendsArgumentsAsText } fr
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { RecordedExchange } from '../../run/recorder.ts';
+import { firstLineOf, type LineFinder, nearestLine } from '../explain/lines.ts';
+import {
+  callsLoop,
+  echoedMessage,
+  questionMessage,
+  requestField,
+  resultContent,
+  resultMessage,
+} from '../explain/round-trip-lines.ts';
+import { withExplanation } from '../mistake.ts';
 import { lineThatSent, type Trip } from '../trip.ts';
 
 interface RefusedRequest {
@@ -99,13 +109,18 @@ export function toolShapeHint({ trip, exchange, fault: { sent, message } }: Refu
   return `${whose}Ollama reads a tool's name, description and parameters from inside its "function". It accepts other shapes without complaint, but the model then sees no tool.`;
 }
 
+/** If the first request was accepted, the fault is in a message that was added after it. */
+const malformedPart: LineFinder<Trip> = (trip, near) =>
+  (trip.next ? echoedMessage : nearestLine(/\b(body|data|json)\s*[:=]/))(trip, near);
+
 const REFUSAL_HINTS: Record<
   RequestProblemKind,
-  { code: string; hint: string | ((refused: RefusedRequest) => string) }
+  { code: string; line?: LineFinder<Trip>; hint: string | ((refused: RefusedRequest) => string) }
 > = {
-  malformed: { code: 'request-malformed', hint: malformedRequestHint },
+  malformed: { code: 'request-malformed', line: malformedPart, hint: malformedRequestHint },
   'messages-missing': {
     code: 'messages-missing',
+    line: requestField('messages?|input'),
     hint: ({ exchange: { keys, request } }) => {
       const key = request.wire === 'responses' ? 'input' : 'messages';
       return (
@@ -114,50 +129,68 @@ const REFUSAL_HINTS: Record<
       );
     },
   },
-  'content-type': { code: 'content-not-text', hint: ({ trip, fault }) => messageContentHint(trip, fault.sent) },
+  'content-type': {
+    code: 'content-not-text',
+    line: (trip, near) => (trip.next ? resultContent : questionMessage)(trip, near),
+    hint: ({ trip, fault }) => messageContentHint(trip, fault.sent),
+  },
   'echoed-arguments': {
     code: 'echoed-arguments',
+    line: firstLineOf(nearestLine(/arguments["'\]]*\s*=(?!=)/), echoedMessage),
     hint: ({ trip, exchange }) =>
       `Send the arguments back in the form in which they came: here, ${sendsArgumentsAsText(exchange.request) ? 'a string of JSON' : trip.words.object}. Give the tool a copy, and leave the model's message alone.`,
   },
-  'tool-shape': { code: 'tool-shape', hint: toolShapeHint },
+  'tool-shape': { code: 'tool-shape', line: requestField('tools'), hint: toolShapeHint },
   'max-tokens-missing': {
     code: 'max-tokens-missing',
+    line: requestField('max_?[tT]okens'),
     hint: ({ exchange }) =>
       misspeltKeyHint('max_tokens', exchange.keys) ??
       'Anthropic has no default for the length of an answer, so every request must give max_tokens, as a number.',
   },
   sampling: {
     code: 'sampling-refused',
+    line: requestField('temperature|top_[pk]'),
     hint: "This version of Anthropic's API takes no temperature, top_p or top_k. Leave them out.",
   },
   thinking: {
     code: 'thinking-refused',
+    line: requestField('think|reasoning(_effort)?'),
     hint: 'This model cannot think, and Ollama refuses a request that asks it to. Leave out think and reasoning_effort.',
   },
   'thinking-dropped': {
     code: 'thinking-dropped',
+    line: echoedMessage,
     hint: "With thinking on, the model's thinking block is part of its request for the tool. Send its content back whole, with every block in order.",
   },
   'block-shape': {
     code: 'block-refused',
+    line: resultMessage,
     hint: 'Anthropic refuses a block that has an unknown key, or empty text. Send its own blocks back unchanged, and give a tool_result only its type, tool_use_id and content.',
   },
   'result-misplaced': {
     code: 'result-misplaced',
+    line: nearestLine(/\brole\b.*["'](tool|user)["'].*result/i, /["']tool_result["']/),
     hint: 'Anthropic has no "tool" role. A result is a tool_result block in a message of the user, before any text there.',
   },
   key: {
     code: 'key-refused',
+    line: nearestLine(/api.?key/i, /headers/),
     hint: 'Anthropic wants your key in the x-api-key header, and a key begins with sk-ant-. The grader puts one in the environment variable ANTHROPIC_API_KEY: send that value, not its name in quotes.',
   },
   version: {
     code: 'version-missing',
+    line: nearestLine(/anthropic.version/i, /x-api-key/i),
     hint: 'Anthropic wants a header anthropic-version on every request, such as 2023-06-01. Its SDK adds it for you.',
   },
-  model: { code: 'model-refused', hint: `Anthropic serves only its own models. Use ${ANTHROPIC_MODEL}.` },
+  model: {
+    code: 'model-refused',
+    line: requestField('model'),
+    hint: `Anthropic serves only its own models. Use ${ANTHROPIC_MODEL}.`,
+  },
   pairing: {
     code: 'call-unanswered',
+    line: callsLoop,
     hint: "Each of the model's calls needs a result in the very next message, under that call's id, and each result needs its call in the message before.",
   },
 };
@@ -166,9 +199,9 @@ const REFUSAL_HINTS: Record<
 export function refusalFinding(trip: Trip, exchange: RecordedExchange | undefined): Finding | undefined {
   const fault = exchange?.request.faults.find(({ refused, kind }) => refused || kind === 'messages-missing');
   if (!exchange || !fault) return undefined;
-  const { code, hint } = REFUSAL_HINTS[fault.kind];
+  const { code, line, hint } = REFUSAL_HINTS[fault.kind];
   const said = fault.refused ? `${fault.status ?? 400}: ${clip(fault.message)}` : fault.message;
-  return {
+  const finding: Finding = {
     status: 'failed',
     mistake: code,
     message: fault.refused ? 'The server refused the request.' : 'The request holds no conversation.',
@@ -179,4 +212,5 @@ export function refusalFinding(trip: Trip, exchange: RecordedExchange | undefine
     step: exchange === trip.opening ? 1 : 3,
     run: trip,
   };
+  return withExplanation(finding, trip, (run, { where = run.place }) => ({ where: line?.(run, where) }));
 }

@@ -1,13 +1,14 @@
 // Step 2 of a round-trip: the model's request for a tool is read.
-import { toText } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { replyOf, sendsArgumentsAsText, showCall } from '../../endpoint/conversation.ts';
 import { addExplanationToFinding } from '../../lab/check.ts';
 import { explainEarlyReturn } from '../explain/editing.ts';
 import { misspeltField, whereInReply } from '../explain/reply.ts';
+import { argumentsRead, callsTest, requestField } from '../explain/round-trip-lines.ts';
 import { codeOf, placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake, withExplanation } from '../mistake.ts';
 import { lineThatSent, type Trip, usesAnthropicFormat } from '../trip.ts';
+import { quoteAnswer } from './answer.ts';
 import { noResult } from './result.ts';
 import { stopDetails, stoppedIn, uncaughtErrorMatching } from './stops.ts';
 
@@ -35,6 +36,7 @@ const argumentsParsedTwice = mistake<Trip>({
 
 const argumentsNotParsed = mistake<Trip>({
   code: 'arguments-not-parsed',
+  line: argumentsRead,
   step: 2,
   detect: (trip) =>
     sendsArgumentsAsText(trip.opening?.request) &&
@@ -55,6 +57,7 @@ const argumentsNotParsed = mistake<Trip>({
 
 const streamReadAsJson = mistake<Trip>({
   code: 'stream-read-as-json',
+  line: requestField('stream'),
   step: 2,
   detect: (trip) => trip.opening?.request.stream && errorInReading(trip, /^SyntaxError: .*JSON|^JSONDecodeError/),
   hint: ({ opening }) =>
@@ -86,6 +89,7 @@ export const replyNotRead = anyOf<Trip>(
 
 export const callNotNoticed = mistake<Trip>({
   code: 'call-not-noticed',
+  line: callsTest,
   step: 3,
   detect(trip) {
     if (trip.requested.length === 0)
@@ -95,7 +99,7 @@ export const callNotNoticed = mistake<Trip>({
         seen: 'no reply',
         hint: 'The program ended before the reply came. Wait for it.',
       };
-    const seen = `no tool ran; the answer was ${show(toText(trip.answer).slice(-200))}`;
+    const seen = `no tool ran; ${trip.question === null ? '' : 'the answer was '}${quoteAnswer(trip)}`;
     const where = lineThatSent(trip, trip.asking);
     return (
       !trip.next && {

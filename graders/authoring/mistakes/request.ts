@@ -4,6 +4,8 @@ import { advertisesTool } from '../../endpoint/conversation.ts';
 import { WIRE_FORMATS } from '../../endpoint/wires/index.ts';
 import { stoppedBy } from '../../run/outcome.ts';
 import { containsQuestion } from '../../run/recorder.ts';
+import { nearestLine } from '../explain/lines.ts';
+import { answerLine, questionMessage, requestField } from '../explain/round-trip-lines.ts';
 import { codeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAcceptsThisRemark, type Trip } from '../trip.ts';
@@ -16,6 +18,7 @@ const expectedRequest = (trip: Trip): string =>
 
 const wrongAddress = mistake<Trip>({
   code: 'wrong-address',
+  line: nearestLine(/\/(v1|api)\b/, /https?:/),
   step: 1,
   detect: (trip) =>
     !trip.opening &&
@@ -35,6 +38,7 @@ const wrongAddress = mistake<Trip>({
 
 const noRequest = mistake<Trip>({
   code: 'no-request',
+  line: answerLine,
   step: 1,
   detect: (trip) =>
     !trip.opening && { message: 'Nothing was sent to the model.', expected: expectedRequest(trip), seen: 'no request' },
@@ -65,6 +69,7 @@ const expectedToolsText = (trip: Trip): string => `tools that include ${listInWo
 
 const toolDefinitionMalformed = mistake<Trip>({
   code: 'tool-shape',
+  line: requestField('tools'),
   step: 1,
   detect(trip) {
     const { opening: exchange } = trip;
@@ -97,6 +102,7 @@ const advertisedToolNames = ({ opening }: Trip): string[] => opening?.request.to
 
 const toolsNotAdvertised = mistake<Trip>({
   code: 'tools-not-advertised',
+  line: requestField('tools'),
   step: 1,
   detect: (trip) =>
     missingToolNames(trip).length > 0 && {
@@ -140,6 +146,7 @@ export const requestFaulty = anyOf<Trip>(
 
 export const questionMissing = mistake<Trip>({
   code: 'question-missing',
+  line: questionMessage,
   step: 1,
   detect: (trip) =>
     !(

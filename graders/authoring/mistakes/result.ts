@@ -3,6 +3,7 @@ import { asObject } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import type { WithSource } from '../../lab/case.ts';
 import { stoppedBy } from '../../run/outcome.ts';
+import { answerLine, echoedMessage, resultMessage } from '../explain/round-trip-lines.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAcceptsThisRemark, showTurns, type Trip, usesAnthropicFormat } from '../trip.ts';
@@ -48,11 +49,17 @@ function lostResultClue(trip: WithSource<Trip>): Pick<FindingDetails, 'where' | 
 
 const resultNotSent = mistake<Trip>({
   code: 'result-not-sent',
+  line: resultMessage,
   step: 3,
   detect(trip) {
     const { next, exchanges, asking, outcome } = trip;
     if (next) return trip.results.length === 0 && messageOrderDetails(trip, 'The second request holds no result.');
-    const isRepeat = asking !== exchanges.at(-1) && !stoppedBy(outcome, 'request-limit');
+    // A repeat that came before any tool ran may only be a spare request, so a crash after it says more.
+    const hadResult = trip.calls.some(({ after }) => after > 0 && after < exchanges.length);
+    const isRepeat =
+      asking !== exchanges.at(-1) &&
+      !stoppedBy(outcome, 'request-limit') &&
+      (hadResult || !stoppedBy(outcome, 'uncaught-error'));
     const where = lineThatSent(trip, exchanges.at(-1));
     return (
       isRepeat && {
@@ -70,6 +77,7 @@ const resultNotSent = mistake<Trip>({
 
 const noSecondRequest = mistake<Trip>({
   code: 'no-second-request',
+  line: answerLine,
   step: 3,
   detect: (trip) =>
     !trip.next && {
@@ -84,6 +92,7 @@ const noSecondRequest = mistake<Trip>({
 /** The program sent back another part of the reply in place of the model's message, and that part has no role. */
 export const wrongPartEchoed = mistake<Trip>({
   code: 'wrong-part-echoed',
+  line: echoedMessage,
   step: 3,
   detect(trip) {
     const [first] = trip.turns;
@@ -110,6 +119,7 @@ const nextRequestRefused: Diagnosis<Trip> = (trip) =>
 
 const wrongRole = mistake<Trip>({
   code: 'wrong-role',
+  line: resultMessage,
   step: 3,
   detect(trip) {
     const unknownRole =
@@ -133,6 +143,7 @@ const wrongRole = mistake<Trip>({
 
 const resultPasted = mistake<Trip>({
   code: 'result-pasted',
+  line: resultMessage,
   step: 3,
   detect(trip) {
     const carrier =

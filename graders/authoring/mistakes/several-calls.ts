@@ -1,6 +1,7 @@
 // Step 3 of a round-trip, where the model asks for several tools: in one reply, or in one reply after another.
 import { show } from '../../base/show.ts';
 import { advertisesTool, showCall } from '../../endpoint/conversation.ts';
+import { callsLoop, callsTest, requestField } from '../explain/round-trip-lines.ts';
 import { anyOf, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAcceptsThisRemark, type Trip } from '../trip.ts';
 
@@ -14,6 +15,7 @@ const tooFewResults = (trip: Trip, message: string): FindingDetails | false =>
 
 const resultsMerged = mistake<Trip>({
   code: 'results-merged',
+  line: callsLoop,
   step: 3,
   detect: (trip) =>
     trip.results.some(({ text }) => trip.requested.every((call) => trip.carries(call, text))) &&
@@ -44,6 +46,7 @@ const askedTooEarly = mistake<Trip>({
 
 const callLeftOut = mistake<Trip>({
   code: 'call-unanswered',
+  line: callsLoop,
   step: 3,
   detect(trip) {
     const unanswered = trip.requested.findLast(({ id }) => !trip.results.some(({ callId }) => callId === id));
@@ -59,6 +62,7 @@ export const callUnanswered = anyOf<Trip>(resultsMerged, askedTooEarly, callLeft
 /** The program stopped after one round of tool calls. Use it on the trip of a later round. */
 export const noLoop = mistake<Trip>({
   code: 'no-loop',
+  line: callsTest,
   step: 3,
   detect: (trip) =>
     !trip.next &&
@@ -73,6 +77,7 @@ export const noLoop = mistake<Trip>({
 
 export const toolsDropped = mistake<Trip>({
   code: 'tools-dropped',
+  line: requestField('tools'),
   step: 3,
   detect(trip) {
     const exchange = trip.exchanges

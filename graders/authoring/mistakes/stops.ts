@@ -4,12 +4,20 @@ import { clip } from '../../base/show.ts';
 import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { LanguageName } from '../../run/language.ts';
-import { formatSourceLocation, type Outcome, type StopCause, type StoppedOutcome } from '../../run/outcome.ts';
+import {
+  formatSourceLocation,
+  type Outcome,
+  type StopCause,
+  type StoppedOutcome,
+  stoppedBy,
+} from '../../run/outcome.ts';
 import { explainRedefinition } from '../explain/editing.ts';
 import { type ErrorHint, hintForError } from '../explain/error.ts';
+import { declarationOf, type LineFinder, nearestLine } from '../explain/lines.ts';
 import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
 import { PYTHON_ERRORS } from '../explain/python.ts';
-import { codeLines, escapeRegExp, lineAt, placeOf } from '../explain/source.ts';
+import { endlessLoop } from '../explain/round-trip-lines.ts';
+import { codeLines, lineAt } from '../explain/source.ts';
 import { TYPESCRIPT_ERRORS } from '../explain/typescript.ts';
 import { type FindingDetails, withExplanation } from '../mistake.ts';
 
@@ -88,6 +96,14 @@ export function stopDetails(
   };
 }
 
+/** Finds a line for a stop that has no stack trace. */
+function lineOfStop(stop: StoppedOutcome): LineFinder | undefined {
+  if (stop.where) return undefined;
+  if (stop.missing?.table) return declarationOf(stop.missing.table);
+  if (stop.cause === 'never-settles') return nearestLine(/new Promise\b/);
+  return stoppedBy(stop, 'time-limit', 'output-flood', 'memory-limit', 'disk-limit') ? endlessLoop : undefined;
+}
+
 /** The finding for a run that did not return. `outcome` may be that of one spied call in it. */
 export function stoppedIn(
   run: Seen,
@@ -96,10 +112,9 @@ export function stoppedIn(
 ): Finding | undefined {
   if (outcome.kind !== 'stopped') return undefined;
   const hint = HINTS_BY_STOP_CAUSE[outcome.cause];
-  const table = outcome.where ? undefined : outcome.missing?.table;
   const finding: Finding = { status: 'failed', mistake: outcome.cause, run, ...stopDetails(outcome, expected) };
   return withExplanation(finding, run, (withSource) => ({
-    where: table ? placeOf(withSource, new RegExp(`^(export const )?${escapeRegExp(table)}\\b`)) : undefined,
+    where: lineOfStop(outcome)?.(withSource, run.place),
     hint: typeof hint === 'string' ? hint : hint(withSource, outcome),
   }));
 }

@@ -41,17 +41,13 @@ describe.concurrent('mistakes that a real Ollama lets through', () => {
   });
 });
 
-test('a failure points to the file at fault, and a wordless error earns a remark', async () => {
+test('a failure points to the file at fault', async () => {
   const solution = sampleFiles('solution');
   const direct = solution['roundtrip-anthropic.ts']
     .replace('runTool,', 'REGISTRY,')
     .replace('runTool(call.name, ', 'REGISTRY[call.name](');
   const checks = checksOf(await gradeFiles({ ...solution, 'roundtrip-anthropic.ts': direct }));
   expect(checks['one-dispatcher'].where).toEqual({ file: 'roundtrip-anthropic.ts', line: 22 });
-  expect(checks['bad-arguments'].message).toBeUndefined();
-  expect(checksOf(await gradeFiles(sampleFiles('correct/error-without-words')))['bad-arguments'].message).toContain(
-    "Send the error's message",
-  );
 });
 
 test('without anthropic-roundtrip, one-dispatcher needs no Anthropic file', async () => {

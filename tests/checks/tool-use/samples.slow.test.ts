@@ -1,10 +1,17 @@
 import { describe, expect, test } from 'vitest';
-import { sampleFiles, samplesIn } from '../../../fixtures/samples.ts';
+import { folderOfSample, sampleFiles, samplesIn } from '../../../fixtures/samples.ts';
 import { verdictOf } from '../../support/cli.ts';
 import { ISOLATIONS_HERE, needIsolation, needPython } from '../../support/needs.ts';
-import { expectPinnedVerdict, gradeFiles } from '../../support/samples.ts';
+import {
+  expectMostToPointAtTheEdit,
+  expectPinnedVerdict,
+  gradeFiles,
+  pointsAtEditedLine,
+} from '../../support/samples.ts';
 
 const settingsFor = async (name, context) => (name.startsWith('python/') ? { python: await needPython(context) } : {});
+
+const pointing = new Map();
 
 describe.concurrent.for(ISOLATIONS_HERE)('with %s isolation', (isolation) => {
   test.for([...samplesIn('correct'), ...samplesIn('python/correct')])('%s scores 100', async (name, context) => {
@@ -17,10 +24,14 @@ describe.concurrent.for(ISOLATIONS_HERE)('with %s isolation', (isolation) => {
     '%s gets its verdict',
     async (name, context) => {
       await needIsolation(context, isolation);
-      await expectPinnedVerdict(name, { isolation, ...(await settingsFor(name, context)) });
+      const grading = await expectPinnedVerdict(name, { isolation, ...(await settingsFor(name, context)) });
+      pointing.set(name, pointsAtEditedLine(folderOfSample(name), grading));
     },
   );
 });
+
+test('four in five mistakes are shown at a line that the sample edited', (context) =>
+  expectMostToPointAtTheEdit(pointing, context));
 
 test('twenty gradings at once give one verdict', async () => {
   const files = sampleFiles('mistakes/call-id-mismatch');

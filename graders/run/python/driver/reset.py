@@ -25,7 +25,12 @@ def _approval() -> str:
         return response.read().partition(b"\r\n\r\n")[2].decode()
 
 
-class ScriptedStdin(io.TextIOWrapper):
+class Terminal(io.TextIOWrapper):
+    def isatty(self) -> bool:
+        return True
+
+
+class ScriptedStdin(Terminal):
     reads = 0
 
     def readline(self, size: Any = -1, /) -> Any:
@@ -62,7 +67,7 @@ def reset_interpreter(load: Event, libraries: list[str]) -> None:
     # Scripts often rewrap stdout to set its encoding, which later closes it. So each run gets new streams.
     for name, descriptor in _OUTPUTS.items():
         raw = io.FileIO(os.dup(descriptor), "w", closefd=False)
-        stream = io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+        stream = Terminal(raw, "utf-8", "backslashreplace", write_through=True)
         vars(sys).update({name: stream, f"__{name}__": stream})
     if "logging" in sys.modules:
         logging = sys.modules["logging"]

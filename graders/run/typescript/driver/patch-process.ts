@@ -20,6 +20,7 @@ export function patchProcess(isLoading: () => boolean): void {
 
 /** What only a terminal's stream has. Moving the cursor does nothing, so the grader still sees all that was printed. */
 const TERMINAL_MEMBERS = {
+  isTTY: true,
   columns: 80,
   rows: 24,
   getWindowSize: () => [80, 24],

@@ -12,7 +12,13 @@ let hasEnded = false;
 Object.defineProperty(process, 'stdin', {
   get() {
     if (!stream) emitDriverEvent({ event: 'stdin', stack: captureStack() });
-    stream ??= Object.assign(new Readable({ read() {} }), { fd: 0, ref() {}, unref() {}, setRawMode: () => stream });
+    stream ??= Object.assign(new Readable({ read() {} }), {
+      fd: 0,
+      isTTY: true,
+      ref() {},
+      unref() {},
+      setRawMode: () => stream,
+    });
     return stream;
   },
 });

@@ -1,0 +1,48 @@
+// Reads a time of day that is given in English words, such as "five past two in the afternoon".
+
+const SMALL_NUMBERS =
+  'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(
+    ' ',
+  );
+const TENS = ['twenty', 'thirty', 'forty', 'fifty'];
+const NUMBER_WORD = new RegExp(
+  `\\b(?:(${TENS.join('|')})(?:[- ](${SMALL_NUMBERS.slice(1, 10).join('|')}))?|(${SMALL_NUMBERS.join('|')}))\\b`,
+  'g',
+);
+
+const withDigits = (text: string): string =>
+  text
+    .replace(NUMBER_WORD, (_match, tens?: string, ones = 'zero', small = '') =>
+      String(tens ? 20 + 10 * TENS.indexOf(tens) + SMALL_NUMBERS.indexOf(ones) : SMALL_NUMBERS.indexOf(small)),
+    )
+    .replace(/\b(a )?quarter\b/g, '15')
+    .replace(/\bhalf\b/g, '30')
+    .replace(/\bmidnight\b/g, '0')
+    .replace(/\b(noon|midday)\b/g, '12')
+    .replace(/\bin the morning\b/g, 'am')
+    .replace(/\b(in the (afternoon|evening)|at night)\b/g, 'pm');
+
+const MINUTES_FROM_HOUR = /\b(\d\d?) (?:minutes? )?(past|after|to|before) (\d\d?)(?: o'clock)?(?: ?([ap]m))?\b/g;
+const HOUR_THEN_MINUTES =
+  /\b(\d\d?)(?: ?(?:hours?|o'clock))?(?: ([ap]m))?,? (?:and |oh )?(\d\d?)\b(?: ?minutes?)?(?: ([ap]m))?/g;
+const WHOLE_HOUR = /\b(\d\d?) o'clock(?: ([ap]m))?/g;
+
+function toMinutes(hour: string, minutes: number, half?: string): number {
+  const hours = half ? (Number(hour) % 12) + (half === 'pm' ? 12 : 0) : Number(hour);
+  return ((hours + 24) * 60 + minutes) % (24 * 60);
+}
+
+/** Each such time in `text`, in minutes since midnight. */
+export function findTimesInWords(text: string): number[] {
+  const plain = withDigits(text.toLowerCase());
+  const times = [
+    ...[...plain.matchAll(MINUTES_FROM_HOUR)].map(([, minutes, relation, hour = '', half]) =>
+      toMinutes(hour, Number(minutes) * (relation === 'to' || relation === 'before' ? -1 : 1), half),
+    ),
+    ...[...plain.matchAll(HOUR_THEN_MINUTES)]
+      .filter(([, hour, , minutes]) => Number(hour) < 24 && Number(minutes) < 60)
+      .map(([, hour = '', halfBefore, minutes, half]) => toMinutes(hour, Number(minutes), half ?? halfBefore)),
+  ];
+  const wholeHours = [...plain.matchAll(WHOLE_HOUR)].map(([, hour = '', half]) => toMinutes(hour, 0, half));
+  return times.length > 0 ? times : wholeHours;
+}
