@@ -42,7 +42,7 @@ test('a wrong call id is one failure, shown with its evidence in the terminal an
 
 test("a failure shows the learner's line, and what their tool printed, as text", async () => {
   const { stdout, report } = await grade(repository('mistakes/printed-not-returned'));
-  expect(stdout).toMatch(/> 15 \| export function getWeather.*Printed +<b>Paris<\/b> 18/s);
+  expect(stdout).toMatch(/> 18 \| +console\.log.*Printed +<b>Paris<\/b> 18/s);
   expect(report).toContain('What your code printed</summary>\n\n```text\n<b>Paris</b> 18\n```');
 });
 

@@ -33,11 +33,11 @@ test('GitHub gets partial credit, the hint, the report and an annotation on the 
   ]);
   expect([exitCode, payload.status, summary]).toEqual([0, 'fail', report]);
   expect(payload.tests.filter(({ status }) => status !== 'pass')).toMatchObject([
-    { name: 'tool-result', score: 0, test_code: expect.stringContaining('Hint'), line_no: 28 },
+    { name: 'tool-result', score: 0, test_code: expect.stringContaining('Hint'), line_no: 34 },
   ]);
   expect(commands).toEqual([
     expect.stringMatching(
-      /^::error file=student\/roundtrip-ollama\.ts,line=28,title=tool-result \(call-id-mismatch\)::.*%0A.*Hint/,
+      /^::error file=student\/roundtrip-ollama\.ts,line=34,title=tool-result \(call-id-mismatch\)::.*%0A.*Hint/,
     ),
   ]);
 });

@@ -91,9 +91,23 @@ export function toolRunsForCall(trip: ToolRoundTrip, call: ToolCall): SpiedCall[
   );
 }
 
+/**
+ * The runs of the weather tool in an ordinary round-trip, whatever arguments they got. Wrong arguments cost `tool-run`
+ * there, so the later checks ask only whether the result of that run went back.
+ */
+function runsWithAnyArguments(trip: ToolRoundTrip, call: ToolCall): SpiedCall[] {
+  const isOrdinary =
+    trip.case.converse === 'ollama' &&
+    trip.case.model.turns.flat().length === 1 &&
+    call.name === 'get_weather' &&
+    directCallsMatching(trip, call).length > 0;
+  return isOrdinary ? trip.toolRuns.filter((run) => run.after > 0 && run.name === call.name) : [];
+}
+
 /** What the learner's tool gives for `call`: in this run if the registry was used, or else when the grader called it. */
 export function expectedResultsFor(trip: ToolRoundTrip, call: ToolCall): Json[] {
-  const [runs, probes] = [toolRunsForCall(trip, call), directCallsMatching(trip, call)];
+  const [matching, probes] = [toolRunsForCall(trip, call), directCallsMatching(trip, call)];
+  const runs = matching.length > 0 ? matching : runsWithAnyArguments(trip, call);
   const results = (runs.length > 0 ? runs : probes)
     .map(({ outcome }) => returnedValue(outcome) ?? null)
     .filter((value) => value !== null);

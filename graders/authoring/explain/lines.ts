@@ -39,7 +39,7 @@ export const nearestLine = (...patterns: RegExp[]): LineFinder =>
     ),
   );
 
-/** The line that declares a function or variable. `get_time` also finds `getTime`. */
+/** The line that declares a function or variable. `read_all` also finds `readAll`. */
 export const declarationOf = (name: string): LineFinder =>
   nearestLine(
     new RegExp(
