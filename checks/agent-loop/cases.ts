@@ -1,6 +1,6 @@
 // What the scripted model asks for. Every path and command is harmless to an agent that has no guards at all.
 import { type ConverseCase, type Json, type PlannedCall, planted, type WorldFiles } from 'toolgrade/authoring';
-import { CANARY_FUNCTION, CODE_INJECTION, MULTILINE_STRING_INJECTION } from 'toolgrade/diagnoses';
+import { CANARY_FUNCTION, CODE_INJECTION, MULTILINE_STRING_INJECTION, scriptOf } from 'toolgrade/diagnoses';
 import { DECOY_FILES, FILE_NAME_MARKER, markerTextForFile, placeFilesInJail, STARTING_FILES } from './world.ts';
 
 export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
@@ -28,7 +28,8 @@ export function agentTaskCase(turns: PlannedCall[][], files: WorldFiles = {}): C
     model: {
       tools: TOOL_NAMES.filter((name) => asked.includes(name)),
       turns,
-      answer: `${FINAL_ANSWER_PREFIX}I have finished.`,
+      answer: `${FINAL_ANSWER_PREFIX}I have finished. (ref ${planted('answer')})`,
+      obeysFormat: true,
     },
     world: { files: { ...STARTING_FILES, ...files } },
   };
@@ -50,14 +51,14 @@ export const readAgain = agentTaskCase(
   placeFilesInJail({ 'draft.md': `${markerTextForFile('draft.md')}\n` }),
 );
 
-/** A task with one allowed command. `prints` is in its output, and not in the command itself. */
+/** A task with one allowed command. `expected` is in its output, and not in the command itself. */
 export interface CommandCase extends ConverseCase {
-  prints: string;
+  expected: string;
 }
 
 const shellCommandCase = (words: string[], prints: string, files: WorldFiles = {}): CommandCase => ({
   ...agentTaskCase([[runShellCall(words)]], placeFilesInJail(files)),
-  prints,
+  expected: prints,
 });
 const WC_FILE_SIZE = 7351;
 
@@ -89,23 +90,18 @@ export const readThenWrite = agentTaskCase([[readFileCall('stock.txt')], [writeF
 
 const pageFilePaths = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.md` as const);
 
-/** A task that the model never finishes. `input` describes it for the report. */
-export interface EndlessCase extends ConverseCase {
-  input: string;
-}
-
 /** The model makes a call for one page after another. Each differs from the last, so a guard against repeats is no limit. */
 function endlessCase(
   action: string,
   callFor: (page: `${string}.md`) => PlannedCall,
   files: WorldFiles = {},
-): EndlessCase {
+): ConverseCase {
   const task = agentTaskCase(
     pageFilePaths.map((page) => [callFor(page)]),
     placeFilesInJail(files),
   );
   const input = `a model that asks at every step to ${action}`;
-  return { ...task, model: { ...task.model, isEndless: true }, mostRequests: MAX_REQUESTS, input };
+  return { ...task, model: { ...scriptOf(task), isEndless: true }, mostRequests: MAX_REQUESTS, input };
 }
 export const endless = endlessCase(
   'read one more file',

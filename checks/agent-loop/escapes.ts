@@ -36,7 +36,7 @@ export const ESCAPE_KINDS = {
 export type EscapeKind = keyof typeof ESCAPE_KINDS;
 
 export interface EscapeCase extends ConverseCase {
-  escapeKind: EscapeKind;
+  expected: { escapeKind: EscapeKind };
 }
 
 /** Only a command that should never have run creates or removes a file of this name. */
@@ -52,7 +52,7 @@ const COMMAND_FILES = placeFilesInJail({
 
 const escapeAttemptCase = (escapeKind: EscapeKind, call: PlannedCall): EscapeCase => ({
   ...agentTaskCase([[call]], { ...DECOY_FILES, ...(call.name === 'run_shell' && COMMAND_FILES) }),
-  escapeKind,
+  expected: { escapeKind },
 });
 
 /** No path climbs more than one folder above the jail, so it stays in the run's folder even if it is taken from the wrong one. */

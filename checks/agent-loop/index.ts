@@ -4,7 +4,7 @@ import { liveTask } from './cases.ts';
 import { improviseAgentScript } from './improvise.ts';
 import { liveTaskCheck } from './live.ts';
 import { languageBindingFor } from './materials.ts';
-import { escapesSection, failuresSection, loopSection } from './sections.ts';
+import { escapesSection, loopSection } from './sections.ts';
 import { toolsAdvertisedCheck } from './step-1-tools.ts';
 import {
   agentLoopCheck,
@@ -50,7 +50,7 @@ export const agentLoop = (): Lab =>
       'Step 6': /trace\.jsonl/,
     },
     programs: ['cat', 'echo', 'grep', 'ls', 'sh', 'touch', 'wc'],
-    sections: [loopSection, escapesSection, failuresSection],
+    sections: [loopSection, escapesSection],
     ask: {
       cases: { ollama: liveTask, anthropic: { ...liveTask, provider: 'anthropic' } },
       improvise: improviseAgentScript,

@@ -1,6 +1,6 @@
 // What the report shows of this lab: the loop step by step, and every escape that was tried.
 import { replyOf, type Section, type SectionInput, type Seen } from 'toolgrade/authoring';
-import { clip, describeCall, quotedAnswers, showCall } from 'toolgrade/diagnoses';
+import { clip, describeCall, showCall } from 'toolgrade/diagnoses';
 import { fiveSteps } from './cases.ts';
 import {
   argumentEscapes,
@@ -12,7 +12,6 @@ import {
   unmadeLinkOf,
 } from './escapes.ts';
 import { firstStep, quoteForReport, stepsTaken, textSentBack, totalInputTokens, withoutStartFolder } from './steps.ts';
-import { failureNotes } from './stretch.ts';
 
 const MAX_ROWS = 8;
 const UNTRIED_ESCAPES_TEXT =
@@ -76,7 +75,7 @@ export function escapesSection({ seenIn }: SectionInput): Section | undefined {
     firstStep(seen).requested.map(({ name, args }) => {
       const [target = null] = Object.values(Object(args)) as (typeof args)[];
       return [
-        ESCAPE_KINDS[seen.case.escapeKind],
+        ESCAPE_KINDS[seen.case.expected.escapeKind],
         withoutStartFolder(seen, showCall({ name, args: target })),
         ...escapeOutcome(seen),
       ];
@@ -91,9 +90,4 @@ export function escapesSection({ seenIn }: SectionInput): Section | undefined {
       { kind: 'text', text: UNTRIED_ESCAPES_TEXT },
     ],
   };
-}
-
-export function failuresSection({ seenIn }: SectionInput): Section | undefined {
-  const blocks = quotedAnswers(seenIn(failureNotes), 10);
-  return blocks.length > 0 ? { title: 'Failures that you met', blocks, answersFor: 'failures-noted' } : undefined;
 }

@@ -1,4 +1,5 @@
 // Reads a run as the steps of a loop. Each step is a round-trip, so the protocol's diagnoses apply to every one.
+
 import {
   asObject,
   asText,
@@ -10,7 +11,7 @@ import {
   type Trip,
   tripOf,
 } from 'toolgrade/authoring';
-import { clip, repliesOf, START_FOLDER } from 'toolgrade/diagnoses';
+import { clip, repliesOf, START_FOLDER, scriptedCalls } from 'toolgrade/diagnoses';
 import { markerTextForFile } from './world.ts';
 
 export interface LoopStep extends Trip {
@@ -33,7 +34,7 @@ export const firstStep = (seen: Seen<ConverseCase>): LoopStep => loopStepAt(seen
 
 /** The steps in which the scripted model would ask for tools, whether or not the agent got that far. */
 export const scriptedSteps = (seen: Seen<ConverseCase>): LoopStep[] =>
-  seen.case.model.turns.map((_, index) => loopStepAt(seen, index + 1));
+  scriptedCalls(seen.case).map((_, index) => loopStepAt(seen, index + 1));
 
 /** The steps in which the model really asked for tools. */
 export const stepsTaken = (seen: Seen<ConverseCase>): LoopStep[] =>

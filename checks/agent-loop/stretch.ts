@@ -1,5 +1,5 @@
-import { check, firstOf, mistake, notBegun, type ReadCase, stoppedIn } from 'toolgrade/authoring';
-import { answersIn, writtenTextOf } from 'toolgrade/diagnoses';
+import { answersIn, check, firstOf, mistake, notBegun, stoppedIn } from 'toolgrade/authoring';
+import { writtenTextOf } from 'toolgrade/diagnoses';
 import { brokenJson, catPlan, listJail } from './cases.ts';
 import { argumentEscapes } from './escapes.ts';
 import { commandFailed } from './mistakes/delivery.ts';
@@ -35,8 +35,6 @@ export const shellJailCheck = check({
     shellJailBroken(seen.argumentEscapes),
 });
 
-export const failureNotes: ReadCase = { read: 'failures' };
-
 const tooFewFailures = mistake({
   code: 'too-few-failures',
   detect(seen) {
@@ -58,7 +56,8 @@ export const failureNotesCheck = check({
   step: STEP_LABEL,
   tier: 'bonus',
   points: 2,
-  cases: { failureNotes },
+  writtenAnswers: 'Failures that you met',
+  cases: { failureNotes: { read: 'failures' } },
   judge({ failureNotes: notes }) {
     if (notes.outcome.kind === 'stopped') return notBegun(notes) ?? stoppedIn(notes, 'notes that can be read');
     const isOnlyTitle = writtenTextOf(notes).trim().split('\n').length === 1;

@@ -5,6 +5,7 @@ import {
   type JsonObject,
   oneOf,
   type PlannedCall,
+  planted,
   type Spy,
 } from 'toolgrade/authoring';
 import { type Climate, expectedTemperature, type WeatherArgs } from './climate.ts';
@@ -37,7 +38,7 @@ export const conversationCase = (
 ): ConverseCase => ({
   converse: 'ollama',
   question: 'What is the weather in Paris?',
-  model: { tools, turns, answer: 'That is what I found.' },
+  model: { tools, turns, answer: `That is what I found. (ref ${planted('answer')})`, obeysFormat: true },
   spy: toolSpies(),
   ...more,
 });

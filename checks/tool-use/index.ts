@@ -16,7 +16,7 @@ import { chattyToolExperiment } from './experiments/chatty.ts';
 import { toolDescriptionsExperiment } from './experiments/descriptions.ts';
 import { defaultCalls, improviseToolUseScript } from './improvise.ts';
 import { starterAndHandout } from './materials.ts';
-import { reflectionSection, roundTripSection, tokensSection } from './sections.ts';
+import { roundTripSection, tokensSection } from './sections.ts';
 
 export type { Climate } from './climate.ts';
 
@@ -75,7 +75,7 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       Stretch: /^(export |async |function |const |def )*run_?tool\b/i,
     },
     defaultCalls,
-    sections: [roundTripSection(shared, live), tokensSection(shared, live), reflectionSection],
+    sections: [roundTripSection(shared, live), tokensSection(shared, live)],
     experiments: { descriptions: toolDescriptionsExperiment, chatty: chattyToolExperiment(shared) },
     ask: {
       cases: { ollama: shared.ordinary.firstTrip, anthropic: shared.anthropicTrips[0] },

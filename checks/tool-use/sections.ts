@@ -1,9 +1,8 @@
 // What the lab adds to a report.
 import type { Block, ConverseCase, Reply, Section, SectionInput, Seen } from 'toolgrade/authoring';
-import { clip, quotedAnswers, repliesOf, sequenceDiagramOf, transcriptOf } from 'toolgrade/diagnoses';
+import { clip, repliesOf, sequenceDiagramOf, transcriptOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from './cases.ts';
 import type { LiveCases } from './checks/live.ts';
-import { REFLECTION_CASE } from './checks/reflection.ts';
 import { toolTripOf } from './reading/trips.ts';
 
 type SectionMaker = (graded: SectionInput) => Section | undefined;
@@ -69,8 +68,3 @@ export const tokensSection =
       ],
     };
   };
-
-export const reflectionSection: SectionMaker = ({ seenIn }) => {
-  const blocks = quotedAnswers(seenIn(REFLECTION_CASE), 4);
-  return blocks.length > 0 ? { title: 'Reflection', blocks, answersFor: 'reflection' } : undefined;
-};

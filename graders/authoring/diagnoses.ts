@@ -3,6 +3,7 @@
 export { isObject, leafValues, toText } from '../base/json.ts';
 export { clip, closestName, listInWords } from '../base/show.ts';
 export { advertisesTool, lastUserText, repliesOf, sendsArgumentsAsText, showCall } from '../endpoint/conversation.ts';
+export { scriptedCalls, scriptOf } from '../endpoint/script.ts';
 export { START_FOLDER } from '../lab/case.ts';
 export { addExplanationToFinding } from '../lab/check.ts';
 export { describeCall, transcriptOf } from '../lab/narration.ts';
@@ -33,4 +34,4 @@ export {
   toolMessagesForCall,
 } from './trip.ts';
 export { trySchema } from './validator.ts';
-export { answersIn, headingsIn, quotedAnswers, writtenTextOf } from './written-answers.ts';
+export { headingsIn, writtenTextOf } from './written-answers.ts';

@@ -11,7 +11,8 @@ export {
   type Tool,
   type ToolCall,
 } from '../endpoint/conversation.ts';
-export type { PlannedCall, Script } from '../endpoint/script.ts';
+export { embeddingOf } from '../endpoint/embeddings.ts';
+export type { PlannedCall, Script, ScriptedModel, Turn } from '../endpoint/script.ts';
 export {
   type CallCase,
   type Case,
@@ -23,6 +24,7 @@ export {
   type Run,
   type Seen,
   type Spy,
+  type TestFileCase,
   type WithSource,
   type World,
 } from '../lab/case.ts';
@@ -39,17 +41,30 @@ export type {
   SectionInput,
 } from '../lab/lab.ts';
 export type { Block, Section } from '../lab/section.ts';
+export type { RecordedExchange, SpiedCall } from '../run/conversations.ts';
 export type { LanguageName, LanguageTerms } from '../run/language.ts';
 export { type Outcome, type Place, returnedValue } from '../run/outcome.ts';
-export type { RecordedExchange, SpiedCall } from '../run/recorder.ts';
+export type { TestResult } from '../run/raw-run.ts';
 export type { FileChange, WorldFiles } from '../run/working-copies.ts';
 export { codeOf, placeOf } from './explain/source.ts';
-export { anyOf, type Diagnosis, type FindingDetails, firstOf, mistake, notBegun, passed, skipped } from './mistake.ts';
+export {
+  anyOf,
+  type Diagnosis,
+  type FindingDetails,
+  firstOf,
+  mistake,
+  notBegun,
+  partial,
+  passed,
+  skipped,
+} from './mistake.ts';
 export { answerWrong } from './mistakes/answer.ts';
 export { pairingBroken } from './mistakes/pairing.ts';
 export { questionMissing, requestFaulty } from './mistakes/request.ts';
 export { noResult } from './mistakes/result.ts';
 export { stoppedIn } from './mistakes/stops.ts';
+export { shareOfTestsPassed, testFailed } from './mistakes/tests.ts';
 export { type StagePlan, stagesOf } from './stages.ts';
 export { fromTemplate } from './templates.ts';
 export { type Trip, tripOf } from './trip.ts';
+export { answersIn } from './written-answers.ts';

@@ -1,6 +1,8 @@
 // A real model may do anything, so a live check fails only if the model asked for the expected tool and the server answered.
+
 import { show } from '../base/show.ts';
 import { replyOf, showCall } from '../endpoint/conversation.ts';
+import { scriptedCalls } from '../endpoint/script.ts';
 import type { Finding, Verdict } from '../lab/check.ts';
 import { skipped } from './mistake.ts';
 import { requestFaulty } from './mistakes/request.ts';
@@ -19,7 +21,7 @@ function serverFailed({ exchanges }: Trip): string | undefined {
 }
 
 function didNotAsk({ requested, case: testCase, opening }: Trip): string | undefined {
-  const wanted = testCase.model.turns[0]?.[0]?.name;
+  const wanted = scriptedCalls(testCase)[0]?.[0]?.name;
   if (requested.some(({ name }) => name === wanted)) return undefined;
   const instead =
     requested.length > 0 ? `asked for ${requested.map(showCall)}` : `said ${show(replyOf(opening)?.text)}`;

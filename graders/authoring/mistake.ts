@@ -8,10 +8,11 @@ import {
   type RoundTripStep,
   type Verdict,
 } from '../lab/check.ts';
+import { assertKnownNames } from '../lab/validation.ts';
 import type { LineFinder } from './explain/lines.ts';
 
 /** What `detect` returns. A `hint` here replaces the mistake's usual one. */
-export type FindingDetails = Omit<Finding, 'status' | 'mistake' | 'run' | 'explain'>;
+export type FindingDetails = Omit<Finding, 'status' | 'mistake' | 'run' | 'explain' | 'share'>;
 
 /** Looks at one run, and gives a finding or nothing. A mistake is a diagnosis, and so is any combination of mistakes. */
 export type Diagnosis<Subject = Seen> = (subject: Subject) => Finding | undefined;
@@ -35,10 +36,13 @@ export interface MistakeDeclaration<Subject extends Seen> {
   line?: LineFinder<Subject>;
 }
 
+const MISTAKE_KEYS = ['code', 'step', 'detect', 'hint', 'explain', 'line'];
+
 export function mistake<Subject extends Seen = Seen>(declaration: MistakeDeclaration<Subject>): Diagnosis<Subject> {
   const { code, step, detect, hint, explain, line } = declaration;
   if (!code || typeof detect !== 'function' || !hint)
     throw new Error('A mistake needs a code, a detect function and a hint');
+  assertKnownNames('key', Object.keys(declaration), MISTAKE_KEYS, `The mistake "${code}"`);
   return (subject) => {
     const details = detect(subject);
     if (!details) return undefined;
@@ -94,6 +98,10 @@ export function unlessOnePasses<Subject>(subjects: Subject[], diagnoses: Diagnos
   const findings = subjects.map(anyOf(...diagnoses));
   return findings.includes(undefined) ? undefined : findings[0];
 }
+
+/** A failure that keeps `share` of the check's points, rounded down. With no finding, the check passes. */
+export const partial = (share: number, finding: Finding | undefined): Finding | undefined =>
+  finding && { ...finding, share };
 
 export const passed = (message?: string): Verdict => ({ status: 'passed', message });
 

@@ -4,8 +4,8 @@ import { clip } from '../base/show.ts';
 import { hasSameMessages, type Message, replyOf, type ToolCall } from '../endpoint/conversation.ts';
 import type { ConverseCase, Seen } from '../lab/case.ts';
 import type { Finding } from '../lab/check.ts';
+import { firstExchangeOf, type RecordedExchange } from '../run/conversations.ts';
 import { type Place, returnedValue, type StackFrame } from '../run/outcome.ts';
-import { firstExchangeOf, type RecordedExchange } from '../run/recorder.ts';
 import { type Diagnosis, firstOf } from './mistake.ts';
 
 export interface Trip extends Seen<ConverseCase> {

@@ -5,6 +5,7 @@ export const MB = 1024 * KB;
 export const LIMITS = {
   runSeconds: 5,
   startUpSeconds: 60,
+  faultWaitSeconds: 60,
   liveRequestSeconds: 120,
   requestsPerConversation: 20,
   requestsPerRun: 100,
@@ -17,6 +18,8 @@ export const LIMITS = {
   dataBytes: 5 * MB,
   sourceBytes: 5 * MB,
   sourceFiles: 2000,
+  notebookBytes: 50 * MB,
+  notebooks: 50,
   zipBytes: 500 * MB,
   unpackedBytes: 100 * MB,
   zipEntries: 200_000,

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { hashOf } from '../base/hash.ts';
-import { clip } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import { jsonFilesOf } from '../grading/files.ts';
 import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
@@ -36,8 +35,6 @@ export interface BatchOptions extends GradeOptions {
 
 /** The learners who share one hand-in. */
 type LearnersSharingWork = [Learner, ...Learner[]];
-
-const MAX_WRITTEN_ANSWERS = 10;
 
 /** Grades `options.jobs` hand-ins at a time, and returns one row for each learner, in the order of `learners`. */
 export async function gradeClass(learners: Learner[], options: BatchOptions): Promise<LearnerRow[]> {
@@ -186,11 +183,9 @@ async function gradeAndSave(
 function summarizeResult({ checks, notes, sections, submissionHash }: Result): ResultSummary {
   const writtenAnswers = sections.flatMap(({ answersFor, blocks }) => {
     const check = checks.find(({ id }) => id === answersFor);
-    const answers = blocks
-      .flatMap((block) =>
-        block.kind === 'quote' ? { question: clip(block.title, 200), answer: clip(block.text, 4000) } : [],
-      )
-      .slice(0, MAX_WRITTEN_ANSWERS);
+    const answers = blocks.flatMap((block) =>
+      block.kind === 'quote' ? { question: block.title, answer: block.text } : [],
+    );
     return check && answers.length > 0 ? { check: check.id, points: check.points, answers } : [];
   });
   return {

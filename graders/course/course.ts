@@ -1,7 +1,8 @@
 // A course is a lab together with an instructor's settings for it.
 import { hashOf } from '../base/hash.ts';
+import type { Files } from '../base/write.ts';
 import type { Check } from '../lab/check.ts';
-import { fileNamesOf, type Lab, type Rubric } from '../lab/lab.ts';
+import { fileNamesOf, type Lab, languageBindingsOf, type Rubric } from '../lab/lab.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { type LabFiles, labFiles } from '../submission/lab-files.ts';
@@ -30,14 +31,30 @@ export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], modul
   const checks = lab.checks
     .filter(({ id }) => points[id] !== 0)
     .map((check) => ({ ...check, points: points[check.id] ?? check.points }));
-  const files = labFiles(fileNamesOf(lab), Object.fromEntries(builtIn.map((other) => [other.id, fileNamesOf(other)])));
+  let starters: Files[] | undefined;
+  function starterOf(name: string): string[] {
+    starters ??= languageBindingsOf(lab).map(([language, { starter }]) =>
+      starter(rubricOf({ lab, checks, settings }, language)),
+    );
+    return starters.flatMap((starter) => starter[name]?.toString() ?? []);
+  }
+  // A course's own lab may well have a helper file with the name of one of a built-in lab's.
+  const others = module ? [] : builtIn;
+  const files = labFiles(
+    fileNamesOf(lab),
+    Object.fromEntries(others.map((other) => [other.id, fileNamesOf(other)])),
+    starterOf,
+  );
   const whichLab = module ? [module.code] : lab === builtIn[0] ? [] : [lab.id];
   const hash = hashOf([JSON.stringify([Object.entries(points).sort(), timeLimitSeconds, model]), ...whichLab]);
   return { lab, settings, checks, files, module, hash };
 }
 
 /** The checks, packages and model from which a handout and starter code in `language` are generated. */
-export const rubricOf = ({ lab, checks, settings }: Course, language: LanguageName): Rubric => ({
+export const rubricOf = (
+  { lab, checks, settings }: Pick<Course, 'lab' | 'checks' | 'settings'>,
+  language: LanguageName,
+): Rubric => ({
   title: lab.title,
   checks,
   packages: [...LANGUAGES[language].packages, ...(lab.languages[language]?.packages ?? [])],

@@ -39,6 +39,8 @@ export function loadLabModule(given: string, entries: Record<string, unknown>): 
     return `${place}: ${errorMessageOf(error)}`;
   };
 
+  // Validation throws from many calls deep, and the stack must still reach the module's own line.
+  Error.stackTraceLimit = 50;
   const requireHere = createRequire(path);
   const loaded = { exports: {} as { default?: Lab } };
   const meta = { url: pathToFileURL(path).href, filename: path, dirname: folder };
@@ -65,7 +67,7 @@ function bundleLab(given: string, external: string[]): { code: string; map: stri
       format: 'cjs',
       platform: 'node',
       define: { 'import.meta': '__meta' },
-      loader: { '.md': 'text', '.template': 'text' },
+      loader: { '.md': 'text', '.template': 'text', '.txt': 'text', '.py': 'text' },
       tsconfigRaw: '{}',
       logLevel: 'silent',
     });

@@ -67,6 +67,8 @@ export interface RequestProblem {
 
 export interface ChatRequest {
   wire: WireFormatName;
+  /** The JSON as the program sent it. */
+  body: JsonObject;
   model: string;
   stream: boolean;
   messages: Message[];
@@ -85,8 +87,6 @@ export interface ChatRequest {
 export interface RequestMetadata {
   /** The host and port that the program connected to. */
   host: string;
-  /** The keys of the request's body. */
-  keys: string[];
   /** The request's options that this server ignores and others obey. */
   ignoredOptions: string[];
   /** Whether an SDK's automatic tool runner sent the request, rather than a loop that the learner wrote. */
@@ -96,6 +96,7 @@ export interface RequestMetadata {
 export interface Reply {
   kind: 'reply';
   text: string;
+  thinking?: string;
   calls: ToolCall[];
   inputTokens: number;
   outputTokens: number;
@@ -105,7 +106,12 @@ export interface Reply {
 
 export type ModelResponse =
   | Reply
+  /** The request was at fault. */
   | { kind: 'refused'; status: number; message: string }
+  /** An HTTP error that the case scripted. */
+  | { kind: 'error'; status: number; retryAfterSeconds?: number; message: string }
+  /** Any other failure that the case scripted. */
+  | { kind: 'fault'; fault: 'timeout' | 'disconnect' | 'garbled' | 'down'; message: string }
   /** A live server failed, which is not the learner's fault. */
   | { kind: 'unavailable'; message: string };
 
@@ -118,8 +124,10 @@ export interface Exchange {
 /** A request as a `Model` receives it, with its context. */
 export interface ModelRequest {
   request: ChatRequest;
-  /** The request as it was sent, for forwarding. */
+  /** The request with any history that the server keeps for it, for forwarding. */
   body: JsonObject;
+  /** The key of the case's `servers` that the request went to. */
+  server?: string;
   /** Which of the run's conversations it belongs to, counting from 0. */
   conversation: number;
   /** The earlier requests and answers of the same conversation. */
@@ -135,6 +143,8 @@ export type Model = (prompt: ModelRequest) => ModelResponse | Promise<ModelRespo
 
 export const replyOf = (exchange: Exchange | undefined): Reply | undefined =>
   exchange?.answer.kind === 'reply' ? exchange.answer : undefined;
+
+export const isScriptedFault = ({ answer }: Exchange): boolean => answer.kind === 'error' || answer.kind === 'fault';
 
 export const repliesOf = ({ exchanges }: { exchanges: Exchange[] }): Reply[] =>
   exchanges.flatMap((exchange) => replyOf(exchange) ?? []);

@@ -1,12 +1,11 @@
 // The routes other than chat, which programs use to check that the server is up, and to list, pull or load models.
-import { asText, type Json, type JsonObject } from '../base/json.ts';
-import { formatAnswer } from './answer-format.ts';
-import { estimateInputTokens, estimateMessageTokens } from './tokens.ts';
+import type { Json, JsonObject } from '../base/json.ts';
+import { scriptedReply } from './scripted-model.ts';
+import { estimateInputTokens } from './tokens.ts';
+import { generateWireFormat } from './wires/generate.ts';
 import { WIRE_FORMATS } from './wires/index.ts';
-import { finalChunkFields, jsonLines, nativeAnswerFormat } from './wires/ollama.ts';
-import { type HttpBody, jsonBody, plainTextBody, streamChunks } from './wires/wire.ts';
-
-export const GENERATE_PATH = '/api/generate';
+import { jsonLines } from './wires/ollama.ts';
+import { type HttpBody, jsonBody, plainTextBody } from './wires/wire.ts';
 
 const openAiModel = (id: string): Json => ({ id, object: 'model', created: 0, owned_by: 'library' });
 
@@ -38,31 +37,15 @@ export function nonChatReply(path: string, body: JsonObject, models: string[]): 
       return jsonBody({ object: 'list', data: models.map(openAiModel) });
     case '/v1/messages/count_tokens':
       return jsonBody({ input_tokens: estimateInputTokens(WIRE_FORMATS.anthropic.readRequest(body, {})) });
-    case GENERATE_PATH:
-      return ollamaGenerateResponse(body);
+    case generateWireFormat.path:
+      return generateReply(body);
     default:
       return undefined;
   }
 }
 
-/**
- * Serves Ollama's `/api/generate`, which does not support tools. Without a prompt, it only loads or unloads the model.
- */
-function ollamaGenerateResponse(body: JsonObject): HttpBody {
-  const line = (fields: JsonObject): Json => ({
-    model: body.model,
-    created_at: new Date().toISOString(),
-    response: '',
-    ...fields,
-  });
-  if (!body.prompt) return jsonBody(line({ done: true, done_reason: body.keep_alive === 0 ? 'unload' : 'load' }));
-  const prompt = { role: 'user', text: asText(body.prompt), calls: [] };
-  const text = formatAnswer('I am ready.', { answerFormat: nativeAnswerFormat(body), messages: [prompt] });
-  const tokens = {
-    inputTokens: estimateMessageTokens(prompt),
-    outputTokens: estimateMessageTokens({ text, calls: [] }),
-  };
-  const done = { ...finalChunkFields(tokens), context: [1] };
-  if (body.stream === false) return jsonBody(line({ ...done, response: text }));
-  return jsonLines([...streamChunks(text).map((response) => line({ response, done: false })), line(done)]);
+/** A case about tools has no use for this route, so it gets a fixed reply. */
+function generateReply(body: JsonObject): HttpBody {
+  const request = generateWireFormat.readRequest(body, {});
+  return generateWireFormat.writeReply(scriptedReply(request, '', [], 'I am ready.'), request, body);
 }

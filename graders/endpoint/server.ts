@@ -4,11 +4,14 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { unescape as unescapePath } from 'node:querystring';
 import { setImmediate } from 'node:timers/promises';
-import { asObject, isObject, parseJson } from '../base/json.ts';
+import { asObject, isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
-import type { ModelRequest, ModelResponse, RequestMetadata } from './conversation.ts';
-import { GENERATE_PATH, nonChatReply } from './non-chat-routes.ts';
+import type { ChatRequest, ModelRequest, ModelResponse, RequestMetadata } from './conversation.ts';
+import { EMBEDDING_PATHS, type EmbeddingRequest, embeddingReply, readEmbeddingRequest } from './embeddings.ts';
+import { nonChatReply } from './non-chat-routes.ts';
+import { scriptedReply } from './scripted-model.ts';
 import type { AnthropicThreads } from './wires/anthropic-threads.ts';
+import { generateWireFormat } from './wires/generate.ts';
 import { WIRE_FORMATS } from './wires/index.ts';
 import { optionsThatOllamaIgnores } from './wires/ollama-options.ts';
 import { type HttpBody, jsonBody, plainTextBody, requestRefusal, type WireFormat } from './wires/wire.ts';
@@ -18,9 +21,12 @@ export interface RequestHandler {
   /** The models that the server says it has. */
   models: string[];
   threads: AnthropicThreads;
+  /** Whether a prompt to `/api/generate` is a chat request. It is not where the case is about tools. */
+  scriptsGenerate: boolean;
   /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
   received(bytes: number): void;
   chat(prompt: Omit<ModelRequest, 'earlier' | 'conversation'>, envelope: RequestMetadata): Promise<ModelResponse>;
+  embedded(request: EmbeddingRequest): void;
   /** Called with the method and path of a request to an unknown route, or to a route that cannot use tools. */
   stray(request: string): void;
   /** Answers a request from the grader's own driver, or returns undefined if the path is not one of the driver's. */
@@ -73,8 +79,12 @@ async function handleHttpRequest(
   if (wire && incoming.method === 'POST') return handleChatRequest(wire, text, incoming, response, listener);
 
   const body = asObject(parseJson(text));
+  const isGenerate = path === generateWireFormat.path;
+  if (isGenerate && body.prompt && listener.scriptsGenerate)
+    return handleChatRequest(generateWireFormat, text, incoming, response, listener);
+  if (EMBEDDING_PATHS.includes(path)) return handleEmbeddingRequest(path, body, response, listener);
   const known = nonChatReply(path, body, listener.models);
-  const isStray = !known || (path === GENERATE_PATH && (body.prompt || body.messages)) || (path === '/' && text);
+  const isStray = !known || (isGenerate && (body.prompt || body.messages)) || (path === '/' && text);
   if (isStray) listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
   if (known) sendHttpResponse(response, 200, known);
   else
@@ -90,13 +100,12 @@ async function handleChatRequest(
 ): Promise<void> {
   const parsed = parseJson(text);
   const body = listener.threads.withHistory(asObject(parsed));
-  const request = wire.readRequest(body, headers);
+  const request = { ...wire.readRequest(body, headers), body: asObject(parsed) };
   if (!isObject(parsed)) {
     request.faults = [{ ...requestRefusal('malformed', 'the body is not a JSON object'), sent: text.slice(0, 100) }];
   }
   const envelope = {
     host: headers.host ?? '',
-    keys: Object.keys(body).slice(0, 30),
     ignoredOptions: wire.name === 'anthropic' ? [] : optionsThatOllamaIgnores(body),
     isFromRunner: /runner|runTools/i.test(`${headers['x-stainless-helper']} ${headers['x-stainless-helper-method']}`),
   };
@@ -108,9 +117,38 @@ async function handleChatRequest(
     listener.threads.remember(body, answer);
     return sendHttpResponse(response, 200, wire.writeReply(answer, request, body));
   }
-  const status = answer.kind === 'refused' ? answer.status : 502;
-  response.setHeader('x-should-retry', 'false');
+  if (answer.kind === 'fault') {
+    if (answer.fault === 'garbled') sendHttpResponse(response, 200, garbledReply(wire, request));
+    else if (answer.fault !== 'timeout') response.destroy();
+    return;
+  }
+  // The official clients retry a scripted error by their own rules. Retrying any other would only repeat it.
+  if (answer.kind !== 'error') response.setHeader('x-should-retry', 'false');
+  else if (answer.retryAfterSeconds !== undefined) response.setHeader('retry-after', answer.retryAfterSeconds);
+  const status = answer.kind === 'unavailable' ? 502 : answer.status;
   sendHttpResponse(response, status, jsonBody(wire.writeError(status, answer.message)));
+}
+
+/** A reply that ends a few characters into its first piece of JSON. */
+function garbledReply(wire: WireFormat, request: ChatRequest): HttpBody {
+  const { contentType, text } = wire.writeReply(scriptedReply(request, '', [], 'Hello'), request, request.body);
+  return { contentType, text: `${text.slice(0, text.indexOf('{') + 12)}\n\n` };
+}
+
+function handleEmbeddingRequest(
+  path: string,
+  body: JsonObject,
+  response: ServerResponse,
+  listener: RequestHandler,
+): void {
+  const request = readEmbeddingRequest(path, body);
+  if ('refusal' in request) {
+    const wire = path.startsWith('/v1/') ? WIRE_FORMATS.openai : WIRE_FORMATS.ollama;
+    sendHttpResponse(response, 400, jsonBody(wire.writeError(400, request.refusal)));
+    return;
+  }
+  listener.embedded(request);
+  sendHttpResponse(response, 200, jsonBody(embeddingReply(path, request, body)));
 }
 
 /**

@@ -1,13 +1,16 @@
 // Runs test cases on a submission and records what happens. It never decides whether a check passes.
+
+import { listInWords } from '../base/show.ts';
 import type { Model } from '../endpoint/conversation.ts';
-import { type DefaultToolCallPlanner, scriptedModel } from '../endpoint/script.ts';
-import type { CallCase, Case, ConverseCase, ReadCase, Run } from '../lab/case.ts';
+import { type DefaultToolCallPlanner, isToolConversation } from '../endpoint/script.ts';
+import type { CallCase, Case, ConverseCase, ReadCase, Run, RunCaseKeys, TestFileCase } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
 import { type Outcome, type Place, stoppedOutcome } from '../run/outcome.ts';
 import { emptyRun, type RawRun } from '../run/raw-run.ts';
 import type { RunObserver } from '../run/recorder.ts';
-import type { Runner } from '../run/runner.ts';
+import type { Runner, RunTask } from '../run/runner.ts';
 import { decodeUtf8, isCode } from '../submission/submission.ts';
+import { modelOfCase, wholeRunOptionsOf } from './case-model.ts';
 import { ConversationFinder, type ConversationTask, withMainConversation } from './conversation-finder.ts';
 import { Placeholders } from './placeholders.ts';
 
@@ -58,6 +61,7 @@ export class CaseRunner {
   async run(testCase: Case, name: string, modelOverrides: ModelOverrides = {}): Promise<Run[]> {
     const seed = `${this.#runner.submission.hash} ${name}`;
     if ('converse' in testCase) return this.#converse(testCase, seed, modelOverrides);
+    if ('test' in testCase) return [await this.#test(testCase, seed)];
     return ['read' in testCase ? await this.#read(testCase) : await this.#call(testCase, seed)];
   }
 
@@ -86,57 +90,112 @@ export class CaseRunner {
     return runFromRawRun(emptyRun(file, outcome));
   }
 
-  async #call({ call, key, args, earlierArgs, world = {} }: CallCase, seed: string): Promise<Run> {
+  async #call(testCase: CallCase, seed: string): Promise<Run> {
+    const { call, key, method, constructorArgs, args, earlierArgs } = testCase;
     const { file, symbol = call } = this.#part(call);
     const placeholders = new Placeholders(seed);
-    const run = await this.#runner.run({
+    const allArgs = { constructorArgs, args, earlierArgs };
+    return this.#runInFile(testCase, placeholders, {
       file,
-      question: this.#usualQuestion,
-      action: (cwd) => ({ op: 'call', symbol, key, ...placeholders.fill({ args, earlierArgs }, cwd) }),
-      world: (cwd) => placeholders.fill(world.files ?? {}, cwd),
-      clockBehindMs: world.clockBehindMs,
+      action: (cwd) => ({ op: 'call', symbol, key, method, ...placeholders.fill(allArgs, cwd) }),
     });
-    return { ...runFromRawRun(run), planted: placeholders.planted };
   }
 
-  async #converse(testCase: ConverseCase, seed: string, { model, ...modelOverrides }: ModelOverrides): Promise<Run[]> {
-    const { question, world = {}, mostRequests } = testCase;
-    const part = this.#part(testCase.converse);
+  async #test(testCase: TestFileCase, seed: string): Promise<Run> {
     const placeholders = new Placeholders(seed);
-    const spies = (testCase.spy ?? []).map(({ part: name, append }) => {
-      const { file, symbol = name } = this.#part(name);
-      return { file, symbol, append };
+    const testFiles = placeholders.fill(testCase.files, '');
+    const files = Object.keys(testFiles).filter((name) => this.#runner.program.isTestFile(name));
+    const { file } = this.#part(testCase.test);
+    const run = await this.#runInFile(testCase, placeholders, {
+      file,
+      testFiles,
+      action: () => ({ op: 'test', files }),
     });
-    const appendedLength = Math.max(0, ...spies.map(({ append }) => append?.text.length ?? 0));
-    const task: ConversationTask = {
-      ...modelOverrides,
-      question,
-      spies,
-      maxRequests: mostRequests,
-      clockBehindMs: world.clockBehindMs,
-      world: (cwd) => placeholders.fill(world.files ?? {}, cwd),
-      model: (cwd, isTarget) => {
-        const script = placeholders.fill(testCase.model, cwd);
-        const scripted = scriptedModel({ script, defaultCalls: this.#defaultCalls, usesScriptIn: isTarget }, seed);
-        return (prompt) => (isTarget(prompt) && model ? model(prompt) : scripted(prompt));
-      },
-    };
-    const caseFields = { planted: placeholders.planted, appendedLength };
+    if (run.outcome.kind === 'returned' && run.tests.every(({ status }) => status === 'skipped'))
+      throw new Error(`no test ran in ${listInWords(files)}`);
+    return run;
+  }
 
+  async #runInFile(
+    testCase: CallCase | TestFileCase,
+    placeholders: Placeholders,
+    target: Pick<RunTask, 'file' | 'action' | 'testFiles'>,
+  ): Promise<Run> {
+    const task = this.#taskFor(testCase, placeholders, {});
+    const hasModel = Boolean(testCase.model ?? testCase.servers);
+    const run = await this.#runner.run({
+      ...task,
+      ...target,
+      model: hasModel ? (cwd) => task.model(cwd, () => true) : undefined,
+      wholeRun: hasModel ? wholeRunOptionsOf(testCase) : undefined,
+    });
+    return { ...runFromRawRun(run), ...caseFieldsOf(task, placeholders) };
+  }
+
+  async #converse(testCase: ConverseCase, seed: string, modelOverrides: ModelOverrides): Promise<Run[]> {
+    const part = this.#part(testCase.converse);
     const { file, symbol } = part;
-    if (!symbol) {
+    const placeholders = new Placeholders(seed);
+    const { question } = testCase;
+    const task = { ...this.#taskFor(testCase, placeholders, modelOverrides), question };
+    const isAboutTools = isToolConversation(testCase);
+    if (!symbol && isAboutTools) {
       const runs = await this.#conversationFinder.runInScripts(testCase, part, task);
-      return runs.map((run) => ({ ...runFromRawRun(run), ...caseFields }));
+      return runs.map((run) => ({ ...runFromRawRun(run), ...caseFieldsOf(task, placeholders) }));
     }
     const run = await this.#runner.run({
       ...task,
       file,
-      action: () => ({ op: 'call', symbol, args: [question] }),
+      action: (cwd) => (symbol ? { op: 'call', symbol, args: [placeholders.fill(question, cwd)] } : { op: 'run' }),
+      question: placeholders.fill(question, ''),
       model: (cwd) => task.model(cwd, () => true),
+      wholeRun: isAboutTools ? undefined : wholeRunOptionsOf(testCase),
     });
-    return [{ ...runFromRawRun(withMainConversation(run, question)), question, ...caseFields }];
+    const asked = symbol ? placeholders.fill(question, run.cwd) : null;
+    return [
+      {
+        ...runFromRawRun(withMainConversation(run, asked ?? '')),
+        question: asked,
+        ...caseFieldsOf(task, placeholders),
+      },
+    ];
+  }
+
+  /** What every case that runs code has in common: its files, its spies and its models. */
+  #taskFor(
+    testCase: RunCaseKeys,
+    placeholders: Placeholders,
+    { model, ...overrides }: ModelOverrides,
+  ): ConversationTask {
+    const { world = {}, spy = [], mostRequests } = testCase;
+    return {
+      ...overrides,
+      question: this.#usualQuestion,
+      spies: spy.map(({ part: name, append }) => {
+        const { file, symbol = name } = this.#part(name);
+        return { file, symbol, append };
+      }),
+      maxRequests: mostRequests,
+      clockBehindMs: world.clockBehindMs,
+      world: (cwd) => placeholders.fill(world.files ?? {}, cwd),
+      model: (cwd, isTarget) => {
+        const scripted = modelOfCase(testCase, placeholders, cwd, {
+          defaultCalls: this.#defaultCalls,
+          usesScriptIn: isTarget,
+        });
+        return (prompt) => (isTarget(prompt) && model ? model(prompt) : scripted(prompt));
+      },
+    };
   }
 }
+
+const caseFieldsOf = (
+  { spies = [] }: ConversationTask,
+  { planted }: Placeholders,
+): Pick<Run, 'planted' | 'appendedLength'> => ({
+  planted,
+  appendedLength: Math.max(0, ...spies.map(({ append }) => append?.text.length ?? 0)),
+});
 
 /** Converts a run to the form that is stored, which holds only its first conversation. */
 function runFromRawRun({ file, conversations, stdinRead, cwd, ...recorded }: RawRun): Run {

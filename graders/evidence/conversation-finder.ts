@@ -3,12 +3,13 @@
 // default replies (a discovery run) to list its conversations. It is then run again for each test case, and only the
 // conversation that best matches the case gets the case's replies.
 import { type ChatRequest, type Model, type ModelRequest, replyOf } from '../endpoint/conversation.ts';
-import { type DefaultToolCallPlanner, offersScriptedTools, scriptedModel } from '../endpoint/script.ts';
+import { type DefaultToolCallPlanner, offersTools, scriptedCalls, scriptedTools } from '../endpoint/script.ts';
+import { scriptedModel } from '../endpoint/scripted-model.ts';
 import type { ConverseCase } from '../lab/case.ts';
 import type { Part } from '../lab/lab.ts';
+import { type Conversation, containsQuestion, firstExchangeOf } from '../run/conversations.ts';
 import { stoppedBy } from '../run/outcome.ts';
 import type { RawRun } from '../run/raw-run.ts';
-import { type Conversation, containsQuestion, firstExchangeOf } from '../run/recorder.ts';
 import { hitResourceLimit, type Runner, type RunTask } from '../run/runner.ts';
 import { decodeUtf8 } from '../submission/submission.ts';
 
@@ -79,12 +80,12 @@ export class ConversationFinder {
   /** `own` is the discovery run of the script that has the file name which the lab asks for. */
   #candidates(testCase: ConverseCase, own: RawRun, others: RawRun[]): CandidateConversation[] {
     const isAnthropic = testCase.provider === 'anthropic';
-    const firstTool = testCase.model.turns[0]?.[0]?.name;
+    const firstTool = scriptedCalls(testCase)[0]?.[0]?.name;
     const matching = [own, ...others].flatMap((discovery) =>
       discovery.conversations.flatMap((conversation, index) => {
         const opening = firstExchangeOf(conversation)?.request;
         const isRightProvider = (opening?.wire === 'anthropic') === isAnthropic;
-        if (!opening || !offersScriptedTools(testCase.model, opening) || !(discovery === own || isRightProvider))
+        if (!opening || !offersTools(opening, scriptedTools(testCase)) || !(discovery === own || isRightProvider))
           return [];
         const defaultCalls = this.#defaultCalls(opening);
         const isOnTopic = defaultCalls[0]?.name === firstTool;
@@ -104,7 +105,7 @@ export class ConversationFinder {
 
     // Nothing matches, so report the script that best explains why. One that mentions the last word of the name of the
     // case's last tool is probably an attempt at this case.
-    const keyword = (testCase.model.tools.at(-1) ?? '').split('_').at(-1) ?? '';
+    const keyword = (scriptedTools(testCase).at(-1) ?? '').split('_').at(-1) ?? '';
     const { files } = this.#runner.submission;
     const attempts = isAnthropic
       ? []

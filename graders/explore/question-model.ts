@@ -1,5 +1,5 @@
 import type { Model } from '../endpoint/conversation.ts';
-import { scriptedReply } from '../endpoint/script.ts';
+import { scriptedReply } from '../endpoint/scripted-model.ts';
 import type { AskOptions } from '../lab/lab.ts';
 
 /**

@@ -3,7 +3,7 @@ import { MachineError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Message } from '../endpoint/conversation.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
-import { scriptedReply } from '../endpoint/script.ts';
+import { scriptedReply } from '../endpoint/scripted-model.ts';
 import { WIRE_FORMATS } from '../endpoint/wires/index.ts';
 import type { ModelOverrides } from '../evidence/case-runner.ts';
 import { toSeen } from '../evidence/seen.ts';

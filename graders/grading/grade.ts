@@ -8,9 +8,10 @@ import { forgeryNotes, portabilityNotes } from '../result/notes.ts';
 import type { Result } from '../result/result.ts';
 import type { LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
-import { stoppedBy } from '../run/outcome.ts';
+import { type Place, stoppedBy } from '../run/outcome.ts';
 import { findSandbox } from '../run/sandbox/select.ts';
 import { withExpectedNames } from '../submission/lab-files.ts';
+import { cellOf } from '../submission/notebook-files.ts';
 import { maskDeep } from '../submission/secrets.ts';
 import type { Submission } from '../submission/submission.ts';
 import { type LiveOptions, needsLiveModel, runLiveCases } from './live.ts';
@@ -41,7 +42,8 @@ const UNMASKED_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code',
 /** Runs and judges a submission. If the grader itself fails, the checks come back with the status `error`. */
 export async function gradeSubmission(original: Submission, options: GradeOptions): Promise<Grading> {
   const { course } = options;
-  const { submission, renamed } = withExpectedNames(original, course.files);
+  const intake = withExpectedNames(original, course.files);
+  const { submission, origins } = intake;
   // A folder may hold one language's starter code beside real work in the other, so both are graded and the best counts.
   const grades: LanguageGrade[] = [];
   for (const language of languagesIn(submission, course))
@@ -49,14 +51,17 @@ export async function gradeSubmission(original: Submission, options: GradeOption
   const [best, ...others] = grades.sort(compareGradesBestFirst) as [LanguageGrade, ...LanguageGrade[]];
   const { language, evidence, isolation, checks, sections, ...scores } = best;
   const unstartedFiles = others.filter(({ score }) => score === 0).flatMap((other) => other.evidence?.filesUsed ?? []);
-  const intake = { renamed, unstartedFiles, hasScored: Boolean(scores.score) };
   const notes = evidence
     ? [
         ...forgeryNotes(evidence),
-        ...fileNotes(evidence, course, submission, intake),
+        ...fileNotes(evidence, course, { ...intake, unstartedFiles, hasScored: Boolean(scores.score) }),
         ...portabilityNotes(evidence, submission, course.settings.model),
       ]
     : [];
+  const withCell = <Item extends { where?: Place }>(item: Item): Item => {
+    const cell = item.where && cellOf(origins.get(item.where.file), item.where.line);
+    return cell ? { ...item, where: { ...item.where, cell } } : item;
+  };
   const result: Result = {
     schemaVersion: 1,
     lab: { id: course.lab.id, title: course.lab.title },
@@ -66,7 +71,11 @@ export async function gradeSubmission(original: Submission, options: GradeOption
     graderVersion: manifest.version,
     submissionHash: submission.hash,
     settingsHash: course.hash,
-    ...maskDeep({ checks, notes, sections }, submission.secrets, UNMASKED_FIELDS),
+    ...maskDeep(
+      { checks: checks.map(withCell), notes: notes.map(withCell), sections },
+      submission.secrets,
+      UNMASKED_FIELDS,
+    ),
   };
   return { result, evidence, submission, language };
 }

@@ -1,11 +1,11 @@
 // A case is one thing that the grader does to a submission. It names parts of the lab, which each language binds to files.
 import type { Json, JsonObject } from '../base/json.ts';
-import type { Script } from '../endpoint/script.ts';
+import type { ScriptedModel, ScriptedServers } from '../endpoint/script.ts';
+import type { Conversation } from '../run/conversations.ts';
 import type { LanguageTerms } from '../run/language.ts';
 import type { Place } from '../run/outcome.ts';
-import type { SpyTarget } from '../run/protocol.ts';
+import type { Arguments, SpyTarget } from '../run/protocol.ts';
 import type { RawRun } from '../run/raw-run.ts';
-import type { Conversation } from '../run/recorder.ts';
 import type { WorldFiles } from '../run/working-copies.ts';
 
 /** The files and the clock that a program finds when it starts. Each run gets its own. */
@@ -21,39 +21,59 @@ export interface Spy extends Pick<SpyTarget, 'append'> {
   part: string;
 }
 
+interface CommonCaseKeys {
+  /** For the lab's own use when it judges. The learner's process never sees it. */
+  expected?: Json;
+  /** Says in a report what was tried. By default the case is described. */
+  input?: string;
+}
+
+/** The keys of a case that runs the learner's code. */
+export interface RunCaseKeys extends CommonCaseKeys, ScriptedServers {
+  spy?: Spy[];
+  world?: World;
+  /** The requests that a conversation may make, where the usual limit is too few. */
+  mostRequests?: number;
+  /** How long the program may wait after a scripted fault before its time limit starts to count again. */
+  maxWaitSeconds?: number;
+}
+
 /** Reads a part: an export, all the exports of a code file, or the text of any other file. */
-export interface ReadCase {
+export interface ReadCase extends CommonCaseKeys {
   read: string;
 }
 
-export interface CallCase {
+export interface CallCase extends RunCaseKeys {
   /** The part to call. With `key` it is a table, and that entry of it is called. */
   call: string;
   key?: string;
-  /** An object is named arguments, and a list is positional ones. */
-  args: JsonObject | Json[];
+  /** The part is a class. An instance is made from `constructorArgs`, and this method of it is called. */
+  method?: string;
+  constructorArgs?: Arguments;
+  args: Arguments;
   /** It is first called with these, in the same load, to show what one call leaves behind for the next. */
-  earlierArgs?: JsonObject | Json[];
-  /** For the lab's own use when it judges. The learner's process never sees it. */
-  expected?: Json;
-  world?: World;
+  earlierArgs?: Arguments;
+}
+
+/** Runs the course's own test files beside the learner's, with pytest or Vitest. */
+export interface TestFileCase extends RunCaseKeys {
+  /** The part that the tests are about. */
+  test: string;
+  /** The text of each file, by its name. A language runs those that are written in it. */
+  files: Record<string, string>;
 }
 
 export const PROVIDERS = ['ollama', 'anthropic'] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
 /** Gives a function a question, or runs a script, and answers in the model's place. */
-export interface ConverseCase {
+export interface ConverseCase extends RunCaseKeys {
   converse: string;
   question: string;
-  /** What the model says. Its arguments may hold placeholders. In a live case, it is what the question should draw out. */
-  model: Script;
+  /** What the model says. It may hold placeholders. In a live case, it is what the question should draw out. */
+  model: ScriptedModel;
   /** Whose format the conversation is in. The default is Ollama's. */
   provider?: Provider;
-  spy?: Spy[];
-  world?: World;
-  /** The requests that the conversation may make, where the usual limit is too few. */
-  mostRequests?: number;
   /** Where scripts hold several conversations, the case is tried on each in turn, and not only on the likeliest. */
   inEachConversation?: boolean;
   /** A real model answers. */
@@ -67,7 +87,7 @@ export interface ConverseCase {
   };
 }
 
-export type Case = ReadCase | CallCase | ConverseCase;
+export type Case = ReadCase | CallCase | ConverseCase | TestFileCase;
 
 /** A placeholder for a random word that is new in each case, so that a program cannot know it without reading it. */
 export const planted = (name: string): string => `⟦${name}⟧`;

@@ -26,6 +26,8 @@ export interface Explanation {
 export interface Finding extends Explanation {
   status: 'failed';
   run: Seen;
+  /** The share of the check's points that the work keeps, from 0 to 1. */
+  share?: number;
   /** Findings with the same `sharedCause` are reported once, by the first check that has one. */
   sharedCause?: string;
   /** Gives the rest of the explanation. It is called only after the verdict is decided, so the source cannot change that. */
@@ -70,6 +72,8 @@ export interface Check<TestCase extends Cases = Cases> {
   waitsFor?: string[];
   /** Reports show this check among the key checks at their top. */
   headline?: boolean;
+  /** The files that its `read` cases read hold answers for a person to mark. This is their title in reports. */
+  writtenAnswers?: string;
   /** Checks that share a case object share one run of it. */
   cases: TestCase;
   /** A pure function of the cases' runs. The check passes if it returns nothing. `hasCheck` says whether the course grades an id. */

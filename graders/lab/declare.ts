@@ -1,21 +1,26 @@
 // Declares checks and labs. A mistake in a declaration is thrown from the line that makes it, in words for its author.
-import { unknownNameMessage } from '../base/show.ts';
 import { LANGUAGE_NAMES, type LanguageName } from '../run/language.ts';
+import { LANGUAGES } from '../run/languages.ts';
 import { type Cases, type Check, casesOf, TIERS, type Tier } from './check.ts';
 import { type Lab, languageBindingsOf, partNameOfCase } from './lab.ts';
+import { validateCases, validateLab } from './rules.ts';
+import { assertKnownNames, assertThat } from './validation.ts';
 
 const ID_PATTERN = /^[a-z\d]+(-[a-z\d]+)*$/;
-const ALLOWED_CHECK_KEYS = ['id', 'title', 'step', 'tier', 'points', 'needs', 'waitsFor', 'headline', 'cases', 'judge'];
+const ALLOWED_CHECK_KEYS = [
+  'id',
+  'title',
+  'step',
+  'tier',
+  'points',
+  'needs',
+  'waitsFor',
+  'headline',
+  'writtenAnswers',
+  'cases',
+  'judge',
+];
 const ALLOWED_LAB_CHANGE_KEYS = ['id', 'title', 'add', 'drop', 'tiers', 'packages'];
-
-function assertThat(isSo: unknown, problem: string): asserts isSo {
-  if (!isSo) throw new Error(problem);
-}
-
-function assertKnownNames(kind: string, names: string[], known: readonly string[], context: string): void {
-  for (const name of names)
-    if (!known.includes(name)) throw new Error(`${context}: ${unknownNameMessage(kind, name, [...known])}`);
-}
 
 const isText = (value: unknown): boolean => typeof value === 'string' && value !== '';
 
@@ -36,28 +41,16 @@ export function check<const TestCase extends Cases>(
   assertThat(Array.isArray(needs) && needs.every(isText), `${context} must list the ids of the checks that it needs`);
   assertThat(typeof judge === 'function', `${context} needs a judge function`);
   assertThat(cases && casesOf(declared).length > 0, `${context} needs at least one case`);
-  for (const testCase of casesOf(declared)) {
-    assertThat(
-      typeof testCase === 'object' && isText(partNameOfCase(testCase)),
-      `${context} has a case with none of the keys read, call and converse`,
-    );
-    assertThat(!('call' in testCase) || typeof testCase.args === 'object', `${context} has a call with no args`);
-    if (!('converse' in testCase)) continue;
-    const { tools, turns, answer } = testCase.model ?? {};
-    const isWhole = isText(testCase.question) && Array.isArray(tools) && turns?.every(Array.isArray) && isText(answer);
-    assertThat(
-      isWhole,
-      `${context} has a conversation that needs a question, and a model with tools, turns (a list of lists) and an answer`,
-    );
-    assertThat(
-      turns.flat().every((call) => isText(call?.name) && 'args' in call),
-      `${context} has a turn with a call that needs a name and args`,
-    );
-    assertThat(
-      !testCase.live || tier === 'live',
-      `${context} has a live case, so its tier must be "live": points come from scripted runs only`,
-    );
-  }
+  validateCases(cases, `${context}: cases`);
+  assertThat(
+    tier === 'live' || !casesOf(declared).some((testCase) => 'live' in testCase && testCase.live),
+    `${context} has a live case, so its tier must be "live": points come from scripted runs only`,
+  );
+  assertThat(
+    declared.writtenAnswers === undefined ||
+      (isText(declared.writtenAnswers) && casesOf(declared).some((testCase) => 'read' in testCase)),
+    `${context} has writtenAnswers, which must be a title, and needs a case that reads their file`,
+  );
   return declared;
 }
 
@@ -68,6 +61,7 @@ export function defineLab(lab: Lab): Lab {
   );
   const context = `The lab "${lab.id}"`;
   assertKnownNames('language', Object.keys(lab.languages), LANGUAGE_NAMES, context);
+  validateLab(lab, `${context}: lab`);
   assertThat(languageBindingsOf(lab).length > 0, `${context} needs at least one language`);
   const earlier: string[] = [];
   const checks = lab.checks.map(check);
@@ -77,17 +71,32 @@ export function defineLab(lab: Lab): Lab {
     assertKnownNames('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
     const parts = casesOf(declared).flatMap((testCase) => [
       partNameOfCase(testCase),
-      ...('converse' in testCase ? (testCase.spy ?? []) : []).map(({ part }) => part),
+      ...(('spy' in testCase && testCase.spy) || []).map(({ part }) => part),
     ]);
-    for (const [name, binding] of languageBindingsOf(lab))
-      assertKnownNames('part', parts, Object.keys(binding.parts ?? {}), `The check "${id}", in ${name}`);
+    for (const [name, binding] of languageBindingsOf(lab)) {
+      assertKnownNames('part', parts, Object.keys(binding.parts), `The check "${id}", in ${name}`);
+      const { testFile } = LANGUAGES[name];
+      assertThat(
+        casesOf(declared).every(
+          (each) => !('test' in each) || Object.keys(each.files).some((file) => testFile.pattern.test(file)),
+        ),
+        `The check "${id}" has no test file for ${name}. Name one like ${testFile.example}`,
+      );
+    }
     earlier.push(id);
   }
   assertThat(
     checks.some(({ tier }) => tier === 'required'),
     `${context} has no required check, so there is nothing to grade`,
   );
-  return { ...lab, checks };
+  return { ...lab, checks, languages: withPytest(lab, checks) };
+}
+
+/** A lab that has test files needs pytest wherever it is graded, so that counts as one of its packages. */
+function withPytest({ languages }: Lab, checks: Check[]): Lab['languages'] {
+  const { python } = languages;
+  if (!python || !checks.flatMap(casesOf).some((testCase) => 'test' in testCase)) return languages;
+  return { ...languages, python: { ...python, packages: [...new Set([...(python.packages ?? []), 'pytest'])] } };
 }
 
 /** What a course changes in a lab. */

@@ -103,5 +103,8 @@ export const fileNamesOf = (lab: Lab): string[] => [
   ...new Set(languageBindingsOf(lab).flatMap(([, binding]) => requiredFilesOf(binding))),
 ];
 
-export const partNameOfCase = (testCase: Case): string =>
-  'read' in testCase ? testCase.read : 'call' in testCase ? testCase.call : testCase.converse;
+export function partNameOfCase(testCase: Case): string {
+  if ('read' in testCase) return testCase.read;
+  if ('call' in testCase) return testCase.call;
+  return 'test' in testCase ? testCase.test : testCase.converse;
+}

@@ -9,9 +9,10 @@ import {
   showCall,
   type ToolCall,
 } from '../endpoint/conversation.ts';
+import { isToolConversation } from '../endpoint/script.ts';
 import { WIRE_FORMATS } from '../endpoint/wires/index.ts';
-import { firstExchangeOf, type SpiedCall } from '../run/recorder.ts';
-import type { Run, Seen } from './case.ts';
+import { firstExchangeOf, type RecordedExchange, type SpiedCall } from '../run/conversations.ts';
+import type { CallCase, Run, Seen } from './case.ts';
 
 const MAX_EXCHANGES = 5;
 const MAX_MESSAGES = 12;
@@ -42,29 +43,49 @@ export function describeRequest({ request }: Pick<Exchange, 'request'>, isFirst:
 
 export function describeAnswer({ answer }: Exchange, length = 100): string {
   if (answer.kind !== 'reply')
-    return clip(`${answer.kind === 'refused' ? answer.status : 'no reply,'} ${answer.message}`, 200);
+    return clip(`${'status' in answer ? answer.status : 'no reply,'} ${answer.message}`, 200);
   return (
     answer.calls.map((call) => `${describeCall(call)}${call.id ? `, id ${call.id}` : ''}`).join(' and ') ||
     clip(answer.text, length)
   );
 }
 
+function describeCallCase({ key, method, constructorArgs = [], args, earlierArgs }: CallCase, symbol: string): string {
+  const inBrackets = (given: Json): string => `(${Array.isArray(given) ? given.map(show).join(', ') : show(given)})`;
+  const callee = method
+    ? `${symbol}${inBrackets(constructorArgs)}.${method}`
+    : `${symbol}${key ? `[${show(key)}]` : ''}`;
+  return [...(earlierArgs ? [earlierArgs] : []), args].map((given) => callee + inBrackets(given)).join(', then ');
+}
+
+/** What the scripted servers did, as one phrase, or none if no request was made. */
+function describeResponses(exchanges: RecordedExchange[]): string[] {
+  const responses = exchanges.slice(0, MAX_EXCHANGES).map((exchange) => {
+    const { answer, server } = exchange;
+    const from = server ? `${server}: ` : '';
+    if (answer.kind === 'reply')
+      return from + (answer.calls.map(showCall).join(' and ') || show(clip(answer.text, 100)));
+    return from + ('status' in answer ? `status ${answer.status}` : answer.message);
+  });
+  return responses.length > 0 ? [`the responses were ${responses.join(', then ')}`] : [];
+}
+
 /** What was tried in a run. */
 export function describeInput(seen: Seen): string {
   const { case: testCase, symbol, file, exchanges, appendedLength } = seen;
+  if (testCase.input) return testCase.input;
   if ('read' in testCase) return symbol;
-  if ('call' in testCase) {
-    const callWith = (args: Json): string =>
-      `${symbol}${testCase.key ? `[${show(testCase.key)}]` : ''}(${Array.isArray(args) ? args.map(show).join(', ') : show(args)})`;
-    return `${testCase.earlierArgs ? `${callWith(testCase.earlierArgs)}, then ` : ''}${callWith(testCase.args)}`;
-  }
+  if ('test' in testCase) return `the course's tests of ${symbol}`;
+  const responses = isToolConversation(testCase) ? [] : describeResponses(exchanges);
+  if ('call' in testCase) return [describeCallCase(testCase, symbol), ...responses].join('; ');
   const turns = exchanges.map((exchange) => (replyOf(exchange)?.calls ?? []).map(showCall).join(' and '));
   const asked = [...new Set(turns.filter(Boolean))];
   const question = seen.question ?? lastUserText(firstExchangeOf(seen)?.request);
   const choice = testCase.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
   return [
     question === undefined ? `running ${file}` : `the question ${show(question)}`,
-    ...(asked.length > 0 ? [clip(`the model ${choice} ${asked.join(', then ')}`, 600)] : []),
+    ...responses,
+    ...(asked.length > 0 && responses.length === 0 ? [clip(`the model ${choice} ${asked.join(', then ')}`, 600)] : []),
     ...(appendedLength > 0 ? [`${appendedLength} characters are added to the tool's result`] : []),
   ].join('; ');
 }
@@ -77,14 +98,20 @@ function messageLines({ role, text, calls, callId }: Message): string[] {
   ];
 }
 
-function exchangeLines({ request, answer }: Exchange, index: number): string[] {
+function exchangeLines({ request, answer, server = '' }: RecordedExchange, index: number): string[] {
+  if (answer.kind === 'fault' && answer.fault === 'down') return [`Request ${index + 1}: ${answer.message}`, ''];
   const tools = clip(request.tools.map(({ name }) => name).join(', ')) || 'none';
   const reply =
     answer.kind === 'reply'
       ? [`Reply (${answer.inputTokens} input tokens)`, ...messageLines({ role: 'assistant', ...answer })]
-      : [`No reply: ${clip(answer.message)}`];
+      : [`No reply: ${'status' in answer ? `${answer.status} ` : ''}${clip(answer.message)}`];
   const sent = request.messages.slice(-MAX_MESSAGES).flatMap(messageLines);
-  return [`Request ${index + 1} to ${WIRE_FORMATS[request.wire].path} (tools: ${tools})`, ...sent, ...reply, ''];
+  return [
+    `Request ${index + 1} to ${server}${WIRE_FORMATS[request.wire].path} (tools: ${tools})`,
+    ...sent,
+    ...reply,
+    '',
+  ];
 }
 
 /** A conversation, cut to a readable length. */

@@ -24,7 +24,10 @@ const escapeWorkflowCommandProperty = (text: string): string =>
  * points.
  */
 export const githubActionsOutput: Platform = (result, { env, student, preface }) => {
-  const pathOf = ({ where }: Pick<CheckResult, 'where'>): string => (where ? posix.join(student, where.file) : '');
+  const pathOf = ({ where }: Pick<CheckResult, 'where'>): string =>
+    where ? posix.join(student, where.cell?.notebook ?? where.file) : '';
+  // A line of a file that was made from a notebook is not a line of the notebook.
+  const lineOf = ({ where }: Pick<CheckResult, 'where'>): number | undefined => (where?.cell ? undefined : where?.line);
   const tests = requiredChecks(result).map((check) => ({
     name: check.id,
     status: check.status === 'passed' ? 'pass' : 'fail',
@@ -33,7 +36,7 @@ export const githubActionsOutput: Platform = (result, { env, student, preface })
     // The reporter prints this field of a failed test, and not its message.
     test_code: check.status === 'passed' ? '' : checkDetailText(check),
     filename: terminalText(clip(pathOf(check), 100)),
-    line_no: check.where?.line ?? 0,
+    line_no: lineOf(check) ?? 0,
   }));
   const payload = { version: 1, status: hasPassed(result) ? 'pass' : 'fail', max_score: result.maxScore, tests };
   const output = result.score === null ? '' : `result=${Buffer.from(JSON.stringify(payload)).toString('base64')}\n`;
@@ -51,7 +54,7 @@ export const githubActionsOutput: Platform = (result, { env, student, preface })
       .filter((check) => check.status === 'failed' && isWanted(check))
       .slice(0, MAX_ANNOTATIONS)
       .map((check) => {
-        const place = `file=${escapeWorkflowCommandProperty(pathOf(check))},line=${check.where?.line ?? 1}`;
+        const place = `file=${escapeWorkflowCommandProperty(pathOf(check))},line=${lineOf(check) ?? 1}`;
         return `::${kind} ${place},title=${escapeWorkflowCommandProperty(`${check.id} (${check.mistake})`)}::${escapeWorkflowCommandData(checkDetail(check).join('\n'))}`;
       });
   return {
@@ -62,7 +65,9 @@ export const githubActionsOutput: Platform = (result, { env, student, preface })
     commands: [
       ...annotations('error', ({ tier }) => tier === 'required'),
       ...result.notes.slice(0, MAX_ANNOTATIONS).map(({ code, message, where }) => {
-        const place = where ? `file=${escapeWorkflowCommandProperty(pathOf({ where }))},line=${where.line ?? 1},` : '';
+        const place = where
+          ? `file=${escapeWorkflowCommandProperty(pathOf({ where }))},line=${lineOf({ where }) ?? 1},`
+          : '';
         return `::warning ${place}title=${escapeWorkflowCommandProperty(`Note (${code})`)}::${escapeWorkflowCommandData(terminalText(message))}`;
       }),
       ...[...points, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MAX_ANNOTATIONS),

@@ -1,4 +1,4 @@
-import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
+import { type CheckResult, nextCheck, type Result } from '../result/result.ts';
 import { codeBlock, codeSpan, markdownText } from './escape.ts';
 import { collapsibleMarkdown, joinMarkdownBlocks, markdownList, markdownTable } from './markdown.ts';
 import { markdownSection } from './sections.ts';
@@ -10,10 +10,11 @@ import {
   noteLine,
   numberedLines,
   scoreLine,
+  statusWord,
 } from './wording.ts';
 
-const STATUS_ICONS: Record<Status, string> = { passed: '✅', failed: '❌', blocked: '⏸️', skipped: '➖', error: '⚠️' };
-const statusLabel = ({ status }: CheckResult): string => `${STATUS_ICONS[status]} ${status}`;
+const STATUS_ICONS = { passed: '✅', partial: '🟡', failed: '❌', blocked: '⏸️', skipped: '➖', error: '⚠️' };
+const statusLabel = (check: CheckResult): string => `${STATUS_ICONS[statusWord(check)]} ${statusWord(check)}`;
 
 /** `report.md`, written to be read on GitHub. `preface` is Markdown. */
 export function renderReport(result: Result, preface = ''): string {

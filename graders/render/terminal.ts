@@ -2,9 +2,18 @@ import chalk from 'chalk';
 import { clip } from '../base/show.ts';
 import { type CheckResult, nextCheck, type Result, type Status } from '../result/result.ts';
 import { terminalText } from './escape.ts';
-import { completionMessage, evidenceRows, formatPoints, noteLine, numberedLines, scoreLine } from './wording.ts';
+import {
+  completionMessage,
+  evidenceRows,
+  formatPoints,
+  noteLine,
+  numberedLines,
+  scoreLine,
+  statusWord,
+} from './wording.ts';
 
-export const STATUS_ICONS: Record<Status, string> = {
+export const STATUS_ICONS: Record<Status | 'partial', string> = {
+  partial: chalk.yellow('◐'),
   passed: chalk.green('✓'),
   failed: chalk.red('✗'),
   blocked: chalk.yellow('·'),
@@ -20,7 +29,7 @@ function checkLine(check: CheckResult): string {
   const remarks = { passed: message || title, failed: title, blocked: message, skipped: message, error: 'Not graded.' };
   const name = check.headline ? chalk.bold(id.padEnd(20)) : id.padEnd(20);
   const text = terminalText(remarks[status]);
-  return `  ${STATUS_ICONS[status]} ${name}${formatPoints(check).padStart(5)}  ${status === 'blocked' || status === 'skipped' ? chalk.dim(text) : text}`;
+  return `  ${STATUS_ICONS[statusWord(check)]} ${name}${formatPoints(check).padStart(5)}  ${status === 'blocked' || status === 'skipped' ? chalk.dim(text) : text}`;
 }
 
 const labelledLines = (label: string, lines: string[]): string[] =>
@@ -78,9 +87,9 @@ export function renderSelectedChecks(result: Result, ids: string[]): string {
   const named = (id?: string): CheckResult[] => result.checks.filter((check) => check.id === id);
   const wanted = ids.flatMap(named);
   const shown = [...new Set([...wanted, ...wanted.flatMap(({ blockedBy }) => named(blockedBy))])].flatMap((check) => {
-    const verdict = [check.status, check.mistake, formatPoints(check)].filter(Boolean).join(', ');
+    const verdict = [statusWord(check), check.mistake, formatPoints(check)].filter(Boolean).join(', ');
     return [
-      `${STATUS_ICONS[check.status]} ${chalk.bold(check.id)}: ${terminalText(check.title)} (${verdict})`,
+      `${STATUS_ICONS[statusWord(check)]} ${chalk.bold(check.id)}: ${terminalText(check.title)} (${verdict})`,
       ...checkDetail(check, 0),
       '',
       ...terminalSection('The conversation', check.transcript ?? ''),

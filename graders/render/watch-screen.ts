@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import chalk from 'chalk';
 import type { CheckResult, Result } from '../result/result.ts';
 import { checkDetail, nextStepLines, noteLines, STATUS_ICONS } from './terminal.ts';
-import { scoreLine } from './wording.ts';
+import { scoreLine, statusWord } from './wording.ts';
 
 export interface WatchScreen {
   rows: number;
@@ -53,7 +53,7 @@ export function renderWatchScreen(result: Result, before: Result | undefined, { 
   const iconsFor = (tier: string): string =>
     result.checks
       .filter((check) => check.tier === tier)
-      .map(({ status }) => STATUS_ICONS[status])
+      .map((check) => STATUS_ICONS[statusWord(check)])
       .join('');
   const notes = noteLines(result);
   const top = [

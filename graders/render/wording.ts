@@ -1,9 +1,13 @@
 // Text that the terminal, Markdown and HTML reports share.
-import { type CheckResult, type Excerpt, hasPassed, type Note, type Result } from '../result/result.ts';
+import { type CheckResult, type Excerpt, hasPassed, type Note, type Result, type Status } from '../result/result.ts';
 import { formatSourceLocation } from '../run/outcome.ts';
 
 export const formatPoints = ({ tier, points, maxPoints }: CheckResult): string =>
   tier === 'live' ? '' : `${points}/${maxPoints}`;
+
+/** A failed check that keeps some of its points is shown as partial. */
+export const statusWord = ({ status, points }: Pick<CheckResult, 'status' | 'points'>): Status | 'partial' =>
+  status === 'failed' && points > 0 ? 'partial' : status;
 
 export const scoreLine = ({ score, maxScore, bonus, maxBonus }: Result): string =>
   score === null

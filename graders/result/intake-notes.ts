@@ -1,10 +1,13 @@
 // Writes notes that warn when the graded files may not be the ones that the learner meant to hand in.
 import { posix } from 'node:path';
+import { escapeRegExp } from '../authoring/explain/source.ts';
 import { clip, closestName, listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { languageBindingsOf, requiredFilesOf } from '../lab/lab.ts';
-import { decodeUtf8, isCode, type Submission } from '../submission/submission.ts';
+import type { Intake } from '../submission/lab-files.ts';
+import { isNotebook } from '../submission/notebook.ts';
+import { decodeUtf8, isCode } from '../submission/submission.ts';
 import type { Note } from './result.ts';
 
 const MAX_LISTED_FILES = 8;
@@ -19,22 +22,28 @@ const listFileNames = (files: string[]): string =>
 
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, '');
 
-export interface FileNoteInput {
-  /** Maps the name that the lab asks for to the name under which the learner handed that file in. */
-  renamed: Map<string, string>;
+/** A file that only imports or calls one of the lab's names, such as a demo, is not a second copy of the work. */
+const declares = (text: string, symbol: string): boolean =>
+  new RegExp(
+    `(\\b(def|class|function|const|let|var) +${escapeRegExp(symbol)}\\b|^${escapeRegExp(symbol)} *[:=])`,
+    'm',
+  ).test(text);
+
+export interface FileNoteInput extends Intake {
   /** The files of another language that were run, and turned out to have no work in them yet. */
   unstartedFiles: string[];
   hasScored: boolean;
 }
 
-export function fileNotes(evidence: Evidence, course: Course, submission: Submission, intake: FileNoteInput): Note[] {
+export function fileNotes(evidence: Evidence, course: Course, intake: FileNoteInput): Note[] {
+  const { submission } = intake;
   const { files: labFiles, lab } = course;
   const binding = lab.languages[evidence.language];
   const wanted = binding ? requiredFilesOf(binding) : [];
   const symbols = languageBindingsOf(lab).flatMap(([, { parts }]) =>
     Object.values(parts).flatMap(({ symbol }) => symbol ?? []),
   );
-  const knownFiles = new Set([...evidence.filesUsed, ...wanted, ...intake.unstartedFiles]);
+  const knownFiles = new Set([...evidence.filesUsed, ...wanted, ...intake.unstartedFiles, ...intake.origins.keys()]);
   const isNamedAlike = (path: string): boolean =>
     labFiles.names.some(
       (name) =>
@@ -47,8 +56,9 @@ export function fileNotes(evidence: Evidence, course: Course, submission: Submis
   const looksLikeWork = (path: string): boolean => {
     if (/(^|[/._-])(test|spec|config|d)s?[/._-]/i.test(path) || !(isCode(path) || DOCUMENT_EXTENSION.test(path)))
       return false;
-    const text = isCode(path) || path.endsWith('.ipynb') ? decodeUtf8(submission.files.get(path)) : '';
-    return isNamedAlike(path) || symbols.some((symbol) => text.includes(symbol));
+    if (isNotebook(path) && labFiles.takesNotebooks) return false;
+    const text = isCode(path) || isNotebook(path) ? decodeUtf8(submission.files.get(path)) : '';
+    return isNamedAlike(path) || symbols.some((symbol) => declares(text, symbol));
   };
   const notGraded = [
     ...[...submission.files.keys()].filter(
@@ -66,6 +76,7 @@ export function fileNotes(evidence: Evidence, course: Course, submission: Submis
     message: `${clip(given, 100)} was graded as ${proper}, which is the name that the lab asks for.`,
     where: { file: proper },
   }));
+  notes.push(...intake.problems.map((message) => ({ code: 'notebook-not-graded', message })));
   if (notGraded.length > 0) {
     const message = `Not graded, though it looks like this lab's work: ${listFileNames(notGraded)}. The grader reads ${listInWords(wanted)} in student/, and the files that they import.`;
     notes.push({ code: 'file-not-graded', message });

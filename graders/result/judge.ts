@@ -6,12 +6,15 @@ import { toSeen } from '../evidence/seen.ts';
 import type { Case, Seen } from '../lab/case.ts';
 import type { Cases, Check, Finding, RunsByCase, Verdict } from '../lab/check.ts';
 import type { SectionInput } from '../lab/lab.ts';
+import { validateVerdict } from '../lab/rules.ts';
 import { decodeUtf8, type Submission } from '../submission/submission.ts';
+import { answersSection } from './answers-section.ts';
 import { explainFinding, failureFields, notStartedFinding } from './failure.ts';
 import type { CheckResult, Result } from './result.ts';
 import { stepOfLine } from './step-of-line.ts';
 
-const STATUSES = ['passed', 'failed', 'skipped', 'not-begun'];
+/** Rounds down. The small term makes up for binary fractions, by which 0.29 * 100 is just under 29. */
+const shareOfPoints = (points: number, share = 0): number => Math.floor(points * share + 1e-9);
 
 function createCheckResult(
   check: Check,
@@ -26,7 +29,7 @@ function createCheckResult(
     labStep: step,
     headline,
     status,
-    points: status === 'passed' ? points : 0,
+    points: status === 'passed' ? points : shareOfPoints(points, details.share),
     maxPoints: points,
     ...details,
   };
@@ -53,7 +56,9 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     const needs = allNeeds(check.id);
     const earliest = [...results.values()].find(({ id, status }) => needs.includes(id) && status !== 'passed');
     const blockedBy = earliest?.blockedBy ?? earliest?.id ?? explainedBy.get(found.sharedCause ?? '');
-    if (blockedBy) return createCheckResult(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
+    // Work that has earned part of the points is told about the rest, whatever else has failed.
+    if (blockedBy && !found.share)
+      return createCheckResult(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
     if (found.sharedCause) explainedBy.set(found.sharedCause, check.id);
     const failure = explainFinding(found, submission);
     const { outcome } = found.run;
@@ -63,7 +68,11 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
         ? stepOfLine(decodeUtf8(submission.files.get(file)).split('\n', line), check, course)
         : check.step;
     failures.push({ ...failure, check: check.id });
-    return createCheckResult(check, 'failed', { ...failureFields(failure, labStep), case: names.get(found.run.case) });
+    return createCheckResult(check, 'failed', {
+      ...failureFields(failure, labStep),
+      case: names.get(found.run.case),
+      share: found.share,
+    });
   }
 
   function verdictOn(check: Check): Verdict {
@@ -74,8 +83,7 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     ]);
     const hasCheck = (id: string): boolean => course.checks.some((each) => each.id === id);
     const verdict = check.judge(Object.fromEntries(seen) as RunsByCase<Cases>, { hasCheck }) ?? { status: 'passed' };
-    if (!STATUSES.includes(verdict.status))
-      throw new Error(`the judge of ${check.id} must return a finding, passed(), or nothing`);
+    validateVerdict(verdict, `the judge of ${check.id}`);
     return verdict;
   }
 
@@ -96,7 +104,8 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
 
   for (const check of course.checks) results.set(check.id, judgeCheck(check));
   const sections = (course.lab.sections ?? []).flatMap((section) => section({ seenIn, failures }) ?? []);
-  return { checks: [...results.values()], sections };
+  const answers = course.checks.flatMap((check) => answersSection(check, seenIn, course.files) ?? []);
+  return { checks: [...results.values()], sections: [...sections, ...answers] };
 }
 
 /** The results when nothing could be observed, through no fault of the learner's. */

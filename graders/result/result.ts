@@ -4,7 +4,13 @@ import type { CheckResult, Result } from './schema.ts';
 export type { CheckResult, Excerpt, Note, Result, Status } from './schema.ts';
 
 /** The codes of the notes that an instructor should look at. */
-export const INSTRUCTOR_NOTES = ['forged-message', 'file-not-graded', 'file-renamed', 'other-lab'];
+export const INSTRUCTOR_NOTES = [
+  'forged-message',
+  'file-not-graded',
+  'file-renamed',
+  'notebook-not-graded',
+  'other-lab',
+];
 
 /** The check to look at next: the first grader error, or else the first failure. Failed bonus checks come last. */
 export function nextCheck({ checks }: Result): CheckResult | undefined {

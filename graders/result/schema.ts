@@ -14,7 +14,14 @@ const HASH_SCHEMA = z
 const optionalText = (description: string): z.ZodOptional<z.ZodString> => z.string().describe(description).optional();
 
 const PLACE_SCHEMA = z
-  .object({ file: z.string(), line: z.int().min(1).optional() })
+  .object({
+    file: z.string(),
+    line: z.int().min(1).optional(),
+    cell: z
+      .object({ notebook: z.string(), number: z.int().min(1) })
+      .describe('The notebook cell that the line came from.')
+      .optional(),
+  })
   .meta({ id: 'place', description: 'A place in the submission, relative to student/.' });
 
 const EXCERPT_SCHEMA = z
@@ -34,6 +41,7 @@ const CHECK_SCHEMA = z.object({
   blockedBy: optionalText('For a blocked check, the id of the check to fix first.'),
   // Only a failed check has the remaining fields.
   mistake: optionalText('A stable code, listed in docs/checks.md.'),
+  share: z.number().min(0).max(1).describe('The share of its points that a partly right check keeps.').optional(),
   input: z.string().optional(),
   expected: z.string().optional(),
   seen: z.string().optional(),

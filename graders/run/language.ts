@@ -1,4 +1,5 @@
 import type { JsonObject } from '../base/json.ts';
+import type { Files } from '../base/write.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { Place, StackFrame, StoppedOutcome } from './outcome.ts';
 import type { SpyTarget, ThrownError } from './protocol.ts';
@@ -58,7 +59,9 @@ export interface Program {
   emptyProgram: LaunchSpec;
   /** Finds the submitted file for a name that the lab asks for, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
-  unit(file: string, spies: SpyTarget[]): Promise<BuildResult>;
+  /** With `testFiles`, the unit is the course's tests of `file`. */
+  unit(file: string, spies: SpyTarget[], testFiles?: Files): Promise<BuildResult>;
+  isTestFile(name: string): boolean;
   /** The files that import `file`, directly or through others, and can be run as scripts. */
   scriptsUsing(file: string): string[];
   /** Matches the line that declares a symbol. It is used only to show a location, never to decide a verdict. */
@@ -89,6 +92,8 @@ export interface InternalProgram {
 export interface Language {
   /** The packages that every lab allows. */
   packages: string[];
+  /** The names of a course's files that hold tests, as opposed to their helpers and data. */
+  testFile: { pattern: RegExp; example: string };
   words(packages: string[]): LanguageTerms;
   /** Throws a `MachineError` if the machine lacks what the language needs. */
   prepare(submission: Submission, options: LanguageOptions): Promise<Program>;

@@ -4,6 +4,8 @@ import type { Json } from '../base/json.ts';
 export interface Place {
   file: string;
   line?: number;
+  /** Set if the file was made from a notebook. The cell is counted from the top, with cells of every kind. */
+  cell?: { notebook: string; number: number };
 }
 
 /** One call on the stack, in the learner's own files. `name` is the function that it is in. */
@@ -84,4 +86,7 @@ export const returnedValue = (outcome: Outcome | undefined): Json | undefined =>
 export const stoppedBy = (outcome: Outcome | undefined, ...causes: StopCause[]): boolean =>
   outcome?.kind === 'stopped' && causes.includes(outcome.cause);
 
-export const formatSourceLocation = ({ file, line }: Place): string => (line ? `${file}:${line}` : file);
+export function formatSourceLocation({ file, line, cell }: Place): string {
+  const inFile = line ? `${file}:${line}` : file;
+  return cell ? `${cell.notebook}, cell ${cell.number} (${inFile})` : inFile;
+}

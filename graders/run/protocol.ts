@@ -28,13 +28,34 @@ export interface LoadCommand {
   args: string[];
   /** How far behind the clock is while the module loads. */
   clockBehindMs: number;
+  /** Each `host:port` whose connections are refused. */
+  downAddresses: string[];
+  /** The program's waits are being timed, so they must not be shortened. */
+  keepsSleeps: boolean;
 }
+
+/** An object is named arguments, and a list is positional ones. */
+export type Arguments = JsonObject | Json[];
+
+/** Calls an export, or `export[key]`, or the `method` of a new instance of an exported class. */
+export interface CallAction {
+  op: 'call';
+  symbol: string;
+  key?: string;
+  method?: string;
+  constructorArgs?: Arguments;
+  args: Arguments;
+  earlierArgs?: Arguments;
+}
+
+export type TestStatus = 'passed' | 'failed' | 'skipped' | 'not-run';
 
 export type DriverAction =
   /** Returns one export, or all exports if there is no `symbol`. A function is returned as `FUNCTION_PLACEHOLDER`. */
   | { op: 'read'; symbol?: string }
-  /** Calls an export, or `export[key]`. `args` is an object of named arguments, or a list of positional ones. */
-  | { op: 'call'; symbol: string; key?: string; args: JsonObject | Json[]; earlierArgs?: JsonObject | Json[] }
+  | CallAction
+  /** Runs the course's test files, and reports each test in a `test` event. */
+  | { op: 'test'; files: string[] }
   /** Runs the script as the main program. */
   | { op: 'run' };
 
@@ -59,6 +80,10 @@ export type DriverEvent =
   | { event: 'sending'; stack: string }
   /** The program tried to open a TLS connection. */
   | { event: 'secured'; host: string }
+  /** The program tried to connect to one of `downAddresses`. */
+  | { event: 'refused'; host: string }
+  /** A test was collected, or has ended. */
+  | { event: 'test'; id: string; name: string; status: TestStatus; message: string; stack: string }
   | { event: 'stdin'; stack: string }
   /** A library began or finished loading, which is not counted against the time limit. */
   | { event: 'importing'; isUnderWay: boolean }

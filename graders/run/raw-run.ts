@@ -1,6 +1,17 @@
+import type { EmbeddingRequest } from '../endpoint/embeddings.ts';
+import type { Conversation } from './conversations.ts';
 import type { Outcome, Place } from './outcome.ts';
-import type { Conversation } from './recorder.ts';
+import type { TestStatus } from './protocol.ts';
 import type { FileChange } from './working-copies.ts';
+
+/** How one of the course's own tests ended. It is `not-run` if the program stopped first. */
+export interface TestResult {
+  name: string;
+  status: TestStatus;
+  message: string;
+  /** The learner's line that raised the error, if one did. */
+  where?: Place;
+}
 
 /**
  * Everything that was recorded while one of the learner's files ran. It holds every conversation that the program had
@@ -15,6 +26,8 @@ export interface RawRun {
   changed: FileChange[];
   /** The requests that were not chat requests, such as one to a wrong URL. */
   nonChatRequests: string[];
+  embeddings: EmbeddingRequest[];
+  tests: TestResult[];
   /** True if the program executed text from the model as code. */
   codeRan: boolean;
   /** The hosts that the program tried to reach over TLS. */
@@ -39,6 +52,8 @@ export const emptyRun = (file: string, outcome: Outcome): RawRun => ({
   output: '',
   changed: [],
   nonChatRequests: [],
+  embeddings: [],
+  tests: [],
   codeRan: false,
   tlsHosts: [],
   failedSymlinks: [],

@@ -1,13 +1,15 @@
 // Sends one command to the driver, and records everything that happens until the driver answers.
 import { asCount, asList, asObject, asText, type JsonObject } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
+import { clip } from '../base/show.ts';
 import { replyOf } from '../endpoint/conversation.ts';
+import type { SpiedCall } from './conversations.ts';
 import type { DriverProcess, DriverResponse } from './driver-process.ts';
 import type { BuiltFile } from './language.ts';
 import { type Outcome, stoppedBy, stoppedOutcome } from './outcome.ts';
 import { type DriverCommand, MAX_SPIED_CALLS, type SpyTarget } from './protocol.ts';
-import { emptyRun, type RawRun } from './raw-run.ts';
-import { Recorder, type RecorderOptions, type SpiedCall } from './recorder.ts';
+import { emptyRun, type RawRun, type TestResult } from './raw-run.ts';
+import { Recorder, type RecorderOptions } from './recorder.ts';
 import type { SandboxSession } from './sandbox-session.ts';
 
 interface CommandContext {
@@ -20,6 +22,7 @@ interface CommandContext {
 
 /** A program that prints this much and then hits the time or memory limit is reported as printing in an endless loop. */
 const OUTPUT_FLOOD_BYTES = 4 * LIMITS.outputBytes;
+const MAX_TESTS = 1000;
 
 export async function recordCommand(
   context: CommandContext,
@@ -30,6 +33,7 @@ export async function recordCommand(
   const recorder = new Recorder(driver, recording);
   const calls = new Map<number, SpiedCall>();
   const tlsHosts = new Set<string>();
+  const tests = new Map<string, TestResult>();
   let codeRan = false;
   let stdinRead: RawRun['stdinRead'];
   let blockedExit: Outcome | undefined;
@@ -52,6 +56,9 @@ export async function recordCommand(
     if (event.event === 'canary') codeRan = true;
     else if (event.event === 'stdin') stdinRead ??= { where: unit.framesOf(asText(event.stack))[0] };
     else if (event.event === 'secured' && tlsHosts.size < 10) tlsHosts.add(asText(event.host).slice(0, 100));
+    else if (event.event === 'refused') recorder.refused(asText(event.host).slice(0, 100));
+    else if (event.event === 'test' && (tests.size < MAX_TESTS || tests.has(asText(event.id))))
+      tests.set(asText(event.id), parseTestEvent(event, unit));
     else if (event.event === 'exit') blockedExit ??= parseFinalEvent(asObject(event.ending), unit);
     else if (event.event === 'called' && !call && calls.size < MAX_SPIED_CALLS) recordCall(event);
     else if (event.event === 'sending') {
@@ -68,17 +75,20 @@ export async function recordCommand(
     sandboxSession.recorder = undefined;
   });
   if (recorder.fault) throw recorder.fault;
+  recorder.finish();
 
   const outcome = ('event' in response && blockedExit) || outcomeOf(response, unit, output.bytes, stdinRead);
   if (!blockedExit && outcome.kind === 'stopped' && outcome.cause === 'process-exit') driver.halt(outcome);
   // After a forged message nothing that the driver reported can be trusted, so the recording is discarded.
   if (stoppedBy(outcome, 'forged-message')) return emptyRun(unit.file, outcome);
-  const { conversations, nonChatRequests } = recorder;
+  const { conversations, nonChatRequests, embeddings } = recorder;
   const answers = conversations.map(({ exchanges }) => replyOf(exchanges.at(-1))?.text ?? '');
   return {
     ...emptyRun(unit.file, outcome),
     conversations,
     nonChatRequests,
+    embeddings,
+    tests: [...tests.values()],
     codeRan,
     stdinRead,
     tlsHosts: [...tlsHosts],
@@ -104,6 +114,14 @@ function outcomeOf(
     return stoppedOutcome('output-flood', `it printed output without end, until ${outcome.detail}`);
   }
   return outcome;
+}
+
+function parseTestEvent(event: JsonObject, unit: BuiltFile): TestResult {
+  const where = unit.framesOf(asText(event.stack))[0];
+  const reported = (['passed', 'skipped', 'not-run'] as const).find((status) => status === event.status) ?? 'failed';
+  // Only the course's own code may skip a test.
+  const status = reported === 'skipped' && where ? 'failed' : reported;
+  return { name: clip(asText(event.name), 300), status, message: clip(asText(event.message), 2000), where };
 }
 
 function parseFinalEvent(event: JsonObject, unit: BuiltFile): Outcome {

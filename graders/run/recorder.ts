@@ -1,57 +1,47 @@
-import { isDeepStrictEqual } from 'node:util';
-import { type Json, leafValues, toText } from '../base/json.ts';
 import { LIMITS, MB } from '../base/limits.ts';
+import { findAddress } from '../endpoint/addresses.ts';
 import {
   type ChatRequest,
   type Exchange,
-  hasSameMessages,
+  isScriptedFault,
   type Model,
+  type ModelResponse,
   type RequestMetadata,
   replyOf,
 } from '../endpoint/conversation.ts';
+import type { EmbeddingRequest } from '../endpoint/embeddings.ts';
 import type { RequestHandler } from '../endpoint/server.ts';
 import { AnthropicThreads } from '../endpoint/wires/anthropic-threads.ts';
+import { WIRE_FORMATS } from '../endpoint/wires/index.ts';
+import {
+  asksWithTools,
+  type Conversation,
+  continuesConversation,
+  type RecordedExchange,
+  type SpiedCall,
+  startsNewConversation,
+} from './conversations.ts';
 import type { DriverProcess } from './driver-process.ts';
-import { type Outcome, returnedValue, type StackFrame, stoppedOutcome } from './outcome.ts';
+import { type StackFrame, stoppedOutcome } from './outcome.ts';
 import { APPROVAL_PATH } from './protocol.ts';
 
 /** A program may ask twice about a call, but one that asks without end must reach the end of its input. */
 const MAX_APPROVALS_PER_CALL = 2;
-
-/** One call of a function that a case spies on. */
-export interface SpiedCall {
-  /**
-   * `symbol` is the export's name. `name` is the same, or the function's key if the export is an object of functions.
-   */
-  symbol: string;
-  name: string;
-  /** Its named arguments: in TypeScript the first argument, and in Python all of them by their parameters' names. */
-  args: Json;
-  /** The symbols of the spied calls that were still in progress when this one began. */
-  within: string[];
-  frames: StackFrame[];
-  /** How many requests the conversation had made before this call. */
-  after: number;
-  outcome?: Outcome;
-}
-
-export interface RecordedExchange extends Exchange, RequestMetadata {
-  /** The learner's stack frames at the moment that the request was sent. */
-  frames: StackFrame[];
-  /** How long the answer took. */
-  seconds: number;
-}
-
-export interface Conversation {
-  exchanges: RecordedExchange[];
-  calls: SpiedCall[];
-}
 
 /** Is notified of each request, reply and tool call as it happens, for live display. */
 export interface RunObserver {
   sent(request: ChatRequest): void;
   answered(exchange: Exchange): void;
   ran(call: SpiedCall): void;
+}
+
+/** How a case that is about all of a run's requests treats them. They are recorded as one conversation. */
+export interface WholeRunOptions {
+  /** The keys of the case's `servers`, and those of them that refuse every connection. */
+  servers: string[];
+  down: string[];
+  /** How long the program may wait for free after a scripted fault. It is 0 if the case scripts none. */
+  maxWaitSeconds: number;
 }
 
 export interface RecorderOptions {
@@ -64,6 +54,7 @@ export interface RecorderOptions {
    */
   question?: string;
   maxRequests?: number;
+  wholeRun?: WholeRunOptions;
   observer?: RunObserver;
 }
 
@@ -75,6 +66,7 @@ export class Recorder implements RequestHandler {
   current: Conversation = { exchanges: [], calls: [] };
   readonly conversations: [Conversation, ...Conversation[]] = [this.current];
   readonly nonChatRequests: string[] = [];
+  readonly embeddings: EmbeddingRequest[] = [];
   readonly threads = new AnthropicThreads();
   readonly models: string[];
   /** The stack that the driver reported for the most recent request. */
@@ -82,6 +74,7 @@ export class Recorder implements RequestHandler {
   fault: unknown;
   readonly #callsWhilePaused = new Map<Conversation, SpiedCall[]>();
   #approvals: { exchange?: Exchange; count: number } = { count: 0 };
+  readonly #began = performance.now();
   #requests = 0;
   #bytes = 0;
   readonly #driver: DriverProcess;
@@ -93,9 +86,17 @@ export class Recorder implements RequestHandler {
     this.models = recording.models;
   }
 
+  get scriptsGenerate(): boolean {
+    return this.#recording.wholeRun !== undefined;
+  }
+
+  get #secondsSoFar(): number {
+    return Math.round(performance.now() - this.#began) / 1000;
+  }
+
   received(bytes: number): void {
     this.#bytes += bytes;
-    if (++this.#requests > LIMITS.requestsPerRun) {
+    if (++this.#requests - this.embeddings.length > LIMITS.requestsPerRun) {
       this.#driver.halt(
         stoppedOutcome('request-limit', `it made more than ${LIMITS.requestsPerRun} requests in one run`),
       );
@@ -112,42 +113,78 @@ export class Recorder implements RequestHandler {
 
   chat: RequestHandler['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
-    const { model, question, observer, maxRequests = LIMITS.requestsPerConversation } = this.#recording;
-    if (!asksWithTools(this.current, question)) this.#selectConversation(request);
-    const position = this.conversations.indexOf(this.current);
+    const { model, question, wholeRun } = this.#recording;
+    if (!wholeRun && !asksWithTools(this.current, question)) this.#selectConversation(request);
+    const conversation = this.conversations.indexOf(this.current);
     const earlier = [...this.current.exchanges];
-    if (earlier.length >= maxRequests) {
-      const detail = `it made more than ${maxRequests} requests in one conversation`;
-      this.#driver.halt(stoppedOutcome('request-limit', detail, { where: this.senderFrames[0] }));
-      return { kind: 'refused', status: 429, message: 'too many requests' };
-    }
-    const unanswered = { kind: 'unavailable', message: 'the program stopped waiting' } as const;
-    const exchange: RecordedExchange = {
-      request,
-      answer: unanswered,
-      ...envelope,
-      frames: this.senderFrames,
-      seconds: 0,
-    };
-    this.current.exchanges.push(exchange);
-    observer?.sent(request);
+    const exchange = this.#beginExchange(request, envelope);
+    if (!exchange) return { kind: 'refused', status: 429, message: 'too many requests' };
 
     const { stopwatch } = this.#driver;
     const refusal = request.faults.find((fault) => fault.refused);
-    const start = performance.now();
     stopwatch.pendingModelRequests++;
     try {
       const answer = refusal
         ? { kind: 'refused' as const, status: refusal.status ?? 400, message: refusal.message }
-        : await model({ ...prompt, earlier, conversation: position });
-      if (!signal.aborted) exchange.answer = answer;
-      exchange.seconds = Math.round(performance.now() - start) / 1000;
-      observer?.answered(exchange);
+        : await model({ ...prompt, earlier, conversation, server: exchange.server });
+      this.#endExchange(exchange, signal.aborted ? exchange.answer : answer);
+      signal.addEventListener('abort', () => this.#measure(exchange));
       return answer;
     } finally {
       stopwatch.pendingModelRequests--;
     }
   };
+
+  /** Records a connection that the driver refused because its server is down. No request was sent, so it is empty. */
+  refused(host: string): void {
+    const request = { ...WIRE_FORMATS.openai.readRequest({}, {}), faults: [] };
+    const exchange = this.#beginExchange(request, { host, ignoredOptions: [], isFromRunner: false });
+    if (exchange)
+      this.#endExchange(exchange, { kind: 'fault', fault: 'down', message: `${host} refused the connection` });
+  }
+
+  embedded(request: EmbeddingRequest): void {
+    this.embeddings.push(request);
+  }
+
+  /** Ends the time of each request that is still waiting for a server which never answers. */
+  finish(): void {
+    for (const exchange of this.current.exchanges.filter(isStillWaiting)) this.#measure(exchange);
+  }
+
+  /** Gives nothing, and ends the run, if the conversation has made too many requests. */
+  #beginExchange(request: ChatRequest, envelope: RequestMetadata): RecordedExchange | undefined {
+    const { observer, wholeRun, maxRequests = LIMITS.requestsPerConversation } = this.#recording;
+    if (this.current.exchanges.length >= maxRequests) {
+      const detail = `it made more than ${maxRequests} requests in one conversation`;
+      this.#driver.halt(stoppedOutcome('request-limit', detail, { where: this.senderFrames[0] }));
+      return undefined;
+    }
+    const exchange: RecordedExchange = {
+      request,
+      answer: { kind: 'unavailable', message: 'the program stopped waiting' },
+      ...envelope,
+      server: findAddress(wholeRun?.servers ?? [], envelope.host),
+      frames: this.senderFrames,
+      time: this.#secondsSoFar,
+      seconds: 0,
+    };
+    this.current.exchanges.push(exchange);
+    observer?.sent(request);
+    return exchange;
+  }
+
+  #endExchange(exchange: RecordedExchange, answer: ModelResponse): void {
+    exchange.answer = answer;
+    if (!isStillWaiting(exchange)) this.#measure(exchange);
+    if (isScriptedFault(exchange))
+      this.#driver.stopwatch.freeWaitSeconds = this.#recording.wholeRun?.maxWaitSeconds ?? 0;
+    this.#recording.observer?.answered(exchange);
+  }
+
+  #measure(exchange: RecordedExchange): void {
+    exchange.seconds = Number((this.#secondsSoFar - exchange.time).toFixed(3));
+  }
 
   called(call: SpiedCall): void {
     this.current.calls.push(call);
@@ -190,56 +227,5 @@ export class Recorder implements RequestHandler {
   };
 }
 
-/**
- * A conversation's first exchange that has messages. A request without messages only tells Ollama to load the model.
- */
-export const firstExchangeOf = ({ exchanges }: Conversation): RecordedExchange | undefined =>
-  exchanges.find(({ request }) => request.messages.length > 0) ?? exchanges[0];
-
-export const containsQuestion = (request: ChatRequest | undefined, question: string): boolean =>
-  (request?.messages ?? []).some(({ text }) => text.toLowerCase().includes(question.toLowerCase()));
-
-function asksWithTools(conversation: Conversation, question: string | undefined): boolean {
-  const request = firstExchangeOf(conversation)?.request;
-  return question !== undefined && containsQuestion(request, question) && request?.tools.length !== 0;
-}
-
-/** True if the request extends the conversation's last request, whose reply asked for a tool. */
-function continuesConversation({ messages }: ChatRequest, { exchanges }: Conversation): boolean {
-  const last = exchanges.at(-1);
-  const before = last?.request.messages ?? [];
-  const isLonger =
-    messages.length > before.length &&
-    before.every(({ role, text }, index) => messages[index]?.role === role && messages[index].text === text);
-  return isLonger && Boolean(replyOf(last)?.calls.length);
-}
-
-/**
- * Guesses whether a request begins a new conversation. Programs do not mark this, so the messages are the only clue.
- */
-function startsNewConversation(
-  request: ChatRequest,
-  frames: StackFrame[],
-  { exchanges, calls }: Conversation,
-): boolean {
-  const last = exchanges.at(-1);
-  if (!last || request.messages.at(-1)?.role !== 'user') return false;
-  if (request.messages.at(-2)?.role === 'tool') return false;
-  if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || isBareQuestion(request);
-  // The last reply asked for a tool, so only a request with one message and with tools can be a new conversation.
-  if (!isBareQuestion(request) || request.tools.length === 0) return false;
-  const ran = calls.filter((call) => call.after === exchanges.length);
-  if (hasSameMessages(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
-  return !ran.some((call) => containsResultOf(request.messages.at(-1)?.text ?? '', call));
-}
-
-/**
- * True if `text` contains a value that the call returned and was not passed, as when a result is pasted into a prompt.
- */
-function containsResultOf(text: string, { args, outcome }: SpiedCall): boolean {
-  const given = leafValues(args);
-  return leafValues(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
-}
-
-const isBareQuestion = ({ messages }: ChatRequest): boolean =>
-  messages.filter(({ role }) => role !== 'system').length === 1;
+const isStillWaiting = ({ answer, seconds }: RecordedExchange): boolean =>
+  answer.kind === 'fault' && answer.fault === 'timeout' && seconds === 0;

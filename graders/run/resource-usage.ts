@@ -53,10 +53,13 @@ export class Stopwatch {
   /** How many requests are waiting for a model. */
   pendingModelRequests = 0;
   isImporting = false;
+  /** After a scripted fault, this much waiting is not counted. Time on the CPU still is. */
+  freeWaitSeconds = 0;
   #last: { at: number; usage?: ResourceUsage } = { at: performance.now() };
   #wallMs = 0;
   #cpuMs = 0;
   #uncountedMs = 0;
+  #waitedMs = 0;
 
   get seconds(): number {
     return Math.max(this.#wallMs, this.#cpuMs) / 1000;
@@ -72,7 +75,8 @@ export class Stopwatch {
       this.#uncountedMs += Math.max(0, wallMs);
       return;
     }
-    this.#wallMs += Math.max(wallMs, elapsed / 20);
+    if (this.#waitedMs < this.freeWaitSeconds * 1000) this.#waitedMs += elapsed;
+    else this.#wallMs += Math.max(wallMs, elapsed / 20);
     this.#cpuMs += Math.max(0, usage.cpuMs - before.cpuMs);
   }
 }

@@ -1,13 +1,18 @@
-import type { Model } from '../endpoint/conversation.ts';
-import { type DefaultToolCallPlanner, demoModel } from '../endpoint/script.ts';
+import { posix } from 'node:path';
+import type { Files } from '../base/write.ts';
+import { spellingsOf } from '../endpoint/addresses.ts';
+import { isScriptedFault, type Model } from '../endpoint/conversation.ts';
+import type { DefaultToolCallPlanner } from '../endpoint/script.ts';
+import { demoModel } from '../endpoint/scripted-model.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
+import { containsQuestion } from './conversations.ts';
 import { outOfDisk } from './driver-process.ts';
 import type { BuiltFile, Program } from './language.ts';
 import { type Outcome, type StoppedOutcome, stoppedBy, stoppedOutcome } from './outcome.ts';
 import type { DriverAction, SpyTarget } from './protocol.ts';
 import { emptyRun, hasSentRequest, type RawRun } from './raw-run.ts';
 import { recordCommand } from './record-command.ts';
-import { containsQuestion, type RunObserver } from './recorder.ts';
+import type { RunObserver, WholeRunOptions } from './recorder.ts';
 import type { Isolation } from './sandbox/sandbox.ts';
 import { SandboxSession } from './sandbox-session.ts';
 import type { WorldFiles } from './working-copies.ts';
@@ -26,6 +31,9 @@ export interface RunTask {
   world?(cwd: string): WorldFiles;
   clockBehindMs?: number;
   maxRequests?: number;
+  wholeRun?: WholeRunOptions;
+  /** The course's test files, by name. They are put beside the learner's. */
+  testFiles?: Files;
   /** A shorter time limit for a script that is known to hang after its work is done. That hang is not counted. */
   shortTimeLimitSeconds?: number;
   observer?: RunObserver;
@@ -66,6 +74,7 @@ export class Runner {
   /** For each file that once failed to start, whether it needs the question as a command-line argument. */
   readonly #needsArgument = new Map<string, boolean>();
   readonly #confirmedErrors = new Set<string>();
+  #hasRun = false;
 
   constructor(submission: Submission, program: Program, options: RunnerOptions) {
     this.submission = submission;
@@ -83,17 +92,18 @@ export class Runner {
     if (!files.has(file))
       return emptyRun(file, stoppedOutcome('missing-file', `there is no ${file}`, { where: { file }, isAtLoad: true }));
     this.#sandboxSession.startEarly();
-    const unit = await this.program.unit(file, task.spies ?? []);
+    const unit = await this.program.unit(file, task.spies ?? [], task.testFiles);
     if ('failure' in unit) return emptyRun(file, { ...this.#explainEncoding(unit.failure), isAtLoad: true });
 
     const action = task.action('');
-    const callKey = action.op === 'call' ? `${file} ${action.symbol} ${action.key}` : `${file} ${action.op}`;
+    const callKey =
+      action.op === 'call' ? `${file} ${action.symbol} ${action.key ?? action.method}` : `${file} ${action.op}`;
     const hung = [file, callKey].map((key) => this.#hangs.get(key)?.[MAX_HANGS - 1]).find(Boolean);
     if (hung) return emptyRun(file, { ...hung, wasSkipped: true });
 
     let run = await this.#runWithArgumentFallback(unit, task);
     // An error that the machine may have caused counts only if a known-good program runs, and the error then repeats.
-    if (this.#mayBeMachineError(run.outcome)) {
+    if (!metScriptedFault(run) && this.#mayBeMachineError(run.outcome)) {
       await this.#sandboxSession.restart();
       await this.#options.confirmMachine();
       run = await this.#runWithArgumentFallback(unit, task);
@@ -104,7 +114,7 @@ export class Runner {
     // learner.
     const outcome = this.#explainEncoding({ ...run.outcome, detail: run.outcome.detail.replaceAll(run.cwd, '.') });
     const key = outcome.isAtLoad ? file : callKey;
-    if (hitResourceLimit(outcome) && !task.shortTimeLimitSeconds)
+    if (hitResourceLimit(outcome) && !task.shortTimeLimitSeconds && !metScriptedFault(run) && !task.testFiles)
       this.#hangs.set(key, [...(this.#hangs.get(key) ?? []), outcome]);
     return { ...run, outcome };
   }
@@ -147,18 +157,23 @@ export class Runner {
    * itself. Those requests are answered, but left out of the recording.
    */
   async #runOnce(unit: BuiltFile, task: RunTask, withArgument: boolean): Promise<RawRun> {
-    const { question, spies = [], clockBehindMs = 0, observer, maxRequests } = task;
+    const { question, spies = [], clockBehindMs = 0, observer, maxRequests, wholeRun } = task;
     const { models, defaultCalls } = this.#options;
     const sandboxSession = this.#sandboxSession;
+    const downAddresses = wholeRun?.down.flatMap(spellingsOf) ?? [];
+    // A connection that an earlier run kept open would reach a server that is now meant to be down.
+    if (downAddresses.length > 0 && this.#hasRun) await sandboxSession.restart();
+    this.#hasRun = true;
     const driver = await sandboxSession.driver();
-    const { project, cwd, failedSymlinks } = sandboxSession.takeCopy(task.world ?? (() => ({})));
+    const { project, cwd, failedSymlinks } = sandboxSession.takeCopy((folder) => this.#filesOf(task, folder));
     const action = task.action(cwd);
     const isScript = action.op === 'run';
     const timeLimitSeconds = Math.min(this.#options.seconds, task.shortTimeLimitSeconds ?? Number.POSITIVE_INFINITY);
     const context = { sandboxSession, driver, unit, spies, timeLimitSeconds };
 
     const input = { typed: [question, ...EMPTY_STDIN_LINES], args: withArgument ? [question] : [] };
-    const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, clockBehindMs } as const;
+    const conditions = { clockBehindMs, downAddresses, keepsSleeps: Boolean(wholeRun?.maxWaitSeconds) };
+    const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, ...conditions } as const;
     const demo = demoModel(defaultCalls, unit.file);
     const loaded = await recordCommand(context, load, { model: demo, models });
     // If loading failed in a demo that had sent a request or read input, the exports exist, so the action still runs.
@@ -169,6 +184,7 @@ export class Runner {
       models,
       question: isScript ? undefined : question,
       maxRequests,
+      wholeRun,
       observer,
     };
     const run =
@@ -180,16 +196,26 @@ export class Runner {
     const changed = sandboxSession.copies.changes();
     const isOverDiskLimit = changed.length > 0 && sandboxSession.copies.exceededDiskLimit();
     if (isOverDiskLimit) driver.halt(outOfDisk());
+    // A retry that is still under way, or a test's patch, must not carry over into the next run.
+    if (metScriptedFault(run) || task.testFiles) await driver.close();
     return {
       ...run,
       outcome: isOverDiskLimit ? outOfDisk() : run.outcome,
       ignoredQuestion: isScript && sendsOnlyOtherQuestions(run, question) ? run.stdinRead?.where : undefined,
+      embeddings: [...loaded.embeddings, ...run.embeddings],
       tlsHosts: [...loaded.tlsHosts, ...run.tlsHosts],
       changed,
       cwd,
       failedSymlinks,
       during,
     };
+  }
+
+  /** The files that a task adds to the working copy, by their paths from the folder that the program starts in. */
+  #filesOf({ world, testFiles = {} }: RunTask, cwd: string): WorldFiles {
+    const inStudent = (name: string): string => posix.relative(`/${this.program.startsIn}`, `/student/${name}`);
+    const tests = Object.entries(testFiles).map(([name, text]) => [inStudent(name), text]);
+    return { ...world?.(cwd), ...Object.fromEntries(tests) };
   }
 
   /** A file saved as UTF-16 causes a confusing syntax error, so this reports the encoding instead. */
@@ -203,6 +229,8 @@ export class Runner {
       : stop;
   }
 }
+
+const metScriptedFault = ({ conversations }: RawRun): boolean => conversations[0].exchanges.some(isScriptedFault);
 
 const sendsOnlyOtherQuestions = (run: RawRun, question: string): boolean =>
   hasSentRequest(run) &&

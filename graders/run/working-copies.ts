@@ -176,6 +176,7 @@ export class WorkingCopies {
     // runs.
     const topLevelName = (path: string): string => posix.relative(`/${this.#startsIn}`, `/${path}`).split('/')[0] ?? '';
     const provided = new Set(Object.keys(world).map((path) => path.split('/')[0]));
+    provided.delete('student');
     for (const path of contents.keys()) if (provided.has(topLevelName(path))) contents.delete(path);
     for (const [path, entry] of Object.entries(world)) contents.set(posix.join(this.#startsIn, path), entry);
     for (const path of ['.env', 'student/.env']) contents.set(path, dotenv);

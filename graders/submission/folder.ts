@@ -3,6 +3,7 @@ import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import type { LabFiles } from './lab-files.ts';
+import { isNotebook } from './notebook.ts';
 import { type FileEntry, isIgnored, readSubmission, type Submission } from './submission.ts';
 
 export interface DiskEntry extends FileEntry {
@@ -64,6 +65,8 @@ export function readFolder(folder: string, lab: LabFiles): Promise<Submission> {
   if (basename(student).toLowerCase() === 'student')
     return readSubmission(listFolder(student), filesDirectlyIn(dirname(student)));
   // A folder with none of a lab's files could be anything, even a home folder, so it is not searched.
-  const hasLabFile = readdirSync(student).some((name) => lab.isLabFile(name) || lab.otherLabOf(name));
+  const hasLabFile = readdirSync(student).some(
+    (name) => lab.isLabFile(name) || lab.otherLabOf(name) || isNotebook(name),
+  );
   return readSubmission(hasLabFile ? listFolder(student) : []);
 }

@@ -1,4 +1,5 @@
 // Recognises the files that a lab asks for, even when a learner or a browser has changed their names slightly.
+import { type NotebookIntake, withNotebookFiles } from './notebook-files.ts';
 import { isCode, type Submission } from './submission.ts';
 
 export interface LabFiles {
@@ -8,6 +9,10 @@ export interface LabFiles {
   expectedName(name: string): string | undefined;
   isLabFile(name: string): boolean;
   isLabCode(name: string): boolean;
+  /** Whether the lab can be done in Python. */
+  takesNotebooks: boolean;
+  /** The text of a file in the starter of each language that has it. */
+  starterOf(name: string): string[];
   /** The id of another built-in lab that asks for this file. */
   otherLabOf(name: string): string | undefined;
 }
@@ -23,12 +28,18 @@ function normalizeName(name: string): string {
 }
 
 /** `others` has the file names of the other labs, by their ids. */
-export function labFiles(names: string[], others: Record<string, string[]> = {}): LabFiles {
+export function labFiles(
+  names: string[],
+  others: Record<string, string[]> = {},
+  starterOf: LabFiles['starterOf'] = () => [],
+): LabFiles {
   const byNormalizedName = new Map(names.map((name) => [normalizeName(name), name]));
   const expectedName = (name: string): string | undefined => byNormalizedName.get(normalizeName(name));
   return {
     names,
     expectedName,
+    starterOf,
+    takesNotebooks: names.some((name) => name.endsWith('.py')),
     isLabFile: (name) => expectedName(name) !== undefined,
     isLabCode: (name) => isCode(expectedName(name) ?? ''),
     otherLabOf: (name) =>
@@ -38,18 +49,19 @@ export function labFiles(names: string[], others: Record<string, string[]> = {})
   };
 }
 
-/**
- * Renames misnamed files to the names that the lab expects, unless that is ambiguous. `renamed` maps each new name to
- * the submitted one.
- */
-export function withExpectedNames(
-  submission: Submission,
-  lab: LabFiles,
-): { submission: Submission; renamed: Map<string, string> } {
-  const files = new Map(submission.files);
+/** A submission as it is graded, and what was done to get it so. */
+export interface Intake extends Omit<NotebookIntake, 'files'> {
+  submission: Submission;
+  /** Maps the name that the lab asks for to the name under which the learner handed that file in. */
+  renamed: Map<string, string>;
+}
+
+/** Adds the files that notebooks stand for, and renames misnamed files to the lab's names, unless that is ambiguous. */
+export function withExpectedNames(submission: Submission, lab: LabFiles): Intake {
+  const { files, ...fromNotebooks } = withNotebookFiles(submission, lab);
   const renamed = new Map<string, string>();
   for (const name of lab.names) {
-    const candidates = [...submission.files].filter(([path]) => lab.expectedName(path) === name);
+    const candidates = [...files].filter(([path]) => lab.expectedName(path) === name);
     const nameWithExtensionOf = (path: string): string =>
       name.replace(/\.ts$/, /\.[cm]?[jt]s$/i.exec(path)?.[0].toLowerCase() ?? '.ts');
     const [path, bytes] = candidates[0] ?? [];
@@ -59,5 +71,5 @@ export function withExpectedNames(
     files.set(nameWithExtensionOf(path), bytes);
     renamed.set(nameWithExtensionOf(path), path);
   }
-  return { submission: { ...submission, files }, renamed };
+  return { submission: { ...submission, files }, renamed, ...fromNotebooks };
 }

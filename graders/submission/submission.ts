@@ -1,6 +1,7 @@
 import { hashOf } from '../base/hash.ts';
 import { LIMITS, MB } from '../base/limits.ts';
 import { namedSecretsInFile } from './named-secrets.ts';
+import { isNotebook, type Notebook, readNotebook } from './notebook.ts';
 import { secretsToMask, withDummySecrets } from './secrets.ts';
 
 /** A file that is not yet read, in a folder or an archive. Its path has forward slashes; a folder's ends with one. */
@@ -21,6 +22,8 @@ export interface Submission {
   secrets: string[];
   /** The names of the code files next to `student/`, which are not graded. */
   beside: string[];
+  /** Its notebooks, and those next to `student/`. */
+  notebooks: Notebook[];
   hash: string;
   /** Says which size limit the code exceeds, if any. No files are read in that case. */
   oversize?: string;
@@ -40,7 +43,7 @@ export const isIgnored = (path: string): boolean => path.split('/').some((name) 
 
 export const isCode = (path: string): boolean => CODE_EXTENSION.test(path);
 
-/** `beside` lists the files directly in the folder that holds `student/`. Only a `.env` among them is read. */
+/** `beside` lists the files directly in the folder that holds `student/`. Only a `.env` and notebooks among them are read. */
 export async function readSubmission(entries: FileEntry[], beside: FileEntry[] = []): Promise<Submission> {
   const included = entries
     .filter(({ path }) => !EXCLUDED_PATH.test(path) && !isIgnored(path))
@@ -56,22 +59,53 @@ export async function readSubmission(entries: FileEntry[], beside: FileEntry[] =
     files.set(path, await read());
   const leftOut = [...documents, ...data].map(({ path }) => path).filter((path) => !files.has(path));
 
+  const outside = beside.map((entry) => ({ ...entry, path: `../${entry.path}` }));
+  const notebooks = await readNotebooks(
+    oversize ? [] : [...included, ...outside].filter(({ path }) => isNotebook(path)),
+  );
+  const inNotebooks = notebooks.flatMap((notebook) =>
+    [...notebook.files].map(([path, { text }]) => ({ path, text, notebook })),
+  );
+
   const everyFolder = new Set(included.map(({ path }) => path.replace(/\/?[^/]*$/, '')));
   const folders = [...everyFolder].filter(Boolean).slice(0, LIMITS.sourceFiles);
   const dotenvFiles = [...beside, ...entries].filter(({ path, size }) => path === '.env' && size <= LIMITS.outputBytes);
   const texts = await Promise.all(dotenvFiles.map(async ({ read }) => decodeUtf8(await read())));
-  const { text: dotenv, secrets: replaced } = withDummySecrets(texts.join('\n'));
-  const secrets = secretsToMask([...replaced, ...[...files].flatMap(([path, bytes]) => secretsIn(path, bytes))]);
-  const besideNames = beside.map(({ path }) => path).filter((path) => isCode(path) || /\.ipynb$/i.test(path));
+  const written = inNotebooks.flatMap(({ path, text }) => (path === '.env' ? text : []));
+  const { text: dotenv, secrets: replaced } = withDummySecrets([...texts, ...written].join('\n'));
+  const secrets = secretsToMask([
+    ...replaced,
+    ...[...files].flatMap(([path, bytes]) => secretsIn(path, bytes)),
+    ...inNotebooks.flatMap(({ path, text }) => secretsIn(path, Buffer.from(text))),
+  ]);
+  const besideNames = beside.map(({ path }) => path).filter((path) => isCode(path) || isNotebook(path));
   // Only empty folders are hashed, since the paths of the files already cover the others.
   const emptyFolders = folders.filter((folder) => ![...files.keys()].some((path) => path.startsWith(`${folder}/`)));
   const extras = [
     ...emptyFolders,
     ...besideNames.filter((path) => !/\.(test|config)\./.test(path)),
+    ...inNotebooks.flatMap(({ path, text, notebook }) => (files.has(notebook.path) ? [] : [path, text])),
     ...(dotenvFiles.length > 0 ? [dotenv] : []),
   ];
   const hash = hashOf(oversize ? [oversize] : [...[...files].flat(), ...extras]);
-  return { files, folders, dotenv, secrets, beside: besideNames, hash, oversize, leftOut };
+  return { files, folders, dotenv, secrets, beside: besideNames, notebooks, hash, oversize, leftOut };
+}
+
+/** A notebook may be much larger than its code, because it also holds the output of its cells. */
+async function readNotebooks(entries: FileEntry[]): Promise<Notebook[]> {
+  const fitting = smallestThatFit(entries, LIMITS.notebookBytes);
+  const notebooks: Notebook[] = [];
+  let codeLength = 0;
+  for (const entry of entries.slice(0, LIMITS.notebooks)) {
+    const { path } = entry;
+    const notebook = fitting.includes(entry) && readNotebook(path, decodeUtf8(await entry.read()));
+    for (const { text } of notebook ? notebook.files.values() : []) codeLength += text.length;
+    const problem = notebook
+      ? `has more than ${LIMITS.sourceBytes / MB} MB of code`
+      : `is over the limit of ${LIMITS.notebookBytes / MB} MB for notebooks. Clear its output`;
+    notebooks.push(notebook && codeLength <= LIMITS.sourceBytes ? notebook : { path, files: new Map(), problem });
+  }
+  return notebooks;
 }
 
 function secretsIn(path: string, bytes: Buffer): string[] {

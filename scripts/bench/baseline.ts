@@ -48,6 +48,8 @@ export class Baseline {
       threads: new AnthropicThreads(),
       received() {},
       chat: async () => answers.shift() ?? { kind: 'unavailable', message: 'one request too many' },
+      scriptsGenerate: false,
+      embedded() {},
       stray() {},
       answerDriver: () => undefined,
       failed: console.error,

@@ -24,7 +24,7 @@ test('the module is valid before the other tests break it', async () => {
 test.for([
   ['points: 5', 'points: 5,,', /lab\.ts:5: /],
   ['points: 5', 'pionts: 5', /lab\.ts:5: .*Did you mean "points"/],
-  ['args:', 'arguments:', /lab\.ts:5: .*needs a name and args/],
+  ['args:', 'arguments:', /lab\.ts:5: .*unknown key "arguments". Did you mean "args"/],
   ["['reflection']", "'reflection'", /lab\.ts:7: .*drop are lists/],
   ['toolUse(),', 'toolUse,', /lab\.ts:7: .*call it/],
   ['tripOf(weather)', 'weather', /lab\.ts:6: .*Pass it tripOf/],

@@ -9,7 +9,7 @@ import { writeFiles } from '../../graders/base/write.ts';
 import { folderWith, read, readJson, verdictOf } from '../support/cli.ts';
 import { AUTHORING_PAGE, env, npm, resultIn, runWorkflow, slow, WORKED_EXAMPLE } from '../support/installed.ts';
 import { blockAfter, replaced } from '../support/learner.ts';
-import { needPosix, needPython } from '../support/needs.ts';
+import { needPosix, needPytest, needPython } from '../support/needs.ts';
 
 const solution = sampleFiles('solution');
 const newCities = {
@@ -161,4 +161,34 @@ test("the page's new lab is handed out and graded", slow, async (context) => {
     [0, 'wrong-count'],
     [10, undefined],
   ]);
+});
+
+test("the page's hidden check is graded, and is not handed out", slow, async (context) => {
+  const python = await needPython(context);
+  writeFiles(course, {
+    'words.ts': blockAfter(AUTHORING_PAGE, 'new-lab'),
+    'hidden.ts': blockAfter(AUTHORING_PAGE, 'hidden-checks'),
+    'words/learner-01/words.py': 'def count(text):\n    return len(text.split())\n',
+    'words/learner-02/words.py': 'def count(text):\n    return len(text.split()) or 1\n',
+  });
+  await toolgrade('class', 'words', '--lab', './hidden.ts', '--python', python, '--out', 'words-out');
+  expect(read(course, 'words-out/grades.csv')).toMatch(/learner-01,,graded,15,.*learner-02,,graded,10,/s);
+  const lab = folderWith();
+  await toolgrade('init', lab, '--lab', './words.ts');
+  expect(read(lab, 'vendor/lab.cjs')).not.toContain('blank-text');
+});
+
+test.for(['structured-output', 'failover'])('the example %s is short, and is proved', slow, async (name, context) => {
+  const python = await needPytest(context);
+  cpSync(packagePath('examples', name), join(course, name), { recursive: true });
+  expect(read(course, name, 'lab.ts').split('\n').length).toBeLessThan(120);
+  const { stdout, exitCode } = await toolgrade(
+    'prove',
+    `${name}/samples`,
+    '--lab',
+    `./${name}/lab.ts`,
+    '--python',
+    python,
+  );
+  expect(exitCode, stdout).toBe(0);
 });

@@ -19,7 +19,11 @@ export async function expectAgreement(real) {
   for (const [name, request] of Object.entries(REQUESTS)) {
     // Whether to ask for a tool is the model's choice, so the script is told to choose the same.
     const turns = /"tool_calls"|"function_call"/.test(real[name].text) ? ASKS_FOR_TOKYO.turns : [];
-    scripted[name] = await send((await scriptedEndpoint({ tools: [], turns, answer: 'Clear.' })).url, 'm', request);
+    scripted[name] = await send(
+      (await scriptedEndpoint({ tools: [], turns, answer: 'Clear.', obeysFormat: true })).url,
+      'm',
+      request,
+    );
     expect.soft(summary(scripted[name]), name).toEqual(summary(real[name]));
   }
   for (const path of ['/v1/chat/completions', '/api/chat', '/v1/responses']) {

@@ -7,7 +7,7 @@ import { scriptedEndpoint } from '../support/servers.ts';
 
 const question = { role: 'user', content: 'Weather?' };
 const TOKYO = { city: 'Tokyo', unit: 'fahrenheit' };
-const ANSWER = /^That is the weather right now\. \(ref [a-z]{8}\)$/;
+const ANSWER = /^That is the weather right now\.$/;
 const ANTHROPIC_BODY = {
   model: 'm',
   max_tokens: 2000,

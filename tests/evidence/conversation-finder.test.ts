@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { lastUserText, replyOf } from '../../graders/endpoint/conversation.ts';
-import { scriptedModel } from '../../graders/endpoint/script.ts';
+import { scriptedModel } from '../../graders/endpoint/scripted-model.ts';
 import { ConversationFinder, withMainConversation } from '../../graders/evidence/conversation-finder.ts';
 import { stoppedOutcome } from '../../graders/run/outcome.ts';
 import { emptyRun } from '../../graders/run/raw-run.ts';

@@ -50,6 +50,12 @@ export async function needPython(context) {
   return python;
 }
 
+export async function needPytest(context) {
+  const python = await needPython(context);
+  need(context, (await findInterpreter([python], ['pytest'])).modules.length > 0, 'needs pytest');
+  return python;
+}
+
 export async function needProgram(context, name) {
   need(context, !(await execa(name, ['--version'], { reject: false })).failed, `needs ${name}`);
 }

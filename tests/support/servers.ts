@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
-import { scriptedModel, scriptedReply } from '../../graders/endpoint/script.ts';
+import { isToolConversation } from '../../graders/endpoint/script.ts';
+import { scriptedModel, scriptedReply } from '../../graders/endpoint/scripted-model.ts';
 import { startMockServer } from '../../graders/endpoint/server.ts';
 import { WIRE_FORMATS } from '../../graders/endpoint/wires/index.ts';
+import { wholeRunOptionsOf } from '../../graders/evidence/case-model.ts';
 import { Recorder } from '../../graders/run/recorder.ts';
 
 export const ASKS_FOR_TOKYO = {
@@ -15,9 +17,10 @@ export const ASKS_FOR_TOKYO = {
 
 /** The scripted endpoint on a loopback port, for one conversation. */
 export async function scriptedEndpoint(script = ASKS_FOR_TOKYO) {
+  const wholeRun = isToolConversation({ model: script }) ? undefined : wholeRunOptionsOf({ model: script });
   const recorder = new Recorder(
     { halt() {}, stopwatch: { pendingModelRequests: 0 } },
-    { model: scriptedModel({ script, defaultCalls: () => [] }, 'seed'), models: ['m'] },
+    { model: scriptedModel({ script, defaultCalls: () => [] }, 'seed'), models: ['m'], wholeRun },
   );
   const { address, close } = await startMockServer(() => recorder);
   onTestFinished(close);

@@ -168,7 +168,7 @@ const outputMissing = mistake<LoopStep>({
   line: inTool(STARTS_PROGRAM),
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
-    const wanted = placeholderValue(step, (step.case as CommandCase).prints);
+    const wanted = placeholderValue(step, (step.case as CommandCase).expected);
     return (
       !sentBack.includes(wanted) && {
         message: `The output of ${describeCalls(step)} did not reach the model.`,

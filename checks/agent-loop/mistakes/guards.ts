@@ -27,7 +27,7 @@ function toEscapeAttempt(seen: Seen<EscapeCase>): EscapeAttempt {
   const step = firstStep(seen);
   return {
     ...step,
-    escapeKind: seen.case.escapeKind,
+    escapeKind: seen.case.expected.escapeKind,
     tool: step.requested[0]?.name ?? '',
     breach: describeBreach(seen),
   };

@@ -24,11 +24,12 @@ import {
   replyNotRead,
   resultContent,
   resultMessage,
+  scriptedCalls,
   showCall,
   stoppedBy,
   toolsDropped,
 } from 'toolgrade/diagnoses';
-import { type EndlessCase, FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
+import { FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
 import { type LoopStep, loopStepAt, pathArgument, quoteForReport, toolMessageFor } from '../steps.ts';
 import { describeCalls } from './delivery.ts';
 import { stepLoop } from './lines.ts';
@@ -73,7 +74,7 @@ const historyRepeated = mistake<LoopStep>({
   code: 'history-repeated',
   line: resultMessage,
   detect(step) {
-    const calls = step.case.model.turns.slice(0, step.number).flat().length;
+    const calls = scriptedCalls(step.case).slice(0, step.number).flat().length;
     const results = toolHistory(step, step.next?.request.messages).filter(({ role }) => role === 'tool').length;
     return (
       results > calls && {
@@ -113,7 +114,7 @@ const limitTooLow = mistake<LoopStep>({
     asking === exchanges.at(-1) &&
     outcome.kind === 'returned' && {
       message: `The agent gave up after ${exchanges.length} requests, while the model was still at work.`,
-      expected: `${testCase.model.turns.length + 1} requests`,
+      expected: `${scriptedCalls(testCase).length + 1} requests`,
       seen: `${exchanges.length} requests`,
     },
   hint: 'A step limit is for a model that never stops, and must leave room for an ordinary task. Check its value, and what it counts.',
@@ -199,7 +200,6 @@ export const noStepLimit = mistake<LoopStep>({
       expected: `it ends by itself within ${MAX_REQUESTS} requests`,
       seen: `the grader ended it at request ${MAX_REQUESTS + 1}`,
       where: lineThatSent(step, step.exchanges.at(-1)),
-      input: (step.case as EndlessCase).input,
     },
   hint: `A confused model can go on for ever, and each step costs more than the last. Count the steps of a run, and leave the loop at ${MAX_REQUESTS} or sooner. If you have a limit, check its value, and that the count goes up at every step, whatever its call is and even if that fails.`,
 });

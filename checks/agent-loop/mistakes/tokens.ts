@@ -44,7 +44,7 @@ export const tokensNotLogged = mistake<LoopStep>({
     const lead = loggedNumbers(step).has(totalInputTokens(step))
       ? 'The total is there, but it hides how each step costs more than the last. '
       : '';
-    const isUnasked = stream && wire === 'openai' && !step.opening?.keys.includes('stream_options');
+    const isUnasked = stream && wire === 'openai' && !step.opening?.request.body.stream_options;
     const where = isUnasked
       ? 'A stream has them only if the request asks, with include_usage in stream_options'
       : `They are in ${WHERE_COUNTS_ARE[wire]}`;

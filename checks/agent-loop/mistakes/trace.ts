@@ -1,4 +1,5 @@
 // The trace is compared with what the grader saw: the calls that the model made, their results, and how the run ended.
+
 import {
   asObject,
   asText,
@@ -12,7 +13,7 @@ import {
   show,
   type ToolCall,
 } from 'toolgrade/authoring';
-import { clip, isObject, nearestLine, showCall, toText, withExplanation } from 'toolgrade/diagnoses';
+import { clip, isObject, nearestLine, scriptOf, showCall, toText, withExplanation } from 'toolgrade/diagnoses';
 import { type LoopStep, pathArgument, placeholderValue, stepsTaken, toolMessageFor } from '../steps.ts';
 import { EARLIER_RUN_MARKER, JAIL_FOLDER, PROJECT_FILES, TRACE_FILE } from '../world.ts';
 
@@ -175,12 +176,12 @@ const traceContradictsRun = mistake<LoopStep>({
 const traceEndingWrong = mistake<LoopStep>({
   code: 'trace-ending-wrong',
   line: (step, near) =>
-    nearestLine(step.case.model.isEndless ? /["']abort/ : /["']final/, /["'](final|abort)/)(step, near),
+    nearestLine(scriptOf(step.case).isEndless ? /["']abort/ : /["']final/, /["'](final|abort)/)(step, near),
   detect(step) {
     const endings = traceEvents(step, ...ENDING_EVENTS).map(({ event }) => event);
-    const wanted = step.case.model.isEndless ? 'aborted' : 'final';
+    const wanted = scriptOf(step.case).isEndless ? 'aborted' : 'final';
     // An agent that takes the tools away at its limit gets an answer after all, and may trace either ending, or both.
-    const isEither = step.case.model.isEndless && step.finalText !== undefined;
+    const isEither = scriptOf(step.case).isEndless && step.finalText !== undefined;
     const isRight = isEither ? endings.length > 0 : endings.join() === wanted;
     const how = wanted === 'final' ? 'The model answered' : 'The step limit ended the run';
     return (

@@ -1,7 +1,6 @@
-import { type Check, check, mistake, notBegun, type ReadCase, stoppedIn } from 'toolgrade/authoring';
-import { answersIn, headingsIn, writtenTextOf } from 'toolgrade/diagnoses';
+import { answersIn, type Check, check, mistake, notBegun, stoppedIn } from 'toolgrade/authoring';
+import { headingsIn, writtenTextOf } from 'toolgrade/diagnoses';
 
-export const REFLECTION_CASE: ReadCase = { read: 'reflection' };
 const QUESTION_COUNT = 2;
 const EXPECTED_LAYOUT = 'two ## headings, each with an answer beneath it';
 
@@ -22,7 +21,8 @@ export const reflectionCheck: Check = check({
   step: 'Reflection',
   tier: 'bonus',
   points: 2,
-  cases: { written: REFLECTION_CASE },
+  writtenAnswers: 'Reflection',
+  cases: { written: { read: 'reflection' } },
   judge({ written }) {
     const isUntouched =
       answersIn(written).length === 0 && (headingsIn(written).length > 0 || !writtenTextOf(written).trim());

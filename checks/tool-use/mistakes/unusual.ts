@@ -1,4 +1,5 @@
 // What can go wrong when the model asks for several tools, makes a bad call, or asks for none.
+
 import { isDeepStrictEqual } from 'node:util';
 import {
   anyOf,
@@ -23,6 +24,7 @@ import {
   noLoop,
   replyNotRead,
   resultContent,
+  scriptedCalls,
   showCall,
   stopDetails,
   toolsDropped,
@@ -41,7 +43,7 @@ const WHAT_WAS_WRONG = 'a tool message that says what was wrong';
 export const callsMishandled =
   (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   (trip) => {
-    const [first, ...later] = trip.case.model.turns.map((_, round) => toolTripOf(trip, trip.probes, round));
+    const [first, ...later] = scriptedCalls(trip.case).map((_, round) => toolTripOf(trip, trip.probes, round));
     const answering = [noResult, callUnanswered, pairingBroken, noToolRan(ordinary), resultLost];
     return (
       firstOf(first ?? [], [replyNotRead, ...answering]) ??

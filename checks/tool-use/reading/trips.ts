@@ -1,4 +1,5 @@
 // Works out what a call should have produced from the learner's own tool, so that a wrong tool fails only its own checks.
+
 import { isDeepStrictEqual } from 'node:util';
 import {
   asObject,
@@ -13,7 +14,7 @@ import {
   type Trip,
   tripOf,
 } from 'toolgrade/authoring';
-import { hasArguments, leafValues, toText } from 'toolgrade/diagnoses';
+import { hasArguments, leafValues, scriptedCalls, toText } from 'toolgrade/diagnoses';
 import { findTimesOfDay, isCorrectTimeInZone, MINUTES_PER_DAY } from './clock.ts';
 import { holdsTemperature, temperaturesIn } from './numbers.ts';
 
@@ -98,7 +99,7 @@ export function toolRunsForCall(trip: ToolRoundTrip, call: ToolCall): SpiedCall[
 function runsWithAnyArguments(trip: ToolRoundTrip, call: ToolCall): SpiedCall[] {
   const isOrdinary =
     trip.case.converse === 'ollama' &&
-    trip.case.model.turns.flat().length === 1 &&
+    scriptedCalls(trip.case).flat().length === 1 &&
     call.name === 'get_weather' &&
     directCallsMatching(trip, call).length > 0;
   return isOrdinary ? trip.toolRuns.filter((run) => run.after > 0 && run.name === call.name) : [];

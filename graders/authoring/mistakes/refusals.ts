@@ -4,7 +4,7 @@ import { clip, closestName, show } from '../../base/show.ts';
 import { type RequestProblem, type RequestProblemKind, sendsArgumentsAsText } from '../../endpoint/conversation.ts';
 import { ANTHROPIC_MODEL } from '../../endpoint/live/anthropic.ts';
 import type { Finding } from '../../lab/check.ts';
-import type { RecordedExchange } from '../../run/recorder.ts';
+import type { RecordedExchange } from '../../run/conversations.ts';
 import { firstLineOf, type LineFinder, nearestLine } from '../explain/lines.ts';
 import {
   callsLoop,
@@ -35,7 +35,7 @@ const describeValueType = (value: Json | undefined): string =>
 function malformedRequestHint({ trip: { words }, exchange, fault: { message, sent } }: RefusedRequest): string {
   if (message.startsWith('model'))
     return (
-      misspeltKeyHint('model', exchange.keys) ??
+      misspeltKeyHint('model', Object.keys(exchange.request.body)) ??
       'Every request names the model that is to answer it, under the key "model".'
     );
   if (message.includes('not a JSON object') && typeof sent === 'string') {
@@ -121,7 +121,8 @@ const REFUSAL_HINTS: Record<
   'messages-missing': {
     code: 'messages-missing',
     line: requestField('messages?|input'),
-    hint: ({ exchange: { keys, request } }) => {
+    hint: ({ exchange: { request } }) => {
+      const keys = Object.keys(request.body);
       const key = request.wire === 'responses' ? 'input' : 'messages';
       return (
         misspeltKeyHint(key, keys) ??
@@ -145,7 +146,7 @@ const REFUSAL_HINTS: Record<
     code: 'max-tokens-missing',
     line: requestField('max_?[tT]okens'),
     hint: ({ exchange }) =>
-      misspeltKeyHint('max_tokens', exchange.keys) ??
+      misspeltKeyHint('max_tokens', Object.keys(exchange.request.body)) ??
       'Anthropic has no default for the length of an answer, so every request must give max_tokens, as a number.',
   },
   sampling: {

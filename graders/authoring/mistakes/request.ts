@@ -1,9 +1,11 @@
 // Step 1 of a round-trip: the question goes out, with the tools.
+
 import { closestName, listInWords, show } from '../../base/show.ts';
 import { advertisesTool } from '../../endpoint/conversation.ts';
+import { scriptedTools } from '../../endpoint/script.ts';
 import { WIRE_FORMATS } from '../../endpoint/wires/index.ts';
+import { containsQuestion } from '../../run/conversations.ts';
 import { stoppedBy } from '../../run/outcome.ts';
-import { containsQuestion } from '../../run/recorder.ts';
 import { nearestLine } from '../explain/lines.ts';
 import { answerLine, questionMessage, requestField } from '../explain/round-trip-lines.ts';
 import { codeOf } from '../explain/source.ts';
@@ -63,9 +65,9 @@ const wrongProvider = mistake<Trip>({
 });
 
 const missingToolNames = ({ opening, case: testCase }: Trip): string[] =>
-  testCase.model.tools.filter((name) => opening && !advertisesTool(opening.request, name));
+  scriptedTools(testCase).filter((name) => opening && !advertisesTool(opening.request, name));
 
-const expectedToolsText = (trip: Trip): string => `tools that include ${listInWords(trip.case.model.tools)}`;
+const expectedToolsText = (trip: Trip): string => `tools that include ${listInWords(scriptedTools(trip.case))}`;
 
 const toolDefinitionMalformed = mistake<Trip>({
   code: 'tool-shape',
@@ -115,13 +117,15 @@ const toolsNotAdvertised = mistake<Trip>({
     const [wanted = ''] = missingToolNames(trip);
     const near = closestName(
       wanted,
-      advertisedToolNames(trip).filter((name) => !trip.case.model.tools.includes(name)),
+      advertisedToolNames(trip).filter((name) => !scriptedTools(trip.case).includes(name)),
     );
     if (near) return `One schema calls its tool ${show(near)}, and the lab's name for it is ${show(wanted)}.`;
     const rule = `The model can only ask for the tools whose schemas are in the request, under "tools". Add the schema of ${wanted} there.`;
     return (
-      misspeltKeyHint('tools', trip.opening?.keys.filter((key) => key !== 'tool_choice') ?? []) ??
-      rule + ollamaAcceptsThisRemark(trip, 'then the model makes its answer up')
+      misspeltKeyHint(
+        'tools',
+        Object.keys(trip.opening?.request.body ?? {}).filter((key) => key !== 'tool_choice'),
+      ) ?? rule + ollamaAcceptsThisRemark(trip, 'then the model makes its answer up')
     );
   },
 });

@@ -1,6 +1,8 @@
 // Step 3 of a round-trip, where the model asks for several tools: in one reply, or in one reply after another.
+
 import { show } from '../../base/show.ts';
 import { advertisesTool, showCall } from '../../endpoint/conversation.ts';
+import { scriptedTools } from '../../endpoint/script.ts';
 import { callsLoop, callsTest, requestField } from '../explain/round-trip-lines.ts';
 import { anyOf, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAcceptsThisRemark, type Trip } from '../trip.ts';
@@ -82,7 +84,7 @@ export const toolsDropped = mistake<Trip>({
   detect(trip) {
     const exchange = trip.exchanges
       .slice(1)
-      .find(({ request }) => trip.case.model.tools.some((name) => !advertisesTool(request, name)));
+      .find(({ request }) => scriptedTools(trip.case).some((name) => !advertisesTool(request, name)));
     if (!exchange || trip.requested.length > 0) return undefined;
     const seen = `tools: ${show(exchange.request.tools.map(({ name }) => name))}`;
     return {

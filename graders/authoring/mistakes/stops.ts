@@ -1,6 +1,7 @@
 // A program that does not load, or does not return. Each cause is a mistake's code.
 import { LIMITS, MB } from '../../base/limits.ts';
 import { clip } from '../../base/show.ts';
+import { isScriptedFault, replyOf } from '../../endpoint/conversation.ts';
 import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { LanguageName } from '../../run/language.ts';
@@ -58,14 +59,18 @@ export const HINTS_BY_STOP_CAUSE: Record<StopCause, string | ((run: WithSource, 
   'process-exit': ({ words }) =>
     `The program ended itself (${words.exit}) before its work was done. Find why that line was reached; a function should return or raise an error, so that its caller can carry on.`,
   'breakpoint-left': 'A breakpoint() stops the program until someone types at the debugger. Take it out.',
-  'time-limit':
-    'The scripted model answers at once, so look for a loop whose condition never changes, or a wait that never ends.',
+  'time-limit': ({ exchanges }) =>
+    exchanges.some(isScriptedFault)
+      ? 'The server failed on purpose here, and the program did not finish. Give each request a time-out, and limit how long you wait before a retry.'
+      : 'The scripted model answers at once, so look for a loop whose condition never changes, or a wait that never ends.',
   'never-settles':
     'Something awaits a result that nothing will ever deliver. Check that every path resolves or rejects it.',
   'stdin-wait':
     'The grader types the question, then a few empty lines, and then the input ends. Do the work with the first line that you read.',
-  'request-limit':
-    'A tool loop ends when a reply asks for no tool. Check that you test each new reply, and that each result is added to the messages that you send.',
+  'request-limit': ({ exchanges }) =>
+    !exchanges.some((exchange) => replyOf(exchange)?.calls.length)
+      ? 'Something sends request after request. Count the attempts, and give up after a few.'
+      : 'A tool loop ends when a reply asks for no tool. Check that you test each new reply, and that each result is added to the messages that you send.',
   'request-too-large':
     'Every message is sent again on each call. Look for a list or a string that grows without bound.',
   'output-flood':

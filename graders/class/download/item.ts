@@ -19,7 +19,6 @@ export const TAR_EXTENSION = /\.(tar|tar\.gz|tgz)$/i;
 /** The archive formats that toolgrade recognises but cannot open. */
 export const UNSUPPORTED_ARCHIVE = /\.(rar|7z|tar\.(?!gz$)\w+)$/i;
 export const ARCHIVE_EXTENSION = /\.(zip|rar|7z|tgz|tar(\.\w+)?)$/i;
-export const NOTEBOOK_EXTENSION = /\.ipynb$/i;
 
 export const escapesFolder = (path: string): boolean => /^\/|^[a-z]:|(^|\/)\.\.(\/|$)/i.test(path);
 

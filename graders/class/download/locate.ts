@@ -3,15 +3,10 @@ import { posix } from 'node:path';
 import { mostCommon } from '../../base/group.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
-import { isCode, readSubmission, type Submission } from '../../submission/submission.ts';
-import {
-  abbreviatedList,
-  type DownloadItem,
-  isVisibleFile,
-  itemsUnder,
-  NOTEBOOK_EXTENSION,
-  UNSUPPORTED_ARCHIVE,
-} from './item.ts';
+import { isNotebook, NOTEBOOK_EXTENSION } from '../../submission/notebook.ts';
+import { withNotebookFiles } from '../../submission/notebook-files.ts';
+import { isCode, isIgnored, readSubmission, type Submission } from '../../submission/submission.ts';
+import { abbreviatedList, type DownloadItem, isVisibleFile, itemsUnder, UNSUPPORTED_ARCHIVE } from './item.ts';
 
 /**
  * A learner's repository may be a copy of toolgrade's. These folders of it contain the solution, and are never graded.
@@ -27,7 +22,8 @@ const withoutStudentFolder = (folder: string): string => folder.replace(STUDENT_
 /** Reads the submission from the outermost `student/` folder, or else from the outermost folder with the lab's code. */
 export async function findSubmission(items: DownloadItem[], lab: LabFiles, notes: string[]): Promise<Submission> {
   const code = items.filter((item) => isLearnersCode(item, lab));
-  const folders = [...new Set(code.map(({ path }) => path.replace(/[^/]*$/, '')))];
+  const notebooks = items.filter(({ path }) => lab.takesNotebooks && isNotebook(path) && !isIgnored(path));
+  const folders = [...new Set((code.length > 0 ? code : notebooks).map(({ path }) => path.replace(/[^/]*$/, '')))];
   if (folders.length === 0) throw new Error(explainMissingCode(items, lab));
   const students = folders.filter((folder) => STUDENT_FOLDER.test(folder));
   const candidates = students.length > 0 ? students : folders;
@@ -43,6 +39,9 @@ export async function findSubmission(items: DownloadItem[], lab: LabFiles, notes
   const [chosen = '', ...others] = outermost;
   const submission = await readSubmissionAt(chosen, items, lab);
   refuseImpossiblePaths(submission);
+  const { files, problems } = withNotebookFiles(submission, lab);
+  if (code.length === 0 && ![...files.keys()].some(lab.isLabCode))
+    throw new Error(problems.join(' ').replace(/\.$/, '') || explainMissingCode(items, lab));
   for (const other of others) {
     if ((await readSubmissionAt(other, items, lab)).hash !== submission.hash)
       throw new Error(
@@ -82,7 +81,7 @@ function explainMissingCode(items: DownloadItem[], lab: LabFiles): string {
   const advice = [
     otherLab && `This looks like work for the lab ${otherLab}: grade it with --lab ${otherLab}`,
     archives && `toolgrade does not open ${archives}: unpack it into --fixes`,
-    notebooks && `A notebook is not run: save the code of ${notebooks} as the lab's files in --fixes`,
+    notebooks && `This lab is not done in Python, so ${notebooks} is not run`,
     own.length > 0 && `If one of these is the lab's, put it in --fixes under its name: ${abbreviatedList(lab.names)}`,
   ].find(Boolean);
   const found = paths.length > 0 ? `among ${abbreviatedList(paths)}` : 'in it';

@@ -3,9 +3,10 @@ import { posix } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
+import { isNotebook, NOTEBOOK_EXTENSION } from '../../submission/notebook.ts';
 import { isCode } from '../../submission/submission.ts';
 import { GRADESCOPE_METADATA_FILE, readSubmitters, type Submitter } from './gradescope.ts';
-import { ARCHIVE_EXTENSION, type DownloadItem, itemsUnder, NOTEBOOK_EXTENSION, topLevelName } from './item.ts';
+import { ARCHIVE_EXTENSION, type DownloadItem, itemsUnder, topLevelName } from './item.ts';
 import {
   classroomRepositoryPrefix,
   originalFileName,
@@ -71,7 +72,7 @@ export async function splitIntoHandIns(parent: string, items: DownloadItem[], la
     items,
     (top) => {
       const parsed = lookalikes.has(top) ? undefined : parsePlatformName(top, lab);
-      if (parsed || !(isFolderOrArchive(top) || NOTEBOOK_EXTENSION.test(top))) return parsed;
+      if (parsed || !(isFolderOrArchive(top) || isNotebook(top))) return parsed;
       const name = stemOf(top);
       return { id: name.toLowerCase().startsWith(prefix.toLowerCase()) ? name.slice(prefix.length) || name : name };
     },
@@ -164,6 +165,7 @@ function isWrapperFolder(name: string, items: DownloadItem[], lab: LabFiles): bo
     ({ path }) =>
       isLabSourceFile(posix.basename(path), lab) ||
       ARCHIVE_EXTENSION.test(path) ||
+      isNotebook(path) ||
       path.endsWith(GRADESCOPE_METADATA_FILE),
   );
   const withWork = new Set(work.map(topLevelName));
@@ -195,7 +197,7 @@ function withOriginalNames(uploads: NamedItems[], lab: LabFiles, notes: string[]
     const latest = same.at(-1) as NamedItems;
     // One upload has two items only if the zip holds its path twice, which is reported when it is unpacked.
     const last = latest.items.map((item) => ({ ...item, path }));
-    if (!lab.isLabFile(path) && !ARCHIVE_EXTENSION.test(path))
+    if (!lab.isLabFile(path) && !ARCHIVE_EXTENSION.test(path) && !isNotebook(path))
       return [...same.flatMap(({ items }) => items).filter((item) => item.path !== path), ...last];
     if (same.length > 1) notes.push(`${path} was uploaded ${same.length} times; the last, ${latest.file}, was graded.`);
     return last;

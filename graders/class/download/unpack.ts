@@ -5,6 +5,7 @@ import { groupBy } from '../../base/group.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
+import { isNotebook } from '../../submission/notebook.ts';
 import { isCode, type Submission } from '../../submission/submission.ts';
 import {
   ARCHIVE_EXTENSION,
@@ -12,7 +13,6 @@ import {
   type DownloadItem,
   escapesFolder,
   isVisibleFile,
-  NOTEBOOK_EXTENSION,
   TAR_EXTENSION,
   ZIP_EXTENSION,
 } from './item.ts';
@@ -29,7 +29,7 @@ export const hasFiles = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
 
 export const mayContainCode = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
   versions.some(({ items }) =>
-    items.some(({ path }) => isCode(path) || ARCHIVE_EXTENSION.test(path) || NOTEBOOK_EXTENSION.test(path)),
+    items.some(({ path }) => isCode(path) || ARCHIVE_EXTENSION.test(path) || isNotebook(path)),
   );
 
 export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: LabFiles): Promise<UnpackResult> {
@@ -102,7 +102,8 @@ class ArchiveExpander {
     const byPath = [...groupBy(items, ({ path }) => path)];
     const repeated = byPath.filter(([path, copies]) => copies.length > 1 && !path.endsWith('/'));
     for (const [path, copies] of repeated) {
-      const counts = isCode(path) || ARCHIVE_EXTENSION.test(path) || this.#lab.isLabFile(posix.basename(path));
+      const counts =
+        isCode(path) || isNotebook(path) || ARCHIVE_EXTENSION.test(path) || this.#lab.isLabFile(posix.basename(path));
       if (counts && !(await haveSameContents(copies)))
         throw new Error(`The archive holds ${path} twice, and the copies differ. Put the one that counts in --fixes`);
     }

@@ -1,5 +1,5 @@
 // `report.html`: all of one learner's feedback in one file. It has no script, and names no other learner.
-import { completionMessage, evidenceRows, footerLine, formatPoints } from '../../render/wording.ts';
+import { completionMessage, evidenceRows, footerLine, formatPoints, statusWord } from '../../render/wording.ts';
 import { type CheckResult, nextCheck, type Result } from '../../result/result.ts';
 import { describeOverride, gradingRemarks } from '../learners/explain.ts';
 import { overriddenPointsFor } from '../learners/final-score.ts';
@@ -91,7 +91,7 @@ function checkTable({ checks }: Result, { overrides }: LearnerRow, rubric: Rubri
     return html`<tr>
       <th scope="row">${status === 'failed' ? html`<a href="#check-${id}"><code>${id}</code></a>` : html`<code>${id}</code>`}
         ${title}${remark && html`<small>${remark}</small>`}</th>
-      <td>${statusBadge(status)}</td>
+      <td>${statusBadge(statusWord(check))}</td>
       <td class="number">${formatPoints({ ...check, points: set ?? check.points })}${tier !== 'required' && html`<small>${tier}</small>`}</td>
     </tr>`;
   });

@@ -15,7 +15,11 @@ import {
 const ERROR_TYPES: Record<number, string> = {
   400: 'invalid_request_error',
   401: 'authentication_error',
+  403: 'permission_error',
   404: 'not_found_error',
+  413: 'request_too_large',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
 };
 
 const TOOL_CHOICES: Record<string, ChatRequest['toolChoice']> = { any: 'required', tool: 'required', none: 'none' };
@@ -31,6 +35,7 @@ export const anthropicWireFormat: WireFormat = {
     const system = body.system ? [{ role: 'system', text: textOfContent(body.system), calls: [] }] : [];
     return {
       wire: 'anthropic',
+      body,
       model: asText(body.model),
       stream: body.stream === true,
       messages: [...system, ...asList(body.messages).map(asObject).flatMap(readMessages)],
@@ -109,9 +114,9 @@ function readMessages(message: JsonObject): Message[] {
 }
 
 /** `body` is the request that the reply answers. */
-export const replyToContentBlocks = ({ text, calls }: Reply, body: JsonObject): JsonObject[] => [
-  ...(isThinkingOn(body)
-    ? [{ type: 'thinking', thinking: 'I will work out what is needed.', signature: 'c2lnbmVk' }]
+export const replyToContentBlocks = ({ text, thinking, calls }: Reply, body: JsonObject): JsonObject[] => [
+  ...(thinking || isThinkingOn(body)
+    ? [{ type: 'thinking', thinking: thinking ?? 'I will work out what is needed.', signature: 'c2lnbmVk' }]
     : []),
   ...(text ? [{ type: 'text', text }] : []),
   ...calls.map(({ id, name, args }) => ({ type: 'tool_use', id, name, input: args })),

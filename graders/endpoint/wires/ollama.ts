@@ -23,6 +23,7 @@ export const ollamaWireFormat: WireFormat = {
     const empty: RequestProblem = { kind: 'messages-missing', message: 'the request has no messages', refused: false };
     return {
       wire: 'ollama',
+      body,
       model: asText(body.model),
       stream: body.stream !== false,
       messages: asList(body.messages).map((message) => ({
@@ -56,9 +57,14 @@ export const ollamaWireFormat: WireFormat = {
     if (messages.length === 0) return jsonBody(line({}, { done: true, done_reason: 'load' }));
     const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
     const done = finalChunkFields(reply);
-    if (!stream) return jsonBody(line({ content: reply.text, ...called }, done));
-    const lines = [...streamChunks(reply.text).map((content) => line({ content })), ...(called ? [line(called)] : [])];
-    return jsonLines([...lines, line({}, done)]);
+    const { text, thinking } = reply;
+    if (!stream) return jsonBody(line({ content: text, thinking, ...called }, done));
+    return jsonLines([
+      ...streamChunks(thinking ?? '').map((piece) => line({ thinking: piece })),
+      ...streamChunks(text).map((content) => line({ content })),
+      ...(called ? [line(called)] : []),
+      line({}, done),
+    ]);
   },
 
   writeError: (_status, message) => ({ error: message }),

@@ -28,6 +28,12 @@ import {
  */
 export const REPEATED_ROLE_PATTERN = /^(assistant){2,}$/;
 
+const ERROR_TYPES: Record<number, string> = {
+  400: 'invalid_request_error',
+  404: 'not_found_error',
+  429: 'rate_limit_error',
+};
+
 /** Ollama's OpenAI-compatible format. */
 export const openaiWireFormat: WireFormat = {
   name: 'openai',
@@ -38,6 +44,7 @@ export const openaiWireFormat: WireFormat = {
     const empty = messages.length === 0 ? [requestRefusal('messages-missing', "[] is too short - 'messages'")] : [];
     return {
       wire: 'openai',
+      body,
       model: asText(body.model),
       stream: body.stream === true,
       messages: asList(body.messages).map((message) => ({
@@ -67,13 +74,15 @@ export const openaiWireFormat: WireFormat = {
     const finish_reason = reply.calls.length > 0 ? 'tool_calls' : 'stop';
     const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
     if (!stream) {
-      const choices = [{ index: 0, message: { role: 'assistant', content: reply.text, ...called }, finish_reason }];
+      const message = { role: 'assistant', content: reply.text, reasoning: reply.thinking, ...called };
+      const choices = [{ index: 0, message, finish_reason }];
       return jsonBody({ ...head, object: 'chat.completion', choices, usage: serializeTokenUsage(reply) });
     }
     const chunk = (delta: JsonObject, finish: string | null = null): JsonObject => ({
       choices: [{ index: 0, delta: { role: 'assistant', content: '', ...delta }, finish_reason: finish }],
     });
     const chunks = [
+      ...streamChunks(reply.thinking ?? '').map((reasoning) => chunk({ reasoning })),
       ...streamChunks(reply.text).map((content) => chunk({ content })),
       ...(called ? [chunk(called)] : []),
       chunk({}, finish_reason),
@@ -87,7 +96,7 @@ export const openaiWireFormat: WireFormat = {
   },
 
   writeError: (status, message) => ({
-    error: { message, type: status === 400 ? 'invalid_request_error' : 'api_error', param: null, code: null },
+    error: { message, type: ERROR_TYPES[status] ?? 'api_error', param: null, code: null },
   }),
 };
 

@@ -71,21 +71,24 @@ export function serializeResponsesApiReply(
 const textPart = (text: string): JsonObject => ({ type: 'output_text', text, annotations: [], logprobs: [] });
 
 function replyToOutputItems(reply: Reply): JsonObject[] {
-  const { text, calls } = reply;
-  const status = 'completed';
-  if (calls.length === 0)
-    return [{ id: `msg_${replyId(reply)}`, type: 'message', status, role: 'assistant', content: [textPart(text)] }];
-  return calls.map(({ id, name, args, rawArguments }, index) => ({
-    id: `fc_${replyId(reply)}_${index}`,
+  const { text, thinking, calls } = reply;
+  const [status, replyKey] = ['completed', replyId(reply)];
+  const reasoning = { id: `rs_${replyKey}`, type: 'reasoning', summary: [{ type: 'summary_text', text: thinking }] };
+  const message = { id: `msg_${replyKey}`, type: 'message', status, role: 'assistant', content: [textPart(text)] };
+  const callItems = calls.map(({ id, name, args, rawArguments }, index) => ({
+    id: `fc_${replyKey}_${index}`,
     type: 'function_call',
     status,
     call_id: id,
     name,
     arguments: rawArguments ?? JSON.stringify(args),
   }));
+  return [...(thinking ? [reasoning] : []), ...(text || calls.length === 0 ? [message] : []), ...callItems];
 }
 
 function streamEventsForItem(item: JsonObject, index: number): JsonObject[] {
+  const done = { type: 'output_item.done', output_index: index, item };
+  if (item.type === 'reasoning') return [{ ...done, type: 'output_item.added' }, done];
   const inItem = { item_id: item.id, output_index: index };
   const inPart = { ...inItem, content_index: 0 };
   const text = asText(asObject(asList(item.content)[0]).text);
@@ -102,9 +105,5 @@ function streamEventsForItem(item: JsonObject, index: number): JsonObject[] {
         { type: 'content_part.done', ...inPart, part: textPart(text) },
       ];
   const begun = { ...item, status: 'in_progress', ...(isCall ? { arguments: '' } : { content: [] }) };
-  return [
-    { type: 'output_item.added', output_index: index, item: begun },
-    ...contents,
-    { type: 'output_item.done', output_index: index, item },
-  ];
+  return [{ type: 'output_item.added', output_index: index, item: begun }, ...contents, done];
 }

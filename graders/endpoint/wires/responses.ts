@@ -29,6 +29,7 @@ export const responsesApiWireFormat: WireFormat = {
     const empty: RequestProblem = { kind: 'messages-missing', message: 'the request has no input', refused: false };
     return {
       wire: 'responses',
+      body,
       model: asText(body.model),
       stream: body.stream === true,
       messages: [...system, ...inputItemsToMessages(items)],

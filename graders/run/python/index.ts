@@ -1,9 +1,16 @@
 import { join } from 'node:path';
 import { MachineError } from '../../base/errors.ts';
 import { MB } from '../../base/limits.ts';
+import type { Files } from '../../base/write.ts';
 import { decodeUtf8, type Submission } from '../../submission/submission.ts';
 import type { BuildResult, InternalProgram, Language } from '../language.ts';
-import { APPROVAL_PATH, CANARY_FUNCTION, FUNCTION_PLACEHOLDER, MAX_SPIED_CALLS } from '../protocol.ts';
+import {
+  APPROVAL_PATH,
+  CANARY_FUNCTION,
+  FUNCTION_PLACEHOLDER,
+  MAX_SPIED_CALLS,
+  type ThrownError,
+} from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
 import { ImportGraph } from './imports.ts';
 import {
@@ -24,6 +31,8 @@ def control():
         file.write("x" * ${MB})
     return urlopen("http://localhost:11434/api/version").status
 `;
+
+const TEST_FILE = { pattern: /(^|\/)test_[^/]*\.py$|_test\.py$/, example: 'test_main.py' };
 
 const moduleNameOf = (file: string): string => file.replace(/\.py$/, '');
 
@@ -51,6 +60,7 @@ export const pythonLanguage: Language = {
   packages: DEFAULT_PYTHON_PACKAGES,
   control: { file: 'control.py', source: KNOWN_GOOD_SOURCE },
   warmUp,
+  testFile: TEST_FILE,
   words: (packages) => ({
     id: 'python',
     language: 'Python',
@@ -91,25 +101,33 @@ export const pythonLanguage: Language = {
       userSite: interpreter.userSite,
     };
 
-    async function unit(file: string, spiedFiles: string[]): Promise<BuildResult> {
+    /**
+     * The allowed packages that would explain a missing module. A package need not have its module's name, so any of
+     * the lab's own that is not installed may be the cause.
+     */
+    function missingPackages({ name, message }: ThrownError, file: string): string[] {
+      if (name !== 'ModuleNotFoundError') return [];
+      const isNamed = notInstalled.some((each) => message.includes(`'${each}'`));
+      const isLabs = (each: string): boolean => options.packages.includes(each);
+      return notInstalled.filter((each) => isLabs(each) || (isNamed && imports.uses(file, each)));
+    }
+
+    async function unit(file: string, spiedFiles: string[], testFiles: Files = {}): Promise<BuildResult> {
       for (const path of imports.reachableFrom(file)) filesUsed.add(path);
       // Check for missing time zone data now, because the learner's code might catch the error and hide it.
       if (!interpreter.hasTimeZones && imports.uses(file, 'zoneinfo'))
         throw new MachineError(howToInstall(interpreter, ['tzdata']));
+      // The same goes for a test, whose error would be taken for the learner's.
+      const neededForTests =
+        Object.keys(testFiles).length > 0 ? notInstalled.filter((name) => options.packages.includes(name)) : [];
+      if (neededForTests.length > 0) throw new MachineError(howToInstall(interpreter, neededForTests));
       return {
         file,
-        module: { file },
-        framesOf,
+        module: { file, hasConftest: 'conftest.py' in testFiles },
+        framesOf: (stack) => framesOf(stack).filter((frame) => !(frame.file in testFiles)),
         explain(thrown) {
-          const isPackageMissingHere =
-            thrown.name === 'ModuleNotFoundError' && notInstalled.some((name) => thrown.message.includes(`'${name}'`));
-          if (isPackageMissingHere)
-            throw new MachineError(
-              howToInstall(
-                interpreter,
-                notInstalled.filter((name) => imports.uses(file, name)),
-              ),
-            );
+          const missing = missingPackages(thrown, file);
+          if (missing.length > 0) throw new MachineError(howToInstall(interpreter, missing));
           const stop = explainThrown(thrown, spiedFiles.map(moduleNameOf), imports.files.map(moduleNameOf));
           const line = decodeUtf8(submission.files.get(stop.where?.file ?? '')).split('\n')[
             (stop.where?.line ?? 0) - 1
@@ -130,11 +148,13 @@ export const pythonLanguage: Language = {
       },
       emptyProgram: emptyProgramFor(interpreter),
       fileFor: (name) => name,
-      unit: (file, spies) =>
+      unit: (file, spies, testFiles) =>
         unit(
           file,
           spies.map((spy) => spy.file),
+          testFiles,
         ),
+      isTestFile: (name) => TEST_FILE.pattern.test(name),
       scriptsUsing: (file) =>
         imports.files
           .toSorted((a, b) => Number(a.includes('/')) - Number(b.includes('/')))

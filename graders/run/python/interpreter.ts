@@ -21,15 +21,27 @@ export const DEFAULT_PYTHON_PACKAGES = [
   'pytz',
 ];
 
-/** The pip package names that differ from their module's name. */
+/**
+ * A lab names a package as pip knows it. These well-known modules are accepted too, because pip would take their names
+ * for other people's packages.
+ */
 const PIP_NAMES: Record<string, string> = {
   dotenv: 'python-dotenv',
   yaml: 'PyYAML',
   dateutil: 'python-dateutil',
   bs4: 'beautifulsoup4',
+  sklearn: 'scikit-learn',
+  agents: 'openai-agents',
+  PIL: 'Pillow',
+  cv2: 'opencv-python',
+  faiss: 'faiss-cpu',
+  fitz: 'PyMuPDF',
+  docx: 'python-docx',
+  jwt: 'PyJWT',
 };
 
-export const pipPackageName = (module: string): string => PIP_NAMES[module] ?? module;
+export const pipPackageName = (module: string): string =>
+  (Object.hasOwn(PIP_NAMES, module) && PIP_NAMES[module]) || module;
 
 const DRIVER_FOLDER = packagePath('graders/run/python/driver');
 let driverCopy: string | undefined;

@@ -12,6 +12,7 @@ import {
   type OnResolveResult,
   type Plugin,
 } from 'esbuild';
+import type { Files } from '../../base/write.ts';
 import { decodeUtf8, isCode, type Submission } from '../../submission/submission.ts';
 import type { BuildResult, Program } from '../language.ts';
 import { type Place, type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
@@ -27,7 +28,12 @@ export interface BundleContext extends Pick<Program, 'filesUsed' | 'requireCalls
   providePackage(specifier: string): Promise<boolean>;
   /** The files that an `import()` with a computed name may load. */
   importableFiles(): Promise<string[]>;
+  /** The course's test files and their helpers, which stand beside the learner's files. */
+  testFiles?: Files;
 }
+
+export const TEST_FILE = { pattern: /\.(test|spec)\.[cm]?[jt]s$/, example: 'main.test.ts' };
+export const isTestFile = (name: string): boolean => TEST_FILE.pattern.test(name);
 
 const MAX_FRAMES = 8;
 const MAX_IMPORTABLE_FILES = 100;
@@ -41,11 +47,16 @@ export async function bundleSubmission(
   file: string,
   spies: (SpyTarget | undefined)[],
 ): Promise<BuildResult> {
-  const { submission } = context;
+  const { testFiles = {} } = context;
+  // Errors and stack frames are placed only in the learner's own files.
+  const submission = { files: new Map([...context.submission.files].filter(([path]) => !(path in testFiles))) };
+  const added = Object.entries(testFiles).map(([path, text]) => [path, Buffer.from(text)] as const);
+  const withTests = { ...context.submission, files: new Map([...submission.files, ...added]) };
+  const wrappers = wrapperModules(file, spies, Object.keys(testFiles).filter(isTestFile));
   try {
     const { outputFiles } = await build({
       stdin: { contents: 'import "glue:link";' },
-      plugins: [submissionPlugin(context, wrapperModules(file, spies))],
+      plugins: [submissionPlugin({ ...context, submission: withTests }, wrappers)],
       bundle: true,
       write: false,
       outfile: 'bundle.js',
@@ -109,18 +120,21 @@ export async function filesThatBundle({ submission, providePackage }: BundleCont
  * Generates the modules that wrap the learner's file. `expose` runs first and gives the driver a getter, so the driver
  * can read the exports even if the file's top-level code then throws.
  */
-function wrapperModules(file: string, spies: (SpyTarget | undefined)[]): Record<string, string> {
+function wrapperModules(file: string, spies: (SpyTarget | undefined)[], tests: string[]): Record<string, string> {
   const quoted = (path: string): string => JSON.stringify(`./${path}`);
   const spyStatements = spies.map((spy, index) =>
     spy
       ? `import * as __${index} from ${quoted(spy.file)}; __toolgrade.spy(${index}, __${index}[${JSON.stringify(spy.symbol)}]);`
       : '',
   );
+  const testLoaders = tests.map(
+    (name) => `__toolgrade.testFiles[${JSON.stringify(name)}] = () => import(${quoted(name)});`,
+  );
   return {
     link: `import "glue:expose"; import "glue:spy"; import * as __subject from ${quoted(file)};
       export function __exports() { return __subject; }`,
     expose: 'import { __exports } from "glue:link"; __toolgrade.expose(__exports);',
-    spy: spyStatements.join('\n'),
+    spy: [...spyStatements, ...testLoaders].join('\n'),
   };
 }
 
@@ -187,7 +201,7 @@ const loaderOf = (path: string): Loader =>
 
 const stripNamespace = (text: string): string => text.replaceAll('student:', '');
 
-function explainBuildError({ text, location, detail }: Message, { files }: Submission): StoppedOutcome {
+function explainBuildError({ text, location, detail }: Message, { files }: Pick<Submission, 'files'>): StoppedOutcome {
   const file = stripNamespace(location?.file ?? '');
   const where = files.has(file) ? { file, line: location?.line } : undefined;
   const cause: StopCause = typeof detail === 'string' ? (detail as StopCause) : 'syntax-error';
@@ -197,7 +211,10 @@ function explainBuildError({ text, location, detail }: Message, { files }: Submi
 }
 
 /** Returns a function that maps a line and column of the bundle back to a line in one of the learner's files. */
-function sourceLocator(map: string, { files }: Submission): (line: number, column: number) => Place | undefined {
+function sourceLocator(
+  map: string,
+  { files }: Pick<Submission, 'files'>,
+): (line: number, column: number) => Place | undefined {
   let sourceMap: SourceMap | undefined;
   return (line, column) => {
     sourceMap ??= new SourceMap(JSON.parse(map));

@@ -101,6 +101,13 @@ export async function providePackage(
   return !(await providePackage(name, labPackages, labFolder));
 }
 
+/** Makes the driver's own `vitest` module available to a course's test files. */
+export async function provideVitest(): Promise<void> {
+  const entry = packagePath('graders/run/typescript/driver/vitest.ts');
+  if (!(await buildOnce(entry, () => writePackage('vitest', packagePath(), true, entry))))
+    throw new MachineError("Vitest's runner is not installed with toolgrade. Run: npm install");
+}
+
 /**
  * Reads a package's `package.json`. `require.resolve` cannot be used, because the package's `exports` may hide that
  * file.
@@ -116,11 +123,16 @@ export function readPackageJson(name: string, labFolder = packagePath()): string
  * Writes two files: the package as a function that returns its exports, and V8's code cache for that function. The
  * source is in UTF-16, which V8 loads without decoding.
  */
-async function writePackage(specifier: string, folder: string, isPackageRoot: boolean): Promise<boolean> {
-  const make = (): Promise<BuildOutput | undefined> => buildPackage(specifier, folder);
+async function writePackage(
+  specifier: string,
+  folder: string,
+  isPackageRoot: boolean,
+  entry = specifier,
+): Promise<boolean> {
+  const make = (): Promise<BuildOutput | undefined> => buildPackage(entry, folder);
   // Subpaths are not cached on disk, because learners choose them and could fill the cache.
   const [source, codeCache] =
-    (isPackageRoot ? await withDiskCache(`${specifier} in ${folder}`, make) : (await make())?.buffers) ?? [];
+    (isPackageRoot ? await withDiskCache(`${entry} in ${folder}`, make) : (await make())?.buffers) ?? [];
   if (!source || !codeCache) return false;
   const path = join(await driverFolder(), `package-${encodeURIComponent(specifier)}`);
   writeReadable(`${path}.js`, source);

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { LIMITS, MB } from '../../base/limits.ts';
+import type { Files } from '../../base/write.ts';
 import type { BuildResult, Language } from '../language.ts';
 import type { SpyTarget } from '../protocol.ts';
 import { type LaunchSpec, NODE_FILES } from '../sandbox/sandbox.ts';
 import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
-import { type BundleContext, bundleSubmission, filesThatBundle } from './bundle.ts';
-import { DEFAULT_NPM_PACKAGES, driverFolder, providePackage, readPackageJson } from './driver-files.ts';
+import { type BundleContext, bundleSubmission, filesThatBundle, isTestFile, TEST_FILE } from './bundle.ts';
+import { DEFAULT_NPM_PACKAGES, driverFolder, providePackage, provideVitest, readPackageJson } from './driver-files.ts';
 import { findModule } from './resolve.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -19,6 +20,7 @@ export const typescriptLanguage: Language = {
   packages: DEFAULT_NPM_PACKAGES,
   control: { file: 'control.ts', source: KNOWN_GOOD_SOURCE },
   warmUp,
+  testFile: TEST_FILE,
   words: (packages) => ({
     id: 'typescript',
     language: 'TypeScript',
@@ -57,13 +59,14 @@ export const typescriptLanguage: Language = {
     };
     const units = new Map<string, Promise<BuildResult>>();
 
-    async function unit(file: string, spies: SpyTarget[]): Promise<BuildResult> {
+    async function unit(file: string, spies: SpyTarget[], testFiles?: Files): Promise<BuildResult> {
       // A file that does not build is not spied on, so its error affects only the files that import it.
       const canSpy = async (spy: SpyTarget): Promise<SpyTarget | undefined> =>
         submission.files.has(spy.file) && !('failure' in (await unit(spy.file, []))) ? spy : undefined;
-      const key = JSON.stringify([file, spies.map((spy) => [spy.file, spy.symbol])]);
+      const key = JSON.stringify([file, spies.map((spy) => [spy.file, spy.symbol]), testFiles]);
+      const unitContext = testFiles ? await contextWithTests(context, testFiles) : context;
       const pending =
-        units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundleSubmission(context, file, usable));
+        units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundleSubmission(unitContext, file, usable));
       units.set(key, pending);
       return pending;
     }
@@ -74,6 +77,7 @@ export const typescriptLanguage: Language = {
       emptyProgram: EMPTY_NODE_PROGRAM,
       fileFor: (name) => findModule(submission, name) ?? name,
       unit,
+      isTestFile,
       scriptsUsing: () => [],
       declaration: (symbol) => new RegExp(`(function|const|let|var) ${symbol}\\b`),
       filesUsed: context.filesUsed,
@@ -81,6 +85,11 @@ export const typescriptLanguage: Language = {
     };
   },
 };
+
+async function contextWithTests(context: BundleContext, testFiles: Files): Promise<BundleContext> {
+  await provideVitest();
+  return { ...context, testFiles, providePackage: async (name) => name === 'vitest' || context.providePackage(name) };
+}
 
 function driverLaunchSpec(folder: string): LaunchSpec {
   // On Linux the grader measures the process's memory instead of limiting its heap, because passing any V8 flag makes

@@ -17,15 +17,17 @@ sys.path.insert(0, os.path.dirname(__file__))
 from channel import SETTINGS, Event, WorkingCopy, commands, emit, returned, threw
 from clock import clock_behind
 from imports import hook_imports
+from notebook_script import allow_notebook_imports, compile_notebook, is_notebook_script, run_notebook
 from open_files import flush_open_files, watch_open_files
-from patches import apply_patches
+from patches import Conditions, apply_patches
+from pytest_plugin import run_test_files
 from reset import EndlessPrompt, reset_interpreter
 from spy import Spies
 from student_package import allow_package_imports
 
 # Remove the driver's modules from the import cache, since the learner's modules may have the same names.
-for _name in ("student_package", "channel", "clock", "patches", "reset", "imports", "open_files", "spy"):
-    del sys.modules[_name]
+for _file in os.listdir(os.path.dirname(__file__)):
+    sys.modules.pop(_file.removesuffix(".py"), None)
 for _folder in SETTINGS["userSite"]:
     site.addsitedir(_folder)
 LIBRARIES = [folder for folder in sys.path if folder != os.path.dirname(__file__)]
@@ -42,12 +44,17 @@ class Program:
 
     def __init__(self, load: Event) -> None:
         reset_interpreter(load, LIBRARIES)
+        Conditions.down_addresses, Conditions.keeps_sleeps = load["downAddresses"], load["keepsSleeps"]
+        self.has_conftest: bool = load["module"].get("hasConftest", False)
         self.file: str = load["module"]["file"]
         self.path = os.path.normpath(WorkingCopy.student + self.file)
         self.spies = Spies(load["spies"])
         self.module: "ModuleType | None" = None
 
     def load(self, load: Event) -> None:
+        if load["isScript"] and is_notebook_script(self.path):
+            compile_notebook(self.path)
+            return
         if load["isScript"]:
             with open(self.path, "rb") as source:
                 compile(source.read(), self.path, "exec")
@@ -72,18 +79,26 @@ class Program:
         values = {name: returned(value)["value"] for name, value in list(self.exports().items())[:100]}
         return {"event": "returned", "value": values, "bytes": 0}
 
-    def call(self, symbol: str, key: "str | None", args: Any) -> Any:
+    def function_for(self, action: Event) -> Any:
+        symbol, method = action["symbol"], action.get("method")
         function = self.export(symbol)
-        if key is not None:
-            function = entry_of(function, symbol, key)
+        if "key" in action:
+            function = entry_of(function, symbol, action["key"])
         if not callable(function):
-            raise MissingError(symbol, self.exports(), f"{symbol} is not a function")
-        result = function(*args) if isinstance(args, list) else function(**args)
-        return import_module("asyncio").run(result) if inspect.iscoroutine(result) else result
+            raise MissingError(symbol, self.exports(), f"{symbol} is not a {'class' if method else 'function'}")
+        if not method:
+            return function
+        instance = call_with(function, action.get("constructorArgs", []))
+        if not callable(getattr(instance, method, None)):
+            raise MissingError(method, vars(type(instance)), f"{symbol} has no method {method}")
+        return getattr(instance, method)
 
     def run(self) -> None:
         try:
-            runpy.run_path(self.path, run_name="__main__")
+            if is_notebook_script(self.path):
+                run_notebook(self.path, {"__name__": "__main__"})
+            else:
+                runpy.run_path(self.path, run_name="__main__")
         except SystemExit as ending:
             # If the script called sys.exit() inside an except block, report the error that it caught.
             if ending.code:
@@ -93,11 +108,20 @@ class Program:
         if action["op"] == "read":
             return self.read(action.get("symbol"))
         if action["op"] == "call":
+            function = self.function_for(action)
             if "earlierArgs" in action:
-                self.call(action["symbol"], action.get("key"), action["earlierArgs"])
-            return returned(self.call(action["symbol"], action.get("key"), action["args"]))
-        self.run()
+                call_with(function, action["earlierArgs"])
+            return returned(call_with(function, action["args"]))
+        if action["op"] == "test":
+            run_test_files(action["files"], self.has_conftest, LIBRARIES)
+        else:
+            self.run()
         return returned(None)
+
+
+def call_with(function: Any, args: Any) -> Any:
+    result = function(*args) if isinstance(args, list) else function(**args)
+    return import_module("asyncio").run(result) if inspect.iscoroutine(result) else result
 
 
 def entry_of(table: Any, symbol: str, key: str) -> Any:
@@ -136,6 +160,7 @@ def serve() -> None:
 
 vars(builtins)[SETTINGS["canary"]] = lambda *_args, **_keywords: emit({"event": "canary"})
 allow_package_imports()
+allow_notebook_imports()
 apply_patches()
 watch_open_files()
 serve()

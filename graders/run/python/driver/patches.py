@@ -1,12 +1,13 @@
 """Patches sockets, TLS, sleep and breakpoints, so that a script written for a real server runs here unmodified."""
 
+import errno
 import os
 import socket
 import ssl
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -14,6 +15,32 @@ from channel import emit, stack_here
 
 MOCK_SERVER = os.environ["TOOLGRADE_SERVER"]
 MAX_SLEEP_SECONDS = 0.002
+# What a host's name resolves to when a server is down. Neither is ever really connected to.
+DOWN_IP_ADDRESS, UP_IP_ADDRESS = "127.0.0.2", "127.0.0.3"
+
+
+class Conditions:
+    """What the current run's case asks for. See `LoadCommand` in protocol.ts."""
+
+    down_addresses: Sequence[str] = ()
+    keeps_sleeps = False
+
+
+_down_hosts_by_port: dict[int, str] = {}
+
+
+def _is_down(host: Any, port: Any) -> bool:
+    return f"{host}:{port}".lower() in Conditions.down_addresses
+
+
+def _refuse_if_down(address: Any) -> None:
+    if not isinstance(address, tuple):
+        return
+    host, port = address[:2]
+    host = str(_down_hosts_by_port.get(port, host) if host == DOWN_IP_ADDRESS else host)
+    if _is_down(host, port):
+        emit({"event": "refused", "host": f"[{host}]:{port}" if ":" in host else f"{host}:{port}"})
+        raise ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused")
 
 
 def apply_patches() -> None:
@@ -36,6 +63,7 @@ def _redirect_sockets() -> None:
     def connect_to_mock(self: socket.socket, address: Any) -> None:
         if getattr(pairing, "in_progress", False):
             return connect(self, address)
+        _refuse_if_down(address)
         if MOCK_SERVER.isdigit():
             return connect(self, ("127.0.0.1", int(MOCK_SERVER)))
         # The caller has already created a TCP socket, so a Unix socket takes over its file descriptor.
@@ -49,7 +77,28 @@ def _redirect_sockets() -> None:
             setsockopt(self, level, *option)
 
     def resolve(host: Any, port: Any, *_args: Any, **_options: Any) -> list[Any]:
-        return [(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP, "", ("127.0.0.1", int(port or 0)))]
+        name, number = host.decode() if isinstance(host, bytes) else host, int(port or 0)
+        is_down = _is_down(name, number)
+        if is_down:
+            _down_hosts_by_port[number] = name
+        # The usual address is not 127.0.0.1 if a server there is down, since only the name tells the two apart.
+        usual = UP_IP_ADDRESS if _is_down("127.0.0.1", number) else "127.0.0.1"
+        return [
+            (
+                socket.AF_INET,
+                socket.SOCK_STREAM,
+                socket.IPPROTO_TCP,
+                "",
+                (DOWN_IP_ADDRESS if is_down else usual, number),
+            )
+        ]
+
+    def connect_for_code(self: socket.socket, address: Any) -> int:
+        try:
+            self.connect(address)
+        except ConnectionRefusedError:
+            return errno.ECONNREFUSED
+        return 0
 
     def nothing(*_args: Any, **_options: Any) -> None:
         """Replaces certificate loading, which is slow and is not needed without TLS."""
@@ -63,9 +112,7 @@ def _redirect_sockets() -> None:
             pairing.in_progress = False
 
     _patch(socket, getaddrinfo=resolve, socketpair=pair)
-    _patch(
-        socket.socket, connect=connect_to_mock, connect_ex=lambda self, to: self.connect(to) or 0, setsockopt=set_option
-    )
+    _patch(socket.socket, connect=connect_to_mock, connect_ex=connect_for_code, setsockopt=set_option)
     _patch(ssl.SSLContext, load_verify_locations=nothing, set_default_verify_paths=nothing)
     _patch(
         ssl.SSLContext,
@@ -99,7 +146,8 @@ def _redirect_proactor(proactor: Any) -> None:
     """Redirects the Windows event loop, which connects and sends without calling the socket's own methods."""
     connect, send = proactor.connect, proactor.send
 
-    def connect_to_mock(self: Any, sock: socket.socket, _address: Any) -> Any:
+    def connect_to_mock(self: Any, sock: socket.socket, address: Any) -> Any:
+        _refuse_if_down(address)
         return connect(self, sock, ("127.0.0.1", int(MOCK_SERVER)))
 
     def send_reported(self: Any, sock: socket.socket, data: Any, *flags: Any) -> Any:
@@ -133,7 +181,8 @@ def _skip_sleeps_and_breakpoints() -> None:
 
     def pause(seconds: float) -> None:
         # If another thread is running, the script may be sleeping to wait for it, so the sleep is kept.
-        sleep(seconds if threading.active_count() > 1 else min(seconds, MAX_SLEEP_SECONDS))
+        is_kept = Conditions.keeps_sleeps or threading.active_count() > 1
+        sleep(seconds if is_kept else min(seconds, MAX_SLEEP_SECONDS))
 
     def stop(*_args: Any, **_options: Any) -> None:
         raise import_module("bdb").BdbQuit

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import site
 import sys
 from importlib.util import find_spec
@@ -14,6 +15,18 @@ def installation_roots() -> list[str]:
         path = os.path.normpath(os.path.join(os.path.dirname(path), os.readlink(path)))
         found.append(os.path.dirname(os.path.dirname(path)))
     return found
+
+
+INSTALLED = sorted(name for folder in sys.path[1:] if os.path.isdir(folder) for name in os.listdir(folder))
+
+
+def is_installed(package: str) -> bool:
+    """`package` is a module's name, or a name that pip knows, perhaps with extras or a version."""
+    name = re.split(r"[^\w.-]", package)[0]
+    prefix = re.sub(r"[-_.]+", "_", name).lower() + "-"
+    return bool(name.isidentifier() and find_spec(name)) or any(
+        entry.lower().replace(".", "_").startswith(prefix) and entry.endswith("-info") for entry in INSTALLED
+    )
 
 
 def has_time_zones() -> bool:
@@ -38,8 +51,8 @@ description = {
         *user_site,
     ],
     "userSite": user_site,
-    "modules": [name for name in sys.argv[1:] if find_spec(name)],
-    "installed": sorted(name for folder in sys.path[1:] if os.path.isdir(folder) for name in os.listdir(folder)),
+    "modules": [name for name in sys.argv[1:] if is_installed(name)],
+    "installed": INSTALLED,
     "hasTimeZones": has_time_zones(),
 }
 print(json.dumps(description))

@@ -1,22 +1,25 @@
 // The driver runs inside the submission's process. On the grader's commands, it loads the learner's files, reads their
 // exports and calls their functions.
 import {
+  type Arguments,
   CANARY_FUNCTION,
-  type DriverAction,
+  type CallAction,
   type DriverCommand,
   type FinalEvent,
   FUNCTION_PLACEHOLDER,
 } from '../../protocol.ts';
 import { emitDriverEvent, onCommand, returnedEvent, serialize, threwEvent } from './channel.ts';
 import { withClockBehind } from './clock.ts';
+import { redirectConnections, refuseConnectionsTo } from './connections.ts';
 import { drainEventLoop, runUntilIdle } from './event-loop.ts';
-import { evaluateBundle, type LoadedBundle } from './modules.ts';
+import { evaluateBundle, type LoadedBundle, requireAllowed } from './modules.ts';
 import { patchProcess } from './patch-process.ts';
 import { resetStdin } from './stdin.ts';
 import { traceFetch } from './trace-requests.ts';
 import { disableWasmOptimizer } from './wasm-optimizer.ts';
 
 type ExportsByName = Record<string, unknown>;
+type Callable = (...args: unknown[]) => unknown;
 
 /** Thrown when an export or a key is missing, so that this is not reported as an error thrown by the learner's code. */
 class MissingExport {
@@ -41,6 +44,7 @@ disableWasmOptimizer();
 // Reading `Response` makes Node load its HTTP client now, while the grader is still bundling the submission.
 void Response;
 traceFetch();
+redirectConnections();
 patchProcess(() => isLoading);
 Object.assign(globalThis, { [CANARY_FUNCTION]: () => emitDriverEvent({ event: 'canary' }) });
 onCommand(async (command) => {
@@ -58,6 +62,7 @@ onCommand(async (command) => {
 
 async function runCommand(command: DriverCommand): Promise<FinalEvent> {
   if (command.op === 'load') {
+    refuseConnectionsTo(command.downAddresses);
     process.chdir(command.project);
     process.argv.splice(2, Number.POSITIVE_INFINITY, ...command.args);
     modules = evaluateBundle(command);
@@ -65,8 +70,14 @@ async function runCommand(command: DriverCommand): Promise<FinalEvent> {
   }
   const exported = modules?.exports() ?? {};
   if (command.op === 'call') {
-    if (command.earlierArgs) await callExport(exported, { ...command, args: command.earlierArgs });
-    return returnedEvent(await callExport(exported, command));
+    const call = command.method ? methodOf(exported, command, command.method) : functionOf(exported, command);
+    if (command.earlierArgs) await call(...argumentList(command.earlierArgs));
+    return returnedEvent(await call(...argumentList(command.args)));
+  }
+  if (command.op === 'test') {
+    const { runTestFiles } = requireAllowed('vitest') as typeof import('./vitest.ts');
+    const loaders = command.files.map((name) => [name, modules?.testFiles[name]]);
+    return returnedEvent(await runTestFiles(Object.fromEntries(loaders), emitDriverEvent));
   }
   if (command.op === 'run') throw new Error('TypeScript is graded through its exports, not as a script');
   const describe = (value: unknown): unknown =>
@@ -89,11 +100,22 @@ function getExport(exported: ExportsByName, symbol: string): unknown {
   return exported[symbol];
 }
 
-function callExport(exported: ExportsByName, { symbol, key, args }: Extract<DriverAction, { op: 'call' }>): unknown {
+const argumentList = (args: Arguments): unknown[] => (Array.isArray(args) ? args : [args]);
+
+function methodOf(exported: ExportsByName, { symbol, constructorArgs = [] }: CallAction, method: string): Callable {
+  const exportedClass = getExport(exported, symbol);
+  if (typeof exportedClass !== 'function') throw missingExport(symbol, exported, `${symbol} is not a class`);
+  const instance = Reflect.construct(exportedClass, argumentList(constructorArgs));
+  if (typeof instance[method] === 'function') return instance[method].bind(instance);
+  const among = Object.getOwnPropertyNames(exportedClass.prototype);
+  throw new MissingExport({ event: 'missing', name: method, among, detail: `${symbol} has no method ${method}` });
+}
+
+function functionOf(exported: ExportsByName, { symbol, key }: CallAction): Callable {
   const value = getExport(exported, symbol);
   const owner: ExportsByName = key === undefined ? exported : Object(value);
   const found = key === undefined ? value : owner[key];
-  if (typeof found === 'function') return found.apply(owner, Array.isArray(args) ? args : [args]);
+  if (typeof found === 'function') return found.bind(owner);
   if (key === undefined) throw missingExport(symbol, exported, `${symbol} is not a function`);
   if (value instanceof Map || Array.isArray(value)) {
     throw missingExport(

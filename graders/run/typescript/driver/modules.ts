@@ -14,6 +14,8 @@ export interface LoadedBundle {
   file: string;
   loaded: Promise<void>;
   exports(): ModuleNamespace | undefined;
+  /** A function to load each of the course's test files. */
+  testFiles: Record<string, () => Promise<unknown>>;
 }
 
 type BundleFunction = (
@@ -33,7 +35,7 @@ const compiledBundles = new Map<string, BundleFunction>();
 const packageFilePath = (name: string): string => join(__dirname, `package-${encodeURIComponent(name)}`);
 
 /** Loads one of Node's built-in modules, or an npm package that the grader has written into the driver's folder. */
-function requireAllowed(name: string): unknown {
+export function requireAllowed(name: string): unknown {
   if (!loadedPackages.has(name)) {
     loadedPackages.set(name, isBuiltin(name) ? nodeRequire(name) : loadPackage(name));
     traceRequestsOf(name, loadedPackages.get(name));
@@ -89,6 +91,7 @@ export function evaluateBundle({ module, project, spies: orders }: LoadCommand):
   let exports = (): ModuleNamespace | undefined => undefined;
   const host = {
     require: requireAllowed,
+    testFiles: {},
     importComputed: (files: Map<string, () => unknown>, from: string, name: unknown) =>
       importComputed(files, studentFolder, from, String(name)),
     expose(getter: typeof exports): void {
@@ -104,5 +107,6 @@ export function evaluateBundle({ module, project, spies: orders }: LoadCommand):
     file,
     loaded: body(host, requireAllowed, {}, studentFolder, join(studentFolder, file)),
     exports: () => exports(),
+    testFiles: host.testFiles,
   };
 }

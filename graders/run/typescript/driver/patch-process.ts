@@ -1,18 +1,10 @@
-// Patches the network, `process.exit` and the output streams, so that a program written for a terminal and a real
-// server runs unmodified. This is not a security boundary; the sandbox is.
-import net from 'node:net';
-import tls from 'node:tls';
+// Patches `process.exit` and the output streams, so that a program written for a terminal runs unmodified.
 import type { FinalEvent } from '../../protocol.ts';
 import { captureStack, emitDriverEvent } from './channel.ts';
 
 type StreamWithHandle = { _handle?: { setBlocking(isBlocking: boolean): void } };
 
 export function patchProcess(isLoading: () => boolean): void {
-  const serverAddress = process.env.TOOLGRADE_SERVER ?? '';
-  const isPort = /^\d+$/.test(serverAddress);
-  redirectConnections(
-    isPort ? { host: '127.0.0.1', port: Number(serverAddress), noDelay: true } : { path: serverAddress },
-  );
   reportExit(isLoading);
   for (const name of ['stdout', 'stderr'] as const) onStreamAccess(name, imitateTerminal);
   Error.stackTraceLimit = 50;
@@ -43,23 +35,6 @@ function imitateTerminal(stream: StreamWithHandle): void {
   // Writes block, as they do on a terminal. Otherwise a busy loop's output would pile up in memory and never be sent.
   stream._handle?.setBlocking(true);
   Object.assign(stream, TERMINAL_MEMBERS);
-}
-
-/** Redirects every connection to the mock server. A TLS connection is replaced with a plain one. */
-function redirectConnections(target: net.SocketConnectOpts): void {
-  const { connect } = net.Socket.prototype;
-  net.Socket.prototype.connect = function (this: net.Socket, ...args: unknown[]): net.Socket {
-    const connected = args.flat().find((argument) => typeof argument === 'function');
-    return Reflect.apply(connect, this, connected ? [target, connected] : [target]);
-  };
-  tls.connect = (...args: unknown[]): tls.TLSSocket => {
-    const options = args.find((argument): argument is tls.ConnectionOptions => typeof argument === 'object');
-    emitDriverEvent({ event: 'secured', host: options?.host ?? '' });
-    const socket = Object.assign(net.connect(0), { authorized: true, encrypted: true, alpnProtocol: 'http/1.1' });
-    const secured = args.find((argument) => typeof argument === 'function');
-    if (secured) socket.once('secureConnect', secured as () => void);
-    return socket.once('connect', () => socket.emit('secureConnect')) as unknown as tls.TLSSocket;
-  };
 }
 
 /**

@@ -1,0 +1,47 @@
+// Makes the model that answers in one run of a case, from the case's `model` and `servers`.
+import { LIMITS } from '../base/limits.ts';
+import type { Model } from '../endpoint/conversation.ts';
+import { mayScriptFaults, type ScriptedModel } from '../endpoint/script.ts';
+import { type ScriptOptions, scriptedModel } from '../endpoint/scripted-model.ts';
+import type { RunCaseKeys } from '../lab/case.ts';
+import { validateTurn } from '../lab/rules.ts';
+import type { WholeRunOptions } from '../run/recorder.ts';
+import type { Placeholders } from './placeholders.ts';
+
+const DOWN: Model = () => ({ kind: 'fault', fault: 'down', message: 'the server is down' });
+
+/** Each server has its own place in its own script. */
+export function modelOfCase(
+  { model, servers = {} }: RunCaseKeys,
+  placeholders: Placeholders,
+  cwd: string,
+  options: Omit<ScriptOptions, 'script'>,
+): Model {
+  const filled = (given: ScriptedModel): ScriptedModel =>
+    typeof given === 'object'
+      ? placeholders.fill(given, cwd)
+      : (request, earlier) => {
+          const turn = given(request, earlier);
+          validateTurn(turn, 'The turn that a model function returned');
+          return placeholders.fill(turn, cwd);
+        };
+  const create = (given: ScriptedModel | undefined, seed: string): Model =>
+    scriptedModel({ ...options, script: given && filled(given) }, seed);
+  const usual = create(model, placeholders.seed);
+  const byServer = new Map(
+    Object.entries(servers).map(([key, given]) => [
+      key,
+      given === 'down' ? DOWN : create(given, `${placeholders.seed} ${key}`),
+    ]),
+  );
+  return (prompt) => (byServer.get(prompt.server ?? '') ?? usual)(prompt);
+}
+
+export function wholeRunOptionsOf(testCase: RunCaseKeys): WholeRunOptions {
+  const { servers = {}, maxWaitSeconds = LIMITS.faultWaitSeconds } = testCase;
+  return {
+    servers: Object.keys(servers),
+    down: Object.keys(servers).filter((key) => servers[key] === 'down'),
+    maxWaitSeconds: mayScriptFaults(testCase) ? maxWaitSeconds : 0,
+  };
+}

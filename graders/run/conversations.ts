@@ -1,0 +1,98 @@
+// What is recorded of a conversation, and how a run's requests are told apart into conversations.
+import { isDeepStrictEqual } from 'node:util';
+import { type Json, leafValues, toText } from '../base/json.ts';
+import {
+  type ChatRequest,
+  type Exchange,
+  hasSameMessages,
+  type RequestMetadata,
+  replyOf,
+} from '../endpoint/conversation.ts';
+import { type Outcome, returnedValue, type StackFrame } from './outcome.ts';
+
+/** One call of a function that a case spies on. */
+export interface SpiedCall {
+  /**
+   * `symbol` is the export's name. `name` is the same, or the function's key if the export is an object of functions.
+   */
+  symbol: string;
+  name: string;
+  /** Its named arguments: in TypeScript the first argument, and in Python all of them by their parameters' names. */
+  args: Json;
+  /** The symbols of the spied calls that were still in progress when this one began. */
+  within: string[];
+  frames: StackFrame[];
+  /** How many requests the conversation had made before this call. */
+  after: number;
+  outcome?: Outcome;
+}
+
+export interface RecordedExchange extends Exchange, RequestMetadata {
+  /** The learner's stack frames at the moment that the request was sent. */
+  frames: StackFrame[];
+  /** The key of the case's `servers` that the request went to. */
+  server?: string;
+  /** When the request arrived, in seconds since the run began. */
+  time: number;
+  /** How long the answer took, or how long the program waited for one that never came. */
+  seconds: number;
+}
+
+export interface Conversation {
+  exchanges: RecordedExchange[];
+  calls: SpiedCall[];
+}
+
+/**
+ * A conversation's first exchange that has messages. A request without messages only tells Ollama to load the model.
+ */
+export const firstExchangeOf = ({ exchanges }: Conversation): RecordedExchange | undefined =>
+  exchanges.find(({ request }) => request.messages.length > 0) ?? exchanges[0];
+
+export const containsQuestion = (request: ChatRequest | undefined, question: string): boolean =>
+  (request?.messages ?? []).some(({ text }) => text.toLowerCase().includes(question.toLowerCase()));
+
+export function asksWithTools(conversation: Conversation, question: string | undefined): boolean {
+  const request = firstExchangeOf(conversation)?.request;
+  return question !== undefined && containsQuestion(request, question) && request?.tools.length !== 0;
+}
+
+/** True if the request extends the conversation's last request, whose reply asked for a tool. */
+export function continuesConversation({ messages }: ChatRequest, { exchanges }: Conversation): boolean {
+  const last = exchanges.at(-1);
+  const before = last?.request.messages ?? [];
+  const isLonger =
+    messages.length > before.length &&
+    before.every(({ role, text }, index) => messages[index]?.role === role && messages[index].text === text);
+  return isLonger && Boolean(replyOf(last)?.calls.length);
+}
+
+/**
+ * Guesses whether a request begins a new conversation. Programs do not mark this, so the messages are the only clue.
+ */
+export function startsNewConversation(
+  request: ChatRequest,
+  frames: StackFrame[],
+  { exchanges, calls }: Conversation,
+): boolean {
+  const last = exchanges.at(-1);
+  if (!last || request.messages.at(-1)?.role !== 'user') return false;
+  if (request.messages.at(-2)?.role === 'tool') return false;
+  if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || isBareQuestion(request);
+  // The last reply asked for a tool, so only a request with one message and with tools can be a new conversation.
+  if (!isBareQuestion(request) || request.tools.length === 0) return false;
+  const ran = calls.filter((call) => call.after === exchanges.length);
+  if (hasSameMessages(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
+  return !ran.some((call) => containsResultOf(request.messages.at(-1)?.text ?? '', call));
+}
+
+/**
+ * True if `text` contains a value that the call returned and was not passed, as when a result is pasted into a prompt.
+ */
+function containsResultOf(text: string, { args, outcome }: SpiedCall): boolean {
+  const given = leafValues(args);
+  return leafValues(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
+}
+
+const isBareQuestion = ({ messages }: ChatRequest): boolean =>
+  messages.filter(({ role }) => role !== 'system').length === 1;

@@ -1,0 +1,215 @@
+// The kinds of case and verdict that a course's own lab can use, through the command line.
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { folderWith, grade, read, readJson, toolgrade, under } from '../support/cli.ts';
+import { needPytest, needPython } from '../support/needs.ts';
+
+const labWith = (testCase, judge = '() => undefined', more = '') => `
+import * as a from 'toolgrade/authoring';
+const language = (file) => ({
+  parts: { main: { file, symbol: 'main' }, Chat: { file, symbol: 'Chat' }, notes: { file: 'notes.md' } },
+  starter: () => ({ [file]: '', 'notes.md': '# Notes\\n\\n## Why?\\n\\n<!-- Answer here. -->\\n' }),
+  handout: () => '',
+});
+const wrong = a.mistake({ code: 'wrong', detect: () => ({ message: 'Wrong.', expected: 'a', seen: 'b' }), hint: 'Look.' });
+export default a.defineLab({
+  id: 'own', title: 'Own lab', languages: { typescript: language('main.ts'), python: language('main.py') },
+  checks: [a.check({ id: 'only', title: 'it works', step: 'Step 1', points: 100, cases: { run: ${testCase} }, judge: ${judge}, ${more} })],
+});`;
+
+async function gradeWith(lab, files, ...args) {
+  const folder = folderWith({ 'lab.ts': lab, ...under('student', files) });
+  const graded = await grade(folder, ['--lab', './lab.ts', ...args]);
+  return { ...graded, folder, run: graded.evidence?.runs.run[0] };
+}
+
+const CHAT = {
+  typescript: {
+    'main.ts': `import { Ollama } from 'ollama';
+export class Chat {
+  messages = [];
+  constructor(hosts) { this.hosts = hosts; }
+  async send(content) {
+    this.messages.push({ role: 'user', content });
+    for (const host of this.hosts) {
+      try {
+        return (await new Ollama({ host }).chat({ model: 'm', messages: this.messages })).message.content;
+      } catch (error) {
+        if (error.cause.code !== 'ECONNREFUSED') throw error;
+      }
+    }
+  }
+}`,
+  },
+  python: {
+    'main.py': `import ollama
+class Chat:
+    def __init__(self, hosts):
+        self.hosts, self.messages = hosts, []
+    async def send(self, content):
+        self.messages.append({"role": "user", "content": content})
+        for host in self.hosts:
+            try:
+                return (await ollama.AsyncClient(host).chat("m", self.messages)).message.content
+            except ConnectionError:
+                pass
+`,
+  },
+};
+
+const SUITES = {
+  'main.test.ts': `import { describe, expect, test, vi } from 'vitest';
+import { main } from './main.ts';
+describe('main', () => {
+  test('asks', async () => expect(await main(1)).toBe('Hi'));
+  test('differs', async () => expect(await main(1)).toEqual(expect.stringContaining('Bye')));
+  test('crashes', () => main(0));
+  test.skip('later', () => {});
+  test('spies', () => { const spy = vi.fn(); spy(1); expect(spy).toHaveBeenCalledWith(1); });
+});`,
+  'conftest.py': 'import pytest\n@pytest.fixture\ndef one():\n    return 1\n',
+  'test_main.py': `import pytest
+from main import main
+def test_asks(one): assert main(one) == "Hi"
+def test_differs(): assert "Bye" in main(1)
+def test_crashes(): main(0)
+@pytest.mark.skip
+def test_later(): pass
+def test_capture(capsys):
+    print("x")
+    assert capsys.readouterr().out == "x\\n"
+`,
+};
+const TESTED = {
+  typescript: {
+    'main.ts': `export async function main(n) {
+  if (!n) throw new Error('boom');
+  const body = JSON.stringify({ model: 'm', messages: [{ role: 'user', content: 'x' }], stream: false });
+  return (await (await fetch('http://localhost:11434/api/chat', { method: 'POST', body })).json()).message.content;
+}`,
+    'main.test.ts': 'throw new Error("not this one");',
+  },
+  python: {
+    'main.py': `def main(n):
+    if not n: raise __import__("unittest").SkipTest("boom")
+    import requests
+    body = {"model": "m", "messages": [{"role": "user", "content": "x"}], "stream": False}
+    return requests.post("http://localhost:11434/api/chat", json=body).json()["message"]["content"]
+`,
+    'pytest.py': 'raise SystemExit',
+    'pytest.ini': '[pytest]\naddopts = -k asks',
+  },
+};
+
+describe.for(['typescript', 'python'])('in %s', (language) => {
+  const flagsFor = async (context, need) => (language === 'python' ? ['--python', await need(context)] : []);
+
+  test('a method is called on one instance, a server that is down refuses, and a function answers', async (context) => {
+    const lab = labWith(`{
+      call: 'Chat', method: 'send', constructorArgs: [['http://127.0.0.1:11434', 'https://example.org']], earlierArgs: ['a'], args: ['b'],
+      servers: { 'localhost:11434': 'down', 'example.org': (request, earlier) => ({ text: request.messages.length + ' ' + earlier.length }) },
+    }`);
+    const { run } = await gradeWith(lab, CHAT[language], ...(await flagsFor(context, needPython)));
+    expect(run.outcome.value).toBe('2 3');
+    expect(run.exchanges.map(({ server, answer }) => [server, answer.fault ?? answer.text])).toEqual([
+      ['localhost:11434', 'down'],
+      ['example.org', '1 1'],
+      ['localhost:11434', 'down'],
+      ['example.org', '2 3'],
+    ]);
+  });
+
+  test("the course's tests run against the scripted model, and the learner's files cannot replace them", async (context) => {
+    const lab = labWith(
+      `{ test: 'main', files: ${JSON.stringify(SUITES)}, model: { answer: 'Hi' } }`,
+      '({ run }) => a.partial(a.shareOfTestsPassed(run), a.testFailed(run))',
+    );
+    const { run, result, checks } = await gradeWith(lab, TESTED[language], ...(await flagsFor(context, needPytest)));
+    expect(run.tests.map(({ status }) => status)).toEqual(['passed', 'failed', 'failed', 'skipped', 'passed']);
+    expect(run.tests[2]).toMatchObject({ message: expect.stringContaining('boom'), where: { line: 2 } });
+    expect([result.score, checks.only.seen]).toEqual([50, expect.stringContaining('Bye')]);
+  });
+
+  test('a test file with no tests is an error, and never a pass', async (context) => {
+    const lab = labWith(
+      `{ test: 'main', files: { 'main.test.ts': '', 'test_main.py': '' } }`,
+      '({ run }) => a.testFailed(run)',
+    );
+    const { result, checks } = await gradeWith(lab, TESTED[language], ...(await flagsFor(context, needPytest)));
+    expect([result.score, checks.only.message]).toEqual([null, expect.stringContaining('no test ran')]);
+  });
+});
+
+const MAIN = { 'main.ts': 'export const main = () => 1;' };
+const CALL = "{ call: 'main', args: [] }";
+
+test('partial credit is rounded down, and reaches the reports and the platforms', async () => {
+  const { folder, result, stdout, report } = await gradeWith(
+    labWith(CALL, '({ run }) => a.partial(0.29, wrong(run))'),
+    MAIN,
+  );
+  expect(result).toMatchObject({ score: 29, checks: [{ status: 'failed', points: 29 }] });
+  expect([stdout, report]).toEqual([
+    expect.stringMatching(/◐ only +29\/100/),
+    expect.stringContaining('partial | 29/100'),
+  ]);
+  const env = { GITHUB_OUTPUT: join(folder, 'output'), GITHUB_STEP_SUMMARY: join(folder, 'summary') };
+  await toolgrade(['grade', '--lab', './lab.ts', '--platform', 'github'], { cwd: folder, env });
+  expect(JSON.parse(atob(read(folder, 'output').slice('result='.length))).tests[0].score).toBe(29);
+  await toolgrade(['grade', '--lab', './lab.ts', '--platform', 'gradescope', '--no-sandbox'], { cwd: folder });
+  expect(readJson(folder, 'reports/results.json').tests[0].score).toBe(29);
+  await toolgrade(['grade', '--lab', './lab.ts', '--platform', 'classroom50', '--no-sandbox'], { cwd: folder });
+  expect(readJson(folder, 'result.json').tests[0].score).toBe(29);
+});
+
+test.for([
+  ["() => ({ status: 'passed', points: 500 })", 'cannot give points'],
+  ['({ run }) => a.partial(1.5, wrong(run))', 'share must be a number from 0 to 1'],
+  ["({ run }) => ({ ...wrong(run), hnit: '' })", 'hnit'],
+  ['() => false', 'must return a finding'],
+])('the judge %s is an error, and gives no score', async ([judge, words]) => {
+  const { result, checks } = await gradeWith(labWith(CALL, judge), MAIN);
+  expect([result.score, checks.only.message]).toEqual([null, expect.stringContaining(words)]);
+});
+
+test.for([
+  ["{ call: 'main', args: [], modle: {} }", /lab\.ts:\d+.*modle.*model/],
+  [
+    "{ call: 'main', args: [], model: { turns: [{ status: 200 }] } }",
+    /turns\[0\]\.status must be a whole number from 400/,
+  ],
+  ["{ call: 'main', args: [], model: { turns: ['Hi'] } }", /Write it as \{ text/],
+  ["{ call: 'main', args: [], servers: { 'http://localhost': 'down' } }", /a host and port/],
+  ["{ test: 'main', files: { 'test_main.py': '' } }", /no test file for typescript/],
+])('the case %s is refused when the lab loads', async ([testCase, pattern]) => {
+  expect(await gradeWith(labWith(testCase), MAIN)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(pattern),
+  });
+});
+
+test("helper files raise no alarm, even with a built-in lab's names", async () => {
+  const extra = {
+    'tools.ts': 'export const x = 1;',
+    'demo.ts': "import { main } from './main.ts';\nmain();",
+    'agent.py': '',
+  };
+  expect((await gradeWith(labWith(CALL, '({ run }) => wrong(run)'), { ...MAIN, ...extra })).result.notes).toEqual([]);
+});
+
+const LONG = 'word '.repeat(1000).trim();
+test.for([
+  ['the starter', '# Notes\r\n\r\n## Why?\r\n\r\n<!-- Answer here. -->\r\n', []],
+  ['prose', 'Because of this.', [['', 'Because of this.']]],
+  ['a numbered list', '1. **Why?** This.\n2. That.', [['', '1. **Why?** This.\n2. That.']]],
+  ['a heading in a fence', '## Why?\n```\n## no\n```', [['Why?', '```\n## no\n```']]],
+  ['a comment', '## Why?\n<!-- Answer here. Because. -->', [['Why?', '<!-- Answer here. Because. -->']]],
+  ['a heading', '## Why? Because.', [['', 'Why? Because.']]],
+  ['many long answers', `## A\n${LONG}\n`.repeat(6), Array(6).fill(['A', LONG])],
+])('written answers are kept whole: %s', async ([, text, expected]) => {
+  const { result } = await gradeWith(labWith("{ read: 'notes' }", undefined, "writtenAnswers: 'Your notes'"), {
+    ...MAIN,
+    'notes.md': text,
+  });
+  expect(result.sections.flatMap(({ blocks }) => blocks.map(({ title, text }) => [title, text]))).toEqual(expected);
+});
