@@ -20,7 +20,8 @@ export interface LoopStep extends Trip {
 }
 
 /** The word that replaced a placeholder in this run. */
-export const placeholderValue = ({ planted }: Seen, placeholder: string): string => planted[placeholder] ?? placeholder;
+export const placeholderValue = ({ planted }: Seen, placeholder: string): string =>
+  (placeholder in planted && planted[placeholder]) || placeholder;
 
 export const pathArgument = ({ args }: Pick<ToolCall, 'args'>): string => asText(asObject(args).path);
 

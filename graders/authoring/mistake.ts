@@ -8,7 +8,7 @@ import {
   type RoundTripStep,
   type Verdict,
 } from '../lab/check.ts';
-import { assertKnownNames } from '../lab/validation.ts';
+import { assertKnownNames, numberFrom } from '../lab/validation.ts';
 import type { LineFinder } from './explain/lines.ts';
 
 /** What `detect` returns. A `hint` here replaces the mistake's usual one. */
@@ -100,8 +100,10 @@ export function unlessOnePasses<Subject>(subjects: Subject[], diagnoses: Diagnos
 }
 
 /** A failure that keeps `share` of the check's points, rounded down. With no finding, the check passes. */
-export const partial = (share: number, finding: Finding | undefined): Finding | undefined =>
-  finding && { ...finding, share };
+export function partial(share: number, finding: Finding | undefined): Finding | undefined {
+  numberFrom(0, 1)(share, 'partial: the share');
+  return finding && { ...finding, share };
+}
 
 export const passed = (message?: string): Verdict => ({ status: 'passed', message });
 

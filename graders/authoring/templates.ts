@@ -5,6 +5,7 @@ import { packagePath } from '../base/package.ts';
 import { listInWords } from '../base/show.ts';
 import { pointsInTier } from '../lab/check.ts';
 import type { Rubric } from '../lab/lab.ts';
+import { assertKnownNames } from '../lab/validation.ts';
 
 /** A file that comes with the grader, by its path in the package. A course's own lab imports its `.md` files instead. */
 export const packagedText = (path: string): string => readFileSync(packagePath(path), 'utf8');
@@ -32,5 +33,10 @@ export function fromTemplate(template: string, rubric: Rubric, values: object = 
     check: Object.fromEntries(checks.map((each) => [each.id, each])),
     ...values,
   };
+  // Mustache would leave a misspelt tag empty. Those inside a section may belong to it, so they cannot be checked.
+  const names = Mustache.parse(template, ['<%', '%>']).flatMap(([kind, name]) =>
+    kind === 'name' ? name.replace(/\..*/, '') : [],
+  );
+  assertKnownNames('tag', names, Object.keys(view), 'The template');
   return Mustache.render(template, view, {}, { tags: ['<%', '%>'], escape: String });
 }

@@ -95,7 +95,7 @@ export async function writeClassFiles(
     ...staleFolderNotices(out, rows),
   ];
   const withKept = rows.map((row) => ({ ...row, notes: [...row.notes, kept.get(row) ?? []].flat() }));
-  const overview = { rubric, rows: withKept, notices };
+  const overview = { ...graded, rows: withKept, notices };
   const grades = renderGrades(overview);
   const written = {
     'class.html': await renderClassPage(overview),

@@ -22,7 +22,9 @@ const SOURCE_ALIASES = Object.fromEntries(
 const excludeRarePackages = {
   name: 'exclude-rare-packages',
   setup: (builder) =>
-    builder.onResolve({ filter: /^(@anthropic-ai\/sdk|zod|yaml|tar|yauzl|chokidar)$/ }, () => ({ external: true })),
+    builder.onResolve({ filter: /^(@anthropic-ai\/sdk|zod|yaml|tar|yauzl|chokidar|workerpool)$/ }, () => ({
+      external: true,
+    })),
 };
 
 /**

@@ -4,26 +4,32 @@ import { InputError } from '../base/errors.ts';
 import { gradeClass } from '../class/batch.ts';
 import { removeLastUploads, writeClassFiles } from '../class/class-files.ts';
 import { type Download, openDownload, openFixesFolder } from '../class/download/download.ts';
+import { abbreviatedList } from '../class/download/item.ts';
 import { moodleFolderSuffixOf } from '../class/gradebook/feedback-zip.ts';
 import { readGradebook } from '../class/gradebook/read.ts';
 import { assembleLearners } from '../class/learners/assemble.ts';
+import { attentionOf, IDENTICAL_FILES } from '../class/learners/attention.ts';
 import { withFinalScore } from '../class/learners/final-score.ts';
 import { applyGradeHolds, reasonToHoldAllZeros } from '../class/learners/holds.ts';
 import { type ClassResults, type LearnerRow, statusOf } from '../class/learners/row.ts';
 import { rubricOf } from '../class/learners/rubric.ts';
+import { assertKnownSections, ruleOutcomes, withRules } from '../class/learners/rules.ts';
 import { Ledger } from '../class/output/ledger.ts';
 import { withFolderLock } from '../class/output/lock.ts';
 import { runInputs } from '../class/output/marks.ts';
 import { REFLECTIONS_FILE, unusedReflections } from '../class/output/reflections.ts';
 import { recordScores } from '../class/output/scores.ts';
 import { classSummary } from '../class/render/statistics.ts';
-import { readOverrides } from '../class/sheets/overrides.ts';
+import { type OverrideRule, readOverrides } from '../class/sheets/overrides.ts';
 import { readRoster } from '../class/sheets/people.ts';
+import { type ClassJobs, createClassJobs, type GradeJob, type JobOptions } from '../class/workers/jobs.ts';
+import { startWorkers, type WorkerPool } from '../class/workers/pool.ts';
 import type { Course } from '../course/course.ts';
 import { terminalText } from '../render/escape.ts';
 import { textBar } from '../render/markdown.ts';
-import { keepPrivate } from '../run/sandbox/private-paths.ts';
+import { closePrivatePaths, keepPrivate } from '../run/sandbox/private-paths.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
+import type { WorkerSetup } from './class-worker.ts';
 import { headedList, printLines, showStatusLine, warn } from './console.ts';
 import { isolationForOthersCode } from './isolation.ts';
 import { courseFromFlags, liveOptionsFromFlags, type RunFlags } from './options.ts';
@@ -41,17 +47,21 @@ export interface ClassFlags extends RunFlags {
 }
 
 /** The command's flags, with the course settings as the default for each one that was not given. */
-type ClassInputs = ClassFlags & { overrides: string[] };
+type ClassInputs = ClassFlags & { overrides: string[]; executable?: string };
 
 const NO_SANDBOX_WARNING =
   "Graded with --no-sandbox: any submission could read and change your files, its classmates' work and these grades.";
 
-/** `toolgrade class`: grades every submission in a download, and writes the grades and the reports. */
-export async function classCommand(path: string, flags: ClassFlags): Promise<number> {
+/**
+ * `toolgrade class`: grades every submission in a download, and writes the grades and the reports. Workers are started
+ * from `executable`, which is the command's own file. Without one, everything runs in this process.
+ */
+export async function classCommand(path: string, flags: ClassFlags, executable?: string): Promise<number> {
   const course = await courseFromFlags(flags);
   const { settings } = course;
   const inputs: ClassInputs = {
     ...flags,
+    executable,
     roster: flags.roster ?? settings.roster,
     overrides:
       flags.overrides ??
@@ -112,8 +122,11 @@ async function gradeDownload(
   const gradebook = inputs.gradebook === undefined ? undefined : readGradebook(inputs.gradebook, hints);
   const fixes = fixesFolder === undefined ? undefined : { folder: fixesFolder, ...openFixesFolder(fixesFolder) };
   const roster = inputs.roster === undefined ? undefined : readRoster(inputs.roster);
-  const overrides = sheets.flatMap((path) => readOverrides(path, rubric));
+  const overrideRows = sheets.flatMap((path) => readOverrides(path, rubric));
+  const overrides = overrideRows.filter((row) => 'id' in row);
+  const rules = overrideRows.filter((row): row is OverrideRule => !('id' in row));
   const learners = assembleLearners({ handIns, roster, entries: gradebook?.entries, overrides, fixes, missingIsZero });
+  assertKnownSections(rules, learners);
   const live = await liveOptionsFromFlags(inputs, settings);
 
   const cleanup = removeLastUploads(ledger, learners);
@@ -129,19 +142,20 @@ async function gradeDownload(
 
   const zeroHoldReason = reasonToHoldAllZeros(learners);
   const finalize = (row: LearnerRow): LearnerRow =>
-    applyGradeHolds(withFinalScore(row, rubric, missingIsZero), ledger.recordOf(row), zeroHoldReason);
-  const rows = await gradeClass(learners, {
-    ...inputs,
-    course,
-    isolation,
+    applyGradeHolds(withFinalScore(withRules(row, rules), rubric, missingIsZero), ledger.recordOf(row), zeroHoldReason);
+  const workers = workersFor(inputs, { course, isolation, live, out, force: inputs.force });
+  const batch = {
+    lab: course.files,
     rubric,
-    live,
+    jobs: inputs.jobs,
+    workers,
     finalize,
     ...progressReporter(learners.length),
-  });
+  };
+  const rows = await gradeClass(learners, batch).finally(workers.close);
   if (process.stderr.isTTY) showStatusLine('');
   const { overview, names } = await writeClassFiles(
-    { rubric, rows, notices },
+    { rubric, rows, notices, rules: ruleOutcomes(rules, rows) },
     {
       ...cleanup,
       ledger,
@@ -159,13 +173,36 @@ async function gradeDownload(
   return isGradebookUnmatched || rows.some((row) => row.status === 'error') ? 2 : 0;
 }
 
-function printOutcome({ rows, notices }: ClassResults, moved: string[], written: string[]): void {
+/**
+ * With a live model the class is graded in this process, where one limit on requests covers it all. The model is then
+ * far slower than the grader, so workers would gain nothing.
+ */
+function workersFor({ executable, jobs }: ClassInputs, options: JobOptions & { isolation: Isolation }): WorkerPool {
+  const { course, isolation, live, out, force } = options;
+  if (!executable || live?.ollama || live?.anthropic) return { ...createClassJobs(options), close: async () => {} };
+  const setup: WorkerSetup = { settings: course.settings, courseHash: course.hash, isolation, out, force };
+  const pool = startWorkers(executable, jobs, setup);
+  // This process closes the private paths and not a worker, whose exit would reopen them while others still run.
+  async function grade(job: GradeJob): ReturnType<ClassJobs['grade']> {
+    if (isolation === 'user') closePrivatePaths();
+    return pool.grade(job);
+  }
+  return { ...pool, grade };
+}
+
+function printOutcome(overview: ClassResults, moved: string[], written: string[]): void {
+  const { rows, notices, rules } = overview;
   const reused = rows.filter(({ isReused }) => isReused).length;
-  const noted = rows
-    .filter(({ notes }) => notes.length > 0)
-    .map((row) => `${row.id} (${statusOf(row)}): ${row.notes.join(' ')}`);
+  const { noted, identical } = attentionOf(overview);
   printLines([
-    ...headedList('Needs attention:', noted),
+    ...headedList('Needs attention:', [
+      ...noted.map(({ row, notes }) => `${row.id} (${statusOf(row)}): ${notes.join(' ')}`),
+      ...identical.map((same) => `${abbreviatedList(same.map(({ id }) => id))} ${IDENTICAL_FILES}`),
+    ]),
+    ...headedList(
+      'Rules:',
+      rules.map(({ place, summary }) => `${place}: ${summary}`),
+    ),
     ...headedList('Scores that moved:', moved),
     ...notices,
     classSummary(rows),

@@ -34,7 +34,7 @@ export async function gradeCommand(folder: string, flags: GradeFlags): Promise<n
   const grading = await gradeSubmission(await readFolder(folder, course.files), { course, isolation, live });
   print(only ? renderSelectedChecks(grading.result, only) : renderTerminal(grading.result));
   writeFiles(flags.out, gradingFiles(grading));
-  print(`\nFull report: ${join(flags.out, 'report.md')}`);
+  print(`\nFull report: ${join(flags.out, 'report.md')}, and report.html beside it for a browser`);
   return exitStatus(grading.result, flags);
 }
 

@@ -30,7 +30,7 @@ const collectRepeated = (value: string, earlier: string[] = []): string[] => [..
 withRunFlags(cliProgram.command('grade'), 'auto')
   .description('grade one submission')
   .argument('[dir]', 'a folder that has student/, or that folder itself', '.')
-  .option('--out <dir>', 'where report.md, result.json and evidence.json go', 'reports')
+  .option('--out <dir>', 'where the reports, result.json and evidence.json go', 'reports')
   .option('--only <check id or step>', 'show one check, or the checks of one step, in full')
   .addOption(
     new Option('--platform <name>', "also write the result in that platform's format")
@@ -56,7 +56,14 @@ withRunFlags(cliProgram.command('class'), 'off')
   .option('--overwrite', 'replace numbers in the gradebook that toolgrade did not write')
   .option('--jobs <n>', 'submissions to grade at once', parseJobCount, availableParallelism())
   .option('--force', 'regrade all submissions, even unchanged ones')
-  .action(async (path, flags) => setExitStatus(await (await import('./class.ts')).classCommand(path, flags)));
+  .action(async (path, flags) =>
+    setExitStatus(await (await import('./class.ts')).classCommand(path, flags, process.argv[1])),
+  );
+
+cliProgram
+  .command('class-worker', { hidden: true })
+  .argument('<setup>')
+  .action(async (setup) => (await import('./class-worker.ts')).classWorkerCommand(JSON.parse(setup)));
 
 cliProgram
   .command('publish')

@@ -21,7 +21,7 @@ export async function watchFolder(
   out: string,
   regrade: (debounced: Promise<void>) => Promise<unknown>,
 ): Promise<never> {
-  const outputs = ['report.md', 'result.json', 'evidence.json'].map((name) => resolve(out, name));
+  const outputs = ['report.md', 'report.html', 'result.json', 'evidence.json'].map((name) => resolve(out, name));
   const ignored = (path: string): boolean =>
     isIgnored(relative(folder, path).replaceAll(sep, '/')) || outputs.some((file) => resolve(path).startsWith(file));
   const watcher = watch(folder, { ignored, ignoreInitial: true, followSymlinks: false });

@@ -21,6 +21,8 @@ export interface Course {
    * A hash of everything in the course that affects a result: the lab, a lab module's code, and the grading settings.
    */
   hash: string;
+  /** Like `hash`, but it stays the same when only the points that the settings give to checks change. */
+  runHash: string;
 }
 
 /**
@@ -47,7 +49,8 @@ export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], modul
   );
   const whichLab = module ? [module.code] : lab === builtIn[0] ? [] : [lab.id];
   const hash = hashOf([JSON.stringify([Object.entries(points).sort(), timeLimitSeconds, model]), ...whichLab]);
-  return { lab, settings, checks, files, module, hash };
+  const runHash = hashOf([JSON.stringify([checks.map(({ id }) => id), timeLimitSeconds, model]), ...whichLab]);
+  return { lab, settings, checks, files, module, hash, runHash };
 }
 
 /** The checks, packages and model from which a handout and starter code in `language` are generated. */

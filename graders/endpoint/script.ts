@@ -65,7 +65,7 @@ export function isToolConversation(testCase: ScriptedServers): boolean {
   return !testCase.servers && tools.length > 0 && turns.every(Array.isArray);
 }
 
-export const isFaultTurn = (turn: Turn): boolean => 'status' in turn || 'fault' in turn;
+const isFaultTurn = (turn: Turn): boolean => 'status' in turn || 'fault' in turn;
 
 export const mayScriptFaults = ({ model, servers = {} }: ScriptedServers): boolean =>
   [model ?? {}, ...Object.values(servers)].some((each) => typeof each !== 'object' || each.turns?.some(isFaultTurn));

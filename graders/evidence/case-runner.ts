@@ -6,13 +6,15 @@ import { type DefaultToolCallPlanner, isToolConversation } from '../endpoint/scr
 import type { CallCase, Case, ConverseCase, ReadCase, Run, RunCaseKeys, TestFileCase } from '../lab/case.ts';
 import type { Binding, Part } from '../lab/lab.ts';
 import { type Outcome, type Place, stoppedOutcome } from '../run/outcome.ts';
-import { emptyRun, type RawRun } from '../run/raw-run.ts';
+import { emptyRun, type RawRun, type TestResult } from '../run/raw-run.ts';
 import type { RunObserver } from '../run/recorder.ts';
 import type { Runner, RunTask } from '../run/runner.ts';
 import { decodeUtf8, isCode } from '../submission/submission.ts';
 import { modelOfCase, wholeRunOptionsOf } from './case-model.ts';
 import { ConversationFinder, type ConversationTask, withMainConversation } from './conversation-finder.ts';
 import { Placeholders } from './placeholders.ts';
+
+const TEST_FILE_ERROR = /^(Syntax|Indentation|ModuleNotFound)Error|is not defined/;
 
 /** Changes how a conversation is run, for live checks and for the `ask` command. */
 export interface ModelOverrides {
@@ -113,7 +115,15 @@ export class CaseRunner {
     });
     if (run.outcome.kind === 'returned' && run.tests.every(({ status }) => status === 'skipped'))
       throw new Error(`no test ran in ${listInWords(files)}`);
+    const broken = run.tests.find((test) => files.includes(test.name) && this.#isTestFilesOwnError(test));
+    if (broken) throw new Error(`the course's ${broken.name} does not load: ${broken.message}`);
     return run;
+  }
+
+  /** A test file that does not load is the learner's failure only if their code raised, or lacks what the file imports. */
+  #isTestFilesOwnError({ where, message }: TestResult): boolean {
+    const modules = Object.values(this.#binding.parts).map(({ file }) => file.replace(/\.\w+$/, ''));
+    return !where && TEST_FILE_ERROR.test(message) && !modules.some((module) => message.includes(`'${module}'`));
   }
 
   async #runInFile(

@@ -27,6 +27,7 @@ export function toSeen<TestCase extends Case>(
       ...run,
       ...named,
       case: testCase,
+      planted: withKnownPlaceholders(run.planted, testCase),
       words,
       everyRun,
       part,
@@ -34,3 +35,15 @@ export function toSeen<TestCase extends Case>(
   }
   return everyRun[0];
 }
+
+/** Throws when a judge looks up a placeholder that its case does not have, since a misspelt one would decide a verdict. */
+const withKnownPlaceholders = (planted: Run['planted'], testCase: Case): Run['planted'] =>
+  new Proxy(planted, {
+    get(words, key) {
+      if (typeof key === 'symbol' || key in words || !key.startsWith('⟦')) return Reflect.get(words, key);
+      // What a model function returns is not known in advance.
+      const written = JSON.stringify(testCase, (_key, value) => (typeof value === 'function' ? key : value));
+      if (!written.includes(key)) throw new Error(`planted('${key.slice(1, -1)}') is not in this case`);
+      return undefined;
+    },
+  });

@@ -1,5 +1,7 @@
 import { jsonFile } from '../base/write.ts';
+import { renderReportPage } from '../render/html/report-page.ts';
 import { renderReport } from '../render/report.ts';
+import { maskedSource } from '../submission/masked-source.ts';
 import { maskDeep } from '../submission/secrets.ts';
 import type { Grading } from './grade.ts';
 
@@ -12,7 +14,12 @@ export const jsonFilesOf = ({ result, evidence, submission }: Grading): JsonFile
 });
 
 /** The files of one grading, by name. */
-export function gradingFiles(grading: Grading, preface = ''): JsonFiles & { 'report.md': string } {
+export function gradingFiles(grading: Grading, preface = ''): JsonFiles & Record<'report.md' | 'report.html', string> {
   const { 'evidence.json': evidence, 'result.json': result } = jsonFilesOf(grading);
-  return { 'evidence.json': evidence, 'report.md': renderReport(grading.result, preface), 'result.json': result };
+  return {
+    'evidence.json': evidence,
+    'report.md': renderReport(grading.result, preface),
+    'report.html': renderReportPage(grading.result, maskedSource(grading.submission)),
+    'result.json': result,
+  };
 }

@@ -22,6 +22,9 @@ const ALLOWED_CHECK_KEYS = [
 ];
 const ALLOWED_LAB_CHANGE_KEYS = ['id', 'title', 'add', 'drop', 'tiers', 'packages'];
 
+/** Where each check was first declared, by its cases, so that an error found later names that line. */
+const declarationStacks = new WeakMap<Cases, Error>();
+
 const isText = (value: unknown): boolean => typeof value === 'string' && value !== '';
 
 export function check<const TestCase extends Cases>(
@@ -51,6 +54,7 @@ export function check<const TestCase extends Cases>(
       (isText(declared.writtenAnswers) && casesOf(declared).some((testCase) => 'read' in testCase)),
     `${context} has writtenAnswers, which must be a title, and needs a case that reads their file`,
   );
+  if (!declarationStacks.has(cases)) declarationStacks.set(cases, new Error());
   return declared;
 }
 
@@ -63,40 +67,52 @@ export function defineLab(lab: Lab): Lab {
   assertKnownNames('language', Object.keys(lab.languages), LANGUAGE_NAMES, context);
   validateLab(lab, `${context}: lab`);
   assertThat(languageBindingsOf(lab).length > 0, `${context} needs at least one language`);
-  const earlier: string[] = [];
   const checks = lab.checks.map(check);
-  for (const declared of checks) {
-    const { id, needs, waitsFor = [] } = declared;
-    assertThat(!earlier.includes(id), `${context} has two checks called "${id}"`);
-    assertKnownNames('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
-    const parts = casesOf(declared).flatMap((testCase) => [
-      partNameOfCase(testCase),
-      ...(('spy' in testCase && testCase.spy) || []).map(({ part }) => part),
-    ]);
-    for (const [name, binding] of languageBindingsOf(lab)) {
-      assertKnownNames('part', parts, Object.keys(binding.parts), `The check "${id}", in ${name}`);
-      const { testFile } = LANGUAGES[name];
-      assertThat(
-        casesOf(declared).every(
-          (each) => !('test' in each) || Object.keys(each.files).some((file) => testFile.pattern.test(file)),
-        ),
-        `The check "${id}" has no test file for ${name}. Name one like ${testFile.example}`,
+  for (const [index, declared] of checks.entries()) {
+    try {
+      validateCheckInLab(
+        declared,
+        checks.slice(0, index).map(({ id }) => id),
+        lab,
       );
+    } catch (error) {
+      throw Object.assign(error as Error, { stack: declarationStacks.get(declared.cases)?.stack });
     }
-    earlier.push(id);
   }
   assertThat(
     checks.some(({ tier }) => tier === 'required'),
     `${context} has no required check, so there is nothing to grade`,
   );
-  return { ...lab, checks, languages: withPytest(lab, checks) };
+  const hasTestFiles = checks.flatMap(casesOf).some((testCase) => 'test' in testCase);
+  const languages = languageBindingsOf(lab).map(([name, binding]) => {
+    // A lab that has test files needs pytest wherever it is graded, so that counts as one of its packages.
+    const listed = [...(binding.packages ?? []), ...(hasTestFiles && name === 'python' ? ['pytest'] : [])];
+    return [
+      name,
+      { ...binding, packages: [...new Set(listed)].filter((each) => !LANGUAGES[name].packages.includes(each)) },
+    ];
+  });
+  return { ...lab, checks, languages: Object.fromEntries(languages) };
 }
 
-/** A lab that has test files needs pytest wherever it is graded, so that counts as one of its packages. */
-function withPytest({ languages }: Lab, checks: Check[]): Lab['languages'] {
-  const { python } = languages;
-  if (!python || !checks.flatMap(casesOf).some((testCase) => 'test' in testCase)) return languages;
-  return { ...languages, python: { ...python, packages: [...new Set([...(python.packages ?? []), 'pytest'])] } };
+/** Checks what can be checked only within a lab: the ids that a check names, and its parts and test files. */
+function validateCheckInLab(declared: Check, earlier: string[], lab: Lab): void {
+  const { id, needs, waitsFor = [] } = declared;
+  assertThat(!earlier.includes(id), `The lab "${lab.id}" has two checks called "${id}"`);
+  assertKnownNames('earlier check', [...needs, ...waitsFor], earlier, `The check "${id}"`);
+  const cases = casesOf(declared);
+  const parts = cases.flatMap((testCase) => [
+    partNameOfCase(testCase),
+    ...(('spy' in testCase && testCase.spy) || []).map(({ part }) => part),
+  ]);
+  for (const [name, binding] of languageBindingsOf(lab)) {
+    assertKnownNames('part', parts, Object.keys(binding.parts), `The check "${id}", in ${name}`);
+    const { pattern, example } = LANGUAGES[name].testFile;
+    assertThat(
+      cases.every((each) => !('test' in each) || Object.keys(each.files).some((file) => pattern.test(file))),
+      `The check "${id}" has no test file for ${name}. Name one like ${example}`,
+    );
+  }
 }
 
 /** What a course changes in a lab. */

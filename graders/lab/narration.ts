@@ -70,8 +70,14 @@ function describeResponses(exchanges: RecordedExchange[]): string[] {
   return responses.length > 0 ? [`the responses were ${responses.join(', then ')}`] : [];
 }
 
-/** What was tried in a run. */
-export function describeInput(seen: Seen): string {
+/** What was tried in a run, with the words that were really planted. */
+export const describeInput = (seen: Seen): string =>
+  Object.entries(seen.planted).reduce(
+    (text, [placeholder, word]) => text.replaceAll(placeholder, () => word),
+    describeCase(seen),
+  );
+
+function describeCase(seen: Seen): string {
   const { case: testCase, symbol, file, exchanges, appendedLength } = seen;
   if (testCase.input) return testCase.input;
   if ('read' in testCase) return symbol;

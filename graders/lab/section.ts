@@ -7,8 +7,18 @@ export type DiagramStep =
 
 export type Block =
   | { kind: 'text'; text: string }
-  /** A column whose cells are all numbers is aligned right. With `bars`, that column is also drawn as bars. */
-  | { kind: 'table'; headers: string[]; rows: (string | number)[][]; bars?: number }
+  | {
+      kind: 'table';
+      headers: string[];
+      /** A column whose cells are all numbers is aligned right. */
+      rows: (string | number)[][];
+      /** This column is also drawn as bars. */
+      bars?: number;
+      /** The indexes of the rows that show a problem. They stand out. */
+      flagged?: number[];
+      /** The class page lists each value of this column, with the learners who have it in a flagged row. */
+      countBy?: number;
+    }
   | { kind: 'diagram'; actors: string[]; steps: DiagramStep[] }
   /** Text in a fixed-width font, folded away under its title. */
   | { kind: 'listing'; title: string; text: string }

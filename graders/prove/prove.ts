@@ -38,6 +38,7 @@ function findMismatches(
   const { score, bonus, failed } = verdictOf(result);
   const differs = (what: string, seen: unknown, expected: unknown): string[] =>
     seen === expected ? [] : [`${what} is ${seen}, not ${expected}`];
+  const isBlocked = (id: string): boolean => result.checks.some((check) => check.id === id && check.blockedBy);
   const firstFailure = result.checks.find(({ status }) => status === 'failed');
   const feedback = [firstFailure?.message, firstFailure?.seen, firstFailure?.hint].join(' | ');
   const line =
@@ -48,7 +49,11 @@ function findMismatches(
     ...differs('the score', score, expect.score),
     ...differs('the bonus', bonus, expect.bonus),
     ...Object.keys({ ...failed, ...expect.failed }).flatMap((id) =>
-      differs(`the mistake in ${id}`, failed[id] ?? 'none', expect.failed?.[id] ?? 'none'),
+      differs(
+        `the mistake in ${id}`,
+        failed[id] ?? (isBlocked(id) ? 'none (it is blocked)' : 'none'),
+        expect.failed?.[id] ?? 'none',
+      ),
     ),
     ...says.filter((text) => !feedback.includes(text)).map((text) => `it does not say "${text}": ${feedback}`),
     ...neverSays.filter((text) => feedback.includes(text)).map((text) => `it says "${text}": ${feedback}`),

@@ -1,3 +1,4 @@
+import type { MarkedCheck, MarkedResult, Marking, UngradedFeedback } from '../result/marked.ts';
 import { type CheckResult, nextCheck, type Result } from '../result/result.ts';
 import { codeBlock, codeSpan, markdownText } from './escape.ts';
 import { collapsibleMarkdown, joinMarkdownBlocks, markdownList, markdownTable } from './markdown.ts';
@@ -7,17 +8,26 @@ import {
   evidenceRows,
   footerLine,
   formatPoints,
+  markedStatusWord,
   noteLine,
   numberedLines,
   scoreLine,
-  statusWord,
 } from './wording.ts';
 
-const STATUS_ICONS = { passed: '✅', partial: '🟡', failed: '❌', blocked: '⏸️', skipped: '➖', error: '⚠️' };
-const statusLabel = (check: CheckResult): string => `${STATUS_ICONS[statusWord(check)]} ${statusWord(check)}`;
+const STATUS_ICONS = {
+  passed: '✅',
+  partial: '🟡',
+  adjusted: '✏️',
+  failed: '❌',
+  blocked: '⏸️',
+  skipped: '➖',
+  error: '⚠️',
+};
+const statusLabel = (check: MarkedCheck): string =>
+  `${STATUS_ICONS[markedStatusWord(check)]} ${markedStatusWord(check)}`;
 
 /** `report.md`, written to be read on GitHub. `preface` is Markdown. */
-export function renderReport(result: Result, preface = ''): string {
+export function renderReport(result: MarkedResult, preface = ''): string {
   const next = nextCheck(result);
   const finish = completionMessage(result);
   const failures = result.checks.filter(({ status }) => status === 'failed');
@@ -27,6 +37,7 @@ export function renderReport(result: Result, preface = ''): string {
     `# ${markdownText(result.lab.title)} report`,
     preface,
     `**${scoreLine(result)}**`,
+    remarksMarkdown(result.marking),
     finish && markdownText(finish),
     next && `**${lead}${next.mistake ? `: \`${next.id}\`` : ''}.** ${markdownText(next.message ?? '')}`,
     notesMarkdown(result),
@@ -43,6 +54,20 @@ export function renderReport(result: Result, preface = ''): string {
     `<sub>${footerLine(result)}</sub>`,
   )}\n`;
 }
+
+/** `report.md` for someone whose work was not graded. */
+export const renderUngradedReport = ({ lab, score, maxScore, explanation, marking }: UngradedFeedback): string =>
+  `${joinMarkdownBlocks(
+    `# ${markdownText(lab.title)} report`,
+    score === null ? '**No score yet**' : `**Score: ${score} of ${maxScore}**`,
+    markdownText(explanation),
+    remarksMarkdown(marking),
+  )}\n`;
+
+const remarksMarkdown = (marking: Marking | undefined): string =>
+  marking?.remarks.length
+    ? joinMarkdownBlocks('From your instructor:', markdownList(marking.remarks.map(markdownText)))
+    : '';
 
 export const notesMarkdown = ({ notes }: Result): string =>
   notes.length > 0

@@ -42,8 +42,13 @@ export function blockToMarkdown(block: Block): string {
     case 'table': {
       const isNumbers = (column: number): boolean => block.rows.every((row) => typeof row[column] === 'number');
       const headers = block.headers.map((header, column) => markdownText(header) + (isNumbers(column) ? ':' : ''));
-      const cells = rowsWithBars(block).map((row) =>
-        row.map((cell) => (typeof cell === 'number' ? cell : markdownText(cell))),
+      const cells = rowsWithBars(block).map((row, index) =>
+        row.map((cell) => {
+          if (typeof cell === 'number') return cell;
+          return block.flagged?.includes(index) && cell.trim()
+            ? `**${markdownText(cell.trim())}**`
+            : markdownText(cell);
+        }),
       );
       return markdownTable(block.bars === undefined ? headers : [...headers, ''], cells);
     }

@@ -1,5 +1,14 @@
 // Text that the terminal, Markdown and HTML reports share.
-import { type CheckResult, type Excerpt, hasPassed, type Note, type Result, type Status } from '../result/result.ts';
+import type { MarkedCheck, MarkedResult } from '../result/marked.ts';
+import {
+  type CheckResult,
+  type Excerpt,
+  hasPassed,
+  isFullyCredited,
+  type Note,
+  type Result,
+  type Status,
+} from '../result/result.ts';
 import { formatSourceLocation } from '../run/outcome.ts';
 
 export const formatPoints = ({ tier, points, maxPoints }: CheckResult): string =>
@@ -9,10 +18,14 @@ export const formatPoints = ({ tier, points, maxPoints }: CheckResult): string =
 export const statusWord = ({ status, points }: Pick<CheckResult, 'status' | 'points'>): Status | 'partial' =>
   status === 'failed' && points > 0 ? 'partial' : status;
 
-export const scoreLine = ({ score, maxScore, bonus, maxBonus }: Result): string =>
-  score === null
-    ? 'No score: the grader could not finish'
-    : `Score: ${score} of ${maxScore}, bonus ${bonus} of ${maxBonus}`;
+/** Where an instructor set a check's points, the grader's own status would contradict them. */
+export const markedStatusWord = (check: MarkedCheck): ReturnType<typeof statusWord> | 'adjusted' =>
+  check.isAdjusted ? 'adjusted' : statusWord(check);
+
+export function scoreLine({ score, maxScore, bonus, maxBonus, marking }: MarkedResult): string {
+  if (score === null) return marking ? 'No score yet' : 'No score: the grader could not finish';
+  return `Score: ${score} of ${maxScore}${bonus === null || maxBonus === 0 ? '' : `, bonus ${bonus} of ${maxBonus}`}`;
+}
 
 /** The evidence for a failure, as label and value. */
 export function evidenceRows({ where, input, expected, seen }: Partial<CheckResult>): [string, string][] {
@@ -33,8 +46,9 @@ export function numberedLines({ firstLine, lines }: Excerpt, marked: number | un
 }
 
 /** The message that the required work is done, or undefined while a required check still fails. */
-export function completionMessage(result: Result): string | undefined {
-  if (result.score === null || !hasPassed(result)) return undefined;
+export function completionMessage(result: MarkedResult): string | undefined {
+  const isCut = result.checks.some((check) => check.isAdjusted && check.status === 'passed' && !isFullyCredited(check));
+  if (result.score === null || result.score < result.maxScore || isCut || !hasPassed(result)) return undefined;
   const open = result.checks.filter(({ tier, status }) => tier === 'bonus' && status !== 'passed');
   const [notStarted] = open.some(({ status }) => status === 'failed') ? [] : open;
   if (open.length === 0) return 'Every scored check passes. The lab is complete.';

@@ -10,11 +10,9 @@ import { validateVerdict } from '../lab/rules.ts';
 import { decodeUtf8, type Submission } from '../submission/submission.ts';
 import { answersSection } from './answers-section.ts';
 import { explainFinding, failureFields, notStartedFinding } from './failure.ts';
+import { earnedPoints } from './points.ts';
 import type { CheckResult, Result } from './result.ts';
 import { stepOfLine } from './step-of-line.ts';
-
-/** Rounds down. The small term makes up for binary fractions, by which 0.29 * 100 is just under 29. */
-const shareOfPoints = (points: number, share = 0): number => Math.floor(points * share + 1e-9);
 
 function createCheckResult(
   check: Check,
@@ -29,7 +27,7 @@ function createCheckResult(
     labStep: step,
     headline,
     status,
-    points: status === 'passed' ? points : shareOfPoints(points, details.share),
+    points: earnedPoints({ status, ...details }, points),
     maxPoints: points,
     ...details,
   };
@@ -63,8 +61,9 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     const failure = explainFinding(found, submission);
     const { outcome } = found.run;
     const { file, line } = failure.where;
+    const didNotLoad = (outcome.kind === 'stopped' && outcome.isAtLoad) || undefined;
     const labStep =
-      outcome.kind === 'stopped' && outcome.isAtLoad && line
+      didNotLoad && line
         ? stepOfLine(decodeUtf8(submission.files.get(file)).split('\n', line), check, course)
         : check.step;
     failures.push({ ...failure, check: check.id });
@@ -72,6 +71,7 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
       ...failureFields(failure, labStep),
       case: names.get(found.run.case),
       share: found.share,
+      didNotLoad,
     });
   }
 
@@ -115,15 +115,3 @@ export const allInError = ({ checks }: Course, message: string): CheckResult[] =
       ? createCheckResult(check, 'skipped', { message: 'Not run.' })
       : createCheckResult(check, 'error', { message }),
   );
-
-export function totalScores(checks: CheckResult[]): Pick<Result, 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
-  const isSound = checks.every(({ status }) => status !== 'error');
-  const sum = (tier: CheckResult['tier'], field: 'points' | 'maxPoints'): number =>
-    checks.reduce((total, check) => total + (check.tier === tier ? check[field] : 0), 0);
-  return {
-    score: isSound ? sum('required', 'points') : null,
-    maxScore: sum('required', 'maxPoints'),
-    bonus: isSound ? sum('bonus', 'points') : null,
-    maxBonus: sum('bonus', 'maxPoints'),
-  };
-}

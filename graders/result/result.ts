@@ -12,9 +12,13 @@ export const INSTRUCTOR_NOTES = [
   'other-lab',
 ];
 
+/** Whether a check has all of its points. A failed one can, if an instructor gave them. */
+export const isFullyCredited = ({ points, maxPoints }: Pick<CheckResult, 'points' | 'maxPoints'>): boolean =>
+  maxPoints > 0 && points >= maxPoints;
+
 /** The check to look at next: the first grader error, or else the first failure. Failed bonus checks come last. */
 export function nextCheck({ checks }: Result): CheckResult | undefined {
-  const failures = checks.filter(({ status }) => status === 'failed');
+  const failures = checks.filter((check) => check.status === 'failed' && !isFullyCredited(check));
   return (
     checks.find(({ status }) => status === 'error') ?? failures.find(({ tier }) => tier !== 'bonus') ?? failures[0]
   );

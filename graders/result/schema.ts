@@ -42,6 +42,7 @@ const CHECK_SCHEMA = z.object({
   // Only a failed check has the remaining fields.
   mistake: optionalText('A stable code, listed in docs/checks.md.'),
   share: z.number().min(0).max(1).describe('The share of its points that a partly right check keeps.').optional(),
+  didNotLoad: z.boolean().describe('True if the file failed to load, so that none of its work was tried.').optional(),
   input: z.string().optional(),
   expected: z.string().optional(),
   seen: z.string().optional(),

@@ -50,7 +50,9 @@ export function listFolder(folder: string | Buffer, prefix = ''): DiskEntry[] {
 export function studentFolder(folder: string): string {
   const stats = statSync(folder, { throwIfNoEntry: false });
   if (!stats?.isDirectory())
-    throw new InputError(stats ? `${folder} is a file, not a folder` : `No such folder: ${folder}`);
+    throw new InputError(
+      stats ? `${folder} is a file, not a folder. Give the folder that holds it` : `No such folder: ${folder}`,
+    );
   const inner = directoryEntries(folder).find((child) => child.isDirectory() && child.name.toLowerCase() === 'student');
   return inner ? join(folder, inner.name) : folder;
 }

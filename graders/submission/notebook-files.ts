@@ -75,7 +75,7 @@ export function withNotebookFiles({ files: given, folders, notebooks }: Submissi
 function lacksFilesMessage(notebooks: string[], lab: LabFiles): string {
   const wanted = lab.names.filter((name) => name.endsWith('.py'));
   const shown = listInWords(notebooks.slice(0, 3).map((path) => clip(path, 100)));
-  return `None of the lab's files is in ${shown}. Put the code of each of them (${wanted.join(', ')}) in a cell whose first line is, for example, %%writefile ${wanted[0]}.`;
+  return `None of the lab's files is in ${shown}. Put the code of each of them (${wanted.join(', ')}) in a cell whose first line is, for example, %%writefile ${wanted[0]}. A notebook's other cells count as the file of its own name.`;
 }
 
 /** The notebook cell that a line of a graded file came from, if it came from one. */

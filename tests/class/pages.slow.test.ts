@@ -2,10 +2,13 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { stringify } from 'csv-stringify/sync';
+import fc from 'fast-check';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { good, gradeClass, wrongId, zipOf } from '../support/class.ts';
-import { folderWith, readJson, under } from '../support/cli.ts';
+import { packagePath } from '../../graders/base/package.ts';
+import { filesOfSample } from '../../graders/prove/samples.ts';
+import { good, gradeClass, gradeWithSheets, withDownload, wrongId, zipOf } from '../support/class.ts';
+import { folderWith, grade, readJson, repository, under } from '../support/cli.ts';
 import { needChromium } from '../support/needs.ts';
 
 const MARKUP = `"'></title></script></style></pre><img src=x onerror=alert(1)><script>alert(2)</script><marquee>&amp;`;
@@ -25,7 +28,7 @@ beforeAll(async () => {
   };
   const people = [
     ['id', 'name', 'section'],
-    ['1', 'Learner Évé', 'A'],
+    ['1', 'Learner Évé Łøı D’Or', 'A'],
     ['2', 'Learner Two', 'B'],
     ['3', 'Learner Three', 'A'],
     ['4', 'Learner Four', 'B'],
@@ -54,7 +57,7 @@ async function open(context, path, options = {}) {
   browser ??= await chromium.launch({ executablePath: needChromium(context), args });
   const page = await browser.newPage({ offline: true, ...options });
   const troubles = [];
-  page.on('request', (request) => /^file:.*\.html(#|$)/.test(request.url()) || troubles.push(request.url()));
+  page.on('request', (request) => /^file:.*\.html([#?]|$)/.test(request.url()) || troubles.push(request.url()));
   page.on('dialog', (dialog) => troubles.push(dialog.message()) && dialog.dismiss());
   page.on('pageerror', (error) => troubles.push(error.message));
   page.on('console', (message) => message.type() === 'error' && troubles.push(message.text()));
@@ -71,7 +74,7 @@ const shownIds = (page) => page.locator('#table tbody tr:visible th small').allT
 test('the table is searched and filtered by section, status and mistake', async (context) => {
   const page = await open(context, join(out, 'class.html'));
   expect(await shownIds(page)).toEqual(['1', '2', '3', '4', ODD_ID]);
-  await page.getByLabel('search').fill('eve learner');
+  await page.getByLabel('search').fill("eve learner loi d'or");
   expect(await shownIds(page)).toEqual(['1']);
   await page.getByRole('button', { name: 'Clear' }).click();
   for (const [name, value, ids] of [
@@ -139,7 +142,7 @@ test('a name, code and output that are HTML stay text on both pages', async (con
     MARKUP,
     expect.stringContaining(MARKUP),
   ]);
-  expect(await page.locator('img, marquee, script').count()).toBe(0);
+  expect([await page.locator('img, marquee').count(), await page.locator('script').count()]).toEqual([0, 1]);
   for (const part of ['.source', 'blockquote', 'details:has-text("What your program printed") pre', 'li'])
     expect((await page.locator(part).allTextContents()).join(), part).toContain(MARKUP);
 });
@@ -172,4 +175,143 @@ test('a class of 1,000 is sorted and filtered', async (context) => {
   expect((await shownIds(page)).slice(499, 501)).toEqual(['learner-999', 'learner-0']);
   await page.locator('select[name=section]').selectOption('S3');
   expect(await shownIds(page)).toHaveLength(125);
+});
+
+test('next, previous and back follow the filtered list, and a report opened alone has none of them', async (context) => {
+  const page = await open(context, join(out, 'class.html'));
+  await page.locator('select[name=mistake]').selectOption('call-id-mismatch');
+  await page.locator('#table th a:visible').first().click();
+  const place = () => page.locator('nav span').textContent();
+  for (const [key, shown] of [
+    ['p', '1 of 2: Learner Two'],
+    ['n', `2 of 2: ${MARKUP}`],
+    ['p', '1 of 2: Learner Two'],
+    ['n', `2 of 2: ${MARKUP}`],
+  ]) {
+    await page.locator('nav').waitFor();
+    await page.keyboard.press(key);
+    await expect.poll(place).toBe(shown);
+  }
+  expect(page.url()).not.toContain('?');
+  await page.keyboard.press('b');
+  await expect.poll(() => page.locator('#table tr:focus-within th small').textContent()).toBe(ODD_ID);
+  expect(await shownIds(page)).toEqual(['2', ODD_ID]);
+
+  const alone = await open(context, join(out, 'students/2/report.html'));
+  expect(await alone.locator('nav, a:not([href^="#"])').count()).toBe(0);
+});
+
+test('the row that the page offers marks everyone who made the mistake', async (context) => {
+  const page = await open(context, join(out, 'class.html'));
+  await page.locator('button[data-mistake=call-id-mismatch]').click();
+  await page.locator('.copy:visible').click();
+  const overrides = await page.evaluate(() => getSelection().toString());
+  const { scores } = await gradeWithSheets(withDownload({ ...under('a', good), ...under('b', wrongId) }), {
+    overrides,
+  });
+  expect(scores).toEqual({ a: 100, b: 92.5 });
+});
+
+test('folded parts print, in the report that grade writes', async (context) => {
+  const folder = repository('mistakes/call-id-mismatch');
+  await grade(folder);
+  const page = await open(context, join(folder, 'reports/report.html'));
+  const isDrawn = () =>
+    page
+      .locator('details:not([open]) pre')
+      .first()
+      .evaluate((each) => each.checkVisibility());
+  expect([await page.locator('.total b').textContent(), await isDrawn()]).toEqual(['85', false]);
+  await page.emulateMedia({ media: 'print' });
+  expect(await isDrawn()).toBe(true);
+});
+
+test("the agent lab's class page shows which ways out worked for whom, as the reports do", async (context) => {
+  const sample = (name) => filesOfSample(packagePath('fixtures/agent-loop', name));
+  const cwd = withDownload({ ...under('a', sample('solution')), ...under('b', sample('mistakes/jail-ignores-links')) });
+  const { out } = await gradeClass(cwd, ['download', '--lab', 'agent-loop']);
+  const page = await open(context, join(out, 'class.html'));
+  const listed = await page.locator('.flags li:has([data-folder]) > span:first-child').allTextContents();
+  expect(await page.locator('.flags li', { hasText: 'A symbolic link' }).textContent()).toMatch(/1 of 2\s*b/);
+  const report = await open(context, join(out, 'students/b/report.html'), { viewport: { width: 360, height: 700 } });
+  expect(new Set(await report.locator('.flagged td:first-child').allTextContents())).toEqual(new Set(listed));
+  expect(await report.locator('.scrolls:has(.flags)').evaluate((each) => each.scrollWidth - each.clientWidth)).toBe(0);
+});
+
+const randomOverride = fc.record({
+  who: fc.constantFrom('1,,,', '2,,,', '3,,,', '4,,,', '5,,,', ',call-id-mismatch,,', ',,A,', ',,,yes'),
+  what: fc.constantFrom(
+    'tool-result,15,',
+    'tool-result,7.5,',
+    'no-eval,0,',
+    'reflection,1,',
+    ',-12.5,',
+    ',4,',
+    ',,60',
+    ',,',
+  ),
+});
+
+test.for(
+  fc
+    .sample(
+      fc.uniqueArray(randomOverride, {
+        minLength: 3,
+        maxLength: 7,
+        selector: ({ who, what }) => who + what.split(',')[0],
+      }),
+      { seed: 22, numRuns: 6 },
+    )
+    .map((rows) => [rows.map(({ who, what }) => `${who},${what},Why`)]),
+)('every number on both pages agrees with grades.csv: %j', async ([lines], context) => {
+  const cwd = withDownload({
+    'a_LATE_1_91_lab.zip': zipOf(good),
+    'b_2_92_lab.zip': zipOf(wrongId),
+    'c_LATE_3_93_lab.zip': zipOf(wrongId),
+    'd_4_94_lab.rar': '',
+  });
+  const sections = { 1: 'A', 2: 'A', 3: 'B', 4: 'B', 5: 'A' };
+  const { out, rows } = await gradeWithSheets(cwd, {
+    roster: stringify([['id', 'section'], ...Object.entries(sections)]),
+    overrides: ['id,mistake,section,late,check,points,score,reason', ...lines].join('\n'),
+  });
+  const page = await open(context, join(out, 'class.html'));
+  const textsOf = async (selector, on = page) =>
+    (await on.locator(selector).allTextContents()).map((text) => text.trim());
+  const all = Object.values(rows);
+  const scoresOf = (some) => some.flatMap(({ score }) => (score ? Number(score) : [])).sort((a, b) => a - b);
+  const scores = scoresOf(all);
+  const [graded, median, mean] = (await textsOf('.figures dd')).map(Number.parseFloat);
+  expect(graded).toBe(3);
+  expect(median).toBe((scores[(scores.length - 1) >> 1] + scores[scores.length >> 1]) / 2);
+  expect(mean).toBeCloseTo(scores.reduce((a, b) => a + b) / scores.length, 0.9);
+  for (const column of ['score', 'bonus']) expect(await textsOf(`td.${column}`)).toEqual(all.map((row) => row[column]));
+
+  const { checks } = readJson(out, 'students/1/result.json');
+  const scored = checks.filter(({ tier }) => tier !== 'live');
+  for (const section of ['', 'A']) {
+    await page.locator('select[name=section]').selectOption(section);
+    const shown = all.filter(({ id }) => !section || sections[id] === section);
+    const inTenth = (tenth) => scoresOf(shown).filter((score) => Math.floor(score / 10) === tenth).length;
+    expect((await textsOf('.histogram b')).map(Number)).toEqual([...Array(11).keys()].map(inTenth));
+    const withWork = shown.filter((row) => row['no-eval'] !== '');
+    const rateOf = ({ id, maxPoints }) =>
+      Math.round((100 * withWork.filter((row) => Number(row[id]) === maxPoints).length) / withWork.length);
+    expect(await textsOf('.rates tbody td:nth-child(4)')).toEqual(scored.map((check) => `${rateOf(check)}%`));
+    expect(await textsOf('button[data-mistake=call-id-mismatch] .count')).toEqual([
+      `${section ? 1 : 2} of ${withWork.length}`,
+    ]);
+  }
+
+  for (const row of all.filter(({ score }) => score)) {
+    await page.goto(pathToFileURL(join(out, 'students', row.id, 'report.html')).href);
+    expect(await textsOf('.total b')).toEqual([row.score]);
+    if (row.bonus === '') continue;
+    expect(await textsOf('.total small')).toEqual([`bonus ${row.bonus} of 20`]);
+    const pointsIn = (text) => /([\d.]+)\/\d+/.exec(text)[1];
+    expect((await textsOf('.checks td.number')).map(pointsIn)).toEqual(scored.map(({ id }) => row[id]));
+    expect((await textsOf('article h3 small')).map(pointsIn)).toEqual(
+      (await textsOf('article h3 code')).map((id) => row[id]),
+    );
+  }
 });

@@ -213,3 +213,28 @@ test.for([
   });
   expect(result.sections.flatMap(({ blocks }) => blocks.map(({ title, text }) => [title, text]))).toEqual(expected);
 });
+
+test.for([
+  ['typescript', 'main.test.ts', 'oops(:'],
+  ['python', 'test_main.py', 'def oops(:'],
+  ['python', 'test_main.py', 'import no_such_package'],
+])("in %s, the course's own broken %s gives no score: %s", async ([language, name, text], context) => {
+  const files = JSON.stringify({ 'main.test.ts': '', 'test_main.py': '', [name]: text });
+  const flags = language === 'python' ? ['--python', await needPytest(context)] : [];
+  const lab = labWith(`{ test: 'main', files: ${files} }`, '({ run }) => a.testFailed(run)');
+  const { result, checks } = await gradeWith(lab, TESTED[language], ...flags);
+  expect([result.score, checks.only.message]).toEqual([null, expect.stringContaining(`the course's ${name}`)]);
+});
+
+test('a misspelt placeholder in a judge gives no score, and a report shows the planted word', async () => {
+  const gradeLooking = (name) =>
+    gradeWith(
+      labWith(
+        "{ call: 'main', args: [a.planted('fact')] }",
+        `({ run }) => run.planted[a.planted('${name}')] && wrong(run)`,
+      ),
+      MAIN,
+    );
+  expect((await gradeLooking('facts')).checks.only.message).toContain("planted('facts') is not in this case");
+  expect((await gradeLooking('fact')).checks.only.input).toMatch(/^main\("[a-z]{12}"\)$/);
+});

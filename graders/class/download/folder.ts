@@ -10,7 +10,7 @@ import { type DownloadItem, isVisibleFile, topLevelName } from './item.ts';
 /** What `class` writes into its output folder, and what `grade` writes into its own. */
 const CLASS_OUTPUT_PATH_PATTERN =
   /^(students\/|(grades|gradebook|reflections)[\w-]*\.csv$|class\.(md|html)$|feedback\.zip$)/;
-const GRADE_OUTPUT_PATH_PATTERN = /(^|\/)(report\.md|(results?|evidence)\.json)$/;
+const GRADE_OUTPUT_PATH_PATTERN = /(^|\/)(report\.(md|html)|(results?|evidence)\.json)$/;
 
 const itemFromDiskEntry = (entry: DiskEntry): DownloadItem => ({
   ...entry,

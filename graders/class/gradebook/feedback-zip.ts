@@ -5,7 +5,7 @@ import { Zip, ZipDeflate } from 'fflate';
 import { groupBy } from '../../base/group.ts';
 import type { HandIn } from '../download/split.ts';
 import { idOfKind } from '../identity/ids.ts';
-import { isScored, type LearnerRow } from '../learners/row.ts';
+import { hasReport, isScored, type LearnerRow } from '../learners/row.ts';
 
 export interface FeedbackZip {
   zip?: Buffer;
@@ -48,10 +48,12 @@ export function feedbackZip(
   { hasWorksheet, folders, kept }: FeedbackOptions,
 ): FeedbackZip {
   if (!hasWorksheet && !folders) return { notices: [] };
-  const graded = rows.filter(({ status }) => status === 'graded');
-  const byNumber = groupBy(graded, (row) => moodleParticipantId(row, hasWorksheet) ?? '');
+  const reported = rows.filter((row) => hasReport(row) && (row.status !== 'error' || isScored(row)));
+  const byNumber = groupBy(reported, (row) => moodleParticipantId(row, hasWorksheet) ?? '');
   const packed = [...byNumber].flatMap(([number, [row, rival]]) =>
-    number && row && !rival && isScored(row) && !kept.has(row) ? { number, row } : [],
+    number && row && !rival && row.heldScore === undefined && row.ambiguities.length === 0 && !kept.has(row)
+      ? { number, row }
+      : [],
   );
   const files = packed.map(({ number, row }) => {
     // Moodle splits the folder's name at its underscores.
@@ -62,7 +64,7 @@ export function feedbackZip(
     };
   });
   const sent = new Set<LearnerRow>(packed.map(({ row }) => row));
-  const left = graded.filter((row) => !sent.has(row)).map(({ id }) => id);
+  const left = reported.filter((row) => !sent.has(row)).map(({ id }) => id);
   const notices = [
     left.length > 0 &&
       `Not in feedback.zip, since they are held, their grade was kept or their participant is not known: ${left.join(', ')}.`,

@@ -15,7 +15,7 @@ const totalPoints = (result: ResultSummary, rubric: Rubric): number =>
   pointsInTier(result, 'required', rubric) + (rubric.countBonus ? pointsInTier(result, 'bonus', rubric) : 0);
 
 /** The points that `overrides` set for a check, if they do. */
-export const overriddenPointsFor = (id: string, overrides: Override[]): number | undefined =>
+const overriddenPointsFor = (id: string, overrides: Override[]): number | undefined =>
   overrides.flatMap((override) => (override.kind === 'check' && override.check === id ? override.points : [])).at(0);
 
 /** The text of the "automatic" column in reflections.csv: the grader's own points for a check, such as "3 of 5". */
@@ -55,10 +55,10 @@ export function withFinalScore(row: LearnerRow, rubric: Rubric, missingIsZero: b
   const { overrides } = row;
   const result = row.result && {
     ...row.result,
-    checks: row.result.checks.map((check) => ({
-      ...check,
-      points: overriddenPointsFor(check.id, overrides) ?? check.points,
-    })),
+    checks: row.result.checks.map((check) => {
+      const points = overriddenPointsFor(check.id, overrides);
+      return points === undefined ? check : { ...check, points, isAdjusted: true };
+    }),
   };
   const set = overrides.find((override) => override.kind === 'score')?.points;
   const earned = result ? totalPoints(result, rubric) : undefined;

@@ -81,7 +81,8 @@ function hashOfAnswers({ result }: LearnerRow, check: string): string | undefine
  * be for the work that the last run showed. Editing an override makes it new, which confirms it for newer work.
  */
 function outdatedOverrideReason(override: Override, row: LearnerRow, record: LearnerRecord): string | undefined {
-  if (override.kind !== 'score' && override.kind !== 'check') return undefined;
+  // A rule is applied afresh to whatever work there is.
+  if (override.rule || (override.kind !== 'score' && override.kind !== 'check')) return undefined;
   if (override.kind === 'check' && !row.result) return undefined;
   const target = override.kind === 'check' ? override.check : 'score';
   // Points for written answers depend only on those answers. Other points depend on the whole submission.

@@ -1,3 +1,4 @@
+import type { MarkedCheck } from '../../result/marked.ts';
 import type { CheckResult, Note, Result } from '../../result/result.ts';
 import type { HandIn } from '../download/split.ts';
 import type { GradebookEntry } from '../gradebook/gradebook.ts';
@@ -51,13 +52,15 @@ export type LearnerDraft = Omit<Learner, 'folder'>;
  * The part of a result that the class reports need. It is kept small, since a whole class's summaries stay in memory.
  */
 export interface ResultSummary extends Pick<Result, 'submissionHash'> {
-  checks: Pick<CheckResult, 'id' | 'status' | 'points' | 'mistake' | 'message' | 'hint'>[];
+  checks: Pick<MarkedCheck, 'id' | 'status' | 'points' | 'mistake' | 'message' | 'hint' | 'blockedBy' | 'isAdjusted'>[];
   /** The grader's notes to the learner. Notes for the instructor are in the row's `notes` instead. */
   notes: Note[];
   /**
    * Answers that the instructor may want to grade by hand, with the check that scores them and its automatic points.
    */
   writtenAnswers: { check: string; points: number; answers: { question: string; answer: string }[] }[];
+  /** From the lab's own tables: each label that the class page counts, and whether this learner has it flagged. */
+  flags: { table: string; label: string; isFlagged: boolean }[];
 }
 
 /** One line of `grades.csv`. */
@@ -69,6 +72,10 @@ export interface LearnerRow extends Omit<Learner, 'handIn' | 'beforeFix'> {
   workBeforeFix?: string;
   /** Explains how the grader's resource limits or its Python installation may have cost the learner points. */
   graderLimitation?: string;
+  /** Those of `notes` that say which files were graded. They matter only while they may have cost points. */
+  fileNotes: string[];
+  /** Whether the work is the starter, as it was handed out. */
+  isStarter?: boolean;
   /** The final score. A row that is not graded has one only from an override or from `missingIsZero`. */
   score?: number;
   /** The score that is being withheld. A held learner has this instead of `score`, and is left out of every upload. */
@@ -95,6 +102,13 @@ export interface ClassResults {
   rows: LearnerRow[];
   /** What the instructor should know about the run as a whole. */
   notices: string[];
+  rules: RuleOutcome[];
+}
+
+/** What one rule of the overrides did, in words, and its file and line. */
+export interface RuleOutcome {
+  place: string;
+  summary: string;
 }
 
 export type ScoredRow = LearnerRow & { score: number };
@@ -110,7 +124,9 @@ export const statusOf = ({ status, heldScore }: LearnerRow): string =>
 export const isAutomaticZero = ({ status, overrides }: LearnerRow): boolean =>
   status === 'missing' && !overrides.some(({ kind }) => kind === 'score');
 
-export const hasReport = ({ status }: Pick<LearnerRow, 'status'>): boolean => status === 'graded' || status === 'error';
+/** Everyone has one, except someone who handed in nothing and has neither a score nor a comment. */
+export const hasReport = ({ status, score, overrides }: LearnerRow): boolean =>
+  status !== 'missing' || score !== undefined || overrides.some(({ reason }) => reason);
 
 export const mistakesOf = ({ result }: LearnerRow): ResultSummary['checks'] =>
   (result?.checks ?? []).filter(({ mistake }) => mistake);

@@ -1,4 +1,4 @@
-// Computes the key under which a result is cached. The key covers everything that could change the result.
+// Computes the key under which a result is cached. The key covers everything that could change a verdict.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,7 +13,7 @@ export type CacheKey = (submission: Submission) => Promise<string>;
 
 export function cacheKeys({ course, live = {}, isolation }: GradeOptions): CacheKey {
   const modes = JSON.stringify([Boolean(live.ollama), live.always, Boolean(live.anthropic), isolation]);
-  const shared = hashOf([graderFingerprint(), course.hash, modes]);
+  const shared = hashOf([graderFingerprint(), course.runHash, modes]);
   const environments = new Map<string, Promise<string>>();
   return async (submission) => {
     const used = languagesIn(submission, course).map((name) => {

@@ -1,25 +1,26 @@
 // Reads and writes a learner's output folder, which also serves as the result cache. `.stamp.json` has the cache key
 // and a hash of the result files, so that a partly written or edited result is never reused.
 
-import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
 import { hashOf } from '../../base/hash.ts';
+import { asObject, parseJson } from '../../base/json.ts';
 import { writeFiles } from '../../base/write.ts';
 import type { JsonFiles } from '../../grading/files.ts';
 import type { Result } from '../../result/result.ts';
 import { safeFileName } from '../learners/unique-ids.ts';
-import { readIfPresent, readValidatedJson } from './read.ts';
+import { readIfPresent } from './read.ts';
 import type { TrackedFiles } from './tracked-files.ts';
 
 const CACHE_STAMP_FILE = '.stamp.json';
 const SOURCE_FOLDER = 'source';
 const GRADING_FILES = ['result.json', 'evidence.json'] as const;
 
+type GradingFiles = Record<keyof JsonFiles, string | Buffer>;
 export type LearnerReportFiles = Record<'report.md' | 'report.html', string>;
 
 /** `key` is the cache key. Without one, the result is saved but never reused. */
-export function saveGrading(own: TrackedFiles, files: JsonFiles, key: string | undefined): void {
+export function saveGrading(own: TrackedFiles, files: GradingFiles, key: string | undefined): void {
   const { folder } = own;
   rmSync(join(folder, CACHE_STAMP_FILE), { force: true, recursive: true });
   const stamp = { key, files: hashOf(GRADING_FILES.map((name) => files[name])) };
@@ -27,13 +28,16 @@ export function saveGrading(own: TrackedFiles, files: JsonFiles, key: string | u
   if (key) writeFiles(folder, { [CACHE_STAMP_FILE]: JSON.stringify(stamp) });
 }
 
-/** The result that an earlier run saved under the same cache key, if its files are unchanged. */
-export function cachedResult(folder: string, key: string): Result | undefined {
-  const stamp = readValidatedJson(z.object({ key: z.literal(key), files: z.string() }), folder, CACHE_STAMP_FILE);
-  if (!stamp) return undefined;
-  const files = GRADING_FILES.map((name) => readIfPresent(folder, name) ?? '');
-  return hashOf(files) === stamp.files ? JSON.parse(String(files[0])) : undefined;
+/** The files that an earlier run saved under the same cache key, if they are unchanged. */
+export function cachedGrading(folder: string, key: string): GradingFiles | undefined {
+  const stamp = asObject(parseJson(readIfPresent(folder, CACHE_STAMP_FILE)?.toString() ?? ''));
+  if (stamp.key !== key) return undefined;
+  const [result = '', evidence = ''] = GRADING_FILES.map((name) => readIfPresent(folder, name));
+  return hashOf([result, evidence]) === stamp.files ? { 'evidence.json': evidence, 'result.json': result } : undefined;
 }
+
+/** The result that this run has just saved or reused. */
+export const readResult = (folder: string): Result => JSON.parse(readFileSync(join(folder, 'result.json'), 'utf8'));
 
 /**
  * Reports are rendered again on every run, because they also show names and overrides, which the cache key does not
@@ -50,9 +54,9 @@ export function saveReports(own: TrackedFiles, reports: LearnerReportFiles, sour
 }
 
 /** Deletes the files of an earlier grading. Files that toolgrade did not write are kept. */
-export function clearGrading(own: TrackedFiles): void {
+export function clearGrading(own: TrackedFiles, { keepsReports }: { keepsReports: boolean }): void {
   rmSync(join(own.folder, CACHE_STAMP_FILE), { recursive: true, force: true });
-  own.remove(own.names);
+  own.remove(own.names.filter((name) => !(keepsReports && name.startsWith('report.'))));
   removeEmptyFolders(own.folder);
 }
 

@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { hashOf } from '../../base/hash.ts';
 import { parseJson } from '../../base/json.ts';
 import { gradeComment } from '../learners/explain.ts';
-import { type ClassResults, isAutomaticZero } from '../learners/row.ts';
+import { type ClassResults, hasReport, isAutomaticZero } from '../learners/row.ts';
 import { findGradeEdits } from './edits.ts';
 import {
   GRADES_COPY_FILE,
@@ -35,7 +35,7 @@ export function marksFile({ rows, rubric }: ClassResults, inputs: RunInputs): st
         isAutomaticZero: isAutomaticZero(row),
         hold: heldScore === undefined ? undefined : row.notes.join(' '),
         comment: gradeComment({ ...row, score }, rubric),
-        report: result && `${row.folder}/report.html`,
+        report: hasReport(row) ? `${row.folder}/report.html` : undefined,
         findings: result
           ? [result.submissionHash, ...result.checks.flatMap(({ mistake }) => mistake ?? [])].join()
           : '',

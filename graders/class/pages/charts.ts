@@ -1,23 +1,36 @@
 // The class page's charts. They are plain lists and tables, so that screen readers can read them and they fit any
-// width.
+// width. They show the whole class, and `browser/charts.ts` redraws them for the learners that the filters leave.
+
+import { cssPercent, type Html, html, progressBarHtml, scrollableTable } from '../../render/html/html.ts';
 import type { ClassResults } from '../learners/row.ts';
-import { type CommonMistake, formatPercent, gradedRows, passRates, scoreDistribution } from '../render/statistics.ts';
-import { cssPercent, type Html, html, progressBarHtml, scrollableTable } from './html.ts';
+import {
+  type CommonMistake,
+  type FlagCounts,
+  formatPercent,
+  gradedRows,
+  passRates,
+  RATE_STATUSES,
+  scoreDistribution,
+} from '../render/statistics.ts';
+import { learnerLink } from './learner-links.ts';
 
 const MAX_MISTAKES = 5;
+const MAX_NAMES_UNFOLDED = 12;
+/** The page's script says here whom a chart is about, while that is not everyone. */
+const SCOPE = html`<small class="scope"></small>`;
 
 export function scoresChart(overview: ClassResults): Html {
   const tenths = scoreDistribution(overview);
   const max = Math.max(...tenths.map(({ count }) => count));
   const columns = tenths.map(
-    ({ label, from, count }) => html`<li title="${label}: ${count}">
+    ({ label, from, count }) => html`<li title="${label}: ${count}" data-label="${label}">
       <span class="unseen">${label}: ${count}</span>
-      <span class="plot" aria-hidden="true"><span class="column" style="height:${cssPercent(count, max)}">${count > 0 && html`<b>${count}</b>`}</span></span>
+      <span class="plot" aria-hidden="true"><span class="column" style="height:${cssPercent(count, max)}"><b>${count > 0 && count}</b></span></span>
       <span class="tick" aria-hidden="true">${from}</span>
     </li>`,
   );
   return html`<section class="card scores">
-    <h2>Scores <small>learners, by percentage</small></h2>
+    <h2>Scores <small>learners, by percentage</small>${SCOPE}</h2>
     <ol class="histogram">${columns}</ol>
   </section>`;
 }
@@ -29,16 +42,16 @@ export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
       code,
       rows,
       isRequired,
-      message,
-    }) => html`<li><button type="button" data-mistake="${code}" aria-pressed="false" title="${message}">
-      <span class="what"><code>${code}</code> <span class="quiet">${!isRequired && '(not required) '}${message}</span></span>
+      heading,
+    }) => html`<li><button type="button" data-mistake="${code}" data-required="${String(isRequired)}" aria-pressed="false" title="${heading}">
+      <span class="what"><code>${code}</code> <span class="quiet">${!isRequired && '(not required) '}${heading}</span></span>
       ${progressBarHtml(rows.length, max)}
       <span class="count"><b>${rows.length}</b> <span class="quiet">of ${graded}</span></span>
     </button></li>`,
   );
   const rest = bars.slice(MAX_MISTAKES);
   return html`<section class="card mistakes">
-    <h2>Most common mistakes ${bars.length > 0 && html`<small>choose one to see who made it</small>`}</h2>
+    <h2>Most common mistakes ${bars.length > 0 && html`<small>choose one to see who made it</small>`}${SCOPE}</h2>
     ${bars.length > 0 ? html`<ol>${bars.slice(0, MAX_MISTAKES)}</ol>` : html`<p>No check failed.</p>`}
     ${rest.length > 0 && html`<details><summary>${rest.length} more</summary><ol>${rest}</ol></details>`}
   </section>`;
@@ -47,7 +60,7 @@ export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
 export function passRatesChart(overview: ClassResults): Html {
   const graded = gradedRows(overview.rows).length;
   const rows = passRates(overview).map((rate) => {
-    const parts = (['passed', 'failed', 'blocked'] as const).map(
+    const parts = RATE_STATUSES.map(
       (status) => html`<span class="${status}" style="width:${cssPercent(rate[status], graded)}"></span>`,
     );
     return html`<tr>
@@ -59,12 +72,25 @@ export function passRatesChart(overview: ClassResults): Html {
       <td class="number">${rate.blocked}</td>
     </tr>`;
   });
-  const heads = ['passed', 'failed', 'blocked'].map(
+  const heads = RATE_STATUSES.map(
     (status) => html`<th scope="col" class="number"><i class="key ${status}"></i>${status}</th>`,
   );
   const table = html`<table>
     <thead><tr><th scope="col">Check</th><th scope="col">Step</th><td></td>${heads}</tr></thead>
     <tbody>${rows}</tbody>
   </table>`;
-  return html`<section class="card rates"><h2>Pass rate by check</h2>${scrollableTable('Pass rate by check', table)}</section>`;
+  return html`<section class="card rates"><h2>Pass rate by check ${SCOPE}</h2>${scrollableTable('Pass rate by check', table)}</section>`;
+}
+
+export function flagsChart({ title, rows: all, labels }: FlagCounts): Html {
+  const folders = JSON.stringify(all.map(({ folder }) => folder));
+  const items = labels.map(({ label, rows }) => {
+    const names = html`<p class="who">${rows.map((row) => html`<span data-folder="${row.folder}">${learnerLink(row)}</span> `)}</p>`;
+    return html`<li><span>${label}</span>${progressBarHtml(rows.length, all.length)}
+      <span class="count"><b>${rows.length}</b> <span class="quiet">of ${all.length}</span></span>
+      ${rows.length > MAX_NAMES_UNFOLDED ? html`<details><summary>Who</summary>${names}</details>` : names}</li>`;
+  });
+  return html`<section class="card flags" data-folders="${folders}">
+    <h2>${title} <small>learners whose report flags each</small>${SCOPE}</h2><ul>${items}</ul>
+  </section>`;
 }

@@ -1,35 +1,39 @@
 // Renders class.html, the instructor's overview of the whole class.
-import { transform } from 'esbuild';
-import { type ClassResults, hasReport, type LearnerRow, statusOf } from '../learners/row.ts';
-import { commonMistakes, gradedRows, linkPath, meanAndMedianScore, needsAttention } from '../render/statistics.ts';
-import { mistakesChart, passRatesChart, scoresChart } from './charts.ts';
-import { type Html, type HtmlContent, html, htmlDocument, readPageAsset, statusBadge } from './html.ts';
+import { basename } from 'node:path';
+import { type Html, type HtmlContent, html, htmlDocument, statusBadge } from '../../render/html/html.ts';
+import { readPageScript } from '../../render/html/scripts.ts';
+import { type Attention, attentionOf, IDENTICAL_FILES } from '../learners/attention.ts';
+import { type ClassResults, statusOf } from '../learners/row.ts';
+import { commonMistakes, flagCounts, gradedRows, meanAndMedianScore } from '../render/statistics.ts';
+import { flagsChart, mistakesChart, passRatesChart, scoresChart } from './charts.ts';
+import { learnerLink, learnerLinks } from './learner-links.ts';
 import { learnersTable } from './learners-table.ts';
 
 const MAX_ITEMS_BEFORE_COLLAPSING = 6;
 
 export async function renderClassPage(overview: ClassResults): Promise<string> {
   const { rubric, rows, notices } = overview;
-  const mistakes = commonMistakes(overview);
+  const [mistakes, attention] = [commonMistakes(overview), attentionOf(overview)];
   const hasResults = gradedRows(rows).length > 0;
   const body = html`
     <a class="skip" href="#learners">Skip to the learners</a>
     <main>
       <header>
         <div><p class="eyebrow">Class report</p><h1>${rubric.title}</h1></div>
-        ${headlineFigures(overview)}
+        ${headlineFigures(overview, attention)}
       </header>
       ${notices.length > 0 && html`<ul class="notices">${notices.map((notice) => html`<li>${notice}</li>`)}</ul>`}
       ${hasResults && html`<div class="charts">${scoresChart(overview)}${mistakesChart(mistakes, gradedRows(rows).length)}</div>`}
-      ${attentionSection(rows)}
-      ${learnersTable(overview, mistakes)}
+      ${attentionSection(attention)}
+      ${rulesSection(overview)}
+      ${flagCounts(overview).map(flagsChart)}
+      ${learnersTable(overview, mistakes, attention)}
       ${hasResults && passRatesChart(overview)}
     </main>`;
-  const { code } = await transform(readPageAsset('table.ts'), { loader: 'ts', format: 'iife' });
-  return htmlDocument(`${rubric.title}: class report`, 'class.css', body, code);
+  return htmlDocument(`${rubric.title}: class report`, 'class.css', body, await readPageScript('table.ts'));
 }
 
-function headlineFigures({ rows, rubric }: ClassResults): Html {
+function headlineFigures({ rows, rubric }: ClassResults, attention: Attention): Html {
   const stats = meanAndMedianScore(rows);
   const figure = (label: string, value: HtmlContent, rest?: string): Html =>
     html`<div><dt>${label}</dt><dd>${value}${rest && html` <small>${rest}</small>`}</dd></div>`;
@@ -37,26 +41,35 @@ function headlineFigures({ rows, rubric }: ClassResults): Html {
     ${figure('Graded', gradedRows(rows).length, `of ${rows.length}`)}
     ${figure('Median', stats?.median ?? '–', `of ${rubric.maxScore}`)}
     ${figure('Mean', stats?.mean ?? '–')}
-    ${figure('Need attention', rows.filter(needsAttention).length)}
+    ${figure('Need attention', attention.rows.size)}
   </dl>`;
 }
 
 /** Learners who simply handed in nothing share one line, so that those with a problem to fix stand out. */
-function attentionSection(rows: LearnerRow[]): HtmlContent {
-  const noted = rows.filter(({ notes }) => notes.length > 0);
-  const missing = rows.filter((row) => needsAttention(row) && row.notes.length === 0);
-  if (noted.length + missing.length === 0) return undefined;
-  const nameOf = (row: LearnerRow): Html => html`<bdi>${row.name || row.id}</bdi>`;
-  const items = noted.map(
-    (row) => html`<li>${statusBadge(statusOf(row))}<p>
-      <strong>${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${nameOf(row)}</a>` : nameOf(row)}</strong>
-      ${row.name && html`<span class="quiet">${row.id}</span>`} ${row.notes.join(' ')}</p></li>`,
-  );
+function attentionSection({ noted, missing, identical, rows }: Attention): HtmlContent {
+  if (rows.size === 0) return undefined;
+  const items = [
+    ...noted.map(
+      ({ row, notes }) => html`<li>${statusBadge(statusOf(row))}<p><strong>${learnerLink(row)}</strong>
+        ${row.name && html`<span class="quiet">${row.id}</span>`} ${notes.join(' ')}</p></li>`,
+    ),
+    ...identical.map(
+      (same) => html`<li>${statusBadge('identical')}<p>${learnerLinks(same)} ${IDENTICAL_FILES}</p></li>`,
+    ),
+  ];
   const [first, rest] = [items.slice(0, MAX_ITEMS_BEFORE_COLLAPSING), items.slice(MAX_ITEMS_BEFORE_COLLAPSING)];
-  const names = missing.map((row, index) => [index > 0 && ', ', nameOf(row)]);
   return html`<section class="card attention">
     <h2>Needs attention</h2>
-    <ul>${first}${missing.length > 0 && html`<li>${statusBadge('missing')}<p>${names}</p></li>`}</ul>
+    <ul>${first}${missing.length > 0 && html`<li>${statusBadge('missing')}<p>${learnerLinks(missing)}</p></li>`}</ul>
     ${rest.length > 0 && html`<details><summary>${rest.length} more</summary><ul>${rest}</ul></details>`}
   </section>`;
+}
+
+function rulesSection({ rules }: ClassResults): HtmlContent {
+  const items = rules.map(
+    ({ summary, place }) => html`<li>${summary} <span class="quiet">${basename(place)}</span></li>`,
+  );
+  return (
+    rules.length > 0 && html`<section class="card rules"><h2>Rules in the overrides</h2><ul>${items}</ul></section>`
+  );
 }

@@ -1,17 +1,21 @@
 // The class page's table. All of it is in the markup; `browser/table.ts` sorts and filters by its data attributes.
-import { noteLine } from '../../render/wording.ts';
-import { describeOverride, GRADED_FROM_FIX } from '../learners/explain.ts';
+
 import {
-  type ClassResults,
-  hasReport,
-  idsInTier,
-  type LearnerRow,
-  mistakesOf,
-  type Rubric,
-  statusOf,
-} from '../learners/row.ts';
-import { type CommonMistake, linkPath, needsAttention } from '../render/statistics.ts';
-import { type Html, type HtmlContent, html, progressBarHtml, scrollableTable, statusBadge } from './html.ts';
+  type Html,
+  type HtmlContent,
+  html,
+  progressBarHtml,
+  scrollableTable,
+  statusBadge,
+} from '../../render/html/html.ts';
+import { noteLine } from '../../render/wording.ts';
+import type { Attention } from '../learners/attention.ts';
+import { describeOverride, GRADED_FROM_FIX } from '../learners/explain.ts';
+import { type ClassResults, type LearnerRow, mistakesOf, type Rubric, statusOf } from '../learners/row.ts';
+import { type CommonMistake, linkPath, markedStatusOf, tenthOf } from '../render/statistics.ts';
+import { learnerLink } from './learner-links.ts';
+
+const MAX_HINTS = 3;
 
 interface LearnerTableColumn {
   name: string;
@@ -22,7 +26,6 @@ interface LearnerTableColumn {
 
 /** A column that is empty for every learner is left out. */
 function columnsFor(rows: LearnerRow[], rubric: Rubric): LearnerTableColumn[] {
-  const required = idsInTier(rubric, 'required');
   const columns: LearnerTableColumn[] = [
     { name: 'learner', sortKey: ({ name, id }) => name || id, cell: learnerCell },
     { name: 'section', sortKey: ({ section }) => section, cell: ({ section }) => section },
@@ -35,22 +38,24 @@ function columnsFor(rows: LearnerRow[], rubric: Rubric): LearnerTableColumn[] {
     },
     { name: 'bonus', sortKey: ({ bonus }) => bonus, cell: ({ bonus }) => bonus },
     { name: 'late', sortKey: ({ isLate }) => (isLate ? 'late' : undefined), cell: ({ isLate }) => isLate && 'late' },
-    { name: 'findings', sortKey: (row) => mistakesOf(row).length, cell: (row) => findingsCell(row, required) },
+    { name: 'findings', sortKey: (row) => mistakesOf(row).length, cell: (row) => findingsCell(row, rubric) },
   ];
   return columns.filter(({ sortKey }) => rows.some((row) => sortKey(row) !== undefined));
 }
 
 function learnerCell(row: LearnerRow): Html {
-  const name = html`<bdi>${row.name || row.id}</bdi>`;
-  return html`${hasReport(row) ? html`<a href="${linkPath(row, 'report.html')}">${name}</a>` : name}
+  return html`${learnerLink(row)}
     ${row.name && html`<small>${row.id}</small>`}${row.identifier !== row.name && row.identifier && html`<small>${row.identifier}</small>`}`;
 }
 
-/** A mistake in work that is not required is grey, so that red means lost points. */
-function findingsCell(row: LearnerRow, required: Set<string>): Html {
+/** A mistake in work that is not required, or that was given its points back, is grey, so that red means lost points. */
+function findingsCell(row: LearnerRow, { checks }: Rubric): Html {
+  const costly = checks
+    .filter((check) => check.tier === 'required' && markedStatusOf(row, check) !== 'passed')
+    .map(({ id }) => id);
   const links = mistakesOf(row).map(
     ({ id, mistake, message }) =>
-      html`<a class="chip${!required.has(id) && ' optional'}" href="${linkPath(row, 'report.html')}#check-${id}" title="${id}: ${message}">${mistake}</a> `,
+      html`<a class="chip${!costly.includes(id) && ' optional'}" href="${linkPath(row, 'report.html')}#check-${id}" title="${id}: ${message}">${mistake}</a> `,
   );
   const notes = (row.result?.notes ?? []).map(
     (note) =>
@@ -68,7 +73,18 @@ function filterDropdown(name: string, any: string, options: [value: string, labe
   );
 }
 
-export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMistake[]): Html {
+/** Shown while the table is filtered by this mistake: its hints, and an overrides row that reaches all who made it. */
+function mistakePanel({ code, checks, hints }: CommonMistake): Html {
+  const rule = ['mistake,check,points,reason', ...checks.map((id) => `${code},${id},50%,Partial credit`)].join('\n');
+  const shown = hints.slice(0, MAX_HINTS).map(({ hint, count }) => html`<p><b>${count} got this hint.</b> ${hint}</p>`);
+  return html`<div class="hint" data-hint="${code}" hidden>${shown}
+    ${hints.length > MAX_HINTS && html`<p class="quiet">The others' hints are in their reports.</p>`}
+    <p>To mark them all at once, put this in an overrides file, with your own points and words:</p>
+    <div class="rule"><pre>${rule}</pre><button type="button" class="copy">Copy</button></div>
+  </div>`;
+}
+
+export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMistake[], attention: Attention): Html {
   const columns = columnsFor(rows, rubric);
   const choices = (values: (string | undefined)[]): [string, string][] =>
     [...new Set(values.flatMap((value) => value || []))]
@@ -76,7 +92,7 @@ export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMi
       .map((value) => [value, value]);
   const tagsOf = (row: LearnerRow): string[] => [
     statusOf(row),
-    ...(needsAttention(row) ? ['attention'] : []),
+    ...(attention.rows.has(row) ? ['attention'] : []),
     ...(row.isLate ? ['late'] : []),
   ];
   const statuses = choices(rows.flatMap(tagsOf)).map(([tag]): [string, string] => [
@@ -93,7 +109,10 @@ export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMi
     });
     const codes = mistakesOf(row).map(({ mistake }) => mistake);
     const ids = row.ids.map(({ value }) => value);
-    return html`<tr data-section="${row.section}" data-status="${tagsOf(row).join(' ')}" data-mistake="${codes.join(' ')}" data-ids="${ids.join(' ')}">${cells}</tr>
+    const tenth = row.score === undefined ? '' : tenthOf(row.score, rubric);
+    // One letter for each check: the first of its status.
+    const checks = row.result ? rubric.checks.map((check) => markedStatusOf(row, check)?.[0] ?? ' ').join('') : '';
+    return html`<tr data-folder="${row.folder}" data-tenth="${tenth}" data-checks="${checks}" data-section="${row.section}" data-status="${tagsOf(row).join(' ')}" data-mistake="${codes.join(' ')}" data-ids="${ids.join(' ')}">${cells}</tr>
     `;
   });
   const heads = columns.map(
@@ -112,7 +131,7 @@ export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMi
       )}
       <button type="button" id="clear">Clear</button>
     </form>
-    ${mistakes.map(({ code, hint }) => html`<p class="hint" data-hint="${code}" hidden><b>The hint that most of them got.</b> ${hint}</p>`)}
+    ${mistakes.map(mistakePanel)}
     ${scrollableTable('Learners', html`<table id="table"><thead><tr>${heads}</tr></thead><tbody>${body}</tbody></table>`)}
     <p id="nobody" class="quiet" hidden>No learner fits these filters.</p>
   </section>`;

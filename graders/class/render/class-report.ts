@@ -8,20 +8,22 @@ import {
 } from '../../render/markdown.ts';
 import { blockToMarkdown } from '../../render/sections.ts';
 import { noteLine } from '../../render/wording.ts';
-import { describeOverride, GRADED_FROM_FIX, gradingRemarks } from '../learners/explain.ts';
-import { type ClassResults, hasReport, type LearnerRow, type Rubric, statusOf } from '../learners/row.ts';
+import { attentionOf, IDENTICAL_FILES } from '../learners/attention.ts';
+import { describeOverride, GRADED_FROM_FIX } from '../learners/explain.ts';
+import { type ClassResults, hasReport, type LearnerRow, statusOf } from '../learners/row.ts';
 import {
   classSummary,
   commonMistakes,
+  flagCounts,
   formatPercent,
   gradedRows,
   linkPath,
-  needsAttention,
   passRates,
   scoreDistribution,
 } from './statistics.ts';
 
 const MAX_MISTAKES = 10;
+const MAX_HINTS = 3;
 const MAX_NAMES_UNFOLDED = 12;
 
 const linkToReport = (row: LearnerRow): string =>
@@ -30,56 +32,62 @@ const linkToReport = (row: LearnerRow): string =>
 const learnerDisplayName = ({ name = '', identifier = name }: LearnerRow): string =>
   identifier === name ? name : `${name} (${identifier})`;
 
-/** The opening of a learner's report.md: their final score and any overrides from the instructor. */
-export function reportPreface(row: LearnerRow, rubric: Rubric): string {
-  const isAdjusted = row.adjustment !== undefined;
-  const final = `**Final score: ${row.score} of ${rubric.maxScore}**${isAdjusted ? ', as adjusted by your instructor:' : ''}`;
-  return joinMarkdownBlocks(
-    gradingRemarks(row, rubric).map(markdownText).join(' '),
-    row.score !== undefined && (isAdjusted || rubric.countBonus) && final,
-    !isAdjusted && row.overrides.length > 0 && 'From your instructor:',
-    markdownList(row.overrides.map((override) => markdownText(describeOverride(override)))),
-  );
-}
-
 /** `class.md`: what to teach again, and who needs attention. */
 export function renderClass(overview: ClassResults): string {
-  const { rows, notices } = overview;
+  const { rows, notices, rules } = overview;
   return `${joinMarkdownBlocks(
     '# Class report',
     `**${classSummary(rows)}**`,
     markdownList(notices.map(markdownText)),
-    attentionSection(rows),
+    attentionSection(overview),
+    rules.length > 0 && joinMarkdownBlocks('## Rules', markdownList(rules.map(({ summary }) => markdownText(summary)))),
     gradedRows(rows).length > 0 &&
-      joinMarkdownBlocks(mistakesSection(overview), scoresSection(overview), checkPassRatesSection(overview)),
+      joinMarkdownBlocks(
+        mistakesSection(overview),
+        ...flagSections(overview),
+        scoresSection(overview),
+        checkPassRatesSection(overview),
+      ),
     learnersSection(rows),
     reflectionsSection(rows),
   )}\n`;
 }
 
-function attentionSection(rows: LearnerRow[]): string {
-  const cells = rows
-    .filter(needsAttention)
-    .map((row) => [
-      linkToReport(row),
-      markdownText(learnerDisplayName(row)),
-      statusOf(row),
-      markdownText(row.notes.join(' ')),
-    ]);
+function attentionSection(overview: ClassResults): string {
+  const { noted, missing, identical } = attentionOf(overview);
+  const cells = [...noted, ...missing.map((row) => ({ row, notes: [] }))].map(({ row, notes }) => [
+    linkToReport(row),
+    markdownText(learnerDisplayName(row)),
+    statusOf(row),
+    markdownText(notes.join(' ')),
+  ]);
   return joinMarkdownBlocks(
     '## Needs attention',
-    cells.length > 0 ? markdownTable(['Id', 'Name', 'Status', 'Note'], cells) : 'Nobody.',
+    cells.length > 0 && markdownTable(['Id', 'Name', 'Status', 'Note'], cells),
+    markdownList(identical.map((same) => `${same.map(linkToReport).join(', ')} ${IDENTICAL_FILES}`)),
+    cells.length + identical.length === 0 && 'Nobody.',
   );
 }
+
+const flagSections = (overview: ClassResults): string[] =>
+  flagCounts(overview).map(({ title, rows: all, labels }) => {
+    const cells = labels.map(({ label, rows }) => [
+      markdownText(label),
+      `${rows.length} of ${all.length}`,
+      rows.map(linkToReport).join(', '),
+    ]);
+    return joinMarkdownBlocks(`## ${markdownText(title)}`, markdownTable(['', 'Flagged:', 'Who'], cells));
+  });
 
 function mistakesSection(overview: ClassResults): string {
   const ranked = commonMistakes(overview);
   const graded = gradedRows(overview.rows).length;
-  const sections = ranked.slice(0, MAX_MISTAKES).map(({ code, rows, checks: ids, isRequired, hint }) => {
+  const sections = ranked.slice(0, MAX_MISTAKES).map(({ code, rows, checks: ids, isRequired, hints }) => {
     const who = rows.map(linkToReport).join(', ');
     return joinMarkdownBlocks(
       `### \`${code}\`: ${rows.length} of ${graded}${isRequired ? '' : ' (not required)'}`,
-      `In ${ids.join(', ')}. ${markdownText(hint)}`,
+      `In ${ids.join(', ')}.`,
+      markdownList(hints.slice(0, MAX_HINTS).map(({ hint, count }) => `${count} got this hint. ${markdownText(hint)}`)),
       rows.length > MAX_NAMES_UNFOLDED ? collapsibleMarkdown('Who', who) : who,
     );
   });

@@ -1,9 +1,11 @@
 // Renders grades.csv and reflections.csv.
 import { stringify } from 'csv-stringify/sync';
+import { groupBy } from '../../base/group.ts';
 import { oneLine } from '../../render/escape.ts';
+import { abbreviatedList } from '../download/item.ts';
 import { GRADED_FROM_FIX } from '../learners/explain.ts';
 import { automaticPointsCellText } from '../learners/final-score.ts';
-import { type ClassResults, statusOf } from '../learners/row.ts';
+import { type ClassResults, type LearnerRow, statusOf } from '../learners/row.ts';
 
 /** Renders a CSV file in which no cell can run as a formula. The byte-order mark makes Excel read it as UTF-8. */
 function toSafeCsv(records: (string | number | undefined)[][]): string {
@@ -40,9 +42,25 @@ export function renderGrades({ rows, rubric: { checks } }: ClassResults): string
   return toSafeCsv([[...header, ...checks.map(({ id }) => id), ...(hasIdentifiers ? ['identifier'] : [])], ...records]);
 }
 
+/** One entry for each group whose members were all graded on the same work, and one for every other learner. */
+function markedTogether(rows: LearnerRow[]): Pick<LearnerRow, 'id' | 'name' | 'result'>[] {
+  const pairs = rows.flatMap((row) => [...new Set(row.groupIds)].map((group) => ({ group: group.toLowerCase(), row })));
+  const groups = groupBy(pairs, ({ group }) => group);
+  return rows.flatMap((row) => {
+    const { id, name, group = '', work, result } = row;
+    const members = (groups.get(group.toLowerCase()) ?? []).map((pair) => pair.row);
+    if (members.length < 2 || !members.includes(row) || members.some((member) => member.work !== work))
+      return { id, name, result };
+    const names = members.map((member) => member.name || member.id);
+    return members[0] === row ? { id: `group:${group}`, name: abbreviatedList(names), result } : [];
+  });
+}
+
 /** The written answers, as an overrides file with its points and reasons left to fill in. Undefined if there are none. */
 export function renderReflections({ rows, rubric }: ClassResults): string | undefined {
-  const written = rows.flatMap((row) => (row.result?.writtenAnswers ?? []).map((answerSet) => ({ row, ...answerSet })));
+  const written = markedTogether(rows).flatMap((row) =>
+    (row.result?.writtenAnswers ?? []).map((answerSet) => ({ row, ...answerSet })),
+  );
   const max = written.reduce((longest, { answers }) => Math.max(longest, answers.length), 0);
   if (max === 0) return undefined;
   const places = Array.from({ length: max }, (_, index) => index);

@@ -1,16 +1,17 @@
 // Computes the class statistics that both class.md and class.html show.
-import { groupBy, mostCommon } from '../../base/group.ts';
+import { groupBy } from '../../base/group.ts';
+import { listInWords } from '../../base/show.ts';
+import { isFullyCredited } from '../../result/result.ts';
 import {
   type ClassResults,
   idsInTier,
   isScored,
   type LearnerRow,
   mistakesOf,
+  type ResultSummary,
   type Rubric,
   statusOf,
 } from '../learners/row.ts';
-
-export const needsAttention = ({ status, notes }: LearnerRow): boolean => status !== 'graded' || notes.length > 0;
 
 export const gradedRows = (rows: LearnerRow[]): LearnerRow[] => rows.filter(({ result }) => result);
 
@@ -31,9 +32,12 @@ export function classSummary(rows: LearnerRow[]): string {
   return `${rows.length} learners: ${counts.join(', ')}.${stats ? ` Mean ${stats.mean}, median ${stats.median}.` : ''}`;
 }
 
+export const tenthOf = (score: number, { maxScore }: Rubric): number =>
+  Math.min(10, Math.floor((10 * score) / maxScore));
+
 /** Counts the scores in ten buckets of 10% each, lowest first, plus an eleventh for full marks or more. */
 export function scoreDistribution({ rows, rubric }: ClassResults): { label: string; from: number; count: number }[] {
-  const tenths = rows.filter(isScored).map(({ score }) => Math.min(10, Math.floor((10 * score) / rubric.maxScore)));
+  const tenths = rows.filter(isScored).map(({ score }) => tenthOf(score, rubric));
   const top = rubric.countBonus ? '100% or more' : '100%';
   return Array.from({ length: 11 }, (_, tenth) => ({
     label: tenth === 10 ? top : `${10 * tenth}–${10 * tenth + 9}%`,
@@ -47,9 +51,10 @@ export interface CommonMistake {
   rows: LearnerRow[];
   checks: string[];
   isRequired: boolean;
-  /** Messages and hints vary between submissions, so these are the most frequent ones. */
-  message: string;
-  hint: string;
+  /** True of everyone who made it: their message if all got the same one, and otherwise what they have in common. */
+  heading: string;
+  /** Each hint that was given for it, with how many learners got it, the commonest first. */
+  hints: { hint: string; count: number }[];
 }
 
 /** Bonus work is optional, so a mistake in it ranks below every required one. */
@@ -62,24 +67,58 @@ export function commonMistakes({ rows, rubric }: ClassResults): CommonMistake[] 
       rows: [...new Set(cases.map(({ row }) => row))],
       checks: [...new Set(cases.map(({ check }) => check.id))],
       isRequired: cases.some(({ check }) => required.has(check.id)),
-      message: mostCommon(cases.map(({ check }) => check.message ?? '')) ?? '',
-      hint: mostCommon(cases.map(({ check }) => check.hint ?? '')) ?? '',
+      heading: headingOf(cases.map(({ check }) => check)),
+      hints: [...groupBy(cases, ({ check }) => check.hint ?? '')]
+        .map(([hint, same]) => ({ hint, count: new Set(same.map(({ row }) => row)).size }))
+        .sort((a, b) => b.count - a.count),
     }))
     .sort((a, b) => Number(b.isRequired) - Number(a.isRequired) || b.rows.length - a.rows.length);
 }
 
-export type PassRate = Rubric['checks'][number] & Record<'passed' | 'failed' | 'blocked', number>;
+function headingOf(failures: ResultSummary['checks']): string {
+  const [messages, ids] = [new Set(failures.map(({ message }) => message)), new Set(failures.map(({ id }) => id))];
+  return messages.size === 1 ? (failures[0]?.message ?? '') : `In ${listInWords([...ids], 'or')}. The details differ.`;
+}
 
-export function passRates({ rows, rubric }: ClassResults): PassRate[] {
-  const results = groupBy(
-    rows.flatMap(({ result }) => result?.checks ?? []),
-    ({ id }) => id,
-  );
-  return rubric.checks.map((check) => {
-    const count = (wanted: string): number =>
-      results.get(check.id)?.filter(({ status }) => status === wanted).length ?? 0;
+export const RATE_STATUSES = ['passed', 'failed', 'blocked'] as const;
+export type PassRate = Rubric['checks'][number] & Record<(typeof RATE_STATUSES)[number], number>;
+
+/** A check's status after the overrides: one that the instructor set has passed if it has all of its points. */
+export function markedStatusOf(
+  { result }: LearnerRow,
+  { id, maxPoints }: Rubric['checks'][number],
+): string | undefined {
+  const check = result?.checks.find((each) => each.id === id);
+  if (check && isFullyCredited({ points: check.points, maxPoints })) return 'passed';
+  return check?.isAdjusted ? 'failed' : check?.status;
+}
+
+export const passRates = ({ rows, rubric }: ClassResults): PassRate[] =>
+  rubric.checks.map((check) => {
+    const statuses = rows.map((row) => markedStatusOf(row, check));
+    const count = (wanted: string): number => statuses.filter((status) => status === wanted).length;
     return { ...check, passed: count('passed'), failed: count('failed'), blocked: count('blocked') };
   });
+
+/** One of the lab's own tables, counted across the class. `rows` are the learners who have that table. */
+export interface FlagCounts {
+  title: string;
+  rows: LearnerRow[];
+  labels: { label: string; rows: LearnerRow[] }[];
+}
+
+export function flagCounts({ rows }: ClassResults): FlagCounts[] {
+  const all = rows.flatMap((row) => (row.result?.flags ?? []).map((flag) => ({ ...flag, row })));
+  return [...groupBy(all, ({ table }) => table)].map(([title, flags]) => ({
+    title,
+    rows: [...new Set(flags.map(({ row }) => row))],
+    labels: [...groupBy(flags, ({ label }) => label)]
+      .map(([label, same]) => ({
+        label,
+        rows: [...new Set(same.flatMap(({ isFlagged, row }) => (isFlagged ? row : [])))],
+      }))
+      .sort((a, b) => b.rows.length - a.rows.length),
+  }));
 }
 
 /** A link to one of a learner's files, from the output folder. */

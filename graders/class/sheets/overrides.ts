@@ -13,7 +13,12 @@ interface ReflectionCells {
   answers: string[];
 }
 
-export type Override = { reason: string; shown?: ReflectionCells } & (
+export type Override = {
+  reason: string;
+  shown?: ReflectionCells;
+  /** The file and line of the rule that it comes from, if it is not the learner's own row. */
+  rule?: string;
+} & (
   | { kind: 'adjustment'; points: number }
   | { kind: 'score'; points: number }
   | { kind: 'check'; check: string; points: number; maxPoints: number }
@@ -22,6 +27,15 @@ export type Override = { reason: string; shown?: ReflectionCells } & (
 
 export interface OverrideRow extends LearnerReference {
   override: Override;
+}
+
+/** A row that selects learners by what is true of them, in place of an id. It reaches those who fit all that it names. */
+export interface OverrideRule {
+  mistake?: string;
+  section?: string;
+  isLate?: boolean;
+  override: Override;
+  place: string;
 }
 
 /** The maximum points against which overrides are validated and percentages are computed. */
@@ -34,6 +48,9 @@ export interface PointLimits {
 
 const OVERRIDE_HEADERS = {
   id: ['id', ...ID_HEADERS],
+  mistake: ['mistake', 'mistakecode'],
+  section: ['section'],
+  late: ['late'],
   points: ['points', 'adjustment'],
   score: ['score'],
   check: ['check', 'checkid'],
@@ -42,25 +59,26 @@ const OVERRIDE_HEADERS = {
 type OverrideCells = Record<keyof typeof OVERRIDE_HEADERS, string>;
 
 /** Columns that only inform the person who fills in the sheet. They never set points. */
-const INFORMATIONAL_COLUMNS = /^((first|last|full)?name|section|group|team|automatic|(question|answer)\d+)$/;
+const INFORMATIONAL_COLUMNS = /^((first|last|full)?name|group|team|automatic|(question|answer)\d+)$/;
 
 const columnIndexOf = (header: string[], field: keyof OverrideCells): number =>
   columnsNamed(header, OVERRIDE_HEADERS[field])[0] ?? -1;
 
-export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
+export function readOverrides(path: string, scale: PointLimits): (OverrideRow | OverrideRule)[] {
   const isHeader = (cells: string[]): boolean =>
-    columnIndexOf(cells, 'id') >= 0 &&
+    (['id', 'mistake', 'section', 'late'] as const).some((field) => columnIndexOf(cells, field) >= 0) &&
     (['points', 'score', 'reason'] as const).some((field) => columnIndexOf(cells, field) >= 0);
-  const sheet = readSheet(path, 'the column id, and points, score or reason', isHeader);
+  const sheet = readSheet(path, 'the column id (or mistake, section or late), and points, score or reason', isHeader);
   const { header } = sheet;
   const unread = unreadColumns(sheet);
   const answerColumns = [...header.keys()].filter((column) =>
     /^answer\d+$/.test(lettersAndDigits(header[column] ?? '')),
   );
+  const personalColumns = columnsNamed(header, ['name', 'firstname', 'lastname', 'fullname', 'group', 'team']);
   // A copy of grades.csv has the old score beside the adjustment.
   const isGradesCopy = columnsNamed(header, ['status', 'adjustment']).length > 1;
 
-  return sheet.rows.flatMap(({ line, cells }) => {
+  return sheet.rows.flatMap(({ line, cells }): OverrideRow | OverrideRule | [] => {
     const place = `${path}, line ${line}`;
     const at = (field: keyof OverrideCells): string => cells[columnIndexOf(header, field)] ?? '';
     const score = isGradesCopy && at('points') ? '' : at('score');
@@ -77,7 +95,11 @@ export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
       const automatic = cells[columnsNamed(header, ['automatic'])[0] ?? -1];
       const shown = automatic ? { automatic, answers: answerColumns.map((column) => cells[column] ?? '') } : undefined;
       if (!row.points && !row.score && !row.reason && !shown) return [];
-      if (!row.id) throw new InputError('the id is empty.');
+      if (!row.id) {
+        const override = { ...parseOverride(row, scale), rule: place };
+        const isAboutPerson = personalColumns.some((column) => cells[column]);
+        return { ...parseSelection(at, isAboutPerson), override, place };
+      }
       const name = cells[columnsNamed(header, ['name'])[0] ?? -1];
       return { id: row.id, name, override: { ...parseOverride(row, scale), shown }, place };
     } catch (error) {
@@ -87,7 +109,7 @@ export function readOverrides(path: string, scale: PointLimits): OverrideRow[] {
 }
 
 /**
- * Returns the unrecognised columns. It throws for a misspelt "check" or "reason", which would silently change the
+ * Returns the unrecognised columns. It throws for a misspelt "check", "reason" or "mistake", which would silently change the
  * meaning.
  */
 function unreadColumns({ path, header }: Sheet): number[] {
@@ -96,7 +118,7 @@ function unreadColumns({ path, header }: Sheet): number[] {
     const name = lettersAndDigits(header[column] ?? '');
     return !known.includes(name) && !INFORMATIONAL_COLUMNS.test(name);
   });
-  for (const field of ['check', 'reason'] as const) {
+  for (const field of ['check', 'reason', 'mistake'] as const) {
     const misspelt = unread.find((column) => distance(lettersAndDigits(header[column] ?? ''), field) <= 2);
     if (misspelt !== undefined && columnIndexOf(header, field) < 0)
       throw new InputError(`${path}: ${unknownNameMessage('column', header[misspelt] ?? '', [field])}`);
@@ -104,7 +126,27 @@ function unreadColumns({ path, header }: Sheet): number[] {
   return unread;
 }
 
-function parseOverride({ points, score, check, reason }: OverrideCells, scale: PointLimits): Override {
+/** A row that has a name and has lost its id must not be taken for a rule about that person's whole section. */
+function parseSelection(
+  at: (field: keyof OverrideCells) => string,
+  isAboutPerson: boolean,
+): Pick<OverrideRule, 'mistake' | 'section' | 'isLate'> {
+  const [mistake, section, late] = [at('mistake'), at('section'), at('late')];
+  if (isAboutPerson || !(mistake || section || late)) throw new InputError('the id is empty.');
+  const isLate = /^(yes|y|true|late|x|1)$/i.test(late);
+  if (late && !isLate && !/^(no|n|false|0)$/i.test(late))
+    throw new InputError(`"${late}" is under late, which takes yes or no.`);
+  return {
+    mistake: mistake.toLowerCase() || undefined,
+    section: section || undefined,
+    isLate: late ? isLate : undefined,
+  };
+}
+
+function parseOverride(
+  { points, score, check, reason }: Omit<OverrideCells, 'mistake' | 'section' | 'late'>,
+  scale: PointLimits,
+): Override {
   if (points && score)
     throw new InputError('it has both points and a score. Give one, or put each on a row of its own.');
   const stated = points || score;

@@ -70,7 +70,7 @@ export const ollamaWireFormat: WireFormat = {
   writeError: (_status, message) => ({ error: message }),
 };
 
-export const nativeAnswerFormat = ({ format }: JsonObject): JsonObject | undefined =>
+const nativeAnswerFormat = ({ format }: JsonObject): JsonObject | undefined =>
   format === 'json' || isObject(format) ? asObject(format) : undefined;
 
 export const finalChunkFields = ({

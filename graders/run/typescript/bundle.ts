@@ -15,7 +15,14 @@ import {
 import type { Files } from '../../base/write.ts';
 import { decodeUtf8, isCode, type Submission } from '../../submission/submission.ts';
 import type { BuildResult, Program } from '../language.ts';
-import { type Place, type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
+import {
+  type Place,
+  type StackFrame,
+  type StopCause,
+  type StoppedOutcome,
+  stoppedBy,
+  stoppedOutcome,
+} from '../outcome.ts';
 import type { SpyTarget } from '../protocol.ts';
 import { IMPORT_LOOKUP_FUNCTION_NAME, rewriteComputedImports } from './computed-imports.ts';
 import { explainThrown } from './explain.ts';
@@ -94,7 +101,12 @@ export async function bundleSubmission(
     // An exception inside our plugin, such as a full disk, is not the learner's fault, so it is rethrown.
     const pluginError = errors.find(({ detail }) => detail instanceof Error)?.detail;
     if (pluginError || !errors[0]) throw pluginError ?? error;
-    return { file, failure: explainBuildError(errors[0], submission) };
+    const failure = explainBuildError(errors[0], submission);
+    const { file: source = '', line } = errors[0].location ?? {};
+    // A test file that imports what the learner has not written is the learner's failure. Any other error in it is not.
+    if (stripNamespace(source) in testFiles && stoppedBy(failure, 'syntax-error', 'unknown-package'))
+      throw new Error(`the course's ${stripNamespace(source)}:${line} does not load: ${failure.detail}`);
+    return { file, failure };
   }
 }
 

@@ -12,7 +12,7 @@ MAX_MESSAGE_LENGTH = 2000
 
 def _report(node_id: str, status: str, error: "BaseException | None" = None, message: str = "") -> None:
     details = threw(error) if error else {"stack": "", "name": "", "message": message}
-    is_plain = details["name"] in ("", "AssertionError", "Failed", "Skipped")
+    is_plain = details["name"] in ("", "AssertionError", "Failed", "Skipped", "SourceError")
     text = details["message"] if is_plain else f"{details['name']}: {details['message']}"
     name = node_id.split("::", 1)[-1]
     fields = {"message": text[:MAX_MESSAGE_LENGTH], "stack": details["stack"]}

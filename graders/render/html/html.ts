@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../../base/package.ts';
-import { escapeControlCharacters } from '../../render/escape.ts';
+import { escapeControlCharacters } from '../escape.ts';
 
 export class Html {
   readonly markup: string;
@@ -28,8 +28,8 @@ export const html = (parts: TemplateStringsArray, ...values: HtmlContent[]): Htm
 const assetCache = new Map<string, string>();
 
 /** Reads a file from `browser/` to inline into a page, so that the page is self-contained. */
-export function readPageAsset(name: string): string {
-  const text = assetCache.get(name) ?? readFileSync(packagePath('graders/class/pages/browser', name), 'utf8');
+function readPageAsset(name: string): string {
+  const text = assetCache.get(name) ?? readFileSync(packagePath('graders/render/browser', name), 'utf8');
   assetCache.set(name, text);
   return text;
 }

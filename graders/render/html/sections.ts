@@ -25,15 +25,15 @@ function renderBlock(block: Block, label: string): Html {
   }
 }
 
-function tableHtml({ headers, rows, bars }: BlockOf<'table'>): Html {
+function tableHtml({ headers, rows, bars, flagged }: BlockOf<'table'>): Html {
   const classes = headers.map((_, column) => (rows.every((row) => typeof row[column] === 'number') ? 'number' : ''));
   const lengths = rows.map((row) => Number(row[bars ?? -1]) || 0);
   const body = rows.map((row, index) => {
     const cells = row.map((cell, column) => html`<td class="${classes[column]}">${cell}</td>`);
-    return html`<tr>${cells}${bars !== undefined && html`<td>${progressBarHtml(lengths[index] ?? 0, Math.max(...lengths))}</td>`}</tr>`;
+    return html`<tr${flagged?.includes(index) && html` class="flagged"`}>${cells}${bars !== undefined && html`<td>${progressBarHtml(lengths[index] ?? 0, Math.max(...lengths))}</td>`}</tr>`;
   });
   const heads = headers.map((header, column) => html`<th scope="col" class="${classes[column]}">${header}</th>`);
-  return html`<table><thead><tr>${heads}${bars !== undefined && html`<td></td>`}</tr></thead><tbody>${body}</tbody></table>`;
+  return html`<table${flagged && html` class="flags"`}><thead><tr>${heads}${bars !== undefined && html`<td></td>`}</tr></thead><tbody>${body}</tbody></table>`;
 }
 
 /**

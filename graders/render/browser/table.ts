@@ -1,17 +1,37 @@
 // Runs in the browser, where it sorts, searches and filters the class page's table. The filters and the sort order are
 // kept in the URL, so that they survive a visit to a learner's report.
-const FILTERS = ['search', 'section', 'status', 'mistake'];
+import { drawCharts } from './charts.ts';
+import { queryAll, queryOne } from './dom.ts';
 
-const queryAll = <Found extends HTMLElement>(selector: string): Found[] => [
-  ...document.querySelectorAll<Found>(selector),
-];
-const queryOne = <Found extends HTMLElement>(selector: string): Found => queryAll<Found>(selector)[0] as Found;
+const FILTERS = ['search', 'section', 'status', 'mistake'];
+const REPORT_LINK = 'a[href*="/report.html"]';
+
 const filterInput = (name: string): HTMLInputElement | undefined =>
   queryAll<HTMLInputElement>(`#filters [name=${name}]`)[0];
 const filterValue = (name: string): string => filterInput(name)?.value ?? '';
 
-/** Without accents or capitals, so that a name can be typed on any keyboard. */
-const withoutAccents = (text: string): string => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
+/** Letters that Unicode does not split into a plain letter and a mark. */
+const PLAIN_LETTERS: Record<string, string> = {
+  ł: 'l',
+  ø: 'o',
+  ı: 'i',
+  đ: 'd',
+  ð: 'd',
+  ħ: 'h',
+  ß: 'ss',
+  æ: 'ae',
+  œ: 'oe',
+  þ: 'th',
+};
+
+/** Without accents or capitals, and with one kind of apostrophe, so that a name can be typed on any keyboard. */
+const withoutAccents = (text: string): string =>
+  text
+    .replace(/[‘’ʻʼ`´]/g, "'")
+    .toLowerCase()
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .replace(/\P{ASCII}/gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
 
 const tableBody = queryOne('#table tbody');
 const sortButtons = queryAll<HTMLButtonElement>('[data-sort]');
@@ -29,19 +49,20 @@ function applyFilters(): void {
   const words = withoutAccents(filterValue('search')).split(/\s+/);
   const [section, status, mistake] = [filterValue('section'), filterValue('status'), filterValue('mistake')];
   const listHas = (list = '', wanted: string): boolean => !wanted || list.split(' ').includes(wanted);
-  let shown = 0;
+  const withAnyMistake: HTMLElement[] = [];
   for (const { element, text } of tableRows) {
     const { dataset } = element;
     const fits =
       words.every((word) => text.includes(word)) &&
       (!section || dataset.section === section) &&
-      listHas(dataset.status, status) &&
-      listHas(dataset.mistake, mistake);
-    element.hidden = !fits;
-    if (fits) shown++;
+      listHas(dataset.status, status);
+    if (fits) withAnyMistake.push(element);
+    element.hidden = !(fits && listHas(dataset.mistake, mistake));
   }
-  queryOne('#count').textContent = `${shown} of ${tableRows.length}`;
-  queryOne('#nobody').hidden = shown > 0;
+  const shown = withAnyMistake.filter(({ hidden }) => !hidden);
+  drawCharts(shown, withAnyMistake, tableRows.length);
+  queryOne('#count').textContent = `${shown.length} of ${tableRows.length}`;
+  queryOne('#nobody').hidden = shown.length > 0;
   for (const hint of queryAll('[data-hint]')) hint.hidden = hint.dataset.hint !== mistake;
   for (const button of mistakeButtons) button.setAttribute('aria-pressed', String(button.dataset.mistake === mistake));
 }
@@ -60,9 +81,19 @@ function sortTableRows(): void {
   }
 }
 
-function saveToUrl(): void {
+function currentChoices(): URLSearchParams {
   const choices = [...FILTERS.map((name) => [name, filterValue(name)]), ['order', order]].filter(([, value]) => value);
-  history.replaceState(null, '', `#${new URLSearchParams(choices)}`);
+  return new URLSearchParams(choices);
+}
+
+const saveToUrl = (): void => history.replaceState(null, '', `#${currentChoices()}`);
+
+/** Gives a link to a report the list that it is in, for `review.ts`: the table as it is shown, or else its own section. */
+function passListTo(link: HTMLAnchorElement): void {
+  const links = queryAll<HTMLAnchorElement>(REPORT_LINK, link.closest('.flags li, section') ?? document);
+  const shown = links.filter((each) => !each.closest('[hidden]'));
+  const folders = new Set(shown.map(({ pathname }) => decodeURIComponent(pathname.split('/').at(-2) ?? '')));
+  link.search = `${new URLSearchParams({ list: [...folders].join('/'), filters: `${currentChoices()}` })}`;
 }
 
 function setFilters(choiceFor: (name: string) => string): void {
@@ -76,9 +107,13 @@ function setFilters(choiceFor: (name: string) => string): void {
 function restoreFromUrl(): void {
   const choices = new URLSearchParams(location.hash.slice(1));
   setFilters((name) => choices.get(name) ?? '');
-  if (order === (choices.get('order') ?? '')) return;
-  order = choices.get('order') ?? '';
-  sortTableRows();
+  if (order !== (choices.get('order') ?? '')) {
+    order = choices.get('order') ?? '';
+    sortTableRows();
+  }
+  const last = tableRows.find(({ element }) => element.dataset.folder?.normalize() === choices.get('at'))?.element;
+  last?.scrollIntoView({ block: 'center' });
+  last?.querySelector('a')?.focus();
 }
 
 queryOne('#filters').addEventListener('submit', (event) => event.preventDefault());
@@ -102,9 +137,27 @@ for (const button of mistakeButtons) {
   button.addEventListener('click', () => {
     const { mistake = '' } = button.dataset;
     const isChosen = filterValue('mistake') === mistake;
-    setFilters((name) => (name === 'mistake' && !isChosen ? mistake : ''));
+    const chosen = isChosen ? '' : mistake;
+    setFilters((name) => (name === 'mistake' ? chosen : filterValue(name)));
     saveToUrl();
     if (!isChosen) queryOne('#learners').focus();
+  });
+}
+for (const button of queryAll('.copy')) {
+  button.addEventListener('click', async () => {
+    const rule = queryOne('pre', button.parentElement ?? document);
+    getSelection()?.selectAllChildren(rule);
+    const copied = navigator.clipboard.writeText(`${rule.textContent}\n`);
+    button.textContent = await copied.then(
+      () => 'Copied',
+      () => 'Press Ctrl+C',
+    );
+  });
+}
+for (const type of ['click', 'auxclick']) {
+  document.addEventListener(type, ({ target }) => {
+    const link = target instanceof Element && target.closest<HTMLAnchorElement>(REPORT_LINK);
+    if (link) passListTo(link);
   });
 }
 queryOne('.skip').addEventListener('click', (event) => {

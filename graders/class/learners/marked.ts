@@ -1,0 +1,59 @@
+// Puts a learner's marks and the grader's result together, as the record that both of their reports are drawn from.
+import type { MarkedResult, Marking, UngradedFeedback } from '../../result/marked.ts';
+import type { Result } from '../../result/result.ts';
+import { describeOverride, gradingRemarks } from './explain.ts';
+import type { LearnerRow, Rubric } from './row.ts';
+
+/** The part of a row that its reports need. */
+export interface LearnerMarks extends Pick<Result, 'score' | 'bonus'> {
+  marking: Marking;
+  /** The points of the checks that the instructor set, by id. */
+  adjusted: Map<string, number>;
+  /** Why nothing was graded, if so. */
+  explanation: string;
+}
+
+export function marksOf(row: LearnerRow, rubric: Rubric): LearnerMarks {
+  const { id, name, section, isLate, score = null, bonus = null, result, overrides } = row;
+  const details = [name && id, section, isLate && 'handed in late'].flatMap((each) => each || []);
+  const remarks = [...gradingRemarks(row, rubric), ...overrides.map(describeOverride)];
+  const adjusted = (result?.checks ?? []).filter(({ isAdjusted }) => isAdjusted);
+  return {
+    score,
+    bonus,
+    marking: { name: name || id, details, remarks },
+    adjusted: new Map(adjusted.map((check) => [check.id, check.points])),
+    explanation: explainNoGrading(row),
+  };
+}
+
+function explainNoGrading({ status, fileNotes }: LearnerRow): string {
+  if (status === 'missing') return 'No work of yours was found, so nothing was graded.';
+  if (status !== 'unreadable') return 'The grader could not finish, through no fault of yours.';
+  // A sentence that names a flag is advice for the instructor.
+  const cause = (fileNotes.at(-1) ?? '').split(/(?<=\.) /).filter((sentence) => !/ --(fixes|lab)\b/.test(sentence));
+  return ['Your upload could not be read, so it was not graded.', ...cause].join(' ');
+}
+
+export function markedResult(result: Result, { score, bonus, marking, adjusted }: LearnerMarks): MarkedResult {
+  const checks = result.checks.map((check) => {
+    const points = adjusted.get(check.id);
+    return points === undefined ? check : { ...check, points, isAdjusted: true };
+  });
+  const own = result.score !== null && result.score !== score ? [`The grader's own score is ${result.score}.`] : [];
+  return { ...result, score, bonus, checks, marking: { ...marking, remarks: [...marking.remarks, ...own] } };
+}
+
+export function ungradedFeedback(
+  { score, marking, explanation }: LearnerMarks,
+  lab: Result['lab'],
+  maxScore: number,
+): UngradedFeedback {
+  return {
+    lab,
+    score,
+    maxScore,
+    marking,
+    explanation: score === null ? `${explanation} Talk to your instructor.` : explanation,
+  };
+}

@@ -1,0 +1,98 @@
+// Applies the overrides that select learners by a mistake, a section or lateness.
+import { InputError } from '../../base/errors.ts';
+import { closestName, listInWords, unknownNameMessage } from '../../base/show.ts';
+import type { Override, OverrideRule } from '../sheets/overrides.ts';
+import { describeOverride } from './explain.ts';
+import { type Learner, type LearnerRow, mistakesOf, type RuleOutcome } from './row.ts';
+
+const normalizeSection = (name = ''): string => name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
+
+/** Throws for a rule about a section that nobody is in, before anything is graded. */
+export function assertKnownSections(rules: OverrideRule[], learners: Learner[]): void {
+  const sections = [...new Set(learners.flatMap(({ section }) => section || []))];
+  for (const { section, place } of rules) {
+    if (!section || sections.map(normalizeSection).includes(normalizeSection(section))) continue;
+    const problem =
+      sections.length > 0
+        ? unknownNameMessage('section', section, sections)
+        : 'nobody has a section. Give a roster with a "section" column.';
+    throw new InputError(`${place}: ${problem}`);
+  }
+}
+
+/** With a check, a mistake selects only those whom it cost that check, so a rule never lowers a check that passed. */
+function hasMistake(row: LearnerRow, code: string, override: Override): boolean {
+  const failed = mistakesOf(row).filter(({ mistake }) => mistake === code);
+  if (!('check' in override) || !override.check) return failed.length > 0;
+  const target = row.result?.checks.find(({ id }) => id === override.check);
+  return failed.some(({ id }) => id === target?.id || id === target?.blockedBy);
+}
+
+function selects({ mistake, section, isLate, override }: OverrideRule, row: LearnerRow): boolean {
+  // Points are added only to graded work. Otherwise a bonus for a section would lift the zeros of those who sent none.
+  const needsResult = override.kind === 'adjustment' || override.kind === 'check';
+  return (
+    (!needsResult || row.result !== undefined) &&
+    (mistake === undefined || hasMistake(row, mistake, override)) &&
+    (section === undefined || normalizeSection(row.section) === normalizeSection(section)) &&
+    (isLate === undefined || (isLate === Boolean(row.isLate) && row.status !== 'missing'))
+  );
+}
+
+/** What an override sets. Adjustments and comments set nothing, and add up. */
+function targetOf(override: Override): string | undefined {
+  if (override.kind === 'check') return override.check;
+  return override.kind === 'score' ? 'the score' : undefined;
+}
+
+const pointsOf = (override: Override): number | undefined => ('points' in override ? override.points : undefined);
+
+/** A learner's own `score` row wins over every rule's points, and their own `check` row over a rule for that check. */
+const isOutranked = (override: Override, own: Override[]): boolean =>
+  override.kind !== 'comment' &&
+  own.some((each) => each.kind === 'score' || (each.kind === 'check' && targetOf(each) === targetOf(override)));
+
+/** Adds the overrides of the rules that reach a learner. If two of them set one thing differently, the learner is held. */
+export function withRules(row: LearnerRow, rules: OverrideRule[]): LearnerRow {
+  const applied = rules
+    .filter((rule) => selects(rule, row) && !isOutranked(rule.override, row.overrides))
+    .map(({ override }) => override);
+  const conflicts = applied.flatMap((override, index) => {
+    const target = targetOf(override);
+    const rival = applied
+      .slice(index + 1)
+      .find((other) => target && targetOf(other) === target && pointsOf(other) !== pointsOf(override));
+    return rival
+      ? `${override.rule} and ${rival.rule} set ${target} differently. Give this learner a row of their own.`
+      : [];
+  });
+  return { ...row, overrides: [...row.overrides, ...applied], ambiguities: [...row.ambiguities, ...conflicts] };
+}
+
+export function ruleOutcomes(rules: OverrideRule[], rows: LearnerRow[]): RuleOutcome[] {
+  return rules.map((rule) => {
+    const { mistake, section, isLate, override, place } = rule;
+    const reached = rows.filter(({ overrides }) => overrides.some((each) => each.rule === place)).length;
+    const selected = rows.filter((row) => selects(rule, row)).length;
+    const conditions = [
+      mistake && `the mistake ${mistake}`,
+      section && `the section ${section}`,
+      isLate !== undefined && (isLate ? 'late work' : 'work on time'),
+    ];
+    const sentences = [
+      `For ${listInWords(conditions.filter((each) => typeof each === 'string'))}: ${describeOverride(override).replace(/\.$/, '')}.`,
+      `It reached ${reached} ${reached === 1 ? 'learner' : 'learners'}${selected > reached ? `, and not ${selected - reached} whose own row wins` : ''}.`,
+      selected === 0 && adviceFor(rule, rows),
+    ];
+    return { place, summary: sentences.filter(Boolean).join(' ') };
+  });
+}
+
+function adviceFor({ mistake, isLate }: OverrideRule, rows: LearnerRow[]): string | undefined {
+  const made = rows.flatMap(mistakesOf).map((check) => check.mistake ?? '');
+  const near = mistake && !made.includes(mistake) && closestName(mistake, [...new Set(made)]);
+  if (near) return `Did you mean "${near}"?`;
+  return isLate && !rows.some((row) => row.isLate)
+    ? "No work is marked late: only Canvas's download and Moodle's worksheet say so."
+    : undefined;
+}

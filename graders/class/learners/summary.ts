@@ -1,0 +1,74 @@
+// What the class's pages and sheets need to know of one result.
+
+import { INSTRUCTOR_NOTES, type Result } from '../../result/result.ts';
+import { formatSourceLocation } from '../../run/outcome.ts';
+import type { LabFiles } from '../../submission/lab-files.ts';
+import { decodeUtf8, type Submission } from '../../submission/submission.ts';
+import { findGraderLimitation } from './grader-limitation.ts';
+import type { LearnerRow, ResultSummary } from './row.ts';
+
+export type GradedOutcome = Pick<
+  LearnerRow,
+  'status' | 'notes' | 'fileNotes' | 'result' | 'graderLimitation' | 'isStarter'
+>;
+
+const STUB_LINE = /\bNotImplementedError\b|\bthrow\b.{0,40}\bTODO\b/g;
+
+export function outcomeOf(result: Result, submission: Submission, lab: LabFiles, countBonus: boolean): GradedOutcome {
+  const error = result.checks.find(({ status }) => status === 'error')?.message;
+  const notes = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code));
+  const fileNotes = [
+    ...notes.filter(({ code }) => code !== 'forged-message').map(({ message }) => message),
+    ...[error ?? loadFailureNote(result, submission, lab) ?? []].flat(),
+  ];
+  return {
+    status: result.score === null ? 'error' : 'graded',
+    notes: [...new Set([...notes.map(({ message }) => message), ...fileNotes])],
+    fileNotes,
+    result: result.score === null ? undefined : summarizeResult(result),
+    graderLimitation: findGraderLimitation(result, submission, countBonus),
+    isStarter: [...submission.files].every(([path, bytes]) =>
+      lab.starterOf(path).includes(decodeUtf8(bytes).replaceAll('\r', '')),
+    ),
+  };
+}
+
+/** One slip in a file whose stubs have been filled in can cost most of the points, so a person may want to fix it. */
+function loadFailureNote({ checks }: Result, { files }: Submission, lab: LabFiles): string | undefined {
+  const { where, seen } =
+    checks.find((check) => check.didNotLoad && check.tier === 'required' && files.has(check.where?.file ?? '')) ?? {};
+  if (!where) return undefined;
+  const countStubs = (text = ''): number => text.match(STUB_LINE)?.length ?? 0;
+  const stubsLeft = countStubs(decodeUtf8(files.get(where.file)));
+  if (stubsLeft > 0 && stubsLeft >= countStubs(lab.starterOf(where.file)[0])) return undefined;
+  return `The work looks finished, and does not load: ${formatSourceLocation(where)}: ${seen?.replace(/\.$/, '')}. To grade the rest, copy their source/ folder to --fixes under their id, and correct it there.`;
+}
+
+function summarizeResult({ checks, notes, sections, submissionHash }: Result): ResultSummary {
+  const writtenAnswers = sections.flatMap(({ answersFor, blocks }) => {
+    const check = checks.find(({ id }) => id === answersFor);
+    const answers = blocks.flatMap((block) =>
+      block.kind === 'quote' ? { question: block.title, answer: block.text } : [],
+    );
+    return check && answers.length > 0 ? { check: check.id, points: check.points, answers } : [];
+  });
+  return {
+    submissionHash,
+    checks: checks.map(({ id, status, points, blockedBy, mistake, message, hint }) => ({
+      ...{ id, status, points, blockedBy },
+      ...(mistake && { mistake, message, hint }),
+    })),
+    notes: notes.filter(({ code }) => !INSTRUCTOR_NOTES.includes(code)),
+    writtenAnswers,
+    flags: sections.flatMap(flagsIn),
+  };
+}
+
+function flagsIn({ title: table, blocks }: Result['sections'][number]): ResultSummary['flags'] {
+  return blocks.flatMap((block) => {
+    if (block.kind !== 'table' || block.countBy === undefined) return [];
+    const labels = block.rows.map((row) => String(row[block.countBy ?? 0]));
+    const flagged = block.flagged?.map((index) => labels[index]) ?? [];
+    return [...new Set(labels)].map((label) => ({ table, label, isFlagged: flagged.includes(label) }));
+  });
+}

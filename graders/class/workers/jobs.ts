@@ -1,0 +1,112 @@
+// The two jobs that a class hands out for each submission: to grade it, and then to write its reports. Their arguments
+// and results are plain data, so they can run in a worker process.
+import { join } from 'node:path';
+import { jsonFile } from '../../base/write.ts';
+import { jsonFilesOf } from '../../grading/files.ts';
+import { type GradeOptions, gradeSubmission } from '../../grading/grade.ts';
+import { pointsInTier } from '../../lab/check.ts';
+import { renderReportPage, renderUngradedPage } from '../../render/html/report-page.ts';
+import { readPageScript } from '../../render/html/scripts.ts';
+import { renderReport, renderUngradedReport } from '../../render/report.ts';
+import { withCurrentPoints } from '../../result/points.ts';
+import type { Result } from '../../result/result.ts';
+import { withExpectedNames } from '../../submission/lab-files.ts';
+import { maskedSource } from '../../submission/masked-source.ts';
+import type { Submission } from '../../submission/submission.ts';
+import { type LearnerMarks, markedResult, ungradedFeedback } from '../learners/marked.ts';
+import { type GradedOutcome, outcomeOf } from '../learners/summary.ts';
+import { cacheKeys } from '../output/cache-key.ts';
+import { cachedGrading, clearGrading, readResult, saveGrading, saveReports } from '../output/learner-folder.ts';
+import { TrackedFiles } from '../output/tracked-files.ts';
+
+export interface GradeJob {
+  submission: Submission;
+  /** The folder of each learner who shares the work, relative to the output folder. */
+  folders: string[];
+  /** No other submission is running, so a time-out counts. */
+  isAlone: boolean;
+}
+
+export interface ReportJob {
+  /** Absent if nothing was graded. */
+  submission?: Submission;
+  /** A learner with no marks gets no report. */
+  learners: { folder: string; marks?: LearnerMarks }[];
+}
+
+/** For each folder, the edited files that were renamed instead of overwritten, with their new names. */
+export type Backups = Map<string, string>[];
+
+export interface ClassJobs {
+  /** Gives nothing if the submission timed out while others were running. */
+  grade(job: GradeJob): Promise<{ outcome: GradedOutcome; isReused: boolean; backups: Backups } | undefined>;
+  report(job: ReportJob): Promise<Backups>;
+}
+
+export interface JobOptions extends GradeOptions {
+  out: string;
+  force?: boolean;
+}
+
+export function createClassJobs(options: JobOptions): ClassJobs {
+  const { course, out, force } = options;
+  const keyOf = cacheKeys(options);
+  const asGraded = (submission: Submission): Submission => withExpectedNames(submission, course.files).submission;
+
+  /** The cached result, if every member's folder has one. A change of points is worked out from it, and stored. */
+  function reuse(folders: TrackedFiles[], key: string): Result | undefined {
+    const cached = folders.map(({ folder }) => cachedGrading(folder, key));
+    const [first] = cached;
+    if (!first || cached.includes(undefined)) return undefined;
+    const result = withCurrentPoints(JSON.parse(first['result.json'].toString()), course);
+    const files = { ...first, 'result.json': jsonFile(result) };
+    for (const [index, folder] of folders.entries())
+      if (cached[index]?.['result.json'].toString() !== files['result.json']) saveGrading(folder, files, key);
+    return result;
+  }
+
+  return {
+    async grade({ submission: original, folders: names, isAlone }) {
+      const folders = names.map((name) => new TrackedFiles(join(out, name)));
+      const submission = asGraded(original);
+      const key = await keyOf(submission);
+      let result = force ? undefined : reuse(folders, key);
+      const isReused = result !== undefined;
+      if (!result) {
+        const grading = await gradeSubmission(original, options);
+        result = grading.result;
+        if (!isAlone && result.checks.some(({ mistake }) => mistake === 'time-limit')) return undefined;
+        const files = jsonFilesOf(grading);
+        // A result with a grader error is saved without a cache key, so that the next run grades the submission again.
+        for (const folder of folders) saveGrading(folder, files, result.score === null ? undefined : key);
+      }
+      const outcome = outcomeOf(result, submission, course.files, Boolean(course.settings.countBonus));
+      return { outcome, isReused, backups: folders.map(({ backups }) => backups) };
+    },
+
+    async report({ submission, learners }) {
+      const script = await readPageScript('review.ts');
+      const source = submission ? maskedSource(asGraded(submission)) : new Map<string, string>();
+      return learners.map(({ folder, marks }) => {
+        const own = new TrackedFiles(join(out, folder));
+        if (!submission) clearGrading(own, { keepsReports: marks !== undefined });
+        if (marks && submission) {
+          const marked = markedResult(readResult(own.folder), marks);
+          saveReports(
+            own,
+            { 'report.md': renderReport(marked), 'report.html': renderReportPage(marked, source, script) },
+            source,
+          );
+        } else if (marks) {
+          const feedback = ungradedFeedback(marks, course.lab, pointsInTier(course.checks, 'required'));
+          saveReports(
+            own,
+            { 'report.md': renderUngradedReport(feedback), 'report.html': renderUngradedPage(feedback, script) },
+            source,
+          );
+        }
+        return own.backups;
+      });
+    },
+  };
+}

@@ -1,0 +1,58 @@
+// Runs a class's jobs in worker processes. Each worker is the `toolgrade` command itself, started as `class-worker`.
+// They are processes and not threads so that one which runs out of memory takes no other work with it.
+import workerpool from 'workerpool';
+import { errorMessageOf, InputError } from '../../base/errors.ts';
+import type { ClassJobs, GradeJob, ReportJob } from './jobs.ts';
+
+/** The worker ended in the middle of a job. */
+export class WorkerDeath extends Error {}
+
+/** A job's error comes back as a value, so that a rejection always means that the worker has died. */
+type JobReply<Value> = { value: Value } | { error: string; isInputError: boolean };
+
+export interface WorkerPool extends ClassJobs {
+  close(): Promise<void>;
+}
+
+/** `executable` is the running command's own file. Each worker gets `setup`, as JSON, for its argument. */
+export function startWorkers(executable: string, count: number, setup: object): WorkerPool {
+  const pool = workerpool.pool(executable, {
+    workerType: 'process',
+    maxWorkers: count,
+    forkArgs: ['class-worker', JSON.stringify(setup)],
+    forkOpts: { serialization: 'advanced' },
+    workerTerminateTimeout: 10_000,
+  });
+  async function run<Value>(name: keyof ClassJobs, job: object): Promise<Value> {
+    const reply: JobReply<Value> = await Promise.resolve(pool.exec(name, [job])).catch((error: unknown) => {
+      const signal = /signalCode: `(SIG\w+)`/.exec(errorMessageOf(error))?.[1];
+      throw new WorkerDeath(
+        `The grader's worker process ended${signal ? ` with ${signal}` : ''}. Run the same command again.`,
+      );
+    });
+    if ('value' in reply) return reply.value;
+    throw reply.isInputError ? new InputError(reply.error) : new Error(reply.error);
+  }
+  return {
+    grade: (job) => run('grade', job),
+    report: (job) => run('report', job),
+    async close() {
+      await pool.terminate();
+    },
+  };
+}
+
+/** The worker's side. It serves jobs until the main process ends it, or itself ends. */
+export function serveJobs(jobs: Promise<ClassJobs>): void {
+  // If the setup fails, each job reports that.
+  jobs.catch(() => {});
+  const replyTo = (work: (ready: ClassJobs) => Promise<unknown>): Promise<JobReply<unknown>> =>
+    jobs.then(work).then(
+      (value) => ({ value }),
+      (error: unknown) => ({ error: errorMessageOf(error), isInputError: error instanceof InputError }),
+    );
+  workerpool.worker({
+    grade: (job: GradeJob) => replyTo((ready) => ready.grade(job)),
+    report: (job: ReportJob) => replyTo((ready) => ready.report(job)),
+  });
+}

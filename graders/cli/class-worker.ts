@@ -1,0 +1,26 @@
+// `toolgrade class-worker`, which only `toolgrade class` starts.
+import { InputError } from '../base/errors.ts';
+import { type ClassJobs, createClassJobs } from '../class/workers/jobs.ts';
+import { serveJobs } from '../class/workers/pool.ts';
+import { courseWith } from '../course/load.ts';
+import type { Settings } from '../course/settings.ts';
+import { BUILT_INS } from '../labs.ts';
+import type { Isolation } from '../run/sandbox/sandbox.ts';
+
+export interface WorkerSetup {
+  settings: Settings;
+  /** The main process's hash of the course, which the worker's must equal. */
+  courseHash: string;
+  isolation: Isolation;
+  out: string;
+  force?: boolean;
+}
+
+async function jobsFor({ settings, courseHash, ...options }: WorkerSetup): Promise<ClassJobs> {
+  const course = courseWith(BUILT_INS, settings);
+  if (course.hash !== courseHash)
+    throw new InputError(`${settings.lab} changed during the run. Run the same command again.`);
+  return createClassJobs({ ...options, course });
+}
+
+export const classWorkerCommand = (setup: WorkerSetup): void => serveJobs(jobsFor(setup));

@@ -1,0 +1,50 @@
+// Runs in a learner's report. When the class page opens the report, it passes its filtered list in the address, and this
+// adds links to the next and previous learner, and back. Opened in any other way, the report shows none of this.
+import { queryAll } from './dom.ts';
+
+interface Review {
+  /** The names of the learners' folders, in the table's order. */
+  list: string[];
+  /** The class page's filters. */
+  filters: string;
+}
+
+function showNavigation({ list, filters }: Review): void {
+  const own = decodeURIComponent(location.pathname.split('/').at(-2) ?? '').normalize();
+  const index = list.findIndex((folder) => folder.normalize() === own);
+  const query = new URLSearchParams({ list: list.join('/'), filters });
+  const reportOf = (folder: string | undefined): string | undefined =>
+    folder && `../${encodeURIComponent(folder)}/report.html?${query}`;
+  const back = new URLSearchParams(filters);
+  back.set('at', `students/${own}`);
+  const links: [label: string, key: string, href: string | undefined][] = [
+    ['Back to the class', 'b', `../../class.html#${back}`],
+    ['Previous', 'p', reportOf(list[index - 1])],
+    ['Next', 'n', reportOf(list[index + 1])],
+  ];
+
+  const bar = document.createElement('nav');
+  bar.ariaLabel = 'The class';
+  for (const [label, key, href] of links) {
+    const link = Object.assign(document.createElement('a'), {
+      textContent: `${label} (${key})`,
+      ...(href && { href }),
+    });
+    bar.append(link);
+    addEventListener('keydown', (event) => {
+      if (href && event.key === key && !(event.ctrlKey || event.metaKey || event.altKey)) link.click();
+    });
+  }
+  const name = document.querySelector('h1')?.textContent;
+  bar.append(Object.assign(document.createElement('span'), { textContent: `${index + 1} of ${list.length}: ${name}` }));
+  document.body.prepend(bar);
+
+  const failure = queryAll('article').find(({ dataset }) => dataset.mistake === back.get('mistake'));
+  if (!location.hash) failure?.scrollIntoView();
+}
+
+const passed = new URLSearchParams(location.search);
+const list = passed.get('list')?.split('/');
+// The list moves out of the address, so that a printed or copied address names no other learner.
+if (list) history.replaceState({ list, filters: passed.get('filters') ?? '' }, '', location.pathname + location.hash);
+if (history.state?.list) showNavigation(history.state);
