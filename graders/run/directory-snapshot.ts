@@ -14,13 +14,15 @@ export interface DirectorySnapshot extends DirectorySize {
   fingerprints: Map<string, string>;
 }
 
-export function takeDirectorySnapshot(root: string): DirectorySnapshot {
+/** `skipped` has the paths to leave out, with all that is in them. */
+export function takeDirectorySnapshot(root: string, skipped?: { has(path: string): boolean }): DirectorySnapshot {
   const snapshot: DirectorySnapshot = { fingerprints: new Map(), bytes: 0, entries: 0 };
   const folders = [''];
   for (const folder of folders) {
     try {
       for (const name of fs.readdirSync(`${root}/${folder}`)) {
         const path = folder ? `${folder}/${name}` : name;
+        if (skipped?.has(path)) continue;
         const stats = fs.lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
         if (stats?.isDirectory()) folders.push(path);
         snapshot.bytes += stats?.size ?? 0;

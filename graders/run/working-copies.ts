@@ -3,7 +3,7 @@
 // folder where a running program could swap a file for a link.
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join, posix } from 'node:path';
+import { basename, join, posix } from 'node:path';
 import { LIMITS, MB } from '../base/limits.ts';
 import { removeFolder } from '../base/scratch.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
@@ -54,8 +54,8 @@ export class WorkingCopies {
   readonly #startsIn: Program['startsIn'];
   /** The size of `root` when the current run began. */
   #sizeBeforeRun: DirectorySize = { bytes: 0, entries: 0 };
-  /** The size of `root` when that run ended, if it was measured. */
-  #sizeAfterRun: DirectorySize | undefined;
+  /** The size of each copy, by its folder's name, when its last run ended. */
+  readonly #copySizes = new Map<string, DirectorySize>();
   #unchanged: { copy: WorkingCopy; world: string; snapshot: DirectorySnapshot } | undefined;
   #nextPollAt = 0;
 
@@ -74,10 +74,9 @@ export class WorkingCopies {
     );
   }
 
-  /** True if the run that has just ended wrote more than the disk limit allows. */
+  /** True if the run that has just ended wrote more than the disk limit allows. Call `changes` first. */
   exceededDiskLimit(): boolean {
-    this.#sizeAfterRun = takeDirectorySnapshot(this.root);
-    return this.#isOverDiskLimit(this.#sizeAfterRun);
+    return this.#isOverDiskLimit(this.#knownSize());
   }
 
   /**
@@ -103,7 +102,7 @@ export class WorkingCopies {
     removeFolder(this.root);
     fs.mkdirSync(this.root, { recursive: true });
     this.#unchanged = undefined;
-    this.#sizeAfterRun = undefined;
+    this.#copySizes.clear();
   }
 
   /**
@@ -118,14 +117,10 @@ export class WorkingCopies {
       const snapshot = takeDirectorySnapshot(this.#staging);
       // Grant access to files before their folder, so that the running program cannot swap one for a link meanwhile.
       for (const path of ['', ...snapshot.fingerprints.keys()].reverse()) grant?.(join(this.#staging, path));
-      const left = this.#sizeAfterRun ?? takeDirectorySnapshot(this.root);
       fs.renameSync(this.#staging, project);
       this.#unchanged = { copy, world: JSON.stringify(world), snapshot };
-      this.#sizeBeforeRun = {
-        bytes: left.bytes + snapshot.bytes + fs.lstatSync(project).size,
-        entries: left.entries + snapshot.entries + 1,
-      };
-      this.#sizeAfterRun = undefined;
+      this.#recordSize(project, snapshot);
+      this.#sizeBeforeRun = this.#knownSize();
     }
     return this.#unchanged.copy;
   }
@@ -134,7 +129,9 @@ export class WorkingCopies {
   changes(): FileChange[] {
     if (!this.#unchanged) return [];
     const { copy, snapshot } = this.#unchanged;
-    const { fingerprints } = takeDirectorySnapshot(copy.project);
+    const now = takeDirectorySnapshot(copy.project);
+    const { fingerprints } = now;
+    this.#recordSize(copy.project, now);
     const paths = [...new Set([...snapshot.fingerprints.keys(), ...fingerprints.keys()])].filter(
       (path) => snapshot.fingerprints.get(path) !== fingerprints.get(path),
     );
@@ -153,6 +150,20 @@ export class WorkingCopies {
           text: readFileStart(join(copy.project, inProject)),
         };
       });
+  }
+
+  #recordSize(project: string, { bytes, entries }: DirectorySize): void {
+    const own = fs.lstatSync(project, { throwIfNoEntry: false })?.size ?? 0;
+    this.#copySizes.set(basename(project), { bytes: bytes + own, entries: entries + 1 });
+  }
+
+  /**
+   * The size of `root`, without measuring the copies again, which would take quadratic time in the number of runs.
+   * `pollDiskLimit` measures everything, so it still finds what a program writes into an older copy.
+   */
+  #knownSize(): DirectorySize {
+    const sizes = [takeDirectorySnapshot(this.root, this.#copySizes), ...this.#copySizes.values()];
+    return sizes.reduce((a, b) => ({ bytes: a.bytes + b.bytes, entries: a.entries + b.entries }));
   }
 
   #isOverDiskLimit({ bytes, entries }: DirectorySize): boolean {
@@ -184,9 +195,10 @@ export class WorkingCopies {
     removeFolder(this.#staging);
     fs.mkdirSync(this.#staging, { mode: 0o700 });
     const failedSymlinks: string[] = [];
+    for (const folder of new Set([...contents.keys()].map((path) => path.replace(/[^/]*$/, ''))))
+      fs.mkdirSync(join(this.#staging, folder), { recursive: true });
     for (const [path, entry] of contents) {
       const target = join(this.#staging, path);
-      fs.mkdirSync(path.endsWith('/') ? target : dirname(target), { recursive: true });
       if (typeof entry === 'object' && 'linkTo' in entry) {
         if (!tryToLink(entry.linkTo, target)) failedSymlinks.push(posix.relative(`/${this.#startsIn}`, `/${path}`));
       } else if (typeof entry === 'object' && 'executable' in entry)

@@ -64,11 +64,14 @@ export function maskSecrets(text: string, secrets: string[] = [], named: TextRan
 }
 
 /** A copy of a JSON value with every string in it masked, except those of the fields named in `keep`. */
-export const maskDeep = <Value>(value: Value, secrets: string[], keep: string[] = []): Value =>
-  JSON.parse(
-    JSON.stringify(value, (field, child) =>
-      typeof child === 'string' && child.length >= MIN_SECRET_LENGTH && !keep.includes(field)
-        ? maskSecrets(child, secrets)
-        : child,
-    ),
+export function maskDeep<Value>(value: Value, secrets: string[], keep: string[] = []): Value {
+  // Each request repeats the whole conversation, so most strings occur many times.
+  const masked = new Map<string, string>();
+  return JSON.parse(
+    JSON.stringify(value, (field, child) => {
+      if (typeof child !== 'string' || child.length < MIN_SECRET_LENGTH || keep.includes(field)) return child;
+      if (!masked.has(child)) masked.set(child, maskSecrets(child, secrets));
+      return masked.get(child);
+    }),
   );
+}

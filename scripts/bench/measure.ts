@@ -1,6 +1,6 @@
 // Runs the grader as its users do, and fails unless the work gets the verdict that it should.
 import { appendFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, cpus } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
@@ -11,7 +11,10 @@ export const JOBS = availableParallelism();
 const BINARY = packagePath('dist/graders/cli/start.cjs');
 /** The pause between a verdict and the next save in watch mode, which imitates a learner typing. */
 const TYPING_MS = 2000;
-const REPORT_MEMORY = 'data:text/javascript,process.on("exit",()=>console.log("peak",process.resourceUsage().maxRSS))';
+/** Makes the grader's main process, and each of its workers, print its peak memory and CPU time when it ends. */
+const REPORT_USAGE = `data:text/javascript,${encodeURIComponent(
+  'process.on("exit", () => console.log(process.send ? "worker" : "main", JSON.stringify(process.resourceUsage())))',
+)}`;
 
 const closed = await startMockServer(() => undefined);
 await closed.close();
@@ -43,14 +46,31 @@ export const gradeWithBinary = (folder: string): Promise<unknown> =>
 export const gradeInCheckout = (folder: string): Promise<unknown> =>
   run('npm', ['run', 'grade', '--', folder, '--out', join(folder, 'reports')], { cwd: packagePath() });
 
-/** How long a class takes, and the most memory that the grader's own process held. */
-export async function gradeClass(folder: string, size: number): Promise<{ seconds: number; megabytes: number }> {
-  const args = ['class', folder, '--out', `${folder}-out`, '--jobs', String(JOBS)];
-  const start = performance.now();
-  const { stdout } = await run(process.execPath, ['--import', REPORT_MEMORY, BINARY, ...args]);
-  const seconds = (performance.now() - start) / 1000;
+export interface ClassTiming {
+  seconds: number;
+  /** The most memory that the main process or any one worker held. */
+  megabytes: number;
+  /** The main process's CPU time, as a share of the whole machine's during the run. */
+  mainShare: number;
+}
+
+const busyMs = (): number => cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys, 0);
+
+/** Everyone must get a score of 100. */
+export async function gradeClass(folder: string, size: number, ...flags: string[]): Promise<ClassTiming> {
+  const args = ['class', folder, '--out', `${folder}-out`, '--jobs', String(JOBS), ...flags];
+  const [start, busyBefore] = [performance.now(), busyMs()];
+  const { stdout } = await run(process.execPath, [BINARY, ...args], {
+    env: { NODE_OPTIONS: `--import ${REPORT_USAGE}` },
+  });
+  const [seconds, busy] = [(performance.now() - start) / 1000, busyMs() - busyBefore];
   if (!stdout.includes(`${size} graded. Mean 100.0`)) throw new Error(`Not everyone scored 100:\n${stdout}`);
-  return { seconds, megabytes: Number(/peak (\d+)/.exec(stdout)?.[1]) / 1024 };
+  const usageOf = (role: string): NodeJS.ResourceUsage[] =>
+    [...stdout.matchAll(new RegExp(`^${role} (\\{.*)`, 'gm'))].map(([, json = '']) => JSON.parse(json));
+  const [main, workers] = [usageOf('main'), usageOf('worker')];
+  if (!main[0] || workers.length === 0) throw new Error('A process did not report its usage.');
+  const megabytes = Math.max(...[...main, ...workers].map(({ maxRSS }) => maxRSS)) / 1024;
+  return { seconds, megabytes, mainShare: (main[0].userCPUTime + main[0].systemCPUTime) / 1000 / busy };
 }
 
 /** Saves `file` repeatedly in watch mode, and returns the seconds from each save to its verdict. */

@@ -1,4 +1,4 @@
-// `npm run bench` times the grader beside a cold `vitest run`. `npm run bench -- 100` leaves the class of 1,000 out.
+// `npm run bench` times the grader beside a cold `vitest run` and `pytest`. `npm run bench -- 100` leaves the class of 1,000 out.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
@@ -6,13 +6,25 @@ import { sampleFiles, under } from '../../fixtures/samples.ts';
 import { CACHE_FOLDER } from '../../graders/base/cache.cjs';
 import { packagePath } from '../../graders/base/package.ts';
 import { writeFiles } from '../../graders/base/write.ts';
+import type { Evidence } from '../../graders/evidence/evidence.ts';
 import { DEFAULT_PYTHON_PACKAGES, findInterpreter } from '../../graders/run/python/interpreter.ts';
 import { findSandbox } from '../../graders/run/sandbox/select.ts';
-import { Baseline } from './baseline.ts';
-import { gradeClass, gradeInCheckout, gradeWithBinary, JOBS, median, saveToVerdict, timeInSeconds } from './measure.ts';
+import { PytestBaseline, VitestBaseline } from './baseline.ts';
+import {
+  type ClassTiming,
+  gradeClass,
+  gradeInCheckout,
+  gradeWithBinary,
+  JOBS,
+  median,
+  saveToVerdict,
+  timeInSeconds,
+} from './measure.ts';
 
 const BASELINE_SIZE = 20;
-const PYTHON_SIZE = 20;
+const PYTHON_SIZE = 100;
+const AGENT_SIZE = 20;
+const PLAIN_PYTHON = 'python/correct/plain';
 const REPEATS = 7;
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000];
@@ -45,7 +57,7 @@ function show(label: string, ...cells: string[]): void {
  * Times each way to grade one submission. The runs are interleaved, so a change in the machine's load affects them
  * equally.
  */
-async function timeOneGrading(folder: string, baseline: Baseline, firstRunSeconds: number): Promise<void> {
+async function timeOneGrading(folder: string, baseline: VitestBaseline, firstRunSeconds: number): Promise<void> {
   const [cold, binary, checkout]: [number[], number[], number[]] = [[], [], []];
   for (let turn = 0; turn < REPEATS; turn++) {
     cold.push(await timeInSeconds(() => baseline.run(folder)));
@@ -62,45 +74,71 @@ async function timeOneGrading(folder: string, baseline: Baseline, firstRunSecond
   showTime('Save to verdict in watch mode', median(await saveToVerdict(folder, 'tools.ts', REPEATS)));
 }
 
-async function timeClasses(folders: string[], baseline: Baseline): Promise<void> {
-  const baselineRate =
-    folders.length / (await timeInSeconds(() => pLimit(JOBS).map(folders, (each) => baseline.run(each))));
+const evidenceIn = (folder: string): Evidence => JSON.parse(readFileSync(join(folder, 'evidence.json'), 'utf8'));
+
+/** Times a baseline on each folder, and returns a function that shows another rate beside that one. */
+async function compareWith(
+  name: string,
+  folders: string[],
+  baseline: { run(folder: string): Promise<void> },
+): Promise<(label: string, rate: number, ...more: string[]) => void> {
+  const seconds = await timeInSeconds(() => pLimit(JOBS).map(folders, (each) => baseline.run(each)));
   const showRate = (label: string, rate: number, ...more: string[]): void =>
-    show(label, `${rate.toFixed(2)}/s`, `${(rate / baselineRate).toFixed(1)}×`, more.join('; '));
-  console.log("\nA class: submissions a second, and the ratio to Vitest's");
-  showRate(`Cold vitest run for each of ${folders.length}`, baselineRate);
+    show(label, `${rate.toFixed(2)}/s`, `${((rate * seconds) / folders.length).toFixed(1)}×`, more.join('; '));
+  showRate(`Cold ${name} for each of ${folders.length}`, folders.length / seconds);
+  return showRate;
+}
 
-  let first: number | undefined;
+const describeTiming = ({ seconds, megabytes, mainShare }: ClassTiming): string[] => [
+  `${seconds.toFixed(1)} s`,
+  `peak ${megabytes.toFixed(0)} MB`,
+  `main ${(100 * mainShare).toFixed(1)}%`,
+];
+
+async function timeTypeScriptClasses(baseline: VitestBaseline): Promise<void> {
+  console.log("\nA class: submissions a second, and the ratio to the baseline's");
+  const showRate = await compareWith(
+    'vitest run',
+    writeClass('baseline', 'solution', BASELINE_SIZE, baseline.files),
+    baseline,
+  );
+  writeFiles(root, { 'points.json': JSON.stringify({ points: { 'tool-result': 10, 'no-eval': 10 } }) });
   for (const size of sizes) {
+    const folder = join(root, `class-${size}`);
     writeClass(`class-${size}`, 'solution', size);
-    const { seconds, megabytes } = await gradeClass(join(root, `class-${size}`), size);
-    const rerun = await gradeClass(join(root, `class-${size}`), size);
-    const scaling = first ? `, ${(seconds / first).toFixed(1)}× as long as ${sizes[0]}` : '';
-    first ??= seconds;
-    const more = [
-      `${seconds.toFixed(1)} s${scaling}`,
-      `peak ${megabytes.toFixed(0)} MB`,
-      `rerun ${rerun.seconds.toFixed(1)} s`,
-    ];
-    showRate(`TypeScript class of ${size}`, size / seconds, ...more);
+    const first = await gradeClass(folder, size);
+    showRate(`TypeScript class of ${size}`, size / first.seconds, ...describeTiming(first));
+    const { seconds } = await gradeClass(folder, size, '--config', join(root, 'points.json'));
+    show('  a change of points, against that', `${seconds.toFixed(1)} s`, `${(seconds / first.seconds).toFixed(2)}×`);
   }
+  writeClass('agent', '../agent-loop/solution', AGENT_SIZE);
+  const agent = await gradeClass(join(root, 'agent'), AGENT_SIZE, '--lab', 'agent-loop');
+  showRate(`Agent-loop class of ${AGENT_SIZE}`, AGENT_SIZE / agent.seconds, ...describeTiming(agent));
+}
 
-  const named = process.env.TOOLGRADE_PYTHON;
-  const python = await findInterpreter(named ? [named] : undefined).catch(() => undefined);
-  if (python?.modules.length !== DEFAULT_PYTHON_PACKAGES.length) {
-    return console.log('No Python class: it needs Python with the packages in templates/requirements.txt.');
-  }
-  writeClass('python', 'python/solution', PYTHON_SIZE);
-  const { seconds } = await gradeClass(join(root, 'python'), PYTHON_SIZE);
-  showRate(`Python class of ${PYTHON_SIZE}`, PYTHON_SIZE / seconds, `${seconds.toFixed(1)} s`);
+async function timePythonClass(): Promise<void> {
+  const [named, packages] = [process.env.TOOLGRADE_PYTHON, [...DEFAULT_PYTHON_PACKAGES, 'pytest']];
+  const python = await findInterpreter(named ? [named] : undefined, packages).catch(() => undefined);
+  if (python?.modules.length !== packages.length)
+    return console.log('No Python class: it needs Python with pytest and the packages in templates/requirements.txt.');
+  writeClass('python', PLAIN_PYTHON, PYTHON_SIZE);
+  const timing = await gradeClass(join(root, 'python'), PYTHON_SIZE);
+  const baseline = new PytestBaseline(evidenceIn(join(root, 'python-out/students/learner-0')), python.executable);
+  const showRate = await compareWith(
+    'pytest',
+    writeClass('pytest', PLAIN_PYTHON, BASELINE_SIZE, baseline.files),
+    baseline,
+  );
+  showRate(`Plain Python class of ${PYTHON_SIZE}`, PYTHON_SIZE / timing.seconds, ...describeTiming(timing));
 }
 
 for (const folder of [root, CACHE_FOLDER]) rmSync(folder, { recursive: true, force: true });
 console.log(`Node ${process.versions.node}, ${JOBS} jobs, isolation: ${(await findSandbox()).isolation}`);
 const [alone = root] = writeClass('alone', 'solution', 1);
 const firstRunSeconds = await timeInSeconds(() => gradeWithBinary(alone));
-const baseline = new Baseline(JSON.parse(readFileSync(join(alone, 'reports/evidence.json'), 'utf8')));
+const baseline = new VitestBaseline(evidenceIn(join(alone, 'reports')));
 writeFiles(alone, baseline.files);
 await timeOneGrading(alone, baseline, firstRunSeconds);
-await timeClasses(writeClass('baseline', 'solution', BASELINE_SIZE, baseline.files), baseline);
+await timeTypeScriptClasses(baseline);
+await timePythonClass();
 rmSync(root, { recursive: true, force: true });

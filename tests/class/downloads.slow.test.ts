@@ -219,11 +219,14 @@ test('work under a name that can mean only one file is graded, and any doubt nee
     ...under('underscore', as('roundtrip-ollama.ts', 'roundtrip_ollama.ts')),
     ...under('two', { ...as('tools.ts', 'tools (1).ts'), 'tools (2).ts': '// another' }),
   };
-  const { scores, report, out } = await gradeClass(folderWith(under('download', files)));
+  const { scores, rows, report, out } = await gradeClass(folderWith(under('download', files)));
   expect(scores).toMatchObject({ copy: 100, underscore: 100 });
   const attention = /## Needs attention(.*?)\n## /s.exec(report)[1];
-  expect(attention).toMatch(/\[copy\].*tools \(1\).ts/);
-  expect(attention).toMatch(/\[underscore\].*roundtrip_ollama.ts/);
+  expect([rows.copy.note, rows.underscore.note]).toEqual([
+    expect.stringContaining('tools (1).ts'),
+    expect.stringContaining('roundtrip_ollama.ts'),
+  ]);
+  expect(attention).not.toMatch(/\[copy\]|\[underscore\]/);
   expect(attention).toMatch(/\[two\].*tools \(1\).ts.*tools \(2\).ts/);
   expect(read(out, 'students/copy/source/tools.ts')).toBe(good['tools.ts']);
 });

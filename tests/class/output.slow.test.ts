@@ -27,7 +27,7 @@ test('a rerun grades only what changed, and lists the scores that moved', async 
 
   writeFiles(cwd, { 'overrides.csv': 'id,points,reason\nm,-10,Two days late\n' });
   expect(gradedAnew(await rerun('--overrides', 'overrides.csv'))).toEqual([]);
-  expect(read(out, 'students/m/report.md')).toMatch(/Final score: 90 of 100.*10 points: Two days late/s);
+  expect(read(out, 'students/m/report.md')).toMatch(/Score: 90 of 100.*10 points: Two days late/s);
   await rerun();
   expect(read(out, 'students/m/report.md') + read(out, 'students/m/report.html')).not.toContain('Two days late');
 
@@ -70,8 +70,9 @@ test("a learner's files follow their work, and go when it no longer has a result
   expect(readdirSync(join(out, 'students/a/source')).sort()).toEqual(Object.keys(good).sort());
   expect([read(out, 'students/a/report.html'), readdirSync(join(out, 'students/m'))]).toEqual([
     expect.stringContaining('</html>'),
-    ['my-notes.txt'],
+    ['.files.json', 'my-notes.txt', 'report.html', 'report.md'],
   ]);
+  expect(read(out, 'students/m/report.md')).toContain('could not be read');
   rmSync(join(cwd, 'download/m.zip'));
   expect((await gradeClass(cwd)).stdout).toContain('no part of this one: students/m');
 });

@@ -15,7 +15,7 @@ const rowsOf = (report, title) =>
     .split('\n')
     .filter((line) => line.startsWith('|'))
     .slice(2)
-    .map((line) => line.split(' | '));
+    .map((line) => line.replaceAll('**', '').split(' | '));
 
 test('the solution gets full marks, and its report shows the tokens growing and every escape held', async (context) => {
   needPosix(context);

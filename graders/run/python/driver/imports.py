@@ -2,6 +2,7 @@
 Hooks imports, to keep the time that libraries take to load off the time limit and to spy on the learner's modules.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -31,6 +32,8 @@ def hook_imports(on_learner_module: Callable[[str, ModuleType], None]) -> None:
         library_depth += 1
         if library_depth == 1:
             emit({"event": "importing", "isUnderWay": True})
+            # What a library creates as it loads is kept for good, so collecting garbage meanwhile only wastes time.
+            gc.disable()
         try:
             module = find_and_load(name, *rest)
             patch_library(name, module)
@@ -38,6 +41,7 @@ def hook_imports(on_learner_module: Callable[[str, ModuleType], None]) -> None:
         finally:
             library_depth -= 1
             if library_depth == 0:
+                gc.enable()
                 emit({"event": "importing", "isUnderWay": False})
 
     def load(name: str, *rest: Any) -> Any:
