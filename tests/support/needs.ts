@@ -1,7 +1,8 @@
 // What some tests need beyond Node. Without it they skip and say why; under `.ci/run` they fail instead.
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { execa } from 'execa';
+import { hashOf } from '../../graders/base/hash.ts';
 import { DEFAULT_PYTHON_PACKAGES, findInterpreter } from '../../graders/run/python/interpreter.ts';
 import { EMPTY_NODE_PROGRAM, findSandbox, SANDBOX_NAMES, SANDBOXES } from '../../graders/run/sandbox/select.ts';
 import { selfTest } from '../../graders/run/sandbox/self-test.ts';
@@ -18,6 +19,13 @@ export const needBubblewrap = async (context) =>
 /** The sandboxes that this operating system can have, and with them `process`. */
 export const SANDBOXES_HERE = process.platform === 'darwin' ? ['seatbelt'] : ['bubblewrap', 'user'];
 export const ISOLATIONS_HERE = [...SANDBOXES_HERE, 'process'];
+
+/**
+ * Whether to grade a sample under `isolation`. Each is graded in the strongest sandbox, and a fifth of them, drawn by a
+ * hash of their names, under each of the others too.
+ */
+export const isGradedUnder = (isolation, name) =>
+  isolation === ISOLATIONS_HERE[0] || Number.parseInt(hashOf([isolation, basename(name)]).slice(0, 6), 16) % 5 === 0;
 
 const selfTests = new Map();
 

@@ -32,7 +32,7 @@ const SYNTAX_ERROR_HINTS: ErrorHint[] = [
   [
     /forgot a comma|Expected "[}\])]" but found/,
     () =>
-      'Something was still open when this line began. Look at the end of the line before it for a missing comma, and then for a bracket that is never closed.',
+      'Something is still open at this point. Look on this line, and at the end of the one before it, for a missing comma or a bracket that is never closed.',
   ],
   [
     /never closed|Unexpected end of file|does not match|unmatched/,

@@ -68,8 +68,11 @@ function drawFlags(rows: Row[]): void {
   for (const chart of queryAll('section.flags')) {
     const total = JSON.parse(chart.dataset.folders ?? '[]').filter((folder: string) => shown.has(folder)).length;
     for (const name of queryAll('[data-folder]', chart)) name.hidden = !shown.has(name.dataset.folder);
-    for (const item of queryAll('li', chart))
-      drawBar(item, queryAll('[data-folder]:not([hidden])', item).length, total, total);
+    for (const item of queryAll('li', chart)) {
+      const { length } = queryAll('[data-folder]:not([hidden])', item);
+      drawBar(item, length, total, total);
+      for (const folded of queryAll('details', item)) folded.hidden = length === 0;
+    }
   }
 }
 

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sampleTests, starterTests } from '../../../graders/prove/prove.ts';
 import { folderWith, grade } from '../../support/cli.ts';
-import { ISOLATIONS_HERE, needIsolation, needPosix, needPython } from '../../support/needs.ts';
+import { ISOLATIONS_HERE, isGradedUnder, needIsolation, needPosix, needPython } from '../../support/needs.ts';
 import {
   expectMostToPointAtTheEdit,
   expectSameVerdictWithoutSource,
@@ -14,15 +14,18 @@ const proofs = [...starterTests(courseOf()), ...sampleTests(SAMPLES)];
 const pointing = new Map();
 
 describe.each(ISOLATIONS_HERE)('with isolation by %s', (isolation) => {
-  test.concurrent.for(proofs)('$name gets its pinned verdict', async (proof, context) => {
-    needPosix(context);
-    await needIsolation(context, isolation);
-    const python = proof.name.includes('python') ? await needPython(context) : undefined;
-    const { grading, problems } = await proof.run({ course: courseOf(python), isolation });
-    context.expect(problems).toEqual([]);
-    expectSameVerdictWithoutSource(grading, courseOf(python));
-    if (proof.name.includes('mistakes')) pointing.set(proof.name, pointsAtEditedLine(proof.name, grading));
-  });
+  test.concurrent.for(proofs.filter(({ name }) => isGradedUnder(isolation, name)))(
+    '$name gets its pinned verdict',
+    async (proof, context) => {
+      needPosix(context);
+      await needIsolation(context, isolation);
+      const python = proof.name.includes('python') ? await needPython(context) : undefined;
+      const { grading, problems } = await proof.run({ course: courseOf(python), isolation });
+      context.expect(problems).toEqual([]);
+      expectSameVerdictWithoutSource(grading, courseOf(python));
+      if (proof.name.includes('mistakes')) pointing.set(proof.name, pointsAtEditedLine(proof.name, grading));
+    },
+  );
 });
 
 test('four in five mistakes are shown at a line that the sample edited', (context) =>

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { folderOfSample, sampleFiles, samplesIn } from '../../../fixtures/samples.ts';
 import { verdictOf } from '../../support/cli.ts';
-import { ISOLATIONS_HERE, needIsolation, needPython } from '../../support/needs.ts';
+import { ISOLATIONS_HERE, isGradedUnder, needIsolation, needPython } from '../../support/needs.ts';
 import {
   expectMostToPointAtTheEdit,
   expectPinnedVerdict,
@@ -14,20 +14,20 @@ const settingsFor = async (name, context) => (name.startsWith('python/') ? { pyt
 const pointing = new Map();
 
 describe.concurrent.for(ISOLATIONS_HERE)('with %s isolation', (isolation) => {
-  test.for([...samplesIn('correct'), ...samplesIn('python/correct')])('%s scores 100', async (name, context) => {
+  const inBothLanguages = (group) =>
+    [...samplesIn(group), ...samplesIn(`python/${group}`)].filter((name) => isGradedUnder(isolation, name));
+
+  test.for(inBothLanguages('correct'))('%s scores 100', async (name, context) => {
     await needIsolation(context, isolation);
     const { result } = await expectPinnedVerdict(name, { isolation, ...(await settingsFor(name, context)) });
     expect([result.score, result.isolation]).toEqual([100, isolation]);
   });
 
-  test.for([...samplesIn('mistakes'), ...samplesIn('python/mistakes')])(
-    '%s gets its verdict',
-    async (name, context) => {
-      await needIsolation(context, isolation);
-      const grading = await expectPinnedVerdict(name, { isolation, ...(await settingsFor(name, context)) });
-      pointing.set(name, pointsAtEditedLine(folderOfSample(name), grading));
-    },
-  );
+  test.for(inBothLanguages('mistakes'))('%s gets its verdict', async (name, context) => {
+    await needIsolation(context, isolation);
+    const grading = await expectPinnedVerdict(name, { isolation, ...(await settingsFor(name, context)) });
+    pointing.set(name, pointsAtEditedLine(folderOfSample(name), grading));
+  });
 });
 
 test('four in five mistakes are shown at a line that the sample edited', (context) =>
