@@ -2,6 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { InputError, MachineError } from '../base/errors.ts';
+import { exitOnInterrupt } from '../base/interrupt.ts';
 import { manifest } from '../base/package.ts';
 import { CONFIG_FILE } from '../course/settings.ts';
 import { PROVIDERS } from '../lab/case.ts';
@@ -127,8 +128,7 @@ cliProgram
   .option('--config <file>', `course settings to include (default: ./${CONFIG_FILE}, if there is one)`)
   .action(async (folder, flags) => setExitStatus(await (await import('./init.ts')).initCommand(folder, flags)));
 
-// Calling process.exit runs the exit handlers, which delete the temporary copies of submissions.
-process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));
+process.once('SIGINT', () => exitOnInterrupt(130)).once('SIGTERM', () => exitOnInterrupt(143));
 // A closed pipe, as in `toolgrade grade | head`, must not stop the report from being written.
 process.stdout.on('error', () => {});
 

@@ -1,5 +1,4 @@
 // The keys and values that each thing in a lab may have.
-import { LIMITS } from '../base/limits.ts';
 import { ADDRESS_PATTERN } from '../endpoint/addresses.ts';
 import { FAULTS } from '../endpoint/script.ts';
 import { PROVIDERS } from './case.ts';
@@ -65,7 +64,7 @@ const RUN_KEYS = {
   servers: recordOf((value, name) => (value === 'down' ? undefined : model(value, name)), address),
   spy: listOf(shape({ part: nonEmptyText }, { append: shape({ key: text, text }) })),
   world: shape({}, { files: recordOf(worldFile, relativePath), clockBehindMs: numberFrom(0, Number.MAX_SAFE_INTEGER) }),
-  mostRequests: integerFrom(1, LIMITS.requestsPerRun),
+  mostRequests: integerFrom(1, 10_000),
   maxWaitSeconds: numberFrom(1, MAX_WAIT_SECONDS),
 };
 const live = shape(

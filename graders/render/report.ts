@@ -1,5 +1,5 @@
 import type { MarkedCheck, MarkedResult, Marking, UngradedFeedback } from '../result/marked.ts';
-import { type CheckResult, nextCheck, type Result } from '../result/result.ts';
+import { type CheckResult, failuresOf, nextCheck, type Result } from '../result/result.ts';
 import { codeBlock, codeSpan, markdownText } from './escape.ts';
 import { collapsibleMarkdown, joinMarkdownBlocks, markdownList, markdownTable } from './markdown.ts';
 import { markdownSection } from './sections.ts';
@@ -30,7 +30,7 @@ const statusLabel = (check: MarkedCheck): string =>
 export function renderReport(result: MarkedResult, preface = ''): string {
   const next = nextCheck(result);
   const finish = completionMessage(result);
-  const failures = result.checks.filter(({ status }) => status === 'failed');
+  const failures = failuresOf(result);
   const wasRun = result.checks.some(({ status }) => status !== 'error' && status !== 'skipped');
   const lead = next?.tier === 'bonus' && finish ? 'For bonus points' : 'Next';
   return `${joinMarkdownBlocks(

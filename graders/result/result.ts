@@ -16,9 +16,12 @@ export const INSTRUCTOR_NOTES = [
 export const isFullyCredited = ({ points, maxPoints }: Pick<CheckResult, 'points' | 'maxPoints'>): boolean =>
   maxPoints > 0 && points >= maxPoints;
 
+export const failuresOf = <Check extends CheckResult>({ checks }: { checks: Check[] }): Check[] =>
+  checks.filter((check) => check.status === 'failed' && !isFullyCredited(check));
+
 /** The check to look at next: the first grader error, or else the first failure. Failed bonus checks come last. */
 export function nextCheck({ checks }: Result): CheckResult | undefined {
-  const failures = checks.filter((check) => check.status === 'failed' && !isFullyCredited(check));
+  const failures = failuresOf({ checks });
   return (
     checks.find(({ status }) => status === 'error') ?? failures.find(({ tier }) => tier !== 'bonus') ?? failures[0]
   );

@@ -2,12 +2,14 @@
 // the notebook's own name from all the other code cells.
 import { posix } from 'node:path';
 import { asList, asObject, asText, parseJson } from '../base/json.ts';
+import { MB } from '../base/limits.ts';
 
 export const NOTEBOOK_EXTENSION = /\.ipynb$/i;
 export const isNotebook = (path: string): boolean => NOTEBOOK_EXTENSION.test(path);
 
 export interface NotebookFile {
   text: string;
+  lineCount: number;
   /** The cells that it is made of, each with the line of `text` at which it starts. Cells of every kind are counted. */
   cells: { number: number; firstLine: number }[];
 }
@@ -21,6 +23,8 @@ export interface Notebook {
 }
 
 const MAX_CELLS = 1000;
+const MAX_CODE_LENGTH = MB;
+const EMPTY_FILE: NotebookFile = { text: '', lineCount: 0, cells: [] };
 const WRITEFILE_LINE = /^%%(?:writefile|file)[ \t]+(?<append>(?:-a|--append)[ \t]+)?(?<target>.*)/;
 /** The cell magics whose cell is still Python. */
 const PYTHON_CELL_MAGIC = /^%%(time|timeit|capture|prun)\b/;
@@ -38,21 +42,25 @@ export function readNotebook(path: string, json: string): Notebook {
   if (!Array.isArray(cells)) return { path, files, problem: 'is damaged, or is not a Jupyter notebook' };
   if (cells.length > MAX_CELLS) return { path, files, problem: `has more than ${MAX_CELLS} cells` };
   const folder = path.startsWith('../') ? '' : posix.dirname(path);
-  const script: NotebookFile = { text: '', cells: [] };
+  let script = EMPTY_FILE;
+  let codeLength = 0;
   for (const [index, cell] of cells.map(asObject).entries()) {
     const source = [cell.source]
       .flatMap((lines) => (typeof lines === 'string' ? lines : asList(lines).map(asText)))
       .join('');
     const code = source.replace(/\r\n?/g, '\n').replace(/^\s*\n/, '');
     if (cell.cell_type !== 'code' || !code.trim()) continue;
+    codeLength += code.length;
+    if (codeLength > MAX_CODE_LENGTH)
+      return { path, files: new Map(), problem: `has more than ${MAX_CODE_LENGTH / MB} MB of code` };
     const { append, target } = WRITEFILE_LINE.exec(code)?.groups ?? {};
     if (target !== undefined) {
       const name = pathOfTarget(target, folder);
-      const file = (append && files.get(name)) || { text: '', cells: [] };
+      const file = (append && files.get(name)) || EMPTY_FILE;
       if (SAFE_PATH.test(name)) files.set(name, withCell(file, index + 1, code.replace(/^.*\n?/, '')));
     } else if (!code.startsWith('%%') || PYTHON_CELL_MAGIC.test(code)) {
       // The driver knows a notebook's script, and the end of each cell, by this comment.
-      Object.assign(script, withCell(script, index + 1, `# %% cell ${index + 1}\n${withoutIPythonLines(code)}`));
+      script = withCell(script, index + 1, `# %% cell ${index + 1}\n${withoutIPythonLines(code)}`);
     }
   }
   // Colab calls a learner's copy of a shared notebook "Copy of …".
@@ -72,13 +80,27 @@ const pathOfTarget = (target: string, folder: string): string =>
       .replace(/^(\/content\/|\.\/)?(student\/)?/, ''),
   );
 
-const withCell = ({ text, cells }: NotebookFile, number: number, code: string): NotebookFile => ({
-  text: `${text}${code.replace(/\n?$/, '\n')}`,
-  cells: [...cells, { number, firstLine: text.split('\n').length }],
-});
+function withCell({ text, lineCount, cells }: NotebookFile, number: number, code: string): NotebookFile {
+  const lines = code.replace(/\n$/, '').split('\n');
+  return {
+    text: `${text}${lines.join('\n')}\n`,
+    lineCount: lineCount + lines.length,
+    cells: [...cells, { number, firstLine: lineCount + 1 }],
+  };
+}
+
+/** `%time` and `%env` change what the program does, so they keep their effect. Any other does nothing. */
+function pythonFor({ 0: line, groups: { indent, assignment = '' } = {} }: RegExpExecArray): string {
+  const command = line.trim().slice(assignment.length);
+  const [, timed] = /^%time[ \t]+(.+)/s.exec(command) ?? [];
+  const [, name, value] = /^%env[ \t]+(\w+)[= ](.*)/.exec(command) ?? [];
+  if (timed) return `${indent}${assignment}${timed}`;
+  if (name) return `${indent}__import__("os").environ["${name}"] = ${JSON.stringify(value)}`;
+  return `${indent}${assignment ? `${assignment}[]` : 'pass'}`;
+}
 
 /**
- * Replaces each statement that only IPython understands with one that does nothing. A line that starts with `%` or `!=`
+ * Replaces each statement that only IPython understands. A line that starts with `%` or `!=`
  * inside brackets or a string is Python, and is kept.
  */
 function withoutIPythonLines(code: string): string {
@@ -90,8 +112,7 @@ function withoutIPythonLines(code: string): string {
     const isStatementStart = depth <= 0 && (position === 0 || pieces.at(-1) === '\n');
     const magic = isStatementStart ? matchHere(IPYTHON_LINE) : null;
     const [piece = ''] = magic ?? matchHere(PYTHON_PIECE) ?? [code.slice(position)];
-    const { indent, assignment } = magic?.groups ?? {};
-    pieces.push(magic ? `${indent}${assignment ? `${assignment}[]` : 'pass'}` : piece);
+    pieces.push(magic ? pythonFor(magic) : piece);
     if (/^[([{]$/.test(piece)) depth++;
     else if (/^[)\]}]$/.test(piece)) depth--;
     position += piece.length;

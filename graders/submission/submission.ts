@@ -95,15 +95,16 @@ export async function readSubmission(entries: FileEntry[], beside: FileEntry[] =
 async function readNotebooks(entries: FileEntry[]): Promise<Notebook[]> {
   const fitting = smallestThatFit(entries, LIMITS.notebookBytes);
   const notebooks: Notebook[] = [];
-  let codeLength = 0;
+  let [codeLength, fileCount] = [0, 0];
   for (const entry of entries.slice(0, LIMITS.notebooks)) {
-    const { path } = entry;
-    const notebook = fitting.includes(entry) && readNotebook(path, decodeUtf8(await entry.read()));
-    for (const { text } of notebook ? notebook.files.values() : []) codeLength += text.length;
-    const problem = notebook
-      ? `has more than ${LIMITS.sourceBytes / MB} MB of code`
-      : `is over the limit of ${LIMITS.notebookBytes / MB} MB for notebooks. Clear its output`;
-    notebooks.push(notebook && codeLength <= LIMITS.sourceBytes ? notebook : { path, files: new Map(), problem });
+    const unread = (problem: string): Notebook => ({ path: entry.path, files: new Map(), problem });
+    const notebook = fitting.includes(entry)
+      ? readNotebook(entry.path, decodeUtf8(await entry.read()))
+      : unread(`is over the limit of ${LIMITS.notebookBytes / MB} MB for notebooks. Clear its output`);
+    for (const { text } of notebook.files.values()) codeLength += text.length;
+    fileCount += notebook.files.size;
+    const isTooMuch = codeLength > LIMITS.sourceBytes || fileCount > LIMITS.sourceFiles;
+    notebooks.push(isTooMuch ? unread('takes the submission over the limit on code') : notebook);
   }
   return notebooks;
 }

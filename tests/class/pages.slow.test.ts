@@ -282,7 +282,7 @@ test.for(
   const scoresOf = (some) => some.flatMap(({ score }) => (score ? Number(score) : [])).sort((a, b) => a - b);
   const scores = scoresOf(all);
   const [graded, median, mean] = (await textsOf('.figures dd')).map(Number.parseFloat);
-  expect(graded).toBe(3);
+  expect(graded).toBe(all.filter(({ status }) => status === 'graded').length);
   expect(median).toBe((scores[(scores.length - 1) >> 1] + scores[scores.length >> 1]) / 2);
   expect(mean).toBeCloseTo(scores.reduce((a, b) => a + b) / scores.length, 0.9);
   for (const column of ['score', 'bonus']) expect(await textsOf(`td.${column}`)).toEqual(all.map((row) => row[column]));

@@ -65,7 +65,7 @@ test('a report agrees with the marks', async () => {
   for (const report of reportsOf(run, '1')) expect(report).not.toMatch(/lab is complete|100 of 100/);
   for (const report of reportsOf(run, '2')) {
     expect(report).toMatch(/adjusted.{0,50}15\/15/s);
-    expect(report).not.toMatch(/\b0\/15|Next:/);
+    expect(report).not.toMatch(/\b0\/15|Next:|What to fix/);
   }
 });
 

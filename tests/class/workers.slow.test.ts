@@ -1,5 +1,6 @@
 // A class in worker processes, through the real command line.
-import { readFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
@@ -70,4 +71,18 @@ test('a change of points runs nothing, and gives what a fresh run gives', async 
     return [score, maxScore, settingsHash, checks.map(({ points, maxPoints }) => [points, maxPoints])];
   };
   expect(pointsIn(again)).toEqual(pointsIn(first));
+});
+
+test.for(['SIGINT', 'SIGTERM'])('%s ends the workers before the run, and writes no grades', async (signal, context) => {
+  needLinux(context);
+  const cwd = withDownload(download);
+  const { run } = await startRun(cwd);
+  const children = readFileSync(`/proc/${run.pid}/task/${run.pid}/children`, 'utf8').trim().split(' ');
+  run.kill(signal);
+  await once(run, 'exit');
+  expect(children.filter((pid) => existsSync(`/proc/${pid}`))).toEqual([]);
+  expect([(await run).exitCode, existsSync(join(cwd, 'reports/class/grades.csv'))]).toEqual([
+    signal === 'SIGINT' ? 130 : 143,
+    false,
+  ]);
 });

@@ -238,3 +238,19 @@ test('a misspelt placeholder in a judge gives no score, and a report shows the p
   expect((await gradeLooking('facts')).checks.only.message).toContain("planted('facts') is not in this case");
   expect((await gradeLooking('fact')).checks.only.input).toMatch(/^main\("[a-z]{12}"\)$/);
 });
+
+test("a package is asked for by pip's name, and one that is missing gives no score", async (context) => {
+  const flags = ['--python', await needPython(context)];
+  const labNeeding = (names) =>
+    labWith(CALL).replace(
+      "handout: () => '',",
+      `handout: () => '', packages: file.endsWith('.py') ? ${JSON.stringify(names)} : [],`,
+    );
+  const files = { 'main.py': 'import sklearn_like\ndef main(): pass' };
+  const missing = await gradeWith(labNeeding(['agents', 'no-such-package']), files, ...flags);
+  expect([missing.result.score, missing.checks.only.message]).toEqual([
+    null,
+    expect.stringContaining('pip install openai-agents no-such-package'),
+  ]);
+  expect((await gradeWith(labNeeding(['python-dotenv']), files, ...flags)).run.outcome.cause).toBe('unknown-package');
+});

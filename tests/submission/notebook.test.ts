@@ -19,7 +19,8 @@ const filesOf = (...cells) =>
   Object.fromEntries([...readNotebook('lab.ipynb', notebookOf(cells)).files].map(([path, { text }]) => [path, text]));
 
 test.for([
-  ['!pip install x\n%env A=1\nx = 1', 'pass\npass\nx = 1'],
+  ['!pip install x\n%load_ext dotenv\nx = 1', 'pass\npass\nx = 1'],
+  ['%time x = f()\ny = %time g()\n%env A=1', 'x = f()\ny = g()\n__import__("os").environ["A"] = "1"'],
   ['if x:\n    !ls "(\nfiles = !ls\nlen?', 'if x:\n    pass\nfiles = []\npass'],
   ['y = (5\n% 2\n!= 0)', 'y = (5\n% 2\n!= 0)'],
   ['text = """\n!important\n%d\n"""', 'text = """\n!important\n%d\n"""'],
@@ -90,6 +91,11 @@ test('a class grades notebooks, and says what is wrong with the others', async (
       'learner-05/lab.ipynb': whole.slice(0, 100),
       'learner-06/lab.ipynb': whole,
       'learner-06/tools.py': 'x = 1',
+      'learner-07/roundtrip_ollama.ipynb': notebookOf([
+        `%%writefile tools.py\n${plain['tools.py']}`,
+        '1 / 0',
+        plain['roundtrip_ollama.py'],
+      ]),
     }),
   );
   const { stdout } = await toolgrade(['class', 'class', '--no-sandbox', '--python', await needPython(context)], {
@@ -99,6 +105,13 @@ test('a class grades notebooks, and says what is wrong with the others', async (
   expect(['learner-01', 'learner-02'].map(scoreOf)).toEqual([100, 100]);
   expect(stdout).toMatch(/learner-03 \(unreadable\): None of the lab's files is in lab\.ipynb.*%%writefile tools\.py/);
   expect(stdout).toMatch(/learner-04 \(unreadable\): a\.ipynb and b\.ipynb have different versions of tools\.py/);
+  expect(stdout).toMatch(/learner-07 .*run as one script.*cell 3.*--fixes/);
   expect(stdout).toMatch(/learner-05 \(unreadable\): lab\.ipynb is damaged/);
   expect(stdout).toMatch(/learner-06 .*The file tools\.py was graded, and not the different version in lab\.ipynb/);
+});
+
+test('a long string is read, and more code than the limit is refused', () => {
+  const withText = (length) => readNotebook('lab.ipynb', notebookOf([`x = """${'!a\n'.repeat(length / 3)}"""`]));
+  expect(withText(999_999).files.get('lab.py').lineCount).toBe(333_335);
+  expect(withText(3_000_000).problem).toBe('has more than 1 MB of code');
 });

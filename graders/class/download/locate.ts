@@ -41,7 +41,9 @@ export async function findSubmission(items: DownloadItem[], lab: LabFiles, notes
   refuseImpossiblePaths(submission);
   const { files, problems } = withNotebookFiles(submission, lab);
   if (code.length === 0 && ![...files.keys()].some(lab.isLabCode))
-    throw new Error(problems.join(' ').replace(/\.$/, '') || explainMissingCode(items, lab));
+    throw new Error(
+      problems.length > 0 ? `${problems.join(' ')} A corrected copy goes in --fixes` : explainMissingCode(items, lab),
+    );
   for (const other of others) {
     if ((await readSubmissionAt(other, items, lab)).hash !== submission.hash)
       throw new Error(

@@ -147,7 +147,7 @@ function applyOverrides(rows: OverrideRow[], find: LearnerFinder): void {
       const earlier = setPoints.get(what);
       if (earlier && earlier.points !== override.points)
         throw new InputError(
-          `${place}: ${what} is set to ${override.points} here, and to ${earlier.points} in ${earlier.place}.`,
+          `${place}: ${what} is set to ${override.points} here, and to ${earlier.points} in ${earlier.place}. Remove one of the two.`,
         );
       setPoints.set(what, { points: override.points, place });
     }

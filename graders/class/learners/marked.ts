@@ -16,7 +16,12 @@ export interface LearnerMarks extends Pick<Result, 'score' | 'bonus'> {
 export function marksOf(row: LearnerRow, rubric: Rubric): LearnerMarks {
   const { id, name, section, isLate, score = null, bonus = null, result, overrides } = row;
   const details = [name && id, section, isLate && 'handed in late'].flatMap((each) => each || []);
-  const remarks = [...gradingRemarks(row, rubric), ...overrides.map(describeOverride)];
+  // Points that are not confirmed are not shown.
+  const shown = overrides.filter(({ kind }) => kind === 'comment' || row.heldScore === undefined);
+  const isAtLimit =
+    (score === 0 || score === rubric.maxWithBonus) && overrides.some(({ kind }) => kind === 'adjustment');
+  const limits = isAtLimit ? [`A score stays between 0 and ${rubric.maxWithBonus}.`] : [];
+  const remarks = [...gradingRemarks(row, rubric), ...shown.map(describeOverride), ...limits];
   const adjusted = (result?.checks ?? []).filter(({ isAdjusted }) => isAdjusted);
   return {
     score,
@@ -32,7 +37,7 @@ function explainNoGrading({ status, fileNotes }: LearnerRow): string {
   if (status !== 'unreadable') return 'The grader could not finish, through no fault of yours.';
   // A sentence that names a flag is advice for the instructor.
   const cause = (fileNotes.at(-1) ?? '').split(/(?<=\.) /).filter((sentence) => !/ --(fixes|lab)\b/.test(sentence));
-  return ['Your upload could not be read, so it was not graded.', ...cause].join(' ');
+  return ["Your upload could not be read as the lab's files, so it was not graded.", ...cause].join(' ');
 }
 
 export function markedResult(result: Result, { score, bonus, marking, adjusted }: LearnerMarks): MarkedResult {
@@ -40,7 +45,10 @@ export function markedResult(result: Result, { score, bonus, marking, adjusted }
     const points = adjusted.get(check.id);
     return points === undefined ? check : { ...check, points, isAdjusted: true };
   });
-  const own = result.score !== null && result.score !== score ? [`The grader's own score is ${result.score}.`] : [];
+  const own =
+    score !== null && result.score !== null && result.score !== score
+      ? [`The grader's own score is ${result.score}.`]
+      : [];
   return { ...result, score, bonus, checks, marking: { ...marking, remarks: [...marking.remarks, ...own] } };
 }
 

@@ -12,6 +12,7 @@ export type GradedOutcome = Pick<
   'status' | 'notes' | 'fileNotes' | 'result' | 'graderLimitation' | 'isStarter'
 >;
 
+const HOW_TO_FIX = 'To grade the rest, correct a copy of their source/ folder in --fixes, under their id.';
 const STUB_LINE = /\bNotImplementedError\b|\bthrow\b.{0,40}\bTODO\b/g;
 
 export function outcomeOf(result: Result, submission: Submission, lab: LabFiles, countBonus: boolean): GradedOutcome {
@@ -19,7 +20,7 @@ export function outcomeOf(result: Result, submission: Submission, lab: LabFiles,
   const notes = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code));
   const fileNotes = [
     ...notes.filter(({ code }) => code !== 'forged-message').map(({ message }) => message),
-    ...[error ?? loadFailureNote(result, submission, lab) ?? []].flat(),
+    ...[error ?? loadFailureNote(result, submission, lab) ?? notebookNote(result, submission) ?? []].flat(),
   ];
   return {
     status: result.score === null ? 'error' : 'graded',
@@ -41,7 +42,16 @@ function loadFailureNote({ checks }: Result, { files }: Submission, lab: LabFile
   const countStubs = (text = ''): number => text.match(STUB_LINE)?.length ?? 0;
   const stubsLeft = countStubs(decodeUtf8(files.get(where.file)));
   if (stubsLeft > 0 && stubsLeft >= countStubs(lab.starterOf(where.file)[0])) return undefined;
-  return `The work looks finished, and does not load: ${formatSourceLocation(where)}: ${seen?.replace(/\.$/, '')}. To grade the rest, copy their source/ folder to --fixes under their id, and correct it there.`;
+  return `The work looks finished, and does not load: ${formatSourceLocation(where)}: ${seen?.replace(/\.$/, '')}. ${HOW_TO_FIX}`;
+}
+
+/** Work that runs cell by cell in a notebook may not run as files, and only a person can tell. */
+function notebookNote({ checks }: Result, { notebooks }: Submission): string | undefined {
+  const stop = checks.find(
+    ({ tier, mistake }) => tier === 'required' && (mistake === 'uncaught-error' || mistake === 'missing-file'),
+  );
+  if (!stop?.where || !(stop.where.cell || (stop.mistake === 'missing-file' && notebooks.length > 0))) return undefined;
+  return `Their notebook was run as one script, without its % and ! lines, and stopped at ${formatSourceLocation(stop.where)}: ${stop.seen?.replace(/\.$/, '')}. ${HOW_TO_FIX}`;
 }
 
 function summarizeResult({ checks, notes, sections, submissionHash }: Result): ResultSummary {

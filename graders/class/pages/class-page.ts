@@ -38,7 +38,7 @@ function headlineFigures({ rows, rubric }: ClassResults, attention: Attention): 
   const figure = (label: string, value: HtmlContent, rest?: string): Html =>
     html`<div><dt>${label}</dt><dd>${value}${rest && html` <small>${rest}</small>`}</dd></div>`;
   return html`<dl class="figures">
-    ${figure('Graded', gradedRows(rows).length, `of ${rows.length}`)}
+    ${figure('Graded', rows.filter((row) => statusOf(row) === 'graded').length, `of ${rows.length}`)}
     ${figure('Median', stats?.median ?? '–', `of ${rubric.maxScore}`)}
     ${figure('Mean', stats?.mean ?? '–')}
     ${figure('Need attention', attention.rows.size)}

@@ -74,12 +74,12 @@ function filterDropdown(name: string, any: string, options: [value: string, labe
 }
 
 /** Shown while the table is filtered by this mistake: its hints, and an overrides row that reaches all who made it. */
-function mistakePanel({ code, checks, hints, rows }: CommonMistake): Html {
+function mistakePanel({ code, checks, hints }: CommonMistake): Html {
   const rule = ['mistake,check,points,reason', ...checks.map((id) => `${code},${id},50%,Partial credit`)].join('\n');
   const shown = hints.slice(0, MAX_HINTS).map(({ hint, count }) => html`<p><b>${count} got this hint.</b> ${hint}</p>`);
   return html`<div class="hint" data-hint="${code}" hidden>${shown}
     ${hints.length > MAX_HINTS && html`<p class="quiet">The others' hints are in their reports.</p>`}
-    <p>To mark all ${rows.length} in the class at once, put this in an overrides file, with your own points and words:</p>
+    <p>To mark everyone in the class who made it, put this in an overrides file, with your own points and words:</p>
     <div class="rule"><pre>${rule}</pre><button type="button" class="copy">Copy</button></div>
   </div>`;
 }

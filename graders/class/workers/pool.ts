@@ -2,6 +2,7 @@
 // They are processes and not threads so that one which runs out of memory takes no other work with it.
 import workerpool from 'workerpool';
 import { errorMessageOf, InputError } from '../../base/errors.ts';
+import { beforeInterruptExit } from '../../base/interrupt.ts';
 import type { ClassJobs, GradeJob, ReportJob } from './jobs.ts';
 
 /** The worker ended in the middle of a job. */
@@ -9,6 +10,9 @@ export class WorkerDeath extends Error {}
 
 /** A job's error comes back as a value, so that a rejection always means that the worker has died. */
 type JobReply<Value> = { value: Value } | { error: string; isInputError: boolean };
+
+/** After an interrupt no job ends, so that nothing more is recorded before the process exits. */
+const NEVER = new Promise<never>(() => {});
 
 export interface WorkerPool extends ClassJobs {
   close(): Promise<void>;
@@ -23,8 +27,16 @@ export function startWorkers(executable: string, count: number, setup: object): 
     forkOpts: { serialization: 'advanced' },
     workerTerminateTimeout: 10_000,
   });
+  let isInterrupted = false;
+  // Learners' programs must have ended before this process reopens the paths that were closed to them.
+  beforeInterruptExit(async () => {
+    isInterrupted = true;
+    await pool.terminate(true);
+  });
   async function run<Value>(name: keyof ClassJobs, job: object): Promise<Value> {
+    if (isInterrupted) return NEVER;
     const reply: JobReply<Value> = await Promise.resolve(pool.exec(name, [job])).catch((error: unknown) => {
+      if (isInterrupted) return NEVER;
       const signal = /signalCode: `(SIG\w+)`/.exec(errorMessageOf(error))?.[1];
       throw new WorkerDeath(
         `The grader's worker process ended${signal ? ` with ${signal}` : ''}. Run the same command again.`,

@@ -1,6 +1,6 @@
 // `report.html`: all of one learner's feedback in one file, which names no other learner.
 import type { MarkedCheck, MarkedResult, Marking, UngradedFeedback } from '../../result/marked.ts';
-import { nextCheck, type Result } from '../../result/result.ts';
+import { failuresOf, isFullyCredited, nextCheck, type Result } from '../../result/result.ts';
 import { completionMessage, evidenceRows, footerLine, formatPoints, markedStatusWord } from '../wording.ts';
 import {
   type Html,
@@ -16,7 +16,7 @@ import { excerptOf, SourceView } from './source-view.ts';
 
 /** `source` has the graded files, with their secrets masked. */
 export function renderReportPage(result: MarkedResult, source: Map<string, string>, script?: string): string {
-  const failures = result.checks.filter(({ status }) => status === 'failed');
+  const failures = failuresOf(result);
   const view = new SourceView(source, failures, result.notes);
   const notes = result.notes.map(({ message, where }) => html`<li>${message} ${where && view.linkTo(where)}</li>`);
   const heading = failures.every(({ tier }) => tier === 'bonus') ? 'For bonus points' : 'What to fix';
@@ -91,7 +91,7 @@ function checkTable({ checks }: MarkedResult): Html {
     const { id, title, tier, status, message, isAdjusted } = check;
     const remark = isAdjusted ? 'Points set by your instructor.' : status !== 'failed' && message;
     return html`<tr>
-      <th scope="row">${status === 'failed' ? html`<a href="#check-${id}"><code>${id}</code></a>` : html`<code>${id}</code>`}
+      <th scope="row">${status === 'failed' && !isFullyCredited(check) ? html`<a href="#check-${id}"><code>${id}</code></a>` : html`<code>${id}</code>`}
         ${title}${remark && html`<small>${remark}</small>`}</th>
       <td>${statusBadge(markedStatusWord(check))}</td>
       <td class="number">${formatPoints(check)}${tier !== 'required' && html`<small>${tier}</small>`}</td>
