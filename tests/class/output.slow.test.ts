@@ -33,6 +33,8 @@ test('a rerun grades only what changed, and lists the scores that moved', async 
 
   expect(gradedAnew(await rerun('--force'))).toEqual(['a', 'm']);
   writeFiles(cwd, { 'toolgrade.config.json': '{"points": {"no-eval": 6}}' });
+  expect(gradedAnew(await rerun())).toEqual([]);
+  writeFiles(cwd, { 'toolgrade.config.json': '{"points": {"no-eval": 0}}' });
   expect(gradedAnew(await rerun())).toEqual(['a', 'm']);
 });
 

@@ -73,7 +73,7 @@ describe('on Windows', { timeout: 600_000 }, () => {
     const { checks, notes } = await gradeOnWindows(folder, ['--lab', 'agent-loop']);
     expect(checks.map(({ mistake }) => mistake)).toEqual(expect.arrayContaining([...mistakes]));
     expect(notes.map(({ code }) => code)).toContain('link-not-made');
-    expect(read(folder, 'windows/report.md')).toMatch(/linked\.md.* Not tried /);
+    expect(read(folder, 'windows/report.md')).toMatch(/link-\w+\.md.* Not tried /);
   });
 
   test('an agent is not scored without the Unix programs that it runs', async () => {

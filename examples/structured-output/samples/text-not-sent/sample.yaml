@@ -4,7 +4,7 @@ edits:
     find: '"content": text}'
     put: '"content": "text"}'
 expect:
-  score: 30
+  score: 25
   bonus: 0
   failed:
     extracts: wrong-book

@@ -4,7 +4,7 @@ edits:
     find: "return parse(reply)"
     put: "return parse(reply) and reply"
 expect:
-  score: 30
+  score: 25
   bonus: 0
   failed:
     extracts: wrong-book
