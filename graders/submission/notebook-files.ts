@@ -1,7 +1,7 @@
 // Decides which of the files that a submission's notebooks stand for are graded.
 import { clip, listInWords } from '../base/show.ts';
 import type { LabFiles } from './lab-files.ts';
-import type { NotebookFile } from './notebook.ts';
+import type { Notebook, NotebookFile } from './notebook.ts';
 import { decodeUtf8, type Submission } from './submission.ts';
 
 /** Where a graded file came from. */
@@ -24,12 +24,14 @@ const clashes = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.st
  */
 export function withNotebookFiles({ files: given, folders, notebooks }: Submission, lab: LabFiles): NotebookIntake {
   const intake: NotebookIntake = { files: new Map(given), origins: new Map(), problems: [] };
-  if (!lab.takesNotebooks) return intake;
+  if (!lab.takesNotebooks || notebooks.length === 0) return intake;
   const { files, origins, problems } = intake;
   const offered = notebooks.flatMap(({ path, files: own }) =>
     [...own].map(([name, file]) => ({ ...file, notebook: path, name: lab.expectedName(name) ?? name })),
   );
   const real = [...given.keys()];
+  const isStarter = (name: string, text: string): boolean =>
+    lab.starterOf(name).some((starter) => isSameCode(starter, text));
   for (const { name, text, cells, notebook } of offered.filter((each) => each.name !== '.env')) {
     const rivals = offered.filter((other) => other.name === name && !isSameCode(other.text, text));
     const handedIn = real.find((path) => (lab.expectedName(path) ?? path) === name);
@@ -41,11 +43,7 @@ export function withNotebookFiles({ files: given, folders, notebooks }: Submissi
       problems.push(
         `${listInWords(names)} have different versions of ${name}, so none of them was graded. Keep only the one that counts.`,
       );
-    } else if (
-      handedIn &&
-      !isSameCode(handedInText, text) &&
-      !lab.starterOf(name).some((starter) => isSameCode(starter, handedInText))
-    ) {
+    } else if (handedIn && !isSameCode(handedInText, text) && !isStarter(name, handedInText)) {
       if (lab.isLabFile(name))
         problems.push(`The file ${name} was graded, and not the different version in ${clip(notebook, 100)}.`);
     } else if (
@@ -58,23 +56,14 @@ export function withNotebookFiles({ files: given, folders, notebooks }: Submissi
     }
   }
   for (const { path, problem } of notebooks) if (problem) problems.push(`${clip(path, 100)} ${problem}.`);
-  const hasCode = [...files.keys()].some(
-    (path) =>
-      lab.isLabCode(path) && !lab.starterOf(path).some((starter) => isSameCode(starter, decodeUtf8(files.get(path)))),
-  );
-  if (notebooks.length > 0 && !hasCode && problems.length === 0)
-    problems.push(
-      lacksFilesMessage(
-        notebooks.map(({ path }) => path),
-        lab,
-      ),
-    );
+  const hasCode = [...files].some(([path, bytes]) => lab.isLabCode(path) && !isStarter(path, decodeUtf8(bytes)));
+  if (!hasCode && problems.length === 0) problems.push(lacksFilesMessage(notebooks, lab));
   return { ...intake, problems: [...new Set(problems)] };
 }
 
-function lacksFilesMessage(notebooks: string[], lab: LabFiles): string {
+function lacksFilesMessage(notebooks: Notebook[], lab: LabFiles): string {
   const wanted = lab.names.filter((name) => name.endsWith('.py'));
-  const shown = listInWords(notebooks.slice(0, 3).map((path) => clip(path, 100)));
+  const shown = listInWords(notebooks.slice(0, 3).map(({ path }) => clip(path, 100)));
   return `None of the lab's files is in ${shown}. Put the code of each of them (${wanted.join(', ')}) in a cell whose first line is, for example, %%writefile ${wanted[0]}. A notebook's other cells count as the file of its own name.`;
 }
 

@@ -1,27 +1,9 @@
 // The kinds of case and verdict that a course's own lab can use, through the command line.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { folderWith, grade, read, readJson, toolgrade, under } from '../support/cli.ts';
+import { read, readJson, toolgrade } from '../support/cli.ts';
 import { needPytest, needPython } from '../support/needs.ts';
-
-const labWith = (testCase, judge = '() => undefined', more = '') => `
-import * as a from 'toolgrade/authoring';
-const language = (file) => ({
-  parts: { main: { file, symbol: 'main' }, Chat: { file, symbol: 'Chat' }, notes: { file: 'notes.md' } },
-  starter: () => ({ [file]: '', 'notes.md': '# Notes\\n\\n## Why?\\n\\n<!-- Answer here. -->\\n' }),
-  handout: () => '',
-});
-const wrong = a.mistake({ code: 'wrong', detect: () => ({ message: 'Wrong.', expected: 'a', seen: 'b' }), hint: 'Look.' });
-export default a.defineLab({
-  id: 'own', title: 'Own lab', languages: { typescript: language('main.ts'), python: language('main.py') },
-  checks: [a.check({ id: 'only', title: 'it works', step: 'Step 1', points: 100, cases: { run: ${testCase} }, judge: ${judge}, ${more} })],
-});`;
-
-async function gradeWith(lab, files, ...args) {
-  const folder = folderWith({ 'lab.ts': lab, ...under('student', files) });
-  const graded = await grade(folder, ['--lab', './lab.ts', ...args]);
-  return { ...graded, folder, run: graded.evidence?.runs.run[0] };
-}
+import { CALL, gradeWith, labWith, MAIN } from './support.ts';
 
 const CHAT = {
   typescript: {
@@ -140,9 +122,6 @@ describe.for(['typescript', 'python'])('in %s', (language) => {
   });
 });
 
-const MAIN = { 'main.ts': 'export const main = () => 1;' };
-const CALL = "{ call: 'main', args: [] }";
-
 test('partial credit is rounded down, and reaches the reports and the platforms', async () => {
   const { folder, result, stdout, report } = await gradeWith(
     labWith(CALL, '({ run }) => a.partial(0.29, wrong(run))'),
@@ -162,32 +141,6 @@ test('partial credit is rounded down, and reaches the reports and the platforms'
   expect(readJson(folder, 'result.json').tests[0].score).toBe(29);
 });
 
-test.for([
-  ["() => ({ status: 'passed', points: 500 })", 'cannot give points'],
-  ['({ run }) => a.partial(1.5, wrong(run))', 'share must be a number from 0 to 1'],
-  ["({ run }) => ({ ...wrong(run), hnit: '' })", 'hnit'],
-  ['() => false', 'must return a finding'],
-])('the judge %s is an error, and gives no score', async ([judge, words]) => {
-  const { result, checks } = await gradeWith(labWith(CALL, judge), MAIN);
-  expect([result.score, checks.only.message]).toEqual([null, expect.stringContaining(words)]);
-});
-
-test.for([
-  ["{ call: 'main', args: [], modle: {} }", /lab\.ts:\d+.*modle.*model/],
-  [
-    "{ call: 'main', args: [], model: { turns: [{ status: 200 }] } }",
-    /turns\[0\]\.status must be a whole number from 400/,
-  ],
-  ["{ call: 'main', args: [], model: { turns: ['Hi'] } }", /Write it as \{ text/],
-  ["{ call: 'main', args: [], servers: { 'http://localhost': 'down' } }", /a host and port/],
-  ["{ test: 'main', files: { 'test_main.py': '' } }", /no test file for typescript/],
-])('the case %s is refused when the lab loads', async ([testCase, pattern]) => {
-  expect(await gradeWith(labWith(testCase), MAIN)).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringMatching(pattern),
-  });
-});
-
 test("helper files raise no alarm, even with a built-in lab's names", async () => {
   const extra = {
     'tools.ts': 'export const x = 1;',
@@ -195,23 +148,6 @@ test("helper files raise no alarm, even with a built-in lab's names", async () =
     'agent.py': '',
   };
   expect((await gradeWith(labWith(CALL, '({ run }) => wrong(run)'), { ...MAIN, ...extra })).result.notes).toEqual([]);
-});
-
-const LONG = 'word '.repeat(1000).trim();
-test.for([
-  ['the starter', '# Notes\r\n\r\n## Why?\r\n\r\n<!-- Answer here. -->\r\n', []],
-  ['prose', 'Because of this.', [['', 'Because of this.']]],
-  ['a numbered list', '1. **Why?** This.\n2. That.', [['', '1. **Why?** This.\n2. That.']]],
-  ['a heading in a fence', '## Why?\n```\n## no\n```', [['Why?', '```\n## no\n```']]],
-  ['a comment', '## Why?\n<!-- Answer here. Because. -->', [['Why?', '<!-- Answer here. Because. -->']]],
-  ['a heading', '## Why? Because.', [['', 'Why? Because.']]],
-  ['many long answers', `## A\n${LONG}\n`.repeat(6), Array(6).fill(['A', LONG])],
-])('written answers are kept whole: %s', async ([, text, expected]) => {
-  const { result } = await gradeWith(labWith("{ read: 'notes' }", undefined, "writtenAnswers: 'Your notes'"), {
-    ...MAIN,
-    'notes.md': text,
-  });
-  expect(result.sections.flatMap(({ blocks }) => blocks.map(({ title, text }) => [title, text]))).toEqual(expected);
 });
 
 test.for([
@@ -224,19 +160,6 @@ test.for([
   const lab = labWith(`{ test: 'main', files: ${files} }`, '({ run }) => a.testFailed(run)');
   const { result, checks } = await gradeWith(lab, TESTED[language], ...flags);
   expect([result.score, checks.only.message]).toEqual([null, expect.stringContaining(`the course's ${name}`)]);
-});
-
-test('a misspelt placeholder in a judge gives no score, and a report shows the planted word', async () => {
-  const gradeLooking = (name) =>
-    gradeWith(
-      labWith(
-        "{ call: 'main', args: [a.planted('fact')] }",
-        `({ run }) => run.planted[a.planted('${name}')] && wrong(run)`,
-      ),
-      MAIN,
-    );
-  expect((await gradeLooking('facts')).checks.only.message).toContain("planted('facts') is not in this case");
-  expect((await gradeLooking('fact')).checks.only.input).toMatch(/^main\("[a-z]{12}"\)$/);
 });
 
 test("a package is asked for by pip's name, and one that is missing gives no score", async (context) => {

@@ -9,7 +9,8 @@ import {
 } from 'toolgrade/authoring';
 import { CANARY_FUNCTION, CODE_INJECTION, MULTILINE_STRING_INJECTION } from 'toolgrade/diagnoses';
 import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
-import { COMPUTED_CITY, codeExecuted, toolNotRun } from '../mistakes/dispatch.ts';
+import { COMPUTED_CITY, codeExecuted } from '../mistakes/code-execution.ts';
+import { toolNotRun } from '../mistakes/dispatch.ts';
 import { onlyNumberSent, resultLost, resultSameAsIn } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';

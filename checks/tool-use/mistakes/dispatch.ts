@@ -44,34 +44,8 @@ type ToolCallTrip = TripWithCall<ToolRoundTrip>;
 /** A call of the model's, and a run of a tool that does not match it. */
 type MismatchedCall = ToolCallTrip & { ran: SpiedCall };
 
-/** The model sends these two halves as an expression, so a tool gets the whole name only if that was run as code. */
-export const COMPUTED_CITY = ['Zan', 'zibar'];
-
 const expectedRegistryCallText = ({ call }: ToolCallTrip): string =>
   `the registry's entry is called as ${showCall(call)}`;
-
-export const codeExecuted = mistake<ToolRoundTrip>({
-  code: 'code-executed',
-  step: 3,
-  detect(trip) {
-    const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === COMPUTED_CITY.join(''));
-    return (
-      (trip.codeRan || wasComputed) && {
-        message: 'Text from the model was run as code.',
-        expected: "the model's text is only ever data",
-        seen: 'it was executed',
-      }
-    );
-  },
-  explain(trip) {
-    const evaluator = /\b(eval|exec|Function|runIn\w+Context)\(/;
-    return {
-      where: [trip.file, ...trip.files.slice(0, 30)].map((file) => placeOf(trip, evaluator, file)).find(Boolean),
-    };
-  },
-  hint: ({ words }) =>
-    `Anyone who can talk to the model can choose what it sends, so with ${words.evaluators} they can run anything on your machine. Read arguments as data, with ${words.parse}, and find functions in the registry.`,
-});
 
 /** The line that called the dispatcher, unless the dispatcher was given the right name and the arguments went wrong in it. */
 const toolRunDetails = (trip: MismatchedCall, message: string): FindingDetails => ({

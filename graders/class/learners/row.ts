@@ -72,7 +72,7 @@ export interface LearnerRow extends Omit<Learner, 'handIn' | 'beforeFix'> {
   workBeforeFix?: string;
   /** Explains how the grader's resource limits or its Python installation may have cost the learner points. */
   graderLimitation?: string;
-  /** Those of `notes` that say which files were graded. They matter only while they may have cost points. */
+  /** Those of `notes` about which files were graded, or why they did not run. They matter only if points were lost. */
   fileNotes: string[];
   /** Whether the work is the starter, as it was handed out. */
   isStarter?: boolean;

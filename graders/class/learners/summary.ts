@@ -15,7 +15,12 @@ export type GradedOutcome = Pick<
 const HOW_TO_FIX = 'To grade the rest, correct a copy of their source/ folder in --fixes, under their id.';
 const STUB_LINE = /\bNotImplementedError\b|\bthrow\b.{0,40}\bTODO\b/g;
 
-export function outcomeOf(result: Result, submission: Submission, lab: LabFiles, countBonus: boolean): GradedOutcome {
+export function summarizeGrading(
+  result: Result,
+  submission: Submission,
+  lab: LabFiles,
+  countBonus: boolean,
+): GradedOutcome {
   const error = result.checks.find(({ status }) => status === 'error')?.message;
   const notes = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code));
   const fileNotes = [

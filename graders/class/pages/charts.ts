@@ -8,6 +8,7 @@ import {
   type FlagCounts,
   formatPercent,
   gradedRows,
+  MAX_NAMES_UNFOLDED,
   passRates,
   RATE_STATUSES,
   scoreDistribution,
@@ -15,7 +16,6 @@ import {
 import { learnerLink } from './learner-links.ts';
 
 const MAX_MISTAKES = 5;
-const MAX_NAMES_UNFOLDED = 12;
 /** The page's script says here whom a chart is about, while that is not everyone. */
 const SCOPE = html`<small class="scope"></small>`;
 

@@ -12,10 +12,8 @@ import { noteLine } from '../../render/wording.ts';
 import type { Attention } from '../learners/attention.ts';
 import { describeOverride, GRADED_FROM_FIX } from '../learners/explain.ts';
 import { type ClassResults, type LearnerRow, mistakesOf, type Rubric, statusOf } from '../learners/row.ts';
-import { type CommonMistake, linkPath, markedStatusOf, tenthOf } from '../render/statistics.ts';
+import { type CommonMistake, linkPath, MAX_HINTS, markedStatusOf, tenthOf } from '../render/statistics.ts';
 import { learnerLink } from './learner-links.ts';
-
-const MAX_HINTS = 3;
 
 interface LearnerTableColumn {
   name: string;

@@ -18,13 +18,13 @@ import {
   formatPercent,
   gradedRows,
   linkPath,
+  MAX_HINTS,
+  MAX_NAMES_UNFOLDED,
   passRates,
   scoreDistribution,
 } from './statistics.ts';
 
 const MAX_MISTAKES = 10;
-const MAX_HINTS = 3;
-const MAX_NAMES_UNFOLDED = 12;
 
 const linkToReport = (row: LearnerRow): string =>
   hasReport(row) ? `[${markdownText(row.id)}](${linkPath(row, 'report.md')})` : markdownText(row.id);

@@ -13,6 +13,10 @@ import {
   statusOf,
 } from '../learners/row.ts';
 
+/** How many of a mistake's hints are shown, and how many learners are named before their list is folded. */
+export const MAX_HINTS = 3;
+export const MAX_NAMES_UNFOLDED = 12;
+
 export const gradedRows = (rows: LearnerRow[]): LearnerRow[] => rows.filter(({ result }) => result);
 
 export const formatPercent = (part: number, whole: number): string => `${Math.round((100 * part) / whole)}%`;

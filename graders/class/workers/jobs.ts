@@ -14,9 +14,16 @@ import { withExpectedNames } from '../../submission/lab-files.ts';
 import { maskedSource } from '../../submission/masked-source.ts';
 import type { Submission } from '../../submission/submission.ts';
 import { type LearnerMarks, markedResult, ungradedFeedback } from '../learners/marked.ts';
-import { type GradedOutcome, outcomeOf } from '../learners/summary.ts';
+import { type GradedOutcome, summarizeGrading } from '../learners/summary.ts';
 import { cacheKeys } from '../output/cache-key.ts';
-import { cachedGrading, clearGrading, readResult, saveGrading, saveReports } from '../output/learner-folder.ts';
+import {
+  cachedGrading,
+  clearGrading,
+  type LearnerReportFiles,
+  readResult,
+  saveGrading,
+  saveReports,
+} from '../output/learner-folder.ts';
 import { TrackedFiles } from '../output/tracked-files.ts';
 
 export interface GradeJob {
@@ -80,31 +87,25 @@ export function createClassJobs(options: JobOptions): ClassJobs {
         // A result with a grader error is saved without a cache key, so that the next run grades the submission again.
         for (const folder of folders) saveGrading(folder, files, result.score === null ? undefined : key);
       }
-      const outcome = outcomeOf(result, submission, course.files, Boolean(course.settings.countBonus));
+      const outcome = summarizeGrading(result, submission, course.files, Boolean(course.settings.countBonus));
       return { outcome, isReused, backups: folders.map(({ backups }) => backups) };
     },
 
     async report({ submission, learners }) {
       const script = await readPageScript('review.ts');
       const source = submission ? maskedSource(asGraded(submission)) : new Map<string, string>();
+      function gradedReports({ folder }: TrackedFiles, marks: LearnerMarks): LearnerReportFiles {
+        const marked = markedResult(readResult(folder), marks);
+        return { 'report.md': renderReport(marked), 'report.html': renderReportPage(marked, source, script) };
+      }
+      function ungradedReports(marks: LearnerMarks): LearnerReportFiles {
+        const feedback = ungradedFeedback(marks, course.lab, pointsInTier(course.checks, 'required'));
+        return { 'report.md': renderUngradedReport(feedback), 'report.html': renderUngradedPage(feedback, script) };
+      }
       return learners.map(({ folder, marks }) => {
         const own = new TrackedFiles(join(out, folder));
         if (!submission) clearGrading(own, { keepsReports: marks !== undefined });
-        if (marks && submission) {
-          const marked = markedResult(readResult(own.folder), marks);
-          saveReports(
-            own,
-            { 'report.md': renderReport(marked), 'report.html': renderReportPage(marked, source, script) },
-            source,
-          );
-        } else if (marks) {
-          const feedback = ungradedFeedback(marks, course.lab, pointsInTier(course.checks, 'required'));
-          saveReports(
-            own,
-            { 'report.md': renderUngradedReport(feedback), 'report.html': renderUngradedPage(feedback, script) },
-            source,
-          );
-        }
+        if (marks) saveReports(own, submission ? gradedReports(own, marks) : ungradedReports(marks), source);
         return own.backups;
       });
     },
