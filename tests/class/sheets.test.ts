@@ -1,31 +1,12 @@
+// Reading rosters, overrides and gradebooks, however they were saved.
 import { utils, write } from '@e965/xlsx';
 import { parse } from 'csv-parse/sync';
 import { describe, expect, test } from 'vitest';
-import { good, gradeClass, gradeWithSheets, sheetIn, wrongId, zipOf } from '../support/class.ts';
-import { folderWith, read, under } from '../support/cli.ts';
+import { good, gradeClass, gradeWithSheets, wrongId, zipOf } from '../support/class.ts';
+import { folderWith, under } from '../support/cli.ts';
+import { CANVAS, filled, MOODLE, ROSTER, withSheets } from '../support/sheets.ts';
 
-const DOWNLOADS = {
-  plain: ['learner-01.zip', 'learner-02.zip'],
-  clones: ['lab-3-learner-01.zip', 'lab-3-learner-02.zip'],
-  canvas: ['onelearner_101_9001_lab.zip', 'twolearner_102_9002_lab.zip'],
-  moodle: ['Learner One_101_assignsubmission_file/lab.zip', 'Learner Two_102_assignsubmission_file/lab.zip'],
-};
-
-/** Each sheet is passed under the flag of its name. */
-function withSheets(kind, { settings = {}, ...sheets }, ...more) {
-  const [first, second] = DOWNLOADS[kind];
-  const download = under('download', { [first]: zipOf(good), [second]: zipOf(wrongId) });
-  const cwd = folderWith({ ...download, 'toolgrade.config.json': JSON.stringify(settings) });
-  return gradeWithSheets(cwd, sheets, ...more);
-}
-
-const ROSTER = 'id,name\nlearner-01,Élève Un\nlearner-03,Learner Three\n';
 const OVERRIDES = 'id,points,reason\nlearner-02,5,Regraded\n';
-const CANVAS =
-  'Student,ID,Section,Quiz (7),Tool use (8),Current Score\n    Points Possible,,,5.00,20.00,(read only)\n"One, Learner",101,A,4,,80\n"Two, Learner",102,A,3,,60\n"Three, Learner",103,A,2,7,40\n';
-const MOODLE =
-  '\ufeffIdentifier,"Full name",Status,Grade,"Maximum Grade","Feedback comments"\n"Participant 101","Learner One",Submitted,,10.00,\n"Participant 102","Learner Two","Submitted - 2 days late",,10.00,Seen\n';
-const filled = (graded, delimiter) => sheetIn(graded, 'gradebook.csv', delimiter);
 
 function workbook(worksheets) {
   const book = utils.book_new();
@@ -174,13 +155,6 @@ test.for([
   ]);
 });
 
-test('overrides add up, and stay between nothing and full marks', async () => {
-  const { scores, rows } = await withSheets('plain', {
-    overrides: 'id,points,reason\nlearner-01,+5,a\nlearner-02,-50,b\nlearner-02,−50,c\n',
-  });
-  expect([scores, rows['learner-02'].adjustment]).toEqual([{ 'learner-01': 100, 'learner-02': 0 }, '-100']);
-});
-
 test('no name or reason is a formula, or markup', async () => {
   const { rows, report } = await withSheets('plain', {
     roster: 'id,name\nlearner-01,=1+1\n@x,<b>|x\n',
@@ -238,61 +212,6 @@ test.for([
 ])('a sheet that cannot be read right is refused with the cause (%#)', async ([sheets, cause]) => {
   const { exitCode, stderr } = await withSheets('plain', sheets);
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining(cause)]);
-});
-
-test("a check's points, a score and a comment reach the learner, in that order of effect", async () => {
-  const overrides = [
-    'id,points,score,check,reason',
-    'learner-02,-5,,,Late',
-    'learner-02,,50%,tool-result,Half right',
-    'learner-01,-5,,,Late',
-    'learner-01,,60,,Copied in part',
-    'learner-01,,,,Come and talk',
-  ].join('\n');
-  const { scores, out } = await withSheets('plain', { overrides });
-  expect(scores).toEqual({ 'learner-01': 55, 'learner-02': 87.5 });
-  for (const name of ['report.md', 'report.html']) {
-    expect(read(out, 'students/learner-01', name)).toMatch(/55.*Score set to 60: Copied in part.*Come and talk/s);
-    expect(read(out, 'students/learner-02', name)).toContain('tool-result set to 7.5 of 15: Half right');
-  }
-});
-
-test('a copy of grades.csv with an adjustment filled in adds it, as it always has', async () => {
-  const overrides = 'id,name,status,score,bonus,adjustment,reason\nlearner-02,,graded,80,12,5,Regraded\n';
-  expect((await withSheets('plain', { overrides })).scores['learner-02']).toBe(90);
-});
-
-test("countBonus adds bonus points, past Canvas's maximum and up to Moodle's", async () => {
-  const settings = { countBonus: true };
-  const canvas = await withSheets('canvas', { settings, gradebook: CANVAS });
-  expect([canvas.scores, filled(canvas)[2][3]]).toEqual([{ 101: 120, 102: 97 }, '24']);
-  const moodle = await withSheets('moodle', { settings, gradebook: MOODLE });
-  expect([filled(moodle)[1][3], moodle.stdout]).toEqual([
-    '10',
-    expect.stringContaining("Capped at Moodle's maximum: 101"),
-  ]);
-});
-
-describe('missingIsZero', () => {
-  const settings = { missingIsZero: true };
-
-  test('gives a zero to whoever handed in nothing, by the roster or else by the gradebook', async () => {
-    const roster = 'id\nlearner-01\nlearner-02\nlearner-03\n';
-    expect((await withSheets('plain', { settings, roster })).rows['learner-03']).toMatchObject({
-      status: 'missing',
-      score: '0',
-    });
-    const graded = await withSheets('canvas', { settings, gradebook: CANVAS.replace(',7,', ',,') });
-    expect(filled(graded)[4]).toEqual(['Three, Learner', '103', 'A', '0']);
-  });
-
-  test('waits while some work is matched to nobody', async () => {
-    const { scores, stdout } = await withSheets('plain', { settings, roster: ROSTER });
-    expect([scores['learner-03'], stdout]).toEqual([
-      'missing',
-      expect.stringContaining('whose work this is: learner-02'),
-    ]);
-  });
 });
 
 test('the settings name the sheets and the fixes, relative to themselves, and a flag wins', async () => {
