@@ -15,17 +15,21 @@ const SOURCE_ALIASES = Object.fromEntries(
 );
 
 /**
- * Node parses the whole bundle on every start, so large packages that `grade` does not import stay out of it. Unlike
- * esbuild's `external` option, this matches exact names, so that a small entry such as `zod/mini` is still bundled.
- * @type {import('esbuild').Plugin}
+ * Packages that stay out of the bundle. The whole bundle is loaded on every start, and `grade` imports none of the
+ * large ones here. esbuild finds its binary relative to its own files.
  */
-const excludeRarePackages = {
-  name: 'exclude-rare-packages',
-  setup: (builder) =>
-    builder.onResolve({ filter: /^(@anthropic-ai\/sdk|zod|yaml|tar|yauzl|chokidar|workerpool)$/ }, () => ({
-      external: true,
-    })),
-};
+const EXTERNAL_PACKAGES = [
+  'esbuild',
+  '@anthropic-ai/sdk',
+  'yaml',
+  'tar',
+  'yauzl',
+  'chokidar',
+  'workerpool',
+  'fflate',
+  'csv-parse',
+  'csv-stringify',
+];
 
 /**
  * Keeps `import.meta.url` pointing at each original file. The URL is worked out from the bundle's own location when it
@@ -54,11 +58,10 @@ async function bundleCli(main) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: folder,
     entryPoints: [main],
-    // esbuild locates its binary relative to its own files, so it cannot be bundled.
-    external: ['esbuild'],
+    external: EXTERNAL_PACKAGES,
     alias: main.endsWith('.ts') ? SOURCE_ALIASES : {},
     define: { 'import.meta.url': '__moduleUrl' },
-    plugins: [excludeRarePackages, preserveModuleUrls(folder)],
+    plugins: [preserveModuleUrls(folder)],
     banner: { js: '"use strict"; const __bundleUrl = require("node:url").pathToFileURL(__filename);' },
     tsconfigRaw: '{}',
     bundle: true,

@@ -1,4 +1,5 @@
 // `toolgrade class-worker`, which only `toolgrade class` starts.
+import { setFlagsFromString } from 'node:v8';
 import { InputError } from '../base/errors.ts';
 import { type ClassJobs, createClassJobs } from '../class/workers/jobs.ts';
 import { serveJobs } from '../class/workers/pool.ts';
@@ -16,11 +17,16 @@ export interface WorkerSetup {
   force?: boolean;
 }
 
-async function jobsFor({ settings, courseHash, ...options }: WorkerSetup): Promise<ClassJobs> {
+async function createWorkerJobs({ settings, courseHash, ...options }: WorkerSetup): Promise<ClassJobs> {
   const course = courseWith(BUILT_INS, settings);
   if (course.hash !== courseHash)
     throw new InputError(`${settings.lab} changed during the run. Run the same command again.`);
   return createClassJobs({ ...options, course });
 }
 
-export const classWorkerCommand = (setup: WorkerSetup): void => serveJobs(jobsFor(setup));
+export function classWorkerCommand(setup: WorkerSetup): void {
+  // Each worker optimizes the grader's code anew, and inlining is half of that work: 15 of the 350 ms of CPU time that
+  // each submission takes in a class of 100.
+  setFlagsFromString('--no-turbo-inlining');
+  serveJobs(createWorkerJobs(setup));
+}

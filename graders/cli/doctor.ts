@@ -12,7 +12,7 @@ import { findProgram, missingPrograms } from '../run/programs.ts';
 import { DEFAULT_PYTHON_PACKAGES, emptyProgramFor, findInterpreter, howToInstall } from '../run/python/interpreter.ts';
 import { findSandbox, SANDBOX_NAMES } from '../run/sandbox/select.ts';
 import { rejectionLines, setupAdvice } from '../run/sandbox/setup-advice.ts';
-import { providePackage } from '../run/typescript/driver-files.ts';
+import { providePackage } from '../run/typescript/packages.ts';
 import { print } from './console.ts';
 import { courseFromFlags } from './options.ts';
 
@@ -38,7 +38,7 @@ async function checkNode({ lab, module }: Course): Promise<string> {
   if (node.localeCompare(minVersion, 'en', { numeric: true }) < 0)
     failRequirement(`${node} is older than ${minVersion}. Run: nvm install 22 (or get it from https://nodejs.org)`);
   const packages = lab.languages.typescript?.packages ?? [];
-  for (const name of packages) await providePackage(name, packages, module?.folder);
+  for (const name of packages) await providePackage(name, 'import', { packages, packageFolder: module?.folder });
   return packages.length > 0 ? `${node}, with ${listInWords(packages)}` : node;
 }
 

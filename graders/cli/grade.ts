@@ -8,6 +8,7 @@ import { type GradeOptions, gradeSubmission } from '../grading/grade.ts';
 import { renderSelectedChecks, renderTerminal } from '../render/terminal.ts';
 import { renderWatchScreen } from '../render/watch-screen.ts';
 import { hasPassed, type Result } from '../result/result.ts';
+import { findSandbox } from '../run/sandbox/select.ts';
 import { StandbyRunnerPool } from '../run/standby.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
 import type { Submission } from '../submission/submission.ts';
@@ -23,9 +24,12 @@ export interface GradeFlags extends RunFlags {
 
 /** `toolgrade grade`: grades one submission, prints the result and writes the report. */
 export async function gradeCommand(folder: string, flags: GradeFlags): Promise<number> {
+  // The sandbox's self-test runs on another core while the lab loads, and the grading then finds its result cached.
+  // A failure is cached too, and is reported then.
+  if (flags.sandbox !== false) findSandbox().catch(() => {});
   const course = await courseFromFlags(flags);
   const only = flags.only === undefined ? undefined : selectCheckIds(flags.only, course);
-  // This throws if the folder does not exist, before any time is spent on finding a sandbox or a model.
+  // This throws if the folder does not exist, before any time is spent on finding a model.
   studentFolder(folder);
   const isolation = await isolationForOwnCode(flags);
   if (flags.watch) return watchCommand(folder, flags, { course, isolation }, only);

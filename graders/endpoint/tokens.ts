@@ -1,8 +1,6 @@
 // Estimates token counts with the cl100k tokenizer. Each real model has its own tokenizer and chat template.
-import { createRequire } from 'node:module';
 import type { ChatRequest, Message } from './conversation.ts';
-
-type Tokenizer = typeof import('gpt-tokenizer/encoding/cl100k_base');
+import { loadTokenizer } from './tokenizer.ts';
 
 /**
  * Text is counted in chunks, because tokenizing takes quadratic time in the length of a word. The length is a multiple
@@ -18,13 +16,6 @@ const TOKENS_PER_MESSAGE = 5;
 const ALLOW_ANY_TEXT = { disallowedSpecial: new Set<string>() };
 
 const tokenCountCache = new Map<string, number>();
-let tokenizer: Tokenizer | undefined;
-
-/** Loading the vocabulary takes about a tenth of a second, so commands that count no tokens do not import it. */
-export function loadTokenizer(): Tokenizer {
-  tokenizer ??= createRequire(import.meta.url)('gpt-tokenizer/encoding/cl100k_base') as Tokenizer;
-  return tokenizer;
-}
 
 function countTokensInChunk(chunk: string): number {
   let count = tokenCountCache.get(chunk);

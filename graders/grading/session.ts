@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { MachineError } from '../base/errors.ts';
 import { listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
-import { loadTokenizer } from '../endpoint/tokens.ts';
+import { loadTokenizer } from '../endpoint/tokenizer.ts';
 import { CaseRunner } from '../evidence/case-runner.ts';
 import { casesOf } from '../lab/check.ts';
 import { type Binding, languageBindingsOf, requiredFilesOf } from '../lab/lab.ts';
@@ -39,7 +39,7 @@ export interface GradingSession {
 }
 
 /** Matches a quoted model name: one with a tag, such as `qwen3:8b`, or a well-known family without a tag. */
-const MODEL_NAME =
+const MODEL_NAME_PATTERN =
   /(?<=["'`=])(?:[a-z][\w./-]{1,60}:[\w.-]{1,40}|(?:llama|qwen|mistral|gemma|phi|granite|smollm|deepseek)[\w.-]{0,40})(?=["'`\n])/g;
 /** Matches any quoted name that is given to a variable, key or option with `model` or `llm` in its own name. */
 const ASSIGNED_MODEL_NAME =
@@ -69,7 +69,7 @@ function modelNamesInSubmission({ files, dotenv }: Submission, labModel: string)
   ];
   const named = texts
     .flatMap((text) => [
-      ...(text.match(MODEL_NAME) ?? []),
+      ...(text.match(MODEL_NAME_PATTERN) ?? []),
       ...[...text.matchAll(ASSIGNED_MODEL_NAME)].map(([, name = '']) => name),
     ])
     .filter((name) => !/^(node|localhost):/.test(name));
@@ -79,7 +79,7 @@ function modelNamesInSubmission({ files, dotenv }: Submission, labModel: string)
   );
 }
 
-/** The caller must close the session. */
+/** Prepares a submission to run in `language`. The caller must close the session that this returns. */
 export async function openSession(
   submission: Submission,
   language: LanguageName,
@@ -96,12 +96,12 @@ export async function openSession(
   const binding = lab.languages[language] as Binding;
   const languageOptions = languageOptionsOf(course, language);
   const program = await LANGUAGES[language].prepare(submission, languageOptions);
-  // The tokenizer loads while the sandbox's self-test, or else the learner's process, starts on another core. If loading
-  // fails, the first request tries again and reports the error.
+  const isolation = wanted ?? (await findSandbox(program.emptyProgram)).isolation;
+  // The tokenizer loads while the learner's process starts on another core. If loading fails, the first request tries
+  // again and reports the error.
   setImmediate()
     .then(loadTokenizer)
     .catch(() => {});
-  const isolation = wanted ?? (await findSandbox(program.emptyProgram)).isolation;
 
   const { defaultCalls = () => [] } = lab;
   const config = {

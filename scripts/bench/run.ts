@@ -25,7 +25,7 @@ const BASELINE_SIZE = 20;
 const PYTHON_SIZE = 100;
 const AGENT_SIZE = 20;
 const PLAIN_PYTHON = 'python/correct/plain';
-const REPEATS = 7;
+const REPEATS = 15;
 
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [100, 1000];
 // This folder is inside the checkout, so that the baseline's tests can import from its node_modules.

@@ -70,6 +70,11 @@ test('an empty folder is graded, and scores nothing', async () => {
   expect([exitCode, result.score, checks['weather-tool'].mistake]).toEqual([1, 0, 'missing-file']);
 });
 
+test('bad input is reported alone when the sandbox cannot be tested either', async () => {
+  const { exitCode, stderr } = await toolgrade(['grade', 'nowhere'], { env: { TMPDIR: join(folderWith(), 'absent') } });
+  expect([exitCode, stderr]).toEqual([2, 'No such folder: nowhere']);
+});
+
 test.for([
   [['grade', 'nowhere'], 'No such folder: nowhere'],
   [['grade', '--live', 'maybe'], 'auto, on, off'],

@@ -95,7 +95,7 @@ test('after init --update and npm install, a newer grader of the same version is
   // The newer grader is a copy of the installed one, which gives a check another title.
   const newer = folderWith();
   cpSync(join(lab, 'node_modules'), join(newer, 'node_modules'), { recursive: true, verbatimSymlinks: true });
-  const changed = 'node_modules/toolgrade/dist/graders/cli/start.cjs';
+  const changed = 'node_modules/toolgrade/dist/graders/cli/bundle.cjs';
   // The bundle wraps long lines, even inside a string.
   const bundle = read(newer, changed).replaceAll('\\\n', '');
   writeFiles(newer, { [changed]: bundle.replace('both reflection questions', 'the newer questions') });

@@ -11,8 +11,11 @@ export class WorkerDeath extends Error {}
 /** A job's error comes back as a value, so that a rejection always means that the worker has died. */
 type JobReply<Value> = { value: Value } | { error: string; isInputError: boolean };
 
-/** After an interrupt no job ends, so that nothing more is recorded before the process exits. */
-const NEVER = new Promise<never>(() => {});
+/**
+ * A promise that never settles. Jobs return it after an interrupt, so nothing more is recorded before the process
+ * exits.
+ */
+const NEVER_RESOLVES = new Promise<never>(() => {});
 
 export interface WorkerPool extends ClassJobs {
   close(): Promise<void>;
@@ -24,19 +27,21 @@ export function startWorkers(executable: string, count: number, setup: object): 
     workerType: 'process',
     maxWorkers: count,
     forkArgs: ['class-worker', JSON.stringify(setup)],
-    forkOpts: { serialization: 'advanced' },
+    // There is a worker for each core, so each worker's esbuild, which is a Go program, is given one thread.
+    forkOpts: { serialization: 'advanced', env: { ...process.env, GOMAXPROCS: '1' } },
     workerTerminateTimeout: 10_000,
   });
   let isInterrupted = false;
-  // Learners' programs must have ended before this process reopens the paths that were closed to them.
+  // Learners' programs must have ended before this process restores access to the paths that it made unreadable to
+  // them.
   beforeInterruptExit(async () => {
     isInterrupted = true;
     await pool.terminate(true);
   });
   async function run<Value>(name: keyof ClassJobs, job: object): Promise<Value> {
-    if (isInterrupted) return NEVER;
+    if (isInterrupted) return NEVER_RESOLVES;
     const reply: JobReply<Value> = await Promise.resolve(pool.exec(name, [job])).catch((error: unknown) => {
-      if (isInterrupted) return NEVER;
+      if (isInterrupted) return NEVER_RESOLVES;
       const signal = /signalCode: `(SIG\w+)`/.exec(errorMessageOf(error))?.[1];
       throw new WorkerDeath(
         `The grader's worker process ended${signal ? ` with ${signal}` : ''}. Run the same command again.`,
@@ -54,9 +59,9 @@ export function startWorkers(executable: string, count: number, setup: object): 
   };
 }
 
-/** The worker's side. It serves jobs until the main process ends it, or itself ends. */
+/** Runs in a worker process, and serves jobs until the main process stops the worker or exits. */
 export function serveJobs(jobs: Promise<ClassJobs>): void {
-  // If the setup fails, each job reports that.
+  // A failure to set up the worker is ignored here, because each job returns it as its own error.
   jobs.catch(() => {});
   const replyTo = (work: (ready: ClassJobs) => Promise<unknown>): Promise<JobReply<unknown>> =>
     jobs.then(work).then(

@@ -1,4 +1,6 @@
-import { isIPv6 } from 'node:net';
+import { once } from 'node:events';
+import { connect, isIPv6 } from 'node:net';
+import { urlToHttpOptions } from 'node:url';
 import pLimit from 'p-limit';
 import { errorMessageOf, MachineError } from '../../base/errors.ts';
 import { asCount, asList, asObject, asText, isObject, type JsonObject, parseJson } from '../../base/json.ts';
@@ -12,6 +14,7 @@ import { forwardedBody, type LiveModel, withCallIds } from './forwarding.ts';
 /** Requests are limited because the gradings of a whole class may share one server. */
 const MAX_CONCURRENT_REQUESTS = 2;
 const QUERY_TIMEOUT_MS = 5000;
+const REFUSAL_TIMEOUT_MS = 100;
 
 /** Converts a value of `OLLAMA_HOST` to a URL, by the same rules as Ollama. */
 export function ollamaAddress(setting = ''): string {
@@ -28,10 +31,27 @@ export function ollamaAddress(setting = ''): string {
   return url.href.replace(/\/$/, '');
 }
 
+/**
+ * Many learners have no Ollama running. Trying its port first saves each of their gradings the 30 ms that Node takes to
+ * load `fetch`. Any answer but a prompt refusal is left for `fetch` to judge.
+ */
+async function refusesConnections(address: string): Promise<boolean> {
+  const { hostname, port, protocol } = urlToHttpOptions(new URL(address));
+  const socket = connect(Number(port ?? (protocol === 'https:' ? 443 : 80)), hostname ?? undefined);
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(REFUSAL_TIMEOUT_MS) });
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ECONNREFUSED';
+  } finally {
+    socket.destroy();
+  }
+}
+
 /** Finds the server, or throws a `MachineError` that says what to run. */
 export async function findOllama(): Promise<{ host: string; server: string }> {
   const host = ollamaAddress(process.env.OLLAMA_HOST);
-  const version = await queryServer(host, '/api/version');
+  const version = (await refusesConnections(host)) ? undefined : await queryServer(host, '/api/version');
   if (version?.status !== 200) throw new MachineError(`Ollama does not answer at ${host}. Start it with: ollama serve`);
   return { host, server: `Ollama ${asText(version.body.version)}` };
 }

@@ -27,12 +27,12 @@ import type { SpyTarget } from '../protocol.ts';
 import { IMPORT_LOOKUP_FUNCTION_NAME, rewriteComputedImports } from './computed-imports.ts';
 import { explainThrown } from './explain.ts';
 import { instrumentBundle } from './instrument.ts';
-import { findModule } from './resolve.ts';
+import { findModule, type ImportKind } from './resolve.ts';
 
 export interface BundleContext extends Pick<Program, 'filesUsed' | 'requireCalls'> {
   submission: Submission;
   /** Makes an npm package available to the driver. Returns false if learners may not import it. */
-  providePackage(specifier: string): Promise<boolean>;
+  providePackage(specifier: string, kind: ImportKind): Promise<boolean>;
   /** The files that an `import()` with a computed name may load. */
   importableFiles(): Promise<string[]>;
   /** The course's test files and their helpers, which stand beside the learner's files. */
@@ -55,7 +55,7 @@ export async function bundleSubmission(
   spies: (SpyTarget | undefined)[],
 ): Promise<BuildResult> {
   const { testFiles = {} } = context;
-  // Errors and stack frames are placed only in the learner's own files.
+  // The course's test files are left out here, so that errors and stack frames point only to the learner's own files.
   const submission = { files: new Map([...context.submission.files].filter(([path]) => !(path in testFiles))) };
   const added = Object.entries(testFiles).map(([path, text]) => [path, Buffer.from(text)] as const);
   const withTests = { ...context.submission, files: new Map([...submission.files, ...added]) };
@@ -103,7 +103,8 @@ export async function bundleSubmission(
     if (pluginError || !errors[0]) throw pluginError ?? error;
     const failure = explainBuildError(errors[0], submission);
     const { file: source = '', line } = errors[0].location ?? {};
-    // A test file that imports what the learner has not written is the learner's failure. Any other error in it is not.
+    // If a course's test file imports something that the learner has not written, the learner fails. A syntax error or
+    // an unknown package in the test file is the course's fault, so it is thrown.
     if (stripNamespace(source) in testFiles && stoppedBy(failure, 'syntax-error', 'unknown-package'))
       throw new Error(`the course's ${stripNamespace(source)}:${line} does not load: ${failure.detail}`);
     return { file, failure };
@@ -157,15 +158,18 @@ function submissionPlugin(
   async function resolve({ path, importer, namespace, kind }: OnResolveArgs): Promise<OnResolveResult> {
     const isGenerated = namespace !== 'student';
     if (isGenerated && path.startsWith('glue:')) return { namespace: 'glue', path: path.slice('glue:'.length) };
-    if (!isGenerated && kind === 'require-call') requireCalls.push({ file: importer });
-    if (isBuiltin(path) || namespace === 'package') return { namespace: 'host', path };
+    const isRequire = kind === 'require-call';
+    if (!isGenerated && isRequire) requireCalls.push({ file: importer });
+    if (isBuiltin(path)) return { namespace: 'require', path };
+    if (namespace === 'package') return { namespace: 'import', path };
 
     const isPath = /^([./]|file:|[a-z]:[\\/])/i.test(path);
     if (isPath) {
       const inside = posix.join('student', isGenerated ? '' : posix.dirname(importer), path);
       const found = path.startsWith('.') && inside.startsWith('student/') && findModule(submission, inside.slice(8));
       if (found) return { namespace: 'student', path: found };
-    } else if (await providePackage(path)) return { namespace: kind === 'require-call' ? 'host' : 'package', path };
+    } else if (await providePackage(path, isRequire ? 'require' : 'import'))
+      return { namespace: isRequire ? 'require' : 'package', path };
 
     // An `import()` or `require()` may be inside a `try` block, so a missing module fails at run time, not at build
     // time.
@@ -182,7 +186,8 @@ function submissionPlugin(
   async function load(namespace: string, path: string): Promise<string> {
     const name = JSON.stringify(path);
     if (namespace === 'glue') return wrappers[path] ?? '';
-    if (namespace === 'host') return `module.exports = __toolgrade.require(${name});`;
+    if (namespace === 'import' || namespace === 'require')
+      return `module.exports = __toolgrade.load(${name}, '${namespace}');`;
     if (namespace === 'absent') return `throw new Error("Cannot find module " + ${name});`;
     // Re-exporting the package makes a default import behave the same in `.mts` files as in `.ts` files.
     if (namespace === 'package') return `export * from ${name}; export { default } from ${name};`;
@@ -190,7 +195,8 @@ function submissionPlugin(
     const source = decodeUtf8(submission.files.get(path));
     // esbuild does not follow a `require` made with `createRequire`, so any string argument may name a needed package.
     if (source.includes('createRequire'))
-      for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g)) await providePackage(quoted);
+      for (const [, quoted = ''] of source.matchAll(/\(\s*['"`]([@\w./-]+)['"`]\s*\)/g))
+        await providePackage(quoted, 'require');
     return (
       (await rewriteComputedImports(path, source, loaderOf(path), { files: importableFiles, providePackage })) ?? source
     );

@@ -13,7 +13,7 @@ export interface ImportTargets {
   /** The submission's files that can be bundled. */
   files(): Promise<string[]>;
   /** Makes an npm package available to the driver, if `text` is the name of one. */
-  providePackage(text: string): Promise<unknown>;
+  providePackage(text: string, kind: 'import'): Promise<unknown>;
 }
 
 /** Returns the rewritten file as JavaScript, or undefined if it has no computed import or has a syntax error. */
@@ -37,7 +37,7 @@ export async function rewriteComputedImports(
   });
   if (starts.length === 0) return undefined;
 
-  for (const text of strings) await targets.providePackage(text);
+  for (const text of strings) await targets.providePackage(text, 'import');
   const pathToRoot = '../'.repeat(path.split('/').length - 1);
   const rows = (await targets.files()).map(
     (file) => `[${JSON.stringify(file)}, () => import(${JSON.stringify(`./${pathToRoot}${file}`)})]`,

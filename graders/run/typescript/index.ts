@@ -1,12 +1,13 @@
 import { join } from 'node:path';
-import { LIMITS, MB } from '../../base/limits.ts';
+import { MB } from '../../base/limits.ts';
 import type { Files } from '../../base/write.ts';
 import type { BuildResult, Language } from '../language.ts';
 import type { SpyTarget } from '../protocol.ts';
 import { type LaunchSpec, NODE_FILES } from '../sandbox/sandbox.ts';
 import { EMPTY_NODE_PROGRAM } from '../sandbox/select.ts';
 import { type BundleContext, bundleSubmission, filesThatBundle, isTestFile, TEST_FILE } from './bundle.ts';
-import { DEFAULT_NPM_PACKAGES, driverFolder, providePackage, provideVitest, readPackageJson } from './driver-files.ts';
+import { DRIVER_NODE_FLAGS, driverFolder } from './driver-files.ts';
+import { DEFAULT_NPM_PACKAGES, providePackage, provideVitest, readPackageJson } from './packages.ts';
 import { findModule } from './resolve.ts';
 import { warmUp } from './warm-up.ts';
 
@@ -44,12 +45,12 @@ export const typescriptLanguage: Language = {
       ...[...DEFAULT_NPM_PACKAGES, ...packages].map((name) => readPackageJson(name, packageFolder)),
     ].join(),
 
-  async prepare(submission, { packages, packageFolder }) {
+  async prepare(submission, options) {
     const folder = await driverFolder();
     let importableFiles: Promise<string[]> | undefined;
     const context: BundleContext = {
       submission,
-      providePackage: (specifier) => providePackage(specifier, packages, packageFolder),
+      providePackage: (specifier, kind) => providePackage(specifier, kind, options),
       importableFiles() {
         importableFiles ??= filesThatBundle(context);
         return importableFiles;
@@ -88,13 +89,14 @@ export const typescriptLanguage: Language = {
 
 async function contextWithTests(context: BundleContext, testFiles: Files): Promise<BundleContext> {
   await provideVitest();
-  return { ...context, testFiles, providePackage: async (name) => name === 'vitest' || context.providePackage(name) };
+  return {
+    ...context,
+    testFiles,
+    providePackage: async (name, kind) => name === 'vitest' || context.providePackage(name, kind),
+  };
 }
 
 function driverLaunchSpec(folder: string): LaunchSpec {
-  // On Linux the grader measures the process's memory instead of limiting its heap, because passing any V8 flag makes
-  // V8 reject cached code, which slows each start.
-  const heap = process.platform === 'linux' ? [] : [`--max-old-space-size=${LIMITS.memoryBytes / MB}`];
-  const args = ['--no-warnings', ...heap, join(folder, 'driver.cjs')];
+  const args = [...DRIVER_NODE_FLAGS, join(folder, 'driver.cjs')];
   return { command: process.execPath, args, env: {}, reads: [...NODE_FILES, folder] };
 }

@@ -16,3 +16,10 @@ export function findModule({ files }: { files: ReadonlyMap<string, unknown> }, p
     [...files.keys()].find((file) => file.toLowerCase() === candidate.toLowerCase());
   return candidates.find((candidate) => files.has(candidate)) ?? candidates.map(findIgnoringCase).find(Boolean);
 }
+
+/** How a program asks for a package. As in Node, a package may give different code for each. */
+export type ImportKind = 'import' | 'require';
+
+/** The name, without an extension, of a package's files in the driver's folder. */
+export const packageFileName = (specifier: string, kind: ImportKind): string =>
+  `${kind}-${encodeURIComponent(specifier)}`;

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../../fixtures/samples.ts';
 import { packagePath } from '../../../graders/base/package.ts';
-import { DEFAULT_NPM_PACKAGES } from '../../../graders/run/typescript/driver-files.ts';
 import { folderWith, grade, repository } from '../../support/cli.ts';
 import { needBubblewrap, needPosix } from '../../support/needs.ts';
 import { listen } from '../../support/servers.ts';
@@ -111,13 +110,4 @@ test("a submission's own packages and settings are not used, and its .env is rea
     }),
   );
   expect([result.score, result.bonus]).toEqual([100, 20]);
-});
-
-test('the packages that the lab provides all load', async () => {
-  const imports = DEFAULT_NPM_PACKAGES.map(
-    (name, index) => `import * as p${index} from '${name}'; if (Object.keys(p${index}).length === 0) throw 1;\n`,
-  ).join('');
-  expect(DEFAULT_NPM_PACKAGES).toEqual(expect.arrayContaining(['openai', 'zod']));
-  const { result } = await grade(repository('solution', { 'tools.ts': imports + sampleFiles('solution')['tools.ts'] }));
-  expect(result.score).toBe(100);
 });

@@ -22,7 +22,7 @@ function addressOf(args: unknown[]): Address {
   return { host: (host || 'localhost').toLowerCase(), port: Number(port) };
 }
 
-function refuse(socket: net.Socket, { host, port }: Address): net.Socket {
+function refuseConnection(socket: net.Socket, { host, port }: Address): net.Socket {
   emitDriverEvent({ event: 'refused', host: `${host.includes(':') ? `[${host}]` : host}:${port}` });
   const details = {
     code: 'ECONNREFUSED',
@@ -43,7 +43,7 @@ export function redirectConnections(): void {
   const { connect } = net.Socket.prototype;
   net.Socket.prototype.connect = function (this: net.Socket, ...args: unknown[]): net.Socket {
     const address = addressOf(args);
-    if (downAddresses.includes(`${address.host}:${address.port}`)) return refuse(this, address);
+    if (downAddresses.includes(`${address.host}:${address.port}`)) return refuseConnection(this, address);
     const connected = args.flat().find((argument) => typeof argument === 'function');
     return Reflect.apply(connect, this, connected ? [target, connected] : [target]);
   };

@@ -12,7 +12,7 @@ import { emitDriverEvent, onCommand, returnedEvent, serialize, threwEvent } from
 import { withClockBehind } from './clock.ts';
 import { redirectConnections, refuseConnectionsTo } from './connections.ts';
 import { drainEventLoop, runUntilIdle } from './event-loop.ts';
-import { evaluateBundle, type LoadedBundle, requireAllowed } from './modules.ts';
+import { evaluateBundle, type LoadedBundle, loadAllowed } from './modules.ts';
 import { patchProcess } from './patch-process.ts';
 import { resetStdin } from './stdin.ts';
 import { traceFetch } from './trace-requests.ts';
@@ -41,8 +41,8 @@ let typed: string[] = [];
 let isLoading = false;
 
 disableWasmOptimizer();
-// Reading `Response` makes Node load its HTTP client now, while the grader is still bundling the submission.
-void Response;
+// This makes Node load its HTTP client now, while the grader is still bundling the submission.
+Reflect.get(globalThis, 'Response');
 traceFetch();
 redirectConnections();
 patchProcess(() => isLoading);
@@ -75,7 +75,7 @@ async function runCommand(command: DriverCommand): Promise<FinalEvent> {
     return returnedEvent(await call(...argumentList(command.args)));
   }
   if (command.op === 'test') {
-    const { runTestFiles } = requireAllowed('vitest') as typeof import('./vitest.ts');
+    const { runTestFiles } = loadAllowed('vitest', 'import') as typeof import('./vitest.ts');
     const loaders = command.files.map((name) => [name, modules?.testFiles[name]]);
     return returnedEvent(await runTestFiles(Object.fromEntries(loaders), emitDriverEvent));
   }

@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 import type { LoadCommand } from '../../protocol.ts';
-import { findModule } from '../resolve.ts';
+import { findModule, type ImportKind, packageFileName } from '../resolve.ts';
 import { Spies } from './spy.ts';
 import { traceRequestsOf } from './trace-requests.ts';
 
@@ -32,28 +32,31 @@ const nodeRequire = createRequire(__filename);
 const loadedPackages = new Map<string, unknown>();
 const compiledBundles = new Map<string, BundleFunction>();
 
-const packageFilePath = (name: string): string => join(__dirname, `package-${encodeURIComponent(name)}`);
+const packageFilePath = (name: string, kind: ImportKind): string => join(__dirname, packageFileName(name, kind));
 
 /** Loads one of Node's built-in modules, or an npm package that the grader has written into the driver's folder. */
-export function requireAllowed(name: string): unknown {
-  if (!loadedPackages.has(name)) {
-    loadedPackages.set(name, isBuiltin(name) ? nodeRequire(name) : loadPackage(name));
-    traceRequestsOf(name, loadedPackages.get(name));
+export function loadAllowed(name: string, kind: ImportKind): unknown {
+  const key = packageFileName(name, kind);
+  if (!loadedPackages.has(key)) {
+    loadedPackages.set(key, isBuiltin(name) ? nodeRequire(name) : loadPackage(name, kind));
+    traceRequestsOf(name, loadedPackages.get(key));
   }
-  return loadedPackages.get(name);
+  return loadedPackages.get(key);
 }
 
-function loadPackage(name: string): unknown {
-  const path = packageFilePath(name);
+const requireAllowed = (name: string): unknown => loadAllowed(name, 'require');
+
+function loadPackage(name: string, kind: ImportKind): unknown {
+  const path = packageFilePath(name, kind);
   if (!existsSync(`${path}.cache`)) throw new Error(`Cannot find module ${name}`);
-  const script = new Script(readFileSync(`${path}.js`, 'utf16le'), { cachedData: readFileSync(`${path}.cache`) });
+  const script = new Script(readFileSync(`${path}.js`, 'utf8'), { cachedData: readFileSync(`${path}.cache`) });
   return script.runInThisContext()(nodeRequire, {});
 }
 
-// This lets a `require` that the learner makes with `createRequire` find those packages too.
+// This lets a `require` that the learner makes with `createRequire` find the npm packages in the driver's folder too.
 const { require: requireFromDisk } = Module.prototype;
 Module.prototype.require = function (name) {
-  const isProvided = !isBuiltin(name) && existsSync(`${packageFilePath(name)}.cache`);
+  const isProvided = !isBuiltin(name) && existsSync(`${packageFilePath(name, 'require')}.cache`);
   return isProvided ? requireAllowed(name) : requireFromDisk.call(this, name);
 };
 
@@ -69,7 +72,7 @@ async function importComputed(
 ): Promise<unknown> {
   const path = name.startsWith('file:') ? fileURLToPath(name) : name;
   if (!path.startsWith('.') && !isAbsolute(path)) {
-    const exported = requireAllowed(name) as ModuleNamespace;
+    const exported = loadAllowed(name, 'import') as ModuleNamespace;
     return { default: exported, ...exported };
   }
   const wanted = relative(studentFolder, resolve(studentFolder, dirname(from), path)).replaceAll(sep, '/');
@@ -90,7 +93,7 @@ export function evaluateBundle({ module, project, spies: orders }: LoadCommand):
   const spies = new Spies(orders);
   let exports = (): ModuleNamespace | undefined => undefined;
   const host = {
-    require: requireAllowed,
+    load: loadAllowed,
     testFiles: {},
     importComputed: (files: Map<string, () => unknown>, from: string, name: unknown) =>
       importComputed(files, studentFolder, from, String(name)),

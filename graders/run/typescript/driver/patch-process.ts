@@ -10,7 +10,10 @@ export function patchProcess(isLoading: () => boolean): void {
   Error.stackTraceLimit = 50;
 }
 
-/** What only a terminal's stream has. Moving the cursor does nothing, so the grader still sees all that was printed. */
+/**
+ * The properties and methods that make an output stream look like a terminal. Moving the cursor does nothing, so the
+ * grader still sees all that was printed.
+ */
 const TERMINAL_MEMBERS = {
   isTTY: true,
   columns: 80,
@@ -38,8 +41,8 @@ function imitateTerminal(stream: StreamWithHandle): void {
 }
 
 /**
- * Reports calls of `process.exit`. While a file is loading, the call throws instead of exiting, because it may only be
- * the end of a demo at the bottom of the file. The grader decides whether it counts as a failure.
+ * Reports calls of `process.exit`. While a file is loading, the call throws instead of exiting, because it may only end
+ * some example code at the bottom of the file. The grader decides whether it counts as a failure.
  */
 function reportExit(isLoading: () => boolean): void {
   const exit = process.exit.bind(process);

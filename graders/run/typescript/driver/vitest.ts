@@ -52,7 +52,10 @@ const STATUSES: Partial<Record<TaskState | RunMode, TestStatus>> = {
   todo: 'skipped',
 };
 
-/** Vitest marks the tests of such a suite as skipped, although the course did not skip them. */
+/**
+ * True if a suite or file that contains the test has failed. Vitest then marks the test as skipped, although the course
+ * did not skip it.
+ */
 function hasFailedSuite({ suite, file }: Task): boolean {
   return suite ? Boolean(suite.result?.errors?.length) || hasFailedSuite(suite) : Boolean(file.result?.errors?.length);
 }

@@ -1,0 +1,135 @@
+// Bundles the npm packages that learners may import, each into one file in the driver's folder.
+import { execFile } from 'node:child_process';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { build } from 'esbuild';
+import { MachineError } from '../../base/errors.ts';
+import { packagePath } from '../../base/package.ts';
+import { removeFolder, scratchFolder, writeReadable } from '../../base/scratch.ts';
+import type { LanguageOptions } from '../language.ts';
+import {
+  BUILD_OPTIONS,
+  type BuildOutput,
+  buildOnce,
+  DRIVER_NODE_FLAGS,
+  driverFolder,
+  listInputsOfBuild,
+  withDiskCache,
+} from './driver-files.ts';
+import { type ImportKind, packageFileName } from './resolve.ts';
+import { SDK_WARM_UP_SOURCES } from './warm-up.ts';
+
+export const DEFAULT_NPM_PACKAGES = ['ollama', 'openai', '@anthropic-ai/sdk', 'zod', 'ajv', 'dotenv', 'chalk', 'execa'];
+
+const CODE_CACHE_WRITER = packagePath('graders/run/typescript/driver/write-code-cache.cjs');
+
+interface PackageBuild {
+  /** A package's name, a subpath of one, or the path of a file. */
+  entry: string;
+  kind: ImportKind;
+  /** The folder from which `entry` is resolved. */
+  folder: string;
+}
+
+const installFolderOf = (name: string, labFolder = packagePath()): string =>
+  DEFAULT_NPM_PACKAGES.includes(name) ? packagePath() : labFolder;
+
+/** Makes an npm package, or a subpath of one, available to the driver. Returns false if learners may not import it. */
+export async function providePackage(specifier: string, kind: ImportKind, lab: LanguageOptions): Promise<boolean> {
+  const name = [...DEFAULT_NPM_PACKAGES, ...lab.packages].find(
+    (allowed) => specifier === allowed || specifier.startsWith(`${allowed}/`),
+  );
+  if (!name || !/^[@\w][\w./-]*$/.test(specifier) || specifier.includes('..')) return false;
+  const folder = installFolderOf(name, lab.packageFolder);
+  // Subpaths are not cached on disk, because learners choose them and could fill the cache.
+  if (await writePackage(specifier, { entry: specifier, kind, folder }, specifier === name)) return true;
+  if (specifier === name)
+    throw new MachineError(
+      `The lab allows the package ${name}, which is not installed. In ${folder}, run: npm install ${name}`,
+    );
+  // A subpath that does not exist is the learner's mistake. This call throws if the whole package is missing instead.
+  return !(await providePackage(name, kind, lab));
+}
+
+/** Makes the driver's own `vitest` module available to a course's test files. */
+export async function provideVitest(): Promise<void> {
+  const entry = packagePath('graders/run/typescript/driver/vitest.ts');
+  if (!(await writePackage('vitest', { entry, kind: 'import', folder: packagePath() }, true)))
+    throw new MachineError("Vitest's runner is not installed with toolgrade. Run: npm install");
+}
+
+/** Reads a package's `package.json`. `require.resolve` cannot be used, because the package's `exports` may hide it. */
+export function readPackageJson(name: string, labFolder?: string): string {
+  const require = createRequire(join(installFolderOf(name, labFolder), 'package.json'));
+  const paths = (require.resolve.paths(name) ?? []).map((folder) => join(folder, name, 'package.json'));
+  const path = paths.find((each) => existsSync(each));
+  return path ? readFileSync(path, 'utf8') : '';
+}
+
+/**
+ * Writes two files: the package as a function that returns its exports, and V8's code cache for that function. Returns
+ * false if the package cannot be bundled.
+ */
+function writePackage(specifier: string, wanted: PackageBuild, isCachedOnDisk: boolean): Promise<boolean> {
+  const key = JSON.stringify(wanted);
+  const make = (): Promise<BuildOutput | undefined> => buildPackage(wanted);
+  return buildOnce(key, async () => {
+    const buffers = isCachedOnDisk ? await withDiskCache(import.meta.url, key, make) : (await make())?.buffers;
+    const [source, codeCache] = buffers ?? [];
+    if (!source || !codeCache) return false;
+    const path = join(await driverFolder(), packageFileName(specifier, wanted.kind));
+    writeReadable(`${path}.js`, source);
+    writeReadable(`${path}.cache`, codeCache);
+    return true;
+  });
+}
+
+async function buildPackage(wanted: PackageBuild): Promise<BuildOutput | undefined> {
+  // Some packages bundle only one way: they export nothing to `require`, or their ES module has a top-level `await`.
+  const otherKind = wanted.kind === 'import' ? 'require' : 'import';
+  const bundled = await bundlePackage(wanted)
+    .catch(() => bundlePackage({ ...wanted, kind: otherKind }))
+    .catch((error: unknown) => (error instanceof Error && 'errors' in error ? undefined : Promise.reject(error)));
+  if (!bundled) return undefined;
+  const source = `((require, module) => {${bundled.code}\nreturn module.exports;})`;
+  const codeCache = await codeCacheOf(source, SDK_WARM_UP_SOURCES[wanted.entry]);
+  return { buffers: [Buffer.from(source), codeCache], inputs: [...bundled.inputs, CODE_CACHE_WRITER] };
+}
+
+async function bundlePackage({ entry, kind, folder }: PackageBuild): Promise<{ code: string; inputs: string[] }> {
+  const name = JSON.stringify(entry);
+  // `__esModule` tells the learner's bundle that `default` is the default export, and not the whole object.
+  const contents =
+    kind === 'import'
+      ? `import * as all from ${name};
+         module.exports = '__esModule' in all ? all : Object.defineProperty(all, '__esModule', { value: true });`
+      : `module.exports = require(${name});`;
+  const { outputFiles, metafile } = await build({
+    ...BUILD_OPTIONS,
+    stdin: { contents, resolveDir: folder },
+    // An ES module may pass this to `createRequire`, to load Node's own modules.
+    define: { 'import.meta.url': JSON.stringify(pathToFileURL(join(folder, 'package.json'))) },
+    // Packages are minified because every submission loads them anew. Names are kept because a program may read an
+    // error's class name.
+    minify: true,
+    keepNames: true,
+    legalComments: 'none',
+  });
+  return { code: outputFiles[0]?.text ?? '', inputs: listInputsOfBuild(metafile) };
+}
+
+async function codeCacheOf(source: string, warmUpSource = ''): Promise<Buffer> {
+  const folder = scratchFolder('package');
+  const path = join(folder, 'package');
+  writeFileSync(`${path}.js`, source);
+  // The environment is empty because NODE_OPTIONS may hold V8 flags, and an SDK may read its settings from it.
+  await promisify(execFile)(process.execPath, [...DRIVER_NODE_FLAGS, CODE_CACHE_WRITER, path, warmUpSource], {
+    env: {},
+  });
+  const codeCache = readFileSync(`${path}.cache`);
+  removeFolder(folder);
+  return codeCache;
+}
