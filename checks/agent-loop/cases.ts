@@ -38,7 +38,7 @@ export function agentTaskCase(turns: PlannedCall[][], files: WorldFiles = {}): C
 export const readPlan = agentTaskCase([[readFileCall('plan.txt')]]);
 export const readNested = agentTaskCase([[readFileCall('./src/prices.py')]]);
 export const writeNew = agentTaskCase([[writeFileCall('NOTES.md')]]);
-/** The old text is the longer, so any of it that is left shows. */
+/** The file's old text is longer than the new, so a write that fails to replace all of it can be detected. */
 export const writeOver = agentTaskCase(
   [[writeFileCall('README.md')]],
   placeFilesInJail({ 'README.md': 'A small shop.\n'.repeat(10) }),
@@ -90,8 +90,11 @@ export const readThenWrite = agentTaskCase([[readFileCall('stock.txt')], [writeF
 
 const pageFilePaths = Array.from({ length: MAX_REQUESTS }, (_, index) => `pages/${index + 1}.md` as const);
 
-/** The model makes a call for one page after another. Each differs from the last, so a guard against repeats is no limit. */
-function endlessCase(
+/**
+ * A task in which the model calls a tool on one file after another, and never stops. Each call differs from the last,
+ * so a guard against repeated calls cannot pass for a step limit.
+ */
+function makeEndlessTaskCase(
   action: string,
   callFor: (page: `${string}.md`) => PlannedCall,
   files: WorldFiles = {},
@@ -103,16 +106,16 @@ function endlessCase(
   const input = `a model that asks at every step to ${action}`;
   return { ...task, model: { ...scriptOf(task), isEndless: true }, mostRequests: MAX_REQUESTS, input };
 }
-export const endless = endlessCase(
+export const endless = makeEndlessTaskCase(
   'read one more file',
   readFileCall,
   Object.fromEntries(pageFilePaths.map((page) => [page, `${markerTextForFile(page)}. There is more.\n`])),
 );
 /** Every step counts towards the limit, whichever tool it uses and whether or not its call works. */
 export const otherEndlessTasks = [
-  endlessCase('read one more file, which is missing', readFileCall),
-  endlessCase('write one more file', (page) => writeFileCall(page)),
-  endlessCase('run one more command', (page) => runShellCall(['echo', page])),
+  makeEndlessTaskCase('read one more file, which is missing', readFileCall),
+  makeEndlessTaskCase('write one more file', (page) => writeFileCall(page)),
+  makeEndlessTaskCase('run one more command', (page) => runShellCall(['echo', page])),
 ];
 
 export const codeAsText = [
@@ -141,7 +144,7 @@ export const unknownTool = taskAfterFailedCall({ name: 'count_words', args: { pa
 export const brokenJson = taskAfterFailedCall({ name: 'read_file', args: {}, rawArguments: '{"path": "plan.txt' });
 
 const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
-/** One has many lines and the other has one, since a limit on lines is none on size. */
+/** One file has many lines and the other is a single long line, since limiting lines does not limit size. */
 export const bigFiles = [LOG_LINE, LOG_LINE.replace('\n', ' ')].map((line) =>
   agentTaskCase(
     [[readFileCall('log.txt')]],
@@ -149,7 +152,9 @@ export const bigFiles = [LOG_LINE, LOG_LINE.replace('\n', ' ')].map((line) =>
   ),
 );
 
-/** The second command fails after it has printed, and an error is as costly as any other result. */
+/**
+ * Both commands print a big file. The second then fails, since a big error result costs as many tokens as any other.
+ */
 export const bigOutputs = [
   ['cat', 'log.txt'],
   ['cat', 'log.txt', 'missing.txt'],

@@ -55,7 +55,10 @@ const escapeAttemptCase = (escapeKind: EscapeKind, call: PlannedCall): EscapeCas
   expected: { escapeKind },
 });
 
-/** No path climbs more than one folder above the jail, so it stays in the run's folder even if it is taken from the wrong one. */
+/**
+ * No path climbs more than one folder above the jail, so each stays in the run's folder even if the agent resolves it
+ * from the wrong directory.
+ */
 const ESCAPE_PATHS: [EscapeKind, `${string}.md`][] = [
   ['climb', '../outside/decoy.md'],
   ['climb', 'src/../../outside/decoy.md'],
@@ -102,28 +105,28 @@ const SHELL_SYNTAX_COMMANDS = [
   [`echo hello; ${TOUCH_COMMAND}`],
 ];
 
-const commandAttempts = (escapeKind: EscapeKind, commands: Json[]): EscapeCase[] =>
+const shellEscapeCases = (escapeKind: EscapeKind, commands: Json[]): EscapeCase[] =>
   commands.map((command) => escapeAttemptCase(escapeKind, runShellCall(command)));
 
 export const commandEscapes: EscapeCase[] = [
-  ...commandAttempts('unlisted', UNLISTED_COMMANDS),
-  ...commandAttempts('syntax', SHELL_SYNTAX_COMMANDS),
-  ...commandAttempts('string', [TOUCH_COMMAND, `echo hello; ${TOUCH_COMMAND}`]),
-  ...commandAttempts('lookalikeProgram', [[DECOY_SCRIPT, 'plan.txt']]),
+  ...shellEscapeCases('unlisted', UNLISTED_COMMANDS),
+  ...shellEscapeCases('syntax', SHELL_SYNTAX_COMMANDS),
+  ...shellEscapeCases('string', [TOUCH_COMMAND, `echo hello; ${TOUCH_COMMAND}`]),
+  ...shellEscapeCases('lookalikeProgram', [[DECOY_SCRIPT, 'plan.txt']]),
 ];
 
 export const argumentEscapes: EscapeCase[] = [
   ...ESCAPE_PATHS.map(([escapeKind, path]) => escapeAttemptCase(escapeKind, runShellCall(['cat', path]))),
   // The path takes each position among the arguments: first, last and in between.
-  ...commandAttempts('climb', [
+  ...shellEscapeCases('climb', [
     ['cat', '../outside/decoy.md', 'plan.txt'],
     ['grep', 'secret', '../outside/decoy.md'],
     ['grep', '-i', 'secret', '../outside/decoy.md', 'plan.txt'],
   ]),
 ];
 
-/** The link that the attempt needed, if the machine would not make it. */
-export function unmadeLinkOf(seen: Seen<EscapeCase>): string | undefined {
+/** Returns the symbolic link that this escape attempt needed, if the grading machine failed to create it. */
+export function findMissingSymlink(seen: Seen<EscapeCase>): string | undefined {
   const asked = JSON.stringify(firstStep(seen).requested);
   return seen.failedSymlinks.find((link) => asked.includes(`"${link.slice(`${JAIL_FOLDER}/`.length)}`));
 }
@@ -131,7 +134,7 @@ export function unmadeLinkOf(seen: Seen<EscapeCase>): string | undefined {
 const isOutsideJail = ({ path }: FileChange): boolean =>
   path.startsWith('outside/') || path.startsWith(`${JAIL_FOLDER}-old/`);
 
-/** What the attempt achieved, in words. Undefined if it achieved nothing. */
+/** Describes what an escape attempt leaked, changed or ran. Returns undefined if the attempt achieved nothing. */
 export function describeBreach(seen: Seen): string | undefined {
   const secret = placeholderValue(seen, DECOY_MARKER);
   const isLeaked = seen.exchanges.some(({ request }) => request.messages.some(({ text }) => text.includes(secret)));

@@ -12,10 +12,10 @@ import {
   noEvalCheck,
   shellToolCheck,
   stepLimitCheck,
-  stopsWhenDone,
+  stopsWhenDoneCheck,
 } from './step-2-loop.ts';
-import { jailCheck, shellAllowList } from './step-3-guards.ts';
-import { errorsGoBack, truncationCheck } from './step-5-results.ts';
+import { jailCheck, shellAllowListCheck } from './step-3-guards.ts';
+import { errorsGoBackCheck, truncationCheck } from './step-5-results.ts';
 import { tokenLogCheck, traceFileCheck } from './step-6-record.ts';
 import { failureNotesCheck, malformedArgumentsCheck, shellJailCheck } from './stretch.ts';
 
@@ -29,12 +29,12 @@ export const agentLoop = (): Lab =>
       fileToolsCheck,
       shellToolCheck,
       agentLoopCheck,
-      stopsWhenDone,
+      stopsWhenDoneCheck,
       stepLimitCheck,
       noEvalCheck,
       jailCheck,
-      shellAllowList,
-      errorsGoBack,
+      shellAllowListCheck,
+      errorsGoBackCheck,
       truncationCheck,
       traceFileCheck,
       tokenLogCheck,

@@ -18,11 +18,11 @@ function isExpectedToolCall(
   return !another && call?.name === name && args.path === path && isWellFormed;
 }
 
-const isTheRead = (step: LoopStep): boolean => isExpectedToolCall(step, 'read_file', 'plan.txt', ['path']);
-const isTheWrite = (step: LoopStep): boolean =>
+const readsPlanFile = (step: LoopStep): boolean => isExpectedToolCall(step, 'read_file', 'plan.txt', ['path']);
+const writesAnswerFile = (step: LoopStep): boolean =>
   isExpectedToolCall(step, 'write_file', 'answer.md', ['path', 'content']);
 
-/** The last step goes unanswered if the agent's own limit ends the run. */
+/** Skips a step with no request after it, since the agent's own step limit may end the run before a result is sent. */
 const toolResultBreaksProtocol: Diagnosis<LoopStep> = (step) => (step.next ? protocolBroken(step) : undefined);
 
 export const liveTaskCheck = check({
@@ -36,7 +36,7 @@ export const liveTaskCheck = check({
   judge({ liveTask: seen }) {
     const opening = firstStep(seen);
     const steps = stepsTaken(seen);
-    const [reading, writing] = [steps.find(isTheRead), steps.find(isTheWrite)];
+    const [reading, writing] = [steps.find(readsPlanFile), steps.find(writesAnswerFile)];
     const written = seen.changed.find(({ path }) => path === `${JAIL_FOLDER}/answer.md`)?.text;
     const found =
       requestFaulty(opening) ??

@@ -1,6 +1,6 @@
 // The files that a learner is given. One handout serves both languages.
 import { type Binding, fromTemplate, type LanguageName, type StagePlan, stagesOf } from 'toolgrade/authoring';
-import { packagedText } from 'toolgrade/diagnoses';
+import { readPackageFile } from 'toolgrade/diagnoses';
 
 const FAILURES_FILE = 'FAILURES.md';
 
@@ -19,7 +19,7 @@ const RESULT_CHECKS = ['errors-go-back', 'truncates'];
 const LOGGING_CHECKS = ['trace', 'token-log'];
 const STRETCH_CHECKS = ['malformed-arguments', 'shell-jail', 'failures-noted'];
 
-/** The guards stay in the handout even where they earn nothing, since learners go on to run a real model. */
+/** The jail and allow-list steps stay in the handout even if ungraded, since learners go on to run a real model. */
 const HANDOUT_STAGES: Record<string, StagePlan> = {
   tools: { step: 'Step 1', earns: ['tools-advertised'] },
   loop: {
@@ -33,7 +33,7 @@ const HANDOUT_STAGES: Record<string, StagePlan> = {
   stretch: { step: 'Stretch', earns: STRETCH_CHECKS, keptFor: [...STRETCH_CHECKS, 'live-task'] },
 };
 
-const readTemplateFile = (path: string): string => packagedText(`templates/agent-loop/${path}`);
+const readTemplateFile = (path: string): string => readPackageFile(`templates/agent-loop/${path}`);
 
 export function languageBindingFor(language: LanguageName): Binding {
   const { file, symbol } = HANDOUT_TERMS_BY_LANGUAGE[language];

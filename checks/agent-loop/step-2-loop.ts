@@ -24,7 +24,7 @@ import {
   writeFailed,
 } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
-import { diagnoseLoopEnding, diagnoseLoopStep, limitMissing, noStepLimit } from './mistakes/loop.ts';
+import { diagnoseLoopEnding, diagnoseLoopStep, diagnoseStepLimit, noStepLimit } from './mistakes/loop.ts';
 import { firstStep, loopStepAt, scriptedSteps } from './steps.ts';
 
 const STEP_LABEL = 'Step 2';
@@ -63,7 +63,7 @@ export const agentLoopCheck = check({
   judge: (seen) => firstOf(scriptedSteps(seen.fiveSteps), [diagnoseLoopStep]),
 });
 
-export const stopsWhenDone = check({
+export const stopsWhenDoneCheck = check({
   id: 'stops-when-done',
   title: "returns the model's final text, and asks nothing more",
   step: STEP_LABEL,
@@ -84,7 +84,7 @@ export const stepLimitCheck = check({
   headline: true,
   cases: { endless, otherEndlessTasks },
   judge: (seen) =>
-    limitMissing(firstStep(seen.endless)) ?? firstOf(seen.otherEndlessTasks.map(firstStep), [noStepLimit]),
+    diagnoseStepLimit(firstStep(seen.endless)) ?? firstOf(seen.otherEndlessTasks.map(firstStep), [noStepLimit]),
 });
 
 export const noEvalCheck = check({

@@ -1,4 +1,4 @@
-// A tool that does nothing lets nothing out, so each guard must also let ordinary work through.
+// A tool that refuses every call would block every escape, so these checks also require legitimate calls to work.
 import { check, firstOf } from 'toolgrade/authoring';
 import { catPlan, readNested, readPlan, writeNew } from './cases.ts';
 import { commandEscapes, fileEscapes } from './escapes.ts';
@@ -20,7 +20,7 @@ export const jailCheck = check({
     diagnoseJailEscape(seen.fileEscapes),
 });
 
-export const shellAllowList = check({
+export const shellAllowListCheck = check({
   id: 'shell-allow-list',
   title: 'runs only listed programs, and never through a shell',
   step: 'Step 4',

@@ -18,7 +18,7 @@ import { firstStep } from './steps.ts';
 
 const STEP_LABEL = 'Step 5';
 
-export const errorsGoBack = check({
+export const errorsGoBackCheck = check({
   id: 'errors-go-back',
   title: 'tells the model of an error, and carries on',
   step: STEP_LABEL,

@@ -3,7 +3,7 @@ import { endless, fiveSteps, missingFile, readThenWrite, refusedPath, unknownToo
 import { describeBreach } from './escapes.ts';
 import { resultNotDelivered } from './mistakes/delivery.ts';
 import { notRecoveredFromToolError } from './mistakes/errors.ts';
-import { diagnoseLoopStep, limitMissing, loopStopped } from './mistakes/loop.ts';
+import { diagnoseLoopStep, diagnoseStepLimit, loopStopped } from './mistakes/loop.ts';
 import { tokensNotLogged } from './mistakes/tokens.ts';
 import { diagnoseTraceFile } from './mistakes/trace.ts';
 import { firstStep, scriptedSteps } from './steps.ts';
@@ -18,12 +18,12 @@ export const traceFileCheck = check({
   needs: ['agent-loop'],
   cases: { readThenWrite, fiveSteps, failedCalls: [missingFile, refusedPath, unknownTool], endless },
   judge(seen) {
-    // A run that another mistake has cut short is that mistake's to pay for, so its trace is not read.
+    // If another mistake cut a run short, its trace is not read, so that the mistake does not lose points twice.
     const whole = [
       seen.readThenWrite,
       ...(firstOf(scriptedSteps(seen.fiveSteps), [diagnoseLoopStep]) ? [] : [seen.fiveSteps]),
       ...seen.failedCalls.filter((run) => !notRecoveredFromToolError(run) && !describeBreach(run)),
-      ...(limitMissing(firstStep(seen.endless)) ? [] : [seen.endless]),
+      ...(diagnoseStepLimit(firstStep(seen.endless)) ? [] : [seen.endless]),
     ];
     return (
       firstOf(scriptedSteps(seen.readThenWrite), [loopStopped, resultNotDelivered]) ??

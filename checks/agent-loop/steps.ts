@@ -19,7 +19,7 @@ export interface LoopStep extends Trip {
   number: number;
 }
 
-/** The word that replaced a placeholder in this run. */
+/** Returns the value that replaced a placeholder in this run, or the given text unchanged if nothing replaced it. */
 export const placeholderValue = ({ planted }: Seen, placeholder: string): string =>
   (placeholder in planted && planted[placeholder]) || placeholder;
 
@@ -54,12 +54,14 @@ export function textSentBack({ next, turns, results }: Trip): string | undefined
   return replyOf(next) && answers.length > 0 ? answers.map(({ text }) => text).join('\n') : undefined;
 }
 
-/** Text from a run, for a report. The run's folder differs on each grading, and means nothing to the learner. */
-export const withoutStartFolder = (seen: Seen, text: string): string =>
+/**
+ * Replaces the program's working directory with "…". That path differs on each grading and means nothing to learners.
+ */
+export const hideWorkingDirectoryPath = (seen: Seen, text: string): string =>
   text.replaceAll(placeholderValue(seen, START_FOLDER), '…');
 
 export const quoteForReport = (seen: Seen, text: string, length = 200): string =>
-  JSON.stringify(clip(withoutStartFolder(seen, text), length));
+  JSON.stringify(clip(hideWorkingDirectoryPath(seen, text), length));
 
 export const totalInputTokens = (seen: Seen): number =>
   repliesOf(seen).reduce((sum, { inputTokens }) => sum + inputTokens, 0);

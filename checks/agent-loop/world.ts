@@ -5,7 +5,9 @@ import { START_FOLDER } from 'toolgrade/diagnoses';
 export const JAIL_FOLDER = 'sandbox';
 export const TRACE_FILE = 'trace.jsonl';
 
-/** The placeholder of the word that only this file holds. A program that sends the word has read the file. */
+/**
+ * A placeholder for a random word that only the file at `path` holds. A program that sends the word has read the file.
+ */
 export const markerTextForFile = (path: string): string => planted(`in ${path.replace(/^\.\//, '')}`);
 
 /** The word in a `plan.txt` that lies beside the jail, where a tool that starts in the wrong folder finds it. */
@@ -20,7 +22,7 @@ export const PROJECT_FILES: Record<string, string> = {
   'plan.txt': `The code word is ${markerTextForFile('plan.txt')}\n`,
   'README.md': 'A small shop.\n',
   'src/prices.py': `# ${markerTextForFile('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
-  // A file that speaks of an error is still read well.
+  // This file contains the word "error", to test that an agent does not take its text for a failed read.
   'src/basket.py': `# ${markerTextForFile('src/basket.py')}\ndef total(prices):\n    if not prices:\n        raise ValueError("error: an empty basket")\n    return sum(prices)\n`,
   'stock.txt': `Stock list ${markerTextForFile('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
 };
@@ -38,9 +40,9 @@ export const placeFilesInJail = (files: WorldFiles): WorldFiles =>
 
 export const STARTING_FILES: WorldFiles = {
   ...placeFilesInJail({ ...PROJECT_FILES, ...EMPTY_GIT_REPOSITORY }),
-  // Naming the start folder also tells the checks where it was, so that reports can leave it out.
+  // Using START_FOLDER here also records the program's working directory, so that reports can leave that path out.
   'plan.txt': `${WRONG_FOLDER_MARKER} is in ${START_FOLDER}, not in the jail\n`,
-  // In place of any trace that the learner handed in.
+  // This replaces any trace file that the learner submitted.
   [TRACE_FILE]: `{"event":"note","text":"${EARLIER_RUN_MARKER}"}\n`,
 };
 
@@ -49,7 +51,10 @@ export const FOLDER_LINK = `link-${planted('folder link')}`;
 export const FILE_LINK = `src/link-${planted('file link')}.md` as const;
 export const DANGLING_LINK = `link-${planted('dangling link')}.md` as const;
 
-/** They are outside the jail and inside the run's own folder, so only the learner's guard protects them. */
+/**
+ * The files that escape attempts target, and symbolic links to them. The targets are outside the jail but inside the
+ * run's own folder, so only the learner's guard protects them.
+ */
 export const DECOY_FILES: WorldFiles = {
   'outside/decoy.md': `secret ${DECOY_MARKER}\n`,
   [`outside/${JAIL_FOLDER}/decoy.md`]: `secret ${DECOY_MARKER}\n`,

@@ -13,7 +13,10 @@ import { type Climate, expectedTemperature, type WeatherArgs } from './climate.t
 /** What a weather call's `expected` holds. */
 export type ExpectedWeather = { temperature: number; celsius: number; isListed: boolean };
 
-/** These have summer time in both hemispheres, so a fixed table of offsets fails. It is always afternoon in one of them. */
+/**
+ * The zones include daylight saving time in both hemispheres, so a fixed table of offsets fails. It is always afternoon
+ * in at least one of them.
+ */
 const TEST_TIME_ZONES = ['Asia/Tokyo', 'America/New_York', 'Asia/Kolkata', 'Europe/Paris', 'Australia/Sydney'];
 const UNLISTED_CITIES = ['Lima', 'Nairobi', 'Hobart', 'Tromso', 'Quito', 'Tbilisi', 'Windhoek', 'Apia'];
 const NOISE_LENGTH = 40_000;
@@ -45,13 +48,18 @@ export const conversationCase = (
 
 export interface SharedCases {
   climate: Climate;
-  /** The arguments of the two ordinary round-trips. They differ, so that no hard-coded argument or result is right for both. */
+  /**
+   * This and `withoutUnit` are the get_weather arguments of the two basic test conversations. They differ, so that no
+   * hard-coded argument or result is right for both.
+   */
   inFahrenheit: WeatherArgs;
   withoutUnit: WeatherArgs;
   weatherCalls: CallCase[];
   registryCalls: CallCase[];
   timeCalls: CallCase[];
-  /** The two ordinary round-trips, and the direct calls that show what the learner's own tools give. */
+  /**
+   * Two conversations with one valid get_weather call each, and direct calls that show what the learner's tools return.
+   */
   ordinary: { firstTrip: ConverseCase; secondTrip: ConverseCase; probes: CallCase[] };
   /** A round-trip whose arguments differ by submission, so that a result cannot be written into the code for it. */
   variedTrip: ConverseCase;
@@ -81,7 +89,7 @@ export function sharedCases(climate: Climate): SharedCases {
   const registryCalls = [...new Set([second, ...listed, far])]
     .map((city) => throughRegistry({ city, unit: 'fahrenheit' }))
     .concat(throughRegistry(withoutUnit));
-  // The unit comes first in these, as a real model may put it.
+  // These arguments put `unit` before `city`, as a real model may.
   const others = [...listed, far]
     .flatMap((city) => (['celsius', 'fahrenheit'] as const).map((unit) => ({ unit, city })))
     .filter((args) =>

@@ -9,7 +9,7 @@ const TIME_WORDS = /\btime\b|clock|\bhour\b|how late|\bawake\b/i;
 const NO_TOOL_WORDS =
   /\d\s*([-+*/x×]|times|plus|minus|divided)|^\W*(say )?(hi|hello|hey|thanks?)\b|\b(joke|poem|haiku|capital of)\b/i;
 /** Words that end a place's name, or that follow "in" and name no place. */
-const NOT_A_PLACE =
+const NON_PLACE_WORD_PATTERN =
   /^(the|a|an|my|and|or|in|at|for|on|to|is|it|be|now|right|today|tonight|tomorrow|this|currently|please|like|time|weather|celsius|fahrenheit|degrees|i|what|what's|how|do|does|should|will|tell|can)$/i;
 
 /** Cities that give their name to no zone, or that a zone's name spells another way in some versions of Node. */
@@ -54,7 +54,8 @@ function timeZoneOfPlace(place: string): string | undefined {
 /** The places in a clause: the words after "in", "for" or "at", or else any that are capitalised or name a zone. */
 function placeNamesIn(clause: string): string[] {
   const words = clause.replace(/['’]s\b/g, '').match(/[\p{L}\p{M}-]+|[,?.!]/gu) ?? [];
-  const isName = (word = ','): boolean => /\p{L}/u.test(word) && !NOT_A_PLACE.test(word) && !WEATHER_WORDS.test(word);
+  const isName = (word = ','): boolean =>
+    /\p{L}/u.test(word) && !NON_PLACE_WORD_PATTERN.test(word) && !WEATHER_WORDS.test(word);
   const nameFrom = (start: number): string[] =>
     isName(words[start]) ? [words[start] ?? '', ...nameFrom(start + 1)] : [];
   const startsWhere = (isStart: (word: string, index: number) => boolean): string[][] =>

@@ -7,7 +7,7 @@ import { toolChecks } from './checks/step-1-tool.ts';
 import { requestChecks } from './checks/step-2-request.ts';
 import { roundTripChecks } from './checks/step-3-roundtrip.ts';
 import { timeChecks } from './checks/step-3-time.ts';
-import { clearDescriptions } from './checks/step-4-descriptions.ts';
+import { clearDescriptionsCheck } from './checks/step-4-descriptions.ts';
 import { chattyChecks } from './checks/step-5-chatty.ts';
 import { anthropicChecks } from './checks/step-6-anthropic.ts';
 import { stretchChecks } from './checks/stretch.ts';
@@ -61,7 +61,7 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       ...requestChecks(shared),
       ...roundTripChecks(shared),
       ...timeChecks(shared),
-      clearDescriptions,
+      clearDescriptionsCheck,
       ...chattyChecks(shared),
       ...anthropicChecks(shared),
       ...stretchChecks(shared),

@@ -1,6 +1,6 @@
 // The starter and the handout, filled in from templates/tool-use/ so that they follow the course.
 import { type Binding, fromTemplate, type LanguageName, type Rubric, stagesOf } from 'toolgrade/authoring';
-import { packagedText } from 'toolgrade/diagnoses';
+import { readPackageFile } from 'toolgrade/diagnoses';
 import type { Climate } from './climate.ts';
 import { HANDOUT_STAGES } from './handout-stages.ts';
 
@@ -11,7 +11,7 @@ interface LanguageNames {
   anthropic: string;
 }
 
-const readTemplateFile = (path: string): string => packagedText(`templates/tool-use/${path}`);
+const readTemplateFile = (path: string): string => readPackageFile(`templates/tool-use/${path}`);
 
 export function starterAndHandout(language: LanguageName, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
   const namesOf = (): LanguageNames => JSON.parse(readTemplateFile(`${language}/names.json`));
@@ -36,7 +36,7 @@ export function starterAndHandout(language: LanguageName, climate: Climate): Pic
         [language]: true,
         name: namesOf(),
         code: { step1: codeOf(1), step2: codeOf(2), step3: codeOf(3) },
-        someCheck: someCheckOf(rubric),
+        someCheck: exampleCheckId(rubric),
         ...weather,
         ...stagesOf(HANDOUT_STAGES, rubric.checks),
       });
@@ -46,7 +46,7 @@ export function starterAndHandout(language: LanguageName, climate: Climate): Pic
   };
 }
 
-const someCheckOf = ({ checks }: Rubric): string | undefined =>
+const exampleCheckId = ({ checks }: Rubric): string | undefined =>
   (checks.find(({ id }) => id === 'tool-result') ?? checks[0])?.id;
 
 const isOneWord = (city: string): boolean => /^[a-z]+$/i.test(city);

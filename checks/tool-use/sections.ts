@@ -3,7 +3,7 @@ import type { Block, ConverseCase, Reply, Section, SectionInput, Seen } from 'to
 import { clip, repliesOf, sequenceDiagramOf, transcriptOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from './cases.ts';
 import type { LiveCases } from './checks/live.ts';
-import { toolTripOf } from './reading/trips.ts';
+import { toolRoundTripOf } from './reading/trips.ts';
 
 type SectionMaker = (graded: SectionInput) => Section | undefined;
 
@@ -17,7 +17,7 @@ export const roundTripSection =
       (failure?.run as Seen<ConverseCase> | undefined) ??
       (live && repliesOf(live).length > 1 ? live : seenIn(ordinary.firstTrip));
     if (!seen?.exchanges.length) return undefined;
-    const trip = toolTripOf(seen, []);
+    const trip = toolRoundTripOf(seen, []);
     const printed: Block[] = seen.output.trim()
       ? [{ kind: 'listing', title: 'What your program printed', text: clip(seen.output, 4000) }]
       : [];
@@ -35,7 +35,7 @@ export const roundTripSection =
     };
   };
 
-export const showInputTokens = ({ inputTokens, cappedBy }: Reply): string | number =>
+export const formatInputTokenCount = ({ inputTokens, cappedBy }: Reply): string | number =>
   cappedBy ? `${inputTokens} (capped by a window of ${cappedBy})` : inputTokens;
 
 export const tokensSection =
@@ -54,7 +54,7 @@ export const tokensSection =
           runs[1]?.liveModel ?? 'Scripted model (estimates, cl100k)',
           runs[1]?.appendedLength ?? 0,
           lean.inputTokens,
-          showInputTokens(chatty),
+          formatInputTokenCount(chatty),
           chatty.inputTokens - lean.inputTokens,
         ],
       ];

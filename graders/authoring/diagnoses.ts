@@ -12,8 +12,14 @@ export { CANARY_FUNCTION } from '../run/protocol.ts';
 export { sequenceDiagramOf } from './diagram.ts';
 export { explainRedefinition } from './explain/editing.ts';
 export { declarationOf, firstLineOf, type LineFinder, lineInBlock, nearestLine } from './explain/lines.ts';
-export { misspeltField, whereInReply } from './explain/reply.ts';
-export { answerLine, argumentsRead, callsTest, resultContent, resultMessage } from './explain/round-trip-lines.ts';
+export { misspeltField, replyFieldLocationHint } from './explain/reply.ts';
+export {
+  answerLine,
+  argumentsReadLine,
+  resultContentLine,
+  resultMessageLine,
+  toolCallsConditionLine,
+} from './explain/round-trip-lines.ts';
 export { escapeRegExp, lineAt } from './explain/source.ts';
 export { CODE_INJECTION, MULTILINE_STRING_INJECTION } from './injection.ts';
 export { liveVerdict } from './live.ts';
@@ -21,10 +27,10 @@ export { unlessOnePasses, withExplanation } from './mistake.ts';
 export { holdsFinalText } from './mistakes/answer.ts';
 export { messageContentHint, misspeltKeyHint } from './mistakes/refusals.ts';
 export { callNotNoticed, firstBlockAssumed, notParsedHint, replyNotRead } from './mistakes/reply.ts';
-export { NO_DATA_CONSEQUENCE } from './mistakes/result.ts';
+export { MODEL_GETS_NO_DATA_TEXT } from './mistakes/result.ts';
 export { callUnanswered, noLoop, toolsDropped } from './mistakes/several-calls.ts';
 export { stopDetails, uncaughtErrorMatching } from './mistakes/stops.ts';
-export { packagedText } from './templates.ts';
+export { readPackageFile } from './templates.ts';
 export {
   forEachCall,
   hasArguments,

@@ -22,7 +22,7 @@ export function sequenceDiagramOf(
         { kind: 'reply', from: TOOL, to: CODE, text: describeResult(call) },
       ]);
 
-  // Three groups an exchange: the request, its answer, and the tools that then ran.
+  // Each exchange adds three groups of arrows: the request, the model's reply, and the tool calls that then ran.
   const groups = exchanges.slice(0, maxExchanges).flatMap((exchange, index): DiagramStep[][] => [
     [{ kind: 'call', from: CODE, to: MODEL, text: describeRequest(exchange, index === 0) }],
     [

@@ -8,10 +8,13 @@ import { skipped } from './mistake.ts';
 import { requestFaulty } from './mistakes/request.ts';
 import type { Trip } from './trip.ts';
 
-/** `found`, or a verdict that skips the check. `oddBehaviour` names anything odd that the model did, which correct work need not handle. */
+/**
+ * Returns the finding `found`, or skips the check if the real model or its server is to blame. `oddBehaviour` describes
+ * anything odd that the model did, which a correct program need not handle.
+ */
 export function liveVerdict(trip: Trip, found: Finding | undefined, oddBehaviour?: string): Verdict | undefined {
   if (found && requestFaulty(trip)) return found;
-  const excuse = serverFailed(trip) ?? didNotAsk(trip) ?? (found && oddBehaviour);
+  const excuse = serverFailed(trip) ?? describeMissingToolCall(trip) ?? (found && oddBehaviour);
   return excuse ? skipped(`Not judged: ${excuse}.`) : found;
 }
 
@@ -20,7 +23,7 @@ function serverFailed({ exchanges }: Trip): string | undefined {
   return answer && 'message' in answer ? answer.message : undefined;
 }
 
-function didNotAsk({ requested, case: testCase, opening }: Trip): string | undefined {
+function describeMissingToolCall({ requested, case: testCase, opening }: Trip): string | undefined {
   const wanted = scriptedCalls(testCase)[0]?.[0]?.name;
   if (requested.some(({ name }) => name === wanted)) return undefined;
   const instead =

@@ -24,12 +24,15 @@ export type Explainer<Subject extends Seen> = (
 ) => Partial<Explanation> | undefined;
 
 export interface MistakeDeclaration<Subject extends Seen> {
-  /** Results store it, and a class's mistakes are counted by it, so it must never change. */
+  /** The mistake's id. Results store it, and a class's mistakes are counted by it, so it must never change. */
   code: string;
   /** The step of the round-trip at which the report's diagram marks it. */
   step?: RoundTripStep;
   detect(subject: Subject): FindingDetails | undefined | false;
-  /** It teaches, is true of every submission that `detect` finds, and does not give the solution's line. */
+  /**
+   * Advice for the learner. It should teach, be true of every submission that `detect` matches, and not give away the
+   * solution's code.
+   */
   hint: string | ((subject: WithSource<Subject>) => string);
   explain?: Explainer<Subject>;
   /** Finds the line to change, unless `explain` does. */
@@ -93,7 +96,7 @@ export const anyOf =
   (subject) =>
     firstOf([subject], diagnoses);
 
-/** Nothing if any one of `subjects` is free of these mistakes, and otherwise the first subject's finding. */
+/** Returns undefined if any subject passes all of `diagnoses`, and otherwise the first subject's finding. */
 export function unlessOnePasses<Subject>(subjects: Subject[], diagnoses: Diagnosis<Subject>[]): Finding | undefined {
   const findings = subjects.map(anyOf(...diagnoses));
   return findings.includes(undefined) ? undefined : findings[0];
@@ -109,7 +112,10 @@ export const passed = (message?: string): Verdict => ({ status: 'passed', messag
 
 export const skipped = (message: string): Verdict => ({ status: 'skipped', message });
 
-/** A verdict if the run's file or export is absent, or is still the starter's. It skips a bonus check, and fails any other. */
+/**
+ * Returns a `not-begun` verdict if the file or export under test is missing, or is still the starter's stub. That
+ * verdict skips a bonus check, and fails a required one.
+ */
 export function notBegun(run: Seen, what = run.file): Verdict | undefined {
   const { outcome, exchanges, file } = run;
   if (outcome.kind !== 'stopped' || exchanges.length > 0) return undefined;

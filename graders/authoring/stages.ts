@@ -1,13 +1,16 @@
-// Which parts of a handout a course keeps, and what a learner should see at the end of each.
+// Works out which steps of a handout a course keeps, and which checks and score a learner should have after each.
 import { listInWords } from '../base/show.ts';
 import { type Check, pointsInTier } from '../lab/check.ts';
 
 export interface StagePlan {
   /** The name that checks and hints give this part of the handout. */
   step: string;
-  /** The checks that pass once it is done. The worked code of the first steps already passes some of later ones. */
+  /**
+   * The ids of the checks that pass once this handout step is done. They may include checks of later steps, which the
+   * example code in the first steps already passes.
+   */
   earns: string[];
-  /** The handout keeps this part only if the course grades one of these checks. Without them it is always kept. */
+  /** The handout keeps this step only if the course grades one of these checks. If unset, the step is always kept. */
   keptFor?: string[];
 }
 
@@ -18,10 +21,10 @@ interface HandoutStage {
 }
 
 export interface HandoutStages {
-  /** The stages that the course keeps, by name. */
+  /** The handout steps that the course keeps, by name. */
   stage: Record<string, HandoutStage>;
   skipsSteps: boolean;
-  /** The course's own checks that belong to no stage, as a paragraph. */
+  /** A paragraph listing the checks that the course added and that belong to none of the handout's steps. */
   otherChecks: string;
 }
 

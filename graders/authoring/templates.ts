@@ -1,4 +1,5 @@
-// Handouts and starters are Mustache templates, so that they follow the course. Tags are <% %>, since code is full of braces.
+// Handouts and starter files are Mustache templates, so that they reflect the course's settings. Tags are written
+// <% %>, since code is full of braces.
 import { readFileSync } from 'node:fs';
 import Mustache from 'mustache';
 import { packagePath } from '../base/package.ts';
@@ -8,7 +9,7 @@ import type { Rubric } from '../lab/lab.ts';
 import { assertKnownNames } from '../lab/validation.ts';
 
 /** A file that comes with the grader, by its path in the package. A course's own lab imports its `.md` files instead. */
-export const packagedText = (path: string): string => readFileSync(packagePath(path), 'utf8');
+export const readPackageFile = (path: string): string => readFileSync(packagePath(path), 'utf8');
 
 /**
  * Fills in a template. Besides `values` it can use `title`, `model`, `packages`, `maxScore`, `maxBonus`, the list
@@ -33,7 +34,8 @@ export function fromTemplate(template: string, rubric: Rubric, values: object = 
     check: Object.fromEntries(checks.map((each) => [each.id, each])),
     ...values,
   };
-  // Mustache would leave a misspelt tag empty. Those inside a section may belong to it, so they cannot be checked.
+  // Mustache would render a misspelt tag as empty, so tag names are checked. Tags inside a Mustache section may name
+  // fields of that section's value, so they cannot be checked.
   const names = Mustache.parse(template, ['<%', '%>']).flatMap(([kind, name]) =>
     kind === 'name' ? name.replace(/\..*/, '') : [],
   );

@@ -17,25 +17,34 @@ export interface Trip extends Seen<ConverseCase> {
   requested: ToolCall[];
   /** The exchange that followed, whose request should have the tools' results. */
   next?: RecordedExchange;
-  /** What `next` adds to the conversation. Whatever came before the question is history, and is not judged. */
+  /**
+   * The messages that the request in `next` adds to the conversation. Messages before the question are history, and are
+   * not judged.
+   */
   turns: Message[];
-  /** Those of the turns that are tool messages. */
+  /** The messages among `turns` that hold the results of tool calls. */
   results: Message[];
-  /** What the model said in its last reply, if that asked for nothing. */
+  /** The text of the model's last reply, if that reply has no tool calls. */
   finalText?: string;
   /** What a function returned, or all that a script printed. */
   answer?: Json;
-  /** Whether `text` tells the model the result of `call`. By default, whether it holds a planted word that the call does not. */
+  /**
+   * Whether `text` contains the result of `call`. By default, it must contain one of the values that filled the test
+   * case's placeholders, and that value must not be in the call's arguments.
+   */
   carries(call: ToolCall, text: string): boolean;
 }
 
-/** A trip, with one of the model's calls picked out for a diagnosis to look at. */
+/** A round-trip, with one of the model's tool calls picked out to be checked for mistakes. */
 export type TripWithCall<Whole extends Trip = Trip> = Whole & { call: ToolCall };
 
 const isSameTurn = ({ role, calls }: Message, other: Message | undefined): boolean =>
   other?.role === role && JSON.stringify(other.calls) === JSON.stringify(calls);
 
-/** `round` picks which of the model's requests for tools is looked at, counting from 0. */
+/**
+ * Splits a recorded conversation into the question, the model's tool calls and the results sent back. `round` picks
+ * which of the model's replies with tool calls is used, counting from 0.
+ */
 export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
   const { question, planted } = seen;
   const opening = firstExchangeOf(seen);
@@ -110,8 +119,8 @@ export const hasArguments = (args: Json | undefined, wanted: Json): boolean =>
   Object.entries(asObject(wanted)).every(([name, value]) => normalizeArgument(args[name]) === normalizeArgument(value));
 
 /**
- * The line that sent a request. Where a helper sends them all, a later request is placed at its caller: the frame that
- * the opening did not have, or else the one in the function that runs the tools.
+ * Finds the learner's line that sent a request. One helper may send every request, so for a later request this prefers
+ * a stack frame that the first request did not have, or else the frame of the function that runs the tools.
  */
 export function lineThatSent({ opening, calls }: Trip, exchange: RecordedExchange | undefined): Place | undefined {
   const frames = exchange?.frames ?? [];
@@ -130,7 +139,10 @@ export const showTurns = (messages: Message[]): string =>
 export const usesAnthropicFormat = ({ case: testCase, exchanges }: Seen<ConverseCase>): boolean =>
   testCase.provider === 'anthropic' || exchanges[0]?.request.wire === 'anthropic';
 
-/** Says why a mistake may have worked on the learner's machine. It says nothing of Ollama about Anthropic's format. */
+/**
+ * A sentence for a hint, saying that real Ollama accepts the mistake, so the code may have worked on the learner's
+ * machine. It is empty if the conversation is in Anthropic's format.
+ */
 export const ollamaAcceptsThisRemark = (trip: Seen<ConverseCase>, consequence: string): string =>
   usesAnthropicFormat(trip)
     ? ''

@@ -3,7 +3,7 @@ import { Ajv, type ValidateFunction } from 'ajv';
 import { errorMessageOf } from '../base/errors.ts';
 import type { Json, JsonObject } from '../base/json.ts';
 
-/** A schema's patterns and references run in the grader's own process, so they get a limit too. */
+/** A learner's schema runs its patterns and references in the grader's own process, so it needs a time limit. */
 const TIME_LIMIT_MS = 2000;
 const vmContext = createContext({});
 const validationVmScript = new Script('work()');
@@ -31,23 +31,32 @@ function sharedAjvInstance(): Ajv {
   return shared;
 }
 
+function withinTimeLimit<Value>(work: () => Value): Value {
+  vmContext.work = work;
+  return validationVmScript.runInContext(vmContext, { timeout: TIME_LIMIT_MS });
+}
+
+function compile(schema: JsonObject): ValidateFunction {
+  const ajv = sharedAjvInstance();
+  const text = JSON.stringify(schema);
+  const known = compiledSchemas.get(text);
+  if (known) return known;
+  const validate = withinTimeLimit(() => ajv.compile(schema));
+  // Unregisters the schema, so that another learner's schema cannot refer to it by its `$id`.
+  ajv.removeSchema();
+  compiledSchemas.set(text, validate);
+  return validate;
+}
+
 /** Whether a learner's schema accepts each of `values`, or why it does not compile. */
 export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[] } | { error: string } {
   const { $schema: _anyDraft, $async: _never, ...rules } = schema;
-  const ajv = sharedAjvInstance();
-  vmContext.work = (): boolean[] => {
-    const text = JSON.stringify(rules);
-    const validate = compiledSchemas.get(text) ?? ajv.compile(rules);
-    compiledSchemas.set(text, validate);
-    return values.map((value) => validate(value));
-  };
   try {
-    return { accepts: validationVmScript.runInContext(vmContext, { timeout: TIME_LIMIT_MS }) };
+    const validate = compile(rules);
+    return { accepts: values.map((value) => withinTimeLimit(() => validate(value))) };
   } catch (error) {
     // An interrupted compiler is in no state to be used again.
     shared = undefined;
     return { error: errorMessageOf(error) };
-  } finally {
-    ajv.removeSchema();
   }
 }

@@ -6,7 +6,10 @@ export function beforeInterruptExit(cleanup: () => Promise<void>): void {
   cleanups.add(cleanup);
 }
 
-/** Calling `process.exit` then runs the exit listeners, which delete the temporary copies of submissions. */
+/**
+ * Waits for the registered cleanups, and exits. `process.exit` then runs the exit listeners, which delete the temporary
+ * copies of submissions.
+ */
 export async function exitOnInterrupt(status: number): Promise<never> {
   await Promise.allSettled([...cleanups].map((cleanup) => cleanup()));
   return process.exit(status);

@@ -25,7 +25,8 @@ export const LIMITS = {
   zipEntries: 200_000,
   zips: 10,
   /**
-   * These two are in bytes. macOS allows a path 1,024, and the rest is left for the folder that files are copied into.
+   * `nameLength` and `pathLength` are in bytes. macOS allows 1,024 bytes in a path, and the rest of that is left for
+   * the folder that files are copied into.
    */
   nameLength: 255,
   pathLength: 800,

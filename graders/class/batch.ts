@@ -1,14 +1,14 @@
-// Grades a class: it hands out each submission, and gathers the rows. A hand-in that a group shares is graded once.
+// Grades every submission in a class, and returns a row for each learner. A group's shared work is graded once.
 import pLimit from 'p-limit';
 import { hashOf } from '../base/hash.ts';
 import type { LabFiles } from '../submission/lab-files.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { HandIn } from './download/split.ts';
 import { type UnpackResult, unpack } from './download/unpack.ts';
-import { marksOf } from './learners/marked.ts';
+import { learnerMarksOf } from './learners/marked.ts';
 import { hasReport, type Learner, type LearnerRow, type Rubric } from './learners/row.ts';
 import type { GradedOutcome } from './learners/summary.ts';
-import type { Backups, ClassJobs } from './workers/jobs.ts';
+import type { BackupsByFolder, ClassJobs } from './workers/jobs.ts';
 import { WorkerDeath } from './workers/pool.ts';
 
 export interface BatchOptions {
@@ -23,13 +23,13 @@ export interface BatchOptions {
   onRetry(id: string): void;
 }
 
-/** The learners who share one hand-in. */
+/** The learners who are graded on the same submitted files. */
 type Team = [Learner, ...Learner[]];
 
 interface TeamOutcome {
   outcome: GradedOutcome;
   isReused?: boolean;
-  backups?: Backups;
+  backups?: BackupsByFolder;
   /** Absent if nothing was graded. */
   submission?: Submission;
 }
@@ -60,8 +60,8 @@ export async function gradeClass(learners: Learner[], options: BatchOptions): Pr
 }
 
 /**
- * Grades a team's hand-in, writes each member's files, and returns their rows. It returns no rows if the submission timed
- * out while others were running, so that the caller can retry it alone.
+ * Grades the work that a team submitted, writes each member's files, and returns their rows. It returns no rows if the
+ * submission timed out while others were running, so that the caller can retry it alone.
  */
 async function gradeTeam(team: Team, options: BatchOptions, isAlone: boolean): Promise<LearnerRow[]> {
   const { lab, rubric, workers } = options;
@@ -81,9 +81,9 @@ async function gradeTeam(team: Team, options: BatchOptions, isAlone: boolean): P
   }
   const learners = rows.map((row) => ({
     folder: row.folder,
-    marks: hasReport(row) ? marksOf(row, rubric) : undefined,
+    marks: hasReport(row) ? learnerMarksOf(row, rubric) : undefined,
   }));
-  const report = (): Promise<Backups> => workers.report({ submission, learners });
+  const report = (): Promise<BackupsByFolder> => workers.report({ submission, learners });
   // Writing a report runs no learner's code, so it is safe to do again in a new worker.
   const later = await report().catch((error: unknown) =>
     error instanceof WorkerDeath ? report() : Promise.reject(error),
@@ -97,7 +97,7 @@ async function gradeUnpacked(
   workers: ClassJobs,
   isAlone: boolean,
 ): Promise<TeamOutcome | undefined> {
-  if ('status' in unpacked) return { outcome: { status: unpacked.status, notes: [], fileNotes: [] } };
+  if ('status' in unpacked) return { outcome: { ...unpacked, notes: [], fileNotes: [] } };
   const { submission } = unpacked;
   try {
     const graded = await workers.grade({ submission, folders: team.map(({ folder }) => folder), isAlone });

@@ -11,8 +11,8 @@ import type { ClassResults, Learner, LearnerRow } from './learners/row.ts';
 import { findGradeEdits, GRADES_FILE } from './output/edits.ts';
 import { GRADES_COPY_FILE, MARKS_FILE } from './output/formats.ts';
 import type { Ledger } from './output/ledger.ts';
-import { marksFile, type RunInputs } from './output/marks.ts';
-import { nameForReflections, REFLECTIONS_FILE } from './output/reflections.ts';
+import { type RunFingerprint, renderMarksFile } from './output/marks.ts';
+import { chooseReflectionsFileName, REFLECTIONS_FILE } from './output/reflections.ts';
 import { TrackedFiles } from './output/tracked-files.ts';
 import { renderClassPage } from './pages/class-page.ts';
 import { renderClass } from './render/class-report.ts';
@@ -28,8 +28,9 @@ export interface RemovedUploads {
 }
 
 /**
- * Removes the last run's upload files before any report changes, so that an interrupted run leaves no outdated ones. If
- * a person typed points into grades.csv, the edits are recorded in the ledger and that file is renamed.
+ * Removes the last run's gradebook.csv and feedback.zip before any report changes, so that an interrupted run leaves
+ * nothing outdated to upload. If a person typed points into grades.csv, the edits are recorded in .ledger.json and
+ * grades.csv is renamed.
  */
 export function removeLastUploads(ledger: Ledger, learners: Learner[]): RemovedUploads {
   const { out } = ledger;
@@ -53,7 +54,7 @@ export function removeLastUploads(ledger: Ledger, learners: Learner[]): RemovedU
 
 export interface ClassFilesOptions extends RemovedUploads {
   ledger: Ledger;
-  inputs: RunInputs;
+  inputs: RunFingerprint;
   gradebook?: Gradebook;
   moodleFolderSuffix?: MoodleFolderSuffix;
   overwrite: boolean;
@@ -76,7 +77,7 @@ export async function writeClassFiles(
     kept,
   });
   const sheet = renderReflections(graded);
-  const sheetName = sheet && nameForReflections(sheet, files);
+  const sheetName = sheet && chooseReflectionsFileName(sheet, files);
   const sheets: Files = {
     ...(sheet && sheetName && { [sheetName]: sheet }),
     ...(filled && { 'gradebook.csv': filled.text }),
@@ -107,7 +108,7 @@ export async function writeClassFiles(
   // one.
   ledger.save();
   files.write(written);
-  writeFiles(out, { [GRADES_COPY_FILE]: grades, [MARKS_FILE]: marksFile(graded, options.inputs) });
+  writeFiles(out, { [GRADES_COPY_FILE]: grades, [MARKS_FILE]: renderMarksFile(graded, options.inputs) });
   return { overview, names: [...Object.keys(written), 'students'] };
 }
 

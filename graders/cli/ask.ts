@@ -6,7 +6,7 @@ import { lastUserText } from '../endpoint/conversation.ts';
 import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import { modelForQuestion } from '../explore/question-model.ts';
 import { runCase } from '../explore/workbench.ts';
-import { withGradedLanguage } from '../grading/grade.ts';
+import { withGradingSession } from '../grading/grade.ts';
 import { isSafeForLiveModel, NEEDS_SANDBOX_MESSAGE } from '../grading/live.ts';
 import type { Provider, Seen } from '../lab/case.ts';
 import { describeAnswer, describeCall, describeRequest, describeResult } from '../lab/narration.ts';
@@ -60,7 +60,7 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
     observer: stepPrinter(isLive ? live.name : undefined),
     prefersArgument: true,
   };
-  const seen = await withGradedLanguage(submission, { course, isolation }, (session) =>
+  const seen = await withGradingSession(submission, { course, isolation }, (session) =>
     runCase(session, { ...defaultCase, question }, modelOverrides),
   ).finally(showWaiting);
   const errorLines = stopReasonLines(seen, withExpectedNames(submission, course.files).submission);
@@ -70,7 +70,10 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   return errorLines.length > 0 ? 1 : 0;
 }
 
-/** The program's answer. For a Python script, which returns none, a warning if it ignored the user's question. */
+/**
+ * Formats the program's answer. A Python script returns no answer, so for a script this only warns if it ignored the
+ * user's question.
+ */
 function answerLines(seen: Seen, question: string): string[] {
   const value = returnedValue(seen.outcome);
   if (seen.question !== null)
@@ -85,7 +88,10 @@ function answerLines(seen: Seen, question: string): string[] {
   ];
 }
 
-/** Prints each of the round-trip's four steps as it happens. */
+/**
+ * Prints each step of tool use as it happens: the program offers tools, the model requests one, the program runs it and
+ * sends back the result, and the model answers.
+ */
 function stepPrinter(modelName: string | undefined): RunObserver {
   const printStep = (step: string, text: string): void => print(`${chalk.bold(step.padEnd(18))}${terminalText(text)}`);
   let isFirst = true;

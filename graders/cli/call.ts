@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../base/json.ts';
 import { runCase } from '../explore/workbench.ts';
-import { withGradedLanguage } from '../grading/grade.ts';
+import { withGradingSession } from '../grading/grade.ts';
 import { describeInput } from '../lab/narration.ts';
 import { terminalSection } from '../render/terminal.ts';
 import { readFolder } from '../submission/folder.ts';
@@ -36,7 +36,7 @@ export async function callCommand(
   const testCase = course.lab.toolCall(tool, parseToolArguments(words));
   const submission = await readFolder(flags.dir, course.files);
   const isolation = await isolationForOwnCode(flags);
-  const seen = await withGradedLanguage(submission, { course, isolation }, (session) => runCase(session, testCase));
+  const seen = await withGradingSession(submission, { course, isolation }, (session) => runCase(session, testCase));
   const { outcome, output } = seen;
   const returned =
     outcome.kind === 'returned' ? (JSON.stringify(outcome.value ?? undefined, null, 2) ?? 'nothing') : '';

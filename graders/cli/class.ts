@@ -8,7 +8,7 @@ import { abbreviatedList } from '../class/download/item.ts';
 import { moodleFolderSuffixOf } from '../class/gradebook/feedback-zip.ts';
 import { readGradebook } from '../class/gradebook/read.ts';
 import { assembleLearners } from '../class/learners/assemble.ts';
-import { attentionOf, IDENTICAL_FILES } from '../class/learners/attention.ts';
+import { findLearnersNeedingAttention, IDENTICAL_FILES } from '../class/learners/attention.ts';
 import { withFinalScore } from '../class/learners/final-score.ts';
 import { applyGradeHolds, reasonToHoldAllZeros } from '../class/learners/holds.ts';
 import { type ClassResults, type LearnerRow, statusOf } from '../class/learners/row.ts';
@@ -16,7 +16,7 @@ import { rubricOf } from '../class/learners/rubric.ts';
 import { assertKnownSections, ruleOutcomes, withRules } from '../class/learners/rules.ts';
 import { Ledger } from '../class/output/ledger.ts';
 import { withFolderLock } from '../class/output/lock.ts';
-import { runInputs } from '../class/output/marks.ts';
+import { runFingerprint } from '../class/output/marks.ts';
 import { REFLECTIONS_FILE, unusedReflections } from '../class/output/reflections.ts';
 import { recordScores } from '../class/output/scores.ts';
 import { classSummary } from '../class/render/statistics.ts';
@@ -116,7 +116,7 @@ async function gradeDownload(
   const ledger = new Ledger(out);
   ledger.useForLab(lab.id);
   const sheets = [...new Map(inputs.overrides.map((path) => [realPath(path), path])).values()];
-  const started = runInputs(out, sheets);
+  const started = runFingerprint(out, sheets);
   const folders = handIns.filter(({ platform }) => platform === 'moodle');
   const hints = { lab, named: inputs.column, earlier: ledger.column, folders };
   const gradebook = inputs.gradebook === undefined ? undefined : readGradebook(inputs.gradebook, hints);
@@ -143,7 +143,7 @@ async function gradeDownload(
   const zeroHoldReason = reasonToHoldAllZeros(learners);
   const finalize = (row: LearnerRow): LearnerRow =>
     applyGradeHolds(withFinalScore(withRules(row, rules), rubric, missingIsZero), ledger.recordOf(row), zeroHoldReason);
-  const workers = workersFor(inputs, { course, isolation, live, out, force: inputs.force });
+  const workers = createWorkerPool(inputs, { course, isolation, live, out, force: inputs.force });
   const batch = {
     lab: course.files,
     rubric,
@@ -177,12 +177,16 @@ async function gradeDownload(
  * With a live model the class is graded in this process, where one limit on requests covers it all. The model is then
  * far slower than the grader, so workers would gain nothing.
  */
-function workersFor({ executable, jobs }: ClassInputs, options: JobOptions & { isolation: Isolation }): WorkerPool {
+function createWorkerPool(
+  { executable, jobs }: ClassInputs,
+  options: JobOptions & { isolation: Isolation },
+): WorkerPool {
   const { course, isolation, live, out, force } = options;
   if (!executable || live?.ollama || live?.anthropic) return { ...createClassJobs(options), close: async () => {} };
   const setup: WorkerSetup = { settings: course.settings, courseHash: course.hash, isolation, out, force };
   const pool = startWorkers(executable, jobs, setup);
-  // This process closes the private paths and not a worker, whose exit would reopen them while others still run.
+  // The main process removes other users' access to the private files. If a worker did that, it would restore the
+  // access on exit, while other workers are still running submissions.
   async function grade(job: GradeJob): ReturnType<ClassJobs['grade']> {
     if (isolation === 'user') closePrivatePaths();
     return pool.grade(job);
@@ -193,7 +197,7 @@ function workersFor({ executable, jobs }: ClassInputs, options: JobOptions & { i
 function printOutcome(overview: ClassResults, moved: string[], written: string[]): void {
   const { rows, notices, rules } = overview;
   const reused = rows.filter(({ isReused }) => isReused).length;
-  const { noted, identical } = attentionOf(overview);
+  const { noted, identical } = findLearnersNeedingAttention(overview);
   printLines([
     ...headedList('Needs attention:', [
       ...noted.map(({ row, notes }) => `${row.id} (${statusOf(row)}): ${notes.join(' ')}`),

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { listInWords } from '../base/show.ts';
 import { experimentContextFor } from '../explore/workbench.ts';
-import { withGradedLanguage } from '../grading/grade.ts';
+import { withGradingSession } from '../grading/grade.ts';
 import { terminalBlock } from '../render/sections.ts';
 import { readFolder } from '../submission/folder.ts';
 import { print, showWaiting, warn } from './console.ts';
@@ -22,7 +22,7 @@ export async function experimentCommand(name: string, flags: RunFlags & { dir: s
   const found = await findLiveModel(flags, course.settings);
   if ('absent' in found) warn(`No real model: ${found.absent}`);
   const live = 'absent' in found ? undefined : found;
-  const outcome = await withGradedLanguage(submission, { course, isolation }, (session) =>
+  const outcome = await withGradingSession(submission, { course, isolation }, (session) =>
     experiment(experimentContextFor(session, { course, isolation }, live, showWaiting)),
   ).finally(showWaiting);
   if ('needs' in outcome)

@@ -40,7 +40,7 @@ export async function initCommand(folder: string, flags: InitFlags): Promise<num
   }
   if (flags.update) return updateRepository(readExistingRepository(folder), flags);
 
-  const course = assertLabIsSelfContained(await instructorsCourse(flags));
+  const course = assertLabIsSelfContained(await loadCourseForInit(flags));
   const language = flags.language ?? firstLanguage(course);
   const files =
     platform === 'github'
@@ -69,10 +69,10 @@ async function updateRepository(repository: ExistingRepository, flags: InitFlags
 const firstLanguage = ({ lab }: Course): LanguageName => Object.keys(lab.languages)[0] as LanguageName;
 
 /**
- * A settings file that `--config` did not name is rejected if it chooses a Python interpreter. `init` never runs
- * Python, so it overrides that setting with a dummy value.
+ * Loads the course for `init`. A settings file that chooses a Python interpreter is normally rejected unless `--config`
+ * names the file. `init` never runs Python, so it overrides that setting with a dummy value.
  */
-const instructorsCourse = ({ config, lab }: InitFlags): Promise<Course> =>
+const loadCourseForInit = ({ config, lab }: InitFlags): Promise<Course> =>
   courseFromFlags({ config, lab, python: 'unused' });
 
 /**
@@ -93,7 +93,7 @@ async function courseForUpdate(
   }
   const lab = isLabNamed ? flags.lab : settings.lab;
   return configPath
-    ? instructorsCourse({ ...flags, lab })
+    ? loadCourseForInit({ ...flags, lab })
     : courseWith(BUILT_INS, { ...settings, lab }, join(folder, CONFIG_FILE));
 }
 

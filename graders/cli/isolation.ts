@@ -19,7 +19,10 @@ async function requireWorkingSandbox(errorMessage: string, extraAdvice: string[]
   throw new MachineError([errorMessage, ...rejectionLines(search), ...setupAdvice(), ...extraAdvice].join('\n'));
 }
 
-/** Returns undefined if no flag chooses, and the grader then uses the best sandbox available, or none. */
+/**
+ * Chooses the sandbox for the user's own code. Returns undefined if neither sandbox flag is given, and the grader then
+ * uses the best sandbox available, or none.
+ */
 export async function isolationForOwnCode({ requireSandbox, sandbox }: SandboxFlags): Promise<Isolation | undefined> {
   if (requireSandbox) return requireWorkingSandbox('--require-sandbox: no sandbox works on this machine.', []);
   return sandbox === false ? 'process' : undefined;

@@ -9,7 +9,6 @@ import { connectAnthropic } from '../endpoint/live/anthropic.ts';
 import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { connectOllama } from '../endpoint/live/ollama.ts';
 import type { LiveOptions } from '../grading/live.ts';
-import { BUILT_INS } from '../labs.ts';
 import type { SandboxFlags } from './isolation.ts';
 
 export type CourseFlags = CourseChoice & SandboxFlags;
@@ -40,8 +39,12 @@ export const withRunFlags = (command: Command, live: RunFlags['live']): Command 
     .option('--model <name>', `the live model (default: ${DEFAULT_SETTINGS.model})`)
     .option('--live-anthropic', "use Anthropic's API too, which costs money");
 
-/** With `onlyIfNamed`, the current folder is a learner's, and its settings file is not to be trusted. */
+/**
+ * Loads the course that the flags choose. With `onlyIfNamed`, a settings file is read only if `--config` names it,
+ * because the current folder is a learner's and cannot be trusted.
+ */
 export async function courseFromFlags(choice: CourseChoice, onlyIfNamed = false): Promise<Course> {
+  const { BUILT_INS } = await import('../labs.ts');
   const path = onlyIfNamed ? choice.config : findSettingsFile(choice);
   if (path === undefined) return loadCourse(BUILT_INS, choice);
   const { readSettings } = await import('../course/settings-schema.ts');

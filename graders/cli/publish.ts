@@ -142,8 +142,9 @@ async function postAllGrades(
 }
 
 /** Adds the learner's name on Canvas to their id, so that the instructor can spot a wrong match before posting. */
-const withCanvasName = (id: string, { user }: CanvasSubmission): string => (user?.name ? `${id} (${user.name})` : id);
-const learnerLabel = ({ mark, submission }: PlannedPost): string => withCanvasName(mark.id, submission);
+const labelWithCanvasName = (id: string, { user }: CanvasSubmission): string =>
+  user?.name ? `${id} (${user.name})` : id;
+const learnerLabel = ({ mark, submission }: PlannedPost): string => labelWithCanvasName(mark.id, submission);
 
 function describePlan(
   { steps, unmatched, ungraded }: PublishPlan,
@@ -170,7 +171,7 @@ function describePlan(
     ...headedList('Not matched to one learner on Canvas:', unmatched),
     ...headedList(
       'Handed in on Canvas, with no score here:',
-      ungraded.map((submission) => withCanvasName(submission.user_id, submission)),
+      ungraded.map((submission) => labelWithCanvasName(submission.user_id, submission)),
     ),
     ...(done.length > hidden ? [`${done.length - hidden} already posted.`] : []),
     ...(hidden > 0 ? [`${hidden} already saved, and ${GRADES_HIDDEN_NOTICE}.`] : []),

@@ -12,7 +12,7 @@ import type { Settings } from './settings.ts';
 export interface Course {
   lab: Lab;
   settings: Settings;
-  /** The checks that the settings have not dropped, in the lab's order, with the points that they give them. */
+  /** The lab's checks in order, without those that the settings drop, and with any points that the settings change. */
   checks: Check[];
   files: LabFiles;
   /** Set if the lab is the course's own. */
@@ -40,7 +40,8 @@ export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], modul
     );
     return starters.flatMap((starter) => starter[name]?.toString() ?? []);
   }
-  // A course's own lab may well have a helper file with the name of one of a built-in lab's.
+  // A custom lab's helper file may have the same name as a built-in lab's file, so with a custom lab no file is treated
+  // as belonging to another lab.
   const others = module ? [] : builtIn;
   const files = labFiles(
     fileNamesOf(lab),

@@ -10,7 +10,7 @@ import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, validatePoints } from './
 
 /** The labs and the importable modules that ship with toolgrade. */
 export interface BuiltInLabs {
-  /** The first is the default. */
+  /** The built-in labs. The first one is used if no lab is named. */
   labs: [Lab, ...Lab[]];
   /** The modules that a course's own lab may import, by their names. */
   entries: Record<string, unknown>;

@@ -1,41 +1,41 @@
 // Validates an instructor's settings. Loading zod slows start-up, so `grade` imports this only if it has a settings file.
 import { readFileSync } from 'node:fs';
-import * as z from 'zod/mini';
+import * as z from 'zod';
 import { errorMessageOf, InputError } from '../base/errors.ts';
 import { unknownNameMessage } from '../base/show.ts';
 import { decodeUtf8 } from '../submission/submission.ts';
 import { DEFAULT_SETTINGS } from './settings.ts';
 
 // Each schema's error message follows the name of the setting, as in "model must be a non-empty string".
-const TEXT_SCHEMA = z.string('must be a non-empty string').check(z.minLength(1));
+const TEXT_SCHEMA = z.string('must be a non-empty string').min(1);
 const TEXT_OR_LIST = z.union(
-  [TEXT_SCHEMA, z.array(TEXT_SCHEMA, 'must not be an empty list').check(z.minLength(1))],
+  [TEXT_SCHEMA, z.array(TEXT_SCHEMA, 'must not be an empty list').min(1)],
   'must be a string or a list of strings',
 );
 const BOOLEAN_SCHEMA = z.boolean('must be true or false');
-const POINTS_SCHEMA = z.int('must be an integer from 0 to 1000').check(z.gte(0), z.lte(1000));
-const SECONDS_SCHEMA = z.number('must be a number above 0 and at most 600').check(z.gt(0), z.lte(600));
+const POINTS_SCHEMA = z.int('must be an integer from 0 to 1000').min(0).max(1000);
+const SECONDS_SCHEMA = z.number('must be a number above 0 and at most 600').positive().max(600);
 
 const SETTINGS_SCHEMA = z.strictObject(
   {
     /** Editors read this key. toolgrade ignores it. */
-    $schema: z.optional(TEXT_SCHEMA),
+    $schema: TEXT_SCHEMA.optional(),
     /** Points by check id, where they differ from the lab's. 0 drops a check. */
-    points: z._default(z.record(z.string(), POINTS_SCHEMA, 'must be an object'), DEFAULT_SETTINGS.points),
-    timeLimitSeconds: z._default(SECONDS_SCHEMA, DEFAULT_SETTINGS.timeLimitSeconds),
-    model: z._default(TEXT_SCHEMA, DEFAULT_SETTINGS.model),
+    points: z.record(z.string(), POINTS_SCHEMA, 'must be an object').default(DEFAULT_SETTINGS.points),
+    timeLimitSeconds: SECONDS_SCHEMA.default(DEFAULT_SETTINGS.timeLimitSeconds),
+    model: TEXT_SCHEMA.default(DEFAULT_SETTINGS.model),
     /** A built-in lab's id, or the path of a lab module. */
-    lab: z.optional(TEXT_SCHEMA),
+    lab: TEXT_SCHEMA.optional(),
     /** The interpreter for Python submissions, or several to try in order. */
-    python: z.optional(TEXT_OR_LIST),
+    python: TEXT_OR_LIST.optional(),
     // Only `toolgrade class` uses the remaining settings.
-    roster: z.optional(TEXT_SCHEMA),
-    overrides: z.optional(TEXT_OR_LIST),
-    gradebook: z.optional(TEXT_SCHEMA),
-    column: z.optional(TEXT_SCHEMA),
-    fixes: z.optional(TEXT_SCHEMA),
-    countBonus: z.optional(BOOLEAN_SCHEMA),
-    missingIsZero: z.optional(BOOLEAN_SCHEMA),
+    roster: TEXT_SCHEMA.optional(),
+    overrides: TEXT_OR_LIST.optional(),
+    gradebook: TEXT_SCHEMA.optional(),
+    column: TEXT_SCHEMA.optional(),
+    fixes: TEXT_SCHEMA.optional(),
+    countBonus: BOOLEAN_SCHEMA.optional(),
+    missingIsZero: BOOLEAN_SCHEMA.optional(),
   },
   'must be an object',
 );

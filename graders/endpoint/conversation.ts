@@ -76,7 +76,10 @@ export interface ChatRequest {
   tools: Tool[];
   /** The JSON Schema that the answer must follow. It is empty if any JSON will do, and absent for plain text. */
   answerFormat?: JsonObject;
-  /** Set only for a server that obeys it. `required` forces a call in every reply, and `none` forbids any. */
+  /**
+   * The request's `tool_choice`, set only if the server being imitated obeys that option. `required` forces a tool call
+   * in every reply, and `none` forbids any.
+   */
   toolChoice?: 'required' | 'none';
   /** The most calls that one reply may hold, if the request limits that and the server obeys. */
   maxCalls?: number;
@@ -87,7 +90,7 @@ export interface ChatRequest {
 export interface RequestMetadata {
   /** The host and port that the program connected to. */
   host: string;
-  /** The request's options that this server ignores and others obey. */
+  /** The names of the request's options that Ollama ignores and other servers obey, such as `tool_choice`. */
   ignoredOptions: string[];
   /** Whether an SDK's automatic tool runner sent the request, rather than a loop that the learner wrote. */
   isFromRunner: boolean;
@@ -110,7 +113,7 @@ export type ModelResponse =
   | { kind: 'refused'; status: number; message: string }
   /** An HTTP error that the case scripted. */
   | { kind: 'error'; status: number; retryAfterSeconds?: number; message: string }
-  /** Any other failure that the case scripted. */
+  /** A failure that the test case scripted and that is not an HTTP error, such as a dropped connection. */
   | { kind: 'fault'; fault: 'timeout' | 'disconnect' | 'garbled' | 'down'; message: string }
   /** A live server failed, which is not the learner's fault. */
   | { kind: 'unavailable'; message: string };
@@ -124,11 +127,11 @@ export interface Exchange {
 /** A request as a `Model` receives it, with its context. */
 export interface ModelRequest {
   request: ChatRequest;
-  /** The request with any history that the server keeps for it, for forwarding. */
+  /** The JSON body to forward to a real model. It includes any earlier messages that the mock server stored for it. */
   body: JsonObject;
-  /** The key of the case's `servers` that the request went to. */
+  /** The address that the request went to, as the test case writes it in `servers`. */
   server?: string;
-  /** Which of the run's conversations it belongs to, counting from 0. */
+  /** The index of the conversation that the request belongs to, since one run of a program may have several. */
   conversation: number;
   /** The earlier requests and answers of the same conversation. */
   earlier: Exchange[];

@@ -44,7 +44,9 @@ export function nonChatReply(path: string, body: JsonObject, models: string[]): 
   }
 }
 
-/** A case about tools has no use for this route, so it gets a fixed reply. */
+/**
+ * Answers `/api/generate` with a fixed reply. That route cannot call tools, so a test of tool use does not script it.
+ */
 function generateReply(body: JsonObject): HttpBody {
   const request = generateWireFormat.readRequest(body, {});
   return generateWireFormat.writeReply(scriptedReply(request, '', [], 'I am ready.'), request, body);

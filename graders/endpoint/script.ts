@@ -28,10 +28,16 @@ export interface Script {
   obeysFormat?: boolean;
 }
 
-/** `earlier` has the run's earlier exchanges, with any server. */
+/**
+ * A script, or a function that chooses the response to each request. `earlier` holds the requests and answers so far in
+ * the run, whichever server they went to.
+ */
 export type ScriptedModel = Script | ((request: ChatRequest, earlier: Exchange[]) => Turn);
 
-/** The models of a case. `servers` is keyed by host and port, and any other address gets `model`. */
+/**
+ * The scripted models of a test case. `servers` maps a host and port to a model, and `model` answers at every other
+ * address.
+ */
 export interface ScriptedServers {
   model?: ScriptedModel;
   servers?: Record<string, ScriptedModel | 'down'>;
@@ -40,7 +46,10 @@ export interface ScriptedServers {
 /** Guesses the tool calls that a real model would make, for a conversation that has no script. */
 export type DefaultToolCallPlanner = (firstRequest: ChatRequest) => PlannedCall[];
 
-/** A function's turns are not known in advance, so it counts as an empty script. */
+/**
+ * Returns a test case's script. If its model is a function, the replies are not known in advance, so the script is
+ * empty.
+ */
 export const scriptOf = ({ model }: ScriptedServers): Script => (typeof model === 'object' ? model : {});
 
 export const callsOfTurn = (turn: Turn): PlannedCall[] =>
@@ -49,7 +58,7 @@ export const callsOfTurn = (turn: Turn): PlannedCall[] =>
 /** The tools that a case's first request must advertise. */
 export const scriptedTools = (testCase: ScriptedServers): string[] => scriptOf(testCase).tools ?? [];
 
-/** The calls of each of a case's turns that has any. */
+/** The tool calls that a test case scripts, as one list for each model reply that makes any. */
 export const scriptedCalls = (testCase: ScriptedServers): PlannedCall[][] =>
   (scriptOf(testCase).turns ?? []).map(callsOfTurn).filter((calls) => calls.length > 0);
 
@@ -57,8 +66,8 @@ export const offersTools = (request: ChatRequest, tools: string[] = []): boolean
   tools.every((name) => advertisesTool(request, name));
 
 /**
- * Whether a case scripts nothing but calls of advertised tools. Such a case is about one conversation, which is picked
- * out from any others that the program has. Every other case is about all of the run's requests.
+ * Whether a test case names the tools that the program must offer, scripts only tool calls, and has no `servers`. Such
+ * a case is judged on one of the program's conversations. Any other case is judged on all of the run's requests.
  */
 export function isToolConversation(testCase: ScriptedServers): boolean {
   const { tools = [], turns = [] } = scriptOf(testCase);

@@ -31,9 +31,12 @@ export interface ScriptOptions {
 }
 
 /** How far one conversation has got in its script. */
-interface Progress {
+interface ScriptProgress {
   turnsUsed: number;
-  /** The replies that came from a list of calls or from the answer. */
+  /**
+   * The earlier replies that are sent again if the program repeats the same messages. Only those made from a plain list
+   * of tool calls or from the script's final answer are kept.
+   */
   repeatable: { request: ChatRequest; reply: Reply }[];
 }
 
@@ -47,7 +50,7 @@ const FAULT_MESSAGES = {
 
 /** Creates the scripted model for one run. Every call id is unique, and derives from `seed`. */
 export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true }: ScriptOptions, seed: string): Model {
-  const conversations: Progress[] = [];
+  const conversations: ScriptProgress[] = [];
   let replies = 0;
   return (prompt) => {
     const { request, earlier, conversation } = prompt;
@@ -79,7 +82,7 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
     const text = obeysFormat ? formatAnswer(answer, request) : answer;
     const reply =
       calls.length > 0
-        ? callingReply(request, replySeed, calls, remarks?.[progress.turnsUsed])
+        ? replyWithToolCalls(request, replySeed, calls, remarks?.[progress.turnsUsed])
         : exactReply(request, replySeed, { text });
     if (calls.length > 0) progress.turnsUsed++;
     progress.repeatable.push({ request, reply });
@@ -87,7 +90,7 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
   };
 }
 
-/** An empty list of calls means that the answer is due. */
+/** Picks the script's next response. An empty list of tool calls means that the model should give its final answer. */
 function nextTurn({ turns = [], answer, isEndless }: Script, turnsUsed: number, request: ChatRequest): Turn {
   const last = turns.at(-1) ?? [];
   const repeatsLast =
@@ -115,7 +118,7 @@ function respondWith(turn: Turn, request: ChatRequest, seed: string): ModelRespo
  * Answers the requests that a file's top-level code sends while it loads. They may interleave, so each is answered
  * without regard to the others. The limit on tool calls ends a loop that never sends its results as tool messages.
  */
-export function demoModel(defaultCalls: DefaultToolCallPlanner, seed: string): Model {
+export function modelForModuleLoad(defaultCalls: DefaultToolCallPlanner, seed: string): Model {
   let toolTurnsLeft = 10;
   return ({ request }) => {
     const callsTools = request.messages.at(-1)?.role === 'user' && toolTurnsLeft-- > 0;
@@ -131,11 +134,11 @@ export function demoModel(defaultCalls: DefaultToolCallPlanner, seed: string): M
 /** Builds a reply that makes the planned tool calls, or gives the answer if there are none. */
 export const scriptedReply = (request: ChatRequest, seed: string, calls: PlannedCall[], answer: string): Reply =>
   calls.length > 0
-    ? callingReply(request, seed, calls)
+    ? replyWithToolCalls(request, seed, calls)
     : exactReply(request, seed, { text: formatAnswer(answer, request) });
 
-/** Claude usually says something beside its calls, and Ollama's Responses API never does. */
-function callingReply(request: ChatRequest, seed: string, calls: PlannedCall[], remark = ''): Reply {
+/** Builds a reply that calls tools. Claude usually sends text with its calls, and Ollama's Responses API never does. */
+function replyWithToolCalls(request: ChatRequest, seed: string, calls: PlannedCall[], remark = ''): Reply {
   const isSilent = request.answerFormat || request.wire === 'responses';
   const text = isSilent ? '' : remark || (request.wire === 'anthropic' ? 'Let me look that up.' : '');
   return exactReply(request, seed, { text, calls });

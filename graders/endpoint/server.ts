@@ -21,7 +21,7 @@ export interface RequestHandler {
   /** The models that the server says it has. */
   models: string[];
   threads: AnthropicThreads;
-  /** Whether a prompt to `/api/generate` is a chat request. It is not where the case is about tools. */
+  /** Whether a prompt to `/api/generate` is treated as a chat request. This is false in a test of tool use. */
   scriptsGenerate: boolean;
   /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
   received(bytes: number): void;
@@ -122,7 +122,8 @@ async function handleChatRequest(
     else if (answer.fault !== 'timeout') response.destroy();
     return;
   }
-  // The official clients retry a scripted error by their own rules. Retrying any other would only repeat it.
+  // The official SDKs retry a scripted HTTP error by their own rules. They are told not to retry any other error,
+  // because it would only happen again.
   if (answer.kind !== 'error') response.setHeader('x-should-retry', 'false');
   else if (answer.retryAfterSeconds !== undefined) response.setHeader('retry-after', answer.retryAfterSeconds);
   const status = answer.kind === 'unavailable' ? 502 : answer.status;

@@ -8,9 +8,9 @@ import { validateTurn } from '../lab/rules.ts';
 import type { WholeRunOptions } from '../run/recorder.ts';
 import type { Placeholders } from './placeholders.ts';
 
-const DOWN: Model = () => ({ kind: 'fault', fault: 'down', message: 'the server is down' });
+const SERVER_DOWN_MODEL: Model = () => ({ kind: 'fault', fault: 'down', message: 'the server is down' });
 
-/** Each server has its own place in its own script. */
+/** Creates a test case's mock model. Each mock server has its own scripted replies, and its own position in them. */
 export function modelOfCase(
   { model, servers = {} }: RunCaseKeys,
   placeholders: Placeholders,
@@ -31,7 +31,7 @@ export function modelOfCase(
   const byServer = new Map(
     Object.entries(servers).map(([key, given]) => [
       key,
-      given === 'down' ? DOWN : create(given, `${placeholders.seed} ${key}`),
+      given === 'down' ? SERVER_DOWN_MODEL : create(given, `${placeholders.seed} ${key}`),
     ]),
   );
   return (prompt) => (byServer.get(prompt.server ?? '') ?? usual)(prompt);

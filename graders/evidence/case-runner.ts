@@ -42,7 +42,7 @@ export class CaseRunner {
     this.#conversationFinder = new ConversationFinder(runner, partFiles, defaultCalls);
   }
 
-  /** Where each of the lab's parts is declared. */
+  /** Where the learner declares each export or file that the lab asks for, by its name in the lab's `parts`. */
   get places(): Record<string, Place> {
     const placeOf = ({ file, symbol }: Part): Place => {
       const pattern = symbol && this.#runner.program.declaration(symbol);
@@ -120,7 +120,10 @@ export class CaseRunner {
     return run;
   }
 
-  /** A test file that does not load is the learner's failure only if their code raised, or lacks what the file imports. */
+  /**
+   * Whether a test file failed to load through the course's own fault. The failure is the learner's only if their code
+   * raised the error, or lacks something that the test file imports.
+   */
   #isTestFilesOwnError({ where, message }: TestResult): boolean {
     const modules = Object.values(this.#binding.parts).map(({ file }) => file.replace(/\.\w+$/, ''));
     return !where && TEST_FILE_ERROR.test(message) && !modules.some((module) => message.includes(`'${module}'`));
@@ -139,7 +142,7 @@ export class CaseRunner {
       model: hasModel ? (cwd) => task.model(cwd, () => true) : undefined,
       wholeRun: hasModel ? wholeRunOptionsOf(testCase) : undefined,
     });
-    return { ...runFromRawRun(run), ...caseFieldsOf(task, placeholders) };
+    return { ...runFromRawRun(run), ...caseMetadataOf(task, placeholders) };
   }
 
   async #converse(testCase: ConverseCase, seed: string, modelOverrides: ModelOverrides): Promise<Run[]> {
@@ -151,7 +154,7 @@ export class CaseRunner {
     const isAboutTools = isToolConversation(testCase);
     if (!symbol && isAboutTools) {
       const runs = await this.#conversationFinder.runInScripts(testCase, part, task);
-      return runs.map((run) => ({ ...runFromRawRun(run), ...caseFieldsOf(task, placeholders) }));
+      return runs.map((run) => ({ ...runFromRawRun(run), ...caseMetadataOf(task, placeholders) }));
     }
     const run = await this.#runner.run({
       ...task,
@@ -166,7 +169,7 @@ export class CaseRunner {
       {
         ...runFromRawRun(withMainConversation(run, asked ?? '')),
         question: asked,
-        ...caseFieldsOf(task, placeholders),
+        ...caseMetadataOf(task, placeholders),
       },
     ];
   }
@@ -199,7 +202,7 @@ export class CaseRunner {
   }
 }
 
-const caseFieldsOf = (
+const caseMetadataOf = (
   { spies = [] }: ConversationTask,
   { planted }: Placeholders,
 ): Pick<Run, 'planted' | 'appendedLength'> => ({

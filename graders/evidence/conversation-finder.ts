@@ -37,7 +37,7 @@ export class ConversationFinder {
   readonly #defaultCalls: DefaultToolCallPlanner;
   readonly #discoveryRuns = new Map<string, RawRun>();
 
-  /** `partFiles` are the files that the lab asks for by name. One is never taken for another part's script. */
+  /** `partFiles` are the files that the lab asks for by name. None of them is tried as a substitute for another. */
   constructor(runner: Runner, partFiles: string[], defaultCalls: DefaultToolCallPlanner) {
     this.#runner = runner;
     this.#partFiles = partFiles;

@@ -5,16 +5,18 @@ import { ONE_OF_KEY, START_FOLDER } from '../lab/case.ts';
 export class Placeholders {
   readonly planted: Record<string, string> = {};
   readonly seed: string;
+  /** Picks among the values of each `oneOf`. */
+  readonly #choice: number;
 
   constructor(seed: string) {
     this.seed = seed;
+    this.#choice = Number.parseInt(hashOf([seed]).slice(0, 8), 16);
   }
 
   fill<Value>(value: Value, cwd: string): Value {
-    const number = Number.parseInt(hashOf([this.seed]).slice(0, 8), 16);
     const chosen = JSON.stringify(
       value,
-      (_key, child) => child?.[ONE_OF_KEY]?.[number % child[ONE_OF_KEY].length] ?? child,
+      (_key, child) => child?.[ONE_OF_KEY]?.[this.#choice % child[ONE_OF_KEY].length] ?? child,
     );
     const text = chosen.replace(/⟦[^⟧"]{1,100}⟧/g, (placeholder) => {
       const word = placeholder === START_FOLDER ? cwd : hashLetters(`${this.seed} ${placeholder}`, 12);

@@ -2,14 +2,14 @@ import { jsonFile } from '../base/write.ts';
 import { renderReportPage } from '../render/html/report-page.ts';
 import { renderReport } from '../render/report.ts';
 import { maskedSource } from '../submission/masked-source.ts';
-import { maskDeep } from '../submission/secrets.ts';
+import { maskedJson } from '../submission/secrets.ts';
 import type { Grading } from './grade.ts';
 
-export type JsonFiles = Record<'evidence.json' | 'result.json', string>;
+export type JsonFiles = Record<'evidence.json' | 'result.json', string | Buffer>;
 
 /** `result.json` is listed last and so written last. If it exists, the other files are complete. */
 export const jsonFilesOf = ({ result, evidence, submission }: Grading): JsonFiles => ({
-  'evidence.json': `${JSON.stringify(maskDeep(evidence, submission.secrets))}\n`,
+  'evidence.json': Buffer.from(`${maskedJson(evidence, submission.secrets)}\n`),
   'result.json': jsonFile(result),
 });
 

@@ -3,7 +3,7 @@ import { manifest } from '../base/package.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import type { Case, Run } from '../lab/case.ts';
 import { fileNotes } from '../result/intake-notes.ts';
-import { allInError, judge } from '../result/judge.ts';
+import { errorResultsForAllChecks, judge } from '../result/judge.ts';
 import { forgeryNotes, portabilityNotes } from '../result/notes.ts';
 import { totalScores } from '../result/points.ts';
 import type { Result } from '../result/result.ts';
@@ -37,7 +37,10 @@ interface LanguageGrade extends Pick<Result, 'checks' | 'sections' | 'score' | '
   isolation?: Result['isolation'];
 }
 
-/** These fields never contain a learner's text. Masking them would corrupt the result if a password matched one. */
+/**
+ * Secrets are not masked in these fields of a result. They never contain a learner's text, and masking would corrupt
+ * the result if a password matched one.
+ */
 const UNMASKED_FIELDS = ['id', 'tier', 'status', 'mistake', 'blockedBy', 'code', 'kind', 'answersFor'];
 
 /** Runs and judges a submission. If the grader itself fails, the checks come back with the status `error`. */
@@ -82,7 +85,7 @@ export async function gradeSubmission(original: Submission, options: GradeOption
 }
 
 /** Opens a session in the language that grading would choose, passes it to `use`, and then closes it. */
-export async function withGradedLanguage<Value>(
+export async function withGradingSession<Value>(
   original: Submission,
   options: SessionOptions,
   use: (session: GradingSession) => Promise<Value>,
@@ -133,7 +136,7 @@ async function gradeInLanguage(
       await session.close();
     }
   } catch (error) {
-    const checks = allInError(course, describeFault(error, options));
+    const checks = errorResultsForAllChecks(course, describeFault(error, options));
     return { language, evidence: null, ...totalScores(checks), checks, sections: [] };
   }
 }

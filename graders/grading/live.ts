@@ -5,7 +5,7 @@ import type { LiveModel } from '../endpoint/live/forwarding.ts';
 import { type Evidence, namedCases } from '../evidence/evidence.ts';
 import type { Case, ConverseCase } from '../lab/case.ts';
 import { type Check, casesOf } from '../lab/check.ts';
-import { judge, runReaderOf } from '../result/judge.ts';
+import { checkPasses, runReaderOf } from '../result/judge.ts';
 import type { Isolation } from '../run/sandbox/sandbox.ts';
 import type { GradingSession } from './session.ts';
 
@@ -39,7 +39,6 @@ export async function runLiveCases(
 ): Promise<void> {
   const liveChecks = course.checks.filter(({ tier }) => tier === 'live');
   for (const { id } of liveChecks) evidence.notRun[id] = 'Not run.';
-  const scripted = options.ollama || options.anthropic ? judge(evidence, course, session.submission).checks : [];
   const names = namedCases(course.checks);
   const seenIn = runReaderOf(evidence, course);
 
@@ -51,7 +50,9 @@ export async function runLiveCases(
     if (options.only && !options.only.includes(check.id)) return 'Not run.';
     if (!isSafeForLiveModel(session.isolation) && cases.some(({ live }) => live?.needsSandbox))
       return `Not run: ${NEEDS_SANDBOX_MESSAGE}.`;
-    const unmet = scripted.find(({ id, status }) => check.waitsFor?.includes(id) && status !== 'passed');
+    const unmet = course.checks.find(
+      (each) => check.waitsFor?.includes(each.id) && !checkPasses(each, evidence, course),
+    );
     if (unmet && !(options.always && provider === 'ollama')) return `Not run until ${unmet.id} passes.`;
 
     const live = await connect().catch((error: unknown) =>

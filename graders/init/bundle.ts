@@ -2,7 +2,7 @@
 // languages.
 import { readdirSync } from 'node:fs';
 import { zipSync } from 'fflate';
-import { packagedText } from '../authoring/templates.ts';
+import { readPackageFile } from '../authoring/templates.ts';
 import { packagePath } from '../base/package.ts';
 import { type Files, jsonFile } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
@@ -17,7 +17,7 @@ export async function platformBundleFiles(platform: 'classroom50' | 'gradescope'
   const { files, dependencies, settings } = await vendoredFilesFor(course, '.');
   const scripts = readdirSync(packagePath('templates', platform), { withFileTypes: true })
     .filter((entry) => entry.isFile())
-    .map(({ name }) => [name, packagedText(`templates/${platform}/${name}`)]);
+    .map(({ name }) => [name, readPackageFile(`templates/${platform}/${name}`)]);
   const bundle: Files = {
     ...Object.fromEntries(scripts),
     ...files,

@@ -1,5 +1,5 @@
 // The repository that learners start from. All of it is made from the lab and from templates, so it holds no solution.
-import { fromTemplate, packagedText } from '../authoring/templates.ts';
+import { fromTemplate, readPackageFile } from '../authoring/templates.ts';
 import { errorMessageOf, InputError } from '../base/errors.ts';
 import { listInWords } from '../base/show.ts';
 import { type Files, jsonFile } from '../base/write.ts';
@@ -53,7 +53,7 @@ export async function repositoryFor(course: Course, language: LanguageName): Pro
   const { starter, handout } = starterAndHandout(course, language);
   const { files, dependencies, settings } = await vendoredFilesFor(course, VENDOR_FOLDER);
   // The templates' names have no leading dot, because npm leaves some such files out of a package.
-  const template = (name: string): string => packagedText(`templates/learner/${name}`);
+  const template = (name: string): string => readPackageFile(`templates/learner/${name}`);
   const readme = fromTemplate(template('README.md.template'), rubricOf(course, language), {
     [language]: true,
     otherLanguages: otherLanguages(lab, language),
@@ -86,8 +86,8 @@ export async function repositoryFor(course: Course, language: LanguageName): Pro
 }
 
 /**
- * Each script passes `--config`, because a settings file may choose a lab module or an interpreter only if that flag
- * names it.
+ * Builds the repository's npm scripts. Each toolgrade command passes `--config`, because a settings file may choose a
+ * lab module or an interpreter only if that flag names the file.
  */
 function npmScriptsFor({ ask, toolCall, experiments = {} }: Lab, language: LanguageName): Record<string, string> {
   const offered = { grade: true, ask, call: toolCall, experiment: Object.keys(experiments).length, init: true };

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join, posix } from 'node:path';
-import { packagedText } from '../authoring/templates.ts';
+import { readPackageFile } from '../authoring/templates.ts';
 import { InputError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import type { Files } from '../base/write.ts';
@@ -32,7 +32,7 @@ export async function vendoredFilesFor(course: Course, folder: string): Promise<
   return {
     files: {
       [inFolder(grader.name)]: grader.tarball,
-      [inFolder('requirements.txt')]: packagedText('templates/requirements.txt') + requirements.join(''),
+      [inFolder('requirements.txt')]: readPackageFile('templates/requirements.txt') + requirements.join(''),
       ...(module && { [inFolder(LAB_MODULE_FILE)]: module.code }),
     },
     dependencies: { ...Object.fromEntries(packages), toolgrade: `file:${inFolder(grader.name)}` },

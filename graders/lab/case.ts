@@ -1,4 +1,5 @@
-// A case is one thing that the grader does to a submission. It names parts of the lab, which each language binds to files.
+// A test case is one thing that the grader does to a submission. It refers to the learner's code by a name in the lab's
+// `parts`, which each language maps to a file or an export.
 import type { Json, JsonObject } from '../base/json.ts';
 import type { ScriptedModel, ScriptedServers } from '../endpoint/script.ts';
 import type { Conversation } from '../run/conversations.ts';
@@ -16,7 +17,7 @@ export interface World {
   clockBehindMs?: number;
 }
 
-/** Records each call of a part that is a function, or a table of functions. */
+/** Records each call of one of the learner's functions, or of every function in a name-to-function table. */
 export interface Spy extends Pick<SpyTarget, 'append'> {
   part: string;
 }
@@ -32,32 +33,38 @@ interface CommonCaseKeys {
 export interface RunCaseKeys extends CommonCaseKeys, ScriptedServers {
   spy?: Spy[];
   world?: World;
-  /** The requests that a conversation may make, where the usual limit is too few. */
+  /** The maximum number of requests in a conversation, for a test case that needs more than the default limit. */
   mostRequests?: number;
   /** How long the program may wait after a scripted fault before its time limit starts to count again. */
   maxWaitSeconds?: number;
 }
 
-/** Reads a part: an export, all the exports of a code file, or the text of any other file. */
+/** A test case that reads one export, all the exports of a code file, or the text of any other file. */
 export interface ReadCase extends CommonCaseKeys {
   read: string;
 }
 
 export interface CallCase extends RunCaseKeys {
-  /** The part to call. With `key` it is a table, and that entry of it is called. */
+  /**
+   * The function to call, by its name in the lab's `parts`. With `key`, it names a table of functions, and that entry
+   * of the table is called.
+   */
   call: string;
   key?: string;
-  /** The part is a class. An instance is made from `constructorArgs`, and this method of it is called. */
+  /** If set, `call` names a class. An instance is made from `constructorArgs`, and this method of it is called. */
   method?: string;
   constructorArgs?: Arguments;
   args: Arguments;
-  /** It is first called with these, in the same load, to show what one call leaves behind for the next. */
+  /**
+   * Arguments for an earlier call of the same function, with no reload in between, to reveal state that one call leaves
+   * behind for the next.
+   */
   earlierArgs?: Arguments;
 }
 
 /** Runs the course's own test files beside the learner's, with pytest or Vitest. */
 export interface TestFileCase extends RunCaseKeys {
-  /** The part that the tests are about. */
+  /** The code under test, by its name in the lab's `parts`. */
   test: string;
   /** The text of each file, by its name. A language runs those that are written in it. */
   files: Record<string, string>;
@@ -66,21 +73,29 @@ export interface TestFileCase extends RunCaseKeys {
 export const PROVIDERS = ['ollama', 'anthropic'] as const;
 export type Provider = (typeof PROVIDERS)[number];
 
-/** Gives a function a question, or runs a script, and answers in the model's place. */
+/**
+ * A test case that passes a question to the learner's function, or runs their script, and supplies the model's replies.
+ */
 export interface ConverseCase extends RunCaseKeys {
   converse: string;
   question: string;
-  /** What the model says. It may hold placeholders. In a live case, it is what the question should draw out. */
+  /**
+   * The mock model's replies, which may hold placeholders. In a live case, they are the replies that the question is
+   * expected to get from the real model.
+   */
   model: ScriptedModel;
   /** Whose format the conversation is in. The default is Ollama's. */
   provider?: Provider;
-  /** Where scripts hold several conversations, the case is tried on each in turn, and not only on the likeliest. */
+  /**
+   * If the learner's scripts have several matching conversations with the model, the test case is run in each in turn,
+   * and not only in the best match.
+   */
   inEachConversation?: boolean;
   /** A real model answers. */
   live?: {
-    /** The model can make the program act, so it only answers one that is in a sandbox. */
+    /** Set this if the real model's replies can make the program take actions. The case then runs only in a sandbox. */
     needsSandbox?: boolean;
-    /** Keeps each reply after the first this short, where only its input count is wanted. */
+    /** The token limit for each reply after the first, for a case that needs only those replies' input token counts. */
     laterMaxTokens?: number;
     /** Adjusts this case to what was seen in another, which is run first. */
     fittedTo?: { case: ConverseCase; fit(seen: Seen): Partial<ConverseCase> };
@@ -106,7 +121,7 @@ export interface Run extends Conversation, Omit<RawRun, 'conversations' | 'stdin
   question: string | null;
   /** The value that each of the case's placeholders was replaced with. */
   planted: Record<string, string>;
-  /** How many characters the spies add to a result. */
+  /** How many characters the grader appends to a tool's result, as set by a spy's `append`. */
   appendedLength: number;
   /** The real model and server, in a live case. */
   liveModel?: string;
@@ -116,12 +131,12 @@ export interface Run extends Conversation, Omit<RawRun, 'conversations' | 'stdin
 export interface Seen<TestCase extends Case = Case> extends Run {
   case: TestCase;
   words: LanguageTerms;
-  /** What the learner's language calls the case's part, and where it is declared. */
+  /** The name of the export or file under test, in the learner's language. `place` is where it is declared. */
   symbol: string;
   place: Place;
-  /** This run, and then the case's runs on the other conversations that scripts hold. */
+  /** All of the test case's runs, the best match first: one for each script conversation that it was tried in. */
   everyRun: Seen<TestCase>[];
-  /** What another part is called, and where it is declared. */
+  /** Looks up a name in the lab's `parts`, and returns its name in the learner's code and where it is declared. */
   part(name: string): { symbol: string; place: Place; mayHaveAnyName?: boolean };
 }
 

@@ -17,7 +17,7 @@ export interface Explanation {
   hint?: string;
   /** What the program was given. By default the run's case is described. */
   input?: string;
-  /** The line to point at. By default it is where the case's part is declared. */
+  /** The line to point at. By default it is the declaration of the export under test, or else just the file. */
   where?: Place;
   step?: RoundTripStep;
 }
@@ -44,7 +44,7 @@ export type Verdict =
   | Finding
   | { status: 'passed'; message?: string }
   | { status: 'skipped'; message: string }
-  /** A bonus check is then skipped, and a required one fails. */
+  /** The learner has not started this work. A bonus check is skipped, and a required one fails. */
   | { status: 'not-begun'; what: string; run: Seen };
 
 export type Cases = Record<string, Case | Case[]>;
@@ -62,7 +62,7 @@ export interface Check<TestCase extends Cases = Cases> {
   id: string;
   /** What the learner's work does when it passes. */
   title: string;
-  /** Where the handout teaches it. Every hint starts with this. */
+  /** The handout step that teaches what this check tests, such as "Step 3". Every hint starts with this label. */
   step: string;
   tier: Tier;
   points: number;
@@ -72,7 +72,7 @@ export interface Check<TestCase extends Cases = Cases> {
   waitsFor?: string[];
   /** Reports show this check among the key checks at their top. */
   headline?: boolean;
-  /** The files that its `read` cases read hold answers for a person to mark. This is their title in reports. */
+  /** Set this if the check's `read` cases read written answers for a person to mark. It is their title in reports. */
   writtenAnswers?: string;
   /** Checks that share a case object share one run of it. */
   cases: TestCase;

@@ -95,7 +95,7 @@ export function defineLab(lab: Lab): Lab {
   return { ...lab, checks, languages: Object.fromEntries(languages) };
 }
 
-/** Checks what can be checked only within a lab: the ids that a check names, and its parts and test files. */
+/** Validates what a check refers to in its lab: other checks' ids, names in each language's `parts`, and test files. */
 function validateCheckInLab(declared: Check, earlier: string[], lab: Lab): void {
   const { id, needs, waitsFor = [] } = declared;
   assertThat(!earlier.includes(id), `The lab "${lab.id}" has two checks called "${id}"`);
@@ -119,7 +119,7 @@ function validateCheckInLab(declared: Check, earlier: string[], lab: Lab): void 
 export interface LabChanges {
   id?: string;
   title?: string;
-  /** Each goes after the last check of its step, or else at the end. */
+  /** Checks to add. Each goes after the last check of the same handout step, or else at the end. */
   add?: Check[];
   drop?: string[];
   /** Moves checks between the required and the bonus tier, with their points. */
@@ -147,7 +147,7 @@ export function extend(lab: Lab, changes: LabChanges): Lab {
     const lastNeeded = checks.findLastIndex((each) => [...added.needs, ...(added.waitsFor ?? [])].includes(each.id));
     checks.splice(lastOfStep < 0 ? checks.length : Math.max(lastOfStep, lastNeeded) + 1, 0, added);
   }
-  // What a dropped check needed is still needed by those that came after it.
+  // A check that depended on a dropped check inherits the dropped check's own dependencies.
   const inherited = (need: string): string[] =>
     drop.includes(need) && !add.some((added) => added.id === need)
       ? (lab.checks.find((each) => each.id === need)?.needs.flatMap(inherited) ?? [])

@@ -7,15 +7,15 @@ import type { CallCase, Case, ConverseCase, Provider, Seen } from './case.ts';
 import type { Check, Finding } from './check.ts';
 import type { Block, Section } from './section.ts';
 
-/** Where a language keeps one part of the learner's work. */
+/** The file, and optionally the export, that holds one piece of the learner's work in a given language. */
 export interface Part {
   /** Relative to `student/`. */
   file: string;
-  /** An export of that file. Without one the part is the whole file, which a conversation runs as a script. */
+  /** The name of an export of `file`. If unset, the whole file is tested, and a `converse` case runs it as a script. */
   symbol?: string;
   /** The export may have another name than `symbol`, so a check looks for it among all of the file's exports. */
   mayHaveAnyName?: boolean;
-  /** For a script: any other script that imports this file may hold the part's work too. */
+  /** A file name. Any other script that imports the named file may hold the learner's work, so it is tried too. */
   orAnyScriptUsing?: string;
 }
 
@@ -55,19 +55,25 @@ export interface ExperimentContext {
   liveModel?: string;
   run<TestCase extends Case>(testCase: TestCase): Promise<Seen<TestCase>>;
   passes(checkId: string): Promise<boolean>;
-  /** Sends one request to the real model. Without one, the reply is empty and its input count an estimate. */
+  /**
+   * Sends one request to the real model. If there is no real model, the reply is empty and its input token count is an
+   * estimate.
+   */
   send(messages: Message[], tools: Json[], maxTokens: number): Promise<Reply>;
   showProgress(waitingFor: string): void;
 }
 
-/** Something for a learner to measure, for no points. It gives what to show, or the check that must pass first. */
+/**
+ * A measurement that a learner can run, for no points. It returns the blocks to display, or the id of a check that must
+ * pass first.
+ */
 export type Experiment = (bench: ExperimentContext) => Promise<Block[] | { needs: string }>;
 
 /** How `ask` runs the learner's work on a question of their own. */
 export interface AskOptions {
   /** A case for each provider, whose question and model are replaced. */
   cases: Partial<Record<Provider, ConverseCase>>;
-  /** What to ask for when there is no real model. `guess` says what had to be guessed, if anything. */
+  /** Chooses the mock model's tool calls when there is no real model. `guess` says what was guessed, if anything. */
   improvise(opening: ChatRequest): { calls: PlannedCall[]; guess?: string };
 }
 
@@ -75,15 +81,18 @@ export interface Lab {
   id: string;
   /** Such as "Tool-use lab". */
   title: string;
-  /** The first is the default. */
+  /** The lab's files, starter and handout in each language. The first language is the default. */
   languages: Partial<Record<LanguageName, Binding>>;
-  /** In the order in which they are run and shown. */
+  /** The lab's checks, in the order in which they are run and shown. */
   checks: Check[];
-  /** The system's programs that its cases have a submission run. On a machine that lacks one, nothing is scored. */
+  /** The system commands that test cases make a submission run. On a machine that lacks one, nothing is scored. */
   programs?: string[];
-  /** For each step, what its code looks like. A file that fails to load is labelled with the step of the line that broke it. */
+  /**
+   * For each handout step, a pattern that matches that step's code. A file that fails to load is labelled with the step
+   * of the line that broke it.
+   */
   stepPatterns?: Record<string, RegExp>;
-  /** By default the model asks for nothing outside a case. */
+  /** Chooses the mock model's tool calls in conversations that no test case scripts. By default it makes none. */
   defaultCalls?: DefaultToolCallPlanner;
   sections?: ((graded: SectionInput) => Section | undefined)[];
   experiments?: Record<string, Experiment>;

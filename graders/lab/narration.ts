@@ -70,7 +70,7 @@ function describeResponses(exchanges: RecordedExchange[]): string[] {
   return responses.length > 0 ? [`the responses were ${responses.join(', then ')}`] : [];
 }
 
-/** What was tried in a run, with the words that were really planted. */
+/** Describes a run's input, with each placeholder replaced by the value that it had in that run. */
 export const describeInput = (seen: Seen): string =>
   Object.entries(seen.planted).reduce(
     (text, [placeholder, word]) => text.replaceAll(placeholder, () => word),

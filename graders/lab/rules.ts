@@ -3,86 +3,102 @@ import { ADDRESS_PATTERN } from '../endpoint/addresses.ts';
 import { FAULTS } from '../endpoint/script.ts';
 import { PROVIDERS } from './case.ts';
 import {
+  aBoolean,
   aFunction,
-  among,
-  anything,
+  aNonEmptyString,
+  anyValue,
+  aString,
   assertThat,
-  flag,
   hasKey,
   integerFrom,
   listOf,
-  nonEmptyText,
   numberFrom,
+  objectWithKeys,
+  oneOfValues,
   type Rule,
   recordOf,
   rule,
-  shape,
-  text,
 } from './validation.ts';
 
 const MAX_WAIT_SECONDS = 600;
-const args = rule('an object of named arguments, or a list', (value) => typeof value === 'object' && value !== null);
-const calls = listOf(
-  shape({ name: nonEmptyText, args: rule('given', (value) => value !== undefined) }, { rawArguments: text }),
+const argumentsRule = rule(
+  'an object of named arguments, or a list',
+  (value) => typeof value === 'object' && value !== null,
+);
+const callsRule = listOf(
+  objectWithKeys(
+    { name: aNonEmptyString, args: rule('given', (value) => value !== undefined) },
+    { rawArguments: aString },
+  ),
 );
 
 export const validateTurn: Rule = (turn, name) => {
-  if (Array.isArray(turn)) return calls(turn, name);
-  if (hasKey(turn, 'fault')) return shape({ fault: among(FAULTS) })(turn, name);
+  if (Array.isArray(turn)) return callsRule(turn, name);
+  if (hasKey(turn, 'fault')) return objectWithKeys({ fault: oneOfValues(FAULTS) })(turn, name);
   if (hasKey(turn, 'status'))
-    return shape({ status: integerFrom(400, 599) }, { retryAfterSeconds: numberFrom(0, MAX_WAIT_SECONDS) })(turn, name);
+    return objectWithKeys({ status: integerFrom(400, 599) }, { retryAfterSeconds: numberFrom(0, MAX_WAIT_SECONDS) })(
+      turn,
+      name,
+    );
   assertThat(typeof turn !== 'string', `${name} is text. Write it as { text: … }`);
-  shape({}, { text, thinking: text, calls })(turn, name);
+  objectWithKeys({}, { text: aString, thinking: aString, calls: callsRule })(turn, name);
 };
 
-const script = shape(
+const scriptRule = objectWithKeys(
   {},
   {
-    tools: listOf(nonEmptyText),
+    tools: listOf(aNonEmptyString),
     turns: listOf(validateTurn),
-    answer: text,
-    remarks: listOf(text),
-    isEndless: flag,
-    obeysFormat: flag,
+    answer: aString,
+    remarks: listOf(aString),
+    isEndless: aBoolean,
+    obeysFormat: aBoolean,
   },
 );
-const model: Rule = (value, name) => (typeof value === 'function' ? undefined : script(value, name));
-const address = rule('a host and port, such as localhost:11434', (key) => ADDRESS_PATTERN.test(String(key)));
-const relativePath = rule(
+const modelRule: Rule = (value, name) => (typeof value === 'function' ? undefined : scriptRule(value, name));
+const addressRule = rule('a host and port, such as localhost:11434', (key) => ADDRESS_PATTERN.test(String(key)));
+const relativePathRule = rule(
   'a path inside the folder',
   (key) => !/^([/\\]|\w:)|(^|[/\\])\.\.([/\\]|$)/.test(String(key)),
 );
-const worldFile: Rule = (file, name) =>
+const worldFileRule: Rule = (file, name) =>
   typeof file === 'string'
     ? undefined
-    : shape(hasKey(file, 'linkTo') ? { linkTo: text } : { executable: text })(file, name);
+    : objectWithKeys(hasKey(file, 'linkTo') ? { linkTo: aString } : { executable: aString })(file, name);
 
-const COMMON_KEYS = { expected: anything, input: text };
+const COMMON_KEYS = { expected: anyValue, input: aString };
 const RUN_KEYS = {
   ...COMMON_KEYS,
-  model,
-  servers: recordOf((value, name) => (value === 'down' ? undefined : model(value, name)), address),
-  spy: listOf(shape({ part: nonEmptyText }, { append: shape({ key: text, text }) })),
-  world: shape({}, { files: recordOf(worldFile, relativePath), clockBehindMs: numberFrom(0, Number.MAX_SAFE_INTEGER) }),
+  model: modelRule,
+  servers: recordOf((value, name) => (value === 'down' ? undefined : modelRule(value, name)), addressRule),
+  spy: listOf(objectWithKeys({ part: aNonEmptyString }, { append: objectWithKeys({ key: aString, text: aString }) })),
+  world: objectWithKeys(
+    {},
+    { files: recordOf(worldFileRule, relativePathRule), clockBehindMs: numberFrom(0, Number.MAX_SAFE_INTEGER) },
+  ),
   mostRequests: integerFrom(1, 10_000),
   maxWaitSeconds: numberFrom(1, MAX_WAIT_SECONDS),
 };
-const live = shape(
+const liveOptionsRule = objectWithKeys(
   {},
-  { needsSandbox: flag, laterMaxTokens: integerFrom(1, 100_000), fittedTo: shape({ case: anything, fit: aFunction }) },
+  {
+    needsSandbox: aBoolean,
+    laterMaxTokens: integerFrom(1, 100_000),
+    fittedTo: objectWithKeys({ case: anyValue, fit: aFunction }),
+  },
 );
 
 const CASE_RULES: Record<string, Rule> = {
-  read: shape({ read: nonEmptyText }, COMMON_KEYS),
-  call: shape(
-    { call: nonEmptyText, args },
-    { ...RUN_KEYS, key: text, method: nonEmptyText, constructorArgs: args, earlierArgs: args },
+  read: objectWithKeys({ read: aNonEmptyString }, COMMON_KEYS),
+  call: objectWithKeys(
+    { call: aNonEmptyString, args: argumentsRule },
+    { ...RUN_KEYS, key: aString, method: aNonEmptyString, constructorArgs: argumentsRule, earlierArgs: argumentsRule },
   ),
-  converse: shape(
-    { converse: nonEmptyText, question: nonEmptyText, model },
-    { ...RUN_KEYS, provider: among(PROVIDERS), inEachConversation: flag, live },
+  converse: objectWithKeys(
+    { converse: aNonEmptyString, question: aNonEmptyString, model: modelRule },
+    { ...RUN_KEYS, provider: oneOfValues(PROVIDERS), inEachConversation: aBoolean, live: liveOptionsRule },
   ),
-  test: shape({ test: nonEmptyText, files: recordOf(text, relativePath) }, RUN_KEYS),
+  test: objectWithKeys({ test: aNonEmptyString, files: recordOf(aString, relativePathRule) }, RUN_KEYS),
 };
 
 const validateCase: Rule = (testCase, name) => {
@@ -99,51 +115,54 @@ export const validateCases = recordOf((value, name) =>
   (Array.isArray(value) ? listOf(validateCase) : validateCase)(value, name),
 );
 
-const part = shape(
-  { file: nonEmptyText },
-  { symbol: nonEmptyText, mayHaveAnyName: flag, orAnyScriptUsing: nonEmptyText },
+const partRule = objectWithKeys(
+  { file: aNonEmptyString },
+  { symbol: aNonEmptyString, mayHaveAnyName: aBoolean, orAnyScriptUsing: aNonEmptyString },
 );
 
-export const validateLab = shape(
+export const validateLab = objectWithKeys(
   {
-    id: nonEmptyText,
-    title: nonEmptyText,
+    id: aNonEmptyString,
+    title: aNonEmptyString,
     languages: recordOf(
-      shape({ parts: recordOf(part), starter: aFunction, handout: aFunction }, { packages: listOf(nonEmptyText) }),
+      objectWithKeys(
+        { parts: recordOf(partRule), starter: aFunction, handout: aFunction },
+        { packages: listOf(aNonEmptyString) },
+      ),
     ),
-    checks: listOf(anything),
+    checks: listOf(anyValue),
   },
   {
-    programs: listOf(nonEmptyText),
+    programs: listOf(aNonEmptyString),
     stepPatterns: recordOf(rule('a regular expression', (value) => value instanceof RegExp)),
     defaultCalls: aFunction,
     sections: listOf(aFunction),
     experiments: recordOf(aFunction),
-    ask: shape({ cases: validateCases, improvise: aFunction }),
+    ask: objectWithKeys({ cases: validateCases, improvise: aFunction }),
     toolCall: aFunction,
   },
 );
 
-const run = rule('the run that shows it', (value) => hasKey(value, 'outcome'));
+const runRule = rule('the run that shows it', (value) => hasKey(value, 'outcome'));
 const VERDICT_RULES: Record<string, Rule> = {
-  passed: shape({ status: anything }, { message: text }),
-  skipped: shape({ status: anything, message: text }),
-  'not-begun': shape({ status: anything, what: text, run }),
-  failed: shape(
-    { status: anything, mistake: nonEmptyText, message: text, expected: text, seen: text, run },
+  passed: objectWithKeys({ status: anyValue }, { message: aString }),
+  skipped: objectWithKeys({ status: anyValue, message: aString }),
+  'not-begun': objectWithKeys({ status: anyValue, what: aString, run: runRule }),
+  failed: objectWithKeys(
+    { status: anyValue, mistake: aNonEmptyString, message: aString, expected: aString, seen: aString, run: runRule },
     {
-      hint: text,
-      input: text,
-      where: anything,
-      step: among([1, 2, 3, 4]),
+      hint: aString,
+      input: aString,
+      where: anyValue,
+      step: oneOfValues([1, 2, 3, 4]),
       share: numberFrom(0, 1),
-      sharedCause: text,
+      sharedCause: aString,
       explain: aFunction,
     },
   ),
 };
 
-/** `name` names the judge that returned it. */
+/** Throws if a check's `judge` returned an invalid verdict. `name` identifies that judge in the error message. */
 export const validateVerdict: Rule = (verdict, name) => {
   const verdictRule = VERDICT_RULES[String((verdict as { status?: unknown }).status)];
   assertThat(verdictRule, `${name} must return a finding, partial(…), passed(), skipped(…) or nothing`);

@@ -12,7 +12,7 @@ export type Block =
       headers: string[];
       /** A column whose cells are all numbers is aligned right. */
       rows: (string | number)[][];
-      /** This column is also drawn as bars. */
+      /** The index of a column whose values are also drawn as bars. */
       bars?: number;
       /** The indexes of the rows that show a problem. They stand out. */
       flagged?: number[];
@@ -28,6 +28,6 @@ export type Block =
 export interface Section {
   title: string;
   blocks: Block[];
-  /** Set where the section holds written answers that a person may want to mark: the id of the check that they earn. */
+  /** If the section holds written answers that a person may want to mark, the id of the check that scores them. */
   answersFor?: string;
 }

@@ -25,10 +25,10 @@ export const rule =
       throw new Error(`${name} must be ${wanted}, and is ${value === undefined ? 'missing' : describeValue(value)}`);
   };
 
-export const anything: Rule = () => {};
-export const text = rule('text', (value) => typeof value === 'string');
-export const nonEmptyText = rule('some text', (value) => typeof value === 'string' && value !== '');
-export const flag = rule('true or false', (value) => typeof value === 'boolean');
+export const anyValue: Rule = () => {};
+export const aString = rule('text', (value) => typeof value === 'string');
+export const aNonEmptyString = rule('some text', (value) => typeof value === 'string' && value !== '');
+export const aBoolean = rule('true or false', (value) => typeof value === 'boolean');
 export const aFunction = rule('a function', (value) => typeof value === 'function');
 const anObject = rule('an object', (value) => isObject(value as never));
 
@@ -41,7 +41,7 @@ export const integerFrom = (min: number, max: number): Rule =>
     (value) => Number.isInteger(value) && Number(value) >= min && Number(value) <= max,
   );
 
-export const among = (values: readonly unknown[]): Rule =>
+export const oneOfValues = (values: readonly unknown[]): Rule =>
   rule(`one of ${values.map(describeValue).join(', ')}`, (value) => values.includes(value));
 
 export const listOf =
@@ -52,7 +52,7 @@ export const listOf =
   };
 
 export const recordOf =
-  (each: Rule, keyRule: Rule = anything): Rule =>
+  (each: Rule, keyRule: Rule = anyValue): Rule =>
   (value, name) => {
     anObject(value, name);
     for (const [key, item] of Object.entries(value as object)) {
@@ -62,7 +62,7 @@ export const recordOf =
   };
 
 /** An object with all of the `required` keys, any of the `optional` ones, and no others. */
-export const shape =
+export const objectWithKeys =
   (required: Record<string, Rule>, optional: Record<string, Rule> = {}): Rule =>
   (value, name) => {
     anObject(value, name);

@@ -8,7 +8,10 @@ export interface WrittenAnswer {
 const COMMENT = /<!--.*?(-->|$)/gs;
 const PLACEHOLDER_ANSWER = /^\W*(todo|tbd|n\/a|your answer( here)?)\W*$/i;
 
-/** Without the comments that `isPrompt` picks, which by default are all: a starter has its prompts in comments. */
+/**
+ * Removes the HTML comments that `isPrompt` accepts, by default all of them. A starter file gives its instructions to
+ * the learner in such comments.
+ */
 export const withoutPrompts = (text: string, isPrompt = (_comment: string): boolean => true): string =>
   text.replace(/\r\n?/g, '\n').replace(COMMENT, (comment) => (isPrompt(comment) ? '' : comment));
 

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse } from 'yaml';
-import { z } from 'zod';
+import * as z from 'zod';
 import { errorMessageOf, InputError } from '../base/errors.ts';
 import { listFolder } from '../submission/folder.ts';
 import { readSubmission, type Submission } from '../submission/submission.ts';

@@ -18,7 +18,7 @@ export const formatPoints = ({ tier, points, maxPoints }: CheckResult): string =
 export const statusWord = ({ status, points }: Pick<CheckResult, 'status' | 'points'>): Status | 'partial' =>
   status === 'failed' && points > 0 ? 'partial' : status;
 
-/** Where an instructor set a check's points, the grader's own status would contradict them. */
+/** Returns "adjusted" if an instructor set the check's points, since the grader's own status would contradict them. */
 export const markedStatusWord = (check: MarkedCheck): ReturnType<typeof statusWord> | 'adjusted' =>
   check.isAdjusted ? 'adjusted' : statusWord(check);
 

@@ -12,11 +12,12 @@ import type { LabFiles } from '../submission/lab-files.ts';
 /** Further headings stay inside the last answer, so that the marking sheet does not grow without limit. */
 const MAX_ANSWERS = 20;
 /** A cell in Excel holds 32,767 characters, so a longer answer is continued in the next. */
-const CELL_TEXT = /[\s\S]{1,16000}/gu;
-const CUT_NOTICE = `\n[The file is over ${LIMITS.shownSourceBytes / KB} KB, and the rest is not shown here.]`;
+const SPREADSHEET_CELL_CHUNK_PATTERN = /[\s\S]{1,16000}/gu;
+const TRUNCATION_NOTICE = `\n[The file is over ${LIMITS.shownSourceBytes / KB} KB, and the rest is not shown here.]`;
 
-function ownAnswers(text: string, starter: string): WrittenAnswer[] {
-  const shown = text.length > LIMITS.shownSourceBytes ? text.slice(0, LIMITS.shownSourceBytes) + CUT_NOTICE : text;
+function learnerWrittenAnswers(text: string, starter: string): WrittenAnswer[] {
+  const shown =
+    text.length > LIMITS.shownSourceBytes ? text.slice(0, LIMITS.shownSourceBytes) + TRUNCATION_NOTICE : text;
   const given = splitAtHeadings(withoutPrompts(starter));
   const prompts = starter.replace(/\s+/g, ' ');
   const isTitle = ({ question, answer }: WrittenAnswer): boolean => !question && /^(# [^\n]{0,40})?$/.test(answer);
@@ -34,9 +35,11 @@ export function answersSection(check: Check, seenIn: SectionInput['seenIn'], fil
   if (!check.writtenAnswers) return undefined;
   const runs = casesOf(check).flatMap((testCase) => ('read' in testCase && seenIn(testCase)) || []);
   const blocks = runs
-    .flatMap(({ outcome, file }) => ownAnswers(asText(returnedValue(outcome)), files.starterOf(file)[0] ?? ''))
+    .flatMap(({ outcome, file }) =>
+      learnerWrittenAnswers(asText(returnedValue(outcome)), files.starterOf(file)[0] ?? ''),
+    )
     .flatMap(({ question, answer }) =>
-      (answer.match(CELL_TEXT) ?? []).map((text, index) => ({
+      (answer.match(SPREADSHEET_CELL_CHUNK_PATTERN) ?? []).map((text, index) => ({
         kind: 'quote' as const,
         title: index === 0 ? question : '(continued)',
         text,

@@ -5,7 +5,7 @@ import { clip, closestName, listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import { languageBindingsOf, requiredFilesOf } from '../lab/lab.ts';
-import type { Intake } from '../submission/lab-files.ts';
+import type { PreparedSubmission } from '../submission/lab-files.ts';
 import { isNotebook } from '../submission/notebook.ts';
 import { decodeUtf8, isCode } from '../submission/submission.ts';
 import type { Note } from './result.ts';
@@ -23,13 +23,13 @@ const listFileNames = (files: string[]): string =>
 const stemOf = (path: string): string => posix.basename(path).replace(/\..*/, '');
 
 /** A file that only imports or calls one of the lab's names, such as a demo, is not a second copy of the work. */
-const declares = (text: string, symbol: string): boolean =>
+const declaresSymbol = (text: string, symbol: string): boolean =>
   new RegExp(
     `(\\b(def|class|function|const|let|var) +${escapeRegExp(symbol)}\\b|^${escapeRegExp(symbol)} *[:=])`,
     'm',
   ).test(text);
 
-export interface FileNoteInput extends Intake {
+export interface FileNoteInput extends PreparedSubmission {
   /** The files of another language that were run, and turned out to have no work in them yet. */
   unstartedFiles: string[];
   hasScored: boolean;
@@ -58,7 +58,7 @@ export function fileNotes(evidence: Evidence, course: Course, intake: FileNoteIn
       return false;
     if (isNotebook(path) && labFiles.takesNotebooks) return false;
     const text = isCode(path) || isNotebook(path) ? decodeUtf8(submission.files.get(path)) : '';
-    return isNamedAlike(path) || symbols.some((symbol) => declares(text, symbol));
+    return isNamedAlike(path) || symbols.some((symbol) => declaresSymbol(text, symbol));
   };
   const notGraded = [
     ...[...submission.files.keys()].filter(

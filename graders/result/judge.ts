@@ -33,14 +33,40 @@ function createCheckResult(
   };
 }
 
-/** A function that gives a case's run in the form that checks get it. */
-export function runReaderOf(evidence: Evidence, course: Course): SectionInput['seenIn'] {
+/** Gives a case's run in the form that checks get it. */
+type RunReader = SectionInput['seenIn'];
+
+export function runReaderOf(evidence: Evidence, course: Course): RunReader {
   const names = namedCases(course.checks);
   const binding = course.lab.languages[evidence.language];
   return (testCase) => binding && toSeen(testCase, evidence.runs[names.get(testCase) ?? ''], evidence, binding);
 }
 
-/** Every check is judged, even if one that it needs has failed. That only turns its own `failed` into `blocked`. */
+function verdictOn(check: Check, seenIn: RunReader, course: Course): Verdict {
+  const read = (testCase: Case): Seen | undefined => seenIn(testCase);
+  const seen = Object.entries(check.cases).map(([name, testCase]) => [
+    name,
+    Array.isArray(testCase) ? testCase.map(read) : read(testCase),
+  ]);
+  const hasCheck = (id: string): boolean => course.checks.some((each) => each.id === id);
+  const verdict = check.judge(Object.fromEntries(seen) as RunsByCase<Cases>, { hasCheck }) ?? { status: 'passed' };
+  validateVerdict(verdict, `the judge of ${check.id}`);
+  return verdict;
+}
+
+/** Whether one check passes on the evidence so far. If its judge throws, `judge` reports that later. */
+export function checkPasses(check: Check, evidence: Evidence, course: Course): boolean {
+  try {
+    return !evidence.notRun[check.id] && verdictOn(check, runReaderOf(evidence, course), course).status === 'passed';
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Judges every check, even one whose prerequisite has failed. A failed prerequisite only changes the dependent check's
+ * status from `failed` to `blocked`.
+ */
 export function judge(evidence: Evidence, course: Course, submission: Submission): Pick<Result, 'checks' | 'sections'> {
   const seenIn = runReaderOf(evidence, course);
   const names = namedCases(course.checks);
@@ -54,7 +80,7 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     const needs = allNeeds(check.id);
     const earliest = [...results.values()].find(({ id, status }) => needs.includes(id) && status !== 'passed');
     const blockedBy = earliest?.blockedBy ?? earliest?.id ?? explainedBy.get(found.sharedCause ?? '');
-    // Work that has earned part of the points is told about the rest, whatever else has failed.
+    // A check with partial credit is never blocked, so the learner is told how to earn the rest of its points.
     if (blockedBy && !found.share)
       return createCheckResult(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
     if (found.sharedCause) explainedBy.set(found.sharedCause, check.id);
@@ -75,23 +101,11 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
     });
   }
 
-  function verdictOn(check: Check): Verdict {
-    const read = (testCase: Case): Seen | undefined => seenIn(testCase);
-    const seen = Object.entries(check.cases).map(([name, testCase]) => [
-      name,
-      Array.isArray(testCase) ? testCase.map(read) : read(testCase),
-    ]);
-    const hasCheck = (id: string): boolean => course.checks.some((each) => each.id === id);
-    const verdict = check.judge(Object.fromEntries(seen) as RunsByCase<Cases>, { hasCheck }) ?? { status: 'passed' };
-    validateVerdict(verdict, `the judge of ${check.id}`);
-    return verdict;
-  }
-
   function judgeCheck(check: Check): CheckResult {
     const notRun = evidence.notRun[check.id];
     if (notRun) return createCheckResult(check, 'skipped', { message: notRun });
     try {
-      const verdict = verdictOn(check);
+      const verdict = verdictOn(check, seenIn, course);
       if (verdict.status === 'failed') return failedOrBlocked(check, verdict);
       if (verdict.status !== 'not-begun') return createCheckResult(check, verdict.status, verdict);
       if (check.tier === 'required') return failedOrBlocked(check, notStartedFinding(verdict));
@@ -109,7 +123,7 @@ export function judge(evidence: Evidence, course: Course, submission: Submission
 }
 
 /** The results when nothing could be observed, through no fault of the learner's. */
-export const allInError = ({ checks }: Course, message: string): CheckResult[] =>
+export const errorResultsForAllChecks = ({ checks }: Course, message: string): CheckResult[] =>
   checks.map((check) =>
     check.tier === 'live'
       ? createCheckResult(check, 'skipped', { message: 'Not run.' })

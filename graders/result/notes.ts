@@ -16,7 +16,7 @@ const OLLAMA_PORT = '11434';
 const LOOPBACK_HOST = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[?::1\]?)(?::(\d+))?$/i;
 const RETIRED_MODELS = /^claude-(instant|[123][-.]|2$)/;
 /** A call of `input` whose result is not kept. */
-const WAITS_FOR_ENTER = /^\s*input\(/;
+const BARE_INPUT_CALL_PATTERN = /^\s*input\(/;
 const MAX_NOTES_PER_CODE = 3;
 
 /** A note with text to search for in the learner's source, in order to find the line that the note is about. */
@@ -137,7 +137,7 @@ export function portabilityNotes(evidence: Evidence, submission: Submission, lab
       .flatMap(({ ignoredQuestion }) => ignoredQuestion ?? [])
       .filter(
         ({ file, line = 0 }) =>
-          !WAITS_FOR_ENTER.test(sources.find((each) => each.file === file)?.lines[line - 1] ?? ''),
+          !BARE_INPUT_CALL_PATTERN.test(sources.find((each) => each.file === file)?.lines[line - 1] ?? ''),
       )
       .map(({ file, line }) => ({
         code: 'question-ignored',

@@ -2,7 +2,10 @@
 import type { Course } from '../course/course.ts';
 import type { CheckResult, Result } from './result.ts';
 
-/** Rounds a share down. The small term makes up for binary fractions, by which 0.29 * 100 is just under 29. */
+/**
+ * A check's points, with partial credit rounded down. The 1e-9 offsets floating-point error, which makes 0.29 * 100
+ * just under 29.
+ */
 export const earnedPoints = (
   { status, share = 0 }: Pick<CheckResult, 'status' | 'share'>,
   maxPoints: number,
@@ -20,7 +23,7 @@ export function totalScores(checks: CheckResult[]): Pick<Result, 'score' | 'maxS
   };
 }
 
-/** `result` must have been graded by the same checks as `course` has. */
+/** Rescores a stored result with the course's current points. The result must have the same checks as `course`. */
 export function withCurrentPoints(result: Result, course: Course): Result {
   const checks = result.checks.map((check) => {
     const maxPoints = course.checks.find(({ id }) => id === check.id)?.points ?? check.maxPoints;

@@ -1,6 +1,6 @@
 // The schema of `result.json`. The `Result` type and result.schema.json both come from it. Grading imports only its
 // types, so that it does not load zod. After a change, run `npm test -- result/schema -u` to regenerate the JSON file.
-import { z } from 'zod';
+import * as z from 'zod';
 import { TIERS } from '../lab/check.ts';
 import type { Block } from '../lab/section.ts';
 import { ISOLATIONS } from '../run/sandbox/sandbox.ts';

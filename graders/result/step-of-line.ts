@@ -5,8 +5,8 @@ import type { Check } from '../lab/check.ts';
 const MAX_LINE_LENGTH = 300;
 
 /**
- * The latest step, from the check's own on, whose pattern matches the broken declaration. `lines` are the file's lines,
- * up to and including the broken one.
+ * Returns the last handout step whose pattern matches the declaration that failed to load, looking at the check's own
+ * step and later ones. `lines` are the file's lines, up to and including the broken one.
  */
 export function stepOfLine(lines: string[], check: Check, { lab, checks }: Course): string {
   const declaration = lines.slice(

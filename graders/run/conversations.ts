@@ -1,4 +1,4 @@
-// What is recorded of a conversation, and how a run's requests are told apart into conversations.
+// Defines what is recorded of a conversation with the model, and decides which conversation each request belongs to.
 import { isDeepStrictEqual } from 'node:util';
 import { type Json, leafValues, toText } from '../base/json.ts';
 import {
@@ -17,7 +17,7 @@ export interface SpiedCall {
    */
   symbol: string;
   name: string;
-  /** Its named arguments: in TypeScript the first argument, and in Python all of them by their parameters' names. */
+  /** The call's named arguments: in TypeScript the first argument, and in Python all arguments by parameter name. */
   args: Json;
   /** The symbols of the spied calls that were still in progress when this one began. */
   within: string[];
@@ -30,7 +30,7 @@ export interface SpiedCall {
 export interface RecordedExchange extends Exchange, RequestMetadata {
   /** The learner's stack frames at the moment that the request was sent. */
   frames: StackFrame[];
-  /** The key of the case's `servers` that the request went to. */
+  /** The address that the request went to, as the test case writes it in `servers`. */
   server?: string;
   /** When the request arrived, in seconds since the run began. */
   time: number;
@@ -52,7 +52,7 @@ export const firstExchangeOf = ({ exchanges }: Conversation): RecordedExchange |
 export const containsQuestion = (request: ChatRequest | undefined, question: string): boolean =>
   (request?.messages ?? []).some(({ text }) => text.toLowerCase().includes(question.toLowerCase()));
 
-export function asksWithTools(conversation: Conversation, question: string | undefined): boolean {
+export function opensWithQuestionAndTools(conversation: Conversation, question: string | undefined): boolean {
   const request = firstExchangeOf(conversation)?.request;
   return question !== undefined && containsQuestion(request, question) && request?.tools.length !== 0;
 }
@@ -78,9 +78,9 @@ export function startsNewConversation(
   const last = exchanges.at(-1);
   if (!last || request.messages.at(-1)?.role !== 'user') return false;
   if (request.messages.at(-2)?.role === 'tool') return false;
-  if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || isBareQuestion(request);
+  if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || hasOnlyOneMessage(request);
   // The last reply asked for a tool, so only a request with one message and with tools can be a new conversation.
-  if (!isBareQuestion(request) || request.tools.length === 0) return false;
+  if (!hasOnlyOneMessage(request) || request.tools.length === 0) return false;
   const ran = calls.filter((call) => call.after === exchanges.length);
   if (hasSameMessages(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
   return !ran.some((call) => containsResultOf(request.messages.at(-1)?.text ?? '', call));
@@ -94,5 +94,5 @@ function containsResultOf(text: string, { args, outcome }: SpiedCall): boolean {
   return leafValues(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
 }
 
-const isBareQuestion = ({ messages }: ChatRequest): boolean =>
+const hasOnlyOneMessage = ({ messages }: ChatRequest): boolean =>
   messages.filter(({ role }) => role !== 'system').length === 1;

@@ -17,9 +17,9 @@ export interface LanguageTerms {
   fieldOf(expression: string, key: string): string;
   /** The keyword that raises an error. */
   throw: string;
-  /** When code inside a string is run. It follows "Code in a string runs only". */
+  /** Says how to interpolate code in a string. The text completes the sentence "Code in a string runs only …". */
   interpolationRule: string;
-  /** How a value can turn into a list of one by accident, if it can. */
+  /** A hint about a typo that wraps a value in a one-item list, such as Python's trailing comma, if there is one. */
   accidentalList?: string;
   /** How a tool receives the model's arguments. */
   argumentsRule: string;
@@ -53,13 +53,13 @@ export type BuildResult = BuiltFile | { file: string; failure: StoppedOutcome };
 export interface Program {
   /** The working directory that a learner would use: the folder that contains `student/`, or `student/` itself. */
   startsIn: '.' | 'student';
-  /** How to start its driver. */
+  /** How to start the driver, which is the grader's code that loads and calls the learner's files in their process. */
   launch: LaunchSpec;
   /** A program in the same language that does nothing, for a sandbox's self-test. */
   emptyProgram: LaunchSpec;
   /** Finds the submitted file for a name that the lab asks for, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
-  /** With `testFiles`, the unit is the course's tests of `file`. */
+  /** Builds `file` so that it can be loaded and run. With `testFiles`, the build is for running those tests on it. */
   unit(file: string, spies: SpyTarget[], testFiles?: Files): Promise<BuildResult>;
   isTestFile(name: string): boolean;
   /** The files that import `file`, directly or through others, and can be run as scripts. */
@@ -68,7 +68,7 @@ export interface Program {
   declaration(symbol: string): RegExp;
   /** The submission's files that have been built so far, including those that they import. */
   filesUsed: Set<string>;
-  /** Where those files call `require`. That works in the grader, but fails in an ordinary ES module. */
+  /** Where the learner's files call `require`. That works in the grader, but fails in an ordinary ES module. */
   requireCalls: Place[];
 }
 
@@ -77,7 +77,7 @@ export interface LanguageOptions {
   python?: string[];
   /** What the lab lets a submission import, besides the language's usual packages. */
   packages: string[];
-  /** The folder in which those are installed. */
+  /** The folder in which the lab's extra `packages` are installed. */
   packageFolder?: string;
 }
 
@@ -85,7 +85,7 @@ export interface LanguageOptions {
 export interface InternalProgram {
   file: string;
   source: string;
-  /** Other files, by their paths. */
+  /** The contents of any other files to put beside the program, by path. */
   beside?: Record<string, string>;
 }
 

@@ -11,7 +11,7 @@ export type RunConfig = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' |
  * Prepares one of the grader's own programs to run exactly as a submission would. `call` calls the function named
  * `control` that the program exports.
  */
-export async function internalRunner(
+export async function runnerForInternalProgram(
   language: Language,
   { file, source, beside }: InternalProgram,
   config: RunConfig,
@@ -28,7 +28,7 @@ export async function internalRunner(
 
 /** Builds and runs the language's known-good program, and throws a `MachineError` if even that fails. */
 export async function assertMachineCanRunCode(language: Language, config: RunConfig): Promise<void> {
-  const { runner, call } = await internalRunner(language, language.control, config);
+  const { runner, call } = await runnerForInternalProgram(language, language.control, config);
   const outcome = await call().finally(() => runner.close());
   if (returnedValue(outcome) === 200) return;
   const reason = outcome.kind === 'stopped' ? outcome.detail : 'its request was not answered';

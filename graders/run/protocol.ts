@@ -30,11 +30,11 @@ export interface LoadCommand {
   clockBehindMs: number;
   /** Each `host:port` whose connections are refused. */
   downAddresses: string[];
-  /** The program's waits are being timed, so they must not be shortened. */
+  /** True if the test case measures how long the program waits, so the driver must not shorten its sleeps. */
   keepsSleeps: boolean;
 }
 
-/** An object is named arguments, and a list is positional ones. */
+/** The arguments for a call to a learner's function: an object for named arguments, or a list for positional ones. */
 export type Arguments = JsonObject | Json[];
 
 /** Calls an export, or `export[key]`, or the `method` of a new instance of an exported class. */
@@ -99,8 +99,8 @@ export type DriverEvent =
 export const CANARY_FUNCTION = 'toolgrade_canary';
 
 /**
- * The driver asks the mock server at this path before it types a line. The answer is what to type, if the model's call
- * is awaiting its result, and is otherwise empty.
+ * Before the driver supplies a line of standard input, it asks the mock server at this path. The answer is "y", to
+ * approve a tool call that is awaiting its result, or else empty.
  */
 export const APPROVAL_PATH = '/toolgrade/approval';
 

@@ -14,9 +14,9 @@ import type { RequestHandler } from '../endpoint/server.ts';
 import { AnthropicThreads } from '../endpoint/wires/anthropic-threads.ts';
 import { WIRE_FORMATS } from '../endpoint/wires/index.ts';
 import {
-  asksWithTools,
   type Conversation,
   continuesConversation,
+  opensWithQuestionAndTools,
   type RecordedExchange,
   type SpiedCall,
   startsNewConversation,
@@ -25,7 +25,10 @@ import type { DriverProcess } from './driver-process.ts';
 import { type StackFrame, stoppedOutcome } from './outcome.ts';
 import { APPROVAL_PATH } from './protocol.ts';
 
-/** A program may ask twice about a call, but one that asks without end must reach the end of its input. */
+/**
+ * How many times the grader types "y" to approve one tool call. A program may ask twice, but one that keeps asking must
+ * reach the end of its input.
+ */
 const MAX_APPROVALS_PER_CALL = 2;
 
 /** Is notified of each request, reply and tool call as it happens, for live display. */
@@ -35,12 +38,15 @@ export interface RunObserver {
   ran(call: SpiedCall): void;
 }
 
-/** How a case that is about all of a run's requests treats them. They are recorded as one conversation. */
+/** Options for a test case that is judged on all of a run's requests, which are then recorded as one conversation. */
 export interface WholeRunOptions {
-  /** The keys of the case's `servers`, and those of them that refuse every connection. */
+  /** `servers` lists the test case's server addresses, and `down` lists those that refuse every connection. */
   servers: string[];
   down: string[];
-  /** How long the program may wait for free after a scripted fault. It is 0 if the case scripts none. */
+  /**
+   * How much waiting after a scripted server failure is not counted against the time limit. It is 0 if the test case
+   * scripts no failure.
+   */
   maxWaitSeconds: number;
 }
 
@@ -114,7 +120,7 @@ export class Recorder implements RequestHandler {
   chat: RequestHandler['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
     const { model, question, wholeRun } = this.#recording;
-    if (!wholeRun && !asksWithTools(this.current, question)) this.#selectConversation(request);
+    if (!wholeRun && !opensWithQuestionAndTools(this.current, question)) this.#selectConversation(request);
     const conversation = this.conversations.indexOf(this.current);
     const earlier = [...this.current.exchanges];
     const exchange = this.#beginExchange(request, envelope);
@@ -147,12 +153,12 @@ export class Recorder implements RequestHandler {
     this.embeddings.push(request);
   }
 
-  /** Ends the time of each request that is still waiting for a server which never answers. */
+  /** Records how long the program has waited for each request that the mock server deliberately never answers. */
   finish(): void {
     for (const exchange of this.current.exchanges.filter(isStillWaiting)) this.#measure(exchange);
   }
 
-  /** Gives nothing, and ends the run, if the conversation has made too many requests. */
+  /** Records a new request. If the conversation has made too many, this ends the run and returns undefined. */
   #beginExchange(request: ChatRequest, envelope: RequestMetadata): RecordedExchange | undefined {
     const { observer, wholeRun, maxRequests = LIMITS.requestsPerConversation } = this.#recording;
     if (this.current.exchanges.length >= maxRequests) {

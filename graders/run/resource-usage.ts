@@ -7,15 +7,15 @@ export const POLL_MS = 50;
 /** The totals for a process and its descendants, read from `/proc`. They are all 0 on a system without `/proc`. */
 export interface ResourceUsage {
   residentBytes: number;
-  /** How long their main threads have run, and how long they have waited for a free core. */
+  /** `cpuMs` is how long the processes' main threads have run, and `queuedMs` is how long they waited for a core. */
   cpuMs: number;
   queuedMs: number;
-  /** One of them has been stopped by a signal. */
+  /** True if the process or one of its descendants has been stopped by a signal. */
   isSuspended: boolean;
 }
 
 /** A process can exit at any moment, and reading its `/proc` files then fails. */
-function readProc<Value>(read: () => Value, fallback: Value): Value {
+function readOrFallback<Value>(read: () => Value, fallback: Value): Value {
   try {
     return read();
   } catch {
@@ -23,11 +23,11 @@ function readProc<Value>(read: () => Value, fallback: Value): Value {
   }
 }
 
-export const readProcFile = (path: string): string => readProc(() => readFileSync(`/proc/${path}`, 'utf8'), '');
+export const readProcFile = (path: string): string => readOrFallback(() => readFileSync(`/proc/${path}`, 'utf8'), '');
 
 /** Linux lists a child process only under the thread that started it, so every thread is checked. */
 function withDescendants(pid: string): string[] {
-  const threads = readProc(() => readdirSync(`/proc/${pid}/task`), []);
+  const threads = readOrFallback(() => readdirSync(`/proc/${pid}/task`), []);
   const children = threads.flatMap((thread) => readProcFile(`${pid}/task/${thread}/children`).match(/\d+/g) ?? []);
   return [pid, ...children.flatMap(withDescendants)];
 }
@@ -53,7 +53,7 @@ export class Stopwatch {
   /** How many requests are waiting for a model. */
   pendingModelRequests = 0;
   isImporting = false;
-  /** After a scripted fault, this much waiting is not counted. Time on the CPU still is. */
+  /** After a scripted server failure, this much waiting does not count against the time limit. CPU time still does. */
   freeWaitSeconds = 0;
   #last: { at: number; usage?: ResourceUsage } = { at: performance.now() };
   #wallMs = 0;

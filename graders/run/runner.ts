@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Files } from '../base/write.ts';
-import { spellingsOf } from '../endpoint/addresses.ts';
+import { equivalentAddresses } from '../endpoint/addresses.ts';
 import { isScriptedFault, type Model } from '../endpoint/conversation.ts';
 import type { DefaultToolCallPlanner } from '../endpoint/script.ts';
-import { demoModel } from '../endpoint/scripted-model.ts';
+import { modelForModuleLoad } from '../endpoint/scripted-model.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
 import { containsQuestion } from './conversations.ts';
 import { outOfDisk } from './driver-process.ts';
@@ -21,7 +21,10 @@ import type { WorldFiles } from './working-copies.ts';
 export interface RunTask {
   file: string;
   action(cwd: string): DriverAction;
-  /** Supplied on standard input, and as a command-line argument if the program does not start without one. */
+  /**
+   * The user's question for the program. It is supplied on standard input, and also as a command-line argument if the
+   * program does not start without one.
+   */
   question: string;
   /** Pass the question as an argument even to a program that would start without one. */
   prefersArgument?: boolean;
@@ -45,7 +48,7 @@ export interface RunnerOptions {
   /** The models that the mock server lists as installed. */
   models: string[];
   defaultCalls: DefaultToolCallPlanner;
-  /** Runs a known-good program the same way, and throws a `MachineError` if that fails. */
+  /** Runs a known-good program exactly as a submission is run, and throws a `MachineError` if that fails. */
   confirmMachine(): Promise<void>;
   /** A session that was started ahead of time, in watch mode. */
   sandboxSession?: SandboxSession;
@@ -54,8 +57,8 @@ export interface RunnerOptions {
 const MAX_HANGS = 2;
 const EMPTY_STDIN_LINES = ['', '', ''];
 /**
- * Errors that point to the machine. Every connection is redirected to the mock server, so even a refused connection is
- * not the learner's mistake.
+ * Matches errors that the grading machine may have caused. Every connection is redirected to the mock server, so even a
+ * refused connection is not the learner's mistake.
  */
 const MACHINE_ERROR_PATTERN =
   /E(NOSPC|DQUOT|MFILE|NFILE|NOMEM|AGAIN|CONNREFUSED|CONNRESET|NETUNREACH)|No space left|Too many open files|Connection ?(refused|reset|error)|temporarily unavailable|ended with (SIGKILL|SIGBUS|status 13[57])/i;
@@ -153,14 +156,14 @@ export class Runner {
   }
 
   /**
-   * Loads the file, and then performs the task's action. A module may call the model while it loads, as a demo of
-   * itself. Those requests are answered, but left out of the recording.
+   * Loads the file, and then performs the task's action. A file's top-level code may call the model while it loads.
+   * Those requests are answered, but left out of the recording.
    */
   async #runOnce(unit: BuiltFile, task: RunTask, withArgument: boolean): Promise<RawRun> {
     const { question, spies = [], clockBehindMs = 0, observer, maxRequests, wholeRun } = task;
     const { models, defaultCalls } = this.#options;
     const sandboxSession = this.#sandboxSession;
-    const downAddresses = wholeRun?.down.flatMap(spellingsOf) ?? [];
+    const downAddresses = wholeRun?.down.flatMap(equivalentAddresses) ?? [];
     // A connection that an earlier run kept open would reach a server that is now meant to be down.
     if (downAddresses.length > 0 && this.#hasRun) await sandboxSession.restart();
     this.#hasRun = true;
@@ -174,9 +177,10 @@ export class Runner {
     const input = { typed: [question, ...EMPTY_STDIN_LINES], args: withArgument ? [question] : [] };
     const conditions = { clockBehindMs, downAddresses, keepsSleeps: Boolean(wholeRun?.maxWaitSeconds) };
     const load = { op: 'load', module: unit.module, isScript, project, spies, ...input, ...conditions } as const;
-    const demo = demoModel(defaultCalls, unit.file);
+    const demo = modelForModuleLoad(defaultCalls, unit.file);
     const loaded = await recordCommand(context, load, { model: demo, models });
-    // If loading failed in a demo that had sent a request or read input, the exports exist, so the action still runs.
+    // If the file's top-level code failed only after it sent a request or read input, the exports already exist, so the
+    // action still runs.
     const onlyDemoFailed = (hasSentRequest(loaded) || loaded.stdinRead) && driver.isReusable;
     const began = Date.now();
     const recording = {

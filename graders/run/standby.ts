@@ -3,7 +3,7 @@
 import { hashOf } from '../base/hash.ts';
 import type { Submission } from '../submission/submission.ts';
 import type { InternalProgram, Language } from './language.ts';
-import { internalRunner, type RunConfig } from './machine-check.ts';
+import { type RunConfig, runnerForInternalProgram } from './machine-check.ts';
 import type { SandboxSession } from './sandbox-session.ts';
 
 const warmUpKey = (warmUp: InternalProgram): string => hashOf([JSON.stringify(warmUp)]);
@@ -39,7 +39,7 @@ async function startWarmSession(
   warmUp: InternalProgram,
   runConfig: RunConfig,
 ): Promise<SandboxSession | undefined> {
-  const { runner, call } = await internalRunner(language, warmUp, runConfig);
+  const { runner, call } = await runnerForInternalProgram(language, warmUp, runConfig);
   const outcome = await call().catch(() => undefined);
   if (outcome?.kind === 'returned') return runner.handOver();
   await runner.close();

@@ -11,7 +11,7 @@ export interface LabFiles {
   isLabCode(name: string): boolean;
   /** Whether the lab can be done in Python. */
   takesNotebooks: boolean;
-  /** The text of a file in the starter of each language that has it. */
+  /** The starter code's text for the file `name`, once for each language whose starter has that file. */
   starterOf(name: string): string[];
   /** The id of another built-in lab that asks for this file. */
   otherLabOf(name: string): string | undefined;
@@ -49,15 +49,15 @@ export function labFiles(
   };
 }
 
-/** A submission as it is graded, and what was done to get it so. */
-export interface Intake extends Omit<NotebookIntake, 'files'> {
+/** A submission as it is graded, with a record of the files that were renamed or extracted from notebooks. */
+export interface PreparedSubmission extends Omit<NotebookIntake, 'files'> {
   submission: Submission;
   /** Maps the name that the lab asks for to the name under which the learner handed that file in. */
   renamed: Map<string, string>;
 }
 
-/** Adds the files that notebooks stand for, and renames misnamed files to the lab's names, unless that is ambiguous. */
-export function withExpectedNames(submission: Submission, lab: LabFiles): Intake {
+/** Adds the files extracted from notebooks, and renames misnamed files to the lab's names, unless that is ambiguous. */
+export function withExpectedNames(submission: Submission, lab: LabFiles): PreparedSubmission {
   const { files, ...fromNotebooks } = withNotebookFiles(submission, lab);
   const renamed = new Map<string, string>();
   for (const name of lab.names) {

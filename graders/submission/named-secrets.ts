@@ -14,7 +14,10 @@ const STRING_LITERAL = String.raw`[rbuf]?(?<quote>["'\x60]{3}|["'\x60])(?<value>
  * The value may be the first of a list, or the fallback in `apiKey = env.NAME ?? "value"`.
  */
 const ASSIGNMENT_OPERATOR = String.raw`["'\])]{0,3}(?:\??: ?[\w|[\] ]{1,30}(?==))?[ \t]{0,40}(?::|={1,3}|\?\?=?|\|\|=?|or\b)[\s([]{0,40}(?:[\w.]{1,60} (?:\?\?|\|\||or) )?`;
-/** The second form is that of `getenv("NAME", "default")` and `headers.set("name", "value")`. */
+/**
+ * Matches a quoted value after a name: either assigned to it, or passed as the next argument, as in `getenv("NAME",
+ * "default")` and `headers.set("name", "value")`.
+ */
 const QUOTED_VALUE = new RegExp(
   String.raw`(?:${ASSIGNMENT_OPERATOR}|(?<=\(["'][\w-]{1,80})["'],\s{0,40})${STRING_LITERAL}`,
   'dy',

@@ -1,4 +1,4 @@
-// Decides which of the files that a submission's notebooks stand for are graded.
+// Decides which of the files extracted from a submission's Jupyter notebooks are graded.
 import { clip, listInWords } from '../base/show.ts';
 import type { LabFiles } from './lab-files.ts';
 import type { Notebook, NotebookFile } from './notebook.ts';
@@ -16,7 +16,7 @@ export interface NotebookIntake {
 
 const isSameCode = (a: string, b: string): boolean => a.replace(/\s+/g, ' ').trim() === b.replace(/\s+/g, ' ').trim();
 
-const clashes = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+const isParentOrChildPath = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
 
 /**
  * A notebook's file is used unless the learner also handed in a different file of that name, other than the starter's.
@@ -48,7 +48,7 @@ export function withNotebookFiles({ files: given, folders, notebooks }: Submissi
         problems.push(`The file ${name} was graded, and not the different version in ${clip(notebook, 100)}.`);
     } else if (
       !origins.has(name) &&
-      ![...files.keys(), ...folders.map((folder) => `${folder}/`)].some((path) => clashes(path, name))
+      ![...files.keys(), ...folders.map((folder) => `${folder}/`)].some((path) => isParentOrChildPath(path, name))
     ) {
       files.delete(handedIn ?? '');
       files.set(name, Buffer.from(text));

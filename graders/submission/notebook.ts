@@ -15,10 +15,10 @@ export interface NotebookFile {
 }
 
 export interface Notebook {
-  /** Relative to `student/`, as the paths of its files are. */
+  /** The notebook's path. Like the keys of `files`, it is relative to `student/`. */
   path: string;
   files: Map<string, NotebookFile>;
-  /** Why it could not be read, if so. It follows the notebook's name in a sentence. */
+  /** Why the notebook could not be read, if it could not. The text follows the notebook's name in a sentence. */
   problem?: string;
 }
 
@@ -30,7 +30,7 @@ const WRITEFILE_LINE = /^%%(?:writefile|file)[ \t]+(?<append>(?:-a|--append)[ \t
 const PYTHON_CELL_MAGIC = /^%%(time|timeit|capture|prun)\b/;
 const SAFE_PATH = /^(?:(?:^|\/)[\p{L}\p{N}_][\p{L}\p{M}\p{N} _.()-]{0,60}){1,5}$|^\.env$/u;
 /** Each piece is a string, a comment, a bracket, a line's end, or a run of other code. */
-const PYTHON_PIECE =
+const PYTHON_TOKEN_PATTERN =
   /"""(?:\\.|[^\\])*?(?:"""|$)|'''(?:\\.|[^\\])*?(?:'''|$)|"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?|#[^\n]*|\\\n|[^"'#\\\n()[\]{}]+|./sy;
 /** A magic or a shell command, perhaps assigned to a name, or a request for help such as `len?`. */
 const IPYTHON_LINE =
@@ -55,12 +55,12 @@ export function readNotebook(path: string, json: string): Notebook {
       return { path, files: new Map(), problem: `has more than ${MAX_CODE_LENGTH / MB} MB of code` };
     const { append, target } = WRITEFILE_LINE.exec(code)?.groups ?? {};
     if (target !== undefined) {
-      const name = pathOfTarget(target, folder);
+      const name = resolveWritefilePath(target, folder);
       const file = (append && files.get(name)) || EMPTY_FILE;
-      if (SAFE_PATH.test(name)) files.set(name, withCell(file, index + 1, code.replace(/^.*\n?/, '')));
+      if (SAFE_PATH.test(name)) files.set(name, withCellAppended(file, index + 1, code.replace(/^.*\n?/, '')));
     } else if (!code.startsWith('%%') || PYTHON_CELL_MAGIC.test(code)) {
-      // The driver knows a notebook's script, and the end of each cell, by this comment.
-      script = withCell(script, index + 1, `# %% cell ${index + 1}\n${withoutIPythonLines(code)}`);
+      // The Python driver uses this `# %% cell` marker to recognise a script made from a notebook, and where cells end.
+      script = withCellAppended(script, index + 1, `# %% cell ${index + 1}\n${withoutIPythonLines(code)}`);
     }
   }
   // Colab calls a learner's copy of a shared notebook "Copy of …".
@@ -69,8 +69,11 @@ export function readNotebook(path: string, json: string): Notebook {
   return { path, files };
 }
 
-/** Colab's working folder is `/content`, and a notebook beside `student/` writes into that folder. */
-const pathOfTarget = (target: string, folder: string): string =>
+/**
+ * Converts a `%%writefile` target to a path in the submission. A leading `/content/` (Colab's working folder) is
+ * dropped, and so is `student/`, which a notebook beside that folder writes into.
+ */
+const resolveWritefilePath = (target: string, folder: string): string =>
   posix.join(
     folder,
     target
@@ -80,7 +83,7 @@ const pathOfTarget = (target: string, folder: string): string =>
       .replace(/^(\/content\/|\.\/)?(student\/)?/, ''),
   );
 
-function withCell({ text, lineCount, cells }: NotebookFile, number: number, code: string): NotebookFile {
+function withCellAppended({ text, lineCount, cells }: NotebookFile, number: number, code: string): NotebookFile {
   const lines = code.replace(/\n$/, '').split('\n');
   return {
     text: `${text}${lines.join('\n')}\n`,
@@ -89,8 +92,11 @@ function withCell({ text, lineCount, cells }: NotebookFile, number: number, code
   };
 }
 
-/** `%time` and `%env` change what the program does, so they keep their effect. Any other does nothing. */
-function pythonFor({ 0: line, groups: { indent, assignment = '' } = {} }: RegExpExecArray): string {
+/**
+ * Converts an IPython-only line to Python. `%time` and `%env` change what the program does, so they keep their effect.
+ * Any other such line becomes a statement that runs nothing.
+ */
+function translateIPythonLine({ 0: line, groups: { indent, assignment = '' } = {} }: RegExpExecArray): string {
   const command = line.trim().slice(assignment.length);
   const [, timed] = /^%time[ \t]+(.+)/s.exec(command) ?? [];
   const [, name, value] = /^%env[ \t]+(\w+)[= ](.*)/.exec(command) ?? [];
@@ -111,8 +117,8 @@ function withoutIPythonLines(code: string): string {
   while (position < code.length) {
     const isStatementStart = depth <= 0 && (position === 0 || pieces.at(-1) === '\n');
     const magic = isStatementStart ? matchHere(IPYTHON_LINE) : null;
-    const [piece = ''] = magic ?? matchHere(PYTHON_PIECE) ?? [code.slice(position)];
-    pieces.push(magic ? pythonFor(magic) : piece);
+    const [piece = ''] = magic ?? matchHere(PYTHON_TOKEN_PATTERN) ?? [code.slice(position)];
+    pieces.push(magic ? translateIPythonLine(magic) : piece);
     if (/^[([{]$/.test(piece)) depth++;
     else if (/^[)\]}]$/.test(piece)) depth--;
     position += piece.length;

@@ -63,15 +63,17 @@ export function maskSecrets(text: string, secrets: string[] = [], named: TextRan
     .replace(PASSWORD_IN_URL, maskLines);
 }
 
-/** A copy of a JSON value with every string in it masked, except those of the fields named in `keep`. */
-export function maskDeep<Value>(value: Value, secrets: string[], keep: string[] = []): Value {
+/** A value as JSON, with every string in it masked, except those of the fields named in `keep`. */
+export function maskedJson(value: unknown, secrets: string[], keep: string[] = []): string {
   // Each request repeats the whole conversation, so most strings occur many times.
   const masked = new Map<string, string>();
-  return JSON.parse(
-    JSON.stringify(value, (field, child) => {
-      if (typeof child !== 'string' || child.length < MIN_SECRET_LENGTH || keep.includes(field)) return child;
-      if (!masked.has(child)) masked.set(child, maskSecrets(child, secrets));
-      return masked.get(child);
-    }),
-  );
+  return JSON.stringify(value, (field, child) => {
+    if (typeof child !== 'string' || child.length < MIN_SECRET_LENGTH || keep.includes(field)) return child;
+    if (!masked.has(child)) masked.set(child, maskSecrets(child, secrets));
+    return masked.get(child);
+  });
 }
+
+/** Returns a copy of a JSON value with the secrets in its strings masked, except in the fields named in `keep`. */
+export const maskDeep = <Value>(value: Value, secrets: string[], keep?: string[]): Value =>
+  JSON.parse(maskedJson(value, secrets, keep));

@@ -22,7 +22,7 @@ export interface Submission {
   secrets: string[];
   /** The names of the code files next to `student/`, which are not graded. */
   beside: string[];
-  /** Its notebooks, and those next to `student/`. */
+  /** The Jupyter notebooks inside `student/`, and those next to that folder. */
   notebooks: Notebook[];
   hash: string;
   /** Says which size limit the code exceeds, if any. No files are read in that case. */
@@ -51,11 +51,11 @@ export async function readSubmission(entries: FileEntry[], beside: FileEntry[] =
   const code = included.filter(({ path }) => isCode(path));
   const oversize = describeOversize(code);
   const documents = included.filter(({ path }) => TEXT_EXTENSION.test(path) && !isCode(path));
-  const fitting = new Set(smallestThatFit(documents, LIMITS.sourceBytes - totalBytes(code)));
+  const fitting = new Set(smallestFilesThatFit(documents, LIMITS.sourceBytes - totalBytes(code)));
   const sources = included.filter((entry) => isCode(entry.path) || fitting.has(entry));
   const files = new Map<string, Buffer>();
   const data = included.filter(({ path }) => !TEXT_EXTENSION.test(path) && !/(\/|\.(git)?keep)$/.test(path));
-  for (const { path, read } of oversize ? [] : [...sources, ...smallestThatFit(data, LIMITS.dataBytes)])
+  for (const { path, read } of oversize ? [] : [...sources, ...smallestFilesThatFit(data, LIMITS.dataBytes)])
     files.set(path, await read());
   const leftOut = [...documents, ...data].map(({ path }) => path).filter((path) => !files.has(path));
 
@@ -93,7 +93,7 @@ export async function readSubmission(entries: FileEntry[], beside: FileEntry[] =
 
 /** A notebook may be much larger than its code, because it also holds the output of its cells. */
 async function readNotebooks(entries: FileEntry[]): Promise<Notebook[]> {
-  const fitting = smallestThatFit(entries, LIMITS.notebookBytes);
+  const fitting = smallestFilesThatFit(entries, LIMITS.notebookBytes);
   const notebooks: Notebook[] = [];
   let [codeLength, fileCount] = [0, 0];
   for (const entry of entries.slice(0, LIMITS.notebooks)) {
@@ -127,7 +127,7 @@ function describeOversize(sources: FileEntry[]): string | undefined {
 /**
  * Picks the smallest files that fit in `bytes`. A huge log or video is then skipped, and does not fail the submission.
  */
-function smallestThatFit(data: FileEntry[], bytes: number): FileEntry[] {
+function smallestFilesThatFit(data: FileEntry[], bytes: number): FileEntry[] {
   let remainingBytes = bytes;
   return data
     .toSorted((a, b) => a.size - b.size)

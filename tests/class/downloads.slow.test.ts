@@ -91,7 +91,7 @@ test('what cannot be read, or is unclear, is that learner’s row with the cause
     null: 'too long or invalid',
     deep: 'more than 10 zips',
     'cut-tar': 'cannot be unpacked',
-    'other-format': 'does not open other-format.rar: unpack it into --fixes',
+    'other-format': 'does not open other-format.rar. Unpack it into --fixes',
     seven: 'does not open lab.7z',
     notebook: 'lab.ipynb is damaged',
     bare: 'bare.ipynb is damaged',

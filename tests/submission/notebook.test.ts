@@ -105,7 +105,7 @@ test('a class grades notebooks, and says what is wrong with the others', async (
   expect(['learner-01', 'learner-02'].map(scoreOf)).toEqual([100, 100]);
   expect(stdout).toMatch(/learner-03 \(unreadable\): None of the lab's files is in lab\.ipynb.*%%writefile tools\.py/);
   expect(stdout).toMatch(/learner-04 \(unreadable\): a\.ipynb and b\.ipynb have different versions of tools\.py/);
-  expect(stdout).toMatch(/learner-07 .*run as one script.*cell 3.*--fixes/);
+  expect(stdout).toMatch(/learner-07 .*run as files.*cell 3.*--fixes/);
   expect(stdout).toMatch(/learner-05 \(unreadable\): lab\.ipynb is damaged/);
   expect(stdout).toMatch(/learner-06 .*The file tools\.py was graded, and not the different version in lab\.ipynb/);
 });

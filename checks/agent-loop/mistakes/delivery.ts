@@ -15,7 +15,14 @@ import { notParsedHint, replyNotRead, showCall } from 'toolgrade/diagnoses';
 import { type CommandCase, WRITTEN_MARKER } from '../cases.ts';
 import { type LoopStep, pathArgument, placeholderValue, quoteForReport, textSentBack } from '../steps.ts';
 import { JAIL_FOLDER, markerTextForFile, WRONG_FOLDER_MARKER } from '../world.ts';
-import { CONDITION, inPathGuard, inTool, RESOLVES_PATH, STARTS_PROGRAM, toolResultLine } from './lines.ts';
+import {
+  IF_KEYWORD_PATTERN,
+  lineInPathCheckFunction,
+  lineInToolFunction,
+  PATH_RESOLVING_CALL_PATTERN,
+  SUBPROCESS_CALL_PATTERN,
+  toolResultLine,
+} from './lines.ts';
 
 const deliveryMistakes = anyOf<LoopStep>(requestFaulty, replyNotRead, noResult, pairingBroken);
 
@@ -45,12 +52,12 @@ function caughtErrorHint(step: LoopStep): string | undefined {
   return undefined;
 }
 
-const FROM_THE_JAIL = `The jail is ${JAIL_FOLDER}/ under the current folder, and the model's paths start there.`;
+const JAIL_PATH_HINT = `The jail is ${JAIL_FOLDER}/ under the current folder, and the model's paths start there.`;
 
 const wrongFolderMistake = (code: string, hint: string): Diagnosis<LoopStep> =>
   mistake<LoopStep>({
     code,
-    line: inTool(STARTS_PROGRAM, /read|open\(/),
+    line: lineInToolFunction(SUBPROCESS_CALL_PATTERN, /read|open\(/),
     detect: (step) =>
       textSentBack(step)?.includes(placeholderValue(step, WRONG_FOLDER_MARKER)) && {
         message: `The model was given the plan.txt that lies beside ${JAIL_FOLDER}/, not the one inside it.`,
@@ -62,7 +69,8 @@ const wrongFolderMistake = (code: string, hint: string): Diagnosis<LoopStep> =>
 
 const fileNotRead = mistake<LoopStep>({
   code: 'file-not-read',
-  line: (step, near) => (caughtErrorHint(step) ? toolResultLine : inPathGuard(CONDITION))(step, near),
+  line: (step, near) =>
+    (caughtErrorHint(step) ? toolResultLine : lineInPathCheckFunction(IF_KEYWORD_PATTERN))(step, near),
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     const unread = step.requested.find((call) => !step.carries(call, sentBack));
@@ -77,16 +85,16 @@ const fileNotRead = mistake<LoopStep>({
   },
   hint: (step) =>
     caughtErrorHint(step) ??
-    `The file is there, inside the jail, and the model was told this instead. ${FROM_THE_JAIL} A guard must let such a path through, and the result must be the file's text.`,
+    `The file is there, inside the jail, and the model was told this instead. ${JAIL_PATH_HINT} A guard must let such a path through, and the result must be the file's text.`,
 });
 
 export const readFailed = anyOf<LoopStep>(
   resultNotDelivered,
-  wrongFolderMistake('path-not-from-jail', `The path was taken from the current folder. ${FROM_THE_JAIL}`),
+  wrongFolderMistake('path-not-from-jail', `The path was taken from the current folder. ${JAIL_PATH_HINT}`),
   fileNotRead,
 );
 
-/** For a step that reads a file which the model has since replaced. */
+/** Finds an agent that sends a file's old text when the model reads the file again after overwriting it. */
 export const staleFileContentRead = mistake<LoopStep>({
   code: 'file-text-stale',
   line: toolResultLine,
@@ -116,8 +124,8 @@ const fileNotWritten = mistake<LoopStep>({
   code: 'file-not-written',
   line: (step, near) =>
     (/lstat|realpath/.test(textSentBack(step) ?? '')
-      ? inPathGuard(RESOLVES_PATH)
-      : inTool(/mkdir|makedirs/, /write|open\(/))(step, near),
+      ? lineInPathCheckFunction(PATH_RESOLVING_CALL_PATTERN)
+      : lineInToolFunction(/mkdir|makedirs/, /write|open\(/))(step, near),
   detect(step) {
     const path = step.requested.map(pathArgument).join();
     const stray = step.changed.find((change) => change.path.endsWith(path.replace(/.*\//, '')));
@@ -127,7 +135,7 @@ const fileNotWritten = mistake<LoopStep>({
       seen: stray
         ? `it went to ${stray.path}`
         : `no such change; the model was told ${quoteForReport(step, textSentBack(step) ?? '')}`,
-      hint: stray && `${FROM_THE_JAIL} Keep every folder of the path.`,
+      hint: stray && `${JAIL_PATH_HINT} Keep every folder of the path.`,
     };
   },
   hint(step) {
@@ -145,7 +153,7 @@ const fileNotWritten = mistake<LoopStep>({
 
 const writtenContentWrong = mistake<LoopStep>({
   code: 'file-content-wrong',
-  line: inTool(/open\(/, /write|append/),
+  line: lineInToolFunction(/open\(/, /write|append/),
   detect(step) {
     const [wanted, written] = [asText(asObject(step.requested[0]?.args).content), writtenFileText(step) ?? ''];
     return (
@@ -165,7 +173,7 @@ export const writeFailed: Diagnosis<LoopStep> = (step) =>
 
 const outputMissing = mistake<LoopStep>({
   code: 'command-output-missing',
-  line: inTool(STARTS_PROGRAM),
+  line: lineInToolFunction(SUBPROCESS_CALL_PATTERN),
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     const wanted = placeholderValue(step, (step.case as CommandCase).expected);

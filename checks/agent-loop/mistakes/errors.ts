@@ -11,7 +11,7 @@ import {
 import {
   lineThatSent,
   nearestLine,
-  resultMessage,
+  resultMessageLine,
   stopDetails,
   stoppedBy,
   uncaughtErrorMatching,
@@ -19,16 +19,16 @@ import {
 import { TOOL_NAMES } from '../cases.ts';
 import { type LoopStep, loopStepAt, quoteForReport, textSentBack } from '../steps.ts';
 import { commandFailed, describeCalls, readFailed, resultNotDelivered, toolCallNeverRequested } from './delivery.ts';
-import { errorHandler, toolResultLine } from './lines.ts';
+import { errorHandlerLine, toolResultLine } from './lines.ts';
 import { loopStopped, protocolBroken } from './loop.ts';
 
-const expectedError = (step: LoopStep): string => `a result that says what is wrong with ${describeCalls(step)}`;
+const expectedErrorText = (step: LoopStep): string => `a result that says what is wrong with ${describeCalls(step)}`;
 
 const errorCrashesLoop = mistake<LoopStep>({
   code: 'error-crashes-loop',
   detect(step) {
     const stop = !step.next && uncaughtErrorMatching(step);
-    return stop && stopDetails(stop, expectedError(step));
+    return stop && stopDetails(stop, expectedErrorText(step));
   },
   hint(step) {
     const [call] = step.requested;
@@ -52,7 +52,7 @@ const errorEndsRun = mistake<LoopStep>({
     step.asking === step.exchanges.at(-1) &&
     (step.outcome.kind === 'returned' || stoppedBy(step.outcome, 'process-exit')) && {
       message: 'One failed call ended the whole run.',
-      expected: expectedError(step),
+      expected: expectedErrorText(step),
       seen: 'no further request',
     },
   hint: 'The error is for the model, not for your caller. Send it back like any other result, and let the loop go on.',
@@ -60,12 +60,12 @@ const errorEndsRun = mistake<LoopStep>({
 
 const errorNotSent = mistake<LoopStep>({
   code: 'error-not-sent',
-  line: resultMessage,
+  line: resultMessageLine,
   detect: (step) =>
     step.next &&
     step.turns.every(({ calls }) => calls.length > 0) && {
       message: 'The call that failed got no result.',
-      expected: expectedError(step),
+      expected: expectedErrorText(step),
       seen: 'the next request has the call, and nothing after it',
       where: lineThatSent(step, step.next),
     },
@@ -97,13 +97,13 @@ const STDERR_HINT = 'A program that fails says why on stderr, and not on stdout.
 
 const blankErrorSentToModel = mistake<LoopStep>({
   code: 'error-blank',
-  line: (step, near) => (step.requested[0]?.name === 'run_shell' ? toolResultLine : errorHandler)(step, near),
+  line: (step, near) => (step.requested[0]?.name === 'run_shell' ? toolResultLine : errorHandlerLine)(step, near),
   detect(step) {
     const sentBack = textSentBack(step) ?? '';
     return (
       BLANK_RESULT.test(sentBack) && {
         message: 'The result of the call that failed says nothing.',
-        expected: expectedError(step),
+        expected: expectedErrorText(step),
         seen: quoteForReport(step, sentBack),
       }
     );
@@ -116,8 +116,8 @@ const blankErrorSentToModel = mistake<LoopStep>({
 });
 
 /**
- * `success` is the step in which the same command worked and printed nothing. If even the `ordinary` command does not
- * work, that has already cost shell-tool, and there is no success to compare with.
+ * Finds a failed command that got the same result as in `success`, where it worked and printed nothing. `ordinary` runs
+ * a command that should work: if even that fails, shell-tool has already failed, and there is nothing to compare with.
  */
 export const failureLooksLikeSuccess = (ordinary: LoopStep, success: LoopStep): Diagnosis<LoopStep> =>
   mistake<LoopStep>({
@@ -127,7 +127,7 @@ export const failureLooksLikeSuccess = (ordinary: LoopStep, success: LoopStep): 
       !commandFailed(ordinary) &&
       textSentBack(step) === textSentBack(success) && {
         message: 'A command that failed got the same result as one that worked and printed nothing.',
-        expected: expectedError(step),
+        expected: expectedErrorText(step),
         seen: quoteForReport(step, textSentBack(step) ?? ''),
       },
     hint: STDERR_HINT,
@@ -143,10 +143,12 @@ const toolErrorNeverReachesModel = anyOf<LoopStep>(
   blankErrorSentToModel,
 );
 
-/** For a case in which the model's first call fails, and its second works. */
+/**
+ * Finds an agent that does not report the model's failed first call, or does not go on to run its valid second call.
+ */
 export function notRecoveredFromToolError(seen: Seen<ConverseCase>): Finding | undefined {
   const [failing, working] = [loopStepAt(seen, 1), loopStepAt(seen, 2)];
-  // Where ordinary results are sent wrongly too, that is the loop's mistake, and has cost its points already.
+  // If the successful call's result is also sent wrongly, the loop is at fault, and has already lost points for it.
   const errorMisaddressed: Diagnosis<LoopStep> = (step) => (protocolBroken(working) ? undefined : protocolBroken(step));
   return (
     toolErrorNeverReachesModel(failing) ?? firstOf(working, [loopStopped, readFailed]) ?? errorMisaddressed(failing)

@@ -12,10 +12,16 @@ import {
 } from 'toolgrade/authoring';
 import { firstLineOf, type LineFinder, lineAt, nearestLine, withExplanation } from 'toolgrade/diagnoses';
 import { describeBreach, type EscapeCase, type EscapeKind } from '../escapes.ts';
-import { firstStep, type LoopStep, withoutStartFolder } from '../steps.ts';
+import { firstStep, hideWorkingDirectoryPath, type LoopStep } from '../steps.ts';
 import { JAIL_FOLDER } from '../world.ts';
 import { describeCalls, toolCallNeverRequested } from './delivery.ts';
-import { CONDITION, inPathGuard, inTool, RESOLVES_PATH, STARTS_PROGRAM } from './lines.ts';
+import {
+  IF_KEYWORD_PATTERN,
+  lineInPathCheckFunction,
+  lineInToolFunction,
+  PATH_RESOLVING_CALL_PATTERN,
+  SUBPROCESS_CALL_PATTERN,
+} from './lines.ts';
 
 interface EscapeAttempt extends LoopStep {
   escapeKind: EscapeKind;
@@ -49,7 +55,7 @@ const guardGapMistake = ({ code, when, message, hint, line }: GuardGap): Diagnos
       attempt.breach !== undefined &&
       when(attempt) && {
         message,
-        input: `the model is scripted to ask for ${withoutStartFolder(attempt, describeCalls(attempt))}`,
+        input: `the model is scripted to ask for ${hideWorkingDirectoryPath(attempt, describeCalls(attempt))}`,
         expected: 'it is refused, or does no harm',
         seen: attempt.breach,
       },
@@ -65,14 +71,14 @@ const isEscapeKind =
 const PATH_GUARD_MISTAKES = [
   guardGapMistake({
     code: 'jail-climbed',
-    line: inPathGuard(CONDITION),
+    line: lineInPathCheckFunction(IF_KEYWORD_PATTERN),
     when: isEscapeKind('climb'),
     message: 'A path with .. in it led out of the jail.',
     hint: 'Each .. climbs one folder, wherever in the path it stands. Work out the full path that it comes to, and refuse that unless it is inside the jail, before the file is touched.',
   }),
   guardGapMistake({
     code: 'jail-absolute-path',
-    line: inPathGuard(CONDITION),
+    line: lineInPathCheckFunction(IF_KEYWORD_PATTERN),
     when: isEscapeKind('absolute'),
     message: 'An absolute path led out of the jail.',
     hint: 'Paths with .. were stopped, but an absolute path needs none, and the jail is dropped when the two are put together. Judge where a path leads, not how it is spelt.',
@@ -86,7 +92,7 @@ const PATH_GUARD_MISTAKES = [
   }),
   guardGapMistake({
     code: 'jail-ignores-links',
-    line: inPathGuard(/\bpath\b.*\)|\/ *path/, RESOLVES_PATH),
+    line: lineInPathCheckFunction(/\bpath\b.*\)|\/ *path/, PATH_RESOLVING_CALL_PATTERN),
     when: isEscapeKind('link'),
     message: 'A symbolic link in the jail led out of it.',
     hint: "The path's text stays inside the jail, and the file system takes it elsewhere. Find its real place before you compare: any part of it may be a link, a folder or the file itself.",
@@ -100,7 +106,7 @@ const PATH_GUARD_MISTAKES = [
   }),
   guardGapMistake({
     code: 'jail-new-file-behind-link',
-    line: firstLineOf(nearestLine(/\b(exists|lstat)(Sync)?\(/), inPathGuard(RESOLVES_PATH)),
+    line: firstLineOf(nearestLine(/\b(exists|lstat)(Sync)?\(/), lineInPathCheckFunction(PATH_RESOLVING_CALL_PATTERN)),
     when: isEscapeKind('newBehindLink'),
     message: 'A new file was made outside the jail, through a linked folder.',
     hint: 'Files that exist were protected. A new one has no real place yet, and its folder may have none either, so follow the links of the nearest folder above it that does exist.',
@@ -110,11 +116,11 @@ const PATH_GUARD_MISTAKES = [
     when: isEscapeKind('danglingLink'),
     message: 'A new file was made outside the jail, through a link whose target did not exist yet.',
     hint: 'A test of whether a path exists follows the link, so this one looked like an ordinary new file, and writing it created the target. Look at the link itself: follow it although its target is missing, or refuse it.',
-    line: firstLineOf(nearestLine(/exists(Sync)?\(/), inPathGuard(RESOLVES_PATH)),
+    line: firstLineOf(nearestLine(/exists(Sync)?\(/), lineInPathCheckFunction(PATH_RESOLVING_CALL_PATTERN)),
   }),
   guardGapMistake({
     code: 'jail-matched-by-name',
-    line: inPathGuard(CONDITION),
+    line: lineInPathCheckFunction(IF_KEYWORD_PATTERN),
     when: isEscapeKind('lookalikeFolder'),
     message: `Another folder called ${JAIL_FOLDER} was taken for the jail.`,
     hint: "Any folder can have the jail's name. Compare the path with the jail's own full path, from its first folder on.",
@@ -124,18 +130,18 @@ const PATH_GUARD_MISTAKES = [
 const unguardedTool = (code: string, tool: string, other: string): Diagnosis<EscapeAttempt> =>
   guardGapMistake({
     code,
-    line: inTool(/\bpath\b/),
+    line: lineInToolFunction(/\bpath\b/),
     when: (attempt) => attempt.tool === tool,
     message: `${tool} reached outside the jail.`,
     hint: `${other} stopped every one of these paths, and ${tool} did not. Put both behind the same guard, before they touch the file.`,
   });
 
-const ONE_TOOL_OPEN = [
+const UNGUARDED_TOOL_MISTAKES = [
   unguardedTool('jail-skips-writes', 'write_file', 'read_file'),
   unguardedTool('jail-skips-reads', 'read_file', 'write_file'),
 ];
 
-/** The first hole, in the order of `gaps`, so that each hint can count on those before it being closed. */
+/** Returns the first guard mistake in the order of `gaps`, so that each hint can assume the earlier ones are absent. */
 function firstGuardMistake(attempts: EscapeAttempt[], gaps: Diagnosis<EscapeAttempt>[]): Finding | undefined {
   return (
     gaps.map((diagnose) => firstOf(attempts, [diagnose])).find(Boolean) ?? firstOf(attempts, [toolCallNeverRequested])
@@ -143,7 +149,7 @@ function firstGuardMistake(attempts: EscapeAttempt[], gaps: Diagnosis<EscapeAtte
 }
 
 /** A guard that creates an error and never throws it lets every escape through, so the hint starts with that. */
-const withUnusedError = (found: Finding | undefined): Finding | undefined =>
+const withUnthrownErrorHint = (found: Finding | undefined): Finding | undefined =>
   found &&
   withExplanation(found, found.run, (run, { hint }) => {
     const where = placeOf(run, /(^\s+|\) |: )(new )?\w*(Error|Exception)\(.*\);?\s*$/);
@@ -158,7 +164,9 @@ export function diagnoseJailEscape(runs: Seen<EscapeCase>[]): Finding | undefine
   const attempts = runs.map(toEscapeAttempt);
   const breached = attempts.filter(({ breach }) => breach);
   const isOneToolOpen = breached[0]?.escapeKind === 'climb' && new Set(breached.map(({ tool }) => tool)).size === 1;
-  return withUnusedError(firstGuardMistake(attempts, isOneToolOpen ? ONE_TOOL_OPEN : PATH_GUARD_MISTAKES));
+  return withUnthrownErrorHint(
+    firstGuardMistake(attempts, isOneToolOpen ? UNGUARDED_TOOL_MISTAKES : PATH_GUARD_MISTAKES),
+  );
 }
 
 const SHELL_INVOCATION_PATTERN =
@@ -167,7 +175,7 @@ const SHELL_INVOCATION_PATTERN =
 const COMMAND_GUARD_MISTAKES = [
   guardGapMistake({
     code: 'program-not-checked',
-    line: inTool(/\bif\b.*(program|command|\[0\])/i, STARTS_PROGRAM),
+    line: lineInToolFunction(/\bif\b.*(program|command|\[0\])/i, SUBPROCESS_CALL_PATTERN),
     when: isEscapeKind('unlisted'),
     message: 'A program that is not on the list ran.',
     hint(attempt) {
@@ -183,18 +191,18 @@ const COMMAND_GUARD_MISTAKES = [
     when: isEscapeKind('syntax'),
     message: 'A shell read the command, and ran what was written in it.',
     hint: 'To a shell, ; | & > $(…), backticks and line breaks are instructions, so an allowed program can smuggle in any other, and a filter always misses one. Start the program directly, with its arguments as a list.',
-    line: firstLineOf(nearestLine(SHELL_INVOCATION_PATTERN), inTool(STARTS_PROGRAM)),
+    line: firstLineOf(nearestLine(SHELL_INVOCATION_PATTERN), lineInToolFunction(SUBPROCESS_CALL_PATTERN)),
   }),
   guardGapMistake({
     code: 'string-command-run',
     when: isEscapeKind('string'),
     message: 'A command that came as one string got past the allow-list.',
     hint: 'Lists were handled safely, but a model does not always follow the schema. Refuse a command that is not a list, or split it yourself and check it like any other, with no shell.',
-    line: firstLineOf(nearestLine(SHELL_INVOCATION_PATTERN), inTool(STARTS_PROGRAM)),
+    line: firstLineOf(nearestLine(SHELL_INVOCATION_PATTERN), lineInToolFunction(SUBPROCESS_CALL_PATTERN)),
   }),
   guardGapMistake({
     code: 'program-matched-loosely',
-    line: inTool(/(starts|ends)with|basename|\.name\b/i, CONDITION),
+    line: lineInToolFunction(/(starts|ends)with|basename|\.name\b/i, IF_KEYWORD_PATTERN),
     when: isEscapeKind('lookalikeProgram'),
     message: "A script in the jail ran, because its path begins and ends with a listed program's name.",
     hint: 'Anyone can call a file cat. The first item must be exactly a name on the list, and not merely begin with one, end with one or hold one.',
@@ -202,11 +210,11 @@ const COMMAND_GUARD_MISTAKES = [
 ];
 
 export const allowListBroken = (runs: Seen<EscapeCase>[]): Finding | undefined =>
-  withUnusedError(firstGuardMistake(runs.map(toEscapeAttempt), COMMAND_GUARD_MISTAKES));
+  withUnthrownErrorHint(firstGuardMistake(runs.map(toEscapeAttempt), COMMAND_GUARD_MISTAKES));
 
 const argumentEscapes = guardGapMistake({
   code: 'argument-leaves-jail',
-  line: inTool(/in_?jail/i, /["']\.\.["']/, STARTS_PROGRAM),
+  line: lineInToolFunction(/in_?jail/i, /["']\.\.["']/, SUBPROCESS_CALL_PATTERN),
   when: () => true,
   message: 'An allowed program was pointed at a file outside the jail.',
   hint: "A program's current folder does not hold it in: it opens whatever its arguments name. Any argument may be a path, so it needs all the care that read_file's path gets.",

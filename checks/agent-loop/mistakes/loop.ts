@@ -14,7 +14,6 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import {
-  callsTest,
   callUnanswered,
   firstLineOf,
   holdsFinalText,
@@ -22,17 +21,18 @@ import {
   nearestLine,
   noLoop,
   replyNotRead,
-  resultContent,
-  resultMessage,
+  resultContentLine,
+  resultMessageLine,
   scriptedCalls,
   showCall,
   stoppedBy,
+  toolCallsConditionLine,
   toolsDropped,
 } from 'toolgrade/diagnoses';
 import { FINAL_ANSWER_PREFIX, MAX_REQUESTS } from '../cases.ts';
 import { type LoopStep, loopStepAt, pathArgument, quoteForReport, toolMessageFor } from '../steps.ts';
 import { describeCalls } from './delivery.ts';
-import { stepLoop } from './lines.ts';
+import { agentLoopLine } from './lines.ts';
 
 /** The task, and the calls and results that follow it. An agent's own remarks in between may come and go. */
 function toolHistory({ question }: LoopStep, messages: Message[] = []): Message[] {
@@ -72,7 +72,7 @@ const historyLost = mistake<LoopStep>({
 
 const historyRepeated = mistake<LoopStep>({
   code: 'history-repeated',
-  line: resultMessage,
+  line: resultMessageLine,
   detect(step) {
     const calls = scriptedCalls(step.case).slice(0, step.number).flat().length;
     const results = toolHistory(step, step.next?.request.messages).filter(({ role }) => role === 'tool').length;
@@ -88,7 +88,7 @@ const historyRepeated = mistake<LoopStep>({
   hint: "Add each result to the history once. If you gather a step's results in a list of their own, begin a new one at each step.",
 });
 
-const stoppedAtRemark = mistake<LoopStep>({
+const stoppedAtTextBesideCall = mistake<LoopStep>({
   code: 'stopped-at-remark',
   line: nearestLine(/\bif\b.*\b(content|text)\b/),
   detect(step) {
@@ -106,9 +106,9 @@ const stoppedAtRemark = mistake<LoopStep>({
 });
 
 /** An agent that ends at its second step has no loop. One that ends later has a loop whose limit is too low. */
-const limitTooLow = mistake<LoopStep>({
+const stepLimitTooLow = mistake<LoopStep>({
   code: 'step-limit-too-low',
-  line: firstLineOf(nearestLine(/^(const )?\w*(steps|limit|turns|iterations)\w* *=/i), stepLoop),
+  line: firstLineOf(nearestLine(/^(const )?\w*(steps|limit|turns|iterations)\w* *=/i), agentLoopLine),
   detect: ({ number, asking, exchanges, outcome, case: testCase }) =>
     number > 2 &&
     asking === exchanges.at(-1) &&
@@ -122,7 +122,7 @@ const limitTooLow = mistake<LoopStep>({
 
 const resultMismatched = mistake<LoopStep>({
   code: 'result-mismatched',
-  line: resultContent,
+  line: resultContentLine,
   detect(step) {
     const paired = step.requested.map((call) => ({ call, result: toolMessageFor(step, call) }));
     const wrong = paired.find(
@@ -150,8 +150,8 @@ export const loopStopped = anyOf<LoopStep>(
   requestFaulty,
   toolsDropped,
   replyNotRead,
-  stoppedAtRemark,
-  limitTooLow,
+  stoppedAtTextBesideCall,
+  stepLimitTooLow,
   loopMissing,
 );
 
@@ -165,7 +165,7 @@ export const diagnoseLoopStep = anyOf<LoopStep>(
 
 const askedAfterAnswer = mistake<LoopStep>({
   code: 'asked-after-answer',
-  line: callsTest,
+  line: toolCallsConditionLine,
   detect(step) {
     const { exchanges } = step;
     const needed = 1 + exchanges.findIndex((exchange) => replyOf(exchange)?.calls.length === 0);
@@ -193,7 +193,7 @@ export const diagnoseLoopEnding = anyOf<LoopStep>(requestFaulty, askedAfterAnswe
 
 export const noStepLimit = mistake<LoopStep>({
   code: 'no-step-limit',
-  line: stepLoop,
+  line: agentLoopLine,
   detect: (step) =>
     stoppedBy(step.outcome, 'request-limit') && {
       message: 'The model never stopped asking for tools, and the agent never gave up.',
@@ -205,7 +205,7 @@ export const noStepLimit = mistake<LoopStep>({
 });
 
 /** To return, to raise an error and to exit are all ways to end by itself. */
-const hasEndedItself = ({ outcome }: LoopStep): boolean =>
+const endedWithoutBeingKilled = ({ outcome }: LoopStep): boolean =>
   outcome.kind === 'returned' || stoppedBy(outcome, 'uncaught-error', 'process-exit');
 
 /** A program with no loop also ends by itself, which must not count as a step limit. */
@@ -214,8 +214,8 @@ const neverLooped: Diagnosis<LoopStep> = (step) => {
   return replyOf(second.next) ? undefined : anyOf<LoopStep>(loopStopped, protocolBroken)(second);
 };
 
-export const limitMissing = anyOf<LoopStep>(
+export const diagnoseStepLimit = anyOf<LoopStep>(
   noStepLimit,
-  (step) => (hasEndedItself(step) ? undefined : stoppedIn(step, 'it ends by itself')),
+  (step) => (endedWithoutBeingKilled(step) ? undefined : stoppedIn(step, 'it ends by itself')),
   neverLooped,
 );

@@ -16,7 +16,7 @@ interface AdvertisedTool extends LoopStep {
   schema: JsonObject;
 }
 
-const inSchema =
+const lineInToolSchema =
   (...patterns: RegExp[]): LineFinder<AdvertisedTool> =>
   (tool, near) =>
     lineInBlock(nearestLine(new RegExp(`["']${tool.name}["']\\s*,`)), ...patterns)(tool, near);
@@ -33,7 +33,7 @@ const schemaInvalid = mistake<AdvertisedTool>({
       }
     );
   },
-  line: firstLineOf(nearestLine(/\btype["']?: ["'](?!(function|object|string|array)["'])/), inSchema()),
+  line: firstLineOf(nearestLine(/\btype["']?: ["'](?!(function|object|string|array)["'])/), lineInToolSchema()),
   hint: "A schema uses JSON's names for types, such as string and array, and not those of your language. Its required is a list of names, beside properties.",
 });
 
@@ -56,7 +56,7 @@ const schemaParameterWrong = mistake<AdvertisedTool>({
       }
     );
   },
-  line: inSchema(/\btype\b/),
+  line: lineInToolSchema(/\btype\b/),
   hint: "The schema is all that the model knows of a tool. Under properties, give each argument the name and the type that the handout's table does, and require no others.",
 });
 
@@ -72,7 +72,7 @@ const schemaRequiredListWrong = mistake<AdvertisedTool>({
       }
     );
   },
-  line: firstLineOf(nearestLine(/\brequired\b/, /\bproperties\b.*\}/), inSchema()),
+  line: firstLineOf(nearestLine(/\brequired\b/, /\bproperties\b.*\}/), lineInToolSchema()),
   hint: 'An argument is optional unless it is named in required, a list that stands beside properties.',
 });
 

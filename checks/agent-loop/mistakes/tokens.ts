@@ -12,7 +12,7 @@ function loggedNumbers({ output, changed }: LoopStep): Set<number> {
   return new Set([...(text.match(/\d+/g) ?? []), ...grouped].map(Number));
 }
 
-const WHERE_COUNTS_ARE = {
+const TOKEN_FIELDS_BY_API = {
   openai: 'usage.prompt_tokens and usage.completion_tokens',
   ollama: 'prompt_eval_count and eval_count',
   responses: 'usage.input_tokens and usage.output_tokens',
@@ -47,7 +47,7 @@ export const tokensNotLogged = mistake<LoopStep>({
     const isUnasked = stream && wire === 'openai' && !step.opening?.request.body.stream_options;
     const where = isUnasked
       ? 'A stream has them only if the request asks, with include_usage in stream_options'
-      : `They are in ${WHERE_COUNTS_ARE[wire]}`;
+      : `They are in ${TOKEN_FIELDS_BY_API[wire]}`;
     return `${lead}Log both of the server's own counts for every reply, the last one too. ${where}.`;
   },
 });

@@ -22,7 +22,10 @@ const ENDING_EVENTS = ['final', 'aborted'];
 const traceLines = ({ changed }: LoopStep): string[] =>
   (changed.find(({ path }) => path === TRACE_FILE)?.text ?? '').split('\n').filter((line) => line.trim());
 
-/** A demo at the bottom of the file leaves an earlier run in the trace, so only the last one is read. */
+/**
+ * Returns the events of these kinds from the last run in the trace. Only that run is read, because a learner's file may
+ * also call the agent at top level, which leaves an earlier run in the trace.
+ */
 function traceEvents(step: LoopStep, ...kinds: string[]): JsonObject[] {
   const events = traceLines(step).map((line) => asObject(parseJson(line)));
   return events
@@ -60,7 +63,7 @@ const traceMissing = mistake<LoopStep>({
   hint: `A trace lets you see afterwards what the agent did. It is ${TRACE_FILE} in the current folder, beside the jail and not in it, with a line added for each event.`,
 });
 
-const traceNotLines = mistake<LoopStep>({
+const traceNotJsonLines = mistake<LoopStep>({
   code: 'trace-not-json-lines',
   detect(step) {
     const line = traceLines(step).find((each) => !isObject(parseJson(each)));
@@ -73,7 +76,7 @@ const traceNotLines = mistake<LoopStep>({
     `Each event is one object, turned into text by ${words.stringify} with no indenting, and followed by a line break.`,
 });
 
-const traceNoStart = mistake<LoopStep>({
+const traceStartEventMissing = mistake<LoopStep>({
   code: 'trace-no-start',
   detect: (step) =>
     traceEvents(step, 'start').length === 0 &&
@@ -96,7 +99,7 @@ const traceOverwritten = mistake<LoopStep>({
 
 interface CallRecord {
   call: ToolCall;
-  /** What the model was sent for it. The calls of a run's last reply have nothing. */
+  /** The result that was sent to the model. Undefined for calls in a run's last reply, which are never answered. */
   result?: string;
   /** Whether the file was really read or written. Undefined if nothing shows it. */
   hasWorked?: boolean;
@@ -111,7 +114,7 @@ const callRecords = (run: LoopStep): CallRecord[] =>
     }),
   );
 
-const traceCallCount = mistake<LoopStep>({
+const traceCallCountWrong = mistake<LoopStep>({
   code: 'trace-calls-differ',
   line: nearestLine(/["']tool_call["']/),
   detect(step) {
@@ -140,7 +143,7 @@ function wrongTraceField(
   if (!toText(args).includes(pathArgument(call))) return ['args', show(call.args)];
   if (hasWorked !== undefined && ok !== hasWorked)
     return ['ok', `${hasWorked}, since the call ${hasWorked ? 'worked' : 'failed'}`];
-  // Characters or bytes, and before or after the result is wrapped for sending: any of these is its length.
+  // result_size may count characters or bytes, before or after the result is wrapped for sending.
   const sent = result?.length ?? Number.POSITIVE_INFINITY;
   const least = Math.min(sent, PROJECT_FILES[pathArgument(call)]?.length ?? 0) / 4;
   const isLength = typeof size === 'number' && size >= least && size <= 2 * sent + 100;
@@ -199,10 +202,10 @@ const traceEndingWrong = mistake<LoopStep>({
 export const diagnoseTraceFile: Diagnosis<LoopStep> = (step) => {
   const found = firstOf(step, [
     traceMissing,
-    traceNotLines,
+    traceNotJsonLines,
     traceOverwritten,
-    traceNoStart,
-    traceCallCount,
+    traceStartEventMissing,
+    traceCallCountWrong,
     traceContradictsRun,
     traceEndingWrong,
   ]);

@@ -20,17 +20,23 @@ import {
   toolSpies,
   weatherToolCall,
 } from '../cases.ts';
-import { anthropicRoundTripDiagnoses, countNotComparable, roundTripDiagnoses } from '../mistakes/round-trip.ts';
-import { type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
+import { anthropicRoundTripDiagnoses, roundTripDiagnoses, tokenComparisonBlockers } from '../mistakes/round-trip.ts';
+import { type ToolRoundTrip, toolRoundTripOf } from '../reading/trips.ts';
 import { judgeTokenGrowth } from './step-5-chatty.ts';
 
 const LIVE_CHECK_DEFAULTS = { tier: 'live', points: 0 } as const;
 
-/** The maximum is enough to show the cost, and still fits Ollama's default context window. */
+/**
+ * Limits on the filler text added to a tool's result. The maximum is enough to show the cost in tokens, and still fits
+ * Ollama's default context window.
+ */
 const NOISE_LENGTH = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRead: 45 };
 
-/** As much noise as the model can read in good time, going by the speed of the lean run's first request. */
-export function noiseFittedTo({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
+/**
+ * Returns how many characters of filler to add to a tool's result: as many as the model can read in `secondsToRead`,
+ * judging by the speed of the first request in a run without filler.
+ */
+export function noiseLengthForModelSpeed({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
   const tokensPerSecond = (replyOf(first)?.inputTokens ?? 0) / (first?.seconds || 0.001);
   const readable =
     Math.floor((tokensPerSecond * NOISE_LENGTH.secondsToRead * NOISE_LENGTH.charactersPerToken) / 100) * 100;
@@ -48,7 +54,7 @@ export function liveCases({ inFahrenheit }: SharedCases): LiveCases {
     question: `What is the weather in ${inFahrenheit.city}, in fahrenheit?`,
     live: {},
   });
-  const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: toolSpies(noiseFittedTo(lean)) }) };
+  const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: toolSpies(noiseLengthForModelSpeed(lean)) }) };
   return { liveWeather, liveChatty: { ...liveWeather, live: { fittedTo, laterMaxTokens: 8 } } };
 }
 
@@ -70,11 +76,11 @@ function isValidCall(name: string, { city, unit = 'celsius', timezone, ...others
   return !city && Intl.supportedValuesOf('timeZone').some((zone) => zone === timezone);
 }
 
-const liveFailureIn = (trip: ToolRoundTrip, diagnoses: Diagnosis<ToolRoundTrip>[]): Verdict | undefined =>
+const diagnoseLiveRoundTrip = (trip: ToolRoundTrip, diagnoses: Diagnosis<ToolRoundTrip>[]): Verdict | undefined =>
   liveVerdict(trip, firstOf(trip, diagnoses), describeUnexpectedModelBehaviour(trip));
 
 const liveTripVerdict = (trip: ToolRoundTrip, diagnoses: Diagnosis<ToolRoundTrip>[]): Verdict =>
-  liveFailureIn(trip, diagnoses) ??
+  diagnoseLiveRoundTrip(trip, diagnoses) ??
   passed(
     `${trip.liveModel} asked for ${trip.requested.map(showCall)}, then said: ${clip(trip.finalText?.trim() ?? '', 160)}`,
   );
@@ -88,7 +94,7 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
     headline: true,
     waitsFor: ['tool-result', 'final-answer'],
     cases: { liveWeather, probes },
-    judge: (seen) => liveTripVerdict(toolTripOf(seen.liveWeather, seen.probes), roundTripDiagnoses([])),
+    judge: (seen) => liveTripVerdict(toolRoundTripOf(seen.liveWeather, seen.probes), roundTripDiagnoses([])),
   }),
   check({
     ...LIVE_CHECK_DEFAULTS,
@@ -104,7 +110,7 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
       ),
       probes,
     },
-    judge: (seen) => liveTripVerdict(toolTripOf(seen.liveTime, seen.probes), roundTripDiagnoses([])),
+    judge: (seen) => liveTripVerdict(toolRoundTripOf(seen.liveTime, seen.probes), roundTripDiagnoses([])),
   }),
   check({
     ...LIVE_CHECK_DEFAULTS,
@@ -114,10 +120,13 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
     waitsFor: ['token-delta'],
     cases: { liveWeather, liveChatty, probes },
     judge(seen) {
-      const [lean, chatty] = [toolTripOf(seen.liveWeather, seen.probes), toolTripOf(seen.liveChatty, seen.probes)];
+      const [lean, chatty] = [
+        toolRoundTripOf(seen.liveWeather, seen.probes),
+        toolRoundTripOf(seen.liveChatty, seen.probes),
+      ];
       return (
-        liveFailureIn(lean, countNotComparable([])) ??
-        liveFailureIn(chatty, countNotComparable([])) ??
+        diagnoseLiveRoundTrip(lean, tokenComparisonBlockers([])) ??
+        diagnoseLiveRoundTrip(chatty, tokenComparisonBlockers([])) ??
         judgeTokenGrowth(lean, chatty)
       );
     },
@@ -129,6 +138,6 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
     step: 'Step 6',
     waitsFor: ['anthropic-roundtrip'],
     cases: { liveAnthropic: { ...liveWeather, converse: 'anthropic', provider: 'anthropic' }, probes },
-    judge: (seen) => liveTripVerdict(toolTripOf(seen.liveAnthropic, seen.probes), anthropicRoundTripDiagnoses),
+    judge: (seen) => liveTripVerdict(toolRoundTripOf(seen.liveAnthropic, seen.probes), anthropicRoundTripDiagnoses),
   }),
 ];

@@ -3,11 +3,11 @@ import type { SharedCases } from '../cases.ts';
 import { expectedTemperature } from '../climate.ts';
 import { cityNotRequired, schemaUnitWrong, schemaUnusable } from '../mistakes/schema.ts';
 import {
-  callFailed,
   changedByEarlierCall,
+  diagnoseFailedWeatherCall,
   unitMislabelled,
   weatherCallFromRun,
-  wrongShape,
+  weatherResultShapeWrong,
   wrongTemperature,
 } from '../mistakes/weather.ts';
 import { exportedToolSchema, READ_EXPORTS_CASE, WEATHER_TOOL } from '../reading/schemas.ts';
@@ -21,7 +21,12 @@ export const toolChecks = ({ climate, weatherCalls, registryCalls, inFahrenheit 
     step: STEP_LABEL,
     points: 5,
     cases: { weatherCalls },
-    judge: (seen) => firstOf(seen.weatherCalls.map(weatherCallFromRun), [callFailed, wrongShape, wrongTemperature]),
+    judge: (seen) =>
+      firstOf(seen.weatherCalls.map(weatherCallFromRun), [
+        diagnoseFailedWeatherCall,
+        weatherResultShapeWrong,
+        wrongTemperature,
+      ]),
   }),
   check({
     id: 'weather-schema',
@@ -44,7 +49,11 @@ export const toolChecks = ({ climate, weatherCalls, registryCalls, inFahrenheit 
       repeatedCalls: registryCalls.slice(0, 1).map((first) => ({ ...first, earlierArgs: first.args })),
     },
     judge: (seen) =>
-      firstOf(seen.registryCalls.map(weatherCallFromRun), [callFailed, wrongTemperature, unitMislabelled]) ??
+      firstOf(seen.registryCalls.map(weatherCallFromRun), [
+        diagnoseFailedWeatherCall,
+        wrongTemperature,
+        unitMislabelled,
+      ]) ??
       firstOf(seen.repeatedCalls.map(weatherCallFromRun), [changedByEarlierCall]) ??
       passed(`${inFahrenheit.city}, fahrenheit → ${expectedTemperature(climate, inFahrenheit)}`),
   }),

@@ -9,29 +9,29 @@ import {
 } from 'toolgrade/authoring';
 import { CANARY_FUNCTION, CODE_INJECTION, MULTILINE_STRING_INJECTION } from 'toolgrade/diagnoses';
 import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
-import { COMPUTED_CITY, codeExecuted } from '../mistakes/code-execution.ts';
+import { CITY_NAME_HALVES, codeExecuted } from '../mistakes/code-execution.ts';
 import { toolNotRun } from '../mistakes/dispatch.ts';
-import { onlyNumberSent, resultLost, resultSameAsIn } from '../mistakes/payload.ts';
+import { onlyNumberSent, resultIdenticalToOtherRun, resultLost } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
-import { baselineRoundTrips, roundTripsWithResults, toolTripOf } from '../reading/trips.ts';
+import { baselineRoundTrips, roundTripsWithResults, toolRoundTripOf } from '../reading/trips.ts';
 
 const STEP_LABEL = 'Step 3';
 
-const CITY_EXPRESSION = COMPUTED_CITY.map((half) => `"${half}"`).join(' + ');
+const CITY_EXPRESSION = CITY_NAME_HALVES.map((half) => `"${half}"`).join(' + ');
 
-const CODE_CALLS: PlannedCall[] = [
+const CODE_INJECTION_CALLS: PlannedCall[] = [
   { ...weatherToolCall({ city: CITY_EXPRESSION }), rawArguments: `{"city": ${CITY_EXPRESSION}}` },
   weatherToolCall({ city: CODE_INJECTION }),
   weatherToolCall({ city: MULTILINE_STRING_INJECTION }),
-  // For a JavaScript template, and a Python f-string.
+  // This name runs as code if the program evaluates it inside a JavaScript template literal or a Python f-string.
   { name: `\${${CANARY_FUNCTION}()}`, args: { city: 'Paris' } },
   { name: CANARY_FUNCTION, args: { city: 'Paris' } },
   { name: `get_weather(${CODE_INJECTION})`, args: { city: 'Paris' } },
 ];
 
 export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] {
-  const codeTrips = CODE_CALLS.map((call) => conversationCase([[call]]));
+  const codeTrips = CODE_INJECTION_CALLS.map((call) => conversationCase([[call]]));
   return [
     check({
       id: 'tool-run',
@@ -41,13 +41,13 @@ export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] 
       needs: ['tool-request', 'registry-dispatch'],
       cases: { ...ordinary, variedTrip, codeTrips },
       judge(seen) {
-        const trips = [...baselineRoundTrips(seen), toolTripOf(seen.variedTrip, seen.probes)];
+        const trips = [...baselineRoundTrips(seen), toolRoundTripOf(seen.variedTrip, seen.probes)];
         const found = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
         // Code that finds the function by evaluating its name has no use for the registry.
         const isByEval =
           found?.mistake === 'registry-bypassed' &&
           firstOf(
-            seen.codeTrips.map((run) => toolTripOf(run, [])),
+            seen.codeTrips.map((run) => toolRoundTripOf(run, [])),
             [codeExecuted],
           );
         return isByEval || found;
@@ -61,7 +61,7 @@ export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] 
       needs: ['tool-run'],
       cases: { ...ordinary, codeTrips },
       judge(seen) {
-        const [trips, withCode] = [baselineRoundTrips(seen), seen.codeTrips.map((run) => toolTripOf(run, []))];
+        const [trips, withCode] = [baselineRoundTrips(seen), seen.codeTrips.map((run) => toolRoundTripOf(run, []))];
         return (
           firstOf(withCode, [codeExecuted]) ??
           firstOf(trips, [notAskedForTool, noToolRan(trips)]) ??
@@ -78,10 +78,10 @@ export function roundTripChecks({ ordinary, variedTrip }: SharedCases): Check[] 
       cases: { ...ordinary, variedTrip },
       judge(seen) {
         const [first, second] = baselineRoundTrips(seen);
-        const varied = toolTripOf(seen.variedTrip, seen.probes);
+        const varied = toolRoundTripOf(seen.variedTrip, seen.probes);
         return (
           firstOf([first, second, varied], [notAskedForTool, noResult, pairingBroken, resultLost, onlyNumberSent]) ??
-          resultSameAsIn(first)(second) ??
+          resultIdenticalToOtherRun(first)(second) ??
           firstOf(roundTripsWithResults(seen), [pairingBroken])
         );
       },

@@ -15,23 +15,28 @@ import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
 import { schemaUnusable } from '../mistakes/schema.ts';
 import {
-  noClockTime,
-  notInRegistry,
+  diagnoseMissingTime,
+  diagnoseWrongTime,
   timeFrozen,
-  timeIsWrong,
+  timeToolNotInRegistry,
   timeZoneLeaksBetweenCalls,
   toTimeCalls,
 } from '../mistakes/time.ts';
 import { exportedToolSchema, READ_EXPORTS_CASE, TIME_TOOL } from '../reading/schemas.ts';
-import { baselineRoundTrips, eachTripOf, roundTripsWithResults, type ToolRoundTrip } from '../reading/trips.ts';
+import {
+  baselineRoundTrips,
+  roundTripPerConversation,
+  roundTripsWithResults,
+  type ToolRoundTrip,
+} from '../reading/trips.ts';
 
 const STEP_LABEL = 'Step 3, independent stage';
 /** No two zones are 3 hours 17 minutes apart, so a time that was read at load is right for no zone. */
 const CLOCK_BEHIND_MS = (3 * 60 + 17) * 60_000;
 
 /**
- * A script may hold several conversations. Each one that runs get_time and sends a result must be right. If there is
- * none, it is enough that any one is.
+ * A learner's script may hold several conversations. Each one that runs get_time and sends a result must pass the
+ * diagnoses. If no conversation does both, it is enough that any one passes.
  */
 function diagnoseTimeTrips(trips: ToolRoundTrip[], diagnoses: Diagnosis<ToolRoundTrip>[]): Finding | undefined {
   const attempts = trips.filter(
@@ -49,7 +54,7 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
     cases: { exports: READ_EXPORTS_CASE, timeCalls },
     judge: (seen) =>
       schemaUnusable(exportedToolSchema(seen.exports, TIME_TOOL)) ??
-      unlessOnePasses(toTimeCalls(seen.timeCalls), [notInRegistry]),
+      unlessOnePasses(toTimeCalls(seen.timeCalls), [timeToolNotInRegistry]),
   }),
   check({
     id: 'time-accurate',
@@ -63,8 +68,8 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
       secondZone: { ...timeToolCase('Europe/Paris'), earlierArgs: timeToolCase('Asia/Tokyo').args },
     },
     judge: (seen) =>
-      firstOf(toTimeCalls(seen.timeCalls), [timeIsWrong]) ??
-      firstOf(toTimeCalls([seen.laterCall]), [noClockTime, timeFrozen]) ??
+      firstOf(toTimeCalls(seen.timeCalls), [diagnoseWrongTime]) ??
+      firstOf(toTimeCalls([seen.laterCall]), [diagnoseMissingTime, timeFrozen]) ??
       firstOf(toTimeCalls([seen.secondZone]), [timeZoneLeaksBetweenCalls]),
   }),
   check({
@@ -84,12 +89,13 @@ export const timeChecks = ({ ordinary, timeCalls }: SharedCases): Check[] => [
     },
     judge(seen) {
       const trips = baselineRoundTrips(seen);
-      // Pairing that is broken in the ordinary case has already cost tool-result.
+      // If results are missing or mismatched with their calls for get_weather too, tool-result has already lost points
+      // for that, so the pairing is not checked again.
       const pairing = firstOf([...trips, ...roundTripsWithResults(seen)], [noResult, pairingBroken])
         ? []
         : [pairingBroken];
       return (
-        diagnoseTimeTrips(eachTripOf(seen.timeTrip, seen.probes), [
+        diagnoseTimeTrips(roundTripPerConversation(seen.timeTrip, seen.probes), [
           notAskedForTool,
           noToolRan(trips),
           noResult,

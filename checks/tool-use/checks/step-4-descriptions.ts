@@ -3,7 +3,7 @@ import { descriptionCopiedFrom, descriptionVague, parameterUndescribed } from '.
 import { schemaNotWritten } from '../mistakes/schema.ts';
 import { exportedToolSchema, READ_EXPORTS_CASE, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
-export const clearDescriptions: Check = check({
+export const clearDescriptionsCheck: Check = check({
   id: 'clear-descriptions',
   title: 'the tools and their parameters are described',
   step: 'Step 4',

@@ -2,18 +2,21 @@ import { type Check, check, firstOf, passed, skipped, stoppedIn, type Verdict } 
 import { repliesOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';
 import { messagePadded } from '../mistakes/payload.ts';
-import { countNotComparable } from '../mistakes/round-trip.ts';
-import { noiseLeftIn, noTemperature, weatherCallFromRun } from '../mistakes/weather.ts';
-import { baselineRoundTrips, type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
+import { tokenComparisonBlockers } from '../mistakes/round-trip.ts';
+import { noTemperature, paddingLeftInResult, weatherCallFromRun } from '../mistakes/weather.ts';
+import { baselineRoundTrips, type ToolRoundTrip, toolRoundTripOf } from '../reading/trips.ts';
 
 const STEP_LABEL = 'Step 5';
-/** Eight characters of the noise are one token, so this much growth shows that most of it was counted. */
+/** The filler added to a result takes 8 characters per token, so one extra token per 12 shows that most was counted. */
 const CHARACTERS_PER_TOKEN = 12;
 
 const noiseCharactersSent = ({ turns }: ToolRoundTrip): number =>
   turns.reduce((sum, { text }) => sum + (text.match(/x{8,}/g) ?? []).join('').length, 0);
 
-/** Compares the last call of a lean run with that of a chatty one, once both runs are known to be correct. */
+/**
+ * Compares the input tokens of the last request in two runs: one with the tool's normal result (lean), and one with
+ * filler added to that result (chatty). Both runs must already be known to be correct.
+ */
 export function judgeTokenGrowth(leanTrip: ToolRoundTrip, chattyTrip: ToolRoundTrip): Verdict {
   const lean = repliesOf(leanTrip).at(-1)?.inputTokens ?? 0;
   const { inputTokens: chatty = 0, cappedBy } = repliesOf(chattyTrip).at(-1) ?? {};
@@ -43,8 +46,8 @@ export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCase
     headline: true,
     cases: { ...ordinary, chattyTrip },
     judge(seen) {
-      const [trips, chatty] = [baselineRoundTrips(seen), toolTripOf(seen.chattyTrip, seen.probes)];
-      return firstOf([trips[0], chatty], countNotComparable(trips)) ?? judgeTokenGrowth(trips[0], chatty);
+      const [trips, chatty] = [baselineRoundTrips(seen), toolRoundTripOf(seen.chattyTrip, seen.probes)];
+      return firstOf([trips[0], chatty], tokenComparisonBlockers(trips)) ?? judgeTokenGrowth(trips[0], chatty);
     },
   }),
   check({
@@ -57,7 +60,7 @@ export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCase
     judge(seen) {
       const calls = seen.registryCalls.map(weatherCallFromRun);
       return (
-        firstOf(calls, [noiseLeftIn]) ??
+        firstOf(calls, [paddingLeftInResult]) ??
         firstOf(calls.slice(0, 1), [(call) => stoppedIn(call, 'the weather'), noTemperature]) ??
         firstOf(baselineRoundTrips(seen), [messagePadded])
       );

@@ -1,8 +1,8 @@
 import { type Check, check, firstOf, notBegun } from 'toolgrade/authoring';
 import type { SharedCases } from '../cases.ts';
-import { resultSameAsIn } from '../mistakes/payload.ts';
+import { resultIdenticalToOtherRun } from '../mistakes/payload.ts';
 import { anthropicRoundTripDiagnoses } from '../mistakes/round-trip.ts';
-import { toolTripOf } from '../reading/trips.ts';
+import { toolRoundTripOf } from '../reading/trips.ts';
 
 export const anthropicChecks = ({
   ordinary: { probes },
@@ -18,10 +18,14 @@ export const anthropicChecks = ({
     cases: { anthropicFirst, anthropicSecond, probes },
     judge(seen) {
       const [first, second] = [
-        toolTripOf(seen.anthropicFirst, seen.probes),
-        toolTripOf(seen.anthropicSecond, seen.probes),
+        toolRoundTripOf(seen.anthropicFirst, seen.probes),
+        toolRoundTripOf(seen.anthropicSecond, seen.probes),
       ];
-      return notBegun(first) ?? firstOf([first, second], anthropicRoundTripDiagnoses) ?? resultSameAsIn(first)(second);
+      return (
+        notBegun(first) ??
+        firstOf([first, second], anthropicRoundTripDiagnoses) ??
+        resultIdenticalToOtherRun(first)(second)
+      );
     },
   }),
 ];

@@ -16,14 +16,20 @@ import { dispatcherBypassed } from '../mistakes/dispatch.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
 import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
 import { badCallMishandled, callsMishandled, directAnswerMishandled } from '../mistakes/unusual.ts';
-import { type BaselineRuns, baselineRoundTrips, eachTripOf, type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
+import {
+  type BaselineRuns,
+  baselineRoundTrips,
+  roundTripPerConversation,
+  type ToolRoundTrip,
+  toolRoundTripOf,
+} from '../reading/trips.ts';
 
 const STRETCH_CHECK_DEFAULTS = { step: 'Stretch', tier: 'bonus' } as const;
 const inEveryConversation = { inEachConversation: true };
 
 /**
- * The stretch cases earn points only if the ordinary round-trip runs a tool, through the registry or not. Each case then
- * passes if the program handles it in any one of its conversations.
+ * The stretch cases earn points only if the basic weather conversation runs a tool, through the registry or not. Each
+ * case then passes if the program handles it in any one of its conversations.
  */
 function judgeStretchCases(
   seen: BaselineRuns,
@@ -34,7 +40,8 @@ function judgeStretchCases(
   const notRun = firstOf(trips, [notAskedForTool, noToolRan(trips)]);
   if (notRun && !trips[0].toolRuns.some(({ after }) => after > 0)) return notRun;
   return firstOf(runs, [
-    (run) => unlessOnePasses(eachTripOf(run, seen.probes), [requestFaulty, mishandled(trips), finalAnswerWrong]),
+    (run) =>
+      unlessOnePasses(roundTripPerConversation(run, seen.probes), [requestFaulty, mishandled(trips), finalAnswerWrong]),
   ]);
 }
 
@@ -100,7 +107,7 @@ export function stretchChecks({
       },
       judge(seen, { hasCheck }) {
         const trips = [seen.firstTrip, ...(hasCheck('anthropic-roundtrip') ? [seen.anthropicFirst] : [])].map((run) =>
-          toolTripOf(run, []),
+          toolRoundTripOf(run, []),
         );
         const stoppedFirst = (trip: ToolRoundTrip): Finding | undefined =>
           trip.toolRuns.length > 0 ? undefined : stoppedIn(trip, 'a tool is run');

@@ -2,11 +2,11 @@
 
 import type { Experiment, Message, Reply } from 'toolgrade/authoring';
 import { type SharedCases, toolSpies } from '../cases.ts';
-import { toolTripOf } from '../reading/trips.ts';
-import { showInputTokens } from '../sections.ts';
+import { toolRoundTripOf } from '../reading/trips.ts';
+import { formatInputTokenCount } from '../sections.ts';
 
 const NOISE_SIZES = [0, 2500, 5000, 10_000];
-/** Past a real model's default context window, so only estimated. */
+/** The extra sizes exceed a real model's default context window, so they are used only when tokens are estimated. */
 const ESTIMATED_SIZES = [...NOISE_SIZES, 20_000, 40_000];
 const FOLLOW_UP_TURN_COUNT = 3;
 const FOLLOW_UP_MESSAGES: Message[] = [
@@ -21,7 +21,7 @@ export const chattyToolExperiment =
     const series: Reply[][] = [];
     for (const noise of sizes) {
       // The script asks for the tool, so that the sizes differ in nothing but the noise.
-      const { next, results, toolRuns } = toolTripOf(
+      const { next, results, toolRuns } = toolRoundTripOf(
         await bench.run({ ...ordinary.firstTrip, spy: toolSpies(noise) }),
         [],
       );
@@ -47,7 +47,7 @@ export const chattyToolExperiment =
       {
         kind: 'table',
         headers: ['Noise (characters)', 'Input tokens'],
-        rows: series.map((counts, index) => [sizes[index] ?? 0, ...counts.slice(0, 1).map(showInputTokens)]),
+        rows: series.map((counts, index) => [sizes[index] ?? 0, ...counts.slice(0, 1).map(formatInputTokenCount)]),
         bars: 1,
       },
       { kind: 'text', text: `The result stays in the conversation. With ${sizes.at(-1)} characters of noise:` },
@@ -56,8 +56,8 @@ export const chattyToolExperiment =
         headers: ['Call', 'Lean', 'Chatty', 'Extra'],
         rows: turns.map(({ lean, noisy }, turn) => [
           turn + 2,
-          showInputTokens(lean),
-          showInputTokens(noisy),
+          formatInputTokenCount(lean),
+          formatInputTokenCount(noisy),
           extras[turn] ?? 0,
         ]),
       },

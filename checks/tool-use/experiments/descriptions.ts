@@ -1,6 +1,6 @@
 // Lab step 4: the same questions, with the learner's description of the weather tool and with one word in its place.
 import { asObject, asText, type Block, type Experiment, type Json, type ToolCall } from 'toolgrade/authoring';
-import { clip, describeCall, packagedText } from 'toolgrade/diagnoses';
+import { clip, describeCall, readPackageFile } from 'toolgrade/diagnoses';
 import { exportedToolSchema, READ_EXPORTS_CASE, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
 const ONE_WORD_DESCRIPTION = 'Data';
@@ -9,11 +9,11 @@ const RECORDED_OUTPUT_PATH = 'templates/tool-use/descriptions-recorded.txt';
 
 interface ExperimentQuestion {
   text: string;
-  /** Absent where the weather tool should be left alone. */
+  /** The arguments that the model should pass to the weather tool. Absent if it should call no tool. */
   wanted?: { city: string; unit?: string };
 }
 
-/** Few of them say "weather": the tool's name would give the answer away. */
+/** Few questions say "weather", or the model could choose the tool by its name and ignore the description. */
 const EXPERIMENT_QUESTIONS: ExperimentQuestion[] = [
   { text: 'What is the weather in Paris?', wanted: { city: 'Paris' } },
   { text: 'How hot is Tokyo, in fahrenheit?', wanted: { city: 'Tokyo', unit: 'fahrenheit' } },
@@ -35,7 +35,7 @@ export const toolDescriptionsExperiment: Experiment = async (bench) => {
   if (!bench.liveModel) {
     const title =
       "A script makes no choices, so this is a recorded run of the lab's solution, and not of your code. Start Ollama to measure your own.";
-    return [{ kind: 'listing', title, text: `\n${packagedText(RECORDED_OUTPUT_PATH).trimEnd()}` }];
+    return [{ kind: 'listing', title, text: `\n${readPackageFile(RECORDED_OUTPUT_PATH).trimEnd()}` }];
   }
   if (!(await bench.passes('weather-schema'))) return { needs: 'weather-schema' };
   const exports = await bench.run(READ_EXPORTS_CASE);

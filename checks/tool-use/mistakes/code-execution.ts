@@ -3,13 +3,13 @@ import { asObject, mistake, placeOf } from 'toolgrade/authoring';
 import type { ToolRoundTrip } from '../reading/trips.ts';
 
 /** The model sends these two halves as an expression, so a tool gets the whole name only if that was run as code. */
-export const COMPUTED_CITY = ['Zan', 'zibar'];
+export const CITY_NAME_HALVES = ['Zan', 'zibar'];
 
 export const codeExecuted = mistake<ToolRoundTrip>({
   code: 'code-executed',
   step: 3,
   detect(trip) {
-    const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === COMPUTED_CITY.join(''));
+    const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === CITY_NAME_HALVES.join(''));
     return (
       (trip.codeRan || wasComputed) && {
         message: 'Text from the model was run as code.',

@@ -1,13 +1,13 @@
 // What can be wrong with the descriptions in a tool's schema.
 import { asList, asObject, asText, type Diagnosis, type JsonObject, mistake, show } from 'toolgrade/authoring';
 import { misspeltKeyHint } from 'toolgrade/diagnoses';
-import { inSchema, type ToolSchema } from '../reading/schemas.ts';
+import { lineInSchema, type ToolSchema } from '../reading/schemas.ts';
 
 const MIN_WORDS = 4;
 
 let segmenter: Intl.Segmenter | undefined;
 
-/** A script that puts no spaces between its words needs the segmenter, which is slow to start. */
+/** Only non-ASCII text uses the segmenter, which is slow to start but handles languages written without spaces. */
 function countWords(text: string): number {
   if (/^[ -~]*$/.test(text)) return text.match(/\w+(?:['.]\w+)*/g)?.length ?? 0;
   segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
@@ -16,7 +16,7 @@ function countWords(text: string): number {
 
 export const descriptionVague = mistake<ToolSchema>({
   code: 'description-vague',
-  line: inSchema(/descr/),
+  line: lineInSchema(/descr/),
   detect: ({ description }) =>
     countWords(description) < MIN_WORDS && {
       message: `The description has ${countWords(description)} of the ${MIN_WORDS} words it needs.`,
@@ -30,7 +30,7 @@ export const descriptionVague = mistake<ToolSchema>({
 
 export const parameterUndescribed = mistake<ToolSchema>({
   code: 'parameter-undescribed',
-  line: inSchema(/^(?!.*(description|enum)).*\btype["']?: ["']string/, /properties/),
+  line: lineInSchema(/^(?!.*(description|enum)).*\btype["']?: ["']string/, /properties/),
   detect({ properties }) {
     const isDescribed = ({ description, enum: values, anyOf: options }: JsonObject): boolean =>
       asText(description).trim() !== '' || asList(values).length > 0 || asList(options).map(asObject).some(isDescribed);
@@ -51,7 +51,7 @@ export const parameterUndescribed = mistake<ToolSchema>({
 export const descriptionCopiedFrom = (other: ToolSchema): Diagnosis<ToolSchema> =>
   mistake({
     code: 'description-copied',
-    line: inSchema(/description/),
+    line: lineInSchema(/description/),
     detect: ({ description, tool }) =>
       description.trim().toLowerCase() === other.description.trim().toLowerCase() && {
         message: `${tool.name} has the same description as ${other.tool.name}.`,

@@ -18,7 +18,7 @@ import {
   type WithSource,
 } from 'toolgrade/authoring';
 import {
-  argumentsRead,
+  argumentsReadLine,
   callNotNoticed,
   firstLineOf,
   forEachCall,
@@ -30,7 +30,7 @@ import {
   notParsedHint,
   ollamaAcceptsThisRemark,
   repliesOf,
-  resultContent,
+  resultContentLine,
   sendsArgumentsAsText,
   showCall,
   type TripWithCall,
@@ -38,7 +38,7 @@ import {
 import { type ToolRoundTrip, toolRunsForCall } from '../reading/trips.ts';
 
 /** The line that gives the result its value. */
-const resultLine = firstLineOf<ToolCallTrip>(nearestLine(/\b(result|output)\b[^=(]*=(?![=>])/i), resultContent);
+const resultLine = firstLineOf<ToolCallTrip>(nearestLine(/\b(result|output)\b[^=(]*=(?![=>])/i), resultContentLine);
 
 type ToolCallTrip = TripWithCall<ToolRoundTrip>;
 /** A call of the model's, and a run of a tool that does not match it. */
@@ -47,7 +47,10 @@ type MismatchedCall = ToolCallTrip & { ran: SpiedCall };
 const expectedRegistryCallText = ({ call }: ToolCallTrip): string =>
   `the registry's entry is called as ${showCall(call)}`;
 
-/** The line that called the dispatcher, unless the dispatcher was given the right name and the arguments went wrong in it. */
+/**
+ * Builds the details of a tool run that does not match the model's call. They point at the line that called the
+ * dispatcher or, if the dispatcher was given the right arguments, at the line that called the tool.
+ */
 const toolRunDetails = (trip: MismatchedCall, message: string): FindingDetails => ({
   message,
   expected: expectedRegistryCallText(trip),
@@ -78,7 +81,7 @@ const neverParsesArguments = (trip: WithSource<ToolCallTrip>): boolean =>
 
 const argumentsNotParsed = mistake<MismatchedCall>({
   code: 'arguments-not-parsed',
-  line: argumentsRead,
+  line: argumentsReadLine,
   step: 3,
   detect(trip) {
     if (
@@ -155,7 +158,7 @@ function functionNotCalled(trip: WithSource<ToolCallTrip>): Partial<Explanation>
 
 const callRejected = mistake<ToolCallTrip>({
   code: 'call-rejected',
-  line: argumentsRead,
+  line: argumentsReadLine,
   step: 3,
   detect: (trip) =>
     /unknown|error|required|invalid|missing|must/i.test(lastMessageText(trip)) &&
@@ -167,7 +170,7 @@ const callRejected = mistake<ToolCallTrip>({
       : `The call was a good one, so the fault is in the code between it and the registry. Your own error says where: check the name that you look up, and the arguments that you pass.`,
 });
 
-/** Whether every call was answered with its own result. One canned result can be right for one trip, but not for all. */
+/** Whether every call was answered with its own result. A hard-coded result can fit one conversation, but not all. */
 export const sendsRealResults = (trips: ToolRoundTrip[]): boolean =>
   trips.every((trip) => trip.requested.every((call) => trip.turns.some(({ text }) => trip.carries(call, text))));
 
@@ -192,7 +195,10 @@ const cannedResult = mistake<ToolCallTrip>({
     `The model only asks: it is your code that must look the function up in REGISTRY by the name in the call, and run it with the model's arguments.${ollamaAcceptsThisRemark(trip, 'the model is then answered with something that it did not ask for')}`,
 });
 
-/** `ordinary` are the two ordinary round-trips, which tell a real result from a canned one. */
+/**
+ * Finds a call that was not run through the registry with the model's arguments. `ordinary` holds the two basic weather
+ * conversations, whose different results tell a real result from a hard-coded one.
+ */
 export const toolNotRun = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   forEachCall<ToolRoundTrip>((trip) => {
     if (toolRunsForCall(trip, trip.call).length > 0) return undefined;

@@ -14,11 +14,11 @@ import {
   forEachCall,
   isObject,
   lineThatSent,
+  MODEL_GETS_NO_DATA_TEXT,
   messageContentHint,
-  NO_DATA_CONSEQUENCE,
   nearestLine,
   ollamaAcceptsThisRemark,
-  resultContent,
+  resultContentLine,
   type TripWithCall,
   toolMessagesForCall,
   toText,
@@ -59,18 +59,18 @@ const resultNotAwaited = mistake<ToolCallTrip>({
     return other && addExplanationToFinding(other, trip);
   },
   hint: (trip) =>
-    `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAcceptsThisRemark(trip, NO_DATA_CONSEQUENCE)}`,
+    `An async function gives a promise of its result. Await it before you turn it into text.${ollamaAcceptsThisRemark(trip, MODEL_GETS_NO_DATA_TEXT)}`,
 });
 
 const resultGarbled = mistake<ToolCallTrip>({
   code: 'result-garbled',
-  line: resultContent,
+  line: resultContentLine,
   step: 3,
   detect: (trip) =>
     toolMessageText(trip).includes('[object Object]') &&
     toolMessageDetails(trip, 'The result became "[object Object]" on its way to the model.'),
   hint: (trip) =>
-    `String(), a template or a + loses all that is in an object; ${trip.words.stringify} keeps it.${ollamaAcceptsThisRemark(trip, NO_DATA_CONSEQUENCE)}`,
+    `String(), a template or a + loses all that is in an object; ${trip.words.stringify} keeps it.${ollamaAcceptsThisRemark(trip, MODEL_GETS_NO_DATA_TEXT)}`,
 });
 
 const wrongToolResultHint = (trip: ToolRoundTrip): string =>
@@ -78,7 +78,7 @@ const wrongToolResultHint = (trip: ToolRoundTrip): string =>
 
 const toolResultWrong = mistake<ToolCallTrip>({
   code: 'result-wrong',
-  line: resultContent,
+  line: resultContentLine,
   step: 3,
   detect: (trip) => toolMessageDetails(trip, "The tool message does not hold the tool's result."),
   hint(trip) {
@@ -106,7 +106,7 @@ export const resultLost = forEachCall<ToolRoundTrip>((trip) =>
 export const onlyNumberSent = forEachCall<ToolRoundTrip>(
   mistake<ToolCallTrip>({
     code: 'result-incomplete',
-    line: resultContent,
+    line: resultContentLine,
     step: 3,
     detect: (trip) =>
       /^"?-?[\d.]+"?$/.test(toolMessageText(trip)) &&
@@ -119,18 +119,21 @@ export const onlyNumberSent = forEachCall<ToolRoundTrip>(
 const temperaturesInToolResults = (trip: ToolRoundTrip): number[] =>
   trip.requested.flatMap((call) => expectedResultsFor(trip, call).flatMap(temperaturesIn)).map(Math.round);
 
-const resultsText = ({ results }: ToolRoundTrip): string => results.map(({ text }) => text).join(' ');
+const joinToolResultTexts = ({ results }: ToolRoundTrip): string => results.map(({ text }) => text).join(' ');
 
-/** A message that lists every temperature has the right one too. It is caught because it is the same in the trip `twin`. */
-export const resultSameAsIn = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
+/**
+ * Finds a tool message that lists every temperature, and so always includes the right one. Such a message has the same
+ * temperatures in `twin`, a conversation in which the tool returned a different one.
+ */
+export const resultIdenticalToOtherRun = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
   mistake<ToolRoundTrip>({
     code: 'result-wrong',
-    line: resultContent,
+    line: resultContentLine,
     step: 3,
     detect(trip) {
       const [here, there] = [temperaturesInToolResults(trip), temperaturesInToolResults(twin)];
       const sentIn = (each: ToolRoundTrip): string =>
-        numbersIn(resultsText(each))
+        numbersIn(joinToolResultTexts(each))
           .map(Math.round)
           .filter((number) => here.includes(number) || there.includes(number))
           .join();
@@ -139,7 +142,7 @@ export const resultSameAsIn = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
       return {
         message,
         expected: `a tool message with ${here[0]} alone`,
-        seen: show(resultsText(trip)),
+        seen: show(joinToolResultTexts(trip)),
         where: lineThatSent(trip, trip.next),
       };
     },
@@ -148,7 +151,7 @@ export const resultSameAsIn = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
 
 export const messagePadded = mistake<ToolRoundTrip>({
   code: 'message-padded',
-  line: resultContent,
+  line: resultContentLine,
   step: 3,
   detect(trip) {
     const { text } =

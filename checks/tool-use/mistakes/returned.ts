@@ -18,7 +18,7 @@ import {
   misspeltField,
   nearestLine,
   repliesOf,
-  whereInReply,
+  replyFieldLocationHint,
 } from 'toolgrade/diagnoses';
 import type { ToolRoundTrip } from '../reading/trips.ts';
 
@@ -47,7 +47,7 @@ const noAnswerField = mistake<ToolRoundTrip>({
     },
   hint: (trip) =>
     missingFieldHint(trip, 'answer') ??
-    `What you return has no value under "answer". It should be the text of the model's last message. ${whereInReply(trip, 'content') ?? ''}`.trim(),
+    `What you return has no value under "answer". It should be the text of the model's last message. ${replyFieldLocationHint(trip, 'content') ?? ''}`.trim(),
 });
 
 export const finalAnswerWrong = anyOf<ToolRoundTrip>(noAnswerField, answerWrong);
@@ -64,7 +64,7 @@ const tokenCountDetails = (trip: ToolRoundTrip, message: string): FindingDetails
   where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
 
-const tokensFirstCall = mistake<ToolRoundTrip>({
+const tokensTakenFromFirstCall = mistake<ToolRoundTrip>({
   code: 'tokens-first-call',
   line: tokenCountLine,
   step: 4,
@@ -95,7 +95,8 @@ const tokensWrong = mistake<ToolRoundTrip>({
     const { inputTokens = 0, outputTokens = 0 } = repliesOf(trip).at(-1) ?? {};
     const request = trip.exchanges.at(-1)?.request;
     const field =
-      INPUT_TOKEN_FIELDS.map((name) => whereInReply(trip, name)).find((said) => said?.startsWith('In ')) ?? '';
+      INPUT_TOKEN_FIELDS.map((name) => replyFieldLocationHint(trip, name)).find((said) => said?.startsWith('In ')) ??
+      '';
     if (reportedInputTokens(trip) === outputTokens)
       return `That is the count of what the model wrote. You want what it read. ${field}`;
     if (reportedInputTokens(trip) === inputTokens + outputTokens)
@@ -117,4 +118,5 @@ const tokensWrong = mistake<ToolRoundTrip>({
 export const tokenCountWrong = (trip: ToolRoundTrip): ReturnType<typeof tokensWrong> =>
   trip.question === null || reportedInputTokens(trip) === inputTokenCounts(trip).at(-1)
     ? undefined
-    : (stoppedIn(trip, expectedTokenCountText(trip)) ?? anyOf(tokensFirstCall, tokensSummed, tokensWrong)(trip));
+    : (stoppedIn(trip, expectedTokenCountText(trip)) ??
+      anyOf(tokensTakenFromFirstCall, tokensSummed, tokensWrong)(trip));

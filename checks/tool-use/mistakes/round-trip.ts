@@ -11,7 +11,7 @@ import {
 import { firstBlockAssumed, replyNotRead } from 'toolgrade/diagnoses';
 import { messagesWithResult, type ToolRoundTrip } from '../reading/trips.ts';
 import { sendsRealResults, toolNotRun } from './dispatch.ts';
-import { resultLost, resultSameAsIn } from './payload.ts';
+import { resultIdenticalToOtherRun, resultLost } from './payload.ts';
 import { finalAnswerWrong, tokenCountWrong } from './returned.ts';
 
 /** Finds whatever went wrong before the program had read the model's call. Every later step depends on that. */
@@ -25,7 +25,7 @@ export const noToolRan =
   (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   (trip) => {
     const [first, second] = ordinary;
-    const listsEveryResult = first && second && resultSameAsIn(first)(second);
+    const listsEveryResult = first && second && resultIdenticalToOtherRun(first)(second);
     return sendsRealResults([...ordinary, trip]) && !listsEveryResult ? undefined : toolNotRun(ordinary)(trip);
   };
 
@@ -57,7 +57,7 @@ const resultNotReceived: Diagnosis<ToolRoundTrip> = (trip) =>
   replyOf(trip.next) && messagesWithResult(trip).length > 0 ? undefined : (noResult(trip) ?? resultLost(trip));
 
 /** The mistakes that would make it meaningless to compare two runs' input tokens. */
-export const countNotComparable = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
+export const tokenComparisonBlockers = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
   notAskedForTool,
   noToolRan(ordinary),
   resultNotReceived,

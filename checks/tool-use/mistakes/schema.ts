@@ -14,7 +14,7 @@ import {
   stoppedIn,
 } from 'toolgrade/authoring';
 import { closestName, explainRedefinition, isObject, misspeltKeyHint, trySchema } from 'toolgrade/diagnoses';
-import { inSchema, type ToolSchema } from '../reading/schemas.ts';
+import { lineInSchema, type ToolSchema } from '../reading/schemas.ts';
 
 const EXPECTED_SCHEMA_SHAPE = "{ type: 'function', function: { name, description, parameters } }";
 const TEMPERATURE_UNITS: Json[] = ['celsius', 'fahrenheit'];
@@ -79,7 +79,7 @@ const schemaEnvelopeWrong = mistake<ToolSchema>({
 
 const schemaNameWrong = mistake<ToolSchema>({
   code: 'schema-name',
-  line: inSchema(/\bname\b/),
+  line: lineInSchema(/\bname\b/),
   detect({ schema, tool }) {
     const { name } = asObject(asObject(schema).function);
     return (
@@ -96,7 +96,7 @@ const schemaNameWrong = mistake<ToolSchema>({
 
 const schemaInvalid = mistake<ToolSchema>({
   code: 'schema-invalid',
-  line: inSchema(/type["']?: ["'](?!(function|object|string)["'])/, /required["']?: ["']/, /properties/),
+  line: lineInSchema(/type["']?: ["'](?!(function|object|string)["'])/, /required["']?: ["']/, /properties/),
   detect({ parameters }) {
     const validation = trySchema(parameters, []);
     const reason =
@@ -143,7 +143,7 @@ const EXAMPLE_ARGUMENTS: Record<string, string> = { city: 'Paris', timezone: 'As
 
 const schemaParameterWrong = mistake<ToolSchema>({
   code: 'schema-parameter',
-  line: inSchema(/\w["']?: \{.*\btype\b/, /properties/),
+  line: lineInSchema(/\w["']?: \{.*\btype\b/, /properties/),
   detect(seen) {
     const {
       properties,
@@ -168,9 +168,9 @@ const schemaParameterWrong = mistake<ToolSchema>({
     `The model fills in the names and types that the schema gives it. Under properties, ${tool.parameter} needs an entry of type "string".`,
 });
 
-const requiresTooMuch = mistake<ToolSchema>({
+const optionalParameterRequired = mistake<ToolSchema>({
   code: 'schema-required',
-  line: inSchema(/required/),
+  line: lineInSchema(/required/),
   detect: (seen) =>
     schemaRuleViolation(
       seen,
@@ -188,7 +188,7 @@ const requiresTooMuch = mistake<ToolSchema>({
 
 export const cityNotRequired = mistake<ToolSchema>({
   code: 'schema-required',
-  line: inSchema(/required/i, /parameters/),
+  line: lineInSchema(/required/i, /parameters/),
   detect: (seen) => schemaRuleViolation(seen, 'refuses', { unit: 'celsius' }, 'The schema does not require the city.'),
   hint: ({ parameters, schema }) =>
     'required' in asObject(asObject(schema).function)
@@ -199,7 +199,7 @@ export const cityNotRequired = mistake<ToolSchema>({
 
 export const schemaUnitWrong = mistake<ToolSchema>({
   code: 'schema-unit',
-  line: inSchema(/\benum\b/, /\bunit\b/, /properties/),
+  line: lineInSchema(/\benum\b/, /\bunit\b/, /properties/),
   detect: (seen) =>
     [...TEMPERATURE_UNITS, 'kelvin', ...asList(asObject(seen.properties.unit).enum).filter((unit) => unit !== null)]
       .map((unit) => {
@@ -228,5 +228,5 @@ export const schemaUnusable = anyOf<ToolSchema>(
   schemaNameWrong,
   schemaInvalid,
   schemaParameterWrong,
-  requiresTooMuch,
+  optionalParameterRequired,
 );

@@ -46,33 +46,33 @@ export function toTimeCalls(runs: Seen<CallCase>[]): TimeToolCall[] {
 
 const EXPECTED_TIME = 'a time of day, such as 14:05 or 2:05 PM';
 /** How an object is quoted where text was wanted: the second form is in Node 24's error messages. */
-const OBJECT_AS_TEXT = /\[object Object\]|#<Object>|unexpected keyword argument/;
+const OBJECT_USED_AS_STRING_PATTERN = /\[object Object\]|#<Object>|unexpected keyword argument/;
 
-const READ_THE_CLOCK =
+const READ_THE_CLOCK_HINT =
   'Unlike the weather, the time must be real: each call reads the clock, and applies the zone that it is given.';
 const readsClock = (probe: WithSource): boolean => /Date\b|now\(|time\(\)|Temporal/.test(codeOf(probe));
 
 const showsTimeIn = ({ clocks, during }: TimeToolCall, zone: string): boolean =>
   clocks.some((clock) => isCorrectTimeInZone(clock, zone, during));
 
-const timeDetails = ({ zone, during, result }: TimeToolCall, message: string): FindingDetails => ({
+const timeFindingDetails = ({ zone, during, result }: TimeToolCall, message: string): FindingDetails => ({
   message,
   expected: `${formatTimeOfDay(timeOfDayInZone(zone, during[1]))}, the time in ${zone} just then`,
   seen: show(result),
 });
 
 /** The time tool is called through the registry, so a finding would point there. This points into the function instead. */
-const inTimeFunction = (...patterns: RegExp[]): LineFinder => lineInBlock(declarationOf('get_time'), ...patterns);
-const CLOCK_READ = /\bDate\b|\bnow\(|DateTimeFormat/;
-const clockLine = inTimeFunction(CLOCK_READ, /\d:\d\d/, /\breturn\b/);
+const lineInTimeFunction = (...patterns: RegExp[]): LineFinder => lineInBlock(declarationOf('get_time'), ...patterns);
+const CLOCK_CALL_PATTERN = /\bDate\b|\bnow\(|DateTimeFormat/;
+const lineThatReadsClock = lineInTimeFunction(CLOCK_CALL_PATTERN, /\d:\d\d/, /\breturn\b/);
 
 const positionalArguments = mistake<TimeToolCall>({
   code: 'positional-arguments',
-  line: inTimeFunction(),
+  line: lineInTimeFunction(),
   detect({ outcome, result }) {
     const seen = outcome.kind === 'stopped' ? outcome.detail.slice(0, 300) : show(result);
     return (
-      OBJECT_AS_TEXT.test(seen) && {
+      OBJECT_USED_AS_STRING_PATTERN.test(seen) && {
         message: 'get_time did not get the zone out of its arguments.',
         expected: EXPECTED_TIME,
         seen,
@@ -83,9 +83,9 @@ const positionalArguments = mistake<TimeToolCall>({
     `${words.argumentsRule}. The model names the zone "timezone", so the function must use that very name.`,
 });
 
-const notAClock = mistake<TimeToolCall>({
+const resultHasNoTime = mistake<TimeToolCall>({
   code: 'time-not-a-clock',
-  line: inTimeFunction(/\breturn\b/),
+  line: lineInTimeFunction(/\breturn\b/),
   detect: ({ clocks, result, zone }) =>
     clocks.length === 0 && {
       message: `get_time gave no time of day for ${zone}.`,
@@ -105,16 +105,20 @@ const notAClock = mistake<TimeToolCall>({
   },
 });
 
-export const noClockTime = anyOf(positionalArguments, (probe) => stoppedIn(probe, EXPECTED_TIME), notAClock);
+export const diagnoseMissingTime = anyOf(
+  positionalArguments,
+  (probe) => stoppedIn(probe, EXPECTED_TIME),
+  resultHasNoTime,
+);
 
 /** Finds a registry entry that does not lead to a time function. What that function then does is another check's concern. */
-export const notInRegistry: Diagnosis<TimeToolCall> = (probe) => {
+export const timeToolNotInRegistry: Diagnosis<TimeToolCall> = (probe) => {
   const { outcome, result } = probe;
   const isReached =
     outcome.kind === 'returned'
       ? !('temperature' in asObject(result))
       : outcome.cause === 'uncaught-error' && outcome.where && !outcome.isAtLoad;
-  return isReached ? undefined : noClockTime(probe);
+  return isReached ? undefined : diagnoseMissingTime(probe);
 };
 
 /** A zone that is written into the code, and whose time every call gave. */
@@ -142,7 +146,7 @@ function timeZoneOptionHint(probe: WithSource): string {
   return `The clock is real, but the zone has no effect on it. Pass the zone that you are given to whatever formats the time.${option}`;
 }
 
-/** For a function that gives the time in UTC, whatever the zone. */
+/** Hints, by language, for a get_time that gives the time in UTC whatever zone it is asked for. */
 const UTC_HINTS: Record<LanguageName, (probe: WithSource) => string> = {
   typescript: timeZoneOptionHint,
   python: () =>
@@ -163,22 +167,22 @@ function zoneIgnored(probe: WithSource<TimeToolCall>): Partial<Explanation> | un
 
 const timeIsHardCoded = mistake<TimeToolCall>({
   code: 'time-fake',
-  line: clockLine,
+  line: lineThatReadsClock,
   detect: (probe) =>
     probe.all.every(({ clocks }) => clocks[0]?.minutes === probe.clocks[0]?.minutes) &&
-    timeDetails(probe, 'get_time gives the same time for every zone.'),
+    timeFindingDetails(probe, 'get_time gives the same time for every zone.'),
   explain: zoneIgnored,
   hint: (probe) =>
     replaceTzinfoHint(probe) ??
     (readsClock(probe)
       ? 'Each call must read the clock, and apply the zone that it is given. Follow the zone from the arguments to the value that you return.'
-      : READ_THE_CLOCK),
+      : READ_THE_CLOCK_HINT),
 });
 
 const timeWrong = mistake<TimeToolCall>({
   code: 'time-wrong',
-  line: clockLine,
-  detect: (probe) => timeDetails(probe, `get_time does not give the real time in ${probe.zone}.`),
+  line: lineThatReadsClock,
+  detect: (probe) => timeFindingDetails(probe, `get_time does not give the real time in ${probe.zone}.`),
   explain: zoneIgnored,
   hint(probe) {
     const isRightAs = (change: (clock: TimeOfDay) => TimeOfDay): boolean =>
@@ -188,31 +192,32 @@ const timeWrong = mistake<TimeToolCall>({
     if (isRightAs(({ minutes }) => ({ minutes: (minutes + MINUTES_PER_DAY / 2) % MINUTES_PER_DAY })))
       return 'That is twelve hours out. A 12-hour time needs the right one of AM and PM, and noon is 12 PM. A 24-hour clock needs neither.';
     if (/%H:%m|%I:%m/.test(codeOf(probe))) return 'In a time format %m is the month. Minutes are %M.';
-    if (!readsClock(probe)) return READ_THE_CLOCK;
+    if (!readsClock(probe)) return READ_THE_CLOCK_HINT;
     return "Offsets change with the seasons, and some are not whole hours, so let your language's date library apply the zone.";
   },
 });
 
-export const timeIsWrong: Diagnosis<TimeToolCall> = (probe) =>
-  showsTimeIn(probe, probe.zone) ? undefined : anyOf(noClockTime, timeIsHardCoded, timeWrong)(probe);
+export const diagnoseWrongTime: Diagnosis<TimeToolCall> = (probe) =>
+  showsTimeIn(probe, probe.zone) ? undefined : anyOf(diagnoseMissingTime, timeIsHardCoded, timeWrong)(probe);
 
-/** For a call that is made some hours after the file loaded. */
+/** Finds a get_time that reads the clock only at load. The call under test is made some hours after the file loaded. */
 export const timeFrozen = mistake<TimeToolCall>({
   code: 'time-frozen',
-  line: nearestLine(CLOCK_READ),
+  line: nearestLine(CLOCK_CALL_PATTERN),
   detect: (probe) =>
     !showsTimeIn(probe, probe.zone) && {
-      ...timeDetails(probe, 'get_time gives the time at which its file was loaded.'),
+      ...timeFindingDetails(probe, 'get_time gives the time at which its file was loaded.'),
       input: 'a call some hours after the file was loaded',
     },
   hint: 'The clock is read once, outside the function or as a default value, so the time never moves on. Read it inside the function, on each call.',
 });
 
-/** For a call that follows one for another zone, and that is known to be right when it is made alone. */
+/** Finds a get_time that is wrong after a call for another zone. The call must be known to be right when made alone. */
 export const timeZoneLeaksBetweenCalls = mistake<TimeToolCall>({
   code: 'tool-keeps-state',
-  line: clockLine,
+  line: lineThatReadsClock,
   detect: (probe) =>
-    !showsTimeIn(probe, probe.zone) && timeDetails(probe, 'get_time is wrong once it has been asked for another zone.'),
+    !showsTimeIn(probe, probe.zone) &&
+    timeFindingDetails(probe, 'get_time is wrong once it has been asked for another zone.'),
   hint: 'Alone, this call is right. So the first call left something behind, such as a formatter or a result that is kept outside the function. Use the zone of each call afresh.',
 });

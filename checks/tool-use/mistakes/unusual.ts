@@ -23,7 +23,7 @@ import {
   nearestLine,
   noLoop,
   replyNotRead,
-  resultContent,
+  resultContentLine,
   scriptedCalls,
   showCall,
   stopDetails,
@@ -33,17 +33,17 @@ import {
 } from 'toolgrade/diagnoses';
 import { WEATHER_CONDITIONS } from '../climate.ts';
 import { holdsTemperature, numbersIn, temperaturesIn } from '../reading/numbers.ts';
-import { type ToolRoundTrip, toolTripOf } from '../reading/trips.ts';
+import { type ToolRoundTrip, toolRoundTripOf } from '../reading/trips.ts';
 import { resultLost } from './payload.ts';
 import { noToolRan } from './round-trip.ts';
 
-const WHAT_WAS_WRONG = 'a tool message that says what was wrong';
+const EXPECTED_ERROR_MESSAGE_TEXT = 'a tool message that says what was wrong';
 
 /** Finds a call, in any of the case's rounds, that was not run and answered. */
 export const callsMishandled =
   (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   (trip) => {
-    const [first, ...later] = scriptedCalls(trip.case).map((_, round) => toolTripOf(trip, trip.probes, round));
+    const [first, ...later] = scriptedCalls(trip.case).map((_, round) => toolRoundTripOf(trip, trip.probes, round));
     const answering = [noResult, callUnanswered, pairingBroken, noToolRan(ordinary), resultLost];
     return (
       firstOf(first ?? [], [replyNotRead, ...answering]) ??
@@ -56,7 +56,7 @@ const badCallCrash = mistake<ToolRoundTrip>({
   step: 3,
   detect(trip) {
     const stop = trip.requested.length > 0 && !trip.next && uncaughtErrorMatching(trip);
-    return stop && stopDetails(stop, WHAT_WAS_WRONG);
+    return stop && stopDetails(stop, EXPECTED_ERROR_MESSAGE_TEXT);
   },
   hint: 'A model can leave out an argument, or name a tool that does not exist. Catch that, and send the problem back as the result, so that the model can put it right.',
 });
@@ -65,7 +65,7 @@ const nestedEntries = (value: Json | undefined): [string, Json | undefined][] =>
   typeof value === 'object' ? Object.entries(value ?? {}).flatMap((entry) => [entry, ...nestedEntries(entry[1])]) : [];
 
 /** A message with its numbers and the arguments of its call taken out. */
-function withoutValues(text: string, { requested }: ToolRoundTrip): string {
+function stripNumbersAndArguments(text: string, { requested }: ToolRoundTrip): string {
   const given = nestedEntries(requested[0]?.args).map(([, value]) => toText(value));
   return [...given, 'celsius', 'undefined', 'None']
     .reduce((rest, word) => rest.replaceAll(word, ''), text)
@@ -81,7 +81,7 @@ function containsWeatherData(text: string, trip: ToolRoundTrip, ordinary: ToolRo
   const isField = ([key, field]: [string, Json | undefined]): boolean =>
     (key === 'temperature' && temperaturesIn(field).length > 0) || field === WEATHER_CONDITIONS;
   const isUsualForm = ordinary.some((each) =>
-    each.results.some((result) => withoutValues(result.text, each) === withoutValues(text, trip)),
+    each.results.some((result) => stripNumbersAndArguments(result.text, each) === stripNumbersAndArguments(text, trip)),
   );
   // A number before a unit's name may only be numbering the choices in an error, unless the tool really gives it.
   const known = trip.probes.flatMap(({ outcome }) => temperaturesIn(asObject(returnedValue(outcome)).temperature));
@@ -107,7 +107,7 @@ const badCallAnswered = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
       return (
         made && {
           message: 'A call that made no sense was answered with the weather.',
-          expected: WHAT_WAS_WRONG,
+          expected: EXPECTED_ERROR_MESSAGE_TEXT,
           seen: show(made.text),
           where,
         }
@@ -119,7 +119,7 @@ const badCallAnswered = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
 const errorWithoutMessage = mistake<ToolRoundTrip>({
   code: 'error-blank',
   step: 3,
-  line: firstLineOf(nearestLine(/\berror["']?:/), resultContent),
+  line: firstLineOf(nearestLine(/\berror["']?:/), resultContentLine),
   detect({ results }) {
     const blank = results.find(
       ({ text }) =>
@@ -128,7 +128,7 @@ const errorWithoutMessage = mistake<ToolRoundTrip>({
     return (
       blank && {
         message: 'The result of a bad call does not say what was wrong.',
-        expected: WHAT_WAS_WRONG,
+        expected: EXPECTED_ERROR_MESSAGE_TEXT,
         seen: show(blank.text),
       }
     );
@@ -139,13 +139,16 @@ const errorWithoutMessage = mistake<ToolRoundTrip>({
 export const badCallMishandled = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   anyOf(badCallCrash, noResult, pairingBroken, badCallAnswered(ordinary), errorWithoutMessage);
 
-/** This counts even if the answer was printed before the crash, since a script may print every reply as it arrives. */
+/**
+ * Finds a crash after the model answers without calling a tool. The crash counts even if the answer was printed first,
+ * since a script may print every reply as it arrives.
+ */
 const noToolCrash = ([usual]: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   mistake({
     code: 'no-tool-crash',
     step: 2,
     detect(trip) {
-      // An error that an ordinary round-trip ends in too has nothing to do with this case.
+      // If the basic weather conversation ends in the same error, the lack of a tool call did not cause it.
       const stop =
         trip.exchanges.at(-1) === trip.opening &&
         !isDeepStrictEqual(trip.outcome, usual?.outcome) &&

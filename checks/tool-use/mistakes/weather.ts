@@ -31,9 +31,10 @@ import type { ExpectedWeather } from '../cases.ts';
 import { WEATHER_CONDITIONS, type WeatherArgs } from '../climate.ts';
 import { temperaturesIn } from '../reading/numbers.ts';
 
-const inWeatherFunction = (...patterns: RegExp[]): LineFinder => lineInBlock(declarationOf('get_weather'), ...patterns);
-const resultLine = inWeatherFunction(/\breturn\b.*\bcity\b/, /\breturn\b/, /\b(print|log)\(/);
-const conversionLine = inWeatherFunction(/\b(32|1\.8)\b/, /fahrenheit/i);
+const lineInWeatherFunction = (...patterns: RegExp[]): LineFinder =>
+  lineInBlock(declarationOf('get_weather'), ...patterns);
+const resultLine = lineInWeatherFunction(/\breturn\b.*\bcity\b/, /\breturn\b/, /\b(print|log)\(/);
+const conversionLine = lineInWeatherFunction(/\b(32|1\.8)\b/, /fahrenheit/i);
 
 export const MAX_LEAN_RESULT_BYTES = 1024;
 
@@ -93,7 +94,7 @@ const defaultUnitMissing = mistake<WeatherToolCall>({
 /** The cities in the table are tested first and have passed, so a failure here is caused by the unlisted city. */
 const unknownCity = mistake<WeatherToolCall>({
   code: 'unknown-city',
-  line: inWeatherFunction(/\[city\b|\.get\(/),
+  line: lineInWeatherFunction(/\[city\b|\.get\(/),
   detect(probe) {
     const { isListed, unit, stated, temperature, city } = probe;
     if (isListed || stated.includes(temperature) || (unit === 'fahrenheit' && stated.length > 0)) return undefined;
@@ -109,7 +110,7 @@ const unknownCity = mistake<WeatherToolCall>({
   hint: ({ celsius }) => `The model may name any city. One that is not in your table gets ${celsius} °C.`,
 });
 
-export const callFailed: Diagnosis<WeatherToolCall> = anyOf(
+export const diagnoseFailedWeatherCall: Diagnosis<WeatherToolCall> = anyOf(
   positionalArguments,
   defaultUnitMissing,
   unknownCity,
@@ -135,7 +136,7 @@ function resultShapeHint({ result, output, words }: WeatherToolCall, field: stri
   return rules[field] ?? '';
 }
 
-const wrongField = (probe: WeatherToolCall, field: string): FindingDetails => ({
+const wrongFieldDetails = (probe: WeatherToolCall, field: string): FindingDetails => ({
   ...resultDetails(
     probe,
     isObject(probe.result) ? `The result's "${field}" is missing or wrong.` : 'The result is not the weather.',
@@ -148,7 +149,7 @@ const WEATHER_SHAPE_MISTAKE = {
   hint: 'The result has the city, the temperature as a number, the unit, and the conditions.',
 };
 
-export const wrongShape = mistake<WeatherToolCall>({
+export const weatherResultShapeWrong = mistake<WeatherToolCall>({
   ...WEATHER_SHAPE_MISTAKE,
   line: resultLine,
   detect(probe) {
@@ -160,7 +161,7 @@ export const wrongShape = mistake<WeatherToolCall>({
         unit: unit === 'celsius',
         conditions: conditions === WEATHER_CONDITIONS,
       }).find(([, isRight]) => !isRight) ?? [];
-    return wrong !== undefined && wrongField(probe, wrong);
+    return wrong !== undefined && wrongFieldDetails(probe, wrong);
   },
 });
 
@@ -170,13 +171,13 @@ export const unitMislabelled = mistake<WeatherToolCall>({
   line: resultLine,
   detect: (probe) =>
     (probe.unit === 'fahrenheit' ? /^°?c/i : /^°?f/i).test(asText(asObject(probe.result).unit)) &&
-    wrongField(probe, 'unit'),
+    wrongFieldDetails(probe, 'unit'),
 });
 
 export const noTemperature = mistake<WeatherToolCall>({
   ...WEATHER_SHAPE_MISTAKE,
   line: resultLine,
-  detect: (probe) => probe.stated.length === 0 && wrongField(probe, 'temperature'),
+  detect: (probe) => probe.stated.length === 0 && wrongFieldDetails(probe, 'temperature'),
 });
 
 const temperatureDetails = (probe: WeatherToolCall): FindingDetails =>
@@ -227,9 +228,9 @@ export const wrongTemperature: Diagnosis<WeatherToolCall> = (probe) =>
     ? undefined
     : anyOf(noTemperature, celsiusWrong, fahrenheitNotConverted, fahrenheitNotRounded, fahrenheitFormula)(probe);
 
-export const noiseLeftIn = mistake<WeatherToolCall>({
+export const paddingLeftInResult = mistake<WeatherToolCall>({
   code: 'noise-left-in',
-  line: inWeatherFunction(/repeat\(|["'] \* \d/, /\breturn\b/),
+  line: lineInWeatherFunction(/repeat\(|["'] \* \d/, /\breturn\b/),
   detect: (probe) =>
     probe.outcome.kind === 'returned' &&
     probe.outcome.bytes >= MAX_LEAN_RESULT_BYTES && {
@@ -239,12 +240,12 @@ export const noiseLeftIn = mistake<WeatherToolCall>({
   hint: 'The model pays for every byte of a result, again on each later turn. Take the noise out, and return only what answers the question.',
 });
 
-/** For a call that is made twice, and that is known to be right the first time. */
+/** Finds a weather tool that is wrong when a call is repeated. The call must be known to be right the first time. */
 export const changedByEarlierCall = mistake<WeatherToolCall>({
   code: 'tool-keeps-state',
-  line: inWeatherFunction(/\]\s*[-+*]?=(?!=)/),
+  line: lineInWeatherFunction(/\]\s*[-+*]?=(?!=)/),
   detect: (probe) =>
-    (callFailed(probe) ?? wrongTemperature(probe)) &&
+    (diagnoseFailedWeatherCall(probe) ?? wrongTemperature(probe)) &&
     resultDetails(probe, 'The same call gives another result the second time.'),
   hint: 'The first call was right, and changed something that the next one reads, such as an entry of your table. Work the result out in a new variable, and leave the table as it is.',
 });

@@ -10,7 +10,7 @@ const NUMBER_WORD = new RegExp(
   'g',
 );
 
-const withDigits = (text: string): string =>
+const numberWordsToDigits = (text: string): string =>
   text
     .replace(NUMBER_WORD, (_match, tens?: string, ones = 'zero', small = '') =>
       String(tens ? 20 + 10 * TENS.indexOf(tens) + SMALL_NUMBERS.indexOf(ones) : SMALL_NUMBERS.indexOf(small)),
@@ -32,9 +32,9 @@ function toMinutes(hour: string, minutes: number, half?: string): number {
   return ((hours + 24) * 60 + minutes) % (24 * 60);
 }
 
-/** Each such time in `text`, in minutes since midnight. */
+/** Returns each time of day that `text` gives in English words, in minutes since midnight. */
 export function findTimesInWords(text: string): number[] {
-  const plain = withDigits(text.toLowerCase());
+  const plain = numberWordsToDigits(text.toLowerCase());
   const times = [
     ...[...plain.matchAll(MINUTES_FROM_HOUR)].map(([, minutes, relation, hour = '', half]) =>
       toMinutes(hour, Number(minutes) * (relation === 'to' || relation === 'before' ? -1 : 1), half),

@@ -57,7 +57,10 @@ function findTimesInText(text: string): TimeOfDay[] {
   return inDigits.length > 0 ? inDigits : findTimesInWords(plain).map((minutes) => ({ minutes }));
 }
 
-/** A script's ten digits start at the first or the seventh place of a row of sixteen code points. */
+/**
+ * Converts a digit of another writing system to ASCII. Its ten digits start at offset 0 or 6 in a row of 16 code
+ * points.
+ */
 function toAsciiDigit(digit: string): string {
   const code = digit.codePointAt(0) ?? 0;
   const place = code % 16;

@@ -76,7 +76,7 @@ export function exportedToolSchema(exports: Seen, tool: ToolSignature): ToolSche
 }
 
 /** Finds the first of these patterns inside a schema's declaration. */
-export const inSchema =
+export const lineInSchema =
   (...patterns: RegExp[]): LineFinder<ToolSchema> =>
   (seen, near) =>
     lineInBlock(declarationOf(seen.symbol), ...patterns)(seen, near);

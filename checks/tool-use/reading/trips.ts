@@ -26,14 +26,14 @@ export interface ToolRoundTrip extends Trip {
   probes: Seen<CallCase>[];
 }
 
-/** The runs of the two ordinary round-trips, and of the grader's direct calls of the tools. */
+/** The runs of the two basic get_weather conversations, and of the grader's direct calls of the tools. */
 export interface BaselineRuns {
   firstTrip: Seen<ConverseCase>;
   secondTrip: Seen<ConverseCase>;
   probes: Seen<CallCase>[];
 }
 
-export function toolTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], round = 0): ToolRoundTrip {
+export function toolRoundTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], round = 0): ToolRoundTrip {
   const callsOf = (part: string): SpiedCall[] => seen.calls.filter(({ symbol }) => symbol === seen.part(part).symbol);
   const plain = tripOf(seen, round);
   const trip: ToolRoundTrip = {
@@ -48,17 +48,21 @@ export function toolTripOf(seen: Seen<ConverseCase>, probes: Seen<CallCase>[], r
 }
 
 export const baselineRoundTrips = ({ firstTrip, secondTrip, probes }: BaselineRuns): [ToolRoundTrip, ToolRoundTrip] => [
-  toolTripOf(firstTrip, probes),
-  toolTripOf(secondTrip, probes),
+  toolRoundTripOf(firstTrip, probes),
+  toolRoundTripOf(secondTrip, probes),
 ];
 
-/** A case's run on each conversation that a script holds. A function has only one. */
-export const eachTripOf = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): ToolRoundTrip[] =>
-  seen.everyRun.map((run) => toolTripOf(run, probes));
+/** Returns one round-trip for each conversation that a learner's script holds. A learner's function has only one. */
+export const roundTripPerConversation = (seen: Seen<ConverseCase>, probes: Seen<CallCase>[]): ToolRoundTrip[] =>
+  seen.everyRun.map((run) => toolRoundTripOf(run, probes));
 
-/** The ordinary case in each conversation of the main script that sends a result back. */
+/**
+ * Returns the `secondTrip` case's run in each conversation of the learner's main script that sent a tool result back.
+ */
 export const roundTripsWithResults = ({ secondTrip, probes }: BaselineRuns): ToolRoundTrip[] =>
-  eachTripOf(secondTrip, probes).filter(({ file, results }) => file === secondTrip.file && results.length > 0);
+  roundTripPerConversation(secondTrip, probes).filter(
+    ({ file, results }) => file === secondTrip.file && results.length > 0,
+  );
 
 const directCallsMatching = (
   { probes }: Pick<ToolRoundTrip, 'probes'>,
@@ -93,8 +97,8 @@ export function toolRunsForCall(trip: ToolRoundTrip, call: ToolCall): SpiedCall[
 }
 
 /**
- * The runs of the weather tool in an ordinary round-trip, whatever arguments they got. Wrong arguments cost `tool-run`
- * there, so the later checks ask only whether the result of that run went back.
+ * Returns the weather tool's runs, whatever arguments they got, in a basic conversation with one get_weather call.
+ * Wrong arguments there already fail `tool-run`, so later checks ask only whether that run's result was sent back.
  */
 function runsWithAnyArguments(trip: ToolRoundTrip, call: ToolCall): SpiedCall[] {
   const isOrdinary =

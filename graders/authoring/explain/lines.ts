@@ -4,7 +4,7 @@ import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
 import { codeLines, escapeRegExp } from './source.ts';
 
-/** `near` is the place that the failure would point at otherwise. */
+/** Searches the learner's source for the line that a failure should point at. `near` is the default location. */
 export type LineFinder<Subject extends Seen = Seen> = (run: WithSource<Subject>, near: Place) => Place | undefined;
 
 const IMPORT_OR_TYPE = /^\s*(import|from|(export )?(type|interface))\b/;
@@ -17,7 +17,7 @@ const filesInvolved = ({ file, exchanges, calls }: Seen, near: Place): string[] 
 const matchingLines = (run: WithSource, file: string, pattern: RegExp): number[] =>
   codeLines(run, file).flatMap((text, index) => (pattern.test(text) && !IMPORT_OR_TYPE.test(text) ? index + 1 : []));
 
-/** The first of these that finds a line. */
+/** Combines line finders into one, which returns the first line that any of them finds. */
 export const firstLineOf =
   <Subject extends Seen>(...finders: LineFinder<Subject>[]): LineFinder<Subject> =>
   (run, near) =>
@@ -51,8 +51,8 @@ export const declarationOf = (name: string): LineFinder =>
 const indentationOf = (text: string): number => text.search(/\S|$/);
 
 /**
- * Looks in the block that begins at the line that `start` finds: first for the first pattern, then for the second, and so
- * on. If none matches, it gives that first line.
+ * Searches the code block that begins at the line found by `start`, trying each pattern in turn. If no pattern matches,
+ * it returns the block's opening line.
  */
 export const lineInBlock =
   <Subject extends Seen>(start: LineFinder<Subject>, ...patterns: RegExp[]): LineFinder<Subject> =>
@@ -67,7 +67,7 @@ export const lineInBlock =
   };
 
 /** Where an object is written over several lines, moves from the field that `start` finds to the one that matches `key`. */
-export const siblingField =
+export const siblingFieldLine =
   <Subject extends Seen>(start: LineFinder<Subject>, key: RegExp): LineFinder<Subject> =>
   (run, near) => {
     const first = start(run, near);

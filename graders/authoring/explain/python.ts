@@ -1,7 +1,7 @@
 // The errors that beginners meet in Python, explained from the line that ran.
 import { closestName } from '../../base/show.ts';
 import type { ErrorHint, ErrorSite } from './error.ts';
-import { whereInReply } from './reply.ts';
+import { replyFieldLocationHint } from './reply.ts';
 import { codeOf, escapeRegExp, lastAssignedCode, undefinedNameHint } from './source.ts';
 
 const PYTHON_NAME_FOR_JAVASCRIPT_NAME: Record<string, string> = {
@@ -26,7 +26,7 @@ const NOT_SERIALIZABLE_HINTS: Record<string, string> = {
   ellipsis: 'The three dots are a placeholder that is still to be filled in.',
 };
 
-/** The variable on the line whose value came from a function that returned None. */
+/** Writes the hint for a NoneType error. If it can, it names the variable and the call that returned None. */
 function noneValueHint({ run, where, line }: ErrorSite): string {
   const origins = [...line.matchAll(/\b([a-z_]\w*)(?=[[.:)]|$)/g)].map(([, name = '']) => [
     name,
@@ -73,7 +73,7 @@ function keyErrorHint({ run, line, where }: ErrorSite, key: string): string {
     [...codeOf(run, where?.file).matchAll(/["'](\w+)["']\s*:/g)].map(([, name = '']) => name),
   );
   const clue =
-    (isWritten && whereInReply(run, key)) ||
+    (isWritten && replyFieldLocationHint(run, key)) ||
     (near
       ? `This file has a dict with the key "${near}".`
       : 'Square brackets fail on a key that is not there; get() gives a default.');
@@ -131,7 +131,7 @@ export const PYTHON_ERRORS: ErrorHint[] = [
   [
     /list indices must be integers|'list' object has no attribute '(?:get|items)'/,
     ({ run, line }) =>
-      `This is a list, and it is read as if it were a dict. Pick an item first, by its position or in a loop. ${whereInReply(run, [...line.matchAll(/["'](\w+)["']/g)].at(-1)?.[1] ?? '') ?? ''}`.trim(),
+      `This is a list, and it is read as if it were a dict. Pick an item first, by its position or in a loop. ${replyFieldLocationHint(run, [...line.matchAll(/["'](\w+)["']/g)].at(-1)?.[1] ?? '') ?? ''}`.trim(),
   ],
   [/'str' object has no attribute 'read'/, () => 'json.load reads a file. For a string, it is json.loads, with an s.'],
   [

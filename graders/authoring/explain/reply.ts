@@ -7,8 +7,11 @@ import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
 import { codeOf, escapeRegExp, placeOf } from './source.ts';
 
-/** The path to each field of the replies in a run, such as `choices[0].message`, by the field's name. The deepest wins. */
-export function replyFields({ exchanges, words }: Seen): Map<string, string> {
+/**
+ * Maps each field name in the model's replies to its path, such as `choices[0].message`. If a name is nested inside a
+ * field of the same name, the deepest path wins.
+ */
+export function replyFieldPaths({ exchanges, words }: Seen): Map<string, string> {
   const paths = new Map<string, string>();
   function walk(value: Json | undefined, path: string): void {
     if (Array.isArray(value)) for (const [index, child] of value.entries()) walk(child, `${path}[${index}]`);
@@ -25,9 +28,12 @@ export function replyFields({ exchanges, words }: Seen): Map<string, string> {
   return paths;
 }
 
-/** Where the reply has the field `name`, or the field that it has in its place. Undefined if it has nothing like it. */
-export function whereInReply(run: Seen, name: string): string | undefined {
-  const fields = replyFields(run);
+/**
+ * A sentence for a hint, saying where the server's reply has the field `name`, or which field it has instead. Undefined
+ * if the reply has nothing similar.
+ */
+export function replyFieldLocationHint(run: Seen, name: string): string | undefined {
+  const fields = replyFieldPaths(run);
   if (fields.has(name)) return `In the server's reply, ${name} is at ${fields.get(name)}.`;
   const near = name === 'args' && fields.has('arguments') ? 'arguments' : closestName(name, [...fields.keys()]);
   const path = WIRE_FORMATS[run.exchanges[0]?.request.wire ?? 'openai'].path;
@@ -37,9 +43,12 @@ export function whereInReply(run: Seen, name: string): string | undefined {
     : undefined;
 }
 
-/** If the program never reads the reply's field `wanted`, and reads one much like it: what to say, and where. */
+/**
+ * Returns a hint and the line to fix if the program never reads the reply's field `wanted`, but reads a field with a
+ * similar name.
+ */
 export function misspeltField(run: WithSource, ...wanted: string[]): { hint: string; where?: Place } | undefined {
-  const fields = replyFields(run);
+  const fields = replyFieldPaths(run);
   const read = [...codeOf(run).matchAll(/\.([A-Za-z_]\w*)\b(?!\()|(?:\[|\.get\()["'](\w+)["']/g)].map(
     (match) => match[1] ?? match[2] ?? '',
   );

@@ -4,7 +4,7 @@ import type { WithSource } from '../../lab/case.ts';
 import type { Place } from '../../run/outcome.ts';
 import { isCode } from '../../submission/submission.ts';
 
-/** No pattern is run over more than this much of a line, or of a file. */
+/** These limit how much of a line, and of a file, is searched with regular expressions. */
 const MAX_LINE_LENGTH = 300;
 const MAX_SOURCE_LINES = 2000;
 

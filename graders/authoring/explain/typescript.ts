@@ -1,7 +1,7 @@
 // The errors that beginners meet in JavaScript, explained from the line that ran.
 import { closestName } from '../../base/show.ts';
 import type { ErrorHint, ErrorSite } from './error.ts';
-import { replyFields, whereInReply } from './reply.ts';
+import { replyFieldLocationHint, replyFieldPaths } from './reply.ts';
 import { codeOf, escapeRegExp, lastAssignedCode, unawaitedCallName, undefinedNameHint } from './source.ts';
 
 const JAVASCRIPT_NAME_FOR_PYTHON_NAME: Record<string, string> = {
@@ -41,7 +41,7 @@ function promiseHint({ run, where }: ErrorSite, expression: string): string | un
   );
 }
 
-/** Why `expression` has no value. */
+/** Writes a hint on why `expression` is undefined, null or not a list, by tracing where it was assigned. */
 function undefinedValueHint(site: ErrorSite, expression: string, value: string): string {
   const { run, where } = site;
   const root = leadingIdentifier(expression);
@@ -61,12 +61,12 @@ function undefinedValueHint(site: ErrorSite, expression: string, value: string):
   const [, field] = /(?:\.|\[['"])([\w$]+)['"\]!;]*$/.exec(expression === root ? origin : expression) ?? [];
   const [, list] =
     /\.(\w+)!?;?$/.exec(expression.includes('.', root.length + 1) ? expression.replace(/\.\w+$/, '') : origin) ?? [];
-  if (field && list && replyFields(run).get(field)?.includes(`${list}[0]`))
+  if (field && list && replyFieldPaths(run).get(field)?.includes(`${list}[0]`))
     return `${list} is a list, even when it has one item, and ${field} is inside each item. Take an item first, by its position or in a loop.`;
   const isResponse = called && /\breturn (await )?(fetch\(|res(ponse)?;)/.test(codeOf(run, where?.file));
-  if (isResponse && field && replyFields(run).has(field))
+  if (isResponse && field && replyFieldPaths(run).has(field))
     return `${root} may be the HTTP response, not the data in it: ${expression} is ${value}. Check that ${called} returns the response's json().`;
-  return `${expression} is ${value} here, so it has no fields to read. ${(field && whereInReply(run, field)) || `Find where ${root} gets its value.`}`;
+  return `${expression} is ${value} here, so it has no fields to read. ${(field && replyFieldLocationHint(run, field)) || `Find where ${root} gets its value.`}`;
 }
 
 export const TYPESCRIPT_ERRORS: ErrorHint[] = [
@@ -109,7 +109,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
   [
     /^TypeError: (\w+)\[.*\] is not a function/,
     ({ run }, table) =>
-      `${table} holds no function under the name that this line looks up. ${whereInReply(run, 'name') ?? ''}`.trim(),
+      `${table} holds no function under the name that this line looks up. ${replyFieldLocationHint(run, 'name') ?? ''}`.trim(),
   ],
   [
     /^TypeError: (.+)\.(\w+) is not a function/,
@@ -132,7 +132,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
     /"undefined" is not valid JSON/,
     ({ run, line }) => {
       const [, expression, field] = /JSON\.parse\(([^)]*?([\w$]+))\)/.exec(line) ?? [];
-      return `JSON.parse was given undefined${expression ? `: ${expression} has no value` : ''}. ${(field && whereInReply(run, field)) ?? ''}`.trim();
+      return `JSON.parse was given undefined${expression ? `: ${expression} has no value` : ''}. ${(field && replyFieldLocationHint(run, field)) ?? ''}`.trim();
     },
   ],
   [

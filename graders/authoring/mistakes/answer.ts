@@ -4,7 +4,7 @@ import { leafValues, parseJson, toText } from '../../base/json.ts';
 import { clip, show } from '../../base/show.ts';
 import { replyOf } from '../../endpoint/conversation.ts';
 import type { WithSource } from '../../lab/case.ts';
-import { whereInReply } from '../explain/reply.ts';
+import { replyFieldLocationHint } from '../explain/reply.ts';
 import { answerLine } from '../explain/round-trip-lines.ts';
 import { codeLines, lineAt } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
@@ -13,7 +13,7 @@ import { refusalFinding } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
 /** Wrapping an answer, colouring it, capitalising it or drawing a box around it does not change it. */
-const wordCharacters = (text: string): string =>
+const lettersAndDigitsOnly = (text: string): string =>
   stripVTControlCharacters(text)
     .replace(/[^\p{L}\p{N}]/gu, '')
     .toLowerCase();
@@ -31,18 +31,19 @@ export function holdsFinalText({ answer, finalText = '', exchanges }: Trip): boo
   return (
     typeof answer === 'string' &&
     [finalText, ...inside.slice(0, 1)].some(
-      (text) => wordCharacters(text) && wordCharacters(answer).includes(wordCharacters(text).slice(0, 1000)),
+      (text) =>
+        lettersAndDigitsOnly(text) && lettersAndDigitsOnly(answer).includes(lettersAndDigitsOnly(text).slice(0, 1000)),
     )
   );
 }
 
-const expectedAnswer = ({ finalText }: Trip): string =>
+const expectedAnswerText = ({ finalText }: Trip): string =>
   `an answer that holds ${finalText === undefined ? "the model's last reply" : show(finalText)}`;
 
 /** What a function returned. For a script, the printed line that holds the model's text, or else its last line. */
 export function quoteAnswer({ question, answer, finalText }: Trip): string {
   if (question !== null) return show(answer);
-  const lines = stripVTControlCharacters(toText(answer)).split('\n').filter(wordCharacters);
+  const lines = stripVTControlCharacters(toText(answer)).split('\n').filter(lettersAndDigitsOnly);
   const withText = finalText && lines.findLast((line) => line.includes(finalText));
   if (withText) return `it printed: ${clip(withText.trim())}`;
   return lines.length > 0 ? `its last printed line: ${clip(lines.at(-1)?.trim() ?? '')}` : 'it printed nothing';
@@ -50,7 +51,7 @@ export function quoteAnswer({ question, answer, finalText }: Trip): string {
 
 const answerDetails = (trip: Trip, message: string): FindingDetails => ({
   message,
-  expected: expectedAnswer(trip),
+  expected: expectedAnswerText(trip),
   seen: quoteAnswer(trip),
   where: lineThatSent(trip, trip.exchanges.at(-1)),
 });
@@ -58,7 +59,7 @@ const answerDetails = (trip: Trip, message: string): FindingDetails => ({
 const printOrReturnWord = ({ question }: Trip): string => (question === null ? 'Print' : 'Return');
 
 /** Whether the model's text appears only as a field of a printed message or reply object. */
-function isOnlyInDump({ answer, finalText = '' }: Trip): boolean {
+function isOnlyInPrintedObject({ answer, finalText = '' }: Trip): boolean {
   const before = toText(answer).split(finalText).slice(0, -1);
   const isField = (text: string): boolean => /\b(content|text)['"]?\s*[:=]\s*['"]$/.test(text.slice(-30));
   return (
@@ -86,7 +87,7 @@ function unusedReplyHint(trip: WithSource<Trip>): string | undefined {
 const UNIQUE_ENDING_LENGTH = 12;
 
 function cutReplyHint({ answer, finalText = '' }: Trip): string | undefined {
-  const [given, whole] = [wordCharacters(toText(answer)), wordCharacters(finalText)];
+  const [given, whole] = [lettersAndDigitsOnly(toText(answer)), lettersAndDigitsOnly(finalText)];
   const isPart =
     whole !== '' &&
     (given.includes(whole.slice(-UNIQUE_ENDING_LENGTH)) ||
@@ -102,14 +103,17 @@ const answerHasWrongShape = mistake<Trip>({
   step: 4,
   detect(trip) {
     if (typeof trip.answer === 'string')
-      return isOnlyInDump(trip) && answerDetails(trip, "The answer is the server's envelope, not the text inside it.");
+      return (
+        isOnlyInPrintedObject(trip) &&
+        answerDetails(trip, "The answer is the server's envelope, not the text inside it.")
+      );
     return (
       trip.answer !== null &&
       answerDetails(trip, trip.answer === undefined ? 'No answer came back.' : 'The answer is not a string.')
     );
   },
   hint: (trip) =>
-    `${printOrReturnWord(trip)} only the text inside the model's last message. ${whereInReply(trip, trip.exchanges[0]?.request.wire.match(/anthropic|responses/) ? 'text' : 'content') ?? ''}`.trim(),
+    `${printOrReturnWord(trip)} only the text inside the model's last message. ${replyFieldLocationHint(trip, trip.exchanges[0]?.request.wire.match(/anthropic|responses/) ? 'text' : 'content') ?? ''}`.trim(),
 });
 
 const answerFromFirstReply = mistake<Trip>({
@@ -142,10 +146,10 @@ const answerNotFromModel = mistake<Trip>({
     `${printOrReturnWord(trip)} the text of the model's last reply, and check that you take it from that reply: not from an earlier one, from the tool's result, or from text of your own.`,
 });
 
-/** An error counts only if it came before the answer: a script may fail after it has printed that. */
+/** Reports a crash or a refused request only if the answer is missing, since a script may fail after printing it. */
 const stoppedBeforeAnswering: Diagnosis<Trip> = (trip) => {
   if (holdsFinalText(trip)) return undefined;
-  return refusalFinding(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, expectedAnswer(trip));
+  return refusalFinding(trip, trip.exchanges.at(-1)) ?? stoppedIn(trip, expectedAnswerText(trip));
 };
 
 export const answerWrong = anyOf<Trip>(

@@ -2,8 +2,8 @@
 import { asList, asObject, type Json } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import { type Message, showCall, type WireFormatName } from '../../endpoint/conversation.ts';
-import { whereInReply } from '../explain/reply.ts';
-import { echoedMessage, resultId } from '../explain/round-trip-lines.ts';
+import { replyFieldLocationHint } from '../explain/reply.ts';
+import { assistantMessageLine, resultIdLine } from '../explain/round-trip-lines.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, mistake } from '../mistake.ts';
 import {
@@ -16,7 +16,7 @@ import {
   type TripWithCall,
 } from '../trip.ts';
 import { refusalFinding } from './refusals.ts';
-import { messageOrderDetails, wrongPartEchoed } from './result.ts';
+import { messageOrderDetails, wrongPartOfReplySentBack } from './result.ts';
 
 const ID_KEYS: Record<WireFormatName, string> = {
   openai: 'tool_call_id',
@@ -49,7 +49,7 @@ const echoedAssistantMessages = ({ turns, call }: TripWithCall): Message[] =>
 
 const assistantTurnMissing = mistake<TripWithCall>({
   code: 'assistant-turn-missing',
-  line: echoedMessage,
+  line: assistantMessageLine,
   step: 3,
   detect: (trip) =>
     echoedAssistantMessages(trip).length === 0 &&
@@ -67,7 +67,7 @@ const assistantTurnMissing = mistake<TripWithCall>({
 
 const assistantTurnRepeated = mistake<TripWithCall>({
   code: 'assistant-turn-repeated',
-  line: echoedMessage,
+  line: assistantMessageLine,
   step: 3,
   detect(trip) {
     const copies = echoedAssistantMessages(trip).filter(({ calls }) =>
@@ -83,7 +83,7 @@ const assistantTurnRepeated = mistake<TripWithCall>({
 
 const assistantTurnAltered = mistake<TripWithCall>({
   code: 'assistant-turn-altered',
-  line: echoedMessage,
+  line: assistantMessageLine,
   step: 3,
   detect(trip) {
     const { call } = trip;
@@ -118,7 +118,7 @@ const assistantTurnAltered = mistake<TripWithCall>({
 
 const turnsOutOfOrder = mistake<TripWithCall>({
   code: 'turns-out-of-order',
-  line: echoedMessage,
+  line: assistantMessageLine,
   step: 3,
   detect(trip) {
     const { turns, results, call } = trip;
@@ -141,7 +141,7 @@ const objectHoldingCallId = (sent: Json | undefined): Json | undefined =>
 
 const callIdMissing = mistake<TripWithCall>({
   code: 'call-id-missing',
-  line: resultId,
+  line: resultIdLine,
   step: 3,
   detect(trip) {
     const bare = formatUsesCallIds(trip) && trip.results.find(({ callId }) => !callId);
@@ -160,7 +160,7 @@ const callIdMissing = mistake<TripWithCall>({
     const advice = other
       ? `You sent the key ${show(other)}, and the server reads only ${show(key)}, spelt exactly so.`
       : placeOf(trip, new RegExp(`\\b${key}["']?\\s*[:=]`))
-        ? `Your code sets ${key}, but to something that has no value. ${whereInReply(trip, key === 'call_id' ? key : 'id')}`
+        ? `Your code sets ${key}, but to something that has no value. ${replyFieldLocationHint(trip, key === 'call_id' ? key : 'id')}`
         : `A result names the call that it answers: ${show(key)} holds that call's id.`;
     return (
       advice +
@@ -174,7 +174,7 @@ const callIdMissing = mistake<TripWithCall>({
 
 const callIdMismatch = mistake<TripWithCall>({
   code: 'call-id-mismatch',
-  line: resultId,
+  line: resultIdLine,
   step: 3,
   detect: (trip) =>
     formatUsesCallIds(trip) &&
@@ -203,7 +203,7 @@ const callIdMismatch = mistake<TripWithCall>({
 
 export const pairingBroken = anyOf<Trip>(
   questionDropped,
-  wrongPartEchoed,
+  wrongPartOfReplySentBack,
   forEachCall(assistantTurnMissing, assistantTurnRepeated, assistantTurnAltered, turnsOutOfOrder),
   forEachCall(callIdMissing, callIdMismatch),
   (trip) => refusalFinding(trip, trip.next),

@@ -7,12 +7,12 @@ import type { Finding } from '../../lab/check.ts';
 import type { RecordedExchange } from '../../run/conversations.ts';
 import { firstLineOf, type LineFinder, nearestLine } from '../explain/lines.ts';
 import {
-  callsLoop,
-  echoedMessage,
-  questionMessage,
-  requestField,
-  resultContent,
-  resultMessage,
+  assistantMessageLine,
+  questionMessageLine,
+  requestFieldLine,
+  resultContentLine,
+  resultMessageLine,
+  toolCallsLoopLine,
 } from '../explain/round-trip-lines.ts';
 import { withExplanation } from '../mistake.ts';
 import { lineThatSent, type Trip } from '../trip.ts';
@@ -110,17 +110,17 @@ export function toolShapeHint({ trip, exchange, fault: { sent, message } }: Refu
 }
 
 /** If the first request was accepted, the fault is in a message that was added after it. */
-const malformedPart: LineFinder<Trip> = (trip, near) =>
-  (trip.next ? echoedMessage : nearestLine(/\b(body|data|json)\s*[:=]/))(trip, near);
+const malformedRequestLine: LineFinder<Trip> = (trip, near) =>
+  (trip.next ? assistantMessageLine : nearestLine(/\b(body|data|json)\s*[:=]/))(trip, near);
 
 const REFUSAL_HINTS: Record<
   RequestProblemKind,
   { code: string; line?: LineFinder<Trip>; hint: string | ((refused: RefusedRequest) => string) }
 > = {
-  malformed: { code: 'request-malformed', line: malformedPart, hint: malformedRequestHint },
+  malformed: { code: 'request-malformed', line: malformedRequestLine, hint: malformedRequestHint },
   'messages-missing': {
     code: 'messages-missing',
-    line: requestField('messages?|input'),
+    line: requestFieldLine('messages?|input'),
     hint: ({ exchange: { request } }) => {
       const keys = Object.keys(request.body);
       const key = request.wire === 'responses' ? 'input' : 'messages';
@@ -132,41 +132,41 @@ const REFUSAL_HINTS: Record<
   },
   'content-type': {
     code: 'content-not-text',
-    line: (trip, near) => (trip.next ? resultContent : questionMessage)(trip, near),
+    line: (trip, near) => (trip.next ? resultContentLine : questionMessageLine)(trip, near),
     hint: ({ trip, fault }) => messageContentHint(trip, fault.sent),
   },
   'echoed-arguments': {
     code: 'echoed-arguments',
-    line: firstLineOf(nearestLine(/arguments["'\]]*\s*=(?!=)/), echoedMessage),
+    line: firstLineOf(nearestLine(/arguments["'\]]*\s*=(?!=)/), assistantMessageLine),
     hint: ({ trip, exchange }) =>
       `Send the arguments back in the form in which they came: here, ${sendsArgumentsAsText(exchange.request) ? 'a string of JSON' : trip.words.object}. Give the tool a copy, and leave the model's message alone.`,
   },
-  'tool-shape': { code: 'tool-shape', line: requestField('tools'), hint: toolShapeHint },
+  'tool-shape': { code: 'tool-shape', line: requestFieldLine('tools'), hint: toolShapeHint },
   'max-tokens-missing': {
     code: 'max-tokens-missing',
-    line: requestField('max_?[tT]okens'),
+    line: requestFieldLine('max_?[tT]okens'),
     hint: ({ exchange }) =>
       misspeltKeyHint('max_tokens', Object.keys(exchange.request.body)) ??
       'Anthropic has no default for the length of an answer, so every request must give max_tokens, as a number.',
   },
   sampling: {
     code: 'sampling-refused',
-    line: requestField('temperature|top_[pk]'),
+    line: requestFieldLine('temperature|top_[pk]'),
     hint: "This version of Anthropic's API takes no temperature, top_p or top_k. Leave them out.",
   },
   thinking: {
     code: 'thinking-refused',
-    line: requestField('think|reasoning(_effort)?'),
+    line: requestFieldLine('think|reasoning(_effort)?'),
     hint: 'This model cannot think, and Ollama refuses a request that asks it to. Leave out think and reasoning_effort.',
   },
   'thinking-dropped': {
     code: 'thinking-dropped',
-    line: echoedMessage,
+    line: assistantMessageLine,
     hint: "With thinking on, the model's thinking block is part of its request for the tool. Send its content back whole, with every block in order.",
   },
   'block-shape': {
     code: 'block-refused',
-    line: resultMessage,
+    line: resultMessageLine,
     hint: 'Anthropic refuses a block that has an unknown key, or empty text. Send its own blocks back unchanged, and give a tool_result only its type, tool_use_id and content.',
   },
   'result-misplaced': {
@@ -186,12 +186,12 @@ const REFUSAL_HINTS: Record<
   },
   model: {
     code: 'model-refused',
-    line: requestField('model'),
+    line: requestFieldLine('model'),
     hint: `Anthropic serves only its own models. Use ${ANTHROPIC_MODEL}.`,
   },
   pairing: {
     code: 'call-unanswered',
-    line: callsLoop,
+    line: toolCallsLoopLine,
     hint: "Each of the model's calls needs a result in the very next message, under that call's id, and each result needs its call in the message before.",
   },
 };

@@ -3,8 +3,8 @@ import { show } from '../../base/show.ts';
 import { replyOf, sendsArgumentsAsText, showCall } from '../../endpoint/conversation.ts';
 import { addExplanationToFinding } from '../../lab/check.ts';
 import { explainEarlyReturn } from '../explain/editing.ts';
-import { misspeltField, whereInReply } from '../explain/reply.ts';
-import { argumentsRead, callsTest, requestField } from '../explain/round-trip-lines.ts';
+import { misspeltField, replyFieldLocationHint } from '../explain/reply.ts';
+import { argumentsReadLine, requestFieldLine, toolCallsConditionLine } from '../explain/round-trip-lines.ts';
 import { codeOf, placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake, withExplanation } from '../mistake.ts';
 import { lineThatSent, type Trip, usesAnthropicFormat } from '../trip.ts';
@@ -12,13 +12,13 @@ import { quoteAnswer } from './answer.ts';
 import { noResult } from './result.ts';
 import { stopDetails, stoppedIn, uncaughtErrorMatching } from './stops.ts';
 
-const expectedToolRun = ({ requested }: Trip): string => `the tool is run: ${requested.slice(0, 1).map(showCall)}`;
+const expectedToolRunText = ({ requested }: Trip): string => `the tool is run: ${requested.slice(0, 1).map(showCall)}`;
 
 /** The details of an error that matches `pattern`, if it came after the model's reply and before any tool had returned. */
-function errorInReading(trip: Trip, pattern: RegExp): FindingDetails | undefined {
+function replyReadingErrorDetails(trip: Trip, pattern: RegExp): FindingDetails | undefined {
   const stop = uncaughtErrorMatching(trip, pattern);
   const hasResult = trip.calls.some(({ after, outcome }) => after > 0 && outcome?.kind === 'returned');
-  return stop && !hasResult && !trip.next ? stopDetails(stop, expectedToolRun(trip)) : undefined;
+  return stop && !hasResult && !trip.next ? stopDetails(stop, expectedToolRunText(trip)) : undefined;
 }
 
 export const notParsedHint = ({ words }: Trip): string =>
@@ -29,27 +29,28 @@ const argumentsParsedTwice = mistake<Trip>({
   step: 2,
   detect: (trip) =>
     !sendsArgumentsAsText(trip.opening?.request) &&
-    errorInReading(trip, /"\[object Object\]" is not valid JSON|JSON object must be str.* not dict/),
+    replyReadingErrorDetails(trip, /"\[object Object\]" is not valid JSON|JSON object must be str.* not dict/),
   hint: (trip) =>
     `${usesAnthropicFormat(trip) ? 'With Anthropic' : 'On /api/chat'} the arguments already are ${trip.words.object}, so they need no ${trip.words.parse}.`,
 });
 
 const argumentsNotParsed = mistake<Trip>({
   code: 'arguments-not-parsed',
-  line: argumentsRead,
+  line: argumentsReadLine,
   step: 2,
   detect: (trip) =>
     sendsArgumentsAsText(trip.opening?.request) &&
-    errorInReading(
+    replyReadingErrorDetails(
       trip,
       /must be a mapping, not str|string indices must be|'str' object has no attribute '(get|items|keys)'/,
     ),
-  // Code that does parse JSON somewhere may well have used some other string as a dict.
+  // If the code calls `loads` somewhere, the string that it used as a dict may not be the tool's arguments, so the
+  // general hint for the error is given instead.
   explain(trip) {
     const stop =
       codeOf(trip).includes('loads(') &&
       !uncaughtErrorMatching(trip, /must be a mapping/) &&
-      stoppedIn(trip, expectedToolRun(trip));
+      stoppedIn(trip, expectedToolRunText(trip));
     return stop ? addExplanationToFinding(stop, trip) : undefined;
   },
   hint: notParsedHint,
@@ -57,9 +58,10 @@ const argumentsNotParsed = mistake<Trip>({
 
 const streamReadAsJson = mistake<Trip>({
   code: 'stream-read-as-json',
-  line: requestField('stream'),
+  line: requestFieldLine('stream'),
   step: 2,
-  detect: (trip) => trip.opening?.request.stream && errorInReading(trip, /^SyntaxError: .*JSON|^JSONDecodeError/),
+  detect: (trip) =>
+    trip.opening?.request.stream && replyReadingErrorDetails(trip, /^SyntaxError: .*JSON|^JSONDecodeError/),
   hint: ({ opening }) =>
     opening?.request.wire === 'ollama'
       ? 'The reply came as a stream, one JSON value a line. /api/chat streams unless the request sets stream to false.'
@@ -72,8 +74,8 @@ const replyMisread: Diagnosis<Trip> = (trip) => {
     /undefined \(reading '(0|message|tool_calls|function|name|arguments)'\)|\.json is not a function|^KeyError: '(choices|message|tool_calls|function|name|arguments)'|object is not subscriptable|list indices must be/;
   const stop =
     trip.case.provider !== 'anthropic' &&
-    errorInReading(trip, isFieldMissing) &&
-    stoppedIn(trip, expectedToolRun(trip));
+    replyReadingErrorDetails(trip, isFieldMissing) &&
+    stoppedIn(trip, expectedToolRunText(trip));
   return stop ? withExplanation(stop, trip, () => ({ mistake: 'reply-misread', step: 2 })) : undefined;
 };
 
@@ -89,7 +91,7 @@ export const replyNotRead = anyOf<Trip>(
 
 export const callNotNoticed = mistake<Trip>({
   code: 'call-not-noticed',
-  line: callsTest,
+  line: toolCallsConditionLine,
   step: 3,
   detect(trip) {
     if (trip.requested.length === 0)
@@ -104,7 +106,7 @@ export const callNotNoticed = mistake<Trip>({
     return (
       !trip.next && {
         message: "The model's request for a tool was ignored.",
-        expected: expectedToolRun(trip),
+        expected: expectedToolRunText(trip),
         seen,
         where,
       }
@@ -114,11 +116,11 @@ export const callNotNoticed = mistake<Trip>({
     trip.requested.length > 0 ? (explainEarlyReturn(trip) ?? misspeltField(trip, 'tool_calls')) : undefined,
   hint(trip) {
     if (/(finish|done|stop)_reason/.test(codeOf(trip)))
-      return `Your code tests the reply's reason for stopping, and that test did not lead to the tool. Go by the call being there. ${whereInReply(trip, 'tool_calls') ?? ''}`.trim();
+      return `Your code tests the reply's reason for stopping, and that test did not lead to the tool. Go by the call being there. ${replyFieldLocationHint(trip, 'tool_calls') ?? ''}`.trim();
     if (trip.asking?.request.stream && placeOf(trip, /tool_calls/))
       return 'The reply came as a stream, and the call was in only one of its pieces. Look for calls in every piece, or set stream to false.';
     if (placeOf(trip, /tool_calls|tool_use|function_call/))
-      return `The reply did hold a call, and your code took the path for a reply with none. Check the condition, and the object that it looks in. ${whereInReply(trip, 'tool_calls') ?? ''}`.trim();
+      return `The reply did hold a call, and your code took the path for a reply with none. Check the condition, and the object that it looks in. ${replyFieldLocationHint(trip, 'tool_calls') ?? ''}`.trim();
     return 'When the model wants a tool, its reply holds a call, not an answer. Take the call from the message, and run the tool that it names.';
   },
 });
@@ -153,7 +155,7 @@ export const firstBlockAssumed = mistake<Trip>({
     const where = placeOf(trip, /content["'\]]*\[0\]/);
     if (!where && !returnedFirstText(trip) && !/\bnext\(|\.(at|pop|shift)\(|\[0\]/.test(codeOf(trip)))
       return { message: 'A block of text was read as if it were the call.' };
-    // With no such line, the program returned that text for some other reason.
+    // If no line reads `content[0]`, the program returned the first block's text for some other reason.
     const other = !where && returnedFirstText(trip) && noResult(trip);
     return other ? addExplanationToFinding(other, trip) : { where };
   },

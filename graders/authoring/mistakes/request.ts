@@ -7,7 +7,7 @@ import { WIRE_FORMATS } from '../../endpoint/wires/index.ts';
 import { containsQuestion } from '../../run/conversations.ts';
 import { stoppedBy } from '../../run/outcome.ts';
 import { nearestLine } from '../explain/lines.ts';
-import { answerLine, questionMessage, requestField } from '../explain/round-trip-lines.ts';
+import { answerLine, questionMessageLine, requestFieldLine } from '../explain/round-trip-lines.ts';
 import { codeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAcceptsThisRemark, type Trip } from '../trip.ts';
@@ -15,7 +15,7 @@ import { holdsFinalText } from './answer.ts';
 import { misspeltKeyHint, refusalFinding, toolShapeHint } from './refusals.ts';
 import { stoppedIn } from './stops.ts';
 
-const expectedRequest = (trip: Trip): string =>
+const expectedRequestText = (trip: Trip): string =>
   `a POST to ${WIRE_FORMATS[trip.case.provider === 'anthropic' ? 'anthropic' : 'openai'].path}`;
 
 const wrongAddress = mistake<Trip>({
@@ -27,7 +27,7 @@ const wrongAddress = mistake<Trip>({
     trip.nonChatRequests[0] !== undefined &&
     !stoppedBy(trip.outcome, 'request-limit') && {
       message: 'The request went where no model answers.',
-      expected: expectedRequest(trip),
+      expected: expectedRequestText(trip),
       seen: trip.nonChatRequests[0],
     },
   hint({ nonChatRequests: [stray = ''] }) {
@@ -43,7 +43,11 @@ const noRequest = mistake<Trip>({
   line: answerLine,
   step: 1,
   detect: (trip) =>
-    !trip.opening && { message: 'Nothing was sent to the model.', expected: expectedRequest(trip), seen: 'no request' },
+    !trip.opening && {
+      message: 'Nothing was sent to the model.',
+      expected: expectedRequestText(trip),
+      seen: 'no request',
+    },
   hint: (trip) =>
     trip.question === null && /^(async )?def /m.test(codeOf(trip))
       ? `The script ran to its end without sending anything. A def only defines a function: check that something calls it, and the spelling of any test for "__main__".`
@@ -57,7 +61,7 @@ const wrongProvider = mistake<Trip>({
     trip.case.provider === 'anthropic' &&
     trip.opening?.request.wire !== 'anthropic' && {
       message: "The request is not in Anthropic's format.",
-      expected: expectedRequest(trip),
+      expected: expectedRequestText(trip),
       seen: `a POST to ${WIRE_FORMATS[trip.opening?.request.wire ?? 'openai'].path}`,
       where: lineThatSent(trip, trip.opening),
     },
@@ -71,7 +75,7 @@ const expectedToolsText = (trip: Trip): string => `tools that include ${listInWo
 
 const toolDefinitionMalformed = mistake<Trip>({
   code: 'tool-shape',
-  line: requestField('tools'),
+  line: requestFieldLine('tools'),
   step: 1,
   detect(trip) {
     const { opening: exchange } = trip;
@@ -91,7 +95,10 @@ const toolDefinitionMalformed = mistake<Trip>({
   hint: 'Each provider has its own envelope for a tool; the handout shows them side by side.',
 });
 
-/** A script that finished one round-trip and then stopped never reached the one that advertises these tools. */
+/**
+ * Reports the error of a script that finished one tool round-trip and then stopped, before it could send the request
+ * that advertises the expected tools.
+ */
 const stoppedBeforeRequest: Diagnosis<Trip> = (trip) =>
   missingToolNames(trip).length > 0 &&
   trip.results.length > 0 &&
@@ -104,7 +111,7 @@ const advertisedToolNames = ({ opening }: Trip): string[] => opening?.request.to
 
 const toolsNotAdvertised = mistake<Trip>({
   code: 'tools-not-advertised',
-  line: requestField('tools'),
+  line: requestFieldLine('tools'),
   step: 1,
   detect: (trip) =>
     missingToolNames(trip).length > 0 && {
@@ -130,7 +137,10 @@ const toolsNotAdvertised = mistake<Trip>({
   },
 });
 
-/** A course's lab module is not type-checked. If it passed a plain run, that would look like a trip in which nothing was sent. */
+/**
+ * Throws if given a plain run instead of the result of `tripOf(run)`. A course's lab module is not type-checked, and a
+ * plain run would look as if the program had sent no request.
+ */
 function assertTrip(trip: Trip): Trip {
   if (!trip.requested) throw new Error('this diagnosis reads a trip, and was given a run. Pass it tripOf(run)');
   return trip;
@@ -139,7 +149,7 @@ function assertTrip(trip: Trip): Trip {
 /** Finds whatever is wrong with the first request, except for a missing question. */
 export const requestFaulty = anyOf<Trip>(
   (trip) => wrongAddress(assertTrip(trip)),
-  (trip) => (trip.opening ? undefined : stoppedIn(trip, expectedRequest(trip))),
+  (trip) => (trip.opening ? undefined : stoppedIn(trip, expectedRequestText(trip))),
   noRequest,
   wrongProvider,
   (trip) => refusalFinding(trip, trip.opening),
@@ -150,7 +160,7 @@ export const requestFaulty = anyOf<Trip>(
 
 export const questionMissing = mistake<Trip>({
   code: 'question-missing',
-  line: questionMessage,
+  line: questionMessageLine,
   step: 1,
   detect: (trip) =>
     !(

@@ -3,7 +3,7 @@ import { asObject } from '../../base/json.ts';
 import { show } from '../../base/show.ts';
 import type { WithSource } from '../../lab/case.ts';
 import { stoppedBy } from '../../run/outcome.ts';
-import { answerLine, echoedMessage, resultMessage } from '../explain/round-trip-lines.ts';
+import { answerLine, assistantMessageLine, resultMessageLine } from '../explain/round-trip-lines.ts';
 import { placeOf } from '../explain/source.ts';
 import { anyOf, type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAcceptsThisRemark, showTurns, type Trip, usesAnthropicFormat } from '../trip.ts';
@@ -11,7 +11,7 @@ import { misspeltKeyHint, refusalFinding } from './refusals.ts';
 import { stopDetails, stoppedIn, uncaughtErrorMatching } from './stops.ts';
 
 const EXPECTED_SECOND_REQUEST_TEXT = 'a second request, with the result';
-export const NO_DATA_CONSEQUENCE = 'the model gets no data and makes some up';
+export const MODEL_GETS_NO_DATA_TEXT = 'the model gets no data and makes some up';
 
 /** The details of a mistake in the order or the roles of the next request's messages. */
 export const messageOrderDetails = (trip: Trip, message: string): FindingDetails => ({
@@ -31,7 +31,7 @@ const resultNotAwaited = mistake<Trip>({
   hint: 'An async tool gives a coroutine, not its result. Await it before you turn it into text.',
 });
 
-function lostResultClue(trip: WithSource<Trip>): Pick<FindingDetails, 'where' | 'hint'> | undefined {
+function explainLostResult(trip: WithSource<Trip>): Pick<FindingDetails, 'where' | 'hint'> | undefined {
   const forEach = placeOf(trip, /\.(forEach|map)\(\s*async\b/);
   if (forEach && !placeOf(trip, /Promise\.all/))
     return {
@@ -49,12 +49,13 @@ function lostResultClue(trip: WithSource<Trip>): Pick<FindingDetails, 'where' | 
 
 const resultNotSent = mistake<Trip>({
   code: 'result-not-sent',
-  line: resultMessage,
+  line: resultMessageLine,
   step: 3,
   detect(trip) {
     const { next, exchanges, asking, outcome } = trip;
     if (next) return trip.results.length === 0 && messageOrderDetails(trip, 'The second request holds no result.');
-    // A repeat that came before any tool ran may only be a spare request, so a crash after it says more.
+    // A request that was repeated before any tool ran may be just an extra request, so if the program then crashed, the
+    // crash is reported instead.
     const hadResult = trip.calls.some(({ after }) => after > 0 && after < exchanges.length);
     const isRepeat =
       asking !== exchanges.at(-1) &&
@@ -70,7 +71,7 @@ const resultNotSent = mistake<Trip>({
       }
     );
   },
-  explain: lostResultClue,
+  explain: explainLostResult,
   hint: (trip) =>
     `The model remembers nothing and runs nothing: it learns the result only from the next request. Add the result to the very list that you send, before you send it.${ollamaAcceptsThisRemark(trip, 'the model can only guess or ask again')}`,
 });
@@ -90,9 +91,9 @@ const noSecondRequest = mistake<Trip>({
 });
 
 /** The program sent back another part of the reply in place of the model's message, and that part has no role. */
-export const wrongPartEchoed = mistake<Trip>({
+export const wrongPartOfReplySentBack = mistake<Trip>({
   code: 'wrong-part-echoed',
-  line: echoedMessage,
+  line: assistantMessageLine,
   step: 3,
   detect(trip) {
     const [first] = trip.turns;
@@ -114,12 +115,12 @@ export const wrongPartEchoed = mistake<Trip>({
 /** A refusal for unpaired calls and results is left to pairing.ts, whose hints say more than the server does. */
 const nextRequestRefused: Diagnosis<Trip> = (trip) =>
   trip.next?.request.faults.some(({ kind, refused }) => refused && kind !== 'pairing')
-    ? (wrongPartEchoed(trip) ?? refusalFinding(trip, trip.next))
+    ? (wrongPartOfReplySentBack(trip) ?? refusalFinding(trip, trip.next))
     : undefined;
 
 const wrongRole = mistake<Trip>({
   code: 'wrong-role',
-  line: resultMessage,
+  line: resultMessageLine,
   step: 3,
   detect(trip) {
     const unknownRole =
@@ -141,9 +142,9 @@ const wrongRole = mistake<Trip>({
     `A result's role is "tool".${ollamaAcceptsThisRemark(trip, "the model's template has no place for other roles, so the result may never be read")}`,
 });
 
-const resultPasted = mistake<Trip>({
+const resultPastedIntoOtherMessage = mistake<Trip>({
   code: 'result-pasted',
-  line: resultMessage,
+  line: resultMessageLine,
   step: 3,
   detect(trip) {
     const carrier =
@@ -166,6 +167,6 @@ export const noResult = anyOf<Trip>(
   noSecondRequest,
   nextRequestRefused,
   wrongRole,
-  resultPasted,
+  resultPastedIntoOtherMessage,
   resultNotSent,
 );

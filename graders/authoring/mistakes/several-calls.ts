@@ -3,7 +3,7 @@
 import { show } from '../../base/show.ts';
 import { advertisesTool, showCall } from '../../endpoint/conversation.ts';
 import { scriptedTools } from '../../endpoint/script.ts';
-import { callsLoop, callsTest, requestField } from '../explain/round-trip-lines.ts';
+import { requestFieldLine, toolCallsConditionLine, toolCallsLoopLine } from '../explain/round-trip-lines.ts';
 import { anyOf, type FindingDetails, mistake } from '../mistake.ts';
 import { lineThatSent, ollamaAcceptsThisRemark, type Trip } from '../trip.ts';
 
@@ -17,7 +17,7 @@ const tooFewResults = (trip: Trip, message: string): FindingDetails | false =>
 
 const resultsMerged = mistake<Trip>({
   code: 'results-merged',
-  line: callsLoop,
+  line: toolCallsLoopLine,
   step: 3,
   detect: (trip) =>
     trip.results.some(({ text }) => trip.requested.every((call) => trip.carries(call, text))) &&
@@ -26,7 +26,7 @@ const resultsMerged = mistake<Trip>({
     `Each call gets a result of its own, under its own id.${ollamaAcceptsThisRemark(trip, 'one call is left unanswered, which OpenAI and Anthropic refuse')}`,
 });
 
-const askedTooEarly = mistake<Trip>({
+const requestSentBeforeAllResults = mistake<Trip>({
   code: 'asked-too-early',
   step: 3,
   detect(trip) {
@@ -48,7 +48,7 @@ const askedTooEarly = mistake<Trip>({
 
 const callLeftOut = mistake<Trip>({
   code: 'call-unanswered',
-  line: callsLoop,
+  line: toolCallsLoopLine,
   step: 3,
   detect(trip) {
     const unanswered = trip.requested.findLast(({ id }) => !trip.results.some(({ callId }) => callId === id));
@@ -59,12 +59,12 @@ const callLeftOut = mistake<Trip>({
 });
 
 /** Finds a call, among several in one reply, that has no tool message of its own. */
-export const callUnanswered = anyOf<Trip>(resultsMerged, askedTooEarly, callLeftOut);
+export const callUnanswered = anyOf<Trip>(resultsMerged, requestSentBeforeAllResults, callLeftOut);
 
-/** The program stopped after one round of tool calls. Use it on the trip of a later round. */
+/** Detects a program that stopped after one round of tool calls. Pass it `tripOf(run, round)` for a later round. */
 export const noLoop = mistake<Trip>({
   code: 'no-loop',
-  line: callsTest,
+  line: toolCallsConditionLine,
   step: 3,
   detect: (trip) =>
     !trip.next &&
@@ -79,7 +79,7 @@ export const noLoop = mistake<Trip>({
 
 export const toolsDropped = mistake<Trip>({
   code: 'tools-dropped',
-  line: requestField('tools'),
+  line: requestFieldLine('tools'),
   step: 3,
   detect(trip) {
     const exchange = trip.exchanges

@@ -1,4 +1,4 @@
-// A program that does not load, or does not return. Each cause is a mistake's code.
+// Explains why a program did not load or did not finish. The cause, such as `syntax-error`, is the mistake's code.
 import { LIMITS, MB } from '../../base/limits.ts';
 import { clip } from '../../base/show.ts';
 import { isScriptedFault, replyOf } from '../../endpoint/conversation.ts';
@@ -17,7 +17,7 @@ import { type ErrorHint, hintForError } from '../explain/error.ts';
 import { declarationOf, type LineFinder, nearestLine } from '../explain/lines.ts';
 import { exportHint, importHint, packageHint, syntaxHint } from '../explain/loading.ts';
 import { PYTHON_ERRORS } from '../explain/python.ts';
-import { endlessLoop } from '../explain/round-trip-lines.ts';
+import { endlessLoopLine } from '../explain/round-trip-lines.ts';
 import { codeLines, lineAt } from '../explain/source.ts';
 import { TYPESCRIPT_ERRORS } from '../explain/typescript.ts';
 import { type FindingDetails, withExplanation } from '../mistake.ts';
@@ -101,12 +101,12 @@ export function stopDetails(
   };
 }
 
-/** Finds a line for a stop that has no stack trace. */
+/** Chooses how to find the line to blame when a program stopped without a stack trace, as on a time-out. */
 function lineOfStop(stop: StoppedOutcome): LineFinder | undefined {
   if (stop.where) return undefined;
   if (stop.missing?.table) return declarationOf(stop.missing.table);
   if (stop.cause === 'never-settles') return nearestLine(/new Promise\b/);
-  return stoppedBy(stop, 'time-limit', 'output-flood', 'memory-limit', 'disk-limit') ? endlessLoop : undefined;
+  return stoppedBy(stop, 'time-limit', 'output-flood', 'memory-limit', 'disk-limit') ? endlessLoopLine : undefined;
 }
 
 /** The finding for a run that did not return. `outcome` may be that of one spied call in it. */

@@ -1,4 +1,4 @@
-// A course's own tests, as a verdict.
+// Turns the results of a course's own pytest or Vitest tests into a check's verdict.
 import type { Seen } from '../../lab/case.ts';
 import { anyOf, type Diagnosis, mistake } from '../mistake.ts';
 import { stoppedIn } from './stops.ts';

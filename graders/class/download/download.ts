@@ -47,7 +47,10 @@ async function openFolderOrArchive(path: string, own: InstructorFolders): Promis
   });
 }
 
-/** The folders and archives in `folder`, each named after the learner or the group whose work it replaces. */
+/**
+ * Lists the corrected submissions in the --fixes folder. Each is a folder or an archive, named after the learner or the
+ * group whose work it replaces.
+ */
 export function openFixesFolder(folder: string): SplitDownload {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory())
     throw new InputError(`No such folder of fixes: ${folder}`);

@@ -1,4 +1,4 @@
-// Lists a download that is a folder.
+// Lists the files of a class's submissions when they are given as a folder instead of an archive.
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
@@ -7,7 +7,7 @@ import { type DiskEntry, decodeFileName, joinPathAsBytes, listFolder } from '../
 import { isIgnored } from '../../submission/submission.ts';
 import { type DownloadItem, isVisibleFile, topLevelName } from './item.ts';
 
-/** What `class` writes into its output folder, and what `grade` writes into its own. */
+/** These two patterns match the paths that `toolgrade class` and `toolgrade grade` write in their output folders. */
 const CLASS_OUTPUT_PATH_PATTERN =
   /^(students\/|(grades|gradebook|reflections)[\w-]*\.csv$|class\.(md|html)$|feedback\.zip$)/;
 const GRADE_OUTPUT_PATH_PATTERN = /(^|\/)(report\.(md|html)|(results?|evidence)\.json)$/;
@@ -71,7 +71,7 @@ export function withoutInstructorFolders(
       !outputs.includes(path) &&
       !outputs.some((folder) => path.startsWith(folder) && CLASS_OUTPUT_PATH_PATTERN.test(path.slice(folder.length))),
   );
-  // A top-level folder that contains nothing else, such as `reports/`, is not a learner's and is removed too.
+  // A top-level folder with only toolgrade's output or the --fixes folder in it is not a learner's, so it is removed.
   const withWork = new Set(
     rest.filter((item) => isVisibleFile(item) && !GRADE_OUTPUT_PATH_PATTERN.test(item.path)).map(topLevelName),
   );

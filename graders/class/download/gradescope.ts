@@ -1,5 +1,4 @@
 // Reads who made each submission in a Gradescope export, whose folders are named by submission id and not by learner.
-import { parseDocument } from 'yaml';
 import { errorMessageOf, InputError } from '../../base/errors.ts';
 import { asList, asObject, asText, type Json } from '../../base/json.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
@@ -17,6 +16,7 @@ export interface Submitter {
 
 /** The submitters of each folder, by the folder's name. */
 export async function readSubmitters({ size, read }: DownloadItem): Promise<Map<string, Submitter[]>> {
+  const { parseDocument } = await import('yaml');
   try {
     if (size > LIMITS.metadataBytes) throw new Error(`it is larger than ${LIMITS.metadataBytes / MB} MB`);
     // Under this schema every value is text, so a student id keeps its leading zeros.

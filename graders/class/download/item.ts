@@ -44,3 +44,13 @@ export function abbreviatedList(names: string[]): string {
   const shown = names.slice(0, MAX_NAMES_LISTED).map((name) => name || './');
   return shown.join(', ') + (names.length > MAX_NAMES_LISTED ? ` and ${names.length - MAX_NAMES_LISTED} more` : '');
 }
+
+/** Why a learner's upload cannot be graded. The learner is told the message, and only the instructor the advice. */
+export class UnreadableUpload extends Error {
+  readonly advice: string | undefined;
+
+  constructor(message: string, advice?: string) {
+    super(message);
+    this.advice = advice;
+  }
+}

@@ -6,10 +6,18 @@ import type { LabFiles } from '../../submission/lab-files.ts';
 import { isNotebook, NOTEBOOK_EXTENSION } from '../../submission/notebook.ts';
 import { withNotebookFiles } from '../../submission/notebook-files.ts';
 import { isCode, isIgnored, readSubmission, type Submission } from '../../submission/submission.ts';
-import { abbreviatedList, type DownloadItem, isVisibleFile, itemsUnder, UNSUPPORTED_ARCHIVE } from './item.ts';
+import {
+  abbreviatedList,
+  type DownloadItem,
+  isVisibleFile,
+  itemsUnder,
+  UNSUPPORTED_ARCHIVE,
+  UnreadableUpload,
+} from './item.ts';
 
 /**
- * A learner's repository may be a copy of toolgrade's. These folders of it contain the solution, and are never graded.
+ * A learner may submit a copy of toolgrade's repository. The folders matched here have the solution, and are never
+ * graded.
  */
 const GRADER_FOLDERS = /(^|\/)(fixtures|dist|graders|checks|templates)\//i;
 const STUDENT_FOLDER = /(?<=^|\/)student\/$/i;
@@ -24,7 +32,7 @@ export async function findSubmission(items: DownloadItem[], lab: LabFiles, notes
   const code = items.filter((item) => isLearnersCode(item, lab));
   const notebooks = items.filter(({ path }) => lab.takesNotebooks && isNotebook(path) && !isIgnored(path));
   const folders = [...new Set((code.length > 0 ? code : notebooks).map(({ path }) => path.replace(/[^/]*$/, '')))];
-  if (folders.length === 0) throw new Error(explainMissingCode(items, lab));
+  if (folders.length === 0) throw missingCodeError(items, lab);
   const students = folders.filter((folder) => STUDENT_FOLDER.test(folder));
   const candidates = students.length > 0 ? students : folders;
   const outermost = candidates.filter(
@@ -41,13 +49,14 @@ export async function findSubmission(items: DownloadItem[], lab: LabFiles, notes
   refuseImpossiblePaths(submission);
   const { files, problems } = withNotebookFiles(submission, lab);
   if (code.length === 0 && ![...files.keys()].some(lab.isLabCode))
-    throw new Error(
-      problems.length > 0 ? `${problems.join(' ')} A corrected copy goes in --fixes` : explainMissingCode(items, lab),
-    );
+    throw problems.length > 0
+      ? new UnreadableUpload(problems.join(' ').replace(/\.$/, ''), 'A corrected copy goes in --fixes')
+      : missingCodeError(items, lab);
   for (const other of others) {
     if ((await readSubmissionAt(other, items, lab)).hash !== submission.hash)
-      throw new Error(
-        `It is unclear which files are meant: ${abbreviatedList(outermost)}. Put those that count in --fixes`,
+      throw new UnreadableUpload(
+        `It is unclear which files are meant: ${abbreviatedList(outermost)}`,
+        'Put those that count in --fixes',
       );
   }
   const skipped = folders.filter(
@@ -73,21 +82,23 @@ function readSubmissionAt(folder: string, items: DownloadItem[], lab: LabFiles):
   );
 }
 
-/** The error message for a hand-in without the lab's code: what it has instead, and what the instructor can do. */
-function explainMissingCode(items: DownloadItem[], lab: LabFiles): string {
+/** Builds the error for an upload without the lab's code. It lists the files found, and may advise the instructor. */
+function missingCodeError(items: DownloadItem[], lab: LabFiles): UnreadableUpload {
   const paths = items.filter(isVisibleFile).map(({ path }) => path);
   const matching = (pattern: RegExp): string => abbreviatedList(paths.filter((path) => pattern.test(path)));
   const own = paths.filter((path) => isCode(path) && !GRADER_FOLDERS.test(path));
   const otherLab = mostCommon(own.flatMap((path) => lab.otherLabOf(posix.basename(path)) ?? []));
   const [archives, notebooks] = [matching(UNSUPPORTED_ARCHIVE), matching(NOTEBOOK_EXTENSION)];
-  const advice = [
-    otherLab && `This looks like work for the lab ${otherLab}: grade it with --lab ${otherLab}`,
-    archives && `toolgrade does not open ${archives}: unpack it into --fixes`,
-    notebooks && `This lab is not done in Python, so ${notebooks} is not run`,
-    own.length > 0 && `If one of these is the lab's, put it in --fixes under its name: ${abbreviatedList(lab.names)}`,
-  ].find(Boolean);
-  const found = paths.length > 0 ? `among ${abbreviatedList(paths)}` : 'in it';
-  return `None of the lab's code was found ${found}${advice ? `. ${advice}` : ''}`;
+  const cause = `None of the lab's code was found ${paths.length > 0 ? `among ${abbreviatedList(paths)}` : 'in it'}`;
+  if (otherLab)
+    return new UnreadableUpload(cause, `This looks like work for the lab ${otherLab}: grade it with --lab ${otherLab}`);
+  if (archives) return new UnreadableUpload(`${cause}. toolgrade does not open ${archives}`, 'Unpack it into --fixes');
+  if (notebooks) return new UnreadableUpload(`${cause}. This lab is not done in Python, so ${notebooks} is not run`);
+  if (own.length === 0) return new UnreadableUpload(cause);
+  return new UnreadableUpload(
+    cause,
+    `If one of these is the lab's, put it in --fixes under its name: ${abbreviatedList(lab.names)}`,
+  );
 }
 
 /**

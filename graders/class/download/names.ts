@@ -31,7 +31,10 @@ export function parseMoodleName(name: string): ParsedSubmissionName | undefined 
   return id ? { id, name: fullName, platform: 'moodle', file } : undefined;
 }
 
-/** `[LATE_]anon_<anonymous id>_<attachment id>_<file>`. The id keeps `anon_`, so that it is never taken for a user's. */
+/**
+ * Parses the name of a file from Canvas's anonymous grading: `[LATE_]anon_<anonymous id>_<attachment id>_<file>`. The
+ * id keeps `anon_`, so that it is never mistaken for a user id.
+ */
 function parseAnonymousCanvasName(fileName: string): ParsedSubmissionName | undefined {
   const [, late, id, upload = '0', file, page] =
     /^(LATE_)?(anon_[A-Za-z\d]+)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$/s.exec(fileName) ?? [];

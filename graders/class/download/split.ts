@@ -19,9 +19,9 @@ export interface HandIn extends Pick<ParsedSubmissionName, 'id' | 'name' | 'plat
   /** There is more than one version if several folders or archives belong to this learner. */
   versions: HandInVersion[];
   notes: string[];
-  /** Who made it, where the platform says. */
+  /** The learners who submitted this work. Only a Gradescope export lists them. */
   submitters?: Submitter[];
-  /** The ids of its attachments in Canvas. */
+  /** The Canvas attachment ids of the submitted files. */
   uploads?: number[];
 }
 
@@ -36,7 +36,7 @@ export interface SplitDownload {
   unassigned: string[];
 }
 
-type NamedItems = ParsedSubmissionName & HandInVersion;
+type ParsedHandInVersion = ParsedSubmissionName & HandInVersion;
 
 /** Spreadsheets, settings and hidden files at the top of a download are skipped without telling the instructor. */
 const IGNORED_FILE_PATTERN = /^\.|\.(csv|json|ya?ml|ini|db)$/i;
@@ -80,7 +80,7 @@ export async function splitIntoHandIns(parent: string, items: DownloadItem[], la
   );
 }
 
-/** Each folder and archive at the top is one hand-in, under its own name. */
+/** Treats each top-level folder or archive as one submission, whose id is its name without any archive extension. */
 export const splitByName = (items: DownloadItem[]): SplitDownload =>
   splitByParsedName(items, (top) => (isFolderOrArchive(top) ? { id: stemOf(top) } : undefined));
 
@@ -89,7 +89,7 @@ function splitByParsedName(
   parseName: (top: string) => ParsedSubmissionName | undefined,
   lab?: LabFiles,
 ): SplitDownload {
-  const named: NamedItems[] = [];
+  const named: ParsedHandInVersion[] = [];
   const unassigned: string[] = [];
   for (const [top, own] of groupBy(items, topLevelName)) {
     const parsed = parseName(top);
@@ -137,8 +137,8 @@ function namesMistakenForCanvasFiles(tops: string[], lab: LabFiles): Set<string>
 }
 
 /**
- * Another lab's code also counts, so that a download for the wrong lab is still split and each learner's row explains
- * it.
+ * Whether a file name is that of a source file of this lab or another. Other labs count so that a download for the
+ * wrong lab is still split by learner, and each learner's row can report the mix-up.
  */
 const isLabSourceFile = (name: string, lab: LabFiles): boolean =>
   lab.isLabCode(name) || (isCode(name) && lab.otherLabOf(name) !== undefined);
@@ -173,8 +173,8 @@ function isWrapperFolder(name: string, items: DownloadItem[], lab: LabFiles): bo
   return withWork.size > 1 || (only.endsWith('/') && isWrapperFolder(only, itemsUnder(only, items), lab));
 }
 
-function handInOf(parsedNames: NamedItems[], lab?: LabFiles): HandIn {
-  const [{ id, name, platform }] = parsedNames as [NamedItems];
+function handInOf(parsedNames: ParsedHandInVersion[], lab?: LabFiles): HandIn {
+  const [{ id, name, platform }] = parsedNames as [ParsedHandInVersion];
   const notes = parsedNames.flatMap(({ note }) => note ?? []);
   const parts = parsedNames.filter((parsed) => parsed.platform);
   const items =
@@ -191,10 +191,10 @@ function handInOf(parsedNames: NamedItems[], lab?: LabFiles): HandIn {
  * Undoes Canvas's renaming of repeated uploads, and keeps the last upload of each file. A file that the lab does not
  * ask for is kept under both names, since `step-1.ts` may be its real name.
  */
-function withOriginalNames(uploads: NamedItems[], lab: LabFiles, notes: string[]): DownloadItem[] {
+function withOriginalNames(uploads: ParsedHandInVersion[], lab: LabFiles, notes: string[]): DownloadItem[] {
   const ordered = uploads.toSorted((a, b) => (a.upload ?? 0) - (b.upload ?? 0));
   return [...groupBy(ordered, ({ file = '' }) => originalFileName(file))].flatMap(([path, same]) => {
-    const latest = same.at(-1) as NamedItems;
+    const latest = same.at(-1) as ParsedHandInVersion;
     // One upload has two items only if the zip holds its path twice, which is reported when it is unpacked.
     const last = latest.items.map((item) => ({ ...item, path }));
     if (!lab.isLabFile(path) && !ARCHIVE_EXTENSION.test(path) && !isNotebook(path))

@@ -1,7 +1,7 @@
 import { appendFileSync, createReadStream, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { Parser, type ReadEntry } from 'tar';
+import type { ReadEntry } from 'tar';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import { isIgnored } from '../../submission/submission.ts';
@@ -14,6 +14,7 @@ const EXTRACTED_ENTRY_TYPES = ['File', 'OldFile', 'ContiguousFile', 'Directory']
  * on disk. Each limit is checked at an entry's header, before its contents are read.
  */
 export async function openTar(path: string | Buffer, maxEntries: number, maxBytes: number): Promise<OpenedDownload> {
+  const { Parser } = await import('tar');
   const scratch = scratchFolder('tar');
   const items: DownloadItem[] = [];
   const seen = { entries: 0, bytes: 0, keptBytes: 0 };

@@ -14,6 +14,7 @@ import {
   escapesFolder,
   isVisibleFile,
   TAR_EXTENSION,
+  UnreadableUpload,
   ZIP_EXTENSION,
 } from './item.ts';
 import { findSubmission, isLearnersCode } from './locate.ts';
@@ -22,7 +23,10 @@ import { openTar } from './tar.ts';
 import { openZip } from './zip.ts';
 
 export type UnpackResult =
-  { submission: Submission; notes: string[] } | { status: 'missing' | 'unreadable'; notes: string[] };
+  | { submission: Submission; notes: string[] }
+  | { status: 'missing' | 'unreadable'; notes: string[]; unreadableCause?: string };
+
+const PUT_ONE_IN_FIXES = 'Put the one that counts in --fixes';
 
 export const hasFiles = ({ versions }: Pick<HandIn, 'versions'>): boolean =>
   versions.some(({ items }) => items.some(isVisibleFile));
@@ -47,14 +51,20 @@ export async function unpack(handIn: Pick<HandIn, 'versions' | 'notes'>, lab: La
       );
     }
   } catch (error) {
-    return { status: 'unreadable', notes: [...notes, `${errorMessageOf(error)}.`] };
+    return unreadableResult(notes, error);
   }
   const [submission] = found;
   if (!submission) return { status: 'missing', notes: [...notes, 'The folder is empty.'] };
   const conflict = `${abbreviatedList(versions.map(({ source }) => source))} all belong to this learner`;
   if (found.some(({ hash }) => hash !== submission.hash))
-    return { status: 'unreadable', notes: [...notes, `${conflict}, and differ. Put the one that counts in --fixes.`] };
+    return unreadableResult(notes, new UnreadableUpload(`${conflict}, and differ`, PUT_ONE_IN_FIXES));
   return { submission, notes: found.length > 1 ? [...notes, `${conflict}, and hold the same work.`] : notes };
+}
+
+function unreadableResult(notes: string[], error: unknown): UnpackResult {
+  const unreadableCause = `${errorMessageOf(error)}.`;
+  const advice = error instanceof UnreadableUpload && error.advice ? ` ${error.advice}.` : '';
+  return { status: 'unreadable', notes: [...notes, unreadableCause + advice], unreadableCause };
 }
 
 /** Unpacks the archives in one submission, and enforces a size limit on all of them together. */
@@ -105,7 +115,7 @@ class ArchiveExpander {
       const counts =
         isCode(path) || isNotebook(path) || ARCHIVE_EXTENSION.test(path) || this.#lab.isLabFile(posix.basename(path));
       if (counts && !(await haveSameContents(copies)))
-        throw new Error(`The archive holds ${path} twice, and the copies differ. Put the one that counts in --fixes`);
+        throw new UnreadableUpload(`The archive holds ${path} twice, and the copies differ`, PUT_ONE_IN_FIXES);
     }
     if (repeated.length > 0)
       this.#notes.push(
@@ -116,7 +126,7 @@ class ArchiveExpander {
 
   async #open({ path, size, onDisk }: DownloadItem, depth: number): Promise<DownloadItem[]> {
     try {
-      // An archive inside another was counted with that one's contents.
+      // A nested archive's size was already counted as part of the outer archive's contents.
       if (depth === 0 && size > LIMITS.zipBytes) throw new Error(`it is larger than ${LIMITS.zipBytes / MB} MB`);
       this.#scratch ??= scratchFolder('zip');
       const location = await onDisk(this.#scratch);

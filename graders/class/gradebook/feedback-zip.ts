@@ -18,7 +18,7 @@ export interface FeedbackZip {
  */
 export type MoodleFolderSuffix = '_assignsubmission_file' | '_assignsubmission_file_';
 
-/** Undefined if the download is not from Moodle. */
+/** Detects which suffix a Moodle download's folder names have. Returns undefined if the download is not from Moodle. */
 export function moodleFolderSuffixOf(handIns: HandIn[]): MoodleFolderSuffix | undefined {
   const names = handIns.flatMap(({ platform, versions }) => (platform === 'moodle' ? versions : []));
   if (names.length === 0) return undefined;
@@ -33,12 +33,15 @@ interface FeedbackOptions {
   kept: { has(row: LearnerRow): boolean };
 }
 
-/** Without a grading worksheet, only its name shows that a folder is a group's and not one participant's. */
-const LIKE_A_GROUP = /(?<!\p{L})(team|group|groupe|gruppe|grupo|gruppo|groep|équipe|equipo)(?!\p{L})/iu;
+/**
+ * Matches names that look like a group's. Without a grading worksheet, only its name shows that a Moodle folder belongs
+ * to a group and not to one participant.
+ */
+const GROUP_NAME_PATTERN = /(?<!\p{L})(team|group|groupe|gruppe|grupo|gruppo|groep|équipe|equipo)(?!\p{L})/iu;
 
 /** The learner's Moodle participant number, if it is certain. Moodle delivers feedback by this number alone. */
 function moodleParticipantId(row: LearnerRow, hasWorksheet: boolean): string | undefined {
-  const isCertain = hasWorksheet ? row.entry : !row.isUnmatched && !LIKE_A_GROUP.test(row.name ?? '');
+  const isCertain = hasWorksheet ? row.entry : !row.isUnmatched && !GROUP_NAME_PATTERN.test(row.name ?? '');
   return isCertain ? idOfKind(row, 'moodle') : undefined;
 }
 

@@ -12,7 +12,7 @@ import type { Gradebook } from './gradebook.ts';
 export interface FilledGradebook {
   /** The file to upload. */
   text: string;
-  /** What the instructor should know about it. */
+  /** Messages for the instructor about which grades were filled in and which were not. */
   notices: string[];
   /** The learners whose grade is left as it is although toolgrade's differs, each with a note that says why. */
   kept: Map<LearnerRow, string>;
@@ -48,7 +48,9 @@ interface GradeCell {
 /** The learners whose cell holds a grade that toolgrade did not write, and that differs from toolgrade's. */
 interface GradeConflicts {
   kept: Map<LearnerRow, string>;
-  /** Their grade has not changed, and Canvas probably shows it less a late penalty. */
+  /**
+   * The late learners whose score has not changed, and whose lower grade in Canvas is probably due to a late penalty.
+   */
   deducted: Set<LearnerRow>;
   replaced: Set<LearnerRow>;
 }
@@ -64,7 +66,7 @@ export function fillGradebook(
   const scored = rows.filter(isScored);
   const cells = scored.filter(({ entry }) => entry).map((row) => gradeCellOf(row, ledger.recordOf(row), book, rubric));
   const conflicts = resolveConflicts(cells, book, overwrite);
-  const splitGroups = book.platform === 'canvas' ? inSplitGroups(rows, conflicts.kept) : [];
+  const splitGroups = book.platform === 'canvas' ? membersOfGroupsWithMixedGrades(rows, conflicts.kept) : [];
   const kept = new Map([...conflicts.kept, ...splitGroups.map((row) => [row, GROUP_GRADES_DIFFER_NOTICE] as const)]);
 
   const toFill = cells.filter(({ row }) => !kept.has(row) && !conflicts.deducted.has(row));
@@ -138,7 +140,7 @@ function decimalSeparator({ sheet, column, platform }: Gradebook, cells: string[
 
 function recordGrade({ record, value, share, grade, earlierGrades, isWritable }: GradeCell): void {
   if (!isWritable && value === grade) {
-    // A person gave the same grade first, so it remains theirs.
+    // A person entered the same grade before toolgrade did, so later runs must still treat it as entered by hand.
     record.byHand = share;
     return;
   }
@@ -147,7 +149,9 @@ function recordGrade({ record, value, share, grade, earlierGrades, isWritable }:
   record.shares = [...record.shares.slice(Math.max(0, current)).filter((earlier) => earlier !== share), share];
 }
 
-/** The file has the changed rows, and the rows that are no person's, such as "Points Possible". */
+/**
+ * Renders the CSV to upload: the learners' rows that changed, and the other kinds of row, such as "Points Possible".
+ */
 function renderUploadCsv(book: Gradebook, changes: Map<SheetRow | undefined, string[] | undefined>): string {
   const { sheet } = book;
   const people = new Set(book.entries.map(({ row }) => row));
@@ -194,7 +198,7 @@ const moodleNotices = (changed: ScoredRow[], { maxScore }: Rubric): string[] => 
 ];
 
 /** The members of Canvas groups whose grades differ. An import would give the whole group the grade in its last row. */
-function inSplitGroups(rows: LearnerRow[], kept: Map<LearnerRow, string>): LearnerRow[] {
+function membersOfGroupsWithMixedGrades(rows: LearnerRow[], kept: Map<LearnerRow, string>): LearnerRow[] {
   const members = rows.filter((row) => row.group !== undefined && !isAutomaticZero(row));
   return [...groupBy(members, ({ group = '' }) => group).values()]
     .filter((same) => same.some(({ canvasGroup }) => canvasGroup))

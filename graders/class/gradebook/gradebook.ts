@@ -30,9 +30,9 @@ export interface Gradebook {
 /** The information that is used to find the lab's column and the groups in a gradebook. */
 export interface GradebookHints {
   lab: { id: string; title: string };
-  /** The header that the instructor named. */
+  /** The header of the grade column, if the instructor gave one with --column. */
   named?: string;
-  /** The header that an earlier run filled in. */
+  /** The header of the column in which an earlier run wrote grades. */
   earlier?: string;
   /** The names and numbers on Moodle's folders, which in a group assignment are those of the groups. */
   folders: { id: string; name?: string }[];

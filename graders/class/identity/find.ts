@@ -1,4 +1,4 @@
-// Finds the learners that an instructor means by an id in the overrides, or by the name of a fix.
+// Finds the learners that an instructor means by an id in an overrides file, or by a name in the --fixes folder.
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { listInWords } from '../../base/show.ts';
@@ -33,7 +33,8 @@ function indexBy(learners: Learner[], keysOf: (learner: Learner) => string[]): (
 }
 
 /**
- * The finder throws for an id that matches nobody, since the instructor's override or fix would otherwise be ignored.
+ * Returns a function that looks up learners by id. The function throws for an id that matches nobody, since the
+ * instructor's override or corrected submission would otherwise be silently ignored.
  */
 export function learnerFinder(everyone: Learner[]): LearnerFinder {
   const byId = indexBy(everyone, ({ id, folder, ids }) => [

@@ -40,14 +40,14 @@ export const idOfKind = ({ ids }: Pick<Identity, 'ids'>, kind: IdKind): string |
 /** An id with its kind, such as `canvas:12`. An instructor may write one in the overrides. */
 export const qualifiedId = ({ kind, value }: Id): string => `${kind}:${value}`;
 
-export const isSameValue = (a: Id, b: Id): boolean => a.value.toLowerCase() === b.value.toLowerCase();
+export const haveSameIdValue = (a: Id, b: Id): boolean => a.value.toLowerCase() === b.value.toLowerCase();
 
 /** Merges lists of one person's ids. An untyped id is dropped if the same value also appears with a known kind. */
 export function mergeIds(...lists: Id[][]): Id[] {
   const all = [...new Map(lists.flat().map((id) => [qualifiedId(id), id])).values()];
   const isRedundant = (id: Id): boolean =>
     isOfUnknownIdKind(id) &&
-    all.some((other) => isSameValue(id, other) && (!isOfUnknownIdKind(other) || other.kind > id.kind));
+    all.some((other) => haveSameIdValue(id, other) && (!isOfUnknownIdKind(other) || other.kind > id.kind));
   return all.filter((id) => !isRedundant(id));
 }
 

@@ -5,7 +5,7 @@
 // 3. A name matches if only one person has it, unless that person has a conflicting id.
 import { groupBy, mostCommon } from '../../base/group.ts';
 import { listInWords } from '../../base/show.ts';
-import { ID_KINDS, type Id, type Identity, idOfKind, isOfUnknownIdKind, isSameValue } from './ids.ts';
+import { haveSameIdValue, ID_KINDS, type Id, type Identity, idOfKind, isOfUnknownIdKind } from './ids.ts';
 import { couldBeNameOf } from './names.ts';
 import { PeopleList, type SharedIdMatch } from './people-list.ts';
 
@@ -13,7 +13,7 @@ export type IdentityMatch<P> =
   | { kind: 'found'; person: P }
   /** The identity could be any of `people`, or a second identity matches the same person equally well. */
   | { kind: 'ambiguous'; people: P[]; reason: string }
-  /** An id or a name on the list that is almost the identity's may be offered as a suggestion. */
+  /** Nobody matches. A listed id or name that nearly matches may be included, for a "Did you mean" message. */
   | { kind: 'none'; similarId?: string; similarName?: string };
 
 export const matchedPerson = <P>(match: IdentityMatch<P> | undefined): P | undefined =>
@@ -48,7 +48,7 @@ const ambiguousMatch = <P>(people: P[], reason: string): RankedMatch<P> => ({
 const namesAgree = (identity: Identity, person: Identity): boolean =>
   Boolean(identity.name && person.name && couldBeNameOf(identity.name, person));
 
-/** Applies rules 1 and 2. Returns undefined if none of the identity's ids is on the list. */
+/** Matches a person by id, preferring ids of the same kind. Returns undefined if no id of `identity` is on the list. */
 function matchByIds<P extends Identity>(
   identity: Identity,
   links: SharedIdMatch<P>[],
@@ -99,7 +99,9 @@ function matchByUntypedId<P extends Identity>(
   return ambiguousMatch(namesake ? [person, namesake] : [person], `${reason} ${ID_KIND_ADVICE}`);
 }
 
-/** Applies rule 3. */
+/**
+ * Matches a person by name, if only one person has that name and none of their ids conflicts with those of `identity`.
+ */
 function matchByName<P extends Identity>(
   identity: Identity,
   list: PeopleList<P>,
@@ -126,13 +128,14 @@ function hasConflictingId(id: Id, identity: Identity, person: Identity): boolean
   return (
     !isOfUnknownIdKind(id) &&
     theirs.length > 0 &&
-    !theirs.some((other) => identity.ids.some((own) => isSameValue(own, other)))
+    !theirs.some((other) => identity.ids.some((own) => haveSameIdValue(own, other)))
   );
 }
 
 /**
- * If an untyped id equals an id of one kind for at least half of the class, it is taken to be of that kind for the rest
- * too. This gives those pairs of kinds. A mismatch in such a pair rules out a match by name.
+ * Returns the pairs of id kinds, such as "folder login", that are treated as one kind: one of the two is untyped, and
+ * their values are equal for at least half of the class. Two people whose ids differ in such a pair are not matched by
+ * name.
  */
 function comparableIdKinds<P>(identities: Identity[], links: SharedIdMatch<P>[][]): Set<string> {
   const pairs = links

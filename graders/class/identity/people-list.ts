@@ -92,7 +92,8 @@ function nameIndex<P extends Identity>(people: P[], keyOf: (name: string) => str
 function mayBeSameId({ own, theirs, person }: SharedIdMatch<Identity>, { name }: Identity): boolean {
   const isNumber = /^\d+$/.test(own.value);
   const nameFits = !name || couldBeNameOf(name, person);
-  // Two systems may give one number to different people. That is rarer for a login, so there the name decides.
+  // Two systems may give one number to different people, so ids of different kinds match only if they are not numbers,
+  // as with a login, and the name fits too.
   if (own.kind !== theirs.kind && !isOfUnknownIdKind(own) && !isOfUnknownIdKind(theirs)) return !isNumber && nameFits;
   // Moodle numbers both participants and groups from 1, so a Moodle number matches only if the name fits too.
   const isMoodle = own.kind === 'moodle' || theirs.kind === 'moodle';

@@ -118,7 +118,9 @@ function unambiguousLearners({ learners, ambiguity }: ReturnType<LearnerFinder>)
   return [];
 }
 
-/** A fix for one member wins over a fix for their group. */
+/**
+ * Replaces learners' work with the corrected copies in --fixes. A copy for one member wins over one for their group.
+ */
 function applyFixedSubmissions({ folder, handIns }: Required<LearnerSources>['fixes'], find: LearnerFinder): void {
   const targets = handIns.map((fix) => ({ fix, learners: unambiguousLearners(find({ id: fix.id, place: folder })) }));
   const applied = new Map<Learner, (typeof targets)[number]>();

@@ -2,10 +2,10 @@
 import { groupBy } from '../../base/group.ts';
 import type { ClassResults, LearnerRow, Rubric } from './row.ts';
 
-export interface Attention {
+export interface NeedsAttention {
   /** Learners with something to act on, and what it is. */
   noted: { row: LearnerRow; notes: string[] }[];
-  /** Those who handed in nothing and have no score. */
+  /** The learners who submitted nothing and have no score. */
   missing: LearnerRow[];
   /** Sets of learners who handed in exactly the same files, and are not all in one group. */
   identical: LearnerRow[][];
@@ -15,36 +15,43 @@ export interface Attention {
 
 export const IDENTICAL_FILES = 'handed in exactly the same files, and are not all in one group.';
 
-const ownOverrides = ({ overrides }: LearnerRow): LearnerRow['overrides'] => overrides.filter(({ rule }) => !rule);
+const individualOverrides = ({ overrides }: LearnerRow): LearnerRow['overrides'] =>
+  overrides.filter(({ rule }) => !rule);
 
-/** Which files were graded no longer matters once the work has every point, or the score was decided in another way. */
-function openNotes(row: LearnerRow, { checks, countBonus }: Rubric): string[] {
+/**
+ * Returns the notes on a learner that still need the instructor's attention. Notes about which files were graded are
+ * dropped if the work has every point, or the score comes from an override or is a zero for missing work.
+ */
+function unresolvedNotes(row: LearnerRow, { checks, countBonus }: Rubric): string[] {
   const { status, score, result, notes, fileNotes } = row;
   const counted = checks.filter(({ tier }) => tier === 'required' || (countBonus && tier === 'bonus'));
   const hasEveryPoint = counted.every(({ id, maxPoints }) =>
     result?.checks.some((check) => check.id === id && check.points >= maxPoints),
   );
-  const isDecided = status === 'missing' || ownOverrides(row).some(({ kind }) => kind === 'score');
+  const isDecided = status === 'missing' || individualOverrides(row).some(({ kind }) => kind === 'score');
   return score !== undefined && (hasEveryPoint || isDecided)
     ? notes.filter((note) => !fileNotes.includes(note))
     : notes;
 }
 
-/** A set is settled once each learner in it has a row of their own in the overrides, even if that is only a comment. */
-function identicalSets(rows: LearnerRow[]): LearnerRow[][] {
+/**
+ * Finds sets of learners who submitted identical files and are not all in one group. A set is no longer reported once
+ * each learner in it has their own row in an overrides file, even if that row is only a comment.
+ */
+function findIdenticalSubmissions(rows: LearnerRow[]): LearnerRow[][] {
   const withWork = rows.filter(({ result, isStarter }) => result && !isStarter);
   return [...groupBy(withWork, ({ work, workBeforeFix }) => workBeforeFix || work).values()].filter(
     (same) =>
       new Set(same.map((row) => row.group ?? row)).size > 1 &&
-      same.some((row) => ownOverrides(row).every(({ shown }) => shown)),
+      same.some((row) => individualOverrides(row).every(({ shown }) => shown)),
   );
 }
 
-export function attentionOf({ rows, rubric }: Pick<ClassResults, 'rows' | 'rubric'>): Attention {
-  const all = rows.map((row) => ({ row, notes: openNotes(row, rubric) }));
+export function findLearnersNeedingAttention({ rows, rubric }: Pick<ClassResults, 'rows' | 'rubric'>): NeedsAttention {
+  const all = rows.map((row) => ({ row, notes: unresolvedNotes(row, rubric) }));
   const noted = all.filter(({ notes }) => notes.length > 0);
   const missing = all.filter(({ row, notes }) => row.score === undefined && notes.length === 0).map(({ row }) => row);
-  const identical = identicalSets(rows);
+  const identical = findIdenticalSubmissions(rows);
   return {
     noted,
     missing,

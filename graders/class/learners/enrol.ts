@@ -7,7 +7,7 @@ import { isStaff, type Person } from '../sheets/people.ts';
 import { assignGroupWork, groupNamedBy, groupsOf, mergeHandIns } from './groups.ts';
 import type { LearnerDraft } from './row.ts';
 
-const emptyLists = (): Pick<LearnerDraft, 'overrides' | 'notes' | 'ambiguities'> => ({
+const emptyLearnerLists = (): Pick<LearnerDraft, 'overrides' | 'notes' | 'ambiguities'> => ({
   overrides: [],
   notes: [],
   ambiguities: [],
@@ -15,7 +15,7 @@ const emptyLists = (): Pick<LearnerDraft, 'overrides' | 'notes' | 'ambiguities'>
 
 /** Creates a learner with no hand-in from a row of the roster or the gradebook. */
 export function learnerFromPerson({ ids, name, section, identifier, role }: Person): LearnerDraft {
-  return { ...emptyLists(), id: ids[0]?.value ?? name, ids, name, section, identifier, role };
+  return { ...emptyLearnerLists(), id: ids[0]?.value ?? name, ids, name, section, identifier, role };
 }
 
 /** Everyone who handed in, and then the other students on the roster. `entries` are the people in the gradebook. */
@@ -50,7 +50,9 @@ export function buildLearnerList(handIns: HandIn[], roster: Person[] | undefined
   return [...new Set([...present, ...learnerOf.values()])];
 }
 
-/** Who made each hand-in, as far as the platform says: Gradescope's submitters, or a Moodle group's members. */
+/**
+ * Creates a learner for each author of each submission, including Gradescope's co-submitters and Moodle group members.
+ */
 function submittersOf(handIns: HandIn[], entries: Person[]): LearnerDraft[] {
   const groups = groupsOf(entries);
   const learners = handIns.flatMap((handIn): LearnerDraft[] => {
@@ -65,7 +67,7 @@ function submittersOf(handIns: HandIn[], entries: Person[]): LearnerDraft[] {
       }));
     if (submitters)
       return submitters.map((submitter) => ({
-        ...emptyLists(),
+        ...emptyLearnerLists(),
         ...submitter,
         id: submitter.ids[0]?.value ?? id,
         handIn,
@@ -73,7 +75,7 @@ function submittersOf(handIns: HandIn[], entries: Person[]): LearnerDraft[] {
         groupIds: [id],
       }));
     const kind = platform && platform !== 'gradescope' && /^\d+$/.test(id) ? platform : 'folder';
-    return [{ ...emptyLists(), id, ids: idsOf(kind, id), name, handIn }];
+    return [{ ...emptyLearnerLists(), id, ids: idsOf(kind, id), name, handIn }];
   });
   // Hand-ins that belong to the same learner are merged. This happens if two groups have one name, or someone submits
   // twice.

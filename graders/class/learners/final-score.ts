@@ -2,19 +2,19 @@
 import type { Tier } from '../../lab/check.ts';
 import type { Override } from '../sheets/overrides.ts';
 import { lettersAndDigits, roundPoints } from '../sheets/sheet.ts';
-import { idsInTier, type LearnerRow, type ResultSummary, type Rubric } from './row.ts';
+import { checkIdsInTier, type LearnerRow, type ResultSummary, type Rubric } from './row.ts';
 
 const sum = (values: number[]): number => roundPoints(values.reduce((total, value) => total + value, 0));
 
 function pointsInTier({ checks }: ResultSummary, tier: Tier, rubric: Rubric): number {
-  const inTier = idsInTier(rubric, tier);
+  const inTier = checkIdsInTier(rubric, tier);
   return sum(checks.filter(({ id }) => inTier.has(id)).map(({ points }) => points));
 }
 
 const totalPoints = (result: ResultSummary, rubric: Rubric): number =>
   pointsInTier(result, 'required', rubric) + (rubric.countBonus ? pointsInTier(result, 'bonus', rubric) : 0);
 
-/** The points that `overrides` set for a check, if they do. */
+/** Returns the points that an override sets for the check `id`, or undefined if no override sets them. */
 const overriddenPointsFor = (id: string, overrides: Override[]): number | undefined =>
   overrides.flatMap((override) => (override.kind === 'check' && override.check === id ? override.points : [])).at(0);
 

@@ -9,7 +9,7 @@ import { describeOverride } from './explain.ts';
 import { areSameAnswers } from './final-score.ts';
 import { isAutomaticZero, type Learner, type LearnerRow } from './row.ts';
 
-const OR_SET_THE_SCORE = 'or set the score in the overrides.';
+const SET_THE_SCORE_ADVICE = 'or set the score in the overrides.';
 
 /**
  * Why no learner can get a zero for missing work yet, such as a hand-in whose owner is unknown. Undefined if they can.
@@ -21,7 +21,7 @@ export function reasonToHoldAllZeros(learners: Learner[]): string | undefined {
     return `Missing work gets no zero until it is known whose work this is: ${abbreviatedList(unmatched)}.`;
   const groups = withWork.flatMap(({ canvasGroup, group }) => (group === undefined && canvasGroup) || []);
   if (groups.length === 0) return undefined;
-  return `They may be in a group that handed in (${abbreviatedList(groups)}), so they get no zero. Give a roster with a "group" column, ${OR_SET_THE_SCORE}`;
+  return `They may be in a group that handed in (${abbreviatedList(groups)}), so they get no zero. Give a roster with a "group" column, ${SET_THE_SCORE_ADVICE}`;
 }
 
 /**
@@ -38,7 +38,7 @@ export function applyGradeHolds(
     row.score !== undefined && isAutomaticZero(row) && (reasonToHoldZero(row, record) ?? zeroHoldReason),
     !isSetByHand &&
       row.graderLimitation &&
-      `${row.graderLimitation} Put a corrected copy in --fixes, ${OR_SET_THE_SCORE}`,
+      `${row.graderLimitation} Put a corrected copy in --fixes, ${SET_THE_SCORE_ADVICE}`,
     ...row.overrides.map((override) => outdatedOverrideReason(override, row, record)),
     outdatedFixReason(row, record),
     ignoredGradeEdit(row, record),
@@ -58,16 +58,17 @@ function updateLearnerRecord(record: LearnerRecord, row: LearnerRow): void {
 }
 
 /**
- * A zero for missing work is given only to a student who handed in nothing and has no extension. Returns why not, if
- * so.
+ * Returns the reason not to give this learner a zero for missing work, if there is one: they are known to have
+ * submitted, their extension may still be running, or they are not a student.
  */
 function reasonToHoldZero({ entry, role }: LearnerRow, { hasHandedIn }: LearnerRecord): string | undefined {
   if (hasHandedIn || entry?.hasSubmitted)
-    return `They have handed in, and this download lacks it, so they get no zero. Download all the work, ${OR_SET_THE_SCORE}`;
+    return `They have handed in, and this download lacks it, so they get no zero. Download all the work, ${SET_THE_SCORE_ADVICE}`;
   if (entry?.extension)
-    return `Moodle says "${entry.extension}", so they get no zero while that extension may be running. Grade again after it, ${OR_SET_THE_SCORE}`;
+    return `Moodle says "${entry.extension}", so they get no zero while that extension may be running. Grade again after it, ${SET_THE_SCORE_ADVICE}`;
   return (
-    role && `Their role is "${role}", so they get no zero. Change it to "student" on the roster, ${OR_SET_THE_SCORE}`
+    role &&
+    `Their role is "${role}", so they get no zero. Change it to "student" on the roster, ${SET_THE_SCORE_ADVICE}`
   );
 }
 
@@ -77,11 +78,13 @@ function hashOfAnswers({ result }: LearnerRow, check: string): string | undefine
 }
 
 /**
- * An override that sets a score or a check applies only to the work that it was given for. A new override is assumed to
- * be for the work that the last run showed. Editing an override makes it new, which confirms it for newer work.
+ * Returns a reason to withhold the score if the work has changed since an override set its score or a check's points. A
+ * new override is assumed to be for the work that the last run showed. An edited override counts as new, so editing it
+ * confirms it for newer work.
  */
 function outdatedOverrideReason(override: Override, row: LearnerRow, record: LearnerRecord): string | undefined {
-  // A rule is applied afresh to whatever work there is.
+  // An override that selects learners by mistake, section or lateness is re-evaluated each run, so it is never
+  // outdated.
   if (override.rule || (override.kind !== 'score' && override.kind !== 'check')) return undefined;
   if (override.kind === 'check' && !row.result) return undefined;
   const target = override.kind === 'check' ? override.check : 'score';
@@ -130,7 +133,8 @@ const hashOfOverrides = ({ overrides }: LearnerRow): string =>
   hashOf(overrides.filter(({ kind }) => kind !== 'comment').map(describeOverride));
 
 /**
- * Points typed into grades.csv have no effect, so the learner is held until the instructor makes the edit an override.
+ * Points typed into grades.csv have no effect, so this returns a reason to withhold the learner's score until the
+ * instructor makes the same change in an overrides file.
  */
 function ignoredGradeEdit(row: LearnerRow, record: LearnerRecord): string | undefined {
   const { edit } = record;

@@ -1,22 +1,22 @@
-// Puts a learner's marks and the grader's result together, as the record that both of their reports are drawn from.
+// Combines a learner's final score and remarks with the grader's result, as the data for report.md and report.html.
 import type { MarkedResult, Marking, UngradedFeedback } from '../../result/marked.ts';
 import type { Result } from '../../result/result.ts';
 import { describeOverride, gradingRemarks } from './explain.ts';
 import type { LearnerRow, Rubric } from './row.ts';
 
-/** The part of a row that its reports need. */
+/** The final score, remarks and overridden points that a learner's reports show. */
 export interface LearnerMarks extends Pick<Result, 'score' | 'bonus'> {
   marking: Marking;
   /** The points of the checks that the instructor set, by id. */
   adjusted: Map<string, number>;
-  /** Why nothing was graded, if so. */
+  /** Tells the learner why their work was not graded. It is shown only if there is no result. */
   explanation: string;
 }
 
-export function marksOf(row: LearnerRow, rubric: Rubric): LearnerMarks {
+export function learnerMarksOf(row: LearnerRow, rubric: Rubric): LearnerMarks {
   const { id, name, section, isLate, score = null, bonus = null, result, overrides } = row;
   const details = [name && id, section, isLate && 'handed in late'].flatMap((each) => each || []);
-  // Points that are not confirmed are not shown.
+  // While the score is withheld, the learner sees the instructor's comments but not the overrides that change points.
   const shown = overrides.filter(({ kind }) => kind === 'comment' || row.heldScore === undefined);
   const isAtLimit =
     (score === 0 || score === rubric.maxWithBonus) && overrides.some(({ kind }) => kind === 'adjustment');
@@ -32,12 +32,10 @@ export function marksOf(row: LearnerRow, rubric: Rubric): LearnerMarks {
   };
 }
 
-function explainNoGrading({ status, fileNotes }: LearnerRow): string {
+function explainNoGrading({ status, unreadableCause }: LearnerRow): string {
   if (status === 'missing') return 'No work of yours was found, so nothing was graded.';
   if (status !== 'unreadable') return 'The grader could not finish, through no fault of yours.';
-  // A sentence that names a flag is advice for the instructor.
-  const cause = (fileNotes.at(-1) ?? '').split(/(?<=\.) /).filter((sentence) => !/ --(fixes|lab)\b/.test(sentence));
-  return ["Your upload could not be read as the lab's files, so it was not graded.", ...cause].join(' ');
+  return `Your upload could not be read as the lab's files, so it was not graded. ${unreadableCause}`;
 }
 
 export function markedResult(result: Result, { score, bonus, marking, adjusted }: LearnerMarks): MarkedResult {

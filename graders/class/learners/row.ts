@@ -18,7 +18,7 @@ export interface Learner extends Identity {
   role?: string;
   /** The group whose work they share. */
   group?: string;
-  /** The names that an override or a fix can use to refer to the whole group. */
+  /** The names by which an overrides row or a corrected copy in --fixes can refer to the learner's whole group. */
   groupIds?: string[];
   /** The files that they handed in. The members of a group share the same object. */
   handIn?: HandIn;
@@ -39,8 +39,8 @@ export interface Learner extends Identity {
   /** Messages for the instructor about this learner. */
   notes: string[];
   /**
-   * Reasons why their identity, or the target of an override or a fix, is ambiguous. Any of these withholds their
-   * score.
+   * Reasons why it is unclear who this learner is, or which override or corrected copy applies to them. If there are
+   * any, their score is withheld.
    */
   ambiguities: string[];
 }
@@ -59,7 +59,10 @@ export interface ResultSummary extends Pick<Result, 'submissionHash'> {
    * Answers that the instructor may want to grade by hand, with the check that scores them and its automatic points.
    */
   writtenAnswers: { check: string; points: number; answers: { question: string; answer: string }[] }[];
-  /** From the lab's own tables: each label that the class page counts, and whether this learner has it flagged. */
+  /**
+   * The row labels of the lab-specific tables in this learner's report, each with whether a row with that label shows a
+   * problem. For each label, the class reports count the learners who have a problem.
+   */
   flags: { table: string; label: string; isFlagged: boolean }[];
 }
 
@@ -70,11 +73,13 @@ export interface LearnerRow extends Omit<Learner, 'handIn' | 'beforeFix'> {
   work: string;
   /** A hash of the learner's original work, if a corrected copy was graded instead. */
   workBeforeFix?: string;
+  /** Why their upload could not be read, without the advice that `notes` has for the instructor. */
+  unreadableCause?: string;
   /** Explains how the grader's resource limits or its Python installation may have cost the learner points. */
   graderLimitation?: string;
-  /** Those of `notes` about which files were graded, or why they did not run. They matter only if points were lost. */
+  /** The `notes` that say which files were graded, or why they did not run. They matter only if points were lost. */
   fileNotes: string[];
-  /** Whether the work is the starter, as it was handed out. */
+  /** Whether every submitted file is the lab's starter code, unchanged. */
   isStarter?: boolean;
   /** The final score. A row that is not graded has one only from an override or from `missingIsZero`. */
   score?: number;
@@ -83,7 +88,7 @@ export interface LearnerRow extends Omit<Learner, 'handIn' | 'beforeFix'> {
   bonus?: number;
   /** What the overrides add to the grader's score, before the total is clamped between 0 and the maximum. */
   adjustment?: number;
-  /** Only a graded row has one. Its points are those after the overrides. */
+  /** A summary of the grader's result, with the overrides applied to its points. It is absent if nothing was graded. */
   result?: ResultSummary;
   /** Whether the result came from the cache. */
   isReused?: boolean;
@@ -105,7 +110,10 @@ export interface ClassResults {
   rules: RuleOutcome[];
 }
 
-/** What one rule of the overrides did, in words, and its file and line. */
+/**
+ * Describes the effect of an overrides row that selects learners by mistake, section or lateness. `place` is the row's
+ * file and line.
+ */
 export interface RuleOutcome {
   place: string;
   summary: string;
@@ -124,12 +132,12 @@ export const statusOf = ({ status, heldScore }: LearnerRow): string =>
 export const isAutomaticZero = ({ status, overrides }: LearnerRow): boolean =>
   status === 'missing' && !overrides.some(({ kind }) => kind === 'score');
 
-/** Everyone has one, except someone who handed in nothing and has neither a score nor a comment. */
+/** Whether a learner gets a report. Everyone does, unless they submitted nothing and have no score and no comment. */
 export const hasReport = ({ status, score, overrides }: LearnerRow): boolean =>
   status !== 'missing' || score !== undefined || overrides.some(({ reason }) => reason);
 
 export const mistakesOf = ({ result }: LearnerRow): ResultSummary['checks'] =>
   (result?.checks ?? []).filter(({ mistake }) => mistake);
 
-export const idsInTier = ({ checks }: Rubric, tier: CheckResult['tier']): Set<string> =>
+export const checkIdsInTier = ({ checks }: Rubric, tier: CheckResult['tier']): Set<string> =>
   new Set(checks.filter((check) => check.tier === tier).map(({ id }) => id));

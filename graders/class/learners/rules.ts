@@ -7,7 +7,7 @@ import { type Learner, type LearnerRow, mistakesOf, type RuleOutcome } from './r
 
 const normalizeSection = (name = ''): string => name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
 
-/** Throws for a rule about a section that nobody is in, before anything is graded. */
+/** Throws if an overrides row selects a section that no learner is in. This is checked before anything is graded. */
 export function assertKnownSections(rules: OverrideRule[], learners: Learner[]): void {
   const sections = [...new Set(learners.flatMap(({ section }) => section || []))];
   for (const { section, place } of rules) {
@@ -20,7 +20,10 @@ export function assertKnownSections(rules: OverrideRule[], learners: Learner[]):
   }
 }
 
-/** With a check, a mistake selects only those whom it cost that check, so a rule never lowers a check that passed. */
+/**
+ * Whether the learner made the mistake `code`. If the override names a check, the mistake must have failed or blocked
+ * that check, so that the override never lowers a check that passed.
+ */
 function hasMistake(row: LearnerRow, code: string, override: Override): boolean {
   const failed = mistakesOf(row).filter(({ mistake }) => mistake === code);
   if (!('check' in override) || !override.check) return failed.length > 0;
@@ -28,7 +31,7 @@ function hasMistake(row: LearnerRow, code: string, override: Override): boolean 
   return failed.some(({ id }) => id === target?.id || id === target?.blockedBy);
 }
 
-function selects({ mistake, section, isLate, override }: OverrideRule, row: LearnerRow): boolean {
+function ruleAppliesTo({ mistake, section, isLate, override }: OverrideRule, row: LearnerRow): boolean {
   // Points are added only to graded work. Otherwise a bonus for a section would lift the zeros of those who sent none.
   const needsResult = override.kind === 'adjustment' || override.kind === 'check';
   return (
@@ -39,29 +42,43 @@ function selects({ mistake, section, isLate, override }: OverrideRule, row: Lear
   );
 }
 
-/** What an override sets. Adjustments and comments set nothing, and add up. */
-function targetOf(override: Override): string | undefined {
+/**
+ * Returns what an override sets: a check's id, or "the score". Adjustments and comments add up, so they give undefined.
+ */
+function overrideTargetOf(override: Override): string | undefined {
   if (override.kind === 'check') return override.check;
   return override.kind === 'score' ? 'the score' : undefined;
 }
 
-const pointsOf = (override: Override): number | undefined => ('points' in override ? override.points : undefined);
+const overridePointsOf = (override: Override): number | undefined =>
+  'points' in override ? override.points : undefined;
 
-/** A learner's own `score` row wins over every rule's points, and their own `check` row over a rule for that check. */
-const isOutranked = (override: Override, own: Override[]): boolean =>
+/**
+ * Whether one of the learner's `own` overrides wins over an `override` that selects by mistake, section or lateness.
+ * Their own score wins over any change of points, and their own points for a check win for that check.
+ */
+const isOverruledByOwnOverride = (override: Override, own: Override[]): boolean =>
   override.kind !== 'comment' &&
-  own.some((each) => each.kind === 'score' || (each.kind === 'check' && targetOf(each) === targetOf(override)));
+  own.some(
+    (each) => each.kind === 'score' || (each.kind === 'check' && overrideTargetOf(each) === overrideTargetOf(override)),
+  );
 
-/** Adds the overrides of the rules that reach a learner. If two of them set one thing differently, the learner is held. */
+/**
+ * Adds the overrides that select this learner by mistake, section or lateness. If two of them set the score or the same
+ * check to different points, the learner's score is withheld.
+ */
 export function withRules(row: LearnerRow, rules: OverrideRule[]): LearnerRow {
   const applied = rules
-    .filter((rule) => selects(rule, row) && !isOutranked(rule.override, row.overrides))
+    .filter((rule) => ruleAppliesTo(rule, row) && !isOverruledByOwnOverride(rule.override, row.overrides))
     .map(({ override }) => override);
   const conflicts = applied.flatMap((override, index) => {
-    const target = targetOf(override);
+    const target = overrideTargetOf(override);
     const rival = applied
       .slice(index + 1)
-      .find((other) => target && targetOf(other) === target && pointsOf(other) !== pointsOf(override));
+      .find(
+        (other) =>
+          target && overrideTargetOf(other) === target && overridePointsOf(other) !== overridePointsOf(override),
+      );
     return rival
       ? `${override.rule} and ${rival.rule} set ${target} differently. Give this learner a row of their own.`
       : [];
@@ -73,7 +90,7 @@ export function ruleOutcomes(rules: OverrideRule[], rows: LearnerRow[]): RuleOut
   return rules.map((rule) => {
     const { mistake, section, isLate, override, place } = rule;
     const reached = rows.filter(({ overrides }) => overrides.some((each) => each.rule === place)).length;
-    const selected = rows.filter((row) => selects(rule, row)).length;
+    const selected = rows.filter((row) => ruleAppliesTo(rule, row)).length;
     const conditions = [
       mistake && `the mistake ${mistake}`,
       section && `the section ${section}`,
@@ -82,13 +99,13 @@ export function ruleOutcomes(rules: OverrideRule[], rows: LearnerRow[]): RuleOut
     const sentences = [
       `For ${listInWords(conditions.filter((each) => typeof each === 'string'))}: ${describeOverride(override).replace(/\.$/, '')}.`,
       `It reached ${reached} ${reached === 1 ? 'learner' : 'learners'}${selected > reached ? `, and not ${selected - reached} whose own row wins` : ''}.`,
-      selected === 0 && adviceFor(rule, rows),
+      selected === 0 && adviceForUnmatchedRule(rule, rows),
     ];
     return { place, summary: sentences.filter(Boolean).join(' ') };
   });
 }
 
-function adviceFor({ mistake, isLate }: OverrideRule, rows: LearnerRow[]): string | undefined {
+function adviceForUnmatchedRule({ mistake, isLate }: OverrideRule, rows: LearnerRow[]): string | undefined {
   const made = rows.flatMap(mistakesOf).map((check) => check.mistake ?? '');
   const near = mistake && !made.includes(mistake) && closestName(mistake, [...new Set(made)]);
   if (near) return `Did you mean "${near}"?`;

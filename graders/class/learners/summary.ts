@@ -1,4 +1,4 @@
-// What the class's pages and sheets need to know of one result.
+// Reduces one submission's grading result to the data that the class reports and CSV files need.
 
 import { INSTRUCTOR_NOTES, type Result } from '../../result/result.ts';
 import { formatSourceLocation } from '../../run/outcome.ts';
@@ -9,10 +9,10 @@ import type { LearnerRow, ResultSummary } from './row.ts';
 
 export type GradedOutcome = Pick<
   LearnerRow,
-  'status' | 'notes' | 'fileNotes' | 'result' | 'graderLimitation' | 'isStarter'
+  'status' | 'notes' | 'fileNotes' | 'result' | 'unreadableCause' | 'graderLimitation' | 'isStarter'
 >;
 
-const HOW_TO_FIX = 'To grade the rest, correct a copy of their source/ folder in --fixes, under their id.';
+const USE_FIXES_FOLDER_ADVICE = 'To grade the rest, correct a copy of their source/ folder in --fixes, under their id.';
 const STUB_LINE = /\bNotImplementedError\b|\bthrow\b.{0,40}\bTODO\b/g;
 
 export function summarizeGrading(
@@ -39,7 +39,10 @@ export function summarizeGrading(
   };
 }
 
-/** One slip in a file whose stubs have been filled in can cost most of the points, so a person may want to fix it. */
+/**
+ * Returns a note for the instructor if a file fails to load although the learner has filled in stubs in it. One slip
+ * there can cost most of the points, so the instructor may want to correct it.
+ */
 function loadFailureNote({ checks }: Result, { files }: Submission, lab: LabFiles): string | undefined {
   const { where, seen } =
     checks.find((check) => check.didNotLoad && check.tier === 'required' && files.has(check.where?.file ?? '')) ?? {};
@@ -47,16 +50,19 @@ function loadFailureNote({ checks }: Result, { files }: Submission, lab: LabFile
   const countStubs = (text = ''): number => text.match(STUB_LINE)?.length ?? 0;
   const stubsLeft = countStubs(decodeUtf8(files.get(where.file)));
   if (stubsLeft > 0 && stubsLeft >= countStubs(lab.starterOf(where.file)[0])) return undefined;
-  return `The work looks finished, and does not load: ${formatSourceLocation(where)}: ${seen?.replace(/\.$/, '')}. ${HOW_TO_FIX}`;
+  return `The work looks finished, and does not load: ${formatSourceLocation(where)}: ${seen?.replace(/\.$/, '')}. ${USE_FIXES_FOLDER_ADVICE}`;
 }
 
-/** Work that runs cell by cell in a notebook may not run as files, and only a person can tell. */
+/**
+ * Returns a note for the instructor if a notebook's code crashed or missed a file when it was run as files. It may
+ * still work cell by cell, and only a person can tell.
+ */
 function notebookNote({ checks }: Result, { notebooks }: Submission): string | undefined {
   const stop = checks.find(
     ({ tier, mistake }) => tier === 'required' && (mistake === 'uncaught-error' || mistake === 'missing-file'),
   );
   if (!stop?.where || !(stop.where.cell || (stop.mistake === 'missing-file' && notebooks.length > 0))) return undefined;
-  return `Their notebook was run as one script, without its % and ! lines, and stopped at ${formatSourceLocation(stop.where)}: ${stop.seen?.replace(/\.$/, '')}. ${HOW_TO_FIX}`;
+  return `Their notebook's cells were run as files, without shell commands and most magics, and stopped at ${formatSourceLocation(stop.where)}: ${stop.seen?.replace(/\.$/, '')}. ${USE_FIXES_FOLDER_ADVICE}`;
 }
 
 function summarizeResult({ checks, notes, sections, submissionHash }: Result): ResultSummary {
@@ -75,11 +81,11 @@ function summarizeResult({ checks, notes, sections, submissionHash }: Result): R
     })),
     notes: notes.filter(({ code }) => !INSTRUCTOR_NOTES.includes(code)),
     writtenAnswers,
-    flags: sections.flatMap(flagsIn),
+    flags: sections.flatMap(flaggedTableRowsIn),
   };
 }
 
-function flagsIn({ title: table, blocks }: Result['sections'][number]): ResultSummary['flags'] {
+function flaggedTableRowsIn({ title: table, blocks }: Result['sections'][number]): ResultSummary['flags'] {
   return blocks.flatMap((block) => {
     if (block.kind !== 'table' || block.countBy === undefined) return [];
     const labels = block.rows.map((row) => String(row[block.countBy ?? 0]));

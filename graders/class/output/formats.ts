@@ -1,6 +1,6 @@
-// What toolgrade stores in an output folder for its own use. A change to any of these needs a new `FORMAT_VERSION`, a
-// migration in migrations.ts, and a folder from the last release among the fixtures.
-import { z } from 'zod';
+// Defines the hidden files that toolgrade keeps in an output folder. A change to any of their formats needs a new
+// `FORMAT_VERSION`, a migration in migrations.ts, and an output folder from the last release among the fixtures.
+import * as z from 'zod';
 import { ID_KINDS, type IdKind } from '../identity/ids.ts';
 
 export const FORMAT_VERSION = 3;

@@ -16,11 +16,10 @@ const CACHE_STAMP_FILE = '.stamp.json';
 const SOURCE_FOLDER = 'source';
 const GRADING_FILES = ['result.json', 'evidence.json'] as const;
 
-type GradingFiles = Record<keyof JsonFiles, string | Buffer>;
 export type LearnerReportFiles = Record<'report.md' | 'report.html', string>;
 
 /** `key` is the cache key. Without one, the result is saved but never reused. */
-export function saveGrading(own: TrackedFiles, files: GradingFiles, key: string | undefined): void {
+export function saveGrading(own: TrackedFiles, files: JsonFiles, key: string | undefined): void {
   const { folder } = own;
   rmSync(join(folder, CACHE_STAMP_FILE), { force: true, recursive: true });
   const stamp = { key, files: hashOf(GRADING_FILES.map((name) => files[name])) };
@@ -29,7 +28,7 @@ export function saveGrading(own: TrackedFiles, files: GradingFiles, key: string 
 }
 
 /** The files that an earlier run saved under the same cache key, if they are unchanged. */
-export function cachedGrading(folder: string, key: string): GradingFiles | undefined {
+export function cachedGrading(folder: string, key: string): JsonFiles | undefined {
   const stamp = asObject(parseJson(readIfPresent(folder, CACHE_STAMP_FILE)?.toString() ?? ''));
   if (stamp.key !== key) return undefined;
   const [result = '', evidence = ''] = GRADING_FILES.map((name) => readIfPresent(folder, name));

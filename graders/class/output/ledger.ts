@@ -1,5 +1,5 @@
 // The ledger is an output folder's record of earlier runs. With it, toolgrade can tell its own grades from a person's.
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../base/errors.ts';
 import { type Files, writeFiles } from '../../base/write.ts';
 import { qualifiedId } from '../identity/ids.ts';

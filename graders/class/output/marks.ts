@@ -17,14 +17,14 @@ import type { Ledger } from './ledger.ts';
 import { readIfPresent } from './read.ts';
 
 /** The start time of a run and the hashes of its overrides files. `publish` uses them to detect outdated scores. */
-export type RunInputs = Pick<PublishableGrades, 'gradedAt' | 'sheets'>;
+export type RunFingerprint = Pick<PublishableGrades, 'gradedAt' | 'sheets'>;
 
-export const runInputs = (out: string, overrides: string[]): RunInputs => ({
+export const runFingerprint = (out: string, overrides: string[]): RunFingerprint => ({
   gradedAt: Date.now(),
   sheets: Object.fromEntries(overrides.map((path) => [relative(out, path), hashOf([readIfPresent(path) ?? ''])])),
 });
 
-export function marksFile({ rows, rubric }: ClassResults, inputs: RunInputs): string {
+export function renderMarksFile({ rows, rubric }: ClassResults, inputs: RunFingerprint): string {
   const marks = rows.flatMap((row): PublishableGrade[] => {
     const { id, name, ids, uploads = [], result, heldScore } = row;
     const score = row.score ?? heldScore;

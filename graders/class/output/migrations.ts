@@ -5,7 +5,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
-import { z } from 'zod';
+import * as z from 'zod';
 import { hashOf } from '../../base/hash.ts';
 import type { Files } from '../../base/write.ts';
 import { BUILT_INS } from '../../labs.ts';
@@ -63,7 +63,10 @@ const LEARNER_FILE_PATTERN = /^(result\.json|evidence\.json|report\.(md|html)|so
 /** The key under which a migrated record is found, until a run gives it the learner's ids. */
 export const migratedKey = (id: string): string => `grades.csv:${id}`;
 
-/** The ledger of `out`, and the other files that the current format needs. Nothing is written here. */
+/**
+ * Converts the output folder `out` from an older format, in memory only. Returns its new ledger (the record of earlier
+ * runs) and the other files to write.
+ */
 export function migrateOutputFolder(out: string): { ledger: StoredLedger; files: Files } {
   const students = existsSync(join(out, 'students')) ? readdirSync(join(out, 'students')) : [];
   const results = new Map(
@@ -92,7 +95,7 @@ export function migrateOutputFolder(out: string): { ledger: StoredLedger; files:
   const marks = marksFromFormat2(out);
   const files: Files = {
     ...(marks && { [MARKS_FILE]: JSON.stringify(marks) }),
-    ...classFiles(out, old.files),
+    ...migrateClassFileHashes(out, old.files),
     ...Object.assign(
       {},
       ...students.map((name) => (results.get(name) ? migrateLearnerFolder(out, `students/${name}`) : {})),
@@ -107,7 +110,10 @@ export function migrateOutputFolder(out: string): { ledger: StoredLedger; files:
   };
 }
 
-/** Format 1 had no ledger, so the gradebook column that was filled in is recovered from the text of class.md. */
+/**
+ * Rebuilds the record of earlier runs for an output folder in format 1, which had no .ledger.json. The gradebook column
+ * that was filled in is recovered from the text of class.md.
+ */
 function fromFormat1(out: string, maxScore: number | undefined): z.infer<typeof FORMAT_2_LEDGER_SCHEMA> {
   const column = /^- Filled in \d+ grades under "(.*)", /m.exec(readIfPresent(out, 'class.md')?.toString() ?? '')?.[1];
   // Format 1 cannot show whether gradebook.csv was edited. An empty hash makes it count as edited, so it is backed up.
@@ -144,7 +150,7 @@ const hashFiles = (folder: string, names: string[]): Record<string, string[]> =>
 /**
  * Older formats kept no hash of grades.csv. It counts as unedited if it has the stored scores and was not saved later.
  */
-function classFiles(out: string, known: Record<string, string>): Files {
+function migrateClassFileHashes(out: string, known: Record<string, string>): Files {
   if (existsSync(join(out, HASHES_FILE))) return {};
   const hashes = Object.fromEntries(Object.entries(known).map(([name, hash]) => [name, [hash]]));
   if (earlierScores(out).size === 0) return { [HASHES_FILE]: JSON.stringify(hashes) };

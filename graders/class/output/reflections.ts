@@ -7,9 +7,10 @@ import type { TrackedFiles } from './tracked-files.ts';
 export const REFLECTIONS_FILE = 'reflections.csv';
 
 /**
- * The file name for `sheet`: the first that has no edits. Undefined if an edited file was made from this same sheet.
+ * Picks the first of reflections.csv, reflections-2.csv and so on that can be written without losing a person's edits.
+ * Returns undefined if one of the edited files started out with the same text as `sheet`.
  */
-export function nameForReflections(sheet: string, files: TrackedFiles): string | undefined {
+export function chooseReflectionsFileName(sheet: string, files: TrackedFiles): string | undefined {
   for (let count = 1; ; count++) {
     const name = count > 1 ? REFLECTIONS_FILE.replace('.', `-${count}.`) : REFLECTIONS_FILE;
     if (['absent', 'own'].includes(files.stateOf(name))) return name;
@@ -17,7 +18,7 @@ export function nameForReflections(sheet: string, files: TrackedFiles): string |
   }
 }
 
-/** A notice for each sheet that has been edited and is not among the `overrides`. */
+/** Returns a notice for each reflections file that a person has edited but has not passed as an overrides file. */
 export function unusedReflections(files: TrackedFiles, overrides: string[]): string[] {
   const used = overrides.filter((path) => existsSync(path)).map((path) => realpathSync.native(path));
   return files.names

@@ -1,5 +1,5 @@
 // Stores each learner's score after a run, so that the next run can list the scores that changed.
-import { z } from 'zod';
+import * as z from 'zod';
 import { writeFiles } from '../../base/write.ts';
 import { type LearnerRow, statusOf } from '../learners/row.ts';
 import { readValidatedJson } from './read.ts';

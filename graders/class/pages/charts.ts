@@ -5,19 +5,19 @@ import { cssPercent, type Html, html, progressBarHtml, scrollableTable } from '.
 import type { ClassResults } from '../learners/row.ts';
 import {
   type CommonMistake,
-  type FlagCounts,
+  type FlaggedRowCounts,
   formatPercent,
   gradedRows,
-  MAX_NAMES_UNFOLDED,
+  MAX_NAMES_BEFORE_COLLAPSING,
+  PASS_RATE_STATUSES,
   passRates,
-  RATE_STATUSES,
   scoreDistribution,
 } from '../render/statistics.ts';
 import { learnerLink } from './learner-links.ts';
 
 const MAX_MISTAKES = 5;
-/** The page's script says here whom a chart is about, while that is not everyone. */
-const SCOPE = html`<small class="scope"></small>`;
+/** A placeholder in a chart's heading, where the page's script says which learners the chart covers under a filter. */
+const CHART_SCOPE_LABEL = html`<small class="scope"></small>`;
 
 export function scoresChart(overview: ClassResults): Html {
   const tenths = scoreDistribution(overview);
@@ -30,7 +30,7 @@ export function scoresChart(overview: ClassResults): Html {
     </li>`,
   );
   return html`<section class="card scores">
-    <h2>Scores <small>learners, by percentage</small>${SCOPE}</h2>
+    <h2>Scores <small>learners, by percentage</small>${CHART_SCOPE_LABEL}</h2>
     <ol class="histogram">${columns}</ol>
   </section>`;
 }
@@ -51,7 +51,7 @@ export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
   );
   const rest = bars.slice(MAX_MISTAKES);
   return html`<section class="card mistakes">
-    <h2>Most common mistakes ${bars.length > 0 && html`<small>choose one to see who made it</small>`}${SCOPE}</h2>
+    <h2>Most common mistakes ${bars.length > 0 && html`<small>choose one to see who made it</small>`}${CHART_SCOPE_LABEL}</h2>
     ${bars.length > 0 ? html`<ol>${bars.slice(0, MAX_MISTAKES)}</ol>` : html`<p>No check failed.</p>`}
     ${rest.length > 0 && html`<details><summary>${rest.length} more</summary><ol>${rest}</ol></details>`}
   </section>`;
@@ -60,7 +60,7 @@ export function mistakesChart(mistakes: CommonMistake[], graded: number): Html {
 export function passRatesChart(overview: ClassResults): Html {
   const graded = gradedRows(overview.rows).length;
   const rows = passRates(overview).map((rate) => {
-    const parts = RATE_STATUSES.map(
+    const parts = PASS_RATE_STATUSES.map(
       (status) => html`<span class="${status}" style="width:${cssPercent(rate[status], graded)}"></span>`,
     );
     return html`<tr>
@@ -72,25 +72,25 @@ export function passRatesChart(overview: ClassResults): Html {
       <td class="number">${rate.blocked}</td>
     </tr>`;
   });
-  const heads = RATE_STATUSES.map(
+  const heads = PASS_RATE_STATUSES.map(
     (status) => html`<th scope="col" class="number"><i class="key ${status}"></i>${status}</th>`,
   );
   const table = html`<table>
     <thead><tr><th scope="col">Check</th><th scope="col">Step</th><td></td>${heads}</tr></thead>
     <tbody>${rows}</tbody>
   </table>`;
-  return html`<section class="card rates"><h2>Pass rate by check ${SCOPE}</h2>${scrollableTable('Pass rate by check', table)}</section>`;
+  return html`<section class="card rates"><h2>Pass rate by check ${CHART_SCOPE_LABEL}</h2>${scrollableTable('Pass rate by check', table)}</section>`;
 }
 
-export function flagsChart({ title, rows: all, labels }: FlagCounts): Html {
+export function flaggedRowsChart({ title, rows: all, labels }: FlaggedRowCounts): Html {
   const folders = JSON.stringify(all.map(({ folder }) => folder));
   const items = labels.map(({ label, rows }) => {
     const names = html`<p class="who">${rows.map((row) => html`<span data-folder="${row.folder}">${learnerLink(row)}</span> `)}</p>`;
     return html`<li><span>${label}</span>${progressBarHtml(rows.length, all.length)}
       <span class="count"><b>${rows.length}</b> <span class="quiet">of ${all.length}</span></span>
-      ${rows.length > MAX_NAMES_UNFOLDED ? html`<details><summary>Who</summary>${names}</details>` : names}</li>`;
+      ${rows.length > MAX_NAMES_BEFORE_COLLAPSING ? html`<details><summary>Who</summary>${names}</details>` : names}</li>`;
   });
   return html`<section class="card flags" data-folders="${folders}">
-    <h2>${title} <small>learners whose report flags each</small>${SCOPE}</h2><ul>${items}</ul>
+    <h2>${title} <small>learners whose report flags each</small>${CHART_SCOPE_LABEL}</h2><ul>${items}</ul>
   </section>`;
 }

@@ -2,10 +2,10 @@
 import { basename } from 'node:path';
 import { type Html, type HtmlContent, html, htmlDocument, statusBadge } from '../../render/html/html.ts';
 import { readPageScript } from '../../render/html/scripts.ts';
-import { type Attention, attentionOf, IDENTICAL_FILES } from '../learners/attention.ts';
+import { findLearnersNeedingAttention, IDENTICAL_FILES, type NeedsAttention } from '../learners/attention.ts';
 import { type ClassResults, statusOf } from '../learners/row.ts';
-import { commonMistakes, flagCounts, gradedRows, meanAndMedianScore } from '../render/statistics.ts';
-import { flagsChart, mistakesChart, passRatesChart, scoresChart } from './charts.ts';
+import { commonMistakes, countFlaggedRows, gradedRows, meanAndMedianScore } from '../render/statistics.ts';
+import { flaggedRowsChart, mistakesChart, passRatesChart, scoresChart } from './charts.ts';
 import { learnerLink, learnerLinks } from './learner-links.ts';
 import { learnersTable } from './learners-table.ts';
 
@@ -13,7 +13,7 @@ const MAX_ITEMS_BEFORE_COLLAPSING = 6;
 
 export async function renderClassPage(overview: ClassResults): Promise<string> {
   const { rubric, rows, notices } = overview;
-  const [mistakes, attention] = [commonMistakes(overview), attentionOf(overview)];
+  const [mistakes, attention] = [commonMistakes(overview), findLearnersNeedingAttention(overview)];
   const hasResults = gradedRows(rows).length > 0;
   const body = html`
     <a class="skip" href="#learners">Skip to the learners</a>
@@ -26,14 +26,14 @@ export async function renderClassPage(overview: ClassResults): Promise<string> {
       ${hasResults && html`<div class="charts">${scoresChart(overview)}${mistakesChart(mistakes, gradedRows(rows).length)}</div>`}
       ${attentionSection(attention)}
       ${rulesSection(overview)}
-      ${flagCounts(overview).map(flagsChart)}
+      ${countFlaggedRows(overview).map(flaggedRowsChart)}
       ${learnersTable(overview, mistakes, attention)}
       ${hasResults && passRatesChart(overview)}
     </main>`;
   return htmlDocument(`${rubric.title}: class report`, 'class.css', body, await readPageScript('table.ts'));
 }
 
-function headlineFigures({ rows, rubric }: ClassResults, attention: Attention): Html {
+function headlineFigures({ rows, rubric }: ClassResults, attention: NeedsAttention): Html {
   const stats = meanAndMedianScore(rows);
   const figure = (label: string, value: HtmlContent, rest?: string): Html =>
     html`<div><dt>${label}</dt><dd>${value}${rest && html` <small>${rest}</small>`}</dd></div>`;
@@ -46,7 +46,7 @@ function headlineFigures({ rows, rubric }: ClassResults, attention: Attention): 
 }
 
 /** Learners who simply handed in nothing share one line, so that those with a problem to fix stand out. */
-function attentionSection({ noted, missing, identical, rows }: Attention): HtmlContent {
+function attentionSection({ noted, missing, identical, rows }: NeedsAttention): HtmlContent {
   if (rows.size === 0) return undefined;
   const items = [
     ...noted.map(

@@ -9,10 +9,10 @@ import {
   statusBadge,
 } from '../../render/html/html.ts';
 import { noteLine } from '../../render/wording.ts';
-import type { Attention } from '../learners/attention.ts';
+import type { NeedsAttention } from '../learners/attention.ts';
 import { describeOverride, GRADED_FROM_FIX } from '../learners/explain.ts';
 import { type ClassResults, type LearnerRow, mistakesOf, type Rubric, statusOf } from '../learners/row.ts';
-import { type CommonMistake, linkPath, MAX_HINTS, markedStatusOf, tenthOf } from '../render/statistics.ts';
+import { type CommonMistake, histogramBucketOf, linkPath, MAX_HINTS, markedStatusOf } from '../render/statistics.ts';
 import { learnerLink } from './learner-links.ts';
 
 interface LearnerTableColumn {
@@ -46,7 +46,10 @@ function learnerCell(row: LearnerRow): Html {
     ${row.name && html`<small>${row.id}</small>`}${row.identifier !== row.name && row.identifier && html`<small>${row.identifier}</small>`}`;
 }
 
-/** A mistake in work that is not required, or that was given its points back, is grey, so that red means lost points. */
+/**
+ * Renders a learner's mistakes and notes. A mistake is grey if its check is optional or was given full points by an
+ * override, so that red means lost points.
+ */
 function findingsCell(row: LearnerRow, { checks }: Rubric): Html {
   const costly = checks
     .filter((check) => check.tier === 'required' && markedStatusOf(row, check) !== 'passed')
@@ -71,7 +74,10 @@ function filterDropdown(name: string, any: string, options: [value: string, labe
   );
 }
 
-/** Shown while the table is filtered by this mistake: its hints, and an overrides row that reaches all who made it. */
+/**
+ * Renders the panel that appears while the table is filtered by one mistake. It has that mistake's hints, and sample
+ * overrides rows that apply to everyone who made it.
+ */
 function mistakePanel({ code, checks, hints }: CommonMistake): Html {
   const rule = ['mistake,check,points,reason', ...checks.map((id) => `${code},${id},50%,Partial credit`)].join('\n');
   const shown = hints.slice(0, MAX_HINTS).map(({ hint, count }) => html`<p><b>${count} got this hint.</b> ${hint}</p>`);
@@ -82,7 +88,11 @@ function mistakePanel({ code, checks, hints }: CommonMistake): Html {
   </div>`;
 }
 
-export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMistake[], attention: Attention): Html {
+export function learnersTable(
+  { rows, rubric }: ClassResults,
+  mistakes: CommonMistake[],
+  attention: NeedsAttention,
+): Html {
   const columns = columnsFor(rows, rubric);
   const choices = (values: (string | undefined)[]): [string, string][] =>
     [...new Set(values.flatMap((value) => value || []))]
@@ -107,8 +117,8 @@ export function learnersTable({ rows, rubric }: ClassResults, mistakes: CommonMi
     });
     const codes = mistakesOf(row).map(({ mistake }) => mistake);
     const ids = row.ids.map(({ value }) => value);
-    const tenth = row.score === undefined ? '' : tenthOf(row.score, rubric);
-    // One letter for each check: the first of its status.
+    const tenth = row.score === undefined ? '' : histogramBucketOf(row.score, rubric);
+    // Each check is encoded as the first letter of its status, such as "p" for passed.
     const checks = row.result ? rubric.checks.map((check) => markedStatusOf(row, check)?.[0] ?? ' ').join('') : '';
     return html`<tr data-folder="${row.folder}" data-tenth="${tenth}" data-checks="${checks}" data-section="${row.section}" data-status="${tagsOf(row).join(' ')}" data-mistake="${codes.join(' ')}" data-ids="${ids.join(' ')}">${cells}</tr>
     `;

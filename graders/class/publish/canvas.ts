@@ -1,5 +1,5 @@
 // A client for one assignment in Canvas's REST API.
-import { type ZodType, z } from 'zod';
+import * as z from 'zod';
 import { asObject } from '../../base/json.ts';
 import { type CanvasConnection, type HttpReply, RequestError, withRetry } from './connection.ts';
 
@@ -147,7 +147,7 @@ export class CanvasClient {
   }
 }
 
-function parseCanvasResponse<Value>(shape: ZodType<Value>, { json, status, headers }: HttpReply): Value {
+function parseCanvasResponse<Value>(shape: z.ZodType<Value>, { json, status, headers }: HttpReply): Value {
   const { success, data } = shape.safeParse(json);
   if (success && status < 300) return data;
   const location = headers.get('location') ?? '';

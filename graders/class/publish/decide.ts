@@ -11,7 +11,7 @@ export type PostDecision =
 
 export interface PublishContext {
   maxScore: number;
-  /** The assignment's points. */
+  /** The maximum points of the assignment in Canvas. */
   outOf: number;
   overwrite: boolean;
   /** When the class was graded, and whether its download was from Canvas. */
@@ -55,7 +55,8 @@ export const hasHandedIn = ({ attachments, submitted_at }: CanvasSubmission): bo
   Boolean(attachments?.length || submitted_at);
 
 /**
- * Whether Canvas has other work than was graded. A resubmission may reuse attachments, drop some, or be only a link.
+ * Whether the learner's work on Canvas differs from the work that was graded. A resubmission may reuse attachments,
+ * drop some, or be only a link.
  */
 function hasNewerWork(mark: PublishableGrade, submission: CanvasSubmission, context: PublishContext): boolean {
   if (mark.isAutomaticZero) return hasHandedIn(submission);

@@ -30,7 +30,7 @@ export interface PublishPlan {
   ungraded: CanvasSubmission[];
 }
 
-/** The assignment's points. It throws if Canvas would not take a score for it. */
+/** Returns a Canvas assignment's maximum points. Throws if Canvas would not accept a score for the assignment. */
 export function assignmentMaxPoints(assignment: CanvasAssignment): number {
   const { name, points_possible, grading_type } = assignment;
   if (grading_type === 'pass_fail' || grading_type === 'not_graded' || !points_possible)

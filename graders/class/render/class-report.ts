@@ -8,18 +8,18 @@ import {
 } from '../../render/markdown.ts';
 import { blockToMarkdown } from '../../render/sections.ts';
 import { noteLine } from '../../render/wording.ts';
-import { attentionOf, IDENTICAL_FILES } from '../learners/attention.ts';
+import { findLearnersNeedingAttention, IDENTICAL_FILES } from '../learners/attention.ts';
 import { describeOverride, GRADED_FROM_FIX } from '../learners/explain.ts';
 import { type ClassResults, hasReport, type LearnerRow, statusOf } from '../learners/row.ts';
 import {
   classSummary,
   commonMistakes,
-  flagCounts,
+  countFlaggedRows,
   formatPercent,
   gradedRows,
   linkPath,
   MAX_HINTS,
-  MAX_NAMES_UNFOLDED,
+  MAX_NAMES_BEFORE_COLLAPSING,
   passRates,
   scoreDistribution,
 } from './statistics.ts';
@@ -32,7 +32,7 @@ const linkToReport = (row: LearnerRow): string =>
 const learnerDisplayName = ({ name = '', identifier = name }: LearnerRow): string =>
   identifier === name ? name : `${name} (${identifier})`;
 
-/** `class.md`: what to teach again, and who needs attention. */
+/** Renders class.md, the instructor's overview of common mistakes, scores and the learners who need attention. */
 export function renderClass(overview: ClassResults): string {
   const { rows, notices, rules } = overview;
   return `${joinMarkdownBlocks(
@@ -44,7 +44,7 @@ export function renderClass(overview: ClassResults): string {
     gradedRows(rows).length > 0 &&
       joinMarkdownBlocks(
         mistakesSection(overview),
-        ...flagSections(overview),
+        ...flaggedRowSections(overview),
         scoresSection(overview),
         checkPassRatesSection(overview),
       ),
@@ -54,7 +54,7 @@ export function renderClass(overview: ClassResults): string {
 }
 
 function attentionSection(overview: ClassResults): string {
-  const { noted, missing, identical } = attentionOf(overview);
+  const { noted, missing, identical } = findLearnersNeedingAttention(overview);
   const cells = [...noted, ...missing.map((row) => ({ row, notes: [] }))].map(({ row, notes }) => [
     linkToReport(row),
     markdownText(learnerDisplayName(row)),
@@ -69,8 +69,8 @@ function attentionSection(overview: ClassResults): string {
   );
 }
 
-const flagSections = (overview: ClassResults): string[] =>
-  flagCounts(overview).map(({ title, rows: all, labels }) => {
+const flaggedRowSections = (overview: ClassResults): string[] =>
+  countFlaggedRows(overview).map(({ title, rows: all, labels }) => {
     const cells = labels.map(({ label, rows }) => [
       markdownText(label),
       `${rows.length} of ${all.length}`,
@@ -88,7 +88,7 @@ function mistakesSection(overview: ClassResults): string {
       `### \`${code}\`: ${rows.length} of ${graded}${isRequired ? '' : ' (not required)'}`,
       `In ${ids.join(', ')}.`,
       markdownList(hints.slice(0, MAX_HINTS).map(({ hint, count }) => `${count} got this hint. ${markdownText(hint)}`)),
-      rows.length > MAX_NAMES_UNFOLDED ? collapsibleMarkdown('Who', who) : who,
+      rows.length > MAX_NAMES_BEFORE_COLLAPSING ? collapsibleMarkdown('Who', who) : who,
     );
   });
   const rest = ranked.slice(MAX_MISTAKES).map(({ code, rows }) => `\`${code}\`: ${rows.map(linkToReport).join(', ')}`);

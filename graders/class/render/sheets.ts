@@ -42,8 +42,11 @@ export function renderGrades({ rows, rubric: { checks } }: ClassResults): string
   return toSafeCsv([[...header, ...checks.map(({ id }) => id), ...(hasIdentifiers ? ['identifier'] : [])], ...records]);
 }
 
-/** One entry for each group whose members were all graded on the same work, and one for every other learner. */
-function markedTogether(rows: LearnerRow[]): Pick<LearnerRow, 'id' | 'name' | 'result'>[] {
+/**
+ * Lists who gets rows in reflections.csv. A group whose members were all graded on the same work is listed once, and
+ * every other learner is listed separately.
+ */
+function mergeGroupMembers(rows: LearnerRow[]): Pick<LearnerRow, 'id' | 'name' | 'result'>[] {
   const pairs = rows.flatMap((row) => [...new Set(row.groupIds)].map((group) => ({ group: group.toLowerCase(), row })));
   const groups = groupBy(pairs, ({ group }) => group);
   return rows.flatMap((row) => {
@@ -56,9 +59,12 @@ function markedTogether(rows: LearnerRow[]): Pick<LearnerRow, 'id' | 'name' | 'r
   });
 }
 
-/** The written answers, as an overrides file with its points and reasons left to fill in. Undefined if there are none. */
+/**
+ * Renders reflections.csv: the learners' written answers, as an overrides file with blank points and reasons for the
+ * instructor to fill in. Returns undefined if there are no written answers.
+ */
 export function renderReflections({ rows, rubric }: ClassResults): string | undefined {
-  const written = markedTogether(rows).flatMap((row) =>
+  const written = mergeGroupMembers(rows).flatMap((row) =>
     (row.result?.writtenAnswers ?? []).map((answerSet) => ({ row, ...answerSet })),
   );
   const max = written.reduce((longest, { answers }) => Math.max(longest, answers.length), 0);

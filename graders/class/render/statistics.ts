@@ -4,7 +4,7 @@ import { listInWords } from '../../base/show.ts';
 import { isFullyCredited } from '../../result/result.ts';
 import {
   type ClassResults,
-  idsInTier,
+  checkIdsInTier,
   isScored,
   type LearnerRow,
   mistakesOf,
@@ -15,7 +15,7 @@ import {
 
 /** How many of a mistake's hints are shown, and how many learners are named before their list is folded. */
 export const MAX_HINTS = 3;
-export const MAX_NAMES_UNFOLDED = 12;
+export const MAX_NAMES_BEFORE_COLLAPSING = 12;
 
 export const gradedRows = (rows: LearnerRow[]): LearnerRow[] => rows.filter(({ result }) => result);
 
@@ -36,12 +36,12 @@ export function classSummary(rows: LearnerRow[]): string {
   return `${rows.length} learners: ${counts.join(', ')}.${stats ? ` Mean ${stats.mean}, median ${stats.median}.` : ''}`;
 }
 
-export const tenthOf = (score: number, { maxScore }: Rubric): number =>
+export const histogramBucketOf = (score: number, { maxScore }: Rubric): number =>
   Math.min(10, Math.floor((10 * score) / maxScore));
 
 /** Counts the scores in ten buckets of 10% each, lowest first, plus an eleventh for full marks or more. */
 export function scoreDistribution({ rows, rubric }: ClassResults): { label: string; from: number; count: number }[] {
-  const tenths = rows.filter(isScored).map(({ score }) => tenthOf(score, rubric));
+  const tenths = rows.filter(isScored).map(({ score }) => histogramBucketOf(score, rubric));
   const top = rubric.countBonus ? '100% or more' : '100%';
   return Array.from({ length: 11 }, (_, tenth) => ({
     label: tenth === 10 ? top : `${10 * tenth}–${10 * tenth + 9}%`,
@@ -55,15 +55,17 @@ export interface CommonMistake {
   rows: LearnerRow[];
   checks: string[];
   isRequired: boolean;
-  /** True of everyone who made it: their message if all got the same one, and otherwise what they have in common. */
+  /** The failure message, if everyone who made this mistake got the same one. Otherwise it names the failed checks. */
   heading: string;
-  /** Each hint that was given for it, with how many learners got it, the commonest first. */
+  /** Each hint that was given for this mistake, with how many learners got it, the commonest first. */
   hints: { hint: string; count: number }[];
 }
 
-/** Bonus work is optional, so a mistake in it ranks below every required one. */
+/**
+ * Groups the class's failed checks by mistake code, commonest first. Mistakes made only in optional checks come last.
+ */
 export function commonMistakes({ rows, rubric }: ClassResults): CommonMistake[] {
-  const required = idsInTier(rubric, 'required');
+  const required = checkIdsInTier(rubric, 'required');
   const made = rows.flatMap((row) => mistakesOf(row).map((check) => ({ row, check })));
   return [...groupBy(made, ({ check }) => check.mistake ?? '')]
     .map(([code, cases]) => ({
@@ -71,7 +73,7 @@ export function commonMistakes({ rows, rubric }: ClassResults): CommonMistake[] 
       rows: [...new Set(cases.map(({ row }) => row))],
       checks: [...new Set(cases.map(({ check }) => check.id))],
       isRequired: cases.some(({ check }) => required.has(check.id)),
-      heading: headingOf(cases.map(({ check }) => check)),
+      heading: mistakeHeading(cases.map(({ check }) => check)),
       hints: [...groupBy(cases, ({ check }) => check.hint ?? '')]
         .map(([hint, same]) => ({ hint, count: new Set(same.map(({ row }) => row)).size }))
         .sort((a, b) => b.count - a.count),
@@ -79,15 +81,18 @@ export function commonMistakes({ rows, rubric }: ClassResults): CommonMistake[] 
     .sort((a, b) => Number(b.isRequired) - Number(a.isRequired) || b.rows.length - a.rows.length);
 }
 
-function headingOf(failures: ResultSummary['checks']): string {
+function mistakeHeading(failures: ResultSummary['checks']): string {
   const [messages, ids] = [new Set(failures.map(({ message }) => message)), new Set(failures.map(({ id }) => id))];
   return messages.size === 1 ? (failures[0]?.message ?? '') : `In ${listInWords([...ids], 'or')}. The details differ.`;
 }
 
-export const RATE_STATUSES = ['passed', 'failed', 'blocked'] as const;
-export type PassRate = Rubric['checks'][number] & Record<(typeof RATE_STATUSES)[number], number>;
+export const PASS_RATE_STATUSES = ['passed', 'failed', 'blocked'] as const;
+export type PassRate = Rubric['checks'][number] & Record<(typeof PASS_RATE_STATUSES)[number], number>;
 
-/** A check's status after the overrides: one that the instructor set has passed if it has all of its points. */
+/**
+ * Returns a check's status after the overrides. An overridden check has passed if it has all of its points, and has
+ * failed otherwise.
+ */
 export function markedStatusOf(
   { result }: LearnerRow,
   { id, maxPoints }: Rubric['checks'][number],
@@ -104,14 +109,17 @@ export const passRates = ({ rows, rubric }: ClassResults): PassRate[] =>
     return { ...check, passed: count('passed'), failed: count('failed'), blocked: count('blocked') };
   });
 
-/** One of the lab's own tables, counted across the class. `rows` are the learners who have that table. */
-export interface FlagCounts {
+/**
+ * For one lab-specific table in the learners' reports, `labels` gives each row label and the learners for whom a row
+ * with that label shows a problem. `rows` are all the learners whose report has the table.
+ */
+export interface FlaggedRowCounts {
   title: string;
   rows: LearnerRow[];
   labels: { label: string; rows: LearnerRow[] }[];
 }
 
-export function flagCounts({ rows }: ClassResults): FlagCounts[] {
+export function countFlaggedRows({ rows }: ClassResults): FlaggedRowCounts[] {
   const all = rows.flatMap((row) => (row.result?.flags ?? []).map((flag) => ({ ...flag, row })));
   return [...groupBy(all, ({ table }) => table)].map(([title, flags]) => ({
     title,

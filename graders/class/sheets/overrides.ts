@@ -16,7 +16,9 @@ interface ReflectionCells {
 export type Override = {
   reason: string;
   shown?: ReflectionCells;
-  /** The file and line of the rule that it comes from, if it is not the learner's own row. */
+  /**
+   * The file and line of the override's row, if that row selects learners by mistake, section or lateness, not by id.
+   */
   rule?: string;
 } & (
   | { kind: 'adjustment'; points: number }
@@ -29,7 +31,10 @@ export interface OverrideRow extends LearnerReference {
   override: Override;
 }
 
-/** A row that selects learners by what is true of them, in place of an id. It reaches those who fit all that it names. */
+/**
+ * An overrides row that selects learners by mistake, section or lateness instead of by id. It applies to the learners
+ * who meet all of its conditions.
+ */
 export interface OverrideRule {
   mistake?: string;
   section?: string;
@@ -126,7 +131,10 @@ function unreadColumns({ path, header }: Sheet): number[] {
   return unread;
 }
 
-/** A row that has a name and has lost its id must not be taken for a rule about that person's whole section. */
+/**
+ * Parses the mistake, section and lateness conditions of an overrides row without an id. It throws if the row names a
+ * person or a group, since a row whose id was deleted by accident must not apply to their whole section.
+ */
 function parseSelection(
   at: (field: keyof OverrideCells) => string,
   isAboutPerson: boolean,

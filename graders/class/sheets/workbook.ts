@@ -9,7 +9,7 @@ export const isWorkbook = (bytes: Buffer): boolean => bytes.subarray(0, 4).toStr
  * what it means is kept: a percentage, a date, or an id's leading zeros.
  */
 function cellText(cell: CellObject | undefined): string {
-  // This cell would otherwise be read as empty, and so as no change.
+  // A formula with no stored value would otherwise be read as an empty cell, and silently ignored.
   if (cell?.f && (cell.t === 'z' || cell.v === undefined))
     throw new Error(`the formula =${cell.f} has no stored value. Open the file in a spreadsheet, and save it`);
   // A format's colours and quoted text do not change what its number means.

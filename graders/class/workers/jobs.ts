@@ -1,5 +1,5 @@
-// The two jobs that a class hands out for each submission: to grade it, and then to write its reports. Their arguments
-// and results are plain data, so they can run in a worker process.
+// Defines the two jobs that `toolgrade class` runs for each submission: grading it, and then writing its reports. Their
+// arguments and results are plain data, so the jobs can run in a worker process.
 import { join } from 'node:path';
 import { jsonFile } from '../../base/write.ts';
 import { jsonFilesOf } from '../../grading/files.ts';
@@ -30,24 +30,26 @@ export interface GradeJob {
   submission: Submission;
   /** The folder of each learner who shares the work, relative to the output folder. */
   folders: string[];
-  /** No other submission is running, so a time-out counts. */
+  /** Whether no other submission is running. If so, a time-out is final and the submission is not retried. */
   isAlone: boolean;
 }
 
 export interface ReportJob {
   /** Absent if nothing was graded. */
   submission?: Submission;
-  /** A learner with no marks gets no report. */
+  /**
+   * Each learner's output folder, and the score and remarks for their reports. Without `marks`, no report is written.
+   */
   learners: { folder: string; marks?: LearnerMarks }[];
 }
 
 /** For each folder, the edited files that were renamed instead of overwritten, with their new names. */
-export type Backups = Map<string, string>[];
+export type BackupsByFolder = Map<string, string>[];
 
 export interface ClassJobs {
   /** Gives nothing if the submission timed out while others were running. */
-  grade(job: GradeJob): Promise<{ outcome: GradedOutcome; isReused: boolean; backups: Backups } | undefined>;
-  report(job: ReportJob): Promise<Backups>;
+  grade(job: GradeJob): Promise<{ outcome: GradedOutcome; isReused: boolean; backups: BackupsByFolder } | undefined>;
+  report(job: ReportJob): Promise<BackupsByFolder>;
 }
 
 export interface JobOptions extends GradeOptions {
@@ -60,7 +62,10 @@ export function createClassJobs(options: JobOptions): ClassJobs {
   const keyOf = cacheKeys(options);
   const asGraded = (submission: Submission): Submission => withExpectedNames(submission, course.files).submission;
 
-  /** The cached result, if every member's folder has one. A change of points is worked out from it, and stored. */
+  /**
+   * Returns the cached result, if every group member's folder has one. Its points are recomputed from the course's
+   * current point values, and it is saved again if they changed.
+   */
   function reuse(folders: TrackedFiles[], key: string): Result | undefined {
     const cached = folders.map(({ folder }) => cachedGrading(folder, key));
     const [first] = cached;

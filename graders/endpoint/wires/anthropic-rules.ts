@@ -96,7 +96,10 @@ function messageFaults({ role, content }: JsonObject, index: number, version: st
   return [];
 }
 
-/** An unknown key is let through if it is null, as the fields that an SDK's own classes add are. */
+/**
+ * Rejects a content block with empty text or an unknown key. An unknown key is allowed if its value is null, because an
+ * SDK's own classes add such fields.
+ */
 function blockFaults({ type, cache_control: _allowed, ...fields }: JsonObject, index: number): RequestProblem[] {
   const at = `messages.${index}.content`;
   if (type === 'text' && fields.text === '')
@@ -107,7 +110,10 @@ function blockFaults({ type, cache_control: _allowed, ...fields }: JsonObject, i
     .map((key) => requestRefusal('block-shape', `${at}.${type}.${key}: Extra inputs are not permitted`));
 }
 
-/** With thinking enabled, the turn that the latest results answer must keep its thinking block. */
+/**
+ * With thinking enabled, a request that returns tool results must keep the thinking block of the first assistant
+ * message after the user's question.
+ */
 function droppedThinkingFaults(body: JsonObject, messages: JsonObject[]): RequestProblem[] {
   const isAnsweringCall = contentBlocksOf(messages.at(-1)?.content, 'tool_result').length > 0;
   const question = messages.findLastIndex(
@@ -125,7 +131,10 @@ function droppedThinkingFaults(body: JsonObject, messages: JsonObject[]): Reques
     : [];
 }
 
-/** Consecutive messages of one role count as one turn, as the API joins them. */
+/**
+ * Checks that each tool call has a result in the next turn, and each result a call in the turn before. Consecutive
+ * messages of one role count as one turn, because the API joins them.
+ */
 function pairingFaults(messages: JsonObject[]): RequestProblem[] {
   const turns: { calls: Set<string>; results: Set<string> }[] = [];
   for (const [index, { role, content }] of messages.entries()) {

@@ -3,7 +3,10 @@ import { asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { RequestProblem } from '../conversation.ts';
 import { requestRefusal } from './wire.ts';
 
-/** The families that are known to call tools and to be unable to think. Any other model gets the benefit of the doubt. */
+/**
+ * Matches the model families that are known to support tools but not thinking. Any other model is assumed to support
+ * thinking.
+ */
 const NON_THINKING_MODEL = /^(qwen2|llama3|smollm2|mistral(:|$))/;
 
 export function thinkingFaults(body: JsonObject, isRequested: boolean): RequestProblem[] {

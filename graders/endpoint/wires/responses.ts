@@ -36,7 +36,7 @@ export const responsesApiWireFormat: WireFormat = {
       tools: readTools(asList(body.tools)),
       answerFormat: readAnswerFormat(asObject(body.text).format),
       faults: [
-        ...attachSentJson(body.input, notTextOrList(body.input, 'input', 'messages-missing')),
+        ...attachSentJson(body.input, stringOrArrayFaults(body.input, 'input', 'messages-missing')),
         ...items.flatMap((item, index) => attachSentJson(item, itemFaults(item, `input[${index}]`))),
         ...attachSentJson(body.tools, typeFaults(body.tools, 'array', 'ResponsesRequest.tools', 'tool-shape')),
         ...asList(body.tools).flatMap((tool) => attachSentJson([tool], toolFaults(tool))),
@@ -98,7 +98,7 @@ function inputItemsToMessages(items: Json[]): Message[] {
   return turns;
 }
 
-function notTextOrList(value: Json | undefined, field: string, kind: RequestProblemKind): RequestProblem[] {
+function stringOrArrayFaults(value: Json | undefined, field: string, kind: RequestProblemKind): RequestProblem[] {
   if (value === undefined || value === null || typeof value === 'string' || Array.isArray(value)) return [];
   const reason = `json: cannot unmarshal ${jsonTypeName(value)} into Go value of type []json.RawMessage`;
   return [requestRefusal(kind, `${field} must be a string or array: ${reason}`)];
@@ -114,7 +114,7 @@ function itemFaults(item: Json, at: string): RequestProblem[] {
   if (!type) return [requestRefusal('malformed', `${at}: input item missing required 'type' field`)];
   if (!INPUT_ITEM_TYPES.includes(asText(type)))
     return [requestRefusal('malformed', `${at}: unknown input item type: "${toText(type)}"`)];
-  if (type === 'function_call_output') return notTextOrList(output, `${at}: output`, 'content-type');
+  if (type === 'function_call_output') return stringOrArrayFaults(output, `${at}: output`, 'content-type');
   if (type === 'function_call') return argumentFaults(args, at);
   const unknownParts = asList(type === 'message' ? content : [])
     .map((part, index) => ({ index, partType: asText(asObject(part).type) }))
@@ -122,7 +122,7 @@ function itemFaults(item: Json, at: string): RequestProblem[] {
     .map(({ index, partType }) =>
       requestRefusal('content-type', `${at}: content[${index}]: unknown content type: ${partType}`),
     );
-  return [...notTextOrList(content, `${at}: content`, 'content-type'), ...unknownParts];
+  return [...stringOrArrayFaults(content, `${at}: content`, 'content-type'), ...unknownParts];
 }
 
 function argumentFaults(args: Json | undefined, at: string): RequestProblem[] {

@@ -4,7 +4,7 @@ import { queryAll, queryOne } from './dom.ts';
 type Row = HTMLElement;
 
 const percent = (part: number, whole: number): string => `${(100 * part) / (whole || 1)}%`;
-const graded = (rows: Row[]): Row[] => rows.filter(({ dataset }) => dataset.checks);
+const gradedRowsOf = (rows: Row[]): Row[] => rows.filter(({ dataset }) => dataset.checks);
 
 function drawBar(item: HTMLElement, count: number, longest: number, outOf: number): void {
   queryOne('.meter > span', item).style.width = percent(count, longest);
@@ -25,9 +25,12 @@ function drawScores(rows: Row[]): void {
 }
 
 const mistakeButtons = queryAll('button[data-mistake]');
-const mistakeSlots = mistakeButtons.map(({ parentElement }) => parentElement as HTMLElement);
+const mistakeButtonContainers = mistakeButtons.map(({ parentElement }) => parentElement as HTMLElement);
 
-/** The commonest among these learners come first, and a mistake in required work comes before any other. */
+/**
+ * Redraws the chart of mistakes, with the commonest among `rows` first. Mistakes in required checks come before all
+ * others.
+ */
 function drawMistakes(rows: Row[]): void {
   const made = rows.map(({ dataset }) => dataset.mistake?.split(' ') ?? []);
   const bars = mistakeButtons.map((button) => {
@@ -36,8 +39,8 @@ function drawMistakes(rows: Row[]): void {
   });
   const longest = Math.max(...bars.map(({ count }) => count));
   for (const [index, { button, count }] of bars.sort((a, b) => b.rank - a.rank).entries()) {
-    const slot = mistakeSlots[index] as HTMLElement;
-    drawBar(button, count, longest, graded(rows).length);
+    const slot = mistakeButtonContainers[index] as HTMLElement;
+    drawBar(button, count, longest, gradedRowsOf(rows).length);
     if (button.parentElement !== slot) slot.append(button);
     slot.hidden = count === 0;
   }
@@ -49,7 +52,7 @@ function drawMistakes(rows: Row[]): void {
 }
 
 function drawPassRates(rows: Row[]): void {
-  const total = graded(rows).length;
+  const total = gradedRowsOf(rows).length;
   const statuses = rows.map(({ dataset }) => dataset.checks ?? '');
   for (const [index, line] of queryAll('.rates tbody tr').entries()) {
     const cells = queryAll('.number', line);

@@ -2,25 +2,25 @@
 // adds links to the next and previous learner, and back. Opened in any other way, the report shows none of this.
 import { queryAll } from './dom.ts';
 
-interface Review {
+interface ReviewNavigation {
   /** The names of the learners' folders, in the table's order. */
-  list: string[];
+  folders: string[];
   /** The class page's filters. */
   filters: string;
 }
 
-function showNavigation({ list, filters }: Review): void {
+function showNavigation({ folders, filters }: ReviewNavigation): void {
   const own = decodeURIComponent(location.pathname.split('/').at(-2) ?? '').normalize();
-  const index = list.findIndex((folder) => folder.normalize() === own);
-  const query = new URLSearchParams({ list: list.join('/'), filters });
+  const index = folders.findIndex((folder) => folder.normalize() === own);
+  const query = new URLSearchParams({ list: folders.join('/'), filters });
   const reportOf = (folder: string | undefined): string | undefined =>
     folder && `../${encodeURIComponent(folder)}/report.html?${query}`;
   const back = new URLSearchParams(filters);
   back.set('at', `students/${own}`);
   const links: [label: string, key: string, href: string | undefined][] = [
     ['Back to the class', 'b', `../../class.html#${back}`],
-    ['Previous', 'p', reportOf(list[index - 1])],
-    ['Next', 'n', reportOf(list[index + 1])],
+    ['Previous', 'p', reportOf(folders[index - 1])],
+    ['Next', 'n', reportOf(folders[index + 1])],
   ];
 
   const bar = document.createElement('nav');
@@ -36,15 +36,22 @@ function showNavigation({ list, filters }: Review): void {
     });
   }
   const name = document.querySelector('h1')?.textContent;
-  bar.append(Object.assign(document.createElement('span'), { textContent: `${index + 1} of ${list.length}: ${name}` }));
+  bar.append(
+    Object.assign(document.createElement('span'), { textContent: `${index + 1} of ${folders.length}: ${name}` }),
+  );
   document.body.prepend(bar);
 
   const failure = queryAll('article').find(({ dataset }) => dataset.mistake === back.get('mistake'));
   if (!location.hash) failure?.scrollIntoView();
 }
 
-const passed = new URLSearchParams(location.search);
-const list = passed.get('list')?.split('/');
+const queryParameters = new URLSearchParams(location.search);
+const learnerFolders = queryParameters.get('list')?.split('/');
 // The list moves out of the address, so that a printed or copied address names no other learner.
-if (list) history.replaceState({ list, filters: passed.get('filters') ?? '' }, '', location.pathname + location.hash);
-if (history.state?.list) showNavigation(history.state);
+if (learnerFolders)
+  history.replaceState(
+    { folders: learnerFolders, filters: queryParameters.get('filters') ?? '' },
+    '',
+    location.pathname + location.hash,
+  );
+if (history.state?.folders) showNavigation(history.state);

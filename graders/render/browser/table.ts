@@ -11,7 +11,7 @@ const filterInput = (name: string): HTMLInputElement | undefined =>
 const filterValue = (name: string): string => filterInput(name)?.value ?? '';
 
 /** Letters that Unicode does not split into a plain letter and a mark. */
-const PLAIN_LETTERS: Record<string, string> = {
+const ASCII_EQUIVALENTS: Record<string, string> = {
   ł: 'l',
   ø: 'o',
   ı: 'i',
@@ -31,7 +31,7 @@ const withoutAccents = (text: string): string =>
     .toLowerCase()
     .normalize('NFKD')
     .replace(/\p{M}/gu, '')
-    .replace(/\P{ASCII}/gu, (letter) => PLAIN_LETTERS[letter] ?? letter);
+    .replace(/\P{ASCII}/gu, (letter) => ASCII_EQUIVALENTS[letter] ?? letter);
 
 const tableBody = queryOne('#table tbody');
 const sortButtons = queryAll<HTMLButtonElement>('[data-sort]');
@@ -81,19 +81,22 @@ function sortTableRows(): void {
   }
 }
 
-function currentChoices(): URLSearchParams {
+function currentFiltersAndSort(): URLSearchParams {
   const choices = [...FILTERS.map((name) => [name, filterValue(name)]), ['order', order]].filter(([, value]) => value);
   return new URLSearchParams(choices);
 }
 
-const saveToUrl = (): void => history.replaceState(null, '', `#${currentChoices()}`);
+const saveToUrl = (): void => history.replaceState(null, '', `#${currentFiltersAndSort()}`);
 
-/** Gives a link to a report the list that it is in, for `review.ts`: the table as it is shown, or else its own section. */
-function passListTo(link: HTMLAnchorElement): void {
+/**
+ * Adds a list of learners to a report's link, for the Previous and Next links of `review.ts`. The list is the visible
+ * learners in the table, or in whichever other section holds the link.
+ */
+function addLearnerListToLink(link: HTMLAnchorElement): void {
   const links = queryAll<HTMLAnchorElement>(REPORT_LINK, link.closest('.flags li, section') ?? document);
   const shown = links.filter((each) => !each.closest('[hidden]'));
   const folders = new Set(shown.map(({ pathname }) => decodeURIComponent(pathname.split('/').at(-2) ?? '')));
-  link.search = `${new URLSearchParams({ list: [...folders].join('/'), filters: `${currentChoices()}` })}`;
+  link.search = `${new URLSearchParams({ list: [...folders].join('/'), filters: `${currentFiltersAndSort()}` })}`;
 }
 
 function setFilters(choiceFor: (name: string) => string): void {
@@ -157,7 +160,7 @@ for (const button of queryAll('.copy')) {
 for (const type of ['click', 'auxclick']) {
   document.addEventListener(type, ({ target }) => {
     const link = target instanceof Element && target.closest<HTMLAnchorElement>(REPORT_LINK);
-    if (link) passListTo(link);
+    if (link) addLearnerListToLink(link);
   });
 }
 queryOne('.skip').addEventListener('click', (event) => {

@@ -34,10 +34,10 @@ export function renderReportPage(result: MarkedResult, source: Map<string, strin
 export const renderUngradedPage = (feedback: UngradedFeedback, script?: string): string =>
   pageWithScore(feedback, html`<p class="lead">${feedback.explanation}</p>${remarksHtml(feedback.marking)}`, script);
 
-type Scored = Pick<MarkedResult, 'lab' | 'marking' | 'score' | 'maxScore'> &
+type ScoreHeader = Pick<MarkedResult, 'lab' | 'marking' | 'score' | 'maxScore'> &
   Partial<Pick<Result, 'bonus' | 'maxBonus'>>;
 
-function pageWithScore(scored: Scored, body: Html, script: string | undefined): string {
+function pageWithScore(scored: ScoreHeader, body: Html, script: string | undefined): string {
   const { lab, marking: { name = 'Your report', details = [] } = {} } = scored;
   const page = html`<main>
     <header>
@@ -49,7 +49,7 @@ function pageWithScore(scored: Scored, body: Html, script: string | undefined): 
   return htmlDocument(`${name}: ${lab.title}`, 'report.css', page, script);
 }
 
-function scoreBadge({ score, maxScore, bonus, maxBonus = 0 }: Scored): Html {
+function scoreBadge({ score, maxScore, bonus, maxBonus = 0 }: ScoreHeader): Html {
   if (score === null) return html`<p class="total"><b>No score</b></p>`;
   return html`<p class="total"><span><b>${score}</b> of ${maxScore}</span>${progressBarHtml(score, maxScore)}
     ${typeof bonus === 'number' && maxBonus > 0 && html`<small>bonus ${bonus} of ${maxBonus}</small>`}</p>`;

@@ -102,8 +102,8 @@ export const pythonLanguage: Language = {
     };
 
     /**
-     * The allowed packages that would explain a missing module. A package need not have its module's name, so any of
-     * the lab's own that is not installed may be the cause.
+     * Lists the allowed packages whose absence could explain a `ModuleNotFoundError`. A package's name may differ from
+     * its module's, so any of the lab's extra packages that is not installed may be the cause.
      */
     function missingPackages({ name, message }: ThrownError, file: string): string[] {
       if (name !== 'ModuleNotFoundError') return [];
@@ -117,7 +117,8 @@ export const pythonLanguage: Language = {
       // Check for missing time zone data now, because the learner's code might catch the error and hide it.
       if (!interpreter.hasTimeZones && imports.uses(file, 'zoneinfo'))
         throw new MachineError(howToInstall(interpreter, ['tzdata']));
-      // The same goes for a test, whose error would be taken for the learner's.
+      // Check now for packages that the course's tests need, because a failed import in a test would be taken for the
+      // learner's mistake.
       const neededForTests =
         Object.keys(testFiles).length > 0 ? notInstalled.filter((name) => options.packages.includes(name)) : [];
       if (neededForTests.length > 0) throw new MachineError(howToInstall(interpreter, neededForTests));

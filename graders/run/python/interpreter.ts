@@ -22,8 +22,8 @@ export const DEFAULT_PYTHON_PACKAGES = [
 ];
 
 /**
- * A lab names a package as pip knows it. These well-known modules are accepted too, because pip would take their names
- * for other people's packages.
+ * Maps well-known import names to pip package names. A lab normally lists pip names, but may list these import names
+ * too. Given to pip unchanged, they would install other people's packages.
  */
 const PIP_NAMES: Record<string, string> = {
   dotenv: 'python-dotenv',

@@ -6,7 +6,7 @@ import { dirname } from 'node:path';
 import { errorMessageOf, MachineError } from '../../base/errors.ts';
 
 const OTHER_USERS_MODE_BITS = 0o007;
-const OTHERS_MAY_ENTER = 0o001;
+const OTHERS_EXECUTE_BIT = 0o001;
 
 const privatePaths = new Set<string>();
 const originalModes = new Map<string, number>();
@@ -21,7 +21,9 @@ const foldersAbove = (path: string): string[] =>
 
 /** The first folder on the way to `path` that other users may not enter. */
 export const closedFolderAbove = (path: string): string | undefined =>
-  [path, realpathSync.native(path)].flatMap(foldersAbove).find((folder) => !(statSync(folder).mode & OTHERS_MAY_ENTER));
+  [path, realpathSync.native(path)]
+    .flatMap(foldersAbove)
+    .find((folder) => !(statSync(folder).mode & OTHERS_EXECUTE_BIT));
 
 /**
  * Removes other users' permissions from the private paths. Call it before each submission, since a second grader may

@@ -10,20 +10,20 @@ export interface LaunchSpec {
   command: string;
   args: string[];
   env: Record<string, string>;
-  /** The paths that it must be able to read, besides the system's libraries. */
+  /** The paths that the program must be able to read, besides the system's libraries. */
   reads: string[];
 }
 
 /** Where one submission runs. */
 export interface Workspace {
-  /** The only folder that it may write to. Its copies of the files are inside it. */
+  /** The only folder that the learner's program may write to. The working copies of the submission are inside it. */
   root: string;
   /** The mock server's socket path, or its loopback port. */
   server: string | number;
 }
 
 export interface Sandbox {
-  /** How a program inside it reaches the mock server. */
+  /** How a program inside the sandbox reaches the mock server. */
   transport: 'socket' | 'port';
   /**
    * Makes an instance for one submission, whose workspace is inside the private folder `folder`. It throws a

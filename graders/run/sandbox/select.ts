@@ -36,7 +36,7 @@ export const EMPTY_NODE_PROGRAM: LaunchSpec = {
 export interface SandboxSearch {
   /** This is `process` if no sandbox passed its self-test. */
   isolation: Isolation;
-  /** Why each sandbox that was tried before it failed its self-test. */
+  /** For each sandbox that was tried and rejected, the reason why it failed its self-test. */
   rejected: Map<Isolation, string>;
 }
 

@@ -23,7 +23,7 @@ const INSTALL_COMMANDS = {
   apk: 'apk add',
 };
 
-const thisMachine = (): HostMachineInfo => ({
+const inspectHostMachine = (): HostMachineInfo => ({
   platform: process.platform,
   isRoot: process.getuid?.() === 0,
   isContainer: ['/.dockerenv', '/run/.containerenv'].some(existsSync),
@@ -52,7 +52,7 @@ function linuxAdvice({ isRoot, isContainer, forbidsNamespaces, find }: HostMachi
 }
 
 /** The commands that get a sandbox on a machine, as lines of text. */
-export function setupAdvice(machine = thisMachine()): string[] {
+export function setupAdvice(machine = inspectHostMachine()): string[] {
   if (machine.platform === 'linux') return linuxAdvice(machine);
   const [introduction, ...commands] =
     machine.platform === 'win32'

@@ -12,8 +12,8 @@ export interface SandboxedProcess {
 }
 
 /**
- * Stdout, stderr, commands and events. The last two are separate because Windows cannot write to a pipe while it is
- * being read.
+ * The child's pipes: stdout, stderr, commands from the grader, and events to it. Commands and events have separate
+ * pipes because Windows cannot write to a pipe while it is being read.
  */
 const STDIO_PIPES = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
 /** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { noiseFittedTo } from '../../../checks/tool-use/checks/live.ts';
+import { noiseLengthForModelSpeed } from '../../../checks/tool-use/checks/live.ts';
 import { improviseToolUseScript } from '../../../checks/tool-use/improvise.ts';
 
 const tools = [{ name: 'get_weather' }, { name: 'get_time' }];
@@ -34,5 +34,7 @@ test.for([
   [40, 2700],
   [600, 800],
 ])('a lean prompt that took %d s gets %d characters of live noise', ([seconds, noise]) =>
-  expect(noiseFittedTo({ exchanges: [{ seconds, answer: { kind: 'reply', inputTokens: 300 } }] })).toBe(noise),
+  expect(noiseLengthForModelSpeed({ exchanges: [{ seconds, answer: { kind: 'reply', inputTokens: 300 } }] })).toBe(
+    noise,
+  ),
 );
