@@ -1,18 +1,28 @@
 import { chmodSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { errorMessageOf, MachineError } from './errors.ts';
 
 let root: string | undefined;
 
 /** Creates a private temporary folder, which is removed when the grader exits. */
 export function scratchFolder(prefix: string): string {
-  if (!root) {
-    // Sandboxes compare real paths, and on macOS the temporary folder is reached through a symbolic link.
-    const created = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgrade-')));
-    process.once('exit', () => removeFolder(created));
-    root = created;
+  try {
+    root ??= createRoot();
+    return mkdtempSync(join(root, `${prefix}-`));
+  } catch (error) {
+    const variable = process.platform === 'win32' ? 'TEMP' : 'TMPDIR';
+    throw new MachineError(
+      `This machine's temporary folder cannot be used (${errorMessageOf(error)}). Set ${variable} to a folder that can.`,
+    );
   }
-  return mkdtempSync(join(root, `${prefix}-`));
+}
+
+function createRoot(): string {
+  // Sandboxes compare real paths, and on macOS the temporary folder is reached through a symbolic link.
+  const created = realpathSync.native(mkdtempSync(join(tmpdir(), 'toolgrade-')));
+  process.once('exit', () => removeFolder(created));
+  return created;
 }
 
 /** Writes a file into a scratch folder so that a submission can read it, even one that runs as another user. */

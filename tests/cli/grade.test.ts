@@ -75,6 +75,19 @@ test('bad input is reported alone when the sandbox cannot be tested either', asy
   expect([exitCode, stderr]).toEqual([2, 'No such folder: nowhere']);
 });
 
+test.for([[['grade']], [['grade', '--no-sandbox']], [['class', 'download', '--no-sandbox']], [['init', 'new']]])(
+  '%j names a temporary folder that does not exist, with no stack trace',
+  async ([args]) => {
+    const absent = join(folderWith(), 'absent');
+    const work = sampleFiles('solution');
+    const cwd = folderWith({ ...under('student', work), ...under('download/learner-01', work) });
+    const { exitCode, stdout, stderr } = await toolgrade(args, { cwd, env: { TMPDIR: absent, TEMP: absent } });
+    expect(exitCode).toBe(2);
+    expect(stdout + stderr).toMatch(/temporary folder cannot be used.*absent/s);
+    expect(stderr).not.toContain('toolgrade failed');
+  },
+);
+
 test.for([
   [['grade', 'nowhere'], 'No such folder: nowhere'],
   [['grade', '--live', 'maybe'], 'auto, on, off'],
