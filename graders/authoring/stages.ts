@@ -1,5 +1,5 @@
 // Works out which steps of a handout a course keeps, and which checks and score a learner should have after each.
-import { listInWords } from '../base/show.ts';
+import { countInWords, listInWords } from '../base/show.ts';
 import { type Check, pointsInTier } from '../lab/check.ts';
 
 export interface StagePlan {
@@ -63,7 +63,7 @@ function describePassingChecks(passing: Check[], score: string): string {
   const bonus = pointsInTier(passing, 'bonus');
   const gains = [
     ...(pointsInTier(passing, 'required') > 0 ? [`\`${score}\``] : []),
-    ...(bonus > 0 ? [`${bonus} bonus ${bonus === 1 ? 'point' : 'points'}`] : []),
+    ...(bonus > 0 ? [countInWords(bonus, 'bonus point')] : []),
   ];
   return `\nRun \`npm run grade\`. ${names} ${passing.length === 1 ? 'passes' : 'pass'}: ${gains.join(', and ')}.`;
 }

@@ -39,3 +39,6 @@ export function closestName(wanted: string, names: string[]): string | undefined
   };
   return names.filter((name) => name !== wanted && isNear(name)).sort((a, b) => distanceTo(a) - distanceTo(b))[0];
 }
+
+/** Gives "1 learner" or "2 learners". */
+export const countInWords = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;

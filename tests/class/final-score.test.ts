@@ -1,6 +1,7 @@
 // How overrides and the settings turn the grader's score into the final one.
 import { describe, expect, test } from 'vitest';
-import { read } from '../support/cli.ts';
+import { good, gradeClass, withDownload } from '../support/class.ts';
+import { read, under } from '../support/cli.ts';
 import { CANVAS, filled, MOODLE, ROSTER, withSheets } from '../support/sheets.ts';
 
 test('overrides add up, and stay between nothing and full marks', async () => {
@@ -63,4 +64,9 @@ describe('missingIsZero', () => {
       expect.stringContaining('whose work this is: learner-02'),
     ]);
   });
+});
+
+test('the summary of a class of one gives its score, in the singular', async () => {
+  const { stdout } = await gradeClass(withDownload(under('learner-01', good)));
+  expect(stdout).toContain('1 learner: 1 graded. Mean 100');
 });

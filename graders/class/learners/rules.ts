@@ -1,6 +1,6 @@
 // Applies the overrides that select learners by a mistake, a section or lateness.
 import { InputError } from '../../base/errors.ts';
-import { closestName, listInWords, unknownNameMessage } from '../../base/show.ts';
+import { closestName, countInWords, listInWords, unknownNameMessage } from '../../base/show.ts';
 import type { Override, OverrideRule } from '../sheets/overrides.ts';
 import { describeOverride } from './explain.ts';
 import { type Learner, type LearnerRow, mistakesOf, type RuleOutcome } from './row.ts';
@@ -98,7 +98,7 @@ export function ruleOutcomes(rules: OverrideRule[], rows: LearnerRow[]): RuleOut
     ];
     const sentences = [
       `For ${listInWords(conditions.filter((each) => typeof each === 'string'))}: ${describeOverride(override).replace(/\.$/, '')}.`,
-      `It reached ${reached} ${reached === 1 ? 'learner' : 'learners'}${selected > reached ? `, and not ${selected - reached} whose own row wins` : ''}.`,
+      `It reached ${countInWords(reached, 'learner')}${selected > reached ? `, and not ${selected - reached} whose own row wins` : ''}.`,
       selected === 0 && adviceForUnmatchedRule(rule, rows),
     ];
     return { place, summary: sentences.filter(Boolean).join(' ') };

@@ -1,3 +1,4 @@
+import { countInWords } from '../../base/show.ts';
 import { markdownText } from '../../render/escape.ts';
 import {
   collapsibleMarkdown,
@@ -150,6 +151,9 @@ function reflectionsSection(rows: LearnerRow[]): string {
     return quotes.length > 0 ? joinMarkdownBlocks(`### ${linkToReport(row)}`, ...quotes) : [];
   });
   return quoted.length > 0
-    ? joinMarkdownBlocks('## Reflections', collapsibleMarkdown(`From ${quoted.length} learners`, quoted.join('\n\n')))
+    ? joinMarkdownBlocks(
+        '## Reflections',
+        collapsibleMarkdown(`From ${countInWords(quoted.length, 'learner')}`, quoted.join('\n\n')),
+      )
     : '';
 }

@@ -1,6 +1,6 @@
 // Computes the class statistics that both class.md and class.html show.
 import { groupBy } from '../../base/group.ts';
-import { listInWords } from '../../base/show.ts';
+import { countInWords, listInWords } from '../../base/show.ts';
 import { isFullyCredited } from '../../result/result.ts';
 import {
   type ClassResults,
@@ -33,7 +33,7 @@ export function meanAndMedianScore(rows: LearnerRow[]): { mean: string; median: 
 export function classSummary(rows: LearnerRow[]): string {
   const counts = [...groupBy(rows, statusOf)].sort().map(([status, some]) => `${some.length} ${status}`);
   const stats = meanAndMedianScore(rows);
-  return `${rows.length} learners: ${counts.join(', ')}.${stats ? ` Mean ${stats.mean}, median ${stats.median}.` : ''}`;
+  return `${countInWords(rows.length, 'learner')}: ${counts.join(', ')}.${stats ? ` Mean ${stats.mean}, median ${stats.median}.` : ''}`;
 }
 
 export const histogramBucketOf = (score: number, { maxScore }: Rubric): number =>
