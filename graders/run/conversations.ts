@@ -7,6 +7,7 @@ import {
   hasSameMessages,
   type RequestMetadata,
   replyOf,
+  type ToolCall,
 } from '../endpoint/conversation.ts';
 import { type Outcome, returnedValue, type StackFrame } from './outcome.ts';
 
@@ -92,6 +93,16 @@ export function startsNewConversation(
 function containsResultOf(text: string, { args, outcome }: SpiedCall): boolean {
   const given = leafValues(args);
   return leafValues(returnedValue(outcome)).some((value) => !given.includes(value) && text.includes(toText(value)));
+}
+
+/**
+ * True if a function was passed any value that the model's call holds, or if that call holds none. One value is enough,
+ * because a program may tidy the others.
+ */
+export function sharesArgument(call: SpiedCall, toolCall: ToolCall): boolean {
+  const given = leafValues(call.args).map(toText).join(' ').toLowerCase();
+  const values = leafValues(toolCall.args);
+  return values.length === 0 || values.some((value) => given.includes(toText(value).toLowerCase()));
 }
 
 const hasOnlyOneMessage = ({ messages }: ChatRequest): boolean =>

@@ -19,6 +19,7 @@ import {
   opensWithQuestionAndTools,
   type RecordedExchange,
   type SpiedCall,
+  sharesArgument,
   startsNewConversation,
 } from './conversations.ts';
 import type { DriverProcess } from './driver-process.ts';
@@ -207,11 +208,24 @@ export class Recorder implements RequestHandler {
     if (!resumed && !startsNewConversation(request, this.senderFrames, this.current)) return;
     this.#callsWhilePaused.set(this.current, []);
     this.current = resumed ?? { exchanges: [], calls: [] };
-    if (!resumed) this.conversations.push(this.current);
-    // We cannot tell which conversation a tool ran for, so a resumed one gets every call made while it was paused.
-    const after = this.current.exchanges.length;
-    this.current.calls.push(...(this.#callsWhilePaused.get(this.current) ?? []).map((call) => ({ ...call, after })));
-    this.#callsWhilePaused.delete(this.current);
+    if (resumed) this.#claimCallsWhilePaused(resumed);
+    else this.conversations.push(this.current);
+  }
+
+  /**
+   * A program does not say which conversation a tool ran for, so a resumed one gets every call made while it was paused.
+   * Those that the model asked for in it are also taken away from any conversation that was asked for no tool.
+   */
+  #claimCallsWhilePaused(resumed: Conversation): void {
+    const whilePaused = this.#callsWhilePaused.get(resumed) ?? [];
+    this.#callsWhilePaused.delete(resumed);
+    const requested = replyOf(resumed.exchanges.at(-1))?.calls ?? [];
+    const claimed = whilePaused.filter((call) => requested.some((toolCall) => sharesArgument(call, toolCall)));
+    for (const conversation of this.conversations)
+      conversation.calls = conversation.calls.filter(
+        (call) => !claimed.includes(call) || replyOf(conversation.exchanges[call.after - 1])?.calls.length,
+      );
+    resumed.calls.push(...whilePaused.map((call) => ({ ...call, after: resumed.exchanges.length })));
   }
 
   /** Approves a call that awaits its result, as the person at the keyboard would if the program asked "Run this? y/n". */
