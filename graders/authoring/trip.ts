@@ -1,7 +1,7 @@
 // Reads a conversation as a round-trip: the question, the model's request for tools, and what was sent back.
 import { asObject, isObject, type Json, toText } from '../base/json.ts';
 import { clip } from '../base/show.ts';
-import { hasSameMessages, type Message, replyOf, type ToolCall } from '../endpoint/conversation.ts';
+import { asksForTool, hasSameMessages, type Message, replyOf, type ToolCall } from '../endpoint/conversation.ts';
 import type { ConverseCase, Seen } from '../lab/case.ts';
 import type { Finding } from '../lab/check.ts';
 import { firstExchangeOf, type RecordedExchange } from '../run/conversations.ts';
@@ -56,7 +56,7 @@ export function tripOf(seen: Seen<ConverseCase>, round = 0): Trip {
   const questionSent =
     users.findLast(({ text }) => text.toLowerCase().includes(question?.toLowerCase() ?? '')) ?? users.at(-1);
 
-  const asks = exchanges.filter((exchange) => replyOf(exchange)?.calls.length);
+  const asks = exchanges.filter(asksForTool);
   const distinct = asks.filter(
     (exchange, index) => !asks.slice(0, index).some((earlier) => hasSameMessages(exchange.request, earlier.request)),
   );

@@ -171,3 +171,5 @@ export const lastUserText = (request: Pick<ChatRequest, 'messages'> | undefined)
 /** Whether a call's arguments travel as a string of JSON, and not as an object. */
 export const sendsArgumentsAsText = (request: ChatRequest | undefined): boolean =>
   request?.wire === 'openai' || request?.wire === 'responses';
+
+export const asksForTool = (exchange: Exchange | undefined): boolean => Boolean(replyOf(exchange)?.calls.length);

@@ -2,7 +2,7 @@
 // questions, may ask several, and may have any file name. So each candidate script is first run once with the model's
 // default replies (a discovery run) to list its conversations. It is then run again for each test case, and only the
 // conversation that best matches the case gets the case's replies.
-import { type ChatRequest, type Model, type ModelRequest, replyOf } from '../endpoint/conversation.ts';
+import { asksForTool, type ChatRequest, type Model, type ModelRequest, replyOf } from '../endpoint/conversation.ts';
 import { type DefaultToolCallPlanner, offersTools, scriptedCalls, scriptedTools } from '../endpoint/script.ts';
 import { scriptedModel } from '../endpoint/scripted-model.ts';
 import type { ConverseCase } from '../lab/case.ts';
@@ -166,7 +166,7 @@ function actsOnFirstReply(conversation: Conversation, { conversations, outcome }
   const { exchanges, calls } = conversation;
   const stoppedInIt =
     outcome.kind === 'stopped' && outcome.cause !== 'stdin-wait' && conversations.at(-1) === conversation;
-  return exchanges.length > 1 || calls.length > 0 || stoppedInIt || !replyOf(exchanges[0])?.calls.length;
+  return exchanges.length > 1 || calls.length > 0 || stoppedInIt || !asksForTool(exchanges[0]);
 }
 
 /** True if the script printed its last answer and then hung. Later runs of it need not wait for the full time limit. */
@@ -177,9 +177,7 @@ function hangsAfterAnswering({ conversations, outcome, output }: RawRun): boolea
   const hasAnswered =
     conversations.at(-1)?.exchanges.every(replyOf) &&
     answers.some((reply) => reply?.text && output.includes(reply.text));
-  return (
-    hitResourceLimit(outcome) && Boolean(hasAnswered) && !replyOf(conversations.at(-1)?.exchanges.at(-1))?.calls.length
-  );
+  return hitResourceLimit(outcome) && Boolean(hasAnswered) && !asksForTool(conversations.at(-1)?.exchanges.at(-1));
 }
 
 const firstRequestKey = (request: ChatRequest | undefined): string =>

@@ -2,11 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Json, leafValues, toText } from '../base/json.ts';
 import {
+  asksForTool,
   type ChatRequest,
   type Exchange,
   hasSameMessages,
   type RequestMetadata,
-  replyOf,
   type ToolCall,
 } from '../endpoint/conversation.ts';
 import { type Outcome, returnedValue, type StackFrame } from './outcome.ts';
@@ -65,7 +65,7 @@ export function continuesConversation({ messages }: ChatRequest, { exchanges }: 
   const isLonger =
     messages.length > before.length &&
     before.every(({ role, text }, index) => messages[index]?.role === role && messages[index].text === text);
-  return isLonger && Boolean(replyOf(last)?.calls.length);
+  return isLonger && asksForTool(last);
 }
 
 /**
@@ -79,7 +79,7 @@ export function startsNewConversation(
   const last = exchanges.at(-1);
   if (!last || request.messages.at(-1)?.role !== 'user') return false;
   if (request.messages.at(-2)?.role === 'tool') return false;
-  if (!replyOf(last)?.calls.length) return last.answer.kind === 'reply' || hasOnlyOneMessage(request);
+  if (!asksForTool(last)) return last.answer.kind === 'reply' || hasOnlyOneMessage(request);
   // The last reply asked for a tool, so only a request with one message and with tools can be a new conversation.
   if (!hasOnlyOneMessage(request) || request.tools.length === 0) return false;
   const ran = calls.filter((call) => call.after === exchanges.length);

@@ -45,10 +45,10 @@ export async function recordCommand(
       args: event.args ?? null,
       within: [...calls.values()].filter(({ outcome }) => !outcome).map(({ symbol }) => symbol),
       frames: unit.framesOf(asText(event.stack)),
-      after: recorder.current.exchanges.length,
+      after: recorder.tracker.current.exchanges.length,
     };
     calls.set(asCount(event.id), call);
-    recorder.called(call);
+    recorder.tracker.addCall(call);
   }
 
   driver.onEvent = (event) => {
@@ -81,7 +81,8 @@ export async function recordCommand(
   if (!blockedExit && outcome.kind === 'stopped' && outcome.cause === 'process-exit') driver.halt(outcome);
   // After a forged message nothing that the driver reported can be trusted, so the recording is discarded.
   if (stoppedBy(outcome, 'forged-message')) return emptyRun(unit.file, outcome);
-  const { conversations, nonChatRequests, embeddings } = recorder;
+  const { nonChatRequests, embeddings } = recorder;
+  const { conversations } = recorder.tracker;
   const answers = conversations.map(({ exchanges }) => replyOf(exchanges.at(-1))?.text ?? '');
   return {
     ...emptyRun(unit.file, outcome),

@@ -13,15 +13,8 @@ import type { EmbeddingRequest } from '../endpoint/embeddings.ts';
 import type { RequestHandler } from '../endpoint/server.ts';
 import { AnthropicThreads } from '../endpoint/wires/anthropic-threads.ts';
 import { WIRE_FORMATS } from '../endpoint/wires/index.ts';
-import {
-  type Conversation,
-  continuesConversation,
-  opensWithQuestionAndTools,
-  type RecordedExchange,
-  type SpiedCall,
-  sharesArgument,
-  startsNewConversation,
-} from './conversations.ts';
+import { ConversationTracker } from './conversation-tracker.ts';
+import { opensWithQuestionAndTools, type RecordedExchange, type SpiedCall } from './conversations.ts';
 import type { DriverProcess } from './driver-process.ts';
 import { type StackFrame, stoppedOutcome } from './outcome.ts';
 import { APPROVAL_PATH } from './protocol.ts';
@@ -65,13 +58,9 @@ export interface RecorderOptions {
   observer?: RunObserver;
 }
 
-/**
- * Records the requests that a program sends during one command, groups them into conversations, and enforces the
- * request limits.
- */
+/** Records the requests that a program sends during one command, and enforces the request limits. */
 export class Recorder implements RequestHandler {
-  current: Conversation = { exchanges: [], calls: [] };
-  readonly conversations: [Conversation, ...Conversation[]] = [this.current];
+  readonly tracker = new ConversationTracker();
   readonly nonChatRequests: string[] = [];
   readonly embeddings: EmbeddingRequest[] = [];
   readonly threads = new AnthropicThreads();
@@ -79,7 +68,6 @@ export class Recorder implements RequestHandler {
   /** The stack that the driver reported for the most recent request. */
   senderFrames: StackFrame[] = [];
   fault: unknown;
-  readonly #callsWhilePaused = new Map<Conversation, SpiedCall[]>();
   #approvals: { exchange?: Exchange; count: number } = { count: 0 };
   readonly #began = performance.now();
   #requests = 0;
@@ -121,9 +109,10 @@ export class Recorder implements RequestHandler {
   chat: RequestHandler['chat'] = async (prompt, envelope) => {
     const { request, signal } = prompt;
     const { model, question, wholeRun } = this.#recording;
-    if (!wholeRun && !opensWithQuestionAndTools(this.current, question)) this.#selectConversation(request);
-    const conversation = this.conversations.indexOf(this.current);
-    const earlier = [...this.current.exchanges];
+    if (!wholeRun && !opensWithQuestionAndTools(this.tracker.current, question))
+      this.tracker.selectFor(request, this.senderFrames);
+    const conversation = this.tracker.conversations.indexOf(this.tracker.current);
+    const earlier = [...this.tracker.current.exchanges];
     const exchange = this.#beginExchange(request, envelope);
     if (!exchange) return { kind: 'refused', status: 429, message: 'too many requests' };
 
@@ -156,13 +145,13 @@ export class Recorder implements RequestHandler {
 
   /** Records how long the program has waited for each request that the mock server deliberately never answers. */
   finish(): void {
-    for (const exchange of this.current.exchanges.filter(isStillWaiting)) this.#measure(exchange);
+    for (const exchange of this.tracker.current.exchanges.filter(isStillWaiting)) this.#measure(exchange);
   }
 
   /** Records a new request. If the conversation has made too many, this ends the run and returns undefined. */
   #beginExchange(request: ChatRequest, envelope: RequestMetadata): RecordedExchange | undefined {
     const { observer, wholeRun, maxRequests = LIMITS.requestsPerConversation } = this.#recording;
-    if (this.current.exchanges.length >= maxRequests) {
+    if (this.tracker.current.exchanges.length >= maxRequests) {
       const detail = `it made more than ${maxRequests} requests in one conversation`;
       this.#driver.halt(stoppedOutcome('request-limit', detail, { where: this.senderFrames[0] }));
       return undefined;
@@ -176,7 +165,7 @@ export class Recorder implements RequestHandler {
       time: this.#secondsSoFar,
       seconds: 0,
     };
-    this.current.exchanges.push(exchange);
+    this.tracker.current.exchanges.push(exchange);
     observer?.sent(request);
     return exchange;
   }
@@ -193,45 +182,10 @@ export class Recorder implements RequestHandler {
     exchange.seconds = Number((this.#secondsSoFar - exchange.time).toFixed(3));
   }
 
-  called(call: SpiedCall): void {
-    this.current.calls.push(call);
-    for (const calls of this.#callsWhilePaused.values()) calls.push(call);
-  }
-
-  /**
-   * Sets `current` to the conversation that a request belongs to. A program may run several, in turn or concurrently.
-   */
-  #selectConversation(request: ChatRequest): void {
-    const resumed = continuesConversation(request, this.current)
-      ? undefined
-      : this.conversations.findLast((each) => continuesConversation(request, each));
-    if (!resumed && !startsNewConversation(request, this.senderFrames, this.current)) return;
-    this.#callsWhilePaused.set(this.current, []);
-    this.current = resumed ?? { exchanges: [], calls: [] };
-    if (resumed) this.#claimCallsWhilePaused(resumed);
-    else this.conversations.push(this.current);
-  }
-
-  /**
-   * A program does not say which conversation a tool ran for, so a resumed one gets every call made while it was paused.
-   * Those that the model asked for in it are also taken away from any conversation that was asked for no tool.
-   */
-  #claimCallsWhilePaused(resumed: Conversation): void {
-    const whilePaused = this.#callsWhilePaused.get(resumed) ?? [];
-    this.#callsWhilePaused.delete(resumed);
-    const requested = replyOf(resumed.exchanges.at(-1))?.calls ?? [];
-    const claimed = whilePaused.filter((call) => requested.some((toolCall) => sharesArgument(call, toolCall)));
-    for (const conversation of this.conversations)
-      conversation.calls = conversation.calls.filter(
-        (call) => !claimed.includes(call) || replyOf(conversation.exchanges[call.after - 1])?.calls.length,
-      );
-    resumed.calls.push(...whilePaused.map((call) => ({ ...call, after: resumed.exchanges.length })));
-  }
-
   /** Approves a call that awaits its result, as the person at the keyboard would if the program asked "Run this? y/n". */
   answerDriver(path: string): string | undefined {
     if (path !== APPROVAL_PATH) return undefined;
-    const last = this.current.exchanges.at(-1);
+    const last = this.tracker.current.exchanges.at(-1);
     const given = last === this.#approvals.exchange ? this.#approvals.count : 0;
     this.#approvals = { exchange: last, count: given + 1 };
     return given < MAX_APPROVALS_PER_CALL * (replyOf(last)?.calls.length ?? 0) ? 'y' : '';

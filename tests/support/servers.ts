@@ -24,7 +24,7 @@ export async function scriptedEndpoint(script = ASKS_FOR_TOKYO) {
   );
   const { address, close } = await startMockServer(() => recorder);
   onTestFinished(close);
-  return { url: `http://127.0.0.1:${address}`, exchanges: recorder.current.exchanges };
+  return { url: `http://127.0.0.1:${address}`, exchanges: recorder.tracker.current.exchanges };
 }
 
 /** A loopback server that lasts as long as the test. */

@@ -1,7 +1,7 @@
 // Explains why a program did not load or did not finish. The cause, such as `syntax-error`, is the mistake's code.
 import { LIMITS, MB } from '../../base/limits.ts';
 import { clip } from '../../base/show.ts';
-import { isScriptedFault, replyOf } from '../../endpoint/conversation.ts';
+import { asksForTool, isScriptedFault } from '../../endpoint/conversation.ts';
 import type { Seen, WithSource } from '../../lab/case.ts';
 import type { Finding } from '../../lab/check.ts';
 import type { LanguageName } from '../../run/language.ts';
@@ -68,7 +68,7 @@ export const HINTS_BY_STOP_CAUSE: Record<StopCause, string | ((run: WithSource, 
   'stdin-wait':
     'The grader types the question, then a few empty lines, and then the input ends. Do the work with the first line that you read.',
   'request-limit': ({ exchanges }) =>
-    !exchanges.some((exchange) => replyOf(exchange)?.calls.length)
+    !exchanges.some(asksForTool)
       ? 'Something sends request after request. Count the attempts, and give up after a few.'
       : 'A tool loop ends when a reply asks for no tool. Check that you test each new reply, and that each result is added to the messages that you send.',
   'request-too-large':
