@@ -19,17 +19,27 @@ const numberWordsToDigits = (text: string): string =>
     .replace(/\bhalf\b/g, '30')
     .replace(/\bmidnight\b/g, '0')
     .replace(/\b(noon|midday)\b/g, '12')
-    .replace(/\bin the morning\b/g, 'am')
-    .replace(/\b(in the (afternoon|evening)|at night)\b/g, 'pm');
+    .replace(/\bin the afternoon\b/g, 'pm');
 
-const MINUTES_FROM_HOUR = /\b(\d\d?) (?:minutes? )?(past|after|to|before) (\d\d?)(?: o'clock)?(?: ?([ap]m))?\b/g;
-const HOUR_THEN_MINUTES =
-  /\b(\d\d?)(?: ?(?:hours?|o'clock))?(?: ([ap]m))?,? (?:and |oh )?(\d\d?)\b(?: ?minutes?)?(?: ([ap]m))?/g;
-const WHOLE_HOUR = /\b(\d\d?) o'clock(?: ([ap]m))?/g;
+/** The hour at which each part of the day begins. A time in that part lies within the next twelve hours. */
+const START_OF_DAY_PART: Record<string, number> = { 'in the morning': 0, 'in the evening': 13, 'at night': 18 };
+const HALF_OF_DAY = `([ap]m|${Object.keys(START_OF_DAY_PART).join('|')})`;
 
-function toMinutes(hour: string, minutes: number, half?: string): number {
+const MINUTES_FROM_HOUR = new RegExp(
+  String.raw`\b(\d\d?) (?:minutes? )?(past|after|to|before) (\d\d?)(?: o'clock)?(?: ?${HALF_OF_DAY})?\b`,
+  'g',
+);
+const HOUR_THEN_MINUTES = new RegExp(
+  String.raw`\b(\d\d?)(?: ?(?:hours?|o'clock))?(?: ${HALF_OF_DAY})?,? (?:and |oh )?(\d\d?)\b(?: ?minutes?)?(?: ${HALF_OF_DAY})?`,
+  'g',
+);
+const WHOLE_HOUR = new RegExp(String.raw`\b(\d\d?) o'clock(?: ${HALF_OF_DAY})?`, 'g');
+
+function toMinutes(hour: string, minutes: number, half = ''): number {
   const hours = half ? (Number(hour) % 12) + (half === 'pm' ? 12 : 0) : Number(hour);
-  return ((hours + 24) * 60 + minutes) % (24 * 60);
+  const time = (hours + 24) * 60 + minutes;
+  const start = START_OF_DAY_PART[half];
+  return (start === undefined ? time : start * 60 + ((time - start * 60) % (12 * 60))) % (24 * 60);
 }
 
 /** Returns each time of day that `text` gives in English words, in minutes since midnight. */

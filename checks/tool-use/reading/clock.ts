@@ -85,10 +85,11 @@ export function timeOfDayInZone(timeZone: string, instant: number): Required<Tim
 
 /** Whether `clock` is the time in a zone at some moment of a span, give or take a minute. */
 export function isCorrectTimeInZone(clock: TimeOfDay, timeZone: string, [start, end]: [number, number]): boolean {
-  return [start - 60_000, start, end, end + 60_000].some((instant) => {
-    const { minutes, offset } = timeOfDayInZone(timeZone, instant);
-    return clock.minutes === minutes && (clock.offset ?? offset) === offset;
-  });
+  for (let minute = Math.floor(start / 60_000) - 1; minute <= Math.floor(end / 60_000) + 1; minute++) {
+    const { minutes, offset } = timeOfDayInZone(timeZone, minute * 60_000);
+    if (clock.minutes === minutes && (clock.offset ?? offset) === offset) return true;
+  }
+  return false;
 }
 
 export const formatTimeOfDay = ({ minutes }: TimeOfDay): string =>

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findTimesOfDay, formatTimeOfDay } from '../../../checks/tool-use/reading/clock.ts';
+import { findTimesOfDay, formatTimeOfDay, isCorrectTimeInZone } from '../../../checks/tool-use/reading/clock.ts';
 
 const read = (text) => findTimesOfDay(text).map(formatTimeOfDay);
 
@@ -28,8 +28,24 @@ test.for([
   ["2 o'clock and 41 minutes in the morning", ['02:41']],
   ["three o'clock in the afternoon", ['15:00']],
   ['ten to midnight', ['23:50']],
+  ['ten past twelve at night', ['00:10']],
+  ['ten to twelve at night', ['23:50']],
+  ['half past nine at night', ['21:30']],
+  ["two o'clock at night", ['02:00']],
+  ['ten to twelve in the evening', ['23:50']],
+  ['six fifteen in the evening', ['18:15']],
+  ['a quarter to twelve in the morning', ['11:45']],
+  ['a quarter past twelve in the morning', ['00:15']],
+  ['ten to one in the afternoon', ['12:50']],
   ['It is 14 hours', []],
   ['1767600000', []],
   ['2026-01-05', []],
   ['UTC+05:30', []],
 ])('%s is read as %j', ([text, times]) => expect(read(text)).toEqual(times));
+
+test('every minute of a long run is a correct time, and one minute on either side', () => {
+  const during = ['12:00:50', '12:03:05'].map((time) => Date.parse(`2026-01-05T${time}Z`));
+  const times = ['11:58', '11:59', '12:00', '12:01', '12:02', '12:03', '12:04', '12:05'];
+  const correct = times.filter((time) => isCorrectTimeInZone(findTimesOfDay(time)[0], 'UTC', during));
+  expect(correct).toEqual(times.slice(1, -1));
+});
