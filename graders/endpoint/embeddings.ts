@@ -39,6 +39,8 @@ export function readEmbeddingRequest(path: string, body: JsonObject): EmbeddingR
   if (!inputs.every((input) => typeof input === 'string')) return { refusal: 'invalid input type' };
   if (inputs.length === 0 && path === '/v1/embeddings') return { refusal: 'invalid input' };
   if (inputs.length > MAX_INPUTS) return { refusal: `a request may have at most ${MAX_INPUTS} inputs` };
+  const dimensions = asCount(body.dimensions);
+  if (dimensions < 0 || !Number.isInteger(dimensions)) return { refusal: 'dimensions must be a positive integer' };
   return { model: asText(body.model), inputs };
 }
 

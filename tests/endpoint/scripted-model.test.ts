@@ -123,4 +123,8 @@ test('every route gives the same embeddings, and texts that share words are near
   expect(near).toBeGreaterThan(0.45);
   expect(Math.abs(far)).toBeLessThan(0.15);
   await expect(openai(url).embeddings.create({ model: 'm', input: [[1, 2]] })).rejects.toMatchObject({ status: 400 });
+  for (const dimensions of [-1, 1.5])
+    await expect(openai(url).embeddings.create({ model: 'm', input, dimensions })).rejects.toMatchObject({
+      status: 400,
+    });
 });
