@@ -150,7 +150,10 @@ export class CaseRunner {
     const { file, symbol } = part;
     const placeholders = new Placeholders(seed);
     const { question } = testCase;
-    const task = { ...this.#taskFor(testCase, placeholders, modelOverrides), question };
+    const task = {
+      ...this.#taskFor(testCase, placeholders, modelOverrides),
+      question: placeholders.fill(question, ''),
+    };
     const isAboutTools = isToolConversation(testCase);
     if (!symbol && isAboutTools) {
       const runs = await this.#conversationFinder.runInScripts(testCase, part, task);
@@ -160,7 +163,6 @@ export class CaseRunner {
       ...task,
       file,
       action: (cwd) => (symbol ? { op: 'call', symbol, args: [placeholders.fill(question, cwd)] } : { op: 'run' }),
-      question: placeholders.fill(question, ''),
       model: (cwd) => task.model(cwd, () => true),
       wholeRun: isAboutTools ? undefined : wholeRunOptionsOf(testCase),
     });

@@ -177,3 +177,17 @@ test("a package is asked for by pip's name, and one that is missing gives no sco
   ]);
   expect((await gradeWith(labNeeding(['python-dotenv']), files, ...flags)).run.outcome.cause).toBe('unknown-package');
 });
+
+test('a word planted in the question reaches a script that offers tools', async (context) => {
+  const lab = labWith(
+    "{ converse: 'main', question: 'Find ' + a.planted('topic'), model: { tools: ['find'], turns: [[{ name: 'find', args: {} }]] } }",
+  ).replace("main: { file, symbol: 'main' }", 'main: { file }');
+  const script = `import requests
+tools = [{"type": "function", "function": {"name": "find", "description": "Finds.", "parameters": {"type": "object", "properties": {}}}}]
+body = {"model": "m", "messages": [{"role": "user", "content": input()}], "tools": tools, "stream": False}
+requests.post("http://localhost:11434/api/chat", json=body)
+`;
+  const { run } = await gradeWith(lab, { 'main.py': script }, '--python', await needPython(context));
+  const [word] = Object.values(run.planted);
+  expect(run.exchanges[0].request.messages[0].text).toBe(`Find ${word}`);
+});
