@@ -77,12 +77,14 @@ export class Runner {
   /** For each file that once failed to start, whether it needs the question as a command-line argument. */
   readonly #needsArgument = new Map<string, boolean>();
   readonly #confirmedErrors = new Set<string>();
-  #hasRun = false;
+  /** Whether the process may have open connections, from an earlier run or from its warm-up. */
+  #hasRun: boolean;
 
   constructor(submission: Submission, program: Program, options: RunnerOptions) {
     this.submission = submission;
     this.program = program;
     this.#options = options;
+    this.#hasRun = options.sandboxSession !== undefined;
     this.#sandboxSession = options.sandboxSession ?? new SandboxSession(submission, program, options.isolation);
     this.#sandboxSession.copies.setSubmission(submission);
   }
