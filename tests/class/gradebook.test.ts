@@ -29,7 +29,7 @@ describe("Canvas's export", () => {
   test('keeps an excusal and a grade typed by hand, and lists them', async () => {
     const graded = await gradeWithSheets(canvasClass(), { gradebook: exported(['EX', '19.00', '']) });
     expect(column(graded)).toEqual({ 3: '17' });
-    expect(graded.stdout).toMatch(/Filled in 1 grades.*\nKept, .*: 1 \(EX\), 2 \(19.00\)/);
+    expect(graded.stdout).toMatch(/Filled in 1 grade under.*\nKept, .*: 1 \(EX\), 2 \(19.00\)/);
     expect(graded.rows[2]).toMatchObject({ name: 'Learner 2', note: "The gradebook's 19.00 is kept, in place of 17." });
   });
 

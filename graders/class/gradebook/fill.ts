@@ -1,6 +1,7 @@
 // Builds the gradebook CSV to upload. It omits unchanged learners, and by default keeps grades that a person entered.
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../base/group.ts';
+import { countInWords } from '../../base/show.ts';
 import { gradeComment } from '../learners/explain.ts';
 import { scaleScore } from '../learners/final-score.ts';
 import { isAutomaticZero, isScored, type LearnerRow, type Rubric, type ScoredRow } from '../learners/row.ts';
@@ -166,7 +167,7 @@ function renderUploadCsv(book: Gradebook, changes: Map<SheetRow | undefined, str
 
 function summaryNotice({ sheet, column, outOf }: Gradebook, changed: number, unchanged: number): string {
   const scale = outOf ? `, out of ${outOf}` : ', unscaled, since the file gives no maximum';
-  return `Filled in ${changed} grades under "${sheet.header[column]}"${scale}.${unchanged > 0 ? ` The gradebook has ${unchanged} already.` : ''}`;
+  return `Filled in ${countInWords(changed, 'grade')} under "${sheet.header[column]}"${scale}.${unchanged > 0 ? ` The gradebook has ${unchanged} already.` : ''}`;
 }
 
 function conflictNotices(
