@@ -5,6 +5,7 @@ import { listInWords } from '../base/show.ts';
 import type { Course } from '../course/course.ts';
 import type { CourseChoice } from '../course/load.ts';
 import { connectOllama, findOllama } from '../endpoint/live/ollama.ts';
+import { languageOptionsOf } from '../grading/session.ts';
 import { terminalText } from '../render/escape.ts';
 import { STATUS_ICONS } from '../render/terminal.ts';
 import type { LanguageName } from '../run/language.ts';
@@ -33,12 +34,13 @@ function failRequirement(...lines: string[]): never {
   throw new MachineError(lines.join('\n'));
 }
 
-async function checkNode({ lab, module }: Course): Promise<string> {
+async function checkNode(course: Course): Promise<string> {
   const [minVersion, { node }] = [manifest.engines.node.replace('>=', ''), process.versions];
   if (node.localeCompare(minVersion, 'en', { numeric: true }) < 0)
     failRequirement(`${node} is older than ${minVersion}. Run: nvm install 22 (or get it from https://nodejs.org)`);
-  const packages = lab.languages.typescript?.packages ?? [];
-  for (const name of packages) await providePackage(name, 'import', { packages, packageFolder: module?.folder });
+  const options = languageOptionsOf(course, 'typescript');
+  const { packages } = options;
+  for (const name of packages) await providePackage(name, 'import', options);
   return packages.length > 0 ? `${node}, with ${listInWords(packages)}` : node;
 }
 
@@ -48,10 +50,10 @@ async function checkSandbox(): Promise<string> {
   return `${SANDBOX_NAMES[search.isolation]}, which passed its self-test`;
 }
 
-async function checkPython({ lab, settings }: Course, needsSandbox: boolean): Promise<string> {
-  const packages = [...DEFAULT_PYTHON_PACKAGES, ...(lab.languages.python?.packages ?? [])];
-  const commands = settings.python === undefined ? undefined : [settings.python].flat();
-  const interpreter = await findInterpreter(commands, packages);
+async function checkPython(course: Course, needsSandbox: boolean): Promise<string> {
+  const options = languageOptionsOf(course, 'python');
+  const packages = [...DEFAULT_PYTHON_PACKAGES, ...options.packages];
+  const interpreter = await findInterpreter(options.python, packages);
   const { executable, version, modules, hasTimeZones } = interpreter;
   const missing = [...packages.filter((name) => !modules.includes(name)), ...(hasTimeZones ? [] : ['tzdata'])];
   const [withNode, withPython] = [await findSandbox(), await findSandbox(emptyProgramFor(interpreter))];

@@ -4,7 +4,7 @@ import { errorMessageOf, InputError } from '../base/errors.ts';
 import { scratchFolder } from '../base/scratch.ts';
 import { type Files, writeFiles } from '../base/write.ts';
 import type { Course } from '../course/course.ts';
-import { courseWith, isModulePath } from '../course/load.ts';
+import { courseWith, findSettingsFile, isModulePath } from '../course/load.ts';
 import { CONFIG_FILE, DEFAULT_SETTINGS } from '../course/settings.ts';
 import { readSettings } from '../course/settings-schema.ts';
 import { EXECUTABLE_FILE_NAMES, platformBundleFiles } from '../init/bundle.ts';
@@ -83,7 +83,7 @@ async function courseForUpdate(
   { folder, settings = DEFAULT_SETTINGS }: ExistingRepository,
   flags: InitFlags,
 ): Promise<Course> {
-  const configPath = flags.config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
+  const configPath = findSettingsFile(flags);
   const isLabNamed =
     flags.lab !== undefined || (configPath !== undefined && readSettings(configPath).lab !== undefined);
   if (!isLabNamed && settings.lab && isModulePath(settings.lab)) {

@@ -31,10 +31,10 @@ const MAX_FAILURES_IN_A_ROW = 5;
 
 const GRADES_HIDDEN_NOTICE = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
 
-/** `toolgrade publish`: posts a graded class's scores to Canvas. Without `--yes`, it only prints what would change. */
 const GRADED_BY_OLD_VERSION_NOTICE =
   'An older toolgrade graded this class, and kept no record of the overrides. If you have changed them since, run toolgrade class first.';
 
+/** `toolgrade publish`: posts a graded class's scores to Canvas. Without `--yes`, it only prints what would change. */
 export async function publishCommand(url: string, flags: PublishFlags): Promise<number> {
   const { origin, course, assignment } = parseAssignmentUrl(url);
   const onWait = (seconds: number): void => warn(`Canvas is throttling; waiting ${seconds} s`);
@@ -58,7 +58,9 @@ async function publishToCanvas(canvas: CanvasClient, ledger: Ledger, flags: Publ
   const outOf = assignmentMaxPoints(assignment);
   const submissions = await canvas.submissions();
   const context: PublishContext = {
-    ...{ maxScore, outOf, gradedAt },
+    maxScore,
+    outOf,
+    gradedAt,
     overwrite: Boolean(flags.overwrite),
     isFromCanvas: marks.some(({ uploads }) => uploads.length > 0),
     attachments: new Set(submissions.flatMap(({ attachments }) => attachments ?? []).map(({ id }) => id)),
@@ -120,11 +122,10 @@ async function postAllGrades(
       if (decision.kind === 'post' && decision.sendsGrade) record.byHand = null;
       record.shares = [share];
       ledger.save();
-      if (isGradeHiddenFromLearner(submission, assignment)) hidden++;
+      const isHidden = isGradeHiddenFromLearner(submission, assignment);
+      if (isHidden) hidden++;
       else posted++;
-      warn(
-        `${index + 1}/${due.length} ${learnerLabel(step)}: ${isGradeHiddenFromLearner(submission, assignment) ? 'saved, and hidden' : 'posted'}`,
-      );
+      warn(`${index + 1}/${due.length} ${learnerLabel(step)}: ${isHidden ? 'saved, and hidden' : 'posted'}`);
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       failed.push(`${learnerLabel(step)}: ${error.message}`);

@@ -1,4 +1,4 @@
-import type { Model } from '../endpoint/conversation.ts';
+import { asksForTool, type Model } from '../endpoint/conversation.ts';
 import { scriptedReply } from '../endpoint/scripted-model.ts';
 import type { AskOptions } from '../lab/lab.ts';
 
@@ -9,7 +9,7 @@ import type { AskOptions } from '../lab/lab.ts';
 export function modelForQuestion({ improvise }: AskOptions, onGuess: (guess: string) => void): Model {
   return ({ request, earlier }) => {
     const results = request.messages.filter(({ role }) => role === 'tool').map(({ text }) => text.slice(0, 200));
-    const hasAsked = earlier.some(({ answer }) => answer.kind === 'reply' && answer.calls.length > 0);
+    const hasAsked = earlier.some(asksForTool);
     const { calls = [], guess } = hasAsked || request.messages.length === 0 ? {} : improvise(request);
     if (guess) onGuess(guess);
     const withoutResults = hasAsked ? 'No tool message reached me.' : 'I see no tool for that question.';

@@ -1,4 +1,5 @@
 // Decides which of the files extracted from a submission's Jupyter notebooks are graded.
+import { groupBy } from '../base/group.ts';
 import { clip, listInWords } from '../base/show.ts';
 import type { LabFiles } from './lab-files.ts';
 import type { Notebook, NotebookFile } from './notebook.ts';
@@ -29,12 +30,12 @@ export function withNotebookFiles({ files: given, folders, notebooks }: Submissi
   const offered = notebooks.flatMap(({ path, files: own }) =>
     [...own].map(([name, file]) => ({ ...file, notebook: path, name: lab.expectedName(name) ?? name })),
   );
-  const real = [...given.keys()];
+  const givenByName = groupBy(given.keys(), (path) => lab.expectedName(path) ?? path);
   const isStarter = (name: string, text: string): boolean =>
     lab.starterOf(name).some((starter) => isSameCode(starter, text));
   for (const { name, text, cells, notebook } of offered.filter((each) => each.name !== '.env')) {
     const rivals = offered.filter((other) => other.name === name && !isSameCode(other.text, text));
-    const handedIn = real.find((path) => (lab.expectedName(path) ?? path) === name);
+    const handedIn = givenByName.get(name)?.[0];
     const handedInText = decodeUtf8(given.get(handedIn ?? ''));
     if (lab.isLabFile(name) && rivals.length > 0) {
       const names = [...new Set([notebook, ...rivals.map((rival) => rival.notebook)])]

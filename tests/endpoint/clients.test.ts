@@ -100,7 +100,7 @@ describe.for([false, true])('a real client, with stream: %s', (stream) => {
     }
     const { content } = await chat([question]);
     expect(content.map(({ type }) => type)).toEqual(['thinking', 'text', 'tool_use']);
-    expect([content[0].thinking, content[0].signature]).not.toContain('');
+    expect(content[0]).toMatchObject({ thinking: expect.stringMatching(/./), signature: expect.stringMatching(/./) });
     await expect(chat(withResult(content.slice(1)))).rejects.toThrow('thinking block');
     expect((await chat(withResult(content))).content[1].text).toMatch(ANSWER);
   });

@@ -1,13 +1,21 @@
 // When the machine is at fault, a grading must give the right score or no score at all.
 import { spawn } from 'node:child_process';
-import { chmodSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { KB, MB } from '../../graders/base/limits.ts';
-import { folderWith, grade, MAIN, QUIET, readJson, repository, toolgrade, under } from '../support/cli.ts';
+import {
+  folderWith,
+  grade,
+  MAIN,
+  QUIET,
+  readJson,
+  repository,
+  toolgrade,
+  under,
+  withPrograms,
+} from '../support/cli.ts';
 import { needBubblewrap, needPython } from '../support/needs.ts';
 import { processesIn } from '../support/processes.ts';
 
@@ -49,14 +57,10 @@ test('where no connection can be opened, the solution gets no score', async (con
   const real = (await execa('sh', ['-c', 'command -v bwrap'])).stdout;
   const TMPDIR = folderWith();
   // The mock server's socket is swapped for a plain file just before each sandbox starts.
-  const shim = folderWith({
-    bwrap: `#!/bin/sh\nfor socket in $(find ${TMPDIR} -type s); do rm $socket; : > $socket; done\nexec ${real} "$@"\n`,
+  const env = withPrograms({
+    bwrap: `for socket in $(find ${TMPDIR} -type s); do rm $socket; : > $socket; done\nexec ${real} "$@"`,
   });
-  chmodSync(join(shim, 'bwrap'), 0o755);
-  const { exitCode, result, stdout } = await grade(repository('solution'), [], {
-    TMPDIR,
-    PATH: `${shim}${delimiter}${process.env.PATH}`,
-  });
+  const { exitCode, result, stdout } = await grade(repository('solution'), [], { TMPDIR, ...env });
   expect([exitCode, result.score]).toEqual([2, null]);
   expect(stdout).not.toContain('Hint');
 });

@@ -20,8 +20,13 @@ const matchingLines = (run: WithSource, file: string, pattern: RegExp): number[]
 /** Combines line finders into one, which returns the first line that any of them finds. */
 export const firstLineOf =
   <Subject extends Seen>(...finders: LineFinder<Subject>[]): LineFinder<Subject> =>
-  (run, near) =>
-    finders.map((find) => find(run, near)).find(Boolean);
+  (run, near) => {
+    for (const find of finders) {
+      const place = find(run, near);
+      if (place) return place;
+    }
+    return undefined;
+  };
 
 /** The nearest line that matches the first pattern, or if there is none then the second, and so on. */
 export const nearestLine = (...patterns: RegExp[]): LineFinder =>

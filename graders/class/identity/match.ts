@@ -87,11 +87,12 @@ function matchByUntypedId<P extends Identity>(
   { own, theirs }: SharedIdMatch<P>,
   list: PeopleList<P>,
 ): RankedMatch<P> {
+  const found: RankedMatch<P> = { match: { kind: 'found', person }, by: 'untyped id' };
+  if (namesAgree(identity, person)) return found;
   const otherIds = identity.ids.filter(({ kind }) => kind !== own.kind && kind !== theirs.kind);
   const conflictingId = otherIds.find((id) => hasConflictingId(id, identity, person));
-  const namesake = namesAgree(identity, person) ? undefined : list.similarlyNamed(identity.name ?? '');
-  if (namesAgree(identity, person) || !(conflictingId || namesake))
-    return { match: { kind: 'found', person }, by: 'untyped id' };
+  const namesake = list.similarlyNamed(identity.name ?? '');
+  if (!conflictingId && !namesake) return found;
   const conflict = conflictingId
     ? `whose ${ID_KINDS[conflictingId.kind]} is not ${conflictingId.value}`
     : `but the name is ${identity.name}`;
@@ -154,10 +155,7 @@ function resolveDuplicateMatches<P extends Identity>(
   identities: Identity[],
   matches: RankedMatch<P>[],
 ): IdentityMatch<P>[] {
-  const indexesByPerson = new Map<P | undefined, number[]>();
-  for (const [index, { match }] of matches.entries())
-    if (match.kind === 'found')
-      indexesByPerson.set(match.person, [...(indexesByPerson.get(match.person) ?? []), index]);
+  const indexesByPerson = groupBy(matches.keys(), (index) => matchedPerson(matches[index]?.match));
   // A folder that has a learner's name ranks as high as one that has their id, since both are that learner's work.
   const rankOf = (index: number): number => {
     const { by = 'id' } = matches[index] ?? {};

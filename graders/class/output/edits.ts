@@ -49,10 +49,15 @@ export function findGradeEdits(out: string, written = ''): GradeEdit[] {
     ...records.map((record) => [record.id, record] as const),
   ]);
   const [idColumn = 0] = columnsNamed(header, ['id']);
+  const pointsColumns = new Map(
+    Object.keys(records[0] ?? {})
+      .filter((column) => !TEXT_COLUMNS.includes(column))
+      .map((column) => [column, columnsNamed(header, [lettersAndDigits(column)])[0]]),
+  );
   return rows.flatMap(({ cells }) => {
     const before = byId.get(cells[idColumn]) ?? byId.get(idAsSpreadsheetSaves(cells[idColumn]));
     const changes = Object.entries(before ?? {}).flatMap(([column, old]) => {
-      const [at] = TEXT_COLUMNS.includes(column) ? [] : columnsNamed(header, [lettersAndDigits(column)]);
+      const at = pointsColumns.get(column);
       const typed = at === undefined ? old : (cells[at] ?? '');
       return (parseNumber(typed) ?? typed) === (parseNumber(old) ?? old) ? [] : { column, typed };
     });

@@ -9,6 +9,7 @@ import {
   CANARY_FUNCTION,
   FUNCTION_PLACEHOLDER,
   MAX_SPIED_CALLS,
+  type SpyTarget,
   type ThrownError,
 } from '../protocol.ts';
 import { explainThrown, framesOf } from './explain.ts';
@@ -112,7 +113,7 @@ export const pythonLanguage: Language = {
       return notInstalled.filter((each) => isLabs(each) || (isNamed && imports.uses(file, each)));
     }
 
-    async function unit(file: string, spiedFiles: string[], testFiles: Files = {}): Promise<BuildResult> {
+    async function unit(file: string, spies: SpyTarget[], testFiles: Files = {}): Promise<BuildResult> {
       for (const path of imports.reachableFrom(file)) filesUsed.add(path);
       // Check for missing time zone data now, because the learner's code might catch the error and hide it.
       if (!interpreter.hasTimeZones && imports.uses(file, 'zoneinfo'))
@@ -129,7 +130,11 @@ export const pythonLanguage: Language = {
         explain(thrown) {
           const missing = missingPackages(thrown, file);
           if (missing.length > 0) throw new MachineError(howToInstall(interpreter, missing));
-          const stop = explainThrown(thrown, spiedFiles.map(moduleNameOf), imports.files.map(moduleNameOf));
+          const stop = explainThrown(
+            thrown,
+            spies.map((spy) => moduleNameOf(spy.file)),
+            imports.files.map(moduleNameOf),
+          );
           const line = decodeUtf8(submission.files.get(stop.where?.file ?? '')).split('\n')[
             (stop.where?.line ?? 0) - 1
           ];
@@ -149,12 +154,7 @@ export const pythonLanguage: Language = {
       },
       emptyProgram: emptyProgramFor(interpreter),
       fileFor: (name) => name,
-      unit: (file, spies, testFiles) =>
-        unit(
-          file,
-          spies.map((spy) => spy.file),
-          testFiles,
-        ),
+      unit,
       isTestFile: (name) => TEST_FILE.pattern.test(name),
       scriptsUsing: (file) =>
         imports.files

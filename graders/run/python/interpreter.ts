@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { computeOnce } from '../../base/compute-once.ts';
 import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
 import { scratchFolder, writeReadable } from '../../base/scratch.ts';
@@ -79,8 +80,6 @@ export interface Interpreter {
   hasTimeZones: boolean;
 }
 
-const interpreterCache = new Map<string, Promise<Interpreter>>();
-
 /**
  * Describes the first of `commands` that runs. A command may also be a virtual environment's folder. The interpreter is
  * asked for its real path, because a wrapper such as a pyenv shim cannot run inside the sandbox.
@@ -89,11 +88,7 @@ export function findInterpreter(
   commands = DEFAULT_PYTHON_COMMANDS,
   modules = DEFAULT_PYTHON_PACKAGES,
 ): Promise<Interpreter> {
-  const key = JSON.stringify([commands, modules]);
-  const interpreter = interpreterCache.get(key) ?? probeInterpreters(commands, modules);
-  interpreterCache.set(key, interpreter);
-  interpreter.catch(() => interpreterCache.delete(key));
-  return interpreter;
+  return computeOnce(`interpreter ${JSON.stringify([commands, modules])}`, () => probeInterpreters(commands, modules));
 }
 
 async function probeInterpreters(commands: string[], modules: string[]): Promise<Interpreter> {

@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type Metafile } from 'esbuild';
 import { CacheEntry } from '../../base/cache.cjs';
+import { computeOnce } from '../../base/compute-once.ts';
 import { LIMITS, MB } from '../../base/limits.ts';
 import { packagePath } from '../../base/package.ts';
 import { scratchFolder, writeReadable } from '../../base/scratch.ts';
@@ -54,21 +55,9 @@ export async function withDiskCache(
   return output?.buffers;
 }
 
-const buildCache = new Map<string, Promise<unknown>>();
-
-/** Runs each build once per process. A build that fails, for example on a full disk, is retried by the next caller. */
-export function buildOnce<Value>(key: string, make: () => Promise<Value>): Promise<Value> {
-  if (!buildCache.has(key)) {
-    const pending = make();
-    pending.catch(() => buildCache.delete(key));
-    buildCache.set(key, pending);
-  }
-  return buildCache.get(key) as Promise<Value>;
-}
-
 /** Builds `driver.cjs`, and returns its folder. `packages.ts` adds the npm packages to that folder. */
 export const driverFolder = (): Promise<string> =>
-  buildOnce('the driver', async () => {
+  computeOnce('the driver', async () => {
     const folder = scratchFolder('driver');
     const [source = ''] = (await withDiskCache(import.meta.url, 'the driver', buildDriver)) ?? [];
     writeReadable(join(folder, 'driver.cjs'), source);

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
+import { computeOnce } from '../../base/compute-once.ts';
 import { MachineError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package.ts';
 import { removeFolder, scratchFolder, writeReadable } from '../../base/scratch.ts';
@@ -13,7 +14,6 @@ import type { LanguageOptions } from '../language.ts';
 import {
   BUILD_OPTIONS,
   type BuildOutput,
-  buildOnce,
   DRIVER_NODE_FLAGS,
   driverFolder,
   listInputsOfBuild,
@@ -76,7 +76,7 @@ export function readPackageJson(name: string, labFolder?: string): string {
 function writePackage(specifier: string, wanted: PackageBuild, isCachedOnDisk: boolean): Promise<boolean> {
   const key = JSON.stringify(wanted);
   const make = (): Promise<BuildOutput | undefined> => buildPackage(wanted);
-  return buildOnce(key, async () => {
+  return computeOnce(key, async () => {
     const buffers = isCachedOnDisk ? await withDiskCache(import.meta.url, key, make) : (await make())?.buffers;
     const [source, codeCache] = buffers ?? [];
     if (!source || !codeCache) return false;

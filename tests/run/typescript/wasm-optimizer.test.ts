@@ -1,23 +1,20 @@
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { transformSync } from 'esbuild';
 import { execa } from 'execa';
-import { afterAll, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { packagePath } from '../../../graders/base/package.ts';
+import { listen } from '../../support/servers.ts';
 
 const source = readFileSync(packagePath('graders/run/typescript/driver/wasm-optimizer.ts'), 'utf8');
-const server = createServer((_, response) => response.end('ok')).listen(0, '127.0.0.1');
-await once(server, 'listening');
-afterAll(() => server.close());
 
 /** Runs `setup` and then 100 requests in a new process. V8 prints a line for each WebAssembly function it compiles. */
 async function outputAfter(setup: string): Promise<string> {
+  const host = await listen((_, response) => response.end('ok'));
   const input = `${transformSync(source, { loader: 'ts' }).code}
     import { cachedDataVersionTag } from 'node:v8';
     const before = cachedDataVersionTag();
     ${setup}
-    for (let i = 0; i < 100; i++) await (await fetch('http://127.0.0.1:${server.address().port}')).text();
+    for (let i = 0; i < 100; i++) await (await fetch('http://${host}')).text();
     console.log('cached code is accepted:', cachedDataVersionTag() === before);`;
   return (await execa(process.execPath, ['--trace-wasm-compilation-times', '--input-type=module'], { input })).stdout;
 }
