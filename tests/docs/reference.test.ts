@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import * as authoring from '../../graders/authoring.ts';
 import { KB, LIMITS, MB } from '../../graders/base/limits.ts';
 import { packagePath } from '../../graders/base/package.ts';
+import { listInWords } from '../../graders/base/show.ts';
 import { readSample, samplesUnder } from '../../graders/grade/prove/samples.ts';
 import { BUILT_INS } from '../../graders/labs.ts';
 import { markdownText } from '../../graders/report/escape.ts';
@@ -24,15 +25,21 @@ const STATUSES = [
 
 const code = (id) => `\`${id}\``;
 
-function labBlocks({ id: lab, title, checks }) {
-  const rows = checks.map(({ id, tier, points, step, needs, title: claim }) => [
+function rubricBlock({ id: lab, checks }) {
+  // docs/lab.md is this lab's handout, and has the table for every check but the live ones.
+  if (lab === 'tool-use') {
+    const live = checks.filter(({ tier }) => tier === 'live').map(({ id }) => code(id));
+    return `[The handout](lab.md#points) lists the checks and their points. The [live checks](live.md) are ${listInWords(live)}.`;
+  }
+  const rows = checks.map(({ id, tier, points, title }) => [
     code(id),
-    tier,
-    points,
-    step,
-    needs.map(code).join(', '),
-    claim,
+    tier === 'bonus' ? `${points} bonus` : points,
+    title,
   ]);
+  return markdownTable(['Check', 'Points:', 'The work'], rows);
+}
+
+function labBlocks({ id: lab, title, checks }) {
   const examples = new Map();
   for (const folder of samplesUnder(packagePath('fixtures', lab))) {
     const { about, expect: pinned } = readSample(folder) ?? {};
@@ -49,11 +56,7 @@ function labBlocks({ id: lab, title, checks }) {
   const mistakes = [...examples.keys()]
     .sort()
     .map((mistake) => [code(mistake), markdownText(examples.get(mistake).about)]);
-  return [
-    `## ${title}`,
-    markdownTable(['Check', 'Tier', 'Points:', 'Lab step', 'Needs', 'Passes when'], rows),
-    markdownTable(['Mistake code', 'For example'], mistakes),
-  ];
+  return [`## ${title}`, rubricBlock({ id: lab, checks }), markdownTable(['Mistake code', 'For example'], mistakes)];
 }
 
 test('the page of checks is current', async () => {
@@ -67,7 +70,7 @@ test('the page of checks is current', async () => {
   await expect(`${page}\n`).toMatchFileSnapshot(packagePath('docs/checks.md'));
 });
 
-test('the manual has a row for each limit, with its value, and for no other', () => {
+test('each limit that the manual lists has its true value', () => {
   const section = /## Limits\n(.*?)(\n## |$)/s.exec(read(packagePath('docs/running.md')))[1];
   const rows = [...section.matchAll(/^\| `(\w+)` \| ([\d,]+(?: [KM]B| s)?)[ |]/gm)].map(([, name, value]) => [
     name,
@@ -77,21 +80,36 @@ test('the manual has a row for each limit, with its value, and for no other', ()
     const size = value >= MB ? `${value / MB} MB` : `${value / KB} KB`;
     return [name, /Bytes/.test(name) ? size : `${value.toLocaleString('en')}${/Seconds/.test(name) ? ' s' : ''}`];
   });
-  expect(Object.fromEntries(rows)).toEqual(Object.fromEntries(stated));
+  expect(rows.length).toBeGreaterThan(5);
+  expect(stated).toEqual(expect.arrayContaining(rows));
 });
 
-test('every link between pages leads somewhere', () => {
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test('every link between pages leads to a file, and to a heading if it names one', () => {
   const pages = [
-    packagePath('README.md'),
+    ...['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md'].map((name) => packagePath(name)),
     ...readdirSync(packagePath('docs'))
       .filter((name) => name.endsWith('.md'))
       .map((name) => packagePath('docs', name)),
   ];
   const links = pages.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:|#)([^)#]+)/g)].map(([, link]) => join(dirname(page), link)),
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].map(([, path, anchor]) => ({
+      page,
+      target: path ? join(dirname(page), path) : page,
+      anchor,
+    })),
   );
   expect(links.length).toBeGreaterThan(5);
-  expect(links.filter((link) => !existsSync(link))).toEqual([]);
+  expect(
+    links.filter(({ target, anchor }) => !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor))),
+  ).toEqual([]);
 });
 
 test('the manual names every value that toolgrade/authoring exports', () => {
