@@ -6,7 +6,7 @@ import type { Course } from '../../lab/course/course.ts';
 import { formatSourceLocation } from '../../run/outcome.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { decodeUtf8, type Submission } from '../../submission/submission.ts';
-import type { GradedPart } from '../workers/other-parts.ts';
+import type { Part } from '../download/parts.ts';
 import { findGraderLimitation } from './grader-limitation.ts';
 import type { LearnerRow, ResultSummary } from './row.ts';
 
@@ -17,6 +17,8 @@ export type GradedOutcome = Pick<
 
 const USE_FIXES_FOLDER_ADVICE = 'To grade the rest, correct a copy of their source/ folder in --fixes, under their id.';
 const STUB_LINE = /\bNotImplementedError\b|\bthrow\b.{0,40}\bTODO\b/g;
+
+export type GradedPart = Part & { result: Result };
 
 /** What became of the rest of the upload. */
 interface OtherParts {

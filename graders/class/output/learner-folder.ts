@@ -13,7 +13,7 @@ import { readIfPresent } from './read.ts';
 import type { TrackedFiles } from './tracked-files.ts';
 
 const CACHE_STAMP_FILE = '.stamp.json';
-const PARTS_FILE = '.parts.json';
+const PARTS_FOLDER = '.parts';
 const SOURCE_FOLDER = 'source';
 const GRADING_FILES = ['result.json', 'evidence.json'] as const;
 
@@ -39,18 +39,8 @@ export function cachedGrading(folder: string, key: string): JsonFiles | undefine
   return hashOf([result, evidence]) === stamp.files ? { 'evidence.json': evidence, 'result.json': result } : undefined;
 }
 
-/** Caches the results of the upload's other parts, by their cache keys. */
-export function saveParts(folder: string, results: Map<string, Result>): void {
-  const parts = JSON.stringify([...results]);
-  if (results.size > 0) writeFiles(folder, { [PARTS_FILE]: JSON.stringify({ parts, hash: hashOf([parts]) }) });
-  else rmSync(join(folder, PARTS_FILE), { force: true, recursive: true });
-}
-
-/** What `saveParts` saved, unless it has been damaged or edited. */
-export function cachedParts(folder: string): Map<string, Result> {
-  const { parts, hash } = asObject(parseJson(readIfPresent(folder, PARTS_FILE)?.toString() ?? ''));
-  return new Map(typeof parts === 'string' && hashOf([parts]) === hash ? JSON.parse(parts) : []);
-}
+/** The folder that caches the result of another part of a learner's upload, in the same way. */
+export const partFolder = (folder: string, index: number): string => join(folder, PARTS_FOLDER, String(index + 1));
 
 /** The result that this run has just saved or reused. */
 export const readResult = (folder: string): Result => JSON.parse(readFileSync(join(folder, 'result.json'), 'utf8'));
@@ -71,8 +61,7 @@ export function saveReports(own: TrackedFiles, reports: LearnerReportFiles, sour
 
 /** Deletes the files of an earlier grading. Files that toolgrade did not write are kept. */
 export function clearGrading(own: TrackedFiles, { keepsReports }: { keepsReports: boolean }): void {
-  rmSync(join(own.folder, CACHE_STAMP_FILE), { recursive: true, force: true });
-  saveParts(own.folder, new Map());
+  for (const name of [CACHE_STAMP_FILE, PARTS_FOLDER]) rmSync(join(own.folder, name), { recursive: true, force: true });
   own.remove(own.names.filter((name) => !(keepsReports && name.startsWith('report.'))));
   removeEmptyFolders(own.folder);
 }

@@ -2,6 +2,7 @@
 // arguments and results are plain data, so the jobs can run in a worker process.
 import { join } from 'node:path';
 import { jsonFile } from '../../base/write.ts';
+import { hasEveryPoint } from '../../grade/counted-score.ts';
 import { type GradeOptions, gradeSubmission } from '../../grade/grade.ts';
 import { withCurrentPoints } from '../../grade/result/points.ts';
 import type { Result } from '../../grade/result/result.ts';
@@ -16,19 +17,19 @@ import type { Submission } from '../../submission/submission.ts';
 import type { Part } from '../download/parts.ts';
 import { fixChangesSections } from '../learners/fix-changes.ts';
 import { type LearnerMarks, markedResult, ungradedFeedback } from '../learners/marked.ts';
-import { type GradedOutcome, summarizeGrading } from '../learners/summary.ts';
+import { type GradedOutcome, type GradedPart, summarizeGrading } from '../learners/summary.ts';
 import { cacheKeys } from '../output/cache-key.ts';
 import {
   cachedGrading,
   clearGrading,
   GROUP_REPORT_FILE,
   type LearnerReportFiles,
+  partFolder,
   readResult,
   saveGrading,
   saveReports,
 } from '../output/learner-folder.ts';
 import { TrackedFiles } from '../output/tracked-files.ts';
-import { gradeOtherParts, hasTimedOut } from './other-parts.ts';
 
 export interface GradeJob {
   submission: Submission;
@@ -88,27 +89,41 @@ export function createClassJobs(given: JobOptions): ClassJobs {
     return result;
   }
 
+  /** Reuses the result that `folders` have, or grades the submission and saves it there. */
+  async function resultOf(
+    submission: Submission,
+    folders: TrackedFiles[],
+    isAlone: boolean,
+  ): Promise<{ result: Result; isReused: boolean } | undefined> {
+    const key = await keys.of(submission);
+    const reused = force ? undefined : reuse(folders, key);
+    if (reused) return { result: reused, isReused: true };
+    const grading = await gradeSubmission(submission, options);
+    const { result } = grading;
+    if (!isAlone && result.checks.some(({ mistake }) => mistake === 'time-limit')) return undefined;
+    const files = jsonFilesOf(grading);
+    // A result with a grader error is saved without a cache key, so that the next run grades the submission again.
+    const isReusable = result.score !== null && keys.areComplete();
+    for (const folder of folders) saveGrading(folder, files, isReusable ? key : undefined);
+    return { result, isReused: false };
+  }
+
   return {
-    async grade({ submission: original, otherParts, unexamined, folders: names, isAlone }) {
+    async grade({ submission, otherParts, unexamined, folders: names, isAlone }) {
       const folders = names.map((name) => new TrackedFiles(join(out, name)));
-      const submission = asGraded(original);
-      const key = await keys.of(original);
-      let result = force ? undefined : reuse(folders, key);
-      const isReused = result !== undefined;
-      if (!result) {
-        const grading = await gradeSubmission(original, options);
-        result = grading.result;
-        if (!isAlone && hasTimedOut(result)) return undefined;
-        const files = jsonFilesOf(grading);
-        // A result with a grader error is saved without a cache key, so that the next run grades the submission again.
-        const isReusable = result.score !== null && keys.areComplete();
-        for (const folder of folders) saveGrading(folder, files, isReusable ? key : undefined);
+      const main = await resultOf(submission, folders, isAlone);
+      if (!main) return undefined;
+      // The other parts of the upload are graded only if one of them could earn more.
+      const isSettled = main.result.score === null || hasEveryPoint(main.result, course);
+      const graded: GradedPart[] = [];
+      for (const [index, part] of isSettled ? [] : otherParts.entries()) {
+        const caches = folders.map(({ folder }) => new TrackedFiles(partFolder(folder, index)));
+        const other = await resultOf(part.submission, caches, isAlone);
+        if (!other) return undefined;
+        graded.push({ ...part, result: other.result });
       }
-      const job = { graded: result, parts: otherParts, folders: folders.map(({ folder }) => folder), isAlone };
-      const graded = await gradeOtherParts(job, keys, options);
-      if (!graded) return undefined;
-      const outcome = summarizeGrading(result, submission, course, { graded, unexamined });
-      return { outcome, isReused, backups: folders.map(({ backups }) => backups) };
+      const outcome = summarizeGrading(main.result, asGraded(submission), course, { graded, unexamined });
+      return { outcome, isReused: main.isReused, backups: folders.map(({ backups }) => backups) };
     },
 
     async report({ submission, learners, groupMarks }) {
