@@ -79,19 +79,10 @@ export interface ResultSummary extends Pick<Result, 'submissionHash'> {
 }
 
 /** Why a learner's score is withheld. The message tells the instructor what ends it. */
-export interface Hold {
-  cause:
-    | 'identity'
-    | 'conflict'
-    | 'uncertain-zero'
-    | 'grader-limitation'
-    | 'better-part'
-    | 'stale-mark'
-    | 'stale-fix'
-    | 'typed-grade';
+interface Hold {
   message: string;
-  /** The file and the line of a stale mark. */
-  place?: string;
+  /** The file and the line of the mark, if the cause is that it is stale. */
+  staleMark?: string;
 }
 
 /** One line of `grades.csv`. */

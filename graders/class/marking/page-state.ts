@@ -32,7 +32,7 @@ function savedMarks({ path, rows: lines }: MarksFile, { learners, marks }: Class
     overrides.map((each) => ({ folder, place: placeOf(each) })),
   );
   const namedBy = groupBy(named, ({ place }) => place);
-  const stale = new Set(rows.flatMap(({ holds = [] }) => holds.map(({ place }) => place)));
+  const stale = new Set(rows.flatMap(({ holds = [] }) => holds.map(({ staleMark }) => staleMark)));
   return lines.map(({ line, cells }) => {
     const place = placeOf({ sheet: path, line });
     const description = (effects.get(place) ?? []).map(describeOverride).join('; ');

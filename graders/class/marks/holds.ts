@@ -2,15 +2,12 @@
 // Holds are never stored. Each is derived from its cause on every run, so it lasts exactly as long as its cause does.
 import { abbreviatedList } from '../download/item.ts';
 import { hasFiles } from '../download/unpack.ts';
-import type { ClassRubric, Hold, Learner, LearnerRow } from '../learners/row.ts';
+import type { ClassRubric, Learner, LearnerRow } from '../learners/row.ts';
 import type { LearnerRecord, WorkVersion } from '../output/formats.ts';
 import { fixKey, fullMarksOf, latestVersion } from './history.ts';
 import { describeOverride, findConflict, type Override, placeOf, setsGrade, targetOf } from './override.ts';
 
 const SET_THE_SCORE = 'or set the score in the overrides.';
-
-/** A learner's own score or excusal says what the grade is, so the doubts about the grader's score no longer matter. */
-const ENDED_BY_OWN_SCORE: Hold['cause'][] = ['uncertain-zero', 'grader-limitation', 'better-part', 'stale-fix'];
 
 export interface HoldContext {
   rubric: ClassRubric;
@@ -21,8 +18,26 @@ export interface HoldContext {
 
 /** Withholds the final score of `row` if any cause of a hold is present. */
 export function withHolds(row: LearnerRow, context: HoldContext): LearnerRow {
+  const { rubric, record } = context;
+  const latest = latestVersion(row, record);
+  const staleMarks = row.overrides.flatMap((override) => {
+    const message = whyStale(override, latest, record, rubric);
+    return message ? { message, staleMark: placeOf(override) } : [];
+  });
+  const conflict = findConflict(row.overrides);
+  // A learner's own score or excusal says what the grade is, so the doubts about the grader's score no longer matter.
   const isSettled = row.entry?.isExcused || row.overrides.some((each) => !each.isRule && setsGrade(each));
-  const holds = findHolds(row, context).filter(({ cause }) => !(isSettled && ENDED_BY_OWN_SCORE.includes(cause)));
+  const messages = [
+    ...row.ambiguities,
+    conflict &&
+      `${conflict.map(placeOf).join(' and ')} set ${targetOf(conflict[0])} differently. ${conflict[0].isRule ? 'Give this learner a row of their own.' : 'Remove one of the two.'}`,
+    ...(isSettled ? [] : doubtsAboutGradersScore(row, latest, context)),
+    ...record.typed.map(
+      ({ change, file }) =>
+        `You ${change} in grades.csv, which is not read. Make that change in the overrides, or delete ${file} to drop it.`,
+    ),
+  ];
+  const holds = [...staleMarks, ...messages.flatMap((message) => (message ? { message } : []))];
   if (holds.length === 0) return row;
   const lead =
     row.score === undefined || (row.status === 'missing' && !isSettled) ? [] : [`Held, with ${row.score} so far.`];
@@ -30,44 +45,21 @@ export function withHolds(row: LearnerRow, context: HoldContext): LearnerRow {
   return { ...row, holds, notes, score: undefined, isExcused: false, heldScore: row.score };
 }
 
-function findHolds(row: LearnerRow, { rubric, record, doubtAboutZeros }: HoldContext): Hold[] {
-  const latest = latestVersion(row, record);
-  const conflict = findConflict(row.overrides);
+function doubtsAboutGradersScore(
+  row: LearnerRow,
+  latest: WorkVersion,
+  { record, doubtAboutZeros }: HoldContext,
+): (string | false | undefined)[] {
   const fixed = row.fixedAt === undefined ? undefined : record.marks[fixKey(row)]?.version;
-  const messages: Record<Exclude<Hold['cause'], 'stale-mark'>, (string | false | undefined)[]> = {
-    identity: row.ambiguities,
-    conflict: [
-      conflict &&
-        `${conflict.map(placeOf).join(' and ')} set ${targetOf(conflict[0])} differently. ${conflict[0].isRule ? 'Give this learner a row of their own.' : 'Remove one of the two.'}`,
-    ],
-    'uncertain-zero': [
-      row.status === 'missing' && row.score !== undefined && (doubtAboutZero(row, record) ?? doubtAboutZeros),
-    ],
-    'grader-limitation': [
-      row.graderLimitation && `${row.graderLimitation} Put a corrected copy in --fixes, ${SET_THE_SCORE}`,
-    ],
-    'better-part': [
-      row.betterPart &&
-        `What was graded earns ${row.earned}, and ${row.betterPart.name} would earn ${row.betterPart.score}. Put the part that counts in --fixes, ${SET_THE_SCORE}`,
-    ],
-    'stale-fix': [
-      fixed &&
-        fixed.download !== latest.download &&
-        `They have handed in other work since the fix was made. Update the fix from the new work, remove it, ${SET_THE_SCORE}`,
-    ],
-    'typed-grade': record.typed.map(
-      ({ change, file }) =>
-        `You ${change} in grades.csv, which is not read. Make that change in the overrides, or delete ${file} to drop it.`,
-    ),
-  };
-  const staleMarks = row.overrides.flatMap((override): Hold[] => {
-    const message = whyStale(override, latest, record, rubric);
-    return message ? [{ cause: 'stale-mark', message, place: placeOf(override) }] : [];
-  });
-  const others = Object.entries(messages).flatMap(([cause, some]) =>
-    some.flatMap((message) => (message ? { cause: cause as Hold['cause'], message } : [])),
-  );
-  return [...staleMarks, ...others];
+  return [
+    row.status === 'missing' && row.score !== undefined && (doubtAboutZero(row, record) ?? doubtAboutZeros),
+    row.graderLimitation && `${row.graderLimitation} Put a corrected copy in --fixes, ${SET_THE_SCORE}`,
+    row.betterPart &&
+      `What was graded earns ${row.earned}, and ${row.betterPart.name} would earn ${row.betterPart.score}. Put the part that counts in --fixes, ${SET_THE_SCORE}`,
+    fixed &&
+      fixed.download !== latest.download &&
+      `They have handed in other work since the fix was made. Update the fix from the new work, remove it, ${SET_THE_SCORE}`,
+  ];
 }
 
 /** Says what has changed since an override set a score or a check's points. Returns undefined if nothing has. */

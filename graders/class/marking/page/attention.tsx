@@ -98,7 +98,7 @@ function IdenticalWork({ same, client }: ViewProps & { same: LearnerRow[] }): VN
 
 /** The learner's rows of marks.csv, and any stale rule if one may be what holds them. */
 function OwnMarks({ marked, row, client }: LearnerProps): VNode {
-  const hasStaleMark = row.holds?.some(({ cause }) => cause === 'stale-mark');
+  const hasStaleMark = row.holds?.some(({ staleMark }) => staleMark);
   const rules = marked.marks.filter(({ cells, isStale }) => hasStaleMark && isStale && !cells.id);
   return (
     <ul class="stacked">
