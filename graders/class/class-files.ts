@@ -10,12 +10,11 @@ import { fillGradebook, type GradebookChange } from './gradebook/fill.ts';
 import type { Gradebook } from './gradebook/gradebook.ts';
 import type { ClassResults, Learner, LearnerRow } from './learners/row.ts';
 import { addToHistory, fullMarksOf, latestVersion } from './marks/history.ts';
-import { findGradeEdits, GRADES_FILE } from './output/edits.ts';
 import { PUBLISHABLE_GRADES_FILE } from './output/formats.ts';
+import { findGradeEdits, findMovedScores, GRADES_FILE } from './output/grade-changes.ts';
 import { hashOfMarks, type RunFingerprint, renderPublishableGrades } from './output/grades-to-publish.ts';
 import type { Ledger } from './output/ledger.ts';
 import { MARKING_SHEET, updatedMarkingSheet } from './output/marking-sheet.ts';
-import { recordScores } from './output/scores.ts';
 import { TrackedFiles } from './output/tracked-files.ts';
 import { renderClassPage } from './pages/class-page.tsx';
 import { renderClass } from './pages/class-report.ts';
@@ -119,11 +118,12 @@ export async function writeClassFiles(graded: ClassResults, options: ClassFilesO
   files.write(written);
   const inputs = writeMarkingSheet(graded, options);
   writeFiles(out, { [PUBLISHABLE_GRADES_FILE]: renderPublishableGrades(graded, inputs) });
+  const moved = findMovedScores(ledger.stored.grades, grades);
   ledger.stored.grades = grades;
   recordWhatWasShown(graded, ledger, statSync(join(out, PUBLISHABLE_GRADES_FILE)).ctimeMs);
   const markingSheet = existsSync(join(out, MARKING_SHEET)) ? [MARKING_SHEET] : [];
   const names = [...Object.keys(written), ...markingSheet, 'students'];
-  return { overview, names, moved: recordScores(out, rows), changes: filled?.changes, kept, inputs };
+  return { overview, names, moved, changes: filled?.changes, kept, inputs };
 }
 
 /** Returns the run's fingerprint with the sheet as it is now. A sheet that was saved during the run is left alone. */

@@ -58,7 +58,7 @@ test.for(['{}', '7', '[1, 2]', 'null', '{"given": 1}'])(
   async (text) => {
     const cwd = pair();
     const { out } = await gradeClass(cwd);
-    writeFiles(out, { '.scores.json': text, '.marks.json': text });
+    writeFiles(out, { '.files.json': text, '.marks.json': text });
     expect(await gradeClass(cwd)).toMatchObject({ exitCode: 0, scores: { a: 100, m: 85 } });
     writeFiles(out, { '.ledger.json': text });
     expect(await gradeClass(cwd)).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('is damaged') });

@@ -168,7 +168,7 @@ const ACTIONS = {
     writeFiles(out, { '.ledger.json': ledger });
   },
   damageOtherRecord(_model, { out }, { id }, pick) {
-    const names = ['.files.json', '.scores.json', '.marks.json', '.grades.csv', `students/${id}/result.json`];
+    const names = ['.files.json', '.marks.json', `students/${id}/result.json`];
     damage(out, pick(names), pick);
   },
   rerun,

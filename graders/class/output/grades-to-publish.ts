@@ -7,13 +7,13 @@ import { parseJson } from '../../base/json.ts';
 import { listFolder } from '../../submission/folder.ts';
 import { gradeComment } from '../learners/explain.ts';
 import { type ClassResults, hasReport, isAutomaticZero } from '../learners/row.ts';
-import { findGradeEdits } from './edits.ts';
 import {
   PUBLISHABLE_GRADES_FILE,
   PUBLISHABLE_GRADES_SCHEMA,
   type PublishableGrade,
   type PublishableGrades,
 } from './formats.ts';
+import { findGradeEdits } from './grade-changes.ts';
 import type { Ledger } from './ledger.ts';
 import { readIfPresent } from './read.ts';
 

@@ -24,15 +24,16 @@ import {
   type WorkVersion,
 } from './formats.ts';
 import {
+  earlierScores,
   FORMAT_2_SCHEMA,
   FORMAT_3_SCHEMA,
   type Format3,
   gradesFromScores,
+  SCORES_FILE,
   STORED_RESULT_SCHEMA,
   toFormat3,
 } from './old-formats.ts';
 import { readIfPresent, readValidatedJson } from './read.ts';
-import { earlierScores, SCORES_FILE } from './scores.ts';
 
 /** Returns the folder's ledger, and the other files that its migration writes. It changes nothing on disk. */
 export function openOutputFolder(out: string): { ledger: StoredLedger; files: Files; format: number } {

@@ -6,10 +6,15 @@ import * as z from 'zod';
 import { hashOf } from '../../base/hash.ts';
 import type { Files } from '../../base/write.ts';
 import { idsOf } from '../identity/ids.ts';
-import { findGradeEdits } from './edits.ts';
 import { HASHES_FILE, PUBLISHABLE_GRADES_FILE, type PublishableGrades } from './formats.ts';
+import { findGradeEdits } from './grade-changes.ts';
 import { readIfPresent, readValidatedJson } from './read.ts';
-import { earlierScores, SCORES_FILE } from './scores.ts';
+
+export const SCORES_FILE = '.scores.json';
+
+/** Each learner's last score by their id, as text such as `85 (bonus 12)`, `0 (missing)` or `unreadable`. */
+export const earlierScores = (out: string): Map<string, string> =>
+  new Map(readValidatedJson(z.array(z.tuple([z.string(), z.string()])), out, SCORES_FILE));
 
 const FIX_SCHEMA = z.object({ fix: z.string(), download: z.string() });
 
@@ -151,8 +156,11 @@ const hashFiles = (folder: string, names: string[]): Record<string, string[]> =>
 
 /** Older formats kept no copy of grades.csv, so this rebuilds its scores. */
 export function gradesFromScores(out: string): string {
-  const scores = [...earlierScores(out)].map(([id, scoreText]) => [id, /^[\d.]*/.exec(scoreText)?.[0]]);
-  return scores.length > 0 ? stringify([['id', 'score'], ...scores]) : '';
+  const records = [...earlierScores(out)].map(([id, text]) => {
+    const [, score, bonus, status = score ? 'graded' : text] = /^([\d.]+) \((?:bonus (.+)|(.+))\)$/.exec(text) ?? [];
+    return { id, status, score, bonus };
+  });
+  return records.length > 0 ? stringify(records, { header: true }) : '';
 }
 
 /**

@@ -1,4 +1,5 @@
-// Detects points that a person typed into grades.csv. Such edits have no effect, so the instructor must be told.
+// Compares grades.csv with the copy that the ledger keeps of the last one written. That shows the points that a person
+// typed into it, which have no effect and must be reported, and the scores that a new run has changed.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
@@ -20,6 +21,11 @@ const TEXT_COLUMNS = ['id', 'name', 'reason', 'late', 'note', 'identifier'];
 
 /** A spreadsheet drops an id's leading zeros and its apostrophe when it saves the file. */
 const idAsSpreadsheetSaves = (id = ''): string => id.replace(/^'|^0+(?=\d+$)/, '');
+
+const recordsIn = (written: string): Record<string, string>[] => parse(written, { bom: true, columns: true });
+
+/** Removes the apostrophe that keeps an id from being a formula. */
+const idOf = ({ id = '' }: Record<string, string>): string => id.replace(/^'(?=[=+@-])/, '');
 
 function readGrades(out: string): Sheet | undefined {
   if (!existsSync(join(out, GRADES_FILE))) return undefined;
@@ -43,7 +49,7 @@ function readGrades(out: string): Sheet | undefined {
 export function findGradeEdits(out: string, written: string): GradeEdit[] {
   if (!written) return [];
   const { header = [], rows = [] } = readGrades(out) ?? {};
-  const records: Record<string, string>[] = parse(written, { bom: true, columns: true });
+  const records = recordsIn(written);
   const byId = new Map([
     ...records.map((record) => [idAsSpreadsheetSaves(record.id), record] as const),
     ...records.map((record) => [record.id, record] as const),
@@ -63,6 +69,18 @@ export function findGradeEdits(out: string, written: string): GradeEdit[] {
     });
     if (!before || changes.length === 0) return [];
     const change = `changed ${changes.map(({ column, typed }) => `${column} to "${typed}"`).join(' and ')}`;
-    return { id: before.id?.replace(/^'(?=[=+@-])/, '') ?? '', change, columns: changes.map(({ column }) => column) };
+    return { id: idOf(before), change, columns: changes.map(({ column }) => column) };
+  });
+}
+
+const scoreLabel = ({ status, score, bonus }: Record<string, string>): string | undefined =>
+  score ? `${score} (${bonus ? `bonus ${bonus}` : status})` : status;
+
+/** Returns a line for each learner whose score differs between two texts that toolgrade wrote as grades.csv. */
+export function findMovedScores(before: string, after: string): string[] {
+  const earlier = new Map(recordsIn(before).map((record) => [record.id, scoreLabel(record)]));
+  return recordsIn(after).flatMap((record) => {
+    const [from, to] = [earlier.get(record.id), scoreLabel(record)];
+    return from === undefined || from === to ? [] : `${idOf(record)}: ${from} → ${to}`;
   });
 }
