@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { groupBy } from '../base/group.ts';
 import { countInWords } from '../base/show.ts';
 import { type Files, writeFiles } from '../base/write.ts';
+import type { ClassRun } from './class-run.ts';
 import { abbreviatedList } from './download/item.ts';
-import { feedbackZip, type MoodleFolderSuffix } from './gradebook/feedback-zip.ts';
+import { feedbackZip, moodleFolderSuffixOf } from './gradebook/feedback-zip.ts';
 import { fillGradebook, type GradebookChange } from './gradebook/fill.ts';
-import type { Gradebook } from './gradebook/gradebook.ts';
-import type { ClassResults, Learner, LearnerRow } from './learners/row.ts';
+import type { ClassResults, LearnerRow } from './learners/row.ts';
 import { addToHistory, fullMarksOf, latestVersion } from './marks/history.ts';
 import { PUBLISHABLE_GRADES_FILE } from './output/formats.ts';
 import { findGradeEdits, findMovedScores, GRADES_FILE } from './output/grade-changes.ts';
@@ -23,9 +23,9 @@ import { renderGrades } from './pages/sheets.ts';
 const UPLOAD_FILES = ['gradebook.csv', 'feedback.zip'];
 const CLASS_PAGE_FILES = ['class.html', 'class.md', GRADES_FILE];
 
-export interface RemovedUploads {
+/** The class's tracked files, and the names of the uploads among them that this run has removed. */
+interface RemovedUploads {
   files: TrackedFiles;
-  /** The names of the upload files that were removed. */
   removed: string[];
 }
 
@@ -34,10 +34,10 @@ export interface RemovedUploads {
  * nothing outdated to upload. If a person typed points into grades.csv, the edits are recorded in .ledger.json and
  * grades.csv is renamed.
  */
-export function removeLastUploads(ledger: Ledger, learners: Learner[]): RemovedUploads {
+export function removeLastUploads({ ledger, learners }: ClassRun): RemovedUploads {
   const { out, stored } = ledger;
-  const isOwn = new TrackedFiles(out).stateOf(GRADES_FILE) === 'own';
-  const edits = isOwn ? [] : findGradeEdits(out, stored.grades);
+  const edits = new TrackedFiles(out).isOwn(GRADES_FILE) ? [] : findGradeEdits(out, stored.grades);
+  // This also completes a migration, which may write the hashes of the files.
   ledger.save();
   rmSync(join(out, PUBLISHABLE_GRADES_FILE), { force: true });
   const files = new TrackedFiles(out);
@@ -48,23 +48,14 @@ export function removeLastUploads(ledger: Ledger, learners: Learner[]): RemovedU
   }
   for (const { id, ...edit } of edits) recordById.get(id)?.typed.push({ ...edit, file: files.backupName(GRADES_FILE) });
   ledger.save();
-  if (edits.length > 0) files.backUp(GRADES_FILE);
-  const removed = UPLOAD_FILES.filter((name) => files.stateOf(name) === 'own');
+  if (edits.length > 0) files.backUpUnlessOwn(GRADES_FILE);
+  const removed = UPLOAD_FILES.filter((name) => files.isOwn(name));
   files.remove(UPLOAD_FILES);
   return { files, removed };
 }
 
-export interface ClassFilesOptions extends RemovedUploads {
-  ledger: Ledger;
-  inputs: RunFingerprint;
-  /** The learners before they were graded, each with all the overrides that name them. */
-  learners: Learner[];
-  gradebook?: Gradebook;
-  moodleFolderSuffix?: MoodleFolderSuffix;
-  overwrite: boolean;
-}
-
 export interface WrittenClass {
+  graded: ClassResults;
   /** The class's results, with the notices and notes that writing them produced. */
   overview: ClassResults;
   names: string[];
@@ -74,25 +65,32 @@ export interface WrittenClass {
   changes?: GradebookChange[];
   /** The learners who have a score and are left out of it, each with the reason. */
   kept: Map<LearnerRow, string>;
+  /** The marks that were read, and reflections.csv as it was written. */
   inputs: RunFingerprint;
 }
 
-export async function writeClassFiles(graded: ClassResults, options: ClassFilesOptions): Promise<WrittenClass> {
-  const { ledger, gradebook, files } = options;
+export async function writeClassFiles(
+  graded: ClassResults,
+  run: ClassRun,
+  { files, removed }: RemovedUploads,
+): Promise<WrittenClass> {
+  const { ledger, gradebook, opened } = run;
   const { out } = ledger;
   const { rows, rubric } = graded;
-  const filled = gradebook && fillGradebook(gradebook, rows, rubric, ledger, options.overwrite);
+  const filled = gradebook && fillGradebook(gradebook, rows, rubric, ledger, Boolean(opened.overwrite));
   if (gradebook?.platform === 'canvas') ledger.stored.column = gradebook.sheet.header[gradebook.column];
   const kept = filled?.kept ?? new Map<LearnerRow, string>();
   const feedback = feedbackZip(rows, out, {
     participants: gradebook?.platform === 'moodle' ? gradebook.entries : undefined,
-    folders: options.moodleFolderSuffix,
+    folders: moodleFolderSuffixOf(opened.download.handIns),
     kept,
   });
   const sheets: Files = {
     ...(filled && { 'gradebook.csv': filled.text }),
     ...(feedback.zip && { 'feedback.zip': feedback.zip }),
   };
+  // The pages tell of each file that is renamed, so that is done before they are rendered.
+  for (const name of [...CLASS_PAGE_FILES, ...Object.keys(sheets)]) files.backUpUnlessOwn(name);
 
   const notices = [
     ...graded.notices,
@@ -100,7 +98,7 @@ export async function writeClassFiles(graded: ClassResults, options: ClassFilesO
     ...splitGroupNotices(rows),
     ...(filled?.notices ?? []),
     ...feedback.notices,
-    ...fileNotices(options, [...CLASS_PAGE_FILES, ...Object.keys(sheets)]),
+    ...fileNotices({ files, removed }, sheets),
     ...staleFolderNotices(out, rows),
   ];
   const withKept = rows.map((row) => ({ ...row, notes: [...row.notes, kept.get(row) ?? []].flat() }));
@@ -116,21 +114,19 @@ export async function writeClassFiles(graded: ClassResults, options: ClassFilesO
   // one.
   ledger.save();
   files.write(written);
-  const inputs = writeMarkingSheet(graded, options);
+  const inputs = writeMarkingSheet(graded, run);
   writeFiles(out, { [PUBLISHABLE_GRADES_FILE]: renderPublishableGrades(graded, inputs) });
   const moved = findMovedScores(ledger.stored.grades, grades);
   ledger.stored.grades = grades;
   recordWhatWasShown(graded, ledger, statSync(join(out, PUBLISHABLE_GRADES_FILE)).ctimeMs);
   const markingSheet = existsSync(join(out, MARKING_SHEET)) ? [MARKING_SHEET] : [];
   const names = [...Object.keys(written), ...markingSheet, 'students'];
-  return { overview, names, moved, changes: filled?.changes, kept, inputs };
+  return { graded, overview, names, moved, changes: filled?.changes, kept, inputs };
 }
 
 /** Returns the run's fingerprint with the sheet as it is now. A sheet that was saved during the run is left alone. */
-function writeMarkingSheet(
-  graded: ClassResults,
-  { ledger: { out }, inputs, learners }: ClassFilesOptions,
-): RunFingerprint {
+function writeMarkingSheet(graded: ClassResults, { ledger: { out }, marks, learners }: ClassRun): RunFingerprint {
+  const inputs = marks.fingerprint;
   const path = join(out, MARKING_SHEET);
   if (hashOfMarks(path) !== inputs.sheets[MARKING_SHEET]) return inputs;
   const overridesById = new Map(learners.map(({ id, overrides }) => [id, overrides]));
@@ -154,23 +150,17 @@ export function recordWhatWasShown({ rows, rubric }: ClassResults, ledger: Ledge
   ledger.save();
 }
 
-/**
- * Notices about existing files that were, or will be, renamed or removed. `names` are the files that this run writes.
- */
-function fileNotices({ files, removed }: RemovedUploads, names: string[]): string[] {
-  const edited = (name: string, backup: string): string =>
-    `The earlier ${name} may hold edits of yours, and is now ${backup}. ${UPLOAD_FILES.includes(name) ? 'Do not upload it.' : 'It is not read: scores and comments go in the overrides.'}`;
-  return [...new Set([...CLASS_PAGE_FILES, ...UPLOAD_FILES])].flatMap((name) => {
-    const [state, backup] = [files.stateOf(name), files.backups.get(name)];
-    if (backup || state === 'edited') return edited(name, backup ?? files.backupName(name));
-    if (state === 'foreign')
-      return names.includes(name)
-        ? `The ${name} that was in ${files.folder} is not known to be toolgrade's, and is now ${files.backupName(name)}.`
-        : `The ${name} in ${files.folder} is not from this run. It was left alone.`;
-    return removed.includes(name) && !names.includes(name)
-      ? `The earlier ${name} was removed, since this run did not write one.`
-      : [];
+/** Tells of the files that were renamed, and of the uploads that this run does not write. */
+function fileNotices({ files: { backups, folder }, removed }: RemovedUploads, uploads: Files): string[] {
+  const renamed = [...backups].map(
+    ([name, backup]) =>
+      `The earlier ${name} may hold edits of yours, and is now ${backup}. ${UPLOAD_FILES.includes(name) ? 'Do not upload it.' : 'It is not read: scores and comments go in the overrides.'}`,
+  );
+  const unwritten = UPLOAD_FILES.filter((name) => !(name in uploads)).flatMap((name) => {
+    if (removed.includes(name)) return `The earlier ${name} was removed, since this run did not write one.`;
+    return existsSync(join(folder, name)) ? `The ${name} in ${folder} is not from this run. It was left alone.` : [];
   });
+  return [...renamed, ...unwritten];
 }
 
 /** A roster's group may be a tutorial group, so the instructor is told once that it was taken for a team. */

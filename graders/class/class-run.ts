@@ -1,9 +1,10 @@
 // One run over a class: reads the instructor's files, gives every learner a final score, and writes the output folder.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Course } from '../lab/course/course.ts';
 import { type BatchOptions, gradeClass } from './batch.ts';
-import { type RemovedUploads, type WrittenClass, writeClassFiles } from './class-files.ts';
+import { recordWhatWasShown, removeLastUploads, type WrittenClass, writeClassFiles } from './class-files.ts';
 import type { Download } from './download/download.ts';
-import { moodleFolderSuffixOf } from './gradebook/feedback-zip.ts';
 import type { Gradebook } from './gradebook/gradebook.ts';
 import { readGradebook } from './gradebook/read.ts';
 import { assembleLearners } from './learners/assemble.ts';
@@ -13,6 +14,7 @@ import { assertDecidable, ruleOutcomes } from './marks/conditions.ts';
 import { withFinalScore } from './marks/final-score.ts';
 import { fullMarksOf, recordNewMarks } from './marks/history.ts';
 import { doubtAboutAllZeros, withHolds } from './marks/holds.ts';
+import { LEDGER_FILE } from './output/formats.ts';
 import { Ledger } from './output/ledger.ts';
 import { typedOverNotes } from './output/marking-sheet.ts';
 import { readRoster, rosterNamesNotice } from './sheets/people.ts';
@@ -38,14 +40,17 @@ export interface OpenClass extends ClassOptions {
   notices: string[];
 }
 
+/** What the caller decides about how the work is graded. */
+export type Batch = Omit<BatchOptions, 'lab' | 'rubric' | 'jobs' | 'finalize'>;
+
 export class ClassRun {
+  readonly opened: OpenClass;
   readonly ledger: Ledger;
   readonly marks: ClassMarks;
   readonly learners: Learner[];
+  readonly gradebook?: Gradebook;
   /** Whether there is a gradebook, and none of the work belongs to anyone in it. */
   readonly isGradebookUnmatched: boolean;
-  readonly #class: OpenClass;
-  readonly #gradebook?: Gradebook;
   readonly #notices: string[];
 
   /**
@@ -53,57 +58,42 @@ export class ClassRun {
    * marks.csv.
    */
   constructor(opened: OpenClass, draft?: Buffer) {
-    const {
-      out,
-      course: { lab },
-      rubric,
-      download: { handIns, unassigned },
-    } = opened;
-    const ledger = new Ledger(out);
-    ledger.useForLab(lab.id, opened.firstLab);
-    const marks = readClassMarks(out, opened, rubric, draft);
-    const { overrides, rules, fixes } = marks;
+    const { out, course, rubric, download } = opened;
+    const { handIns, unassigned } = download;
+    this.opened = opened;
+    this.ledger = new Ledger(out);
+    this.ledger.useForLab(course.lab.id, opened.firstLab);
+    this.marks = readClassMarks(out, opened, rubric, draft);
     const folders = handIns.filter(({ platform }) => platform === 'moodle');
-    const hints = { lab, named: opened.column, earlier: ledger.stored.column, folders };
+    const hints = { lab: course.lab, named: opened.column, earlier: this.ledger.stored.column, folders };
     const gradebook = opened.gradebook === undefined ? undefined : readGradebook(opened.gradebook, hints);
     const roster = opened.roster === undefined ? undefined : readRoster(opened.roster);
-    const isKnownId = (id: string): boolean => ledger.knows(id);
-    const { learners, notices } = assembleLearners({
-      handIns,
-      roster,
-      entries: gradebook?.entries,
-      overrides,
-      fixes,
-      isKnownId,
-    });
+    const { overrides, rules, fixes } = this.marks;
+    const isKnownId = (id: string): boolean => this.ledger.knows(id);
+    const sources = { handIns, roster, entries: gradebook?.entries, overrides, fixes, isKnownId };
+    const { learners, notices } = assembleLearners(sources);
     const isLatenessKnown = Boolean(gradebook?.showsLateness) || handIns.some(({ platform }) => platform === 'canvas');
     assertDecidable([...learners.flatMap((learner) => learner.overrides), ...rules], learners, isLatenessKnown);
 
-    this.ledger = ledger;
-    this.marks = marks;
+    this.gradebook = gradebook;
     this.learners = learners;
     this.isGradebookUnmatched = gradebook !== undefined && !learners.some(({ entry, handIn }) => entry && handIn);
-    this.#class = opened;
-    this.#gradebook = gradebook;
     this.#notices = [
       ...opened.notices,
       this.isGradebookUnmatched &&
         `None of the work was matched to anyone in ${opened.gradebook}. Is it this assignment's?`,
       unassigned.length > 0 && `Not anyone's submission, so not graded: ${unassigned.join(', ')}.`,
       opened.roster !== undefined && rosterNamesNotice(opened.roster),
-      ...marks.notices,
+      ...this.marks.notices,
       ...notices,
     ].filter((notice) => typeof notice === 'string');
   }
 
   /** Grades the work and applies the marks. The ledger learns of new marks, and is not saved. */
-  async score(batch: Omit<BatchOptions, 'lab' | 'rubric' | 'jobs' | 'finalize'>): Promise<ClassResults> {
-    const { course, rubric, jobs } = this.#class;
-    const {
-      ledger,
-      learners,
-      marks: { rules },
-    } = this;
+  async score(batch: Batch): Promise<ClassResults> {
+    const { ledger, learners, marks, opened } = this;
+    const { course, rubric, jobs } = opened;
+    const { rules } = marks;
     const doubtAboutZeros = doubtAboutAllZeros(learners);
     const points = { history: ledger.stored.fullMarks, current: fullMarksOf(rubric) };
     function finalize(graded: LearnerRow): LearnerRow {
@@ -117,15 +107,17 @@ export class ClassRun {
     return { rubric, rows, notices: this.#notices, rules: ruleOutcomes(rules, rows) };
   }
 
-  write(results: ClassResults, removed: RemovedUploads): Promise<WrittenClass> {
-    return writeClassFiles(results, {
-      ...removed,
-      ledger: this.ledger,
-      learners: this.learners,
-      inputs: this.marks.fingerprint,
-      gradebook: this.#gradebook,
-      moodleFolderSuffix: moodleFolderSuffixOf(this.#class.download.handIns),
-      overwrite: Boolean(this.#class.overwrite),
-    });
+  /** Scores the class, and writes all of the output folder. */
+  async write(batch: Batch): Promise<WrittenClass> {
+    const removed = removeLastUploads(this);
+    return writeClassFiles(await this.score(batch), this, removed);
+  }
+
+  /** Scores the class for the marking page. The uploads may now be wrong, so they are removed, and are not written. */
+  async show(batch: Batch): Promise<ClassResults> {
+    removeLastUploads(this);
+    const results = await this.score(batch);
+    recordWhatWasShown(results, this.ledger, statSync(join(this.ledger.out, LEDGER_FILE)).ctimeMs);
+    return results;
   }
 }

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { removeLastUploads } from '../class/class-files.ts';
+import type { WrittenClass } from '../class/class-files.ts';
 import { type ClassOptions, ClassRun, type OpenClass } from '../class/class-run.ts';
 import { openDownload } from '../class/download/download.ts';
 import { abbreviatedList } from '../class/download/item.ts';
 import { findLearnersNeedingAttention, IDENTICAL_FILES } from '../class/learners/attention.ts';
-import { type ClassResults, type LearnerRow, statusOf } from '../class/learners/row.ts';
+import { type LearnerRow, statusOf } from '../class/learners/row.ts';
 import { classRubricOf } from '../class/learners/rubric.ts';
 import { realPath } from '../class/marks/class-marks.ts';
 import { withFolderLock } from '../class/output/lock.ts';
@@ -39,14 +39,11 @@ const NO_SANDBOX_WARNING =
 export function classCommand(path: string, flags: ClassFlags, executable?: string): Promise<number> {
   return withOpenClass(path, flags, async (opened, jobOptions) => {
     const run = new ClassRun(opened);
-    const removed = removeLastUploads(run.ledger, run.learners);
     const workers = createWorkerPool(executable, opened.jobs, jobOptions);
-    const results = await run.score({ workers, ...progressReporter(run.learners.length) }).finally(workers.close);
+    const written = await run.write({ workers, ...progressReporter(run.learners.length) }).finally(workers.close);
     if (process.stderr.isTTY) showStatusLine('');
-    const { overview, moved, names } = await run.write(results, removed);
-    const paths = names.map((name) => join(opened.out, name));
-    printOutcome(overview, moved, paths);
-    return run.isGradebookUnmatched || results.rows.some((row) => row.status === 'error') ? 2 : 0;
+    printOutcome(written, opened.out);
+    return run.isGradebookUnmatched || written.graded.rows.some((row) => row.status === 'error') ? 2 : 0;
   });
 }
 
@@ -109,7 +106,8 @@ export function createWorkerPool(
   return startWorkers(executable, jobs, setup);
 }
 
-function printOutcome(overview: ClassResults, moved: string[], written: string[]): void {
+function printOutcome({ overview, moved, names }: WrittenClass, out: string): void {
+  const written = names.map((name) => join(out, name));
   const { rows, notices, rules } = overview;
   const reused = rows.filter(({ isReused }) => isReused).length;
   const { noted, identical } = findLearnersNeedingAttention(overview);

@@ -24,7 +24,7 @@ export function markCommand(path: string, flags: ClassFlags & { open: boolean },
     const { total } = live.state.progress;
     const onRow = (): void => live.update({ progress: { total, done: live.state.progress.done + 1 } });
     try {
-      await live.write({ workers, onRow }).finally(workers.close);
+      await live.refresh('write', { workers, onRow }).finally(workers.close);
     } catch (error) {
       server.close();
       throw error;

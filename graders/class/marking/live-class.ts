@@ -1,13 +1,10 @@
 // Keeps a class's scores up to date with the instructor's files. The work is graded once and remembered, so a new mark
 // takes effect at once. Reports and sheets take longer, and are written only when they are wanted.
-import { statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { errorMessageOf } from '../../base/errors.ts';
-import type { BatchOptions, GradedWork } from '../batch.ts';
-import { recordWhatWasShown, removeLastUploads, type WrittenClass } from '../class-files.ts';
-import { ClassRun, type OpenClass } from '../class-run.ts';
+import type { GradedWork } from '../batch.ts';
+import { type Batch, ClassRun, type OpenClass } from '../class-run.ts';
 import type { ClassResults } from '../learners/row.ts';
-import { LEDGER_FILE } from '../output/formats.ts';
 import { hashOfMarks } from '../output/grades-to-publish.ts';
 import type { ClassJobs } from '../workers/jobs.ts';
 import { MarksFile } from './marks-file.ts';
@@ -25,12 +22,13 @@ export class LiveClass {
   run: ClassRun;
   marksFile: MarksFile;
   #hashes: Record<string, string> = {};
-  readonly #jobs: ClassJobs;
+  /** Uses the work that is remembered, and writes no report. */
+  readonly #batch: Batch;
 
   /** Throws if one of the instructor's files is bad. */
   constructor(opened: OpenClass, jobs: ClassJobs) {
     this.opened = opened;
-    this.#jobs = jobs;
+    this.#batch = { workers: jobs, memory: this.memory, wantsReport: () => false };
     this.run = new ClassRun(opened);
     this.marksFile = new MarksFile(opened.out);
     this.state = { revision: 0, progress: { done: 0, total: this.run.learners.length } };
@@ -49,39 +47,22 @@ export class LiveClass {
 
   /** Scores the class with `draft` as its marks.csv, and records nothing. */
   tryOut(draft: Buffer): Promise<ClassResults> {
-    return new ClassRun(this.opened, draft).score(this.#batch(() => false));
-  }
-
-  /** Reads the files again, and shows the scores. The uploads are removed, since they may now be wrong. */
-  async rescore(): Promise<void> {
-    await this.#read(
-      this.#batch(() => false),
-      false,
-    );
-  }
-
-  /** Does all that `toolgrade class` does. */
-  write(options: Partial<BatchOptions> = {}): Promise<WrittenClass> {
-    return this.#read({ ...this.#batch(() => true), ...options }, true) as Promise<WrittenClass>;
+    return new ClassRun(this.opened, draft).score(this.#batch);
   }
 
   async writeReport(folder: string): Promise<void> {
-    await new ClassRun(this.opened).score(this.#batch((row) => row.folder === folder));
+    await new ClassRun(this.opened).score({ ...this.#batch, wantsReport: (row) => row.folder === folder });
   }
 
-  #batch(wantsReport: BatchOptions['wantsReport']): Pick<BatchOptions, 'workers' | 'memory' | 'wantsReport'> {
-    return { workers: this.#jobs, memory: this.memory, wantsReport };
-  }
-
-  async #read(batch: Parameters<ClassRun['score']>[0], writesFiles: boolean): Promise<WrittenClass | undefined> {
+  /** Reads the files again, and shows the scores. To `write` is to do all that `toolgrade class` does besides. */
+  async refresh(mode: 'show' | 'write', batch: Partial<Batch> = {}): Promise<void> {
     const { out, roster, gradebook } = this.opened;
     try {
       const people = [roster, gradebook].flatMap((path) => (path ? [[resolve(path), hashOfMarks(path)]] : []));
       const [run, marksFile] = [new ClassRun(this.opened), new MarksFile(out)];
-      const removed = removeLastUploads(run.ledger, run.learners);
-      const results = await run.score(batch);
-      const written = writesFiles ? await run.write(results, removed) : undefined;
-      if (!written) recordWhatWasShown(results, run.ledger, statSync(join(out, LEDGER_FILE)).ctimeMs);
+      const written =
+        mode === 'write' ? await run.write({ ...this.#batch, wantsReport: () => true, ...batch }) : undefined;
+      const results = written?.graded ?? (await run.show(this.#batch));
       this.#hashes = { ...Object.fromEntries(people), ...(written?.inputs ?? run.marks.fingerprint).sheets };
       Object.assign(this, { run, marksFile });
       const upload = written && {
@@ -91,7 +72,6 @@ export class LiveClass {
         kept: [...written.kept].map(([{ folder }, note]) => ({ folder, note })),
       };
       this.update({ marked: { ...markedClass(results, run, marksFile), upload }, problem: undefined });
-      return written;
     } catch (error) {
       if (this.state.problem !== errorMessageOf(error)) this.update({ problem: errorMessageOf(error) });
       throw error;

@@ -74,7 +74,7 @@ export class MarkingSession {
     return this.#inTurn(async () => {
       const { memory } = this.#live;
       for (const [folder, { found }] of memory) if (found.status === 'error') memory.delete(folder);
-      await this.#live.rescore();
+      await this.#live.refresh('show');
       return { state: this.#live.state };
     });
   }
@@ -100,14 +100,14 @@ export class MarkingSession {
   /** Brings every file in the output folder up to date. */
   writeOutput(): Promise<Saved> {
     return this.#inTurn(async () => {
-      if (!this.#live.state.marked?.upload) await this.#live.write();
+      if (!this.#live.state.marked?.upload) await this.#live.refresh('write');
       return { state: this.#live.state };
     });
   }
 
   download(name: string): Promise<Buffer | undefined> {
     return this.#inTurn(async () => {
-      if (!this.#live.state.marked?.upload) await this.#live.write();
+      if (!this.#live.state.marked?.upload) await this.#live.refresh('write');
       const isOffered = this.#live.state.marked?.upload?.files.includes(name);
       return isOffered ? readFileSync(join(this.#live.opened.out, name)) : undefined;
     });
@@ -125,7 +125,7 @@ export class MarkingSession {
   /** A spreadsheet that was left open saves its old rows over the page's new ones, so the page offers to put them back. */
   async #readOutsideEdits(): Promise<void> {
     const before = this.#live.marksFile.rows;
-    await this.#live.rescore();
+    await this.#live.refresh('show');
     const subjects = new Set(this.#live.marksFile.rows.map(({ cells }) => subjectOf(cells)));
     const lost = before.flatMap(({ cells }) => (subjects.has(subjectOf(cells)) ? [] : { after: cells }));
     if (lost.length > 0)
@@ -190,6 +190,6 @@ export class MarkingSession {
       throw new InputError(`${join(out, path)} was changed meanwhile, so nothing was saved. Look again.`);
     if (after) writeFiles(out, { [path]: after }, { flush: true });
     else rmSync(join(out, path), { force: true });
-    await this.#live.rescore();
+    await this.#live.refresh('show');
   }
 }
