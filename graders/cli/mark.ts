@@ -36,11 +36,13 @@ export function markCommand(path: string, flags: ClassFlags & { open: boolean },
     process.on('SIGINT', () => {}).once('SIGHUP', () => exitOnInterrupt(129));
     beforeInterruptExit(async () => {
       server.close();
-      await session.writeOutput().then(
-        () => print(`\n${summary()}\nThe reports and sheets in ${opened.out} are up to date.`),
-        (error: unknown) =>
-          warn(`${errorMessageOf(error)}\nYour marks are saved. Run toolgrade class to write the reports.`),
-      );
+      await session
+        .inTurn(() => session.writeOutput())
+        .then(
+          () => print(`\n${summary()}\nThe reports and sheets in ${opened.out} are up to date.`),
+          (error: unknown) =>
+            warn(`${errorMessageOf(error)}\nYour marks are saved. Run toolgrade class to write the reports.`),
+        );
     });
     return new Promise<never>(() => {});
   });

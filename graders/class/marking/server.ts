@@ -38,6 +38,14 @@ function routes(session: MarkingSession, title: string): Hono {
           renderDocument({ title, styles, body: null, script: await markingScript(), isServed: true }),
         );
       })
+      .get('/state', async (context) => {
+        const state = await session.state();
+        return context.req.query('revision') === String(state.revision)
+          ? context.body(null, 204)
+          : reply(context, state);
+      })
+      // The requests below are carried out one at a time.
+      .use((_context, next) => session.inTurn(next))
       .get('/students/:name/report.html', async (context) => {
         const report = await session.reportOf(`students/${context.req.param('name')}`);
         return report ? context.html(report) : context.notFound();
@@ -46,12 +54,6 @@ function routes(session: MarkingSession, title: string): Hono {
         const bytes = await session.download(context.req.param('name'));
         const headers = { 'Content-Type': 'application/octet-stream', 'Content-Disposition': 'attachment' };
         return bytes ? context.body(new Uint8Array(bytes), 200, headers) : context.notFound();
-      })
-      .get('/state', async (context) => {
-        const state = await session.state();
-        return context.req.query('revision') === String(state.revision)
-          ? context.body(null, 204)
-          : reply(context, state);
       })
       // A file that is edited and sent back must be exactly as it was, so its control characters are not escaped.
       .get('/work', async (context) => context.json(await session.workOf(context.req.query('folder') ?? '')))

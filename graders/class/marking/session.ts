@@ -23,103 +23,79 @@ export class MarkingSession {
     this.#live = live;
   }
 
-  /** Picks up edits that were made outside the page, unless the server is busy. A bad file shows in the state. */
-  async state(): Promise<PageState> {
-    if (this.#live.state.marked && this.#queue.activeCount === 0) await this.#inTurn(async () => {}).catch(() => {});
-    return this.#live.state;
-  }
-
-  preview(version: string, edits: MarkEdit[]): Promise<Preview> {
-    return this.#inTurn(async () => {
-      const { rows } = await this.#live.tryOut(this.#live.marksFile.with(this.#rowChanges(version, edits)));
-      return rows.map(({ folder, score }) => ({ folder, score }));
-    });
-  }
-
-  saveMarks(version: string, edits: MarkEdit[]): Promise<Saved> {
-    return this.#inTurn(() => this.#changeRows(this.#rowChanges(version, edits)));
-  }
-
-  saveFix(version: string, folder: string, choice: FixChoice): Promise<Saved> {
-    return this.#inTurn(async () => {
-      const {
-        opened: { out, course },
-        run,
-        memory,
-      } = this.#live;
-      this.#assertCurrent(version);
-      const learner = this.#learnerIn(folder);
-      const path = fixPathOf(learner, run.learners, out);
-      const before = readIfPresent(out, path);
-      return this.#changeFix(
-        path,
-        before,
-        await makeFix(choice, learner, memory.get(folder)?.submission, course.files),
-      );
-    });
-  }
-
-  undo(id: number): Promise<Saved> {
-    return this.#inTurn(async () => {
-      const undo = this.#undos[id];
-      if (!undo) throw new InputError('There is no such change to undo.');
-      await undo();
-      if (this.#live.state.lost?.undo === id) this.#live.update({ lost: undefined });
-      return { state: this.#live.state };
-    });
-  }
-
-  /** Grades again the work that the grader could not finish. */
-  retry(): Promise<Saved> {
-    return this.#inTurn(async () => {
-      const { memory } = this.#live;
-      for (const [folder, { found }] of memory) if (found.status === 'error') memory.delete(folder);
-      await this.#live.refresh('show');
-      return { state: this.#live.state };
-    });
-  }
-
-  workOf(folder: string): Promise<Work> {
-    return this.#inTurn(async () => {
-      const lab = this.#live.opened.course.files;
-      const parts = await partsOf(this.#learnerIn(folder), lab);
-      return {
-        files: editableFiles(this.#live.memory.get(folder)?.submission, lab),
-        parts: parts.map(({ name, submission: { hash } }) => ({ name, hash })),
-      };
-    });
-  }
-
-  reportOf(folder: string): Promise<string | undefined> {
-    return this.#inTurn(async () => {
-      await this.#live.writeReport(this.#learnerIn(folder).folder);
-      return readIfPresent(this.#live.opened.out, folder, 'report.html')?.toString();
-    });
-  }
-
-  /** Brings every file in the output folder up to date. */
-  writeOutput(): Promise<Saved> {
-    return this.#inTurn(async () => {
-      if (!this.#live.state.marked?.upload) await this.#live.refresh('write');
-      return { state: this.#live.state };
-    });
-  }
-
-  download(name: string): Promise<Buffer | undefined> {
-    return this.#inTurn(async () => {
-      if (!this.#live.state.marked?.upload) await this.#live.refresh('write');
-      const isOffered = this.#live.state.marked?.upload?.files.includes(name);
-      return isOffered ? readFileSync(join(this.#live.opened.out, name)) : undefined;
-    });
-  }
-
-  /** Runs `work` after the earlier requests, on the files as they are now. */
-  #inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
+  /** Runs `work` after the earlier requests, on the files as they are now. All but `state` must be called inside it. */
+  inTurn<Value>(work: () => Promise<Value>): Promise<Value> {
     return this.#queue(async () => {
       if (!this.#live.state.marked) throw new InputError('The class is still being graded.');
       if (this.#live.isOutdated) await this.#readOutsideEdits();
       return work();
     });
+  }
+
+  /** Picks up edits that were made outside the page, unless the server is busy. A bad file shows in the state. */
+  async state(): Promise<PageState> {
+    if (this.#live.state.marked && this.#queue.activeCount === 0) await this.inTurn(async () => {}).catch(() => {});
+    return this.#live.state;
+  }
+
+  async preview(version: string, edits: MarkEdit[]): Promise<Preview> {
+    const { rows } = await this.#live.tryOut(this.#live.marksFile.with(this.#rowChanges(version, edits)));
+    return rows.map(({ folder, score }) => ({ folder, score }));
+  }
+
+  saveMarks(version: string, edits: MarkEdit[]): Promise<Saved> {
+    return this.#changeRows(this.#rowChanges(version, edits));
+  }
+
+  async saveFix(version: string, folder: string, choice: FixChoice): Promise<Saved> {
+    const { opened, run, memory } = this.#live;
+    this.#assertCurrent(version);
+    const learner = this.#learnerIn(folder);
+    const path = fixPathOf(learner, run.learners, opened.out);
+    const before = readIfPresent(opened.out, path);
+    const after = await makeFix(choice, learner, memory.get(folder)?.submission, opened.course.files);
+    return this.#changeFix(path, before, after);
+  }
+
+  async undo(id: number): Promise<Saved> {
+    const undo = this.#undos[id];
+    if (!undo) throw new InputError('There is no such change to undo.');
+    await undo();
+    if (this.#live.state.lost?.undo === id) this.#live.update({ lost: undefined });
+    return { state: this.#live.state };
+  }
+
+  /** Grades again the work that the grader could not finish. */
+  async retry(): Promise<Saved> {
+    const { memory } = this.#live;
+    for (const [folder, { found }] of memory) if (found.status === 'error') memory.delete(folder);
+    await this.#live.refresh('show');
+    return { state: this.#live.state };
+  }
+
+  async workOf(folder: string): Promise<Work> {
+    const lab = this.#live.opened.course.files;
+    const parts = await partsOf(this.#learnerIn(folder), lab);
+    return {
+      files: editableFiles(this.#live.memory.get(folder)?.submission, lab),
+      parts: parts.map(({ name, submission: { hash } }) => ({ name, hash })),
+    };
+  }
+
+  async reportOf(folder: string): Promise<string | undefined> {
+    await this.#live.writeReport(this.#learnerIn(folder).folder);
+    return readIfPresent(this.#live.opened.out, folder, 'report.html')?.toString();
+  }
+
+  /** Brings every file in the output folder up to date. */
+  async writeOutput(): Promise<Saved> {
+    if (!this.#live.state.marked?.upload) await this.#live.refresh('write');
+    return { state: this.#live.state };
+  }
+
+  async download(name: string): Promise<Buffer | undefined> {
+    const { state } = await this.writeOutput();
+    return state.marked?.upload?.files.includes(name) ? readFileSync(join(this.#live.opened.out, name)) : undefined;
   }
 
   /** A spreadsheet that was left open saves its old rows over the page's new ones, so the page offers to put them back. */
