@@ -6,7 +6,7 @@ import { withFolderLock } from '../class/output/lock.ts';
 import { parseAssignmentUrl } from '../class/publish/assignment-url.ts';
 import { type CanvasAssignment, CanvasClient, type CanvasSubmission } from '../class/publish/canvas.ts';
 import { CanvasConnection, RequestError } from '../class/publish/connection.ts';
-import { enteredGrade, gradeOnCanvas, gradeToPost, type PublishContext, shareToPost } from '../class/publish/decide.ts';
+import { gradeOnCanvas, type PublishContext } from '../class/publish/decide.ts';
 import { assignmentMaxPoints, type PlannedPost, type PublishPlan, planPosts } from '../class/publish/plan.ts';
 import { isGradeHiddenFromLearner, postGrade } from '../class/publish/post.ts';
 import { headedList, printLines, warn } from './console.ts';
@@ -62,7 +62,7 @@ async function publishToCanvas(canvas: CanvasClient, ledger: Ledger, flags: Publ
   const due = plan.steps.filter(({ decision }) => decision.kind === 'post');
   printLines([
     `"${assignment.name}", out of ${outOf}`,
-    ...describePlan(plan, assignment, context),
+    ...describePlan(plan, assignment),
     ...headedList('No score to post:', unscored),
     ...(ledger.format < 3 ? [GRADED_BY_OLD_VERSION_NOTICE] : []),
   ]);
@@ -90,7 +90,6 @@ async function postAllGrades(
   let [posted, hidden, failuresInARow] = [0, 0, 0];
   for (const [index, step] of due.entries()) {
     try {
-      const [record, share] = [ledger.recordOf(step.mark), shareToPost(step.mark, context)];
       // Saving first records which assignment this folder belongs to, even if the post is interrupted.
       ledger.save();
       const { decision, submission } = await postGrade(canvas, assignment, step, context, ledger.out);
@@ -100,7 +99,7 @@ async function postAllGrades(
         continue;
       }
       if (step.decision.kind === 'post')
-        recordGrade(share, step.decision.grade, gradeOnCanvas(submission, context), record);
+        recordGrade({ ...step.decision, current: gradeOnCanvas(submission, context) }, ledger.recordOf(step.mark));
       ledger.save();
       const isHidden = isGradeHiddenFromLearner(submission, assignment);
       if (isHidden) hidden++;
@@ -127,18 +126,12 @@ const labelWithCanvasName = (id: string, { user }: CanvasSubmission): string =>
   user?.name ? `${id} (${user.name})` : id;
 const learnerLabel = ({ mark, submission }: PlannedPost): string => labelWithCanvasName(mark.id, submission);
 
-function describePlan(
-  { steps, unmatched, ungraded }: PublishPlan,
-  assignment: CanvasAssignment,
-  context: PublishContext,
-): string[] {
+function describePlan({ steps, unmatched, ungraded }: PublishPlan, assignment: CanvasAssignment): string[] {
   const changes = steps.flatMap((step) => {
-    const { decision, mark, submission, isForGroup } = step;
+    const { decision, mark, isForGroup } = step;
     if (decision.kind !== 'post') return [];
-    const grade =
-      decision.grade.action === 'write'
-        ? `${enteredGrade(submission) ?? 'no grade'} → ${gradeToPost(mark, context)}`
-        : `stays ${enteredGrade(submission)}`;
+    const { value = 'no grade' } = decision.current;
+    const grade = decision.action === 'write' ? `${value} → ${decision.grade}` : `stays ${value}`;
     const feedback = mark.report ? ', with a comment and the report' : ', with a comment';
     return `${learnerLabel(step)}: ${grade}${decision.sendsComment ? feedback : ''}${isForGroup ? ', for the whole group' : ''}`;
   });

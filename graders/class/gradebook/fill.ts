@@ -4,14 +4,7 @@ import { groupBy } from '../../base/group.ts';
 import { countInWords } from '../../base/show.ts';
 import { gradeComment } from '../learners/explain.ts';
 import { type ClassRubric, isAutomaticZero, type LearnerRow } from '../learners/row.ts';
-import {
-  decideWhoseGrade,
-  type Grade,
-  type GradeDecision,
-  type PlatformGrade,
-  recordGrade,
-  scaleScore,
-} from '../marks/kept-grade.ts';
+import { decideWhoseGrade, type Grade, type GradeDecision, recordGrade, scaleScore } from '../marks/kept-grade.ts';
 import type { LearnerRecord } from '../output/formats.ts';
 import type { Ledger } from '../output/ledger.ts';
 import { withoutFormula } from '../pages/sheets.ts';
@@ -47,18 +40,13 @@ const noticeListingNames = (lead: string, names: string[]): string[] =>
   names.length > 0 ? [`${lead}: ${names.join(', ')}.`] : [];
 
 /** A learner's grade cell in the exported gradebook, with what toolgrade would put there. */
-interface GradeCell {
+interface GradeCell extends GradeDecision {
   row: LearnerRow;
   record: LearnerRecord;
-  /** The cell as it was exported, and what that means. */
+  /** The cell as it was exported. */
   text: string;
-  current: PlatformGrade;
-  /** toolgrade's grade as a fraction of full marks, and on the gradebook's scale. */
-  share: Grade;
-  grade: Grade;
   /** The grades that earlier runs wrote, oldest first. */
   earlierGrades: number[];
-  decision: GradeDecision;
 }
 
 /** Records each grade that it writes in `ledger`, so that a later run can tell it from a grade that a person gave. */
@@ -74,7 +62,7 @@ export function fillGradebook(
   const cells = graded
     .filter(({ entry }) => entry)
     .map((row) => gradeCellOf(row, ledger.recordOf(row), book, rubric, overwrite));
-  const keptCells = cells.filter(({ decision }) => decision.action === 'keep');
+  const keptCells = cells.filter(({ action }) => action === 'keep');
   // Canvas exports the score after any late deduction, and does not say whether there was one.
   const mayBeDeducted = ({ row, current: { value }, earlierGrades }: GradeCell): boolean =>
     isCanvas && Boolean(row.isLate) && earlierGrades.some((earlier) => typeof value === 'number' && value < earlier);
@@ -86,7 +74,7 @@ export function fillGradebook(
   for (const row of isCanvas ? membersOfGroupsWithMixedGrades(rows, kept) : [])
     kept.set(row, GROUP_GRADES_DIFFER_NOTICE);
 
-  const toFill = cells.filter(({ row, decision }) => decision.action !== 'keep' && !kept.has(row));
+  const toFill = cells.filter(({ row, action }) => action !== 'keep' && !kept.has(row));
   const changes = new Map(toFill.map((cell) => [cell.row.entry?.row, fillRow(cell, book, rubric)]));
   const changedCells = toFill.filter(({ row }) => changes.get(row.entry?.row));
   const changed = changedCells.map(({ row }) => row);
@@ -103,7 +91,7 @@ export function fillGradebook(
     ),
     ...noticeListingNames(
       'Replaced, as --overwrite asks',
-      withGrades(toFill.filter(({ decision }) => decision.action === 'write' && decision.isByHand)),
+      withGrades(toFill.filter(({ action, isByHand }) => action === 'write' && isByHand)),
     ),
     ...noticeListingNames(
       'No row of their own in the gradebook, so not filled in',
@@ -128,9 +116,8 @@ function gradeCellOf(
   const text = row.entry?.row.cells[book.column] ?? '';
   const current = { value: row.entry?.isExcused ? 'EX' : (parseNumber(text) ?? (text || undefined)), gradeOf };
   const share = row.score === undefined ? 'EX' : row.score / maxScore;
-  const grade = share === 'EX' ? share : gradeOf(share);
   const decision = decideWhoseGrade(share, current, record, overwrite);
-  return { row, record, text, current, share, grade, earlierGrades: record.shares.map(gradeOf), decision };
+  return { ...decision, row, record, text, earlierGrades: record.shares.map(gradeOf) };
 }
 
 const whyKept = ({ text, grade, earlierGrades }: GradeCell, mayBeDeducted: boolean): string =>
@@ -140,16 +127,16 @@ const whyKept = ({ text, grade, earlierGrades }: GradeCell, mayBeDeducted: boole
 
 /** Returns the learner's row with the grade and comment filled in, or undefined if it need not be uploaded. */
 function fillRow(cell: GradeCell, book: Gradebook, rubric: ClassRubric): string[] | undefined {
-  const { row, record, grade, earlierGrades, decision } = cell;
+  const { row, record, grade, earlierGrades, action, isByHand } = cell;
   const { sheet, column, comments } = book;
   const before = sheet.header.map((_, index) => row.entry?.row.cells[index] ?? '');
   const after = [...before];
-  if (decision.action === 'write') after[column] = String(grade).replace('.', decimalSeparator(book));
+  if (action === 'write') after[column] = String(grade).replace('.', decimalSeparator(book));
   if (comments !== undefined)
     after[comments] = mergeCommentIntoCell(after[comments] ?? '', gradeComment(row, rubric), record);
-  recordGrade(cell.share, decision, cell.current, record);
+  recordGrade(cell, record);
   // If the last run wrote another grade, it may have been uploaded after this export, and this upload must undo it.
-  const undoesUpload = !decision.isByHand && earlierGrades.length > 0 && earlierGrades.at(-1) !== grade;
+  const undoesUpload = !isByHand && earlierGrades.length > 0 && earlierGrades.at(-1) !== grade;
   return undoesUpload || after.some((text, index) => text !== before[index]) ? after : undefined;
 }
 

@@ -17,12 +17,16 @@ export interface PlatformGrade {
   postedShare?: number;
 }
 
-export type GradeDecision =
-  /** The platform has this grade already. `isByHand` says that a person entered it. */
-  | { action: 'none'; isByHand: boolean }
-  /** `isByHand` says that a person's grade is replaced, as --overwrite asks. */
-  | { action: 'write'; isByHand: boolean }
-  | { action: 'keep'; isByHand: true };
+export interface GradeDecision {
+  /** `none` says that the platform has toolgrade's grade already, and `keep` that a person's grade stands. */
+  action: 'none' | 'write' | 'keep';
+  /** Whether a person entered the platform's grade. It is then written over only as --overwrite asks. */
+  isByHand: boolean;
+  current: PlatformGrade;
+  /** toolgrade's grade as a fraction of full marks, and on the platform's scale. */
+  share: Grade;
+  grade: Grade;
+}
 
 /** A score on a platform's own scale, where `share` is 1 for full marks. */
 export const scaleScore = (share: number, outOf: number): number => roundPoints(share * outOf);
@@ -33,29 +37,25 @@ export const isSameGrade = (value: PlatformGrade['value'], grade: Grade): boolea
 /** `share` is toolgrade's score as a fraction of full marks, or its excusal. */
 export function decideWhoseGrade(
   share: Grade,
-  { value, gradeOf, isAutomatic, postedShare }: PlatformGrade,
+  current: PlatformGrade,
   { shares, byHand }: LearnerRecord,
   overwrite: boolean,
 ): GradeDecision {
-  const isNow = (each: Grade | null | undefined): boolean =>
-    each !== null && each !== undefined && isSameGrade(value, each === 'EX' ? each : gradeOf(each));
+  const { value, gradeOf, isAutomatic, postedShare } = current;
+  const isNow = (each: number | null | undefined): boolean =>
+    typeof each === 'number' && isSameGrade(value, gradeOf(each));
   const isToolgrades = [...shares, postedShare].some(isNow) && !isNow(byHand);
   // An empty grade is a person's decision only if toolgrade is known to have posted one there.
   const isByHand = value === undefined ? postedShare !== undefined : !isToolgrades && !isAutomatic;
-  if (isNow(share)) return { action: 'none', isByHand };
-  if (typeof value === 'string' || (isByHand && !overwrite)) return { action: 'keep', isByHand: true };
-  return { action: 'write', isByHand };
+  const grade = share === 'EX' ? share : gradeOf(share);
+  const isKept = typeof value === 'string' || (isByHand && !overwrite);
+  return { action: isSameGrade(value, grade) ? 'none' : isKept ? 'keep' : 'write', isByHand, current, share, grade };
 }
 
 /** Records a grade that is about to be sent, so that a later run can tell it from a person's. */
-export function recordGrade(
-  share: Grade,
-  decision: GradeDecision,
-  current: PlatformGrade,
-  record: LearnerRecord,
-): void {
+export function recordGrade({ action, isByHand, current, share }: GradeDecision, record: LearnerRecord): void {
   if (share === 'EX') return;
-  if (decision.action === 'none' && decision.isByHand) {
+  if (action === 'none' && isByHand) {
     record.byHand = share;
     return;
   }

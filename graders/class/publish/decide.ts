@@ -11,7 +11,7 @@ import type { LearnerRecord, PublishableGrade } from '../output/formats.ts';
 import type { CanvasSubmission } from './canvas.ts';
 
 export type PostDecision =
-  { kind: 'post'; grade: GradeDecision; sendsComment: boolean } | { kind: 'done' } | { kind: 'keep'; why: string };
+  ({ kind: 'post'; sendsComment: boolean } & GradeDecision) | { kind: 'done' } | { kind: 'keep'; why: string };
 
 export interface PublishContext {
   maxScore: number;
@@ -35,13 +35,6 @@ const feedbackHash = ({ comment, findings }: PublishableGrade): string => hashOf
 
 export const commentFor = (mark: PublishableGrade): string =>
   `${mark.comment}\n\n${mark.report ? 'Your report is attached. ' : ''}(toolgrade ${feedbackHash(mark)})`;
-
-/** The score as a fraction of full marks. */
-export const shareToPost = ({ score }: PublishableGrade, { maxScore }: PublishContext): Grade =>
-  score === 'EX' ? score : score / maxScore;
-
-export const gradeToPost = ({ score }: PublishableGrade, { maxScore, outOf }: PublishContext): Grade =>
-  score === 'EX' ? score : scaleScore(score / maxScore, outOf);
 
 /** The grade as it was entered, before a late policy's deduction. */
 export function enteredGrade({ excused, entered_score, score, points_deducted }: CanvasSubmission): Grade | undefined {
@@ -107,11 +100,12 @@ export function decideWhetherToPost(
     return { kind: 'keep', why: `no zero, since their work is not due until ${submission.cached_due_date}` };
 
   const current = gradeOnCanvas(submission, context);
-  const grade = decideWhoseGrade(shareToPost(mark, context), current, context.recordOf(mark), context.overwrite);
+  const share = mark.score === 'EX' ? mark.score : mark.score / context.maxScore;
+  const decision = decideWhoseGrade(share, current, context.recordOf(mark), context.overwrite);
   const sendsComment = lastComment(submission, context)[2] !== feedbackHash(mark);
-  if (grade.action === 'keep') {
+  if (decision.action === 'keep') {
     const what = current.value === undefined ? 'its grade was removed by hand' : `${current.value} was given by hand`;
     return { kind: 'keep', why: `${what}; --overwrite replaces it` };
   }
-  return grade.action === 'write' || sendsComment ? { kind: 'post', grade, sendsComment } : { kind: 'done' };
+  return decision.action === 'write' || sendsComment ? { kind: 'post', sendsComment, ...decision } : { kind: 'done' };
 }

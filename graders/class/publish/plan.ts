@@ -133,7 +133,7 @@ function applyGroupGrading(
         enteredGrade(member) !== enteredGrade(submission)
       );
     };
-    if (decision.grade.action === 'write' && members.some(isHarmed)) {
+    if (decision.action === 'write' && members.some(isHarmed)) {
       const why =
         'the whole group would get this grade, and its members differ; have Canvas grade each student individually';
       return { ...step, decision: { kind: 'keep', why } };

@@ -1,16 +1,10 @@
+// Posts one learner's grade, comment and report to Canvas.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isSameGrade } from '../marks/kept-grade.ts';
+import { type Grade, isSameGrade } from '../marks/kept-grade.ts';
 import type { CanvasAssignment, CanvasClient, CanvasSubmission } from './canvas.ts';
 import { RequestError, withRetry } from './connection.ts';
-import {
-  commentFor,
-  decideWhetherToPost,
-  enteredGrade,
-  gradeToPost,
-  type PostDecision,
-  type PublishContext,
-} from './decide.ts';
+import { commentFor, decideWhetherToPost, enteredGrade, type PostDecision, type PublishContext } from './decide.ts';
 import type { PlannedPost } from './plan.ts';
 
 export const isGradeHiddenFromLearner = (
@@ -31,11 +25,10 @@ export async function postGrade(
 ): Promise<{ decision: PostDecision; submission: CanvasSubmission }> {
   const { mark } = step;
   const user = step.submission.user_id;
-  const points = gradeToPost(mark, context);
   // Under a grading scheme, a bare number could be read as the name of a grade.
   const isInPoints = (assignment.grading_type ?? 'points') === 'points';
-  const grade =
-    isInPoints || points === 'EX' ? String(points) : `${Number(((100 * points) / context.outOf).toFixed(6))}%`;
+  const asText = (grade: Grade): string =>
+    isInPoints || grade === 'EX' ? String(grade) : `${Number(((100 * grade) / context.outOf).toFixed(6))}%`;
   let fileId: string | undefined;
 
   return withRetry(async () => {
@@ -46,12 +39,12 @@ export async function postGrade(
       fileId ??= await canvas.upload(user, 'report.html', readFileSync(join(out, mark.report)));
     const comment = { text: commentFor(mark), fileId, attempt: submission.attempt, isForGroup: step.isForGroup };
     const reply = await canvas.change(user, {
-      grade: decision.grade.action === 'write' ? grade : undefined,
+      grade: decision.action === 'write' ? asText(decision.grade) : undefined,
       comment: decision.sendsComment ? comment : undefined,
     });
-    if (!isSameGrade(enteredGrade(reply), points))
+    if (!isSameGrade(enteredGrade(reply), decision.grade))
       throw new RequestError(
-        `Canvas took the request, but shows ${enteredGrade(reply) ?? 'no grade'} and not ${points}.`,
+        `Canvas took the request, but shows ${enteredGrade(reply) ?? 'no grade'} and not ${decision.grade}.`,
       );
     return { decision, submission: reply };
   });
