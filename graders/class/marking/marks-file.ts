@@ -1,15 +1,10 @@
 // Edits rows of marks.csv, and keeps whatever else a person has put in that file.
 import { join } from 'node:path';
-import { stringify } from 'csv-stringify/sync';
 import { InputError } from '../../base/errors.ts';
 import { hashOf } from '../../base/hash.ts';
 import { MARKS_FILE } from '../marks/class-marks.ts';
 import { readIfPresent } from '../output/read.ts';
-import { fieldsOfHeader, readOverridesSheet } from '../sheets/overrides.ts';
-import type { Sheet } from '../sheets/sheet.ts';
-
-/** A row's filled cells, by field. A column that toolgrade does not read is known by its position. */
-export type Cells = Record<string, string | undefined>;
+import { type Cells, EditableSheet } from '../sheets/editable-sheet.ts';
 
 /** Replaces one row with another. Either may be absent. */
 export interface RowChange {
@@ -33,24 +28,16 @@ export function subjectOf(cells: Cells): string {
   return JSON.stringify([id, mistake, section, late, what || keyOfRow(cells)].map((cell) => cell?.toLowerCase() || ''));
 }
 
-export class MarksFile {
+export class MarksFile extends EditableSheet {
   readonly path: string;
   readonly bytes: Buffer | undefined;
-  readonly rows: { line: number; cells: Cells }[];
-  readonly #sheet: Omit<Sheet, 'path'>;
-  readonly #fields: string[];
 
   constructor(out: string) {
-    this.path = join(out, MARKS_FILE);
-    this.bytes = readIfPresent(this.path);
-    this.#sheet = this.bytes
-      ? readOverridesSheet(this.path, this.bytes)
-      : { delimiter: ',', header: NEW_HEADER, rows: [] };
-    this.#fields = fieldsOfHeader(this.#sheet.header).map((field, column) => field ?? `#${column}`);
-    this.rows = this.#sheet.rows.map(({ line, cells }) => ({
-      line,
-      cells: Object.fromEntries(filled(Object.fromEntries(this.#fields.map((field, at) => [field, cells[at]])))),
-    }));
+    const path = join(out, MARKS_FILE);
+    const bytes = readIfPresent(path);
+    super(path, bytes, NEW_HEADER);
+    this.path = path;
+    this.bytes = bytes;
   }
 
   /** Returns the file as it would be after `changes`. It throws if they would overwrite someone else's change. */
@@ -62,11 +49,6 @@ export class MarksFile {
       if (at < 0 || isTaken) throw new InputError(CHANGED_ELSEWHERE);
       rows.splice(at, 1, ...(after ? [after] : []));
     }
-    const { header, delimiter, titleRows = [] } = this.#sheet;
-    const used = new Set(rows.flatMap(filled).map(([field]) => field));
-    const added = [...used].filter((field) => !this.#fields.includes(field));
-    const body = rows.map((row) => [...this.#fields, ...added].map((field) => row[field] ?? ''));
-    const table = [...titleRows.map(({ cells }) => cells), [...header, ...added], ...body];
-    return Buffer.from(stringify(table, { bom: true, delimiter }));
+    return Buffer.from(this.render(rows.map((row) => Object.fromEntries(filled(row)))));
   }
 }

@@ -1,16 +1,15 @@
 // Keeps reflections.csv, the sheet in which the instructor marks written answers. Each run brings its answers up to
 // date, and keeps every cell that a person typed.
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../base/group.ts';
 import { abbreviatedList } from '../download/item.ts';
 import type { ClassResults, ClassRubric, LearnerRow } from '../learners/row.ts';
 import { areSameAnswers } from '../marks/history.ts';
 import type { Override } from '../marks/override.ts';
 import { inertCell } from '../pages/sheets.ts';
-import { readOverridesSheet } from '../sheets/overrides.ts';
-import { lettersAndDigits, type Sheet } from '../sheets/sheet.ts';
+import { type Cells, EditableSheet } from '../sheets/editable-sheet.ts';
+import { readIfPresent } from './read.ts';
 
 export const MARKING_SHEET = 'reflections.csv';
 
@@ -20,9 +19,7 @@ export const markingSheetsIn = (out: string): string[] =>
     .filter((name) => /^reflections(-\d+)?\.csv$/.test(name))
     .map((name) => join(out, name));
 
-/** A row's cells, by their headers in lower case and without spaces. */
-type Cells = Record<string, string>;
-
+const NEW_HEADER = ['id', 'name', 'check', 'automatic', 'points', 'reason'];
 const OWN_COLUMN = /^(id|name|check|automatic|(question|answer)\d+)$/;
 const AUTOMATIC_CELL = /^[\d.]+ of (\d+)$/;
 
@@ -65,6 +62,15 @@ export function authorsOf(rows: LearnerRow[]): { id: string; name?: string; row:
   });
 }
 
+const hasInstructorInput = (cells: Cells): boolean =>
+  Object.keys(cells).some((field) => !OWN_COLUMN.test(field)) || !AUTOMATIC_CELL.test(cells.automatic ?? '0 of 0');
+
+/** The cells that toolgrade fills may hold a learner's text, which must not run as a formula. */
+const withInertCells = (cells: Cells): Cells =>
+  Object.fromEntries(
+    Object.entries(cells).map(([field, cell = '']) => [field, OWN_COLUMN.test(field) ? inertCell(cell) : cell]),
+  );
+
 /**
  * Returns the text of the marking sheet in `out`, or undefined if it needs no change. `ownOverrides` gives all the rows
  * that name a learner, which is how a stored row is known to be theirs under any of their ids.
@@ -75,19 +81,8 @@ export function updatedMarkingSheet(
   ownOverrides: (row: LearnerRow) => Override[],
 ): string | undefined {
   const path = join(out, MARKING_SHEET);
-  const stored: Omit<Sheet, 'path'> = existsSync(path)
-    ? readOverridesSheet(path)
-    : { delimiter: ',', header: ['id', 'name', 'check', 'automatic', 'points', 'reason'], rows: [] };
-  // Two columns may have the same header, or none, so all but the first of those are known by their position.
-  const keys = stored.header
-    .map(lettersAndDigits)
-    .map((key, at, all) => (key && all.indexOf(key) === at ? key : `#${at}`));
-  const before = new Map(
-    stored.rows.map(({ line, cells }) => [line, Object.fromEntries(keys.map((key, at) => [key, cells[at] ?? '']))]),
-  );
-  const hasInstructorInput = (cells: Cells): boolean =>
-    keys.some((key) => cells[key] && !OWN_COLUMN.test(key)) || !AUTOMATIC_CELL.test(cells.automatic || '0 of 0');
-
+  const sheet = new EditableSheet(path, readIfPresent(path), NEW_HEADER);
+  const before = new Map(sheet.rows.map(({ line, cells }) => [line, cells]));
   const after = new Map<number, Cells>([...before].filter(([, cells]) => hasInstructorInput(cells)));
   const added: Cells[] = [];
   for (const { id, name = '', row } of authorsOf(rows)) {
@@ -107,11 +102,6 @@ export function updatedMarkingSheet(
     }
   }
   const records = [...[...after].sort(([a], [b]) => a - b).map(([, cells]) => cells), ...added];
-  const newKeys = [...new Set(records.flatMap(Object.keys))].filter((key) => !keys.includes(key));
-  const cellsOf = (record: Cells): string[] =>
-    [...keys, ...newKeys].map((key) => (OWN_COLUMN.test(key) ? inertCell(record[key] ?? '') : (record[key] ?? '')));
-  const table = records.map(cellsOf);
-  if (JSON.stringify(table) === JSON.stringify([...before.values()].map(cellsOf))) return undefined;
-  const header = [...stored.header, ...newKeys.map((key) => key.replace(/\d+$/, ' $&'))];
-  return stringify([header, ...table], { bom: true, delimiter: stored.delimiter });
+  const text = sheet.render(records.map(withInertCells));
+  return text === sheet.render([...before.values()].map(withInertCells)) ? undefined : text;
 }

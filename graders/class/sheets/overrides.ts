@@ -42,11 +42,12 @@ const columnOf = (header: string[], field: Field): number => columnsNamed(header
 const columnsMatching = (header: string[], pattern: RegExp): number[] =>
   [...header.keys()].filter((column) => pattern.test(lettersAndDigits(header[column] ?? '')));
 
-/** The field that each column is read as, if any. */
+/** What each column holds: a field, the name, or a part of the written answers. Of two alike, only the first counts. */
 export const fieldsOfHeader = (header: string[]): (string | undefined)[] =>
-  header.map((_, column) =>
-    column === columnsNamed(header, ['name'])[0] ? 'name' : FIELDS.find((field) => columnOf(header, field) === column),
-  );
+  header.map(lettersAndDigits).map((name, column, names) => {
+    if (name === 'name' || ANSWERS_COLUMN.test(name)) return names.indexOf(name) === column ? name : undefined;
+    return FIELDS.find((field) => columnOf(header, field) === column);
+  });
 
 export function readOverridesSheet(path: string, bytes?: Buffer): Sheet {
   const hasAny = (cells: string[], fields: Field[]): boolean =>
