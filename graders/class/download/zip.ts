@@ -1,10 +1,10 @@
+// Opens a zip as a list of download items, which are unpacked only when they are read.
 import { isUtf8 } from 'node:buffer';
 import { createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { promisify } from 'node:util';
 import { crc32 } from 'node:zlib';
 import yauzl from 'yauzl';
 import { isIgnored } from '../../submission/submission.ts';
@@ -13,23 +13,17 @@ import { type DownloadItem, escapesFolder, normalizePath, type OpenedDownload } 
 const UTF8_FILE_NAME_FLAG = 0x800;
 const isSymbolicLink = ({ externalFileAttributes }: yauzl.Entry): boolean => externalFileAttributes >>> 28 === 0xa;
 
-/** Lists a zip without unpacking it. No name in it is ever used as a path on disk. */
+/** No name in the zip is ever used as a path on disk. */
 export async function openZip(path: string | Buffer, maxEntries: number): Promise<OpenedDownload> {
-  const options = { autoClose: false, decodeStrings: false, lazyEntries: true };
   // yauzl hands the path to `fs.open`, which takes the bytes of a name that is not UTF-8.
-  const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(path as string, options);
+  const zip = await yauzl.openPromise(path as string, { autoClose: false, decodeStrings: false });
   const items: DownloadItem[] = [];
   try {
     if (zip.entryCount > maxEntries) throw new Error(`it has ${zip.entryCount} entries; the limit is ${maxEntries}`);
-    await new Promise((resolve, reject) => {
-      zip.on('error', reject).on('end', resolve);
-      zip.on('entry', (entry: yauzl.Entry) => {
-        const item = itemFromZipEntry(zip, entry);
-        if (escapesFolder(item.path) || !(isIgnored(item.path) || isSymbolicLink(entry))) items.push(item);
-        zip.readEntry();
-      });
-      zip.readEntry();
-    });
+    for await (const entry of zip.eachEntry()) {
+      const item = itemFromZipEntry(zip, entry);
+      if (escapesFolder(item.path) || !(isIgnored(item.path) || isSymbolicLink(entry))) items.push(item);
+    }
   } catch (error) {
     zip.close();
     throw error;
@@ -56,7 +50,7 @@ function itemFromZipEntry(zip: yauzl.ZipFile, entry: yauzl.Entry): DownloadItem 
   const open = (): Promise<Readable> =>
     entry.isEncrypted()
       ? Promise.reject(new Error(`${path} is protected by a password`))
-      : promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip))(entry);
+      : zip.openReadStreamPromise(entry);
   return {
     path,
     size: entry.uncompressedSize,
