@@ -1,5 +1,4 @@
 // `toolgrade class-worker`, which only `toolgrade class` starts.
-import { setFlagsFromString } from 'node:v8';
 import { InputError } from '../base/errors.ts';
 import { type ClassJobs, createClassJobs } from '../class/workers/jobs.ts';
 import { serveJobs } from '../class/workers/pool.ts';
@@ -25,9 +24,4 @@ async function createWorkerJobs({ settings, courseHash, ...options }: WorkerSetu
   return createClassJobs({ ...options, course });
 }
 
-export function classWorkerCommand(setup: WorkerSetup): void {
-  // Each worker optimizes the grader's code anew, and inlining is half of that work. Without it, a submission in a
-  // class of 100 takes 15 ms less of its 350 ms of CPU time.
-  setFlagsFromString('--no-turbo-inlining');
-  serveJobs(createWorkerJobs(setup));
-}
+export const classWorkerCommand = (setup: WorkerSetup): void => serveJobs(createWorkerJobs(setup));

@@ -23,13 +23,6 @@ async function startRun(cwd) {
   return { run };
 }
 
-test('a worker prints nothing, so this Node knows the V8 flag that it sets', async () => {
-  const { stderr } = await toolgrade(['class', 'download', ...(await trustFlags())], {
-    cwd: withDownload(under('learner-0', good)),
-  });
-  expect(stderr).toBe('1/1 learner-0: 100');
-});
-
 test('grades.csv is the same with 1, 2 and 8 jobs, and after a kill', async () => {
   const sheets = [];
   for (const jobs of ['1', '2', '8'])
