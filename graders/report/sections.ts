@@ -29,7 +29,7 @@ function mermaidDiagram(actors: string[], steps: DiagramStep[]): string {
   );
 }
 
-export function blockToMarkdown(block: Block): string {
+function blockToMarkdown(block: Block): string {
   switch (block.kind) {
     case 'text':
       return markdownText(block.text);

@@ -118,5 +118,5 @@ test('npm run demo writes a class report that says what to teach again', async (
   expect(report).toContain('| learner-11 | Learner 11 | missing |');
   expect(report).toMatch(/\| 100% \| 3 \| █+ \|/);
   expect(report).toMatch(/\| tool-result \| required \| Step 3 \| 50% \| 3 \| 2 \|/);
-  expect(report).toContain('> Every action passes through code');
+  expect(read(out, 'reflections.csv')).toContain('Every action passes through code');
 });

@@ -1,4 +1,4 @@
-import { countInWords } from '../../base/show.ts';
+// Renders class.md, the instructor's overview of common mistakes, scores and the learners who need attention.
 import { markdownText } from '../../report/escape.ts';
 import {
   collapsibleMarkdown,
@@ -7,7 +7,6 @@ import {
   markdownTable,
   textBar,
 } from '../../report/markdown.ts';
-import { blockToMarkdown } from '../../report/sections.ts';
 import { noteLine } from '../../report/wording.ts';
 import { findLearnersNeedingAttention, IDENTICAL_FILES } from '../learners/attention.ts';
 import { GRADED_FROM_FIX } from '../learners/explain.ts';
@@ -34,7 +33,6 @@ const linkToReport = (row: LearnerRow): string =>
 const learnerDisplayName = ({ name = '', identifier = name }: LearnerRow): string =>
   identifier === name ? name : `${name} (${identifier})`;
 
-/** Renders class.md, the instructor's overview of common mistakes, scores and the learners who need attention. */
 export function renderClass(overview: ClassResults): string {
   const { rows, notices, rules } = overview;
   return `${joinMarkdownBlocks(
@@ -51,7 +49,6 @@ export function renderClass(overview: ClassResults): string {
         checkPassRatesSection(overview),
       ),
     learnersSection(rows),
-    reflectionsSection(rows),
   )}\n`;
 }
 
@@ -143,20 +140,4 @@ function learnersSection(rows: LearnerRow[]): string {
     '## Reports',
     markdownTable(['Id', 'Name', 'Status', 'Score:', 'Bonus:', 'Late', 'Override', 'Notes'], cells),
   );
-}
-
-function reflectionsSection(rows: LearnerRow[]): string {
-  const quoted = rows.flatMap((row) => {
-    const answers = (row.result?.writtenAnswers ?? []).flatMap((answerSet) => answerSet.answers);
-    const quotes = answers.map(({ question, answer }) =>
-      blockToMarkdown({ kind: 'quote', title: question, text: answer }),
-    );
-    return quotes.length > 0 ? joinMarkdownBlocks(`### ${linkToReport(row)}`, ...quotes) : [];
-  });
-  return quoted.length > 0
-    ? joinMarkdownBlocks(
-        '## Reflections',
-        collapsibleMarkdown(`From ${countInWords(quoted.length, 'learner')}`, quoted.join('\n\n')),
-      )
-    : '';
 }
