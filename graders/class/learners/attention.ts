@@ -9,7 +9,7 @@ export interface NeedsAttention {
   missing: LearnerRow[];
   /** Sets of learners who handed in exactly the same files, and are not all in one group. */
   identical: LearnerRow[][];
-  /** Everyone who is in any of these lists. */
+  /** Everyone who is in any of these lists, the most urgent first. */
   rows: Set<LearnerRow>;
 }
 
@@ -61,6 +61,6 @@ export function findLearnersNeedingAttention({ rows, rubric }: Pick<ClassResults
     noted,
     missing,
     identical,
-    rows: new Set([...noted.map(({ row }) => row), ...missing, ...identical.flat()]),
+    rows: new Set([...noted.map(({ row }) => row), ...identical.flat(), ...missing]),
   };
 }

@@ -1,6 +1,6 @@
 // The class page's charts. They are plain lists and tables, so that screen readers can read them and they fit any width.
 import type { VNode } from 'preact';
-import { cssPercent, Meter, Scrolls } from '../../report/html/widgets.tsx';
+import { cssPercent, Meter, Table } from '../../report/html/widgets.tsx';
 import type { ClassResults } from '../learners/row.ts';
 import { LearnerLinks } from './learner-links.tsx';
 import {
@@ -125,27 +125,17 @@ export function PassRatesChart(props: ChartProps): VNode {
       <td class="number">{rate.blocked}</td>
     </tr>
   ));
+  const legend = PASS_RATE_STATUSES.map((status) => [<i class={`key ${status}`} />, status]);
   return (
     <section class="card rates">
       <Heading title="Pass rate by check" {...props} />
-      <Scrolls label="Pass rate by check">
-        <table>
-          <thead>
-            <tr>
-              <th scope="col">Check</th>
-              <th scope="col">Step</th>
-              <td />
-              {PASS_RATE_STATUSES.map((status) => (
-                <th scope="col" class="number">
-                  <i class={`key ${status}`} />
-                  {status}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>{rows}</tbody>
-        </table>
-      </Scrolls>
+      <Table
+        label="Pass rate by check"
+        headers={['Check', 'Step', <span class="unseen">Chart</span>, ...legend]}
+        numbers={[3, 4, 5]}
+      >
+        {rows}
+      </Table>
     </section>
   );
 }

@@ -7,7 +7,7 @@ import { renderDocument } from './document.tsx';
 import { Evidence } from './evidence.tsx';
 import { LabSection } from './sections.tsx';
 import { layOutSource, type ShownSource, SourceFiles, SourceLink } from './source-view.tsx';
-import { Badge, Meter, Scrolls, TextList } from './widgets.tsx';
+import { Badge, Meter, Table, TextList } from './widgets.tsx';
 
 /** `files` are the graded files, with their secrets masked. */
 export function renderReportPage(result: MarkedResult, files: Map<string, string>, script?: string): string {
@@ -157,24 +157,11 @@ function CheckTable({ checks, failures }: { checks: MarkedCheck[]; failures: Mar
   return (
     <section class="card checks" id="checks">
       <h2>Checks</h2>
-      <Scrolls label="Checks">
-        <table>
-          <thead>
-            <tr>
-              <th scope="col">Check</th>
-              <th scope="col">Status</th>
-              <th scope="col" class="number">
-                Points
-              </th>
-            </tr>
-          </thead>
-          <tbody>
-            {used.map((check) => (
-              <CheckRow check={check} isLinked={failures.includes(check)} />
-            ))}
-          </tbody>
-        </table>
-      </Scrolls>
+      <Table label="Checks" headers={['Check', 'Status', 'Points']} numbers={[2]}>
+        {used.map((check) => (
+          <CheckRow check={check} isLinked={failures.includes(check)} />
+        ))}
+      </Table>
     </section>
   );
 }

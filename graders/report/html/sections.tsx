@@ -1,7 +1,7 @@
 // A lab's own sections of a report, as HTML.
 import type { VNode } from 'preact';
 import type { Block, DiagramStep, Section } from '../../lab/section.ts';
-import { Listing, Meter, Scrolls } from './widgets.tsx';
+import { Listing, Meter, Table } from './widgets.tsx';
 
 type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
 
@@ -26,11 +26,7 @@ function SectionBlock({ block, label }: { block: Block; label: string }): VNode 
     case 'text':
       return <p>{block.text}</p>;
     case 'table':
-      return (
-        <Scrolls label={label}>
-          <Table {...block} />
-        </Scrolls>
-      );
+      return <DataTable label={label} {...block} />;
     case 'diagram':
       return <SequenceDiagram {...block} />;
     case 'listing':
@@ -41,33 +37,22 @@ function SectionBlock({ block, label }: { block: Block; label: string }): VNode 
 }
 
 /** A bar lies under the number that it shows, so it needs no column of its own on a narrow screen. */
-function Table({ headers, rows, bars, flagged }: BlockOf<'table'>): VNode {
-  const classes = headers.map((_, column) => (rows.every((row) => typeof row[column] === 'number') ? 'number' : ''));
+function DataTable({ label, headers, rows, bars, flagged }: BlockOf<'table'> & { label: string }): VNode {
+  const numbers = [...headers.keys()].filter((column) => rows.every((row) => typeof row[column] === 'number'));
   const lengths = rows.map((row) => Number(row[bars ?? -1]) || 0);
   return (
-    <table class={flagged ? 'flags' : 'data'}>
-      <thead>
-        <tr>
-          {headers.map((header, column) => (
-            <th scope="col" class={classes[column]}>
-              {header}
-            </th>
+    <Table label={label} class={flagged ? 'flags' : 'data'} headers={headers} numbers={numbers}>
+      {rows.map((row, index) => (
+        <tr class={flagged?.includes(index) ? 'flagged' : undefined}>
+          {row.map((cell, column) => (
+            <td class={numbers.includes(column) ? 'number' : undefined}>
+              {cell}
+              {column === bars && <Meter part={lengths[index] ?? 0} whole={Math.max(...lengths)} />}
+            </td>
           ))}
         </tr>
-      </thead>
-      <tbody>
-        {rows.map((row, index) => (
-          <tr class={flagged?.includes(index) ? 'flagged' : undefined}>
-            {row.map((cell, column) => (
-              <td class={classes[column]}>
-                {cell}
-                {column === bars && <Meter part={lengths[index] ?? 0} whole={Math.max(...lengths)} />}
-              </td>
-            ))}
-          </tr>
-        ))}
-      </tbody>
-    </table>
+      ))}
+    </Table>
   );
 }
 

@@ -21,6 +21,34 @@ export const Scrolls = ({ label, children }: { label: string; children: Componen
   </section>
 );
 
+interface TableProps {
+  /** Names the table for a screen reader. */
+  label: string;
+  class?: string;
+  headers: ComponentChildren[];
+  /** The columns that hold numbers, whose headers are aligned right. */
+  numbers?: number[];
+  /** The rows. */
+  children: ComponentChildren;
+}
+
+export const Table = ({ label, headers, numbers = [], children, ...table }: TableProps): VNode => (
+  <Scrolls label={label}>
+    <table {...table}>
+      <thead>
+        <tr>
+          {headers.map((header, column) => (
+            <th scope="col" class={numbers.includes(column) ? 'number' : undefined}>
+              {header}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>{children}</tbody>
+    </table>
+  </Scrolls>
+);
+
 export const Listing = ({ title, text }: { title: string; text: string }): VNode => (
   <details>
     <summary>{title}</summary>

@@ -10,7 +10,7 @@ import { AttentionView, queueOf } from './attention.tsx';
 import type { Client, ViewProps } from './client.ts';
 import { MistakesView } from './mistakes.tsx';
 import { ReturnView } from './return.tsx';
-import { MarkLink } from './widgets.tsx';
+import { Button, MarkLink } from './widgets.tsx';
 
 function ClassView({ marked, address, change }: ViewProps): VNode {
   const openMistake = (mistake: string): void => location.assign(hashOfAddress({ view: 'mistakes', mistake }));
@@ -94,21 +94,14 @@ function Alerts({ client }: { client: Client }): VNode {
       {problem && <p>Nothing can be saved until this is corrected: {problem}</p>}
       {client.errors.length > 0 && (
         <p>
-          {client.errors.join(' ')}{' '}
-          <button type="button" class="button" onClick={() => client.dismissErrors()}>
-            Dismiss
-          </button>
+          {client.errors.join(' ')} <Button onClick={() => client.dismissErrors()}>Dismiss</Button>
         </p>
       )}
       {lost && lost.undo !== accepted && (
         <p>
           An edit outside this page took {countInWords(lost.count, 'mark')} out of marks.csv.{' '}
-          <button type="button" class="button" onClick={() => client.putBack(lost.undo)}>
-            Put back
-          </button>{' '}
-          <button type="button" class="button" onClick={() => accept(lost.undo)}>
-            That was meant
-          </button>
+          <Button onClick={() => client.putBack(lost.undo)}>Put back</Button>{' '}
+          <Button onClick={() => accept(lost.undo)}>That was meant</Button>
         </p>
       )}
     </div>

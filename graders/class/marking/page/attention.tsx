@@ -13,10 +13,7 @@ import { WorkPanel } from './work-panel.tsx';
 
 export type LearnerProps = ViewProps & { row: LearnerRow };
 
-export function queueOf({ results }: Marked): LearnerRow[] {
-  const { noted, identical, missing } = findLearnersNeedingAttention(results);
-  return [...new Set([...noted.map(({ row }) => row), ...identical.flat(), ...missing])];
-}
+export const queueOf = ({ results }: Marked): LearnerRow[] => [...findLearnersNeedingAttention(results).rows];
 
 export function AttentionView(props: ViewProps): VNode {
   const { marked, address, change } = props;

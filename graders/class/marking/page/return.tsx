@@ -2,7 +2,7 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { countInWords } from '../../../base/show.ts';
-import { Badge, TextList } from '../../../report/html/widgets.tsx';
+import { Badge, Table, TextList } from '../../../report/html/widgets.tsx';
 import type { GradebookChange } from '../../gradebook/fill.ts';
 import { type LearnerRow, statusOf } from '../../learners/row.ts';
 import { LearnerLink } from '../../pages/learner-links.tsx';
@@ -70,32 +70,23 @@ function Changes({ changes, rows }: { changes: GradebookChange[]; rows: LearnerR
       <h2>
         What the import will change <small>{countInWords(changes.length, 'grade')}</small>
       </h2>
-      <table class="changes">
-        <thead>
-          <tr>
-            {['Learner', 'In the export', 'New grade', 'Why'].map((name) => (
-              <th scope="col">{name}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {changes.map(({ folder, from, to }) => {
-            const row = byFolder.get(folder) as LearnerRow;
-            return (
-              <tr>
-                <th scope="row">
-                  <LearnerLink row={row} />
-                </th>
-                <td>{from || '–'}</td>
-                <td>
-                  <b>{to}</b>
-                </td>
-                <td class="quiet">{row.scoreLines?.join('; ')}</td>
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
+      <Table label="New grades" class="changes" headers={['Learner', 'In the export', 'New grade', 'Why']}>
+        {changes.map(({ folder, from, to }) => {
+          const row = byFolder.get(folder) as LearnerRow;
+          return (
+            <tr>
+              <th scope="row">
+                <LearnerLink row={row} />
+              </th>
+              <td>{from || '–'}</td>
+              <td>
+                <b>{to}</b>
+              </td>
+              <td class="quiet">{row.scoreLines?.join('; ')}</td>
+            </tr>
+          );
+        })}
+      </Table>
     </section>
   );
 }
