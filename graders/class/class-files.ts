@@ -6,7 +6,7 @@ import { countInWords } from '../base/show.ts';
 import { type Files, writeFiles } from '../base/write.ts';
 import type { ClassRun } from './class-run.ts';
 import { abbreviatedList } from './download/item.ts';
-import { feedbackZip, moodleFolderSuffixOf } from './gradebook/feedback-zip.ts';
+import { feedbackZip } from './gradebook/feedback-zip.ts';
 import { fillGradebook, type GradebookChange } from './gradebook/fill.ts';
 import type { ClassResults, LearnerRow } from './learners/row.ts';
 import { addToHistory, fullMarksOf, latestVersion } from './marks/history.ts';
@@ -82,7 +82,7 @@ export async function writeClassFiles(
   const kept = filled?.kept ?? new Map<LearnerRow, string>();
   const feedback = feedbackZip(rows, out, {
     participants: gradebook?.platform === 'moodle' ? gradebook.entries : undefined,
-    folders: moodleFolderSuffixOf(opened.download.handIns),
+    handIns: opened.download.handIns,
     kept,
   });
   const sheets: Files = {

@@ -2,7 +2,14 @@
 import { InputError } from '../../base/errors.ts';
 import { isExcusal } from '../sheets/override-cells.ts';
 import { peopleInSheet } from '../sheets/people.ts';
-import { assertNoErrorCells, columnsNamed, lettersAndDigits, parseNumber, type Sheet } from '../sheets/sheet.ts';
+import {
+  assertNoErrorCells,
+  columnsMatching,
+  columnsNamed,
+  lettersAndDigits,
+  parseNumber,
+  type Sheet,
+} from '../sheets/sheet.ts';
 import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaxPoints } from './gradebook.ts';
 
 const IDENTITY_HEADER = /^(student|lastname|firstname|id|sis(user|login)id|integrationid|rootaccount|section)$/;
@@ -33,9 +40,7 @@ export function readCanvasExport(sheet: Sheet, chosen: number | undefined, hints
       group: undefined,
       isTestStudent: /^(studenttest|teststudent)$/.test(lettersAndDigits(person.name)),
     }));
-  const columnsMatching = (pattern: RegExp): number[] =>
-    [...header.keys()].filter((at) => pattern.test(lettersAndDigits(header[at] ?? '')));
-  const [identity, other] = [columnsMatching(IDENTITY_HEADER), columnsMatching(NON_ASSIGNMENT_HEADER)];
+  const [identity, other] = [columnsMatching(header, IDENTITY_HEADER), columnsMatching(header, NON_ASSIGNMENT_HEADER)];
   const assignments = [...header.keys()].filter(
     (at) => !identity.includes(at) && !other.includes(at) && !/read only/i.test(pointsPossibleRow?.cells[at] ?? ''),
   );

@@ -21,24 +21,11 @@ export interface FeedbackZip {
   notices: string[];
 }
 
-/**
- * The suffix of the folder names in a Moodle download. Before 4.1, Moodle adds an underscore that its importer
- * requires.
- */
-export type MoodleFolderSuffix = '_assignsubmission_file' | '_assignsubmission_file_';
-
-/** Detects which suffix a Moodle download's folder names have. Returns undefined if the download is not from Moodle. */
-export function moodleFolderSuffixOf(handIns: HandIn[]): MoodleFolderSuffix | undefined {
-  const names = handIns.flatMap(({ platform, versions }) => (platform === 'moodle' ? versions : []));
-  if (names.length === 0) return undefined;
-  const hasTrailingUnderscore = names.some(({ source }) => /_assignsubmission_(file|onlinetext)_/.test(source));
-  return hasTrailingUnderscore ? '_assignsubmission_file_' : '_assignsubmission_file';
-}
-
 interface FeedbackOptions {
   /** The people in Moodle's grading worksheet, if it was given. */
   participants: Person[] | undefined;
-  folders: MoodleFolderSuffix | undefined;
+  /** All that the download holds. */
+  handIns: HandIn[];
   /** The learners whose grade was entered by hand. Their report would show a different score, so it is left out. */
   kept: { has(row: LearnerRow): boolean };
 }
@@ -58,14 +45,17 @@ function moodleParticipantId(row: LearnerRow, hasWorksheet: boolean): string | u
 function filesForParticipants(
   rows: LearnerRow[],
   out: string,
-  { participants, folders }: FeedbackOptions,
+  { participants, handIns }: FeedbackOptions,
 ): FeedbackFile[] {
+  // Before 4.1, Moodle's folders end with an underscore, which its importer then requires.
+  const versions = handIns.flatMap(({ platform, versions }) => (platform === 'moodle' ? versions : []));
+  const ending = versions.some(({ source }) => /_assignsubmission_(file|onlinetext)_/.test(source)) ? '_' : '';
   const byNumber = groupBy(rows, (row) => moodleParticipantId(row, participants !== undefined) ?? '');
   return [...byNumber].flatMap(([number, [row, rival]]) => {
     if (!number || !row || rival) return [];
     // Moodle splits the folder's name at its underscores.
     const name = (row.name ?? '').replace(/[^\p{L}\p{M}\p{N}-]+/gu, ' ').trim() || 'Participant';
-    const folder = `${name}_${number}${folders ?? '_assignsubmission_file'}`;
+    const folder = `${name}_${number}_assignsubmission_file${ending}`;
     return { name: `${folder}/report.html`, path: join(out, row.folder, 'report.html'), rows: [row] };
   });
 }
@@ -88,8 +78,8 @@ function filesForGroups(rows: LearnerRow[], out: string, { participants }: Feedb
 }
 
 export function feedbackZip(rows: LearnerRow[], out: string, options: FeedbackOptions): FeedbackZip {
-  const { participants, folders, kept } = options;
-  if (!participants && !folders) return { notices: [] };
+  const { participants, handIns, kept } = options;
+  if (!participants && !handIns.some(({ platform }) => platform === 'moodle')) return { notices: [] };
   const reported = rows.filter((row) => hasReport(row) && (row.status !== 'error' || isScored(row)));
   const isGroupAssignment = rows.some(({ moodleGroup }) => moodleGroup);
   const files = (

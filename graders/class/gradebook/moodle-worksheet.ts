@@ -3,7 +3,7 @@ import { InputError } from '../../base/errors.ts';
 import { idsOf, isEmail } from '../identity/ids.ts';
 import { normalizeName } from '../identity/names.ts';
 import { GROUP_HEADERS } from '../sheets/people.ts';
-import { assertNoErrorCells, columnsNamed, lettersAndDigits, parseNumber, type Sheet } from '../sheets/sheet.ts';
+import { assertNoErrorCells, columnsMatching, columnsNamed, parseNumber, type Sheet } from '../sheets/sheet.ts';
 import { type Gradebook, type GradebookEntry, type GradebookHints, parseMaxPoints } from './gradebook.ts';
 
 /** Matches a Moodle identifier such as `Participant 123`, in any language. */
@@ -14,8 +14,7 @@ const ENGLISH_STATUS = /^(submitted|no submission|no attempt|not submitted|draft
 const ONE_DAY_MS = 24 * 60 * 60 * 1000;
 
 const identifierColumn = (header: string[]): number => columnsNamed(header, ['identifier'])[0] ?? 0;
-const statusColumn = (header: string[]): number =>
-  header.findIndex((cell) => STATUS_HEADER.test(lettersAndDigits(cell)));
+const statusColumn = (header: string[]): number => columnsMatching(header, STATUS_HEADER)[0] ?? -1;
 
 export const isMoodleHeader = (cells: string[], next: string[]): boolean =>
   cells.filter(Boolean).length > 2 &&

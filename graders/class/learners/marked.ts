@@ -1,5 +1,5 @@
 // Combines a learner's final score and remarks with the grader's result, as the data for report.md and report.html.
-import type { MarkedResult, Marking, UngradedFeedback } from '../../grade/result/marked.ts';
+import type { MarkedResult, Marking } from '../../grade/result/marked.ts';
 import type { Result } from '../../grade/result/result.ts';
 import { describeOverride } from '../marks/override.ts';
 import { gradingRemarks } from './explain.ts';
@@ -30,7 +30,7 @@ export function learnerMarksOf(row: LearnerRow, rubric: ClassRubric): LearnerMar
     bonus: holds ? null : (row.bonus ?? null),
     marking: { name: name || id, details, remarks, isExcused },
     adjusted: new Map(adjusted.map((check) => [check.id, check.points])),
-    explanation: explainNoGrading(row),
+    explanation: explainNoGrading(row) + (score === null && !isExcused ? ' Talk to your instructor.' : ''),
   };
 }
 
@@ -65,18 +65,4 @@ export function markedResult(result: Result, { score, bonus, marking, adjusted }
     return points === undefined ? check : { ...check, points, isAdjusted: true };
   });
   return { ...result, score, bonus, checks, marking };
-}
-
-export function ungradedFeedback(
-  { score, marking, explanation }: LearnerMarks,
-  lab: Result['lab'],
-  maxScore: number,
-): UngradedFeedback {
-  return {
-    lab,
-    score,
-    maxScore,
-    marking,
-    explanation: score === null && !marking.isExcused ? `${explanation} Talk to your instructor.` : explanation,
-  };
 }

@@ -73,9 +73,7 @@ export class CanvasClient {
   }
 
   assignment(): Promise<CanvasAssignment> {
-    return withRetry(async () =>
-      parseCanvasResponse(ASSIGNMENT_SCHEMA, await this.#connection.send('GET', this.#path)),
-    );
+    return withRetry(() => this.#request(ASSIGNMENT_SCHEMA, 'GET', this.#path));
   }
 
   async submissions(): Promise<CanvasSubmission[]> {
@@ -100,20 +98,14 @@ export class CanvasClient {
     return [...byUser.values()];
   }
 
-  async submission(user: string): Promise<CanvasSubmission> {
-    return parseCanvasResponse(
-      SUBMISSION_SCHEMA,
-      await this.#connection.send('GET', `${this.#of(user)}?${SUBMISSION_INCLUDES_QUERY}`),
-    );
+  submission(user: string): Promise<CanvasSubmission> {
+    return this.#request(SUBMISSION_SCHEMA, 'GET', `${this.#of(user)}?${SUBMISSION_INCLUDES_QUERY}`);
   }
 
   /** Uploads an HTML file and returns its id. The learner sees it only once a comment attaches it. */
   async upload(user: string, name: string, page: Buffer): Promise<string> {
     const about = new URLSearchParams({ name, size: String(page.length), content_type: 'text/html' });
-    const ticket = parseCanvasResponse(
-      CANVAS_UPLOAD_SCHEMA,
-      await this.#connection.send('POST', `${this.#of(user)}/comments/files`, about),
-    );
+    const ticket = await this.#request(CANVAS_UPLOAD_SCHEMA, 'POST', `${this.#of(user)}/comments/files`, about);
     const form = new FormData();
     for (const [key, value] of Object.entries(ticket.upload_params)) form.append(key, value);
     // The file has to be the last field.
@@ -122,14 +114,11 @@ export class CanvasClient {
     const location = stored.headers.get('location');
     const isComplete = stored.status < 300 && asObject(stored.json).id !== undefined;
     if (isComplete || !location) return parseCanvasResponse(CANVAS_FILE_SCHEMA, stored).id;
-    return parseCanvasResponse(
-      CANVAS_FILE_SCHEMA,
-      await this.#connection.send('GET', new URL(location, ticket.upload_url).href),
-    ).id;
+    return (await this.#request(CANVAS_FILE_SCHEMA, 'GET', new URL(location, ticket.upload_url).href)).id;
   }
 
   /** Sends the grade and the comment in one request, so that neither is saved alone. Returns the updated submission. */
-  async change(user: string, { grade, comment }: GradeChange): Promise<CanvasSubmission> {
+  change(user: string, { grade, comment }: GradeChange): Promise<CanvasSubmission> {
     const fields = {
       ...(grade === 'EX' ? { 'submission[excuse]': 'true' } : { 'submission[posted_grade]': grade }),
       'comment[text_comment]': comment?.text,
@@ -139,7 +128,11 @@ export class CanvasClient {
     };
     const body = new URLSearchParams();
     for (const [key, value] of Object.entries(fields)) if (value !== undefined) body.append(key, value);
-    return parseCanvasResponse(SUBMISSION_SCHEMA, await this.#connection.send('PUT', this.#of(user), body));
+    return this.#request(SUBMISSION_SCHEMA, 'PUT', this.#of(user), body);
+  }
+
+  async #request<Value>(shape: z.ZodType<Value>, ...request: Parameters<CanvasConnection['send']>): Promise<Value> {
+    return parseCanvasResponse(shape, await this.#connection.send(...request));
   }
 
   #of(user: string): string {

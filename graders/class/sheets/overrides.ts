@@ -8,7 +8,7 @@ import { type Override, placeOf } from '../marks/override.ts';
 import { rowsWithMergedPointsOnce } from './merged-points.ts';
 import { type OverrideCells, type PointLimits, parseAmount, parseConditions, parseEffects } from './override-cells.ts';
 import { ID_HEADERS } from './people.ts';
-import { assertNoErrorCells, columnsNamed, lettersAndDigits, readSheet, type Sheet } from './sheet.ts';
+import { assertNoErrorCells, columnsMatching, columnsNamed, lettersAndDigits, readSheet, type Sheet } from './sheet.ts';
 
 export interface OverridesFile {
   /** Each override, with the id and the name on its row. A rule's id is empty. */
@@ -39,9 +39,6 @@ const ANSWERS_COLUMN = /^(automatic|(question|answer)\d+)$/;
 
 const columnOf = (header: string[], field: Field): number => columnsNamed(header, HEADERS[field])[0] ?? -1;
 
-const columnsMatching = (header: string[], pattern: RegExp): number[] =>
-  [...header.keys()].filter((column) => pattern.test(lettersAndDigits(header[column] ?? '')));
-
 /** What each column holds: a field, the name, or a part of the written answers. Of two alike, only the first counts. */
 export const fieldsOfHeader = (header: string[]): (string | undefined)[] =>
   header.map(lettersAndDigits).map((name, column, names) => {
@@ -50,11 +47,7 @@ export const fieldsOfHeader = (header: string[]): (string | undefined)[] =>
   });
 
 export function readOverridesSheet(path: string, bytes?: Buffer): Sheet {
-  const hasAny = (cells: string[], fields: Field[]): boolean =>
-    columnsNamed(
-      cells,
-      fields.flatMap((field) => HEADERS[field]),
-    ).length > 0;
+  const hasAny = (cells: string[], fields: Field[]): boolean => fields.some((field) => columnOf(cells, field) >= 0);
   return readSheet(
     path,
     'the column id (or mistake, section or late), and points, score, scale, extension or reason',
@@ -83,13 +76,11 @@ export function readOverrides(path: string, limits: PointLimits, draft?: Buffer)
     check: columnOf(header, 'check'),
   });
 
-  const fieldColumns = FIELDS.map((field) => [field, columnOf(header, field)] as const);
-  const plainHeader = header.map(lettersAndDigits);
+  const fields = fieldsOfHeader(header);
+  const [personal, answers] = [columnsMatching(header, PERSONAL_COLUMN), columnsMatching(header, /^answer\d+$/)];
   const rows = sheetRows.flatMap(({ line, cells }) => {
-    const under = (pattern: RegExp): string[] =>
-      plainHeader.flatMap((name, column) => (pattern.test(name) ? (cells[column] ?? '') : []));
-    const pairs = fieldColumns.map(([field, column]) => [field, cells[column] ?? '']);
-    const { id, ...typed } = Object.fromEntries(pairs) as Record<Field, string>;
+    const under = (field: string): string => cells[fields.indexOf(field)] ?? '';
+    const { id, ...typed } = Object.fromEntries(FIELDS.map((field) => [field, under(field)])) as Record<Field, string>;
     try {
       if (isGradesCopy && typed.score && !typed.points)
         throw new InputError(
@@ -98,35 +89,23 @@ export function readOverrides(path: string, limits: PointLimits, draft?: Buffer)
       const lost = typed.points || typed.score ? undefined : unread.find((column) => parseAmount(cells[column]));
       if (lost !== undefined)
         throw new InputError(`"${cells[lost]}" is under "${header[lost]}", which is not read. Use points or score.`);
-      const [automatic] = under(/^automatic$/);
-      const beside = automatic ? { automatic, answers: under(/^answer\d+$/) } : undefined;
+      const automatic = under('automatic');
+      const beside = automatic ? { automatic, answers: answers.map((column) => cells[column] ?? '') } : undefined;
       const effects = parseEffects(isGradesCopy ? { ...typed, score: '' } : typed, limits, beside !== undefined);
       if (effects.length === 0) return [];
 
       const conditions = parseConditions(typed);
       // A row whose id was deleted by accident must not apply to that person's whole section.
-      if (
-        !id &&
-        (under(PERSONAL_COLUMN).some(Boolean) || Object.values(conditions).every((each) => each === undefined))
-      )
-        throw new InputError('the id is empty.');
+      const hasCondition = Object.values(conditions).some((each) => each !== undefined);
+      if (!id && (personal.some((column) => cells[column]) || !hasCondition)) throw new InputError('the id is empty.');
       if (!id && effects.some(({ kind }) => kind === 'extension')) throw new InputError('an extension needs an id.');
       return effects.map((effect, index) => {
         const reason = index === 0 ? typed.reason : '';
         const amount = effect.share === undefined ? 'points' in effect && effect.points : `${effect.share}%`;
-        const key = hashOf([
-          JSON.stringify([
-            !id,
-            effect.kind,
-            typed.check && lettersAndDigits(typed.check),
-            amount,
-            typed.reason,
-            conditions,
-          ]),
-          ...(typed.version ? [typed.version] : []),
-        ]);
+        const meaning = [!id, effect.kind, lettersAndDigits(typed.check), amount, typed.reason, conditions];
+        const key = hashOf([JSON.stringify(meaning), ...(typed.version ? [typed.version] : [])]);
         const override = { ...effect, reason, conditions, isRule: !id, key, sheet: path, line, savedAt, beside };
-        return { id, name: under(/^name$/)[0], override };
+        return { id, name: under('name'), override };
       });
     } catch (error) {
       throw error instanceof InputError ? new InputError(`${placeOf({ sheet: path, line })}: ${error.message}`) : error;

@@ -3,7 +3,15 @@ import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
 import { listInWords } from '../../base/show.ts';
 import { type Id, type Identity, type IdKind, idsOf } from '../identity/ids.ts';
-import { assertNoErrorCells, columnsNamed, lettersAndDigits, readSheet, type Sheet, type SheetRow } from './sheet.ts';
+import {
+  assertNoErrorCells,
+  columnsMatching,
+  columnsNamed,
+  lettersAndDigits,
+  readSheet,
+  type Sheet,
+  type SheetRow,
+} from './sheet.ts';
 
 export interface Person extends Identity {
   name: string;
@@ -76,7 +84,7 @@ const detailColumns = (header: string[]) => ({
   firstName: columnsNamed(header, FIRST_NAME_HEADERS),
   lastName: columnsNamed(header, LAST_NAME_HEADERS),
   identifier: columnsNamed(header, ['githubusername']).length > 0 ? columnsNamed(header, ['identifier']) : [],
-  section: [...header.keys()].filter((column) => SECTION_HEADER.test(lettersAndDigits(header[column] ?? ''))),
+  section: columnsMatching(header, SECTION_HEADER),
   group: columnsNamed(header, GROUP_HEADERS),
   role: columnsNamed(header, ['role', 'roles']),
 });

@@ -31,6 +31,10 @@ export function columnsNamed(header: string[], names: string[]): number[] {
   return names.flatMap((name) => plain.flatMap((cell, column) => (cell === name ? column : [])));
 }
 
+/** The columns whose header matches `pattern`, once only its letters and digits are left. */
+export const columnsMatching = (header: string[], pattern: RegExp): number[] =>
+  header.flatMap((cell, column) => (pattern.test(lettersAndDigits(cell)) ? column : []));
+
 /** Decides whether a row is the header, given that row and the next one. */
 type HeaderRowPredicate = (cells: string[], next: string[]) => boolean;
 

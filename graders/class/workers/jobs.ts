@@ -16,7 +16,7 @@ import { withExpectedNames } from '../../submission/lab-files.ts';
 import type { Submission } from '../../submission/submission.ts';
 import type { Part } from '../download/parts.ts';
 import { fixChangesSections } from '../learners/fix-changes.ts';
-import { type LearnerMarks, markedResult, ungradedFeedback } from '../learners/marked.ts';
+import { type LearnerMarks, markedResult } from '../learners/marked.ts';
 import { type GradedOutcome, type GradedPart, summarizeGrading } from '../learners/summary.ts';
 import { cacheKeys } from '../output/cache-key.ts';
 import {
@@ -135,7 +135,7 @@ export function createClassJobs(given: JobOptions): ClassJobs {
         return { 'report.md': renderReport(marked), 'report.html': renderReportPage(marked, source, script) };
       }
       function ungradedReports(marks: LearnerMarks): LearnerReportFiles {
-        const feedback = ungradedFeedback(marks, course.lab, pointsInTier(course.checks, 'required'));
+        const feedback = { ...marks, lab: course.lab, maxScore: pointsInTier(course.checks, 'required') };
         return { 'report.md': renderUngradedReport(feedback), 'report.html': renderUngradedPage(feedback, script) };
       }
       return learners.map(({ folder, marks, original }) => {
