@@ -7,7 +7,7 @@ import type { Submission } from '../submission/submission.ts';
 import { isFix } from './download/download.ts';
 import type { HandIn } from './download/split.ts';
 import { type UnpackResult, unpackParts } from './download/unpack.ts';
-import { groupMarksOf, learnerMarksOf } from './learners/marked.ts';
+import { groupFeedbackOf, learnerFeedbackOf } from './learners/feedback.ts';
 import { type ClassRubric, hasReport, type Learner, type LearnerRow } from './learners/row.ts';
 import type { GradedOutcome } from './learners/summary.ts';
 import type { BackupsByFolder, ClassJobs, ReportJob } from './workers/jobs.ts';
@@ -136,10 +136,10 @@ async function writeReports(
     submission: members[0]?.work.submission,
     learners: members.map(({ row, work: { original } }) => ({
       folder: row.folder,
-      marks: hasReport(row) ? learnerMarksOf(row, rubric) : undefined,
+      feedback: hasReport(row) ? learnerFeedbackOf(row, rubric) : undefined,
       original,
     })),
-    groupMarks: rows[0]?.moodleGroup && groupMarksOf(rows, rubric),
+    groupFeedback: rows[0]?.moodleGroup && groupFeedbackOf(rows, rubric),
   };
   if (members.every(({ work }) => isDeepStrictEqual(work.reported, job))) return;
   // Writing a report runs no learner's code, so it is safe to do again in a new worker.

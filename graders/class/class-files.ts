@@ -10,15 +10,15 @@ import { feedbackZip } from './gradebook/feedback-zip.ts';
 import { fillGradebook, type GradebookChange } from './gradebook/fill.ts';
 import type { ClassResults, LearnerRow } from './learners/row.ts';
 import { addToHistory, fullMarksOf, latestVersion } from './marks/history.ts';
+import { ANSWERS_SHEET, updatedAnswersSheet } from './output/answers-sheet.ts';
 import { PUBLISHABLE_GRADES_FILE } from './output/formats.ts';
 import { findGradeEdits, findMovedScores, GRADES_FILE } from './output/grade-changes.ts';
+import { renderGrades } from './output/grades-sheet.ts';
 import { hashOfMarks, type RunFingerprint, renderPublishableGrades } from './output/grades-to-publish.ts';
 import type { Ledger } from './output/ledger.ts';
-import { MARKING_SHEET, updatedMarkingSheet } from './output/marking-sheet.ts';
 import { TrackedFiles } from './output/tracked-files.ts';
+import { renderClassMarkdown } from './pages/class-markdown.ts';
 import { renderClassPage } from './pages/class-page.tsx';
-import { renderClass } from './pages/class-report.ts';
-import { renderGrades } from './pages/sheets.ts';
 
 const UPLOAD_FILES = ['gradebook.csv', 'feedback.zip'];
 const CLASS_PAGE_FILES = ['class.html', 'class.md', GRADES_FILE];
@@ -106,7 +106,7 @@ export async function writeClassFiles(
   const grades = renderGrades(overview);
   const written = {
     'class.html': await renderClassPage(overview),
-    'class.md': renderClass(overview),
+    'class.md': renderClassMarkdown(overview),
     [GRADES_FILE]: grades,
     ...sheets,
   };
@@ -114,25 +114,25 @@ export async function writeClassFiles(
   // one.
   ledger.save();
   files.write(written);
-  const inputs = writeMarkingSheet(graded, run);
+  const inputs = writeAnswersSheet(graded, run);
   writeFiles(out, { [PUBLISHABLE_GRADES_FILE]: renderPublishableGrades(graded, inputs) });
   const moved = findMovedScores(ledger.stored.grades, grades);
   ledger.stored.grades = grades;
   recordWhatWasShown(graded, ledger, statSync(join(out, PUBLISHABLE_GRADES_FILE)).ctimeMs);
-  const markingSheet = existsSync(join(out, MARKING_SHEET)) ? [MARKING_SHEET] : [];
-  const names = [...Object.keys(written), ...markingSheet, 'students'];
+  const answersSheet = existsSync(join(out, ANSWERS_SHEET)) ? [ANSWERS_SHEET] : [];
+  const names = [...Object.keys(written), ...answersSheet, 'students'];
   return { graded, overview, names, moved, changes: filled?.changes, kept, inputs };
 }
 
 /** Returns the run's fingerprint with the sheet as it is now. A sheet that was saved during the run is left alone. */
-function writeMarkingSheet(graded: ClassResults, { ledger: { out }, marks, learners }: ClassRun): RunFingerprint {
+function writeAnswersSheet(graded: ClassResults, { ledger: { out }, marks, learners }: ClassRun): RunFingerprint {
   const inputs = marks.fingerprint;
-  const path = join(out, MARKING_SHEET);
-  if (hashOfMarks(path) !== inputs.sheets[MARKING_SHEET]) return inputs;
+  const path = join(out, ANSWERS_SHEET);
+  if (hashOfMarks(path) !== inputs.sheets[ANSWERS_SHEET]) return inputs;
   const overridesById = new Map(learners.map(({ id, overrides }) => [id, overrides]));
-  const sheet = updatedMarkingSheet(out, graded, ({ id }) => overridesById.get(id) ?? []);
-  if (sheet) writeFiles(out, { [MARKING_SHEET]: sheet });
-  return { ...inputs, sheets: { ...inputs.sheets, [MARKING_SHEET]: hashOfMarks(path) } };
+  const sheet = updatedAnswersSheet(out, graded, ({ id }) => overridesById.get(id) ?? []);
+  if (sheet) writeFiles(out, { [ANSWERS_SHEET]: sheet });
+  return { ...inputs, sheets: { ...inputs.sheets, [ANSWERS_SHEET]: hashOfMarks(path) } };
 }
 
 /**

@@ -14,9 +14,9 @@ import { assertDecidable, ruleOutcomes } from './marks/conditions.ts';
 import { withFinalScore } from './marks/final-score.ts';
 import { fullMarksOf, recordNewMarks } from './marks/history.ts';
 import { doubtAboutAllZeros, withHolds } from './marks/holds.ts';
+import { typedOverNotes } from './output/answers-sheet.ts';
 import { LEDGER_FILE } from './output/formats.ts';
 import { Ledger } from './output/ledger.ts';
-import { typedOverNotes } from './output/marking-sheet.ts';
 import { readRoster, rosterNamesNotice } from './sheets/people.ts';
 
 export interface ClassOptions {

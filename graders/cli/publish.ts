@@ -44,7 +44,7 @@ export async function publishCommand(url: string, flags: PublishFlags): Promise<
 }
 
 async function publishToCanvas(canvas: CanvasClient, ledger: Ledger, flags: PublishFlags): Promise<number> {
-  const { marks, maxScore, unscored, gradedAt } = readPublishableGrades(ledger);
+  const { marks: grades, maxScore, unscored, gradedAt } = readPublishableGrades(ledger);
   const assignment = await canvas.assignment();
   const outOf = assignmentMaxPoints(assignment);
   const submissions = await canvas.submissions();
@@ -53,12 +53,12 @@ async function publishToCanvas(canvas: CanvasClient, ledger: Ledger, flags: Publ
     outOf,
     gradedAt,
     overwrite: Boolean(flags.overwrite),
-    isFromCanvas: marks.some(({ uploads }) => uploads.length > 0),
+    isFromCanvas: grades.some(({ uploads }) => uploads.length > 0),
     attachments: new Set(submissions.flatMap(({ attachments }) => attachments ?? []).map(({ id }) => id)),
     learners: new Set(submissions.map(({ user_id }) => user_id)),
-    recordOf: (mark) => ledger.recordOf(mark),
+    recordOf: (graded) => ledger.recordOf(graded),
   };
-  const plan = planPosts(marks, assignment, submissions, context);
+  const plan = planPosts(grades, assignment, submissions, context);
   const due = plan.steps.filter(({ decision }) => decision.kind === 'post');
   printLines([
     `"${assignment.name}", out of ${outOf}`,
@@ -99,7 +99,7 @@ async function postAllGrades(
         continue;
       }
       if (step.decision.kind === 'post')
-        recordGrade({ ...step.decision, current: gradeOnCanvas(submission, context) }, ledger.recordOf(step.mark));
+        recordGrade({ ...step.decision, current: gradeOnCanvas(submission, context) }, ledger.recordOf(step.graded));
       ledger.save();
       const isHidden = isGradeHiddenFromLearner(submission, assignment);
       if (isHidden) hidden++;
@@ -124,15 +124,15 @@ async function postAllGrades(
 /** Adds the learner's name on Canvas to their id, so that the instructor can spot a wrong match before posting. */
 const labelWithCanvasName = (id: string, { user }: CanvasSubmission): string =>
   user?.name ? `${id} (${user.name})` : id;
-const learnerLabel = ({ mark, submission }: PlannedPost): string => labelWithCanvasName(mark.id, submission);
+const learnerLabel = ({ graded, submission }: PlannedPost): string => labelWithCanvasName(graded.id, submission);
 
 function describePlan({ steps, unmatched, ungraded }: PublishPlan, assignment: CanvasAssignment): string[] {
   const changes = steps.flatMap((step) => {
-    const { decision, mark, isForGroup } = step;
+    const { decision, graded, isForGroup } = step;
     if (decision.kind !== 'post') return [];
     const { value = 'no grade' } = decision.current;
     const grade = decision.action === 'write' ? `${value} → ${decision.grade}` : `stays ${value}`;
-    const feedback = mark.report ? ', with a comment and the report' : ', with a comment';
+    const feedback = graded.report ? ', with a comment and the report' : ', with a comment';
     return `${learnerLabel(step)}: ${grade}${decision.sendsComment ? feedback : ''}${isForGroup ? ', for the whole group' : ''}`;
   });
   const kept = steps.flatMap((step) =>

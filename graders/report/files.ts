@@ -1,3 +1,4 @@
+// Makes the four files that a grading writes: its evidence, its result and both reports.
 import { jsonFile } from '../base/write.ts';
 import type { Grading } from '../grade/grade.ts';
 import { maskedJson } from '../submission/secrets.ts';

@@ -1,3 +1,4 @@
+// Renders a result for a terminal: the checks by step, the score, and the next check to work on.
 import chalk from 'chalk';
 import { groupBy } from '../base/group.ts';
 import { clip } from '../base/show.ts';

@@ -1,3 +1,4 @@
+// Opens a .tar or .tar.gz file as a list of download items.
 import { appendFileSync, createReadStream, writeFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';

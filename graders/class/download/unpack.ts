@@ -7,7 +7,7 @@ import { removeFolder, scratchFolder } from '../../base/scratch.ts';
 import type { LabFiles } from '../../submission/lab-files.ts';
 import { isNotebook } from '../../submission/notebook.ts';
 import { isCode, isRunnable } from '../../submission/submission.ts';
-import { type FormerHashes, formerHashesOf } from './former-work.ts';
+import { type FormerHashes, formerHashesOf } from '../upgrade/former-work.ts';
 import {
   ARCHIVE_EXTENSION,
   abbreviatedList,

@@ -6,8 +6,8 @@ import { gradeComment } from '../learners/explain.ts';
 import { type ClassRubric, isAutomaticZero, type LearnerRow } from '../learners/row.ts';
 import { decideWhoseGrade, type Grade, type GradeDecision, recordGrade, scaleScore } from '../marks/kept-grade.ts';
 import type { LearnerRecord } from '../output/formats.ts';
+import { withoutFormula } from '../output/grades-sheet.ts';
 import type { Ledger } from '../output/ledger.ts';
-import { withoutFormula } from '../pages/sheets.ts';
 import { parseNumber, type SheetRow } from '../sheets/sheet.ts';
 import type { Gradebook } from './gradebook.ts';
 

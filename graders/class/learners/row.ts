@@ -1,3 +1,4 @@
+// A learner at each stage of a run: a `Learner` before grading, and a `LearnerRow` with their result and final score.
 import type { MarkedCheck } from '../../grade/result/marked.ts';
 import type { CheckResult, Note, Result } from '../../grade/result/result.ts';
 import type { HandIn } from '../download/split.ts';

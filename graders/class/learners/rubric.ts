@@ -2,6 +2,7 @@ import { pointsInTier } from '../../lab/check.ts';
 import type { Course } from '../../lab/course/course.ts';
 import type { ClassRubric } from './row.ts';
 
+/** The checks, the points and the settings that decide a class's scores, as plain data that the pages can use too. */
 export function classRubricOf({ lab, settings, checks: active }: Course, hasLiveModel: boolean): ClassRubric {
   const checks = active
     .filter(({ tier }) => tier !== 'live' || hasLiveModel)

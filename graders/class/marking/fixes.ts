@@ -16,6 +16,7 @@ import { safeFileName } from '../learners/unique-ids.ts';
 import type { FixChoice } from './protocol.ts';
 import { referenceTo } from './references.ts';
 
+/** The graded text files by path, with their secrets masked, as the page's editor shows them. */
 export const editableFiles = (submission: Submission | undefined, lab: LabFiles): Record<string, string> =>
   submission ? Object.fromEntries(maskedSource(withExpectedNames(submission, lab).submission)) : {};
 

@@ -5,7 +5,7 @@ import type { ClassRun } from '../class-run.ts';
 import type { ClassResults, LearnerRow } from '../learners/row.ts';
 import { fullMarksOf } from '../marks/history.ts';
 import { describeOverride, placeOf } from '../marks/override.ts';
-import { authorsOf } from '../output/marking-sheet.ts';
+import { authorsOf } from '../output/answers-sheet.ts';
 import { keyOfRow, type MarksFile } from './marks-file.ts';
 import type { Marked, SavedMark } from './protocol.ts';
 

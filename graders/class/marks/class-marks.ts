@@ -3,8 +3,8 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Fix, openFixesFolder } from '../download/download.ts';
 import type { ClassRubric } from '../learners/row.ts';
+import { ANSWERS_SHEET, answersSheetsIn } from '../output/answers-sheet.ts';
 import { type RunFingerprint, runFingerprint } from '../output/grades-to-publish.ts';
-import { MARKING_SHEET, markingSheetsIn } from '../output/marking-sheet.ts';
 import { type OverridesFile, readOverrides } from '../sheets/overrides.ts';
 import type { Override } from './override.ts';
 
@@ -33,7 +33,7 @@ export function readClassMarks(
   rubric: ClassRubric,
   draft?: Buffer,
 ): ClassMarks {
-  const ownSheets = [join(out, MARKS_FILE), join(out, MARKING_SHEET), ...markingSheetsIn(out)];
+  const ownSheets = [join(out, MARKS_FILE), join(out, ANSWERS_SHEET), ...answersSheetsIn(out)];
   const sheets = withoutRepeats([...ownSheets, ...named.overrides]);
   const folders = withoutRepeats([join(out, 'fixes'), ...(named.fixes === undefined ? [] : [named.fixes])]);
   const fingerprint = runFingerprint(out, [...sheets, ...folders]);

@@ -3,8 +3,8 @@
 import { hashOf } from '../../base/hash.ts';
 import type { ClassRubric, LearnerRow, ResultSummary } from '../learners/row.ts';
 import type { FullMarks, LearnerRecord, Shown, WorkVersion } from '../output/formats.ts';
-import { formerMark, upgradeWorkHashes } from '../output/migrations.ts';
 import { lettersAndDigits } from '../sheets/sheet.ts';
+import { formerMark, upgradeWorkHashes } from '../upgrade/migrations.ts';
 import { type Override, targetOf } from './override.ts';
 
 type AnswerSet = ResultSummary['writtenAnswers'][number];
@@ -23,7 +23,7 @@ const shownAt = <Value>(history: Shown<Value>[], time: number): Value | undefine
 
 const hashOfAnswers = ({ answers }: AnswerSet): string => hashOf(answers.map(({ answer }) => answer));
 
-/** Compares answers in a marking sheet with the learner's, without the spaces and punctuation that saving may alter. */
+/** Compares answers in a sheet of written answers with the learner's, without the spaces and punctuation that saving may alter. */
 export const areSameAnswers = (inSheet: string[], { answers }: AnswerSet): boolean =>
   lettersAndDigits(inSheet.join()) === lettersAndDigits(answers.map(({ answer }) => answer).join());
 
@@ -75,7 +75,7 @@ export function recordNewMarks(
 }
 
 /**
- * A mark in a marking sheet belongs to the answers beside it, which a copy of the sheet may have kept from long ago. If
+ * A mark in a sheet of written answers belongs to the answers beside it, which a copy of the sheet may have kept from long ago. If
  * those answers have had a mark already, the row was edited to confirm it for the newer ones.
  */
 function withAnswersBeside(

@@ -31,7 +31,7 @@ export type Override = Effect & {
   line: number;
   /** When its file was last saved, in milliseconds since the epoch. */
   savedAt: number;
-  /** The written answers that stand beside it, and the grader's own points for them, in a marking sheet. */
+  /** The written answers that stand beside it, and the grader's own points for them, in a sheet of written answers. */
   beside?: { automatic: string; answers: string[] };
 };
 

@@ -1,5 +1,5 @@
 // Defines the hidden files that toolgrade keeps in an output folder. A change to any of their formats needs a new
-// `FORMAT_VERSION`, a migration in migrations.ts, and an output folder from the last release among the fixtures.
+// `FORMAT_VERSION`, a migration in upgrade/, and an output folder from the last release among the fixtures.
 import * as z from 'zod';
 import { ID_KINDS, type IdKind } from '../identity/ids.ts';
 

@@ -5,9 +5,9 @@ import { InputError } from '../../base/errors.ts';
 import { type Files, writeFiles } from '../../base/write.ts';
 import { qualifiedId } from '../identity/ids.ts';
 import type { Learner } from '../learners/row.ts';
+import { openOutputFolder } from '../upgrade/migrations.ts';
+import { migratedKey } from '../upgrade/old-formats.ts';
 import { LEDGER_FILE, type LearnerRecord, newLearnerRecord, type StoredLedger } from './formats.ts';
-import { openOutputFolder } from './migrations.ts';
-import { migratedKey } from './old-formats.ts';
 import { readIfPresent } from './read.ts';
 
 /** Nothing is written until `save` is called, so a run that is refused leaves the folder as it was. */

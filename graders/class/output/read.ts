@@ -1,3 +1,4 @@
+// Reads the files of an output folder, where a missing or damaged file is no error.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ZodType } from 'zod';

@@ -1,3 +1,4 @@
+// The links from the class page and the marking page to a learner's report.
 import type { AnchorHTMLAttributes, VNode } from 'preact';
 import { hasReport, type LearnerRow } from '../learners/row.ts';
 import { linkPath } from './statistics.ts';

@@ -1,3 +1,4 @@
+// Finds the server, the course and the assignment in the address that `toolgrade publish` is given.
 import { InputError } from '../../base/errors.ts';
 
 export interface AssignmentUrl {

@@ -25,7 +25,7 @@ export interface PublishContext {
   attachments: Set<string>;
   /** The learners' Canvas user ids. Their comments are ignored, since a learner could imitate one of toolgrade's. */
   learners: Set<string>;
-  recordOf(mark: PublishableGrade): LearnerRecord;
+  recordOf(graded: PublishableGrade): LearnerRecord;
 }
 
 const TOOLGRADE_COMMENT_PATTERN = /^(?:.*?Score ([\d.]+) of (\d+))?.*\(toolgrade ([\da-f]{10})\)/s;
@@ -33,8 +33,8 @@ const TOOLGRADE_COMMENT_PATTERN = /^(?:.*?Score ([\d.]+) of (\d+))?.*\(toolgrade
 /** A short hash that ends each comment, so that the same feedback is never posted twice, even after a regrade. */
 const feedbackHash = ({ comment, findings }: PublishableGrade): string => hashOf([comment, findings]).slice(0, 10);
 
-export const commentFor = (mark: PublishableGrade): string =>
-  `${mark.comment}\n\n${mark.report ? 'Your report is attached. ' : ''}(toolgrade ${feedbackHash(mark)})`;
+export const commentFor = (graded: PublishableGrade): string =>
+  `${graded.comment}\n\n${graded.report ? 'Your report is attached. ' : ''}(toolgrade ${feedbackHash(graded)})`;
 
 /** The grade as it was entered, before a late policy's deduction. */
 export function enteredGrade({ excused, entered_score, score, points_deducted }: CanvasSubmission): Grade | undefined {
@@ -59,10 +59,10 @@ export const hasHandedIn = ({ attachments, submitted_at }: CanvasSubmission): bo
  * Whether the learner's work on Canvas differs from the work that was graded. A resubmission may reuse attachments,
  * drop some, or be only a link.
  */
-function hasNewerWork(mark: PublishableGrade, submission: CanvasSubmission, context: PublishContext): boolean {
-  if (mark.isAutomaticZero) return hasHandedIn(submission);
+function hasNewerWork(graded: PublishableGrade, submission: CanvasSubmission, context: PublishContext): boolean {
+  if (graded.isAutomaticZero) return hasHandedIn(submission);
   if (Date.parse(submission.submitted_at ?? '') > context.gradedAt) return true;
-  const downloaded = mark.uploads.map(String);
+  const downloaded = graded.uploads.map(String);
   return (
     downloaded.some((id) => !context.attachments.has(id)) ||
     (context.isFromCanvas && (submission.attachments ?? []).some(({ id }) => !downloaded.includes(id)))
@@ -88,21 +88,21 @@ export function gradeOnCanvas(submission: CanvasSubmission, context: PublishCont
 }
 
 export function decideWhetherToPost(
-  mark: PublishableGrade,
+  graded: PublishableGrade,
   submission: CanvasSubmission,
   context: PublishContext,
 ): PostDecision {
-  if (mark.hold) return { kind: 'keep', why: mark.hold };
-  if (submission.excused) return mark.score === 'EX' ? { kind: 'done' } : { kind: 'keep', why: 'excused' };
-  if (mark.score !== 'EX' && hasNewerWork(mark, submission, context))
+  if (graded.hold) return { kind: 'keep', why: graded.hold };
+  if (submission.excused) return graded.score === 'EX' ? { kind: 'done' } : { kind: 'keep', why: 'excused' };
+  if (graded.score !== 'EX' && hasNewerWork(graded, submission, context))
     return { kind: 'keep', why: 'Canvas has work that was not in the download; download it again' };
-  if (mark.isAutomaticZero && Date.parse(submission.cached_due_date ?? '') > Date.now())
+  if (graded.isAutomaticZero && Date.parse(submission.cached_due_date ?? '') > Date.now())
     return { kind: 'keep', why: `no zero, since their work is not due until ${submission.cached_due_date}` };
 
   const current = gradeOnCanvas(submission, context);
-  const share = mark.score === 'EX' ? mark.score : mark.score / context.maxScore;
-  const decision = decideWhoseGrade(share, current, context.recordOf(mark), context.overwrite);
-  const sendsComment = lastComment(submission, context)[2] !== feedbackHash(mark);
+  const share = graded.score === 'EX' ? graded.score : graded.score / context.maxScore;
+  const decision = decideWhoseGrade(share, current, context.recordOf(graded), context.overwrite);
+  const sendsComment = lastComment(submission, context)[2] !== feedbackHash(graded);
   if (decision.action === 'keep') {
     const what = current.value === undefined ? 'its grade was removed by hand' : `${current.value} was given by hand`;
     return { kind: 'keep', why: `${what}; --overwrite replaces it` };

@@ -15,7 +15,7 @@ import {
 } from './decide.ts';
 
 export interface PlannedPost {
-  mark: PublishableGrade;
+  graded: PublishableGrade;
   submission: CanvasSubmission;
   decision: PostDecision;
   /** The comment goes to the whole group, since some of its members have no score of their own. */
@@ -46,12 +46,12 @@ const isGradedAsGroup = ({ group_category_id, grade_group_students_individually 
   Boolean(group_category_id) && !grade_group_students_individually;
 
 export function planPosts(
-  marks: PublishableGrade[],
+  grades: PublishableGrade[],
   assignment: CanvasAssignment,
   submissions: CanvasSubmission[],
   context: PublishContext,
 ): PublishPlan {
-  if (context.isFromCanvas && !marks.some(({ uploads }) => uploads.some((id) => context.attachments.has(String(id)))))
+  if (context.isFromCanvas && !grades.some(({ uploads }) => uploads.some((id) => context.attachments.has(String(id)))))
     throw new InputError(
       `None of the graded files was handed in to "${assignment.name}", so nothing was posted. Check the address and --out, or download the work again.`,
     );
@@ -65,7 +65,7 @@ export function planPosts(
     ];
     return { ids: ids.flat(), name: name ?? '', submission };
   });
-  const matches = matchPeople(people, withOwnersOfAttachments(marks, submissions));
+  const matches = matchPeople(people, withOwnersOfAttachments(grades, submissions));
   const ambiguities = new Map(
     matches.flatMap((match) =>
       match.kind === 'ambiguous' ? match.people.map((person) => [person, match.reason] as const) : [],
@@ -73,14 +73,14 @@ export function planPosts(
   );
 
   const [paired, unmatched]: [PlannedPost[], string[]] = [[], []];
-  for (const [index, mark] of marks.entries()) {
+  for (const [index, graded] of grades.entries()) {
     const match = matches[index] ?? { kind: 'none' };
-    if (match.kind === 'ambiguous') unmatched.push(`${mark.id}: ${match.reason}`);
+    if (match.kind === 'ambiguous') unmatched.push(`${graded.id}: ${match.reason}`);
     else if (match.kind === 'none')
-      unmatched.push(match.similarId ? `${mark.id}: did you mean "${match.similarId}"?` : mark.id);
+      unmatched.push(match.similarId ? `${graded.id}: did you mean "${match.similarId}"?` : graded.id);
     else {
-      const [{ submission }, held] = [match.person, { ...mark, hold: mark.hold ?? ambiguities.get(match.person) }];
-      paired.push({ mark: held, submission, decision: decideWhetherToPost(held, submission, context) });
+      const [{ submission }, held] = [match.person, { ...graded, hold: graded.hold ?? ambiguities.get(match.person) }];
+      paired.push({ graded: held, submission, decision: decideWhetherToPost(held, submission, context) });
     }
   }
   const steps = isGradedAsGroup(assignment) ? applyGroupGrading(paired, submissions, context) : paired;
@@ -91,14 +91,14 @@ export function planPosts(
 }
 
 /** Anonymous grading hides user ids in the download, so this finds each owner by their attachment ids. */
-function withOwnersOfAttachments(marks: PublishableGrade[], submissions: CanvasSubmission[]): PublishableGrade[] {
+function withOwnersOfAttachments(grades: PublishableGrade[], submissions: CanvasSubmission[]): PublishableGrade[] {
   const owners = new Map(
     submissions.flatMap(({ attachments, user_id }) => (attachments ?? []).map(({ id }) => [id, user_id] as const)),
   );
-  return marks.map((mark) => {
-    const isAnonymous = idOfKind(mark, 'folder')?.startsWith('anon_');
-    const owner = isAnonymous ? mark.uploads.map((id) => owners.get(String(id))).find(Boolean) : undefined;
-    return owner ? { ...mark, ids: idsOf('canvas', owner) } : mark;
+  return grades.map((graded) => {
+    const isAnonymous = idOfKind(graded, 'folder')?.startsWith('anon_');
+    const owner = isAnonymous ? graded.uploads.map((id) => owners.get(String(id))).find(Boolean) : undefined;
+    return owner ? { ...graded, ids: idsOf('canvas', owner) } : graded;
   });
 }
 
@@ -115,17 +115,17 @@ function applyGroupGrading(
   const membersWith = ({ group }: CanvasSubmission): CanvasSubmission[] => (group?.id && groups.get(group.id)) || [];
   // A group's work is downloaded once, so its other members only seem to have handed in nothing.
   const steps = all
-    .filter(({ mark, submission }) => !(mark.isAutomaticZero && membersWith(submission).some(hasHandedIn)))
-    .sort((a, b) => Number(b.mark.score === 'EX') - Number(a.mark.score === 'EX'));
+    .filter(({ graded, submission }) => !(graded.isAutomaticZero && membersWith(submission).some(hasHandedIn)))
+    .sort((a, b) => Number(b.graded.score === 'EX') - Number(a.graded.score === 'EX'));
   const stepOf = new Map(steps.map((step) => [step.submission, step]));
   return steps.map((step) => {
-    const { submission, mark, decision } = step;
+    const { submission, graded, decision } = step;
     const members = membersWith(submission);
-    if (decision.kind !== 'post' || mark.score === 'EX') return step;
+    if (decision.kind !== 'post' || graded.score === 'EX') return step;
     const isHarmed = (member: CanvasSubmission): boolean => {
       const own = stepOf.get(member);
       if (member.excused) return false;
-      if (own) return own.decision.kind === 'keep' || ![mark.score, 'EX'].includes(own.mark.score);
+      if (own) return own.decision.kind === 'keep' || ![graded.score, 'EX'].includes(own.graded.score);
       return (
         !context.overwrite &&
         !gradeOnCanvas(member, context).isAutomatic &&
@@ -138,7 +138,7 @@ function applyGroupGrading(
         'the whole group would get this grade, and its members differ; have Canvas grade each student individually';
       return { ...step, decision: { kind: 'keep', why } };
     }
-    const isFirst = steps.find((each) => members.includes(each.submission) && each.mark.score !== 'EX') === step;
+    const isFirst = steps.find((each) => members.includes(each.submission) && each.graded.score !== 'EX') === step;
     return { ...step, isForGroup: isFirst && members.some((member) => !stepOf.has(member)) };
   });
 }

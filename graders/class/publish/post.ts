@@ -23,7 +23,7 @@ export async function postGrade(
   context: PublishContext,
   out: string,
 ): Promise<{ decision: PostDecision; submission: CanvasSubmission }> {
-  const { mark } = step;
+  const { graded } = step;
   const user = step.submission.user_id;
   // Under a grading scheme, a bare number could be read as the name of a grade.
   const isInPoints = (assignment.grading_type ?? 'points') === 'points';
@@ -33,11 +33,11 @@ export async function postGrade(
 
   return withRetry(async () => {
     const submission = await canvas.submission(user);
-    const decision = decideWhetherToPost(mark, submission, context);
+    const decision = decideWhetherToPost(graded, submission, context);
     if (decision.kind !== 'post') return { decision, submission };
-    if (decision.sendsComment && mark.report)
-      fileId ??= await canvas.upload(user, 'report.html', readFileSync(join(out, mark.report)));
-    const comment = { text: commentFor(mark), fileId, attempt: submission.attempt, isForGroup: step.isForGroup };
+    if (decision.sendsComment && graded.report)
+      fileId ??= await canvas.upload(user, 'report.html', readFileSync(join(out, graded.report)));
+    const comment = { text: commentFor(graded), fileId, attempt: submission.attempt, isForGroup: step.isForGroup };
     const reply = await canvas.change(user, {
       grade: decision.action === 'write' ? asText(decision.grade) : undefined,
       comment: decision.sendsComment ? comment : undefined,

@@ -35,8 +35,8 @@ export const parseConditions = ({ mistake, section, late }: OverrideCells): Cond
   isLate: parseYesOrNo(late, 'late'),
 });
 
-/** A row may do several things, or none. One in a marking sheet is kept even if it is blank, so that it can be checked. */
-export function parseEffects(cells: OverrideCells, limits: PointLimits, isInMarkingSheet: boolean): ParsedEffect[] {
+/** A row may do several things, or none. One in a sheet of written answers is kept even if it is blank, so that it can be checked. */
+export function parseEffects(cells: OverrideCells, limits: PointLimits, isInAnswersSheet: boolean): ParsedEffect[] {
   const { points, score, scale, check, reason } = cells;
   if (points && score)
     throw new InputError('it has both points and a score. Give one, or put each on a row of its own.');
@@ -47,7 +47,7 @@ export function parseEffects(cells: OverrideCells, limits: PointLimits, isInMark
   else if (points) effects.push({ kind: 'adjustment', ...parsePoints(points, limits.maxScore) });
   if (scale) effects.push({ kind: 'scale', share: parseScale(scale) });
   if (parseYesOrNo(cells.extension, 'extension')) effects.push({ kind: 'extension' });
-  if (effects.length > 0 || !(reason || isInMarkingSheet)) return effects;
+  if (effects.length > 0 || !(reason || isInAnswersSheet)) return effects;
   return [
     { kind: 'comment', check: check && !meansAllChecks(check, limits) ? findCheck(check, limits).id : undefined },
   ];

@@ -15,8 +15,8 @@ import { renderReport, renderUngradedReport } from '../../report/report.ts';
 import { withExpectedNames } from '../../submission/lab-files.ts';
 import type { Submission } from '../../submission/submission.ts';
 import type { Part } from '../download/parts.ts';
+import { type LearnerFeedback, markedResult } from '../learners/feedback.ts';
 import { fixChangesSections } from '../learners/fix-changes.ts';
-import { type LearnerMarks, markedResult } from '../learners/marked.ts';
 import { type GradedOutcome, type GradedPart, summarizeGrading } from '../learners/summary.ts';
 import { cacheKeys } from '../output/cache-key.ts';
 import {
@@ -46,12 +46,12 @@ export interface ReportJob {
   /** Absent if nothing was graded. */
   submission?: Submission;
   /**
-   * Each learner's output folder, and the score and remarks for their reports. Without `marks`, no report is written.
+   * Each learner's output folder, and the score and remarks for their reports. Without `feedback`, no report is written.
    * `original` is their own work, if a fix was graded.
    */
-  learners: { folder: string; marks?: LearnerMarks; original?: Submission }[];
+  learners: { folder: string; feedback?: LearnerFeedback; original?: Submission }[];
   /** For a group that gets one report between them, as on Moodle. */
-  groupMarks?: LearnerMarks;
+  groupFeedback?: LearnerFeedback;
 }
 
 /** For each folder, the edited files that were renamed instead of overwritten, with their new names. */
@@ -126,25 +126,29 @@ export function createClassJobs(given: JobOptions): ClassJobs {
       return { outcome, isReused: main.isReused, backups: folders.map(({ backups }) => backups) };
     },
 
-    async report({ submission, learners, groupMarks }) {
+    async report({ submission, learners, groupFeedback }) {
       const script = await reviewScript();
       const source = submission ? maskedSource(asGraded(submission)) : new Map<string, string>();
-      function gradedReports({ folder }: TrackedFiles, marks: LearnerMarks, original?: Submission): LearnerReportFiles {
-        const marked = markedResult(readResult(folder), marks);
+      function gradedReports(
+        { folder }: TrackedFiles,
+        feedback: LearnerFeedback,
+        original?: Submission,
+      ): LearnerReportFiles {
+        const marked = markedResult(readResult(folder), feedback);
         if (original) marked.sections.unshift(...fixChangesSections(maskedSource(asGraded(original)), source));
         return { 'report.md': renderReport(marked), 'report.html': renderReportPage(marked, source, script) };
       }
-      function ungradedReports(marks: LearnerMarks): LearnerReportFiles {
-        const feedback = { ...marks, lab: course.lab, maxScore: pointsInTier(course.checks, 'required') };
-        return { 'report.md': renderUngradedReport(feedback), 'report.html': renderUngradedPage(feedback, script) };
+      function ungradedReports(feedback: LearnerFeedback): LearnerReportFiles {
+        const ungraded = { ...feedback, lab: course.lab, maxScore: pointsInTier(course.checks, 'required') };
+        return { 'report.md': renderUngradedReport(ungraded), 'report.html': renderUngradedPage(ungraded, script) };
       }
-      return learners.map(({ folder, marks, original }) => {
+      return learners.map(({ folder, feedback, original }) => {
         const own = new TrackedFiles(join(out, folder));
-        if (!submission) clearGrading(own, { keepsReports: marks !== undefined });
-        const render = (shown: LearnerMarks): LearnerReportFiles =>
+        if (!submission) clearGrading(own, { keepsReports: feedback !== undefined });
+        const render = (shown: LearnerFeedback): LearnerReportFiles =>
           submission ? gradedReports(own, shown, original) : ungradedReports(shown);
-        if (marks) saveReports(own, render(marks), source);
-        if (groupMarks) own.write({ [GROUP_REPORT_FILE]: render(groupMarks)['report.html'] });
+        if (feedback) saveReports(own, render(feedback), source);
+        if (groupFeedback) own.write({ [GROUP_REPORT_FILE]: render(groupFeedback)['report.html'] });
         else own.remove([GROUP_REPORT_FILE]);
         return own.backups;
       });

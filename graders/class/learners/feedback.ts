@@ -6,7 +6,7 @@ import { gradingRemarks } from './explain.ts';
 import type { ClassRubric, LearnerRow } from './row.ts';
 
 /** The final score, remarks and overridden points that a learner's reports show. */
-export interface LearnerMarks extends Pick<Result, 'score' | 'bonus'> {
+export interface LearnerFeedback extends Pick<Result, 'score' | 'bonus'> {
   marking: Marking;
   /** The points of the checks that the instructor set, by id. */
   adjusted: Map<string, number>;
@@ -14,7 +14,7 @@ export interface LearnerMarks extends Pick<Result, 'score' | 'bonus'> {
   explanation: string;
 }
 
-export function learnerMarksOf(row: LearnerRow, rubric: ClassRubric): LearnerMarks {
+export function learnerFeedbackOf(row: LearnerRow, rubric: ClassRubric): LearnerFeedback {
   const { id, name, section, isLate, score = null, result, overrides, holds, earned, isExcused } = row;
   const details = [name && id, section, isLate && 'handed in late'].flatMap((each) => each || []);
   // While the score is withheld, the learner sees the instructor's comments but nothing that changes points.
@@ -38,7 +38,7 @@ export function learnerMarksOf(row: LearnerRow, rubric: ClassRubric): LearnerMar
  * What a group's one report shows: only the comments that all its members have. Returns undefined if their points
  * differ, since no report would then be true of each.
  */
-export function groupMarksOf(members: LearnerRow[], rubric: ClassRubric): LearnerMarks | undefined {
+export function groupFeedbackOf(members: LearnerRow[], rubric: ClassRubric): LearnerFeedback | undefined {
   const graded = members.filter(({ isExcused }) => !isExcused);
   const changesOf = ({ overrides }: LearnerRow): string =>
     overrides
@@ -47,10 +47,10 @@ export function groupMarksOf(members: LearnerRow[], rubric: ClassRubric): Learne
   const [first] = graded;
   if (!first?.group || graded.some((row) => row.score !== first.score || changesOf(row) !== changesOf(first)))
     return undefined;
-  const marks = learnerMarksOf(first, rubric);
-  const everyones = graded.map((row) => learnerMarksOf(row, rubric).marking.remarks);
-  const remarks = marks.marking.remarks.filter((remark) => everyones.every((own) => own.includes(remark)));
-  return { ...marks, marking: { name: first.group, details: [], remarks } };
+  const feedback = learnerFeedbackOf(first, rubric);
+  const everyones = graded.map((row) => learnerFeedbackOf(row, rubric).marking.remarks);
+  const remarks = feedback.marking.remarks.filter((remark) => everyones.every((own) => own.includes(remark)));
+  return { ...feedback, marking: { name: first.group, details: [], remarks } };
 }
 
 function explainNoGrading({ status, unreadableCause }: LearnerRow): string {
@@ -59,7 +59,7 @@ function explainNoGrading({ status, unreadableCause }: LearnerRow): string {
   return `Your upload could not be read as the lab's files, so it was not graded. ${unreadableCause}`;
 }
 
-export function markedResult(result: Result, { score, bonus, marking, adjusted }: LearnerMarks): MarkedResult {
+export function markedResult(result: Result, { score, bonus, marking, adjusted }: LearnerFeedback): MarkedResult {
   const checks = result.checks.map((check) => {
     const points = adjusted.get(check.id);
     return points === undefined ? check : { ...check, points, isAdjusted: true };

@@ -1,9 +1,9 @@
 // Works out the hashes that earlier releases gave to an upload, so that an upgrade does not make its marks look stale.
 import { isNotebook } from '../../submission/notebook.ts';
 import { decodeUtf8, readSubmission } from '../../submission/submission.ts';
+import type { DownloadItem } from '../download/item.ts';
+import type { PartFiles } from '../download/locate.ts';
 import { formerNotebook } from './former-notebook.ts';
-import type { DownloadItem } from './item.ts';
-import type { PartFiles } from './locate.ts';
 
 /** The hashes by the number of the output folder's format. */
 export type FormerHashes = Record<2 | 3, string>;

@@ -7,14 +7,14 @@ import { abbreviatedList } from '../download/item.ts';
 import type { ClassResults, ClassRubric, LearnerRow } from '../learners/row.ts';
 import { areSameAnswers } from '../marks/history.ts';
 import type { Override } from '../marks/override.ts';
-import { inertCell } from '../pages/sheets.ts';
 import { type Cells, EditableSheet } from '../sheets/editable-sheet.ts';
+import { inertCell } from './grades-sheet.ts';
 import { readIfPresent } from './read.ts';
 
-export const MARKING_SHEET = 'reflections.csv';
+export const ANSWERS_SHEET = 'reflections.csv';
 
-/** The marking sheets in an output folder. An earlier release put later answers in reflections-2.csv and so on. */
-export const markingSheetsIn = (out: string): string[] =>
+/** The sheets of written answers in an output folder. An earlier release put later answers in reflections-2.csv and so on. */
+export const answersSheetsIn = (out: string): string[] =>
   readdirSync(out)
     .filter((name) => /^reflections(-\d+)?\.csv$/.test(name))
     .map((name) => join(out, name));
@@ -72,15 +72,15 @@ const withInertCells = (cells: Cells): Cells =>
   );
 
 /**
- * Returns the text of the marking sheet in `out`, or undefined if it needs no change. `ownOverrides` gives all the rows
+ * Returns the text of reflections.csv in `out`, or undefined if it needs no change. `ownOverrides` gives all the rows
  * that name a learner, which is how a stored row is known to be theirs under any of their ids.
  */
-export function updatedMarkingSheet(
+export function updatedAnswersSheet(
   out: string,
   { rows, rubric }: ClassResults,
   ownOverrides: (row: LearnerRow) => Override[],
 ): string | undefined {
-  const path = join(out, MARKING_SHEET);
+  const path = join(out, ANSWERS_SHEET);
   const sheet = new EditableSheet(path, readIfPresent(path), NEW_HEADER);
   const before = new Map(sheet.rows.map(({ line, cells }) => [line, cells]));
   const after = new Map<number, Cells>([...before].filter(([, cells]) => hasInstructorInput(cells)));

@@ -11,7 +11,6 @@ import { hashOf } from '../../base/hash.ts';
 import type { Files } from '../../base/write.ts';
 import type { LearnerRow } from '../learners/row.ts';
 import { appendReason, type Override, targetOf } from '../marks/override.ts';
-import { roundPoints } from '../sheets/sheet.ts';
 import {
   FORMAT_VERSION,
   type FullMarks,
@@ -22,7 +21,9 @@ import {
   PUBLISHABLE_GRADES_FILE,
   type StoredLedger,
   type WorkVersion,
-} from './formats.ts';
+} from '../output/formats.ts';
+import { readIfPresent, readValidatedJson } from '../output/read.ts';
+import { roundPoints } from '../sheets/sheet.ts';
 import {
   earlierScores,
   FORMAT_2_SCHEMA,
@@ -33,7 +34,6 @@ import {
   STORED_RESULT_SCHEMA,
   toFormat3,
 } from './old-formats.ts';
-import { readIfPresent, readValidatedJson } from './read.ts';
 
 /** Returns the folder's ledger, and the other files that its migration writes. It changes nothing on disk. */
 export function openOutputFolder(out: string): { ledger: StoredLedger; files: Files; format: number } {

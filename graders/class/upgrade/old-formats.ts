@@ -6,9 +6,9 @@ import * as z from 'zod';
 import { hashOf } from '../../base/hash.ts';
 import type { Files } from '../../base/write.ts';
 import { idsOf } from '../identity/ids.ts';
-import { HASHES_FILE, PUBLISHABLE_GRADES_FILE, type PublishableGrades } from './formats.ts';
-import { findGradeEdits } from './grade-changes.ts';
-import { readIfPresent, readValidatedJson } from './read.ts';
+import { HASHES_FILE, PUBLISHABLE_GRADES_FILE, type PublishableGrades } from '../output/formats.ts';
+import { findGradeEdits } from '../output/grade-changes.ts';
+import { readIfPresent, readValidatedJson } from '../output/read.ts';
 
 export const SCORES_FILE = '.scores.json';
 

@@ -1,4 +1,5 @@
-// The release of format 3 hashed the Python that it made of a notebook's cells. This is kept only to find those hashes.
+// Release 0.3.0 identified a notebook by a hash of the Python that it made of the cells. This repeats that conversion, so
+// that a mark which was given under 0.3.0 is still known to be for the same notebook. Nothing here is ever run or graded.
 import { parseJson } from '../../base/json.ts';
 import { MB } from '../../base/limits.ts';
 import { cellsOf } from '../../submission/notebook.ts';

@@ -33,7 +33,7 @@ const linkToReport = (row: LearnerRow): string =>
 const learnerDisplayName = ({ name = '', identifier = name }: LearnerRow): string =>
   identifier === name ? name : `${name} (${identifier})`;
 
-export function renderClass(overview: ClassResults): string {
+export function renderClassMarkdown(overview: ClassResults): string {
   const { rows, notices, rules } = overview;
   return `${joinMarkdownBlocks(
     '# Class report',
