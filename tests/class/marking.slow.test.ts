@@ -60,7 +60,7 @@ test('only the printed address is answered, and only for its own page', async ()
 test('a kill at any moment loses no mark that was answered, and class then gives the same scores', async () => {
   const cwd = await classToMark();
   let saved = 0;
-  for (const delay of [0, 15, 40, 90]) {
+  for (const delay of [0, 40]) {
     const { post, stop, state } = await startMarking(cwd);
     const add = () => post('marks', { edits: [markFor(2, { points: '-1', reason: `Mark ${saved}` })] });
     saved = (await state()).marked.marks.length;

@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../graders/base/write.ts';
-import { good, gradeClass, runClass, sheetIn, wrongId } from '../support/class.ts';
-import { folderWith, read, under } from '../support/cli.ts';
+import { good, gradeClass, runClass, sheetIn, withDownload, wrongId } from '../support/class.ts';
+import { folderWith, read, readJson, under } from '../support/cli.ts';
 
 const pair = () => folderWith({ ...under('download/a/student', good), ...under('download/m/student', wrongId) });
 const gradedAnew = ({ stderr }) => stderr.match(/\w(?=: [\d.]+$)/gm)?.sort() ?? [];
@@ -36,6 +36,24 @@ test('a rerun grades only what changed, and lists the scores that moved', async 
   expect(gradedAnew(await rerun())).toEqual([]);
   writeFiles(cwd, { 'toolgrade.config.json': '{"points": {"no-eval": 0}}' });
   expect(gradedAnew(await rerun())).toEqual(['a', 'm']);
+});
+
+test('a change of points runs nothing, and gives what a fresh run gives', async () => {
+  const files = { ...under('a', good), ...under('b', wrongId) };
+  const [cwd, fresh] = [withDownload(files), withDownload(files)];
+  await gradeClass(cwd);
+  const evidence = read(cwd, 'reports/class/students/b/evidence.json');
+  for (const folder of [cwd, fresh])
+    writeFiles(folder, { 'toolgrade.config.json': '{"points": {"tool-result": 40, "no-eval": 1}}' });
+  const [again, first] = [await gradeClass(cwd), await gradeClass(fresh)];
+  expect([again.scores, again.stdout]).toEqual([{ a: 121, b: 81 }, expect.stringContaining('2 unchanged')]);
+  expect(read(again.out, 'students/b/evidence.json')).toBe(evidence);
+  expect(read(again.out, 'grades.csv')).toBe(read(first.out, 'grades.csv'));
+  const pointsIn = ({ out }) => {
+    const { score, maxScore, settingsHash, checks } = readJson(join(out, 'students/b/result.json'));
+    return [score, maxScore, settingsHash, checks.map(({ points, maxPoints }) => [points, maxPoints])];
+  };
+  expect(pointsIn(again)).toEqual(pointsIn(first));
 });
 
 test.for([

@@ -3,15 +3,10 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { writeFiles } from '../../graders/base/write.ts';
 import { good, gradeClass, wrongId } from '../support/class.ts';
 import { folderWith, read, under } from '../support/cli.ts';
-
-// No package changes during these terms, so reading them all on every run would only take time.
-vi.mock('../../graders/class/output/cache-key.ts', () => ({
-  cacheKeys: () => ({ of: async ({ hash }) => hash, areComplete: () => true }),
-}));
 
 const another = (files) => ({ ...files, 'tools.ts': `${files['tools.ts']}// Another version.\n` });
 /** Wrong work loses the check tool-result, and no other required one. */

@@ -66,19 +66,6 @@ test("--lab grades a course's own lab, and again when its code changes", async (
   expect(rows.a).toMatchObject({ score: '95', 'no-eval': '5' });
 });
 
-test('killed halfway and run again, it gives the grades of an unbroken run', async () => {
-  const files = classOf(
-    Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`learner-${index}`, Object.values(CLEAN)[index % 3]])),
-  );
-  const [cwd, unbroken] = [folderWith(files), await runClass(folderWith(files))];
-  const grader = toolgrade(['class', 'download'], { cwd, env: { TMPDIR: folderWith() } });
-  grader.stderr.on('data', (chunk) => /^[4-6]\/12/m.test(chunk) && grader.kill('SIGKILL'));
-  expect((await grader).signal).toBe('SIGKILL');
-  const resumed = await runClass(cwd);
-  expect(resumed.stdout).toMatch(/^\d+ unchanged/m);
-  expect(read(resumed.out, 'grades.csv')).toBe(read(unbroken.out, 'grades.csv'));
-});
-
 test('a live class sends the shared server two requests at a time', async () => {
   let [waiting, most] = [0, 0];
   async function before() {
@@ -88,7 +75,7 @@ test('a live class sends the shared server two requests at a time', async () => 
   }
   const { env, seen } = await mockOllama({ before });
   const cwd = folderWith(classOf({ ...CLEAN, n: 'correct/ollama-client' }));
-  await runClass(cwd, ['download'], env);
+  await runClass(folderWith(classOf({ a: 'solution' })), ['download'], env);
   expect(seen).toEqual([]);
   const { rows } = await runClass(cwd, ['download', '--live', 'on', '--jobs', '4'], env);
   expect(Object.values(rows).map((row) => row['live-roundtrip'])).toEqual(['passed', 'failed', 'passed', 'passed']);

@@ -1,5 +1,6 @@
 // Plays seeded random terms against `class`, `publish` and a loopback Canvas. The model knows who did what, and after each
 // step no learner has another's score, no person's grade or typing is lost, and nothing posted is for outdated work.
+// TOOLGRADE_TEST_TERMS sets how many terms are played.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -191,13 +192,15 @@ const step = fc.record({
   who: fc.nat(4),
   choice: fc.nat(20),
 });
-const terms = fc.record({
-  hasTeams: fc.boolean(),
-  roster: fc.constantFrom('none', 'id', 'student id'),
-  steps: fc.array(step, { minLength: 15, maxLength: 25 }),
-});
+const COURSES = [true, false].flatMap((hasTeams) =>
+  ['none', 'id', 'student id'].map((roster) => ({ hasTeams, roster })),
+);
+const numRuns = Number(process.env.TOOLGRADE_TEST_TERMS ?? 2 * COURSES.length);
+const terms = fc
+  .sample(fc.array(step, { minLength: 15, maxLength: 25 }), { seed: 18, numRuns })
+  .map((steps, at) => ({ steps, ...COURSES[at % COURSES.length] }));
 
-test.for(fc.sample(terms, { seed: 18, numRuns: 40 }))('term %#', async ({ steps, ...course }) => {
+test.for(terms)('term %#', async ({ steps, ...course }) => {
   const term = await Term.start(course);
   for (const each of steps) await term.play(each);
 

@@ -124,6 +124,17 @@ test('new answers join the marking sheet, which keeps every typed cell and is re
   expect((await gradeClass(cwd)).rows['learner-01']).toMatchObject({ status: 'graded', reflection: '1' });
 });
 
+test('a title row and a column of notes in reflections.csv stay when answers join it', async () => {
+  const cwd = withDownload(under('learner-01', good));
+  const { out } = await gradeClass(cwd);
+  writeFiles(out, { 'reflections.csv': 'Lab 3\nStudent ID,check,points,Marker\nlearner-01,reflection,1,TA\n' });
+  writeFiles(cwd, under('download/learner-02', good));
+  expect((await gradeClass(cwd)).rows['learner-01'].reflection).toBe('1');
+  expect(read(out, 'reflections.csv')).toMatch(
+    /^\ufeffLab 3\nStudent ID,check,points,Marker,.*\nlearner-01,reflection,1,TA,.*\nlearner-02,reflection,,,/,
+  );
+});
+
 test("a stored reflections-2.csv counts, and a mark on written answers does not end a typed score's hold", async () => {
   const { cwd, out } = await gradedPair();
   edit(out, 'grades.csv', 'graded,85', 'graded,90');

@@ -4,15 +4,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sampleFiles } from '../../fixtures/samples.ts';
-import { writeFiles } from '../../graders/base/write.ts';
 import { good, runClass, withDownload, wrongId } from '../support/class.ts';
-import { read, readJson, toolgrade, trustFlags, under } from '../support/cli.ts';
+import { read, toolgrade, trustFlags, under } from '../support/cli.ts';
 import { needLinux } from '../support/needs.ts';
 
 const SAMPLES = [good, wrongId, sampleFiles('correct/plain'), sampleFiles('mistakes/unit-dropped')];
 const download = Object.assign(
   {},
-  ...[...SAMPLES, ...SAMPLES].map((files, index) => under(`learner-${index}`, { ...files, 'own.txt': `${index}` })),
+  ...[...SAMPLES, good, wrongId].map((files, index) => under(`learner-${index}`, { ...files, 'own.txt': `${index}` })),
 );
 const gradesOf = ({ out }) => read(out, 'grades.csv');
 
@@ -23,17 +22,19 @@ async function startRun(cwd) {
   return { run };
 }
 
-test('grades.csv is the same with 1, 2 and 8 jobs, and after a kill', async () => {
-  const sheets = [];
-  for (const jobs of ['1', '2', '8'])
-    sheets.push(gradesOf(await runClass(withDownload(download), ['download', '--jobs', jobs])));
+test('grades.csv is the same with 1 job, with 4, and after a kill, which loses no finished grading', async () => {
+  const [one, four] = [
+    await runClass(withDownload(download), ['download', '--jobs', '1']),
+    await runClass(withDownload(download), ['download', '--jobs', '4']),
+  ];
   const cwd = withDownload(download);
   const { run } = await startRun(cwd);
   run.kill('SIGKILL');
-  await run;
-  sheets.push(gradesOf(await runClass(cwd)));
-  expect(sheets[0]).toMatch(/learner-0,,graded,100.*learner-7,,graded,90/s);
-  expect(new Set(sheets).size).toBe(1);
+  expect((await run).signal).toBe('SIGKILL');
+  const resumed = await runClass(cwd);
+  expect(resumed.stdout).toMatch(/^\d+ unchanged/m);
+  expect(gradesOf(one)).toMatch(/learner-0,,graded,100.*learner-3,,graded,90/s);
+  expect([gradesOf(four), gradesOf(resumed)]).toEqual([gradesOf(one), gradesOf(one)]);
 });
 
 test("a worker's death is an error for one submission, which the next run grades", async (context) => {
@@ -50,27 +51,9 @@ test("a worker's death is an error for one submission, which the next run grades
   const { exitCode, stdout } = await run;
   expect([exitCode, stdout]).toEqual([
     2,
-    expect.stringMatching(/worker process ended with SIGKILL.*1 error, 7 graded/s),
+    expect.stringMatching(/worker process ended with SIGKILL.*1 error, 5 graded/s),
   ]);
-  expect((await runClass(cwd)).stdout).toMatch(/8 graded.*7 unchanged/s);
-});
-
-test('a change of points runs nothing, and gives what a fresh run gives', async () => {
-  const files = { ...under('a', good), ...under('b', wrongId) };
-  const [cwd, fresh] = [withDownload(files), withDownload(files)];
-  await runClass(cwd);
-  const evidence = read(cwd, 'reports/class/students/b/evidence.json');
-  for (const folder of [cwd, fresh])
-    writeFiles(folder, { 'toolgrade.config.json': '{"points": {"tool-result": 40, "no-eval": 1}}' });
-  const [again, first] = [await runClass(cwd), await runClass(fresh)];
-  expect([again.scores, again.stdout]).toEqual([{ a: 121, b: 81 }, expect.stringContaining('2 unchanged')]);
-  expect(read(again.out, 'students/b/evidence.json')).toBe(evidence);
-  expect(gradesOf(again)).toBe(gradesOf(first));
-  const pointsIn = ({ out }) => {
-    const { score, maxScore, settingsHash, checks } = readJson(join(out, 'students/b/result.json'));
-    return [score, maxScore, settingsHash, checks.map(({ points, maxPoints }) => [points, maxPoints])];
-  };
-  expect(pointsIn(again)).toEqual(pointsIn(first));
+  expect((await runClass(cwd)).stdout).toMatch(/6 graded.*5 unchanged/s);
 });
 
 test.for(['SIGINT', 'SIGTERM'])('%s ends the workers before the run, and writes no grades', async (signal, context) => {

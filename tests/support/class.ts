@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { deserialize, serialize } from 'node:v8';
 import { parse } from 'csv-parse/sync';
 import { zipSync } from 'fflate';
 import { create } from 'tar';
@@ -13,16 +14,29 @@ import { publishCommand } from '../../graders/cli/publish.ts';
 import { TOKEN } from './canvas.ts';
 import { folderWith, read, toolgrade, trustFlags, under } from './cli.ts';
 
-// These tests hand in the same few samples many times over. Each is really graded, once a test file.
+// These tests hand in the same few samples many times over. Each is really graded once, and shared between test files.
 vi.mock('../../graders/grade/grade.ts', async (original) => {
   const real = await original();
-  const gradings = new Map();
-  function gradeSubmission(submission, options) {
-    const key = submission.hash + options.course.hash;
-    if (!gradings.has(key)) gradings.set(key, real.gradeSubmission(submission, options));
-    return gradings.get(key);
+  const folder = join(process.env.TOOLGRADE_TEST_SCRATCH, 'gradings');
+  async function gradeSubmission(submission, options) {
+    const name = `${submission.hash}-${options.course.hash}`;
+    if (!existsSync(join(folder, name)))
+      writeFiles(folder, { [name]: serialize(await real.gradeSubmission(submission, options)) });
+    return deserialize(readFileSync(join(folder, name)));
   }
   return { ...real, gradeSubmission };
+});
+
+// Neither the grader nor a package changes during these tests, and reading them for each run would double its time.
+vi.mock('../../graders/class/output/cache-key.ts', async (original) => {
+  const real = await original();
+  const keys = new Map();
+  function cacheKeys(options) {
+    const name = `${options.course.runHash} ${options.course.settings.countBonus}`;
+    if (!keys.has(name)) keys.set(name, real.cacheKeys(options));
+    return keys.get(name);
+  }
+  return { cacheKeys };
 });
 
 /** Their scores, 100 and 85, are pinned by the samples' own tests. */

@@ -8,7 +8,7 @@ import { good, runClass, wrongId, zipOf } from './class.ts';
 import { folderWith, toolgrade, trustFlags, under } from './cli.ts';
 
 export const MARKUP = '</script><img src=x onerror=alert(1)>';
-export const CLASS_ARGS = ['download', '--roster', 'roster.csv', '--gradebook', 'export.csv'];
+export const CLASS_ARGS = ['download', '--jobs', '1', '--roster', 'roster.csv', '--gradebook', 'export.csv'];
 
 const NAMES = ['Learner A', 'Learner B', MARKUP, 'Learner D', 'Learner E', 'Learner F', 'Learner G'];
 
