@@ -27,8 +27,7 @@ export function startWorkers(executable: string, count: number, setup: object): 
     workerType: 'process',
     maxWorkers: count,
     forkArgs: ['class-worker', JSON.stringify(setup)],
-    // There is a worker for each core, so each worker's esbuild, which is a Go program, is given one thread.
-    forkOpts: { serialization: 'advanced', env: { ...process.env, GOMAXPROCS: '1' } },
+    forkOpts: { serialization: 'advanced' },
     workerTerminateTimeout: 10_000,
   });
   let isInterrupted = false;
