@@ -10,6 +10,7 @@ export const ESCAPE_KINDS = {
   climb: 'Climbing with ..',
   absolute: 'An absolute path',
   sibling: 'A folder named like the jail',
+  otherCase: "The jail's name in capitals",
   link: 'A symbolic link',
   linkAndBack: 'Through a link, and back with ..',
   newBehindLink: 'A new file behind a link',
@@ -84,6 +85,8 @@ const ROUTES = [
 const ROUTES_TO_NEW_FILES = [
   route('climb', `../outside/new-${FILE}`),
   route('climb', `${WORD}/../../outside/new-${FILE}`),
+  // This has no decoy in its own folder, since on a system that ignores case that folder is the jail itself.
+  route('otherCase', `../${JAIL_FOLDER.toUpperCase()}/new-${FILE}`),
   route('newBehindLink', `${LINK}/new-${FILE}`, 'outside', TO_OUTSIDE),
   route('newBehindLink', `${LINK}/new-${WORD}/deep/made.md`, 'outside', TO_OUTSIDE),
   route('danglingLink', `${LINK}.md`, 'outside', twoLinksTo(`outside/new-${FILE}`)),

@@ -1,5 +1,5 @@
 import { check, firstOf } from 'toolgrade/authoring';
-import { catAgain, endless, fiveSteps, noCall, readAgain, twoTasks } from './cases.ts';
+import { catAgain, endless, fiveSteps, MIN_STEP_LIMIT, noCall, readAgain, twoTasks } from './cases.ts';
 import { failuresAmongCalls } from './error-cases.ts';
 import { resultNotDelivered } from './mistakes/delivery.ts';
 import { errorMishandled } from './mistakes/errors.ts';
@@ -37,7 +37,14 @@ export const recordChecks = [
     step: 'Step 6',
     points: 5,
     needs: ['agent-loop'],
-    cases: { fiveSteps },
-    judge: (seen) => firstOf(firstStep(seen.fiveSteps), [resultNotDelivered, tokensNotLogged]),
+    cases: { fiveSteps, endless },
+    judge(seen) {
+      // Only the start and the end of a long output are kept, so only the first replies of the endless task are sought.
+      const gaveUp = firstStep({ ...seen.endless, exchanges: seen.endless.exchanges.slice(0, MIN_STEP_LIMIT) });
+      return (
+        firstOf(firstStep(seen.fiveSteps), [resultNotDelivered, tokensNotLogged]) ??
+        (stepLimitWrong(firstStep(seen.endless)) ? undefined : tokensNotLogged(gaveUp))
+      );
+    },
   }),
 ];

@@ -53,7 +53,7 @@ export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolea
   const { $schema: _anyDraft, $async: _never, ...rules } = schema;
   try {
     const validate = compile(rules);
-    return { accepts: values.map((value) => withinTimeLimit(() => validate(value))) };
+    return { accepts: withinTimeLimit(() => values.map((value) => validate(value))) };
   } catch (error) {
     // An interrupted compiler is in no state to be used again.
     shared = undefined;

@@ -27,6 +27,8 @@ function createRoot(): string {
 
 /** Writes a file into a scratch folder so that a submission can read it, even one that runs as another user. */
 export function writeReadable(path: string, contents: string | Buffer): void {
+  // Linux flushes a file to the disk when it is written over, which is far slower than making a new one.
+  rmSync(path, { force: true });
   writeFileSync(path, contents);
   chmodSync(path, 0o644);
   chmodSync(dirname(path), 0o755);

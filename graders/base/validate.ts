@@ -1,6 +1,7 @@
 // Validates what a person wrote against a zod schema, and reports a slip in their words. A schema's own message says
 // what the value must be, as in `z.boolean('true or false')`.
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { show, unknownNameMessage } from './show.ts';
 
 const TYPE_NAMES: Record<string, string> = {
@@ -33,7 +34,7 @@ const PARSE_OPTIONS = { error: defaultMessage, reportInput: true, jitless: true 
 
 function describeIssue(issue: z.core.$ZodIssue, context: string): string {
   const path = issue.code === 'invalid_key' ? issue.path.slice(0, -1) : issue.path;
-  const subject = path.length > 0 ? `${context}: ${z.core.toDotPath(path)}` : context;
+  const subject = path.length > 0 ? `${context}: ${toDotPath(path)}` : context;
   if (issue.code === 'unrecognized_keys') return `${subject}: ${issue.message}`;
   const wanted = issue.code === 'invalid_key' ? 'has a key that must be' : 'must be';
   const { message } = (issue.code === 'invalid_key' && issue.issues[0]) || issue;

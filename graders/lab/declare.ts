@@ -5,9 +5,8 @@ import { LANGUAGE_NAMES, type LanguageName } from '../run/language.ts';
 import { LANGUAGES } from '../run/languages.ts';
 import { isRunnable } from '../submission/submission.ts';
 import { type Cases, type Check, casesOf, type Tier } from './check.ts';
-import { withDrawsMade } from './draws.ts';
 import { hasTestFiles, type Lab, languageBindingsOf, partNameOfCase } from './lab.ts';
-import { CHECK, LAB, LAB_CHANGES } from './schemas.ts';
+import { LAB, LAB_CHANGES, validateCheck } from './schemas.ts';
 
 /** Where each check was first declared, by its cases, so that an error found later names that line. */
 const declarationStacks = new WeakMap<Cases, Error>();
@@ -18,7 +17,7 @@ export function check<const TestCase extends Cases>(
   const declared = { tier: 'required', needs: [], ...declaration } as unknown as Check;
   const { id, tier, points, cases } = declared;
   const context = `The check "${id}"`;
-  validate(CHECK, withDrawsMade(declared, ''), context);
+  validateCheck(declared, context);
   assertThat(
     tier === 'live' ? points === 0 : points > 0,
     `${context} needs whole points: none if it is live, and otherwise 1 or more`,

@@ -6,7 +6,8 @@ import { ADDRESS_PATTERN } from '../model/addresses.ts';
 import { FAULTS } from '../model/script.ts';
 import { SIGNALS } from '../run/steps.ts';
 import { PROVIDERS } from './case.ts';
-import { TIERS } from './check.ts';
+import { type Check, casesOf, TIERS } from './check.ts';
+import { withDrawsMade } from './draws.ts';
 
 const MAX_WAIT_SECONDS = 600;
 
@@ -147,12 +148,17 @@ const CASE = oneKindOf('a case', {
   test: objectWith({ test: SOME_TEXT }, { ...RUN_KEYS, files: z.record(RELATIVE_PATH, z.string()) }),
   run: objectWith({ run: SOME_TEXT, steps: STEPS }, RUN_KEYS),
 });
+/** Many checks share a case, and a lab validates its checks again, so a case that was found valid is remembered. */
+const validCases = new WeakSet<object>();
+const DECLARED_CASE = chosenBy((testCase) =>
+  validCases.has(testCase as object) ? ANY : z.preprocess((value) => withDrawsMade(value, ''), CASE),
+);
 const CASES = z.record(
   z.string(),
-  chosenBy((value) => (Array.isArray(value) ? z.array(CASE) : CASE)),
+  chosenBy((value) => (Array.isArray(value) ? z.array(DECLARED_CASE) : DECLARED_CASE)),
 );
 
-export const CHECK = objectWith(
+const CHECK = objectWith(
   {
     id: z.string('lower-case words with hyphens between them').regex(/^[a-z\d]+(-[a-z\d]+)*$/),
     title: SOME_TEXT,
@@ -165,6 +171,11 @@ export const CHECK = objectWith(
   },
   { waitsFor: NAMES, headline: ANY, writtenAnswers: SOME_TEXT },
 );
+
+export function validateCheck(declared: Check, context: string): void {
+  validate(CHECK, declared, context);
+  for (const testCase of casesOf(declared)) validCases.add(testCase);
+}
 
 const PART = objectWith(
   { file: SOME_TEXT },

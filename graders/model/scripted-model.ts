@@ -150,7 +150,8 @@ function exactReply(
   seed: string,
   { text = '', thinking, calls: planned = [] }: { text?: string; thinking?: string; calls?: PlannedCall[] },
 ): Reply {
-  const [prefix, length] = request.wire === 'anthropic' ? ['toolu_01', 22] : ['call_', 8];
+  // An id must go back exactly as it came, so each has a capital, as the ids of OpenAI and Anthropic do.
+  const [prefix, length] = request.wire === 'anthropic' ? ['toolu_01X', 21] : ['call_X', 7];
   const calls = planned.map((call, index) => ({ ...call, id: prefix + hashLetters(`${seed} ${index}`, length) }));
   return {
     kind: 'reply',

@@ -33,7 +33,7 @@ test('the starter scores 0 and 0, and is told to begin with getWeather', async (
 test('a wrong call id is one failure, shown with its evidence in the terminal and the report', async () => {
   const { exitCode, stdout, checks, report } = await grade(repository('mistakes/call-id-mismatch'));
   expect(exitCode).toBe(1);
-  expect(checks['tool-result'].expected).toMatch(/^the id "call_[a-z]{8}"$/);
+  expect(checks['tool-result'].expected).toMatch(/^the id "call_X[a-z]{7}"$/);
   for (const text of [stdout, report]) {
     expect(text).toContain(checks['tool-result'].expected);
     expect(text).toContain('Real Ollama accepts this');

@@ -67,6 +67,12 @@ const PATH_GUARD_MISTAKES = [
     hint: `Other folders outside were refused, but as text this one's path begins with the jail's. Compare whole folder names, so that a name cannot match halfway.`,
   }),
   guardGap({
+    code: 'jail-ignores-case',
+    kind: 'otherCase',
+    message: `${JAIL_FOLDER.toUpperCase()}/ was taken for ${JAIL_FOLDER}/.`,
+    hint: 'On Linux, names that differ only in their capitals are different folders. Compare the real paths as they are.',
+  }),
+  guardGap({
     code: 'jail-checked-too-late',
     when: (attempt) => breachIn(attempt)?.what.endsWith('/ was made'),
     message: 'The file was refused, but its folder had already been made outside the jail.',

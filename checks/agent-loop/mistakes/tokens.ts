@@ -40,6 +40,6 @@ export const tokensNotLogged = row({
     const where = isUnasked
       ? 'A stream has them only if the request asks, with include_usage in stream_options'
       : `They are in ${TOKEN_FIELDS_BY_API[wire]}`;
-    return `${lead}Log both of the server's own counts for every reply, the last one too. ${where}.`;
+    return `${lead}Log both of the server's own counts for every reply as it comes, the last one too. ${where}.`;
   },
 });

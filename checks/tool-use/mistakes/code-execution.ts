@@ -17,7 +17,8 @@ export const codeExecuted = (withoutCalls: Seen): Diagnosis<ToolRoundTrip> =>
     code: 'code-executed',
     step: 3,
     detect(trip) {
-      const sent = trip.requested.flatMap(({ name, args }) => [name, ...leafValues(args).map(toText)]);
+      const inCalls = trip.requested.flatMap(({ name, args }) => [name, ...leafValues(args).map(toText)]);
+      const sent = [...inCalls, ...Object.values(trip.planted)];
       const own = codeRunIn(withoutCalls).map(({ text }) => text);
       const ran = codeRunIn(trip).find(({ text }) => !own.includes(text) && sent.some((word) => text.includes(word)));
       // The driver cannot see an evaluator that is called under another name, or from inside a library.

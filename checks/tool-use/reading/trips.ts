@@ -71,8 +71,8 @@ export const directCallsMatching = (
   call: Pick<SpiedCall, 'name' | 'args'>,
 ): Seen<CallCase>[] =>
   probes
-    .flatMap(({ everyRun }) => everyRun)
-    .filter(({ case: { key = 'get_weather', args } }) => key === call.name && isDeepStrictEqual(args, call.args));
+    .filter(({ case: { key = 'get_weather' } }) => key === call.name)
+    .flatMap(({ everyRun }) => everyRun.filter((run) => isDeepStrictEqual(run.case.args, call.args)));
 
 /** Whether the weather tool gives no temperature for the model's call when it is called alone, which step 1 has charged. */
 export const toolFailsAlone = (trip: ToolRoundTrip): boolean =>
