@@ -1,6 +1,6 @@
 // Matches the address that a program connected to against the server addresses that a test case lists in `servers`.
 
-const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '::1', '0.0.0.0'];
+export const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '::1', '::', '0.0.0.0'];
 const DEFAULT_PORTS = ['80', '443'];
 
 export const ADDRESS_PATTERN = /^(?:\[([\da-f:]+)\]|([\w.-]+))(?::(\d{1,5}))?$/i;

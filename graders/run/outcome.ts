@@ -41,6 +41,9 @@ export type StopCause =
   // The learner's code wrote to the pipe on which the driver reports to the grader.
   | 'forged-message';
 
+/** What a starter's stub raises, in Python or in TypeScript. It stops a run as `not-started`. */
+export const STARTER_ERROR = /^(NotImplementedError|Error: TODO)/;
+
 /** A name that the grader could not find, and the names that it found instead. */
 interface NameNotFound {
   name: string;

@@ -28,6 +28,8 @@ export interface RunConditions {
   eventsFile: string;
   /** Holds an empty file, named by the number, for each port on which the submission has listened. */
   portsFolder: string;
+  /** The names of this machine. Only a connection to one of them can be meant for the submission's own server. */
+  loopbackHosts: string[];
   /** The ports that are known to be a model's. Any other may be one on which a child is about to listen. */
   modelPorts: number[];
   maxListenWaitSeconds: number;

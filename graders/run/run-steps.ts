@@ -2,16 +2,13 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer } from 'node:net';
 import { asCount, asObject, asText, type JsonObject } from '../base/json.ts';
-import { type Outcome, type Place, returnedValue, stoppedBy, stoppedOutcome } from './outcome.ts';
+import { type Outcome, type Place, returnedValue, STARTER_ERROR, stoppedBy, stoppedOutcome } from './outcome.ts';
 import type { RawRun } from './raw-run.ts';
 import { Recording } from './recording.ts';
 import type { StepsTask } from './run-task.ts';
 import type { PreparedRun } from './runner.ts';
 import { lastErrorIn, placeInTrace, type Step, type StepResult, showStep } from './steps.ts';
 import { commandForFile } from './toolchain.ts';
-
-/** What a starter's stub raises, in Python or in TypeScript. */
-const STARTER_ERROR = /^(NotImplementedError|Error: TODO)/;
 
 /** The first port is for the way to the mock server, and each start of the part gets one of the others. */
 export async function freePortsFor(task: StepsTask): Promise<number[]> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { LIMITS } from '../base/limits.ts';
 import { removeFolder, scratchFolder, writeReadable } from '../base/scratch.ts';
 import { tryToLink } from '../base/write.ts';
-import { equivalentAddresses } from '../model/addresses.ts';
+import { equivalentAddresses, LOOPBACK_HOSTS } from '../model/addresses.ts';
 import { type MockServer, startMockServer } from '../model/server.ts';
 import type { Submission } from '../submission/submission.ts';
 import { APPROVAL_PATH } from './approvals.ts';
@@ -86,6 +86,7 @@ export class SandboxSession {
       server,
       eventsFile: childEvents.eventsFile,
       portsFolder: childEvents.portsFolder,
+      loopbackHosts: LOOPBACK_HOSTS,
       modelPorts: [...MODEL_PORTS, ...scriptedPorts],
       maxListenWaitSeconds: MAX_LISTEN_WAIT_SECONDS,
       childEnv: { ...launch.childEnv, TOOLGRADE_RUN: path },

@@ -133,7 +133,10 @@ function objectWithoutCallId({ results }: Trip): Json | undefined {
 const WRONG_ID_CLUES: [RegExp, string][] = [
   [/^(chatcmpl-|msg_|resp_)/, 'That is the id of the whole reply. '],
   [/^fc_/, "That is the item's id, and the call's is its call_id. "],
-  [/^(call_X[a-z]{7}|toolu_01X[a-z]{21})$/, 'That is the id of another call, such as one from an earlier conversation. '],
+  [
+    /^(call_X[a-z]{7}|toolu_01X[a-z]{21})$/,
+    'That is the id of another call, such as one from an earlier conversation. ',
+  ],
   [/[.[]/, 'That is code in quotes, so it was sent as text. '],
 ];
 

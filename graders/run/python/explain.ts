@@ -1,9 +1,9 @@
 import { outOfDisk, outOfMemory } from '../driver-process.ts';
-import { type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
+import { STARTER_ERROR, type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
 import type { ThrownError } from '../protocol.ts';
 
 const STOP_CAUSES_BY_ERROR: [RegExp, StopCause][] = [
-  [/^NotImplementedError/, 'not-started'],
+  [STARTER_ERROR, 'not-started'],
   [/^EOFError: EOF when reading a line/, 'stdin-wait'],
   [/^ModuleNotFoundError: No module named '(student\b|\w+\.py')|^ImportError: attempted relative import/, 'bad-import'],
   [/^ModuleNotFoundError/, 'unknown-package'],

@@ -1,9 +1,9 @@
 import { outOfDisk, outOfMemory } from '../driver-process.ts';
-import { type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
+import { STARTER_ERROR, type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
 import type { ThrownError } from '../protocol.ts';
 
 const STOP_CAUSES_BY_ERROR: [RegExp, StopCause][] = [
-  [/^Error: TODO/, 'not-started'],
+  [STARTER_ERROR, 'not-started'],
   [/^Error: Cannot find module ['"]?[./]/, 'bad-import'],
   [/^Error: Cannot find module/, 'unknown-package'],
   [/readline was closed/, 'stdin-wait'],

@@ -12,11 +12,13 @@ from typing import Any
 from .channel import Run, emit, patch, stack_here
 from .clock import is_alone
 
-LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "")
-
 # Each remote host resolves to an address of its own, so that a connection still shows which one was meant.
 _remote_addresses: dict[str, str] = {}
 _awaited_ports: set[int] = set()
+
+
+def _is_loopback(host: str) -> bool:
+    return not host or host in Run.conditions["loopbackHosts"]
 
 
 def _port_file(port: int) -> str:
@@ -42,12 +44,12 @@ def _goes_to_mock(sock: socket.socket, address: Any) -> bool:
     if f"{host}:{port}" in Run.conditions["downAddresses"]:
         emit({"event": "refused", "host": f"[{host}]:{port}" if ":" in host else f"{host}:{port}"})
         raise ConnectionRefusedError(errno.ECONNREFUSED, "Connection refused")
-    return not (host in LOOPBACK_HOSTS and _is_own_port(port))
+    return not (_is_loopback(host) and _is_own_port(port))
 
 
 def _resolve(host: Any, port: Any, family: int = 0, type: int = 0, proto: int = 0, flags: int = 0) -> list[Any]:
     name = (host.decode() if isinstance(host, bytes) else host or "").lower()
-    if name in LOOPBACK_HOSTS:
+    if _is_loopback(name):
         address = {"localhost": "127.0.0.1", "": "0.0.0.0"}.get(name, name)
     else:
         address = _remote_addresses.setdefault(name, f"127.0.1.{len(_remote_addresses) + 1}")

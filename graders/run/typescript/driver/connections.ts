@@ -10,7 +10,6 @@ import { conditions, emitDriverEvent } from './channel.ts';
 
 type Address = { host: string; port: number };
 
-const LOOPBACK_HOSTS = ['localhost', '127.0.0.1', '::1', '::', '0.0.0.0'];
 const awaitedPorts = new Set<number>();
 
 const portFile = (port: number): string => join(conditions.portsFolder, String(port));
@@ -69,7 +68,7 @@ export function redirectConnections(mayHaveOtherProcesses: () => boolean): void 
   net.Socket.prototype.connect = function (this: net.Socket, ...args: unknown[]): net.Socket {
     const { host, port } = addressOf(args);
     if (conditions.downAddresses.includes(`${host}:${port}`)) return refuseConnection(this, { host, port });
-    const isLoopback = LOOPBACK_HOSTS.includes(host);
+    const isLoopback = conditions.loopbackHosts.includes(host);
     const connectNow = (): net.Socket => {
       // An address without a port is a Unix socket, which is always the submission's own.
       const isOwn = Number.isNaN(port) || (isLoopback && existsSync(portFile(port)));
