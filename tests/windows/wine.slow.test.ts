@@ -16,7 +16,7 @@ const BINARY = 'C:\\toolgrade\\dist\\graders\\cli\\start.cjs';
 let linuxPython: string;
 
 beforeEach(async (context) => {
-  need(context, existsSync(packagePath('.cache/ci/wine/compiled.stamp')), 'needs Wine (.ci/install-wine)');
+  need(context, existsSync(packagePath('.cache/ci/wine/prefix.stamp')), 'needs Wine (.ci/install-wine)');
   await needBubblewrap(context);
   linuxPython = await needPython(context);
 });
