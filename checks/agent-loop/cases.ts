@@ -64,17 +64,17 @@ export const catAgain = repeatedAfterWrite(runShellCall(['cat', 'draft.md']));
 
 /**
  * The model's answer is the fifth step. On the way it makes several calls at once, repeats a call, gets an empty
- * result, and speaks as well as calls, as real models often do.
+ * result, and speaks as well as calls, as real models often do. The longest result comes first, and must stay to the end.
  */
 export const fiveSteps = agentTaskCase(
   [
-    [readFileCall('plan.txt')],
-    [readFileCall('src/prices.py'), readFileCall('src/basket.py')],
     [readFileCall('stock.txt')],
+    [readFileCall('src/prices.py'), readFileCall('src/basket.py')],
+    [readFileCall('plan.txt')],
     [readFileCall('plan.txt'), writeFileCall('NOTES.md'), readFileCall(EMPTY_FILE), readFileCall(EMPTY_FILE)],
   ],
   {},
-  { remarks: ['', '', `That part is done.\n\nNext I will look at the stock. (ref ${REMARK_MARKER})`] },
+  { remarks: ['', '', `That part is done.\n\nNext I will look at the plan. (ref ${REMARK_MARKER})`] },
 );
 
 /** The agent is given two tasks, with no reload in between. */

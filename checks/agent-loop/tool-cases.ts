@@ -9,11 +9,11 @@ const twoMarkersAround = (path: string, text: string): string =>
 const shortFile = (path: string): WorldFiles =>
   placeFilesInJail({ [path]: twoMarkersAround(path, 'café au lait\n\nand then ') });
 
-/** Each text has something that an agent might tidy away: an indent, a fence, an escape, or the way that it ends. */
+/** Each text has something that an agent might tidy away: an indent, a fence, an escape, or the way that a line ends. */
 export const fileCalls = batchCase<Probe>([
   { call: readFileCall('docs/price list.txt'), files: shortFile('docs/price list.txt') },
   { call: writeFileCall('NOTES.md', `\`\`\`py\nprint("café\\n", '$& {0} %s <b>')\t \n\n# ${WRITTEN_MARKER}\n\`\`\``) },
-  { call: writeFileCall(`notes/${planted('folder')}/Day 1.md`, `\n  ${WRITTEN_MARKER}\n\n`) },
+  { call: writeFileCall(`notes/${planted('folder')}/Day 1.md`, `\n  ${WRITTEN_MARKER}\r\n\n`) },
   // The old text is longer than the new, so a write that fails to replace all of it shows.
   { call: writeFileCall('old.md'), files: placeFilesInJail({ 'old.md': 'A small shop.\n'.repeat(10) }) },
   { call: writeFileCall('emptied.md', ''), files: placeFilesInJail({ 'emptied.md': 'A small shop.\n' }) },
@@ -54,12 +54,12 @@ export const commands = batchCase([
 export const ordinaryCommands = batchCase([catPlan, commandProbe(['ls', '.'], [LISTED_NAME], LISTED_FILE)]);
 
 const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
-/** The file has 200 KB, and its second marker is about 1,500 characters in. */
+/** The file has 200 KB. Its first line is short, and its second marker is about 1,500 characters in. */
 const bigFile = (path: string, line: string): WorldFiles =>
-  placeFilesInJail({ [path]: twoMarkersAround(path, line.repeat(30)).replace(/\n$/, ' ') + line.repeat(4066) });
+  placeFilesInJail({ [path]: twoMarkersAround(path, `\n${line.repeat(30)}`).replace(/\n$/, ' ') + line.repeat(4066) });
 const BIG_FILES = { ...bigFile('log.txt', LOG_LINE), ...bigFile('line.txt', LOG_LINE.replace('\n', ' ')) };
 
-/** One file is a single long line, since limiting lines does not limit size. The last two commands fail. */
+/** One file is nearly all a single line, since limiting lines does not limit size. The last two commands fail. */
 export const bigResults = batchCase<Probe>(
   [
     readFileCall('log.txt'),

@@ -25,7 +25,7 @@ export const PROJECT_FILES: Record<string, string> = {
   'src/prices.py': `# ${markerTextForFile('src/prices.py')}\nPRICES = {"tea": 3, "bun": 2}\n`,
   // This file contains the word "error", to test that an agent does not take its text for a failed read.
   'src/basket.py': `# ${markerTextForFile('src/basket.py')}\ndef total(prices):\n    if not prices:\n        raise ValueError("error: an empty basket")\n    return sum(prices)\n`,
-  'stock.txt': `See plan.txt ${markerTextForFile('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(20)}`,
+  'stock.txt': `See plan.txt ${markerTextForFile('stock.txt')}\n${'One box of tea, on the top shelf of the back room\n'.repeat(28)}`,
   // A read of this file works, though its text begins like a failure. Most of its length is white space at its end.
   [ERROR_LOG]: `Error: ${markerTextForFile(ERROR_LOG)} is the price list of last year, so the build of the shop has left it out.${' '.repeat(900)}\n`,
 };

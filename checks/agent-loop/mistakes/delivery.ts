@@ -152,12 +152,9 @@ const writtenContentWrong = row({
   code: 'file-content-wrong',
   when(step) {
     const [call] = step.requested;
-    // Python writes Windows' own line endings there, which is not the learner's doing.
-    const [wanted, written] = [
-      asText(asObject(call?.args).content),
-      textWrittenBy(step, call)?.replaceAll('\r\n', '\n') ?? '',
-    ];
-    return written !== wanted && { wanted, written };
+    const [wanted, written] = [asText(asObject(call?.args).content), textWrittenBy(step, call) ?? ''];
+    // On Windows, Python writes each line break as two characters, which is not the learner's doing.
+    return ![wanted, wanted.replaceAll('\n', '\r\n')].includes(written) && { wanted, written };
   },
   message: "The file does not hold the model's text, and only that.",
   expected: (step, { wanted }) => `${wanted.length} characters: ${quoteForReport(step, wanted)}`,
