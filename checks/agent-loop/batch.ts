@@ -1,6 +1,6 @@
 // Tries many independent calls in one reply, which costs one run. An agent that crashes on one of them, or skips some,
 // would hide the rest, so unless it answered them all, a second run gives it each call as a task of its own. So
-// a finished agent takes 27 runs and others at most 38, plus one for each call at which the agent exits or hangs.
+// a finished agent takes 26 runs and others at most 37, plus one for each call at which the agent exits or hangs.
 import type { CallCase, ConverseCase, PlannedCall, Seen, WorldFiles } from 'toolgrade/authoring';
 import { ANSWER, agentTaskCase, readFileCall, TASK } from './cases.ts';
 import { describeCalls, firstStep, type LoopStep, toolMessageFor } from './steps.ts';

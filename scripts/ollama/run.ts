@@ -83,7 +83,7 @@ try {
   await waitForServer(OLLAMA_HOST);
   if (hasModel) {
     copyFileSync(packagePath(`scripts/ollama/${SIZE}.Modelfile`), join(weights, 'Modelfile'));
-    await execa(ollama, ['create', MODEL, ...(isLarge ? ['--quantize', 'q8_0'] : [])], { env, cwd: weights });
+    await execa(ollama, ['create', MODEL, '--quantize', 'q8_0'], { env, cwd: weights });
   }
   const TOOLGRADE_TEST_MODEL = hasModel ? MODEL : 'unavailable';
   const { exitCode } = await execa(command, args, {

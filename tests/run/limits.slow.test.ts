@@ -5,21 +5,8 @@ import { folderWith, grade, repository, toolgrade, under, using, verdictOf } fro
 import { ISOLATIONS_HERE, need } from '../support/needs.ts';
 import { processesIn } from '../support/processes.ts';
 
-const STOPS = [
-  'syntax-error-in-bonus',
-  'missing-file',
-  'missing-export',
-  'unknown-package',
-  'uncaught-error',
-  'process-exit',
-  'time-limit',
-  'never-settles',
-  'stdin-wait',
-  'request-limit',
-  'output-flood',
-  'memory-limit',
-  'disk-limit',
-];
+/** The stops at which a process dies or is killed. The tests of the samples hold the verdicts of all the others. */
+const STOPS = ['process-exit', 'time-limit', 'memory-limit', 'disk-limit'];
 const solution = sampleFiles('solution');
 
 describe.concurrent.for(ISOLATIONS_HERE)('with %s isolation', (isolation) => {
@@ -40,7 +27,7 @@ describe.concurrent.for(ISOLATIONS_HERE)('with %s isolation', (isolation) => {
     expect(verdictOf(result)).toEqual(pinned);
     expect(result.isolation).toBe(isolation);
     expect(result.score).toBeGreaterThan(0);
-    expect(report).toContain(`\`${cause.replace('-in-bonus', '')}\``);
+    expect(report).toContain(`\`${cause}\``);
     await context.expect.poll(() => processesIn(env.TMPDIR), { timeout: 10_000 }).toEqual([]);
     expect(readdirSync(env.TMPDIR)).toEqual([]);
   });
