@@ -13,7 +13,7 @@ const anthropicShaped = { name: 'get_weather', input_schema: WEATHER_SCHEMA.func
 const withParameters = (parameters) => [{ type: 'function', function: { name: 'get_weather', parameters } }];
 
 /** Tokenizers agree on prose, but not on a long run of x: SmolLM2 puts four in a token, and Qwen eight. */
-const PROSE = 'The wind is light and the sky over the city is clear today. '.repeat(40);
+const PROSE = 'The wind is light and the sky over the city is clear today. '.repeat(15);
 
 function requestsTo(path, terms, echoed, misEchoed) {
   const ask = asks(echoed);

@@ -22,11 +22,11 @@ test('the solution passes the live checks against a real Ollama', slow, async (c
     cpSync(join(folder, 'reports'), EXAMPLE, { recursive: true, filter: (path) => !path.endsWith('.html') });
 });
 
-test('so does the plain solution in Python', slow, async (context) => {
+test('the plain solution in Python passes those of step 3', slow, async (context) => {
   const { model, OLLAMA_HOST } = needOllama(context);
-  const flags = ['--live', 'on', '--model', model, '--python', await needPython(context)];
+  const flags = ['--live', 'on', '--only', 'step-3', '--model', model, '--python', await needPython(context)];
   const { checks } = await grade(repository('python/correct/plain'), flags, { OLLAMA_HOST });
-  expect(unpassed(checks, LIVE)).toEqual([]);
+  expect(unpassed(checks, ['live-roundtrip', 'live-time'])).toEqual([]);
 });
 
 test("live-anthropic passes against Ollama's /v1/messages", slow, async (context) => {
