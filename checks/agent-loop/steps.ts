@@ -24,7 +24,7 @@ export interface LoopStep extends Trip {
 
 /** Replaces each placeholder in `text` with the value that it had in this run. */
 export const filledIn = ({ planted }: Seen, text: string): string =>
-  Object.entries(planted).reduce((filled, [placeholder, value]) => filled.replaceAll(placeholder, () => value), text);
+  text.replace(/⟦[^⟧]+⟧/g, (placeholder) => (placeholder in planted && planted[placeholder]) || placeholder);
 
 /** The file that a call is about: its path, or the last word of its command. */
 export const fileNamedBy = ({ args }: Pick<ToolCall, 'args'>): string =>

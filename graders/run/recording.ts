@@ -3,24 +3,15 @@ import { setTimeout } from 'node:timers/promises';
 import { asCount } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import { replyOf } from '../model/conversation.ts';
-import type { DriverProcess, DriverResponse } from './driver-process.ts';
-import type { BuiltFile } from './language.ts';
+import type { DriverResponse } from './driver-process.ts';
 import { Observations, parseFinalEvent } from './observations.ts';
 import { type Outcome, stoppedBy, stoppedOutcome } from './outcome.ts';
 import type { CapturedOutput } from './output.ts';
-import type { DriverCommand, SpyTarget, SupervisorCommand } from './protocol.ts';
+import type { DriverCommand, SupervisorCommand } from './protocol.ts';
 import { emptyRun, type RawRun } from './raw-run.ts';
 import { Recorder, type RecorderOptions } from './recorder.ts';
 import { POLL_MS } from './resource-usage.ts';
-import type { SandboxSession } from './sandbox-session.ts';
-
-export interface RecordingContext {
-  sandboxSession: SandboxSession;
-  driver: DriverProcess;
-  unit: BuiltFile;
-  spies: SpyTarget[];
-  timeLimitSeconds: number;
-}
+import type { PreparedRun } from './run-task.ts';
 
 /** A program that prints this much and then hits the time or memory limit is reported as printing in an endless loop. */
 const OUTPUT_FLOOD_BYTES = 4 * LIMITS.outputBytes;
@@ -30,13 +21,13 @@ export class Recording {
   readonly output: CapturedOutput;
   /** How far the driver has moved the program's clocks on, in place of sleeping. */
   skippedMs = 0;
-  readonly #context: RecordingContext;
+  readonly #prepared: PreparedRun;
   readonly #recorder: Recorder;
   readonly #observations: Observations;
 
-  constructor(context: RecordingContext, options: RecorderOptions) {
-    const { sandboxSession, driver, unit, spies } = context;
-    this.#context = context;
+  constructor(prepared: PreparedRun, options: RecorderOptions) {
+    const { sandboxSession, driver, unit, spies } = prepared;
+    this.#prepared = prepared;
     this.#recorder = new Recorder(driver, options);
     this.#observations = new Observations(unit, this.#recorder, spies, options.observer);
     this.output = driver.startOutput();
@@ -45,7 +36,7 @@ export class Recording {
   }
 
   async send(command: DriverCommand | SupervisorCommand): Promise<Outcome> {
-    const { driver, timeLimitSeconds } = this.#context;
+    const { driver, timeLimitSeconds } = this.#prepared;
     const response = await driver.send(command, timeLimitSeconds);
     if (this.#recorder.fault) throw this.#recorder.fault;
     if ('event' in response) this.skippedMs = Math.max(this.skippedMs, asCount(response.event.skippedMs));
@@ -58,14 +49,14 @@ export class Recording {
 
   /** Waits, for at most the time limit, until the model has had `count` requests. */
   async waitForRequests(count: number): Promise<void> {
-    const { driver, timeLimitSeconds } = this.#context;
+    const { driver, timeLimitSeconds } = this.#prepared;
     const hasTime = (): boolean => driver.isRunning && driver.stopwatch.seconds < timeLimitSeconds;
     while (this.#recorder.tracker.current.exchanges.length < count && hasTime()) await setTimeout(POLL_MS);
   }
 
   /** What has been recorded so far. */
   toRun(outcome: Outcome): RawRun {
-    const { file } = this.#context.unit;
+    const { file } = this.#prepared.unit;
     // After a forged message nothing that the driver reported can be trusted, so the recording is discarded.
     if (stoppedBy(outcome, 'forged-message')) return emptyRun(file, outcome);
     this.#recorder.finish();
@@ -88,7 +79,7 @@ export class Recording {
 
   /** Picks the most helpful cause to report. For example, a timeout after endless printing is an `output-flood`. */
   #outcomeOf(response: DriverResponse): Outcome {
-    const outcome = 'event' in response ? parseFinalEvent(response.event, this.#context.unit) : response.halted;
+    const outcome = 'event' in response ? parseFinalEvent(response.event, this.#prepared.unit) : response.halted;
     const { stdinRead } = this.#observations;
     if (outcome.kind === 'returned') return outcome;
     if (stdinRead && stoppedBy(outcome, 'never-settles', 'stdin-wait')) {

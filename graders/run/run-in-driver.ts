@@ -4,8 +4,7 @@ import { containsQuestion } from './conversations.ts';
 import { type Outcome, returnedValue, stoppedBy } from './outcome.ts';
 import { emptyRun, hasSentRequest, type RawRun } from './raw-run.ts';
 import { Recording } from './recording.ts';
-import type { RunTask } from './run-task.ts';
-import type { PreparedRun } from './runner.ts';
+import type { PreparedRun, RunTask } from './run-task.ts';
 
 const EMPTY_STDIN_LINES = ['', '', ''];
 

@@ -5,8 +5,7 @@ import { asCount, asObject, asText, type JsonObject } from '../base/json.ts';
 import { type Outcome, type Place, returnedValue, STARTER_ERROR, stoppedBy, stoppedOutcome } from './outcome.ts';
 import type { RawRun } from './raw-run.ts';
 import { Recording } from './recording.ts';
-import type { StepsTask } from './run-task.ts';
-import type { PreparedRun } from './runner.ts';
+import type { PreparedRun, StepsTask } from './run-task.ts';
 import { lastErrorIn, placeInTrace, type Step, type StepResult, showStep } from './steps.ts';
 import { commandForFile } from './toolchain.ts';
 

@@ -1,8 +1,14 @@
+// What goes into a run: the task that a test case becomes, and the process that the runner prepares for it. What comes
+// out is a `RawRun`.
 import type { Model } from '../model/conversation.ts';
 import type { Services } from '../model/services.ts';
+import type { DriverProcess } from './driver-process.ts';
+import type { BuiltFile, Program } from './language.ts';
 import type { DriverAction, SpyTarget } from './protocol.ts';
-import type { RunObserver, WholeRunOptions } from './recorder.ts';
+import type { RecorderOptions, RunObserver, WholeRunOptions } from './recorder.ts';
+import type { SandboxSession } from './sandbox-session.ts';
 import type { Step } from './steps.ts';
+import type { Launch } from './toolchain.ts';
 import type { WorldFiles } from './working-copies.ts';
 
 /** What a run of one of the learner's files meets. `cwd` is the program's working directory. */
@@ -45,4 +51,19 @@ export interface StepsTask extends RunSetting {
   report?: string;
   /** How many requests the file's top-level code sends. They are answered, but left out of the recording. */
   requestsAtLoad?: number;
+}
+
+/** A running driver with a fresh working copy, and what the program is to meet there. */
+export interface PreparedRun extends Pick<Program, 'startsIn'> {
+  sandboxSession: SandboxSession;
+  driver: DriverProcess;
+  launch: Launch;
+  unit: BuiltFile;
+  spies: SpyTarget[];
+  timeLimitSeconds: number;
+  cwd: string;
+  env: Record<string, string>;
+  /** Answers the requests that a file's top-level code sends. */
+  demo: Model;
+  recorderOptions: RecorderOptions;
 }

@@ -1,5 +1,4 @@
 import { equivalentAddresses } from '../model/addresses.ts';
-import type { Model } from '../model/conversation.ts';
 import type { DefaultToolCallPlanner } from '../model/script.ts';
 import { modelForModuleLoad } from '../model/scripted-model.ts';
 import { isCode, type Submission } from '../submission/submission.ts';
@@ -7,11 +6,9 @@ import { outOfDisk } from './driver-process.ts';
 import type { BuiltFile, Program } from './language.ts';
 import { type Outcome, type StoppedOutcome, stoppedBy, stoppedOutcome } from './outcome.ts';
 import { emptyRun, hasSentRequest, type RawRun } from './raw-run.ts';
-import type { RecorderOptions } from './recorder.ts';
-import type { RecordingContext } from './recording.ts';
 import { metScriptedFault, runInDriver } from './run-in-driver.ts';
 import { freePortsFor, runSteps } from './run-steps.ts';
-import type { RunSetting, RunTask, StepsTask } from './run-task.ts';
+import type { PreparedRun, RunSetting, RunTask, StepsTask } from './run-task.ts';
 import type { Isolation } from './sandbox/sandbox.ts';
 import { SandboxSession } from './sandbox-session.ts';
 import type { Launch } from './toolchain.ts';
@@ -26,16 +23,6 @@ export interface RunnerOptions {
   confirmMachine(): Promise<void>;
   /** A session that was started ahead of time, in watch mode. */
   sandboxSession?: SandboxSession;
-}
-
-/** A running driver with a fresh working copy, and what the run's program is to meet there. */
-export interface PreparedRun extends RecordingContext, Pick<Program, 'startsIn'> {
-  launch: Launch;
-  cwd: string;
-  env: Record<string, string>;
-  /** Answers the requests that a file's top-level code sends. */
-  demo: Model;
-  recorderOptions: RecorderOptions;
 }
 
 const MAX_HANGS = 2;
