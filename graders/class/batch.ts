@@ -31,15 +31,15 @@ export interface BatchOptions {
 
 /** What grading found for one learner, before any mark applies. */
 export interface GradedWork {
-  /** Identifies the files that were graded. */
+  /** Identifies the files that were graded. It is only compared, to tell whether this record still applies. */
   source: unknown;
   found: GradedOutcome & Pick<LearnerRow, 'work' | 'formerWork' | 'workBeforeFix' | 'formerWorkBeforeFix' | 'isReused'>;
   /** Absent if nothing was graded. */
   submission?: Submission;
-  /** The learner's own work, if a fix was graded. */
+  /** The learner's own work, if a fix, which is the instructor's corrected copy, was graded instead. */
   original?: Submission;
   backups: [name: string, backup: string][];
-  /** The marks that their report was last written with. */
+  /** The job that last wrote their report. An equal job is not run again. */
   reported?: unknown;
 }
 
@@ -98,7 +98,7 @@ async function gradeTeam(team: Team, options: BatchOptions, isAlone: boolean): P
   return rows.map(({ row, work }) => withBackupNotes(row, work.backups));
 }
 
-/** The download is opened once, while the fixes are listed anew for every batch. */
+/** A hand-in is the same object in every batch, but fixes are listed anew, so a fix is known by its name and time. */
 const sourceOf = ({ handIn }: Learner): unknown => (isFix(handIn) ? `${handIn.id} ${handIn.changedAt}` : handIn);
 
 async function gradeMembers(
@@ -115,10 +115,10 @@ async function gradeMembers(
   const shared = { ...outcome, ...notes, ...hashesOfWork(handIn, unpacked), isReused };
   const members = [];
   for (const [index, learner] of team.entries()) {
-    const own = learner.beforeFix && (await unpackParts(learner.beforeFix, lab));
-    const before = own && hashesOfWork(learner.beforeFix, own);
+    const unfixed = learner.beforeFix && (await unpackParts(learner.beforeFix, lab));
+    const before = unfixed && hashesOfWork(learner.beforeFix, unfixed);
     const found = { ...shared, workBeforeFix: before?.work, formerWorkBeforeFix: before?.formerWork };
-    const original = own && 'submission' in own ? own.submission : undefined;
+    const original = unfixed && 'submission' in unfixed ? unfixed.submission : undefined;
     members.push({
       learner,
       work: { source: sourceOf(learner), found, submission, original, backups: [...(backups[index] ?? [])] },

@@ -1,4 +1,6 @@
-// Writes the class-wide output files, such as grades.csv, and removes the last run's upload files before a new run.
+// Writes the class-wide output files, such as grades.csv, and removes the last run's upload files before a new run. The
+// ledger (.ledger.json) is the folder's record of earlier runs, and tracked files are those whose hashes are kept so
+// that a person's edits are noticed.
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '../base/group.ts';
@@ -136,8 +138,9 @@ function writeAnswersSheet(graded: ClassResults, { ledger: { out }, marks, learn
 }
 
 /**
- * This comes last, so that a mark is never taken to be for work that an interrupted run did not get to show. The time is
- * compared with those of other files, so it must come from the file system's clock too.
+ * Records which work and full marks the instructor could see from the time `at`, so that a later mark can be tied to
+ * them. This comes last, since an interrupted run has shown nothing. `at` is compared with the times of files, so it
+ * must come from the file system's clock too.
  */
 export function recordWhatWasShown({ rows, rubric }: ClassResults, ledger: Ledger, at: number): void {
   for (const row of rows) {

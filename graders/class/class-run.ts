@@ -1,4 +1,6 @@
 // One run over a class: reads the instructor's files, gives every learner a final score, and writes the output folder.
+// The marks are the instructor's scores, comments and corrected copies of work, and the ledger is the folder's record
+// of earlier runs.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Course } from '../lab/course/course.ts';
@@ -96,6 +98,7 @@ export class ClassRun {
     const { rules } = marks;
     const doubtAboutZeros = doubtAboutAllZeros(learners);
     const points = { history: ledger.stored.fullMarks, current: fullMarksOf(rubric) };
+    /** Applies the marks, notes which work each new one was given for, and withholds a score that is in doubt. */
     function finalize(graded: LearnerRow): LearnerRow {
       const record = ledger.recordOf(graded);
       const notes = [...graded.notes, ...typedOverNotes(graded, rubric)];

@@ -65,6 +65,7 @@ export function openFixesFolder(folder: string): { fixes: Fix[]; unassigned: str
   const fixes = handIns.map((fix) => {
     if (!hasFiles(fix))
       throw new InputError(`${folder}: the fix for ${fix.id} is empty. Put the whole submission there, or remove it.`);
+    // A folder's `source` ends with a slash. For an archive, `source + path` names no file, and so has the time 0.
     const paths = fix.versions.flatMap(({ source, items }) => [source, ...items.map(({ path }) => source + path)]);
     const changedAt = paths.reduce((last, path) => Math.max(last, changeTimeOf(join(folder, path))), 0);
     return { ...fix, folder, changedAt: changedAt || Date.now() };

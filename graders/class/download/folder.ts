@@ -24,15 +24,15 @@ export function listDownload(folder: string): DownloadItem[] {
     const name = decodeFileName(bytes);
     if (isIgnored(name)) return [];
     const location = joinPathAsBytes(folder, bytes);
-    const at = (path: string, size = 0): DownloadItem =>
+    const itemAt = (path: string, size = 0): DownloadItem =>
       itemFromDiskEntry({ path, size, location, read: () => readFile(location) });
     try {
       const stats = statSync(location);
-      if (stats.isDirectory()) return [at(`${name}/`), ...listFolder(location, `${name}/`).map(itemFromDiskEntry)];
-      return stats.isFile() ? [at(name, stats.size)] : [];
+      if (stats.isDirectory()) return [itemAt(`${name}/`), ...listFolder(location, `${name}/`).map(itemFromDiskEntry)];
+      return stats.isFile() ? [itemAt(name, stats.size)] : [];
     } catch (error) {
       // A folder that cannot be listed makes only that learner's work unreadable, and does not stop the run.
-      return [{ ...at(`${name}/unlisted`), listError: errorMessageOf(error) }];
+      return [{ ...itemAt(`${name}/unlisted`), listError: errorMessageOf(error) }];
     }
   });
 }
@@ -58,11 +58,12 @@ export function withoutInstructorFolders(
       .replace(/^\/$/, '')
       .normalize();
   const paths = new Set(items.map(({ path }) => path));
-  const earlier = [...paths].flatMap((path) => {
+  // A folder with both class.md and grades.csv is the output of an earlier run.
+  const earlierOutputs = [...paths].flatMap((path) => {
     const folder = /^(.*\/)?class\.md$/.test(path) ? path.replace(/class\.md$/, '') : undefined;
     return folder !== undefined && paths.has(`${folder}grades.csv`) ? folder : [];
   });
-  const outputs = [prefixOf(own.out), ...earlier];
+  const outputs = [prefixOf(own.out), ...earlierOutputs];
   const fixes = own.fixes !== undefined && existsSync(own.fixes) ? [prefixOf(own.fixes)] : [];
   const rest = items.filter(
     ({ path }) =>
@@ -75,6 +76,6 @@ export function withoutInstructorFolders(
   const withWork = new Set(
     rest.filter((item) => isVisibleFile(item) && !GRADE_OUTPUT_PATH_PATTERN.test(item.path)).map(topLevelName),
   );
-  const leading = new Set([...outputs, ...fixes].map((folder) => folder.replace(/(?<=\/).*/s, '')));
-  return rest.filter((item) => !leading.has(topLevelName(item)) || withWork.has(topLevelName(item)));
+  const instructorTops = new Set([...outputs, ...fixes].map((folder) => folder.replace(/(?<=\/).*/s, '')));
+  return rest.filter((item) => !instructorTops.has(topLevelName(item)) || withWork.has(topLevelName(item)));
 }

@@ -1,4 +1,5 @@
-// Finds the folder to grade among a learner's files.
+// Finds the folder to grade among a learner's files. Labs keep the learner's code in `student/`. An unpacked archive
+// appears in the paths as a folder, as in `lab.zip/student/`.
 import { posix } from 'node:path';
 import { mostCommon } from '../../base/group.ts';
 import { LIMITS } from '../../base/limits.ts';
@@ -93,9 +94,9 @@ export async function findGradedFolder(items: DownloadItem[], lab: LabFiles): Pr
 export function filesAt(folder: string, items: DownloadItem[], lab: LabFiles): PartFiles {
   const inside = itemsUnder(folder, items);
   // Written answers are often uploaded beside the archive that holds the code.
-  const held = new Set(inside.map(({ path }) => lab.expectedName(path)));
+  const namesInside = new Set(inside.map(({ path }) => lab.expectedName(path)));
   const besideArchive = /\.(zip|tar|gz|tgz)\//i.test(folder)
-    ? filesDirectlyIn('', items).filter(({ path }) => lab.isLabFile(path) && !held.has(lab.expectedName(path)))
+    ? filesDirectlyIn('', items).filter(({ path }) => lab.isLabFile(path) && !namesInside.has(lab.expectedName(path)))
     : [];
   return {
     inside: [...inside, ...besideArchive],
@@ -113,15 +114,15 @@ export async function readPart({ inside, beside }: PartFiles): Promise<Submissio
 function missingCodeError(items: DownloadItem[], lab: LabFiles): UnreadableUpload {
   const paths = items.filter((item) => isVisibleFile(item) && !isVendoredGrader(item.path)).map(({ path }) => path);
   const matching = (pattern: RegExp): string => abbreviatedList(paths.filter((path) => pattern.test(path)));
-  const own = paths.filter((path) => isRunnable(path) && !GRADER_FOLDERS.test(path));
-  const otherLab = mostCommon(own.flatMap((path) => lab.otherLabOf(posix.basename(path)) ?? []));
+  const runnable = paths.filter((path) => isRunnable(path) && !GRADER_FOLDERS.test(path));
+  const otherLab = mostCommon(runnable.flatMap((path) => lab.otherLabOf(posix.basename(path)) ?? []));
   const [archives, notebooks] = [matching(UNSUPPORTED_ARCHIVE), matching(NOTEBOOK_EXTENSION)];
   const cause = `None of the lab's code was found ${paths.length > 0 ? `among ${abbreviatedList(paths)}` : 'in it'}`;
   if (otherLab)
     return new UnreadableUpload(cause, `This looks like work for the lab ${otherLab}: grade it with --lab ${otherLab}`);
   if (archives) return new UnreadableUpload(`${cause}. toolgrade does not open ${archives}`, 'Unpack it into --fixes');
   if (notebooks) return new UnreadableUpload(`${cause}. This lab is not done in Python, so ${notebooks} is not run`);
-  if (own.length === 0) return new UnreadableUpload(cause);
+  if (runnable.length === 0) return new UnreadableUpload(cause);
   return new UnreadableUpload(
     cause,
     `If one of these is the lab's, put it in --fixes under its name: ${abbreviatedList(lab.names)}`,

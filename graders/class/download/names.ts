@@ -46,6 +46,7 @@ export const parseCanvasName = (fileName: string, lab: LabFiles): ParsedSubmissi
 
 /** `<name>[_LATE]_<user id>_<attachment id>_<file>`, where the name and the file may hold numbers too. */
 function parseNamedCanvasName(fileName: string, { isLabFile }: LabFiles): ParsedSubmissionName | undefined {
+  // Each match is an underscore at which the name could end.
   const splits = [
     ...fileName.matchAll(/(?<=^[\p{L}\p{M}\p{N}_-]*)_(?=([1-9]\d*)_(?:([1-9]\d*)_(.+)|((?:text|link)\.html))$)/gu),
   ];
@@ -95,5 +96,6 @@ export async function classroomRepositoryPrefix(
     if (asText(schema).startsWith('classroom50/') && path.toLowerCase().startsWith(prefix)) prefixes.push(prefix);
   }
   const prefix = mostCommon(prefixes) ?? '';
-  return names.filter((name) => name.toLowerCase().startsWith(prefix)).length * 2 >= names.length ? prefix : '';
+  const withPrefix = names.filter((name) => name.toLowerCase().startsWith(prefix));
+  return withPrefix.length >= names.length / 2 ? prefix : '';
 }

@@ -1,4 +1,5 @@
-// Lists the parts of an upload: each folder, archive and notebook that could be graded by itself.
+// Lists the parts of an upload: each folder, archive and notebook that could be graded by itself. An unpacked archive
+// appears in the paths as a folder, and loose files are those that were uploaded beside an archive.
 import { posix } from 'node:path';
 import { errorMessageOf } from '../../base/errors.ts';
 import { hashOf } from '../../base/hash.ts';
@@ -41,7 +42,7 @@ export interface Parts {
   otherParts: Part[];
   /** Sentences about what may hold work, and could not be examined. */
   unexamined: string[];
-  /** The graded folder, read as it was before loose files replaced their namesakes in an archive. */
+  /** The graded folder as earlier releases read it, before loose files replaced their namesakes in an archive. */
   formerFiles: PartFiles;
 }
 
@@ -50,13 +51,15 @@ const MAX_OTHER_PARTS = 20;
 
 export async function findParts(items: DownloadItem[], archives: OpenedArchive[], lab: LabFiles): Promise<Parts> {
   const folder = await findGradedFolder(items, lab);
-  const [merged, ...rivals] = withArchivesBeside(folder, items, archives, lab);
+  const [withArchive, ...rivals] = withArchivesBeside(folder, items, archives, lab);
   // With several archives it is unclear which one the loose files correct, so each becomes another part.
-  const graded = merged && rivals.length === 0 ? merged[1] : withLooseFiles(folder, items, lab);
+  const [, mergedFiles] = withArchive ?? [];
+  const graded = mergedFiles && rivals.length === 0 ? mergedFiles : withLooseFiles(folder, items, lab);
   const submission = await readPart(graded);
 
   const otherParts: Part[] = [];
   const unexamined: string[] = [];
+  // A part with only starter code has the hash undefined, so it is skipped like a copy.
   const seen = new Set([hashOfOwnWork(submission, lab), undefined]);
   for (const [name, files, onlyNotebooks] of candidates(items, archives, graded, lab)) {
     try {
@@ -188,9 +191,9 @@ function withLooseFiles(folder: string, items: DownloadItem[], lab: LabFiles): P
   const archives = [...folder.matchAll(/\.(zip|tar|gz|tgz)\//gi)].map(({ index }) => folder.slice(0, index));
   return archives.reduceRight(
     (files, archive) => {
-      const held = new Set(files.inside.map(({ path }) => path));
+      const pathsInside = new Set(files.inside.map(({ path }) => path));
       const inside = filesDirectlyIn(folderOf(archive), items).filter(
-        ({ path }) => held.has(path) || lab.isLabFile(path) || isCode(path),
+        ({ path }) => pathsInside.has(path) || lab.isLabFile(path) || isCode(path),
       );
       return overlay(files, { inside, beside: [] }, lab);
     },

@@ -1,4 +1,5 @@
-// Splits the files of a download into what each learner handed in.
+// Splits the files of a download into what each learner handed in. A `top` is a name at the top level of the download,
+// which ends with a slash if it is a folder.
 import { posix } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
@@ -26,6 +27,7 @@ export interface HandIn extends Pick<ParsedSubmissionName, 'id' | 'name' | 'plat
 }
 
 interface HandInVersion {
+  /** The top-level name that these files came from. */
   source: string;
   items: DownloadItem[];
 }
@@ -176,11 +178,14 @@ function isWrapperFolder(name: string, items: DownloadItem[], lab: LabFiles): bo
 function handInOf(parsedNames: ParsedHandInVersion[], lab?: LabFiles): HandIn {
   const [{ id, name, platform }] = parsedNames as [ParsedHandInVersion];
   const notes = parsedNames.flatMap(({ note }) => note ?? []);
-  const parts = parsedNames.filter((parsed) => parsed.platform);
+  // A platform's files together make one version, and each other folder or archive is a version of its own.
+  const fromPlatform = parsedNames.filter((parsed) => parsed.platform);
   const items =
-    platform === 'canvas' && lab ? withOriginalNames(parts, lab, notes) : parts.flatMap((part) => part.items);
+    platform === 'canvas' && lab
+      ? withOriginalNames(fromPlatform, lab, notes)
+      : fromPlatform.flatMap((each) => each.items);
   const versions = [
-    ...parts.slice(0, 1).map(({ source }) => ({ source, items })),
+    ...fromPlatform.slice(0, 1).map(({ source }) => ({ source, items })),
     ...parsedNames.filter((parsed) => !parsed.platform),
   ];
   const uploads = parsedNames.flatMap(({ upload }) => upload || []);

@@ -1,4 +1,5 @@
-// Opens what one learner handed in, with the archives inside it.
+// Opens what one learner handed in, with the archives inside it. A hand-in has several versions if several folders or
+// archives belong to one learner. A part is a folder, archive or notebook in it that could be graded by itself.
 import { posix } from 'node:path';
 import { errorMessageOf } from '../../base/errors.ts';
 import { groupBy } from '../../base/group.ts';
@@ -101,6 +102,7 @@ class ArchiveExpander {
   readonly unopened: string[] = [];
   #bytes = 0;
   #scratch: string | undefined;
+  /** One for each archive that is open, so this also counts them. */
   readonly #closers: (() => void)[] = [];
   readonly #lab: LabFiles;
   readonly #notes: string[];
@@ -152,9 +154,9 @@ class ArchiveExpander {
     const byPath = [...groupBy(items, ({ path }) => path)];
     const repeated = byPath.filter(([path, copies]) => copies.length > 1 && !path.endsWith('/'));
     for (const [path, copies] of repeated) {
-      const counts =
+      const affectsScore =
         isCode(path) || isNotebook(path) || ARCHIVE_EXTENSION.test(path) || this.#lab.isLabFile(posix.basename(path));
-      if (counts && !(await haveSameContents(copies)))
+      if (affectsScore && !(await haveSameContents(copies)))
         throw new UnreadableUpload(`The archive holds ${path} twice, and the copies differ`, PUT_ONE_IN_FIXES);
     }
     if (repeated.length > 0)

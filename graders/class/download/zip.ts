@@ -11,6 +11,7 @@ import { isIgnored } from '../../submission/submission.ts';
 import { type DownloadItem, escapesFolder, normalizePath, type OpenedDownload } from './item.ts';
 
 const UTF8_FILE_NAME_FLAG = 0x800;
+/** The top four bits of the attributes are the Unix file type, which is 0xa for a link. */
 const isSymbolicLink = ({ externalFileAttributes }: yauzl.Entry): boolean => externalFileAttributes >>> 28 === 0xa;
 
 /** No name in the zip is ever used as a path on disk. */
@@ -42,7 +43,7 @@ function decodeEntryName({ fileNameRaw, extraFields }: yauzl.Entry): string {
   return name.replace(/(?<=\P{ASCII})\\/gu, '＼').replaceAll('\\', '/');
 }
 
-let unpacked = 0;
+let extractedCount = 0;
 
 function itemFromZipEntry(zip: yauzl.ZipFile, entry: yauzl.Entry): DownloadItem {
   const path = normalizePath(decodeEntryName(entry));
@@ -60,7 +61,7 @@ function itemFromZipEntry(zip: yauzl.ZipFile, entry: yauzl.Entry): DownloadItem 
       return bytes;
     },
     async onDisk(scratch) {
-      const target = join(scratch, String(++unpacked));
+      const target = join(scratch, String(++extractedCount));
       await pipeline(await open(), createWriteStream(target));
       return target;
     },

@@ -24,17 +24,20 @@ export const isCanvasHeader = (cells: string[]): boolean =>
  */
 const assignmentIdInHeader = (header = ''): string => /\((\d+)\)$/.exec(header)?.[1] ?? header;
 
-/** Canvas imports every cell that differs from its own, so the upload omits the columns of all other assignments. */
+/**
+ * `chosen` is the column that --column names. Canvas imports every cell that differs from its own, so the upload omits
+ * the columns of all other assignments.
+ */
 export function readCanvasExport(sheet: Sheet, chosen: number | undefined, hints: GradebookHints): Gradebook {
   const { path, header, rows } = sheet;
-  const [id = 0] = columnsNamed(header, ['id']);
-  const firstLearner = rows.findIndex(({ cells }) => cells[id]);
+  const [idColumn = 0] = columnsNamed(header, ['id']);
+  const firstLearner = rows.findIndex(({ cells }) => cells[idColumn]);
   // If the "Points Possible" label is translated, that row is the one with numbers above the first learner.
   const pointsPossibleRow =
     rows.find(({ cells }) => cells.some((cell) => lettersAndDigits(cell) === 'pointspossible')) ??
     rows.find(({ cells }, index) => index < firstLearner && cells.some((cell) => parseNumber(cell) !== undefined));
   const entries = peopleInSheet(sheet, true)
-    .filter(({ row }) => row !== pointsPossibleRow && row.cells[id])
+    .filter(({ row }) => row !== pointsPossibleRow && row.cells[idColumn])
     .map((person) => ({
       ...person,
       group: undefined,
@@ -83,6 +86,7 @@ function findLabColumn(
     [lab.id, lab.title].some((name) => normalizeForWordMatch(header[at]).includes(normalizeForWordMatch(name))),
   );
   if (named !== undefined && alsoNamed === undefined) return named;
+  // With no assignment at all, this is the index of a new column.
   const [only = header.length, second] = assignments;
   const names = assignments.map((at) => `"${header[at]}"`).join(', ');
   if (second !== undefined)

@@ -86,13 +86,13 @@ export function feedbackZip(rows: LearnerRow[], out: string, options: FeedbackOp
     isGroupAssignment ? filesForGroups(rows, out, options) : filesForParticipants(reported, out, options)
   ).filter((file) => file.rows.every((row) => reported.includes(row) && !row.holds && !kept.has(row)));
   const sent = new Set(files.flatMap((file) => file.rows));
-  const left = reported.filter((row) => !sent.has(row)).map(({ id }) => id);
-  const unsafe = isGroupAssignment
+  const leftOut = reported.filter((row) => !sent.has(row)).map(({ id }) => id);
+  const whyUndeliverable = isGroupAssignment
     ? "their group's scores differ, or Moodle could deliver it outside their group"
     : 'their participant is not known';
   const notices = [
-    left.length > 0 &&
-      `Not in feedback.zip, since they are held, their grade was kept, or ${unsafe}: ${left.join(', ')}.`,
+    leftOut.length > 0 &&
+      `Not in feedback.zip, since they are held, their grade was kept, or ${whyUndeliverable}: ${leftOut.join(', ')}.`,
     !participants &&
       'If this is a group assignment, pass the grading worksheet as --gradebook before you upload feedback.zip: only it says who is in each group.',
   ].filter((notice) => notice !== false);

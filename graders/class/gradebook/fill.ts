@@ -1,4 +1,5 @@
 // Builds the gradebook CSV to upload. It omits unchanged learners, and by default keeps grades that a person entered.
+// The ledger, the record of earlier runs, has each grade that toolgrade wrote as a share: a fraction of full marks.
 import { stringify } from 'csv-stringify/sync';
 import { groupBy } from '../../base/group.ts';
 import { countInWords } from '../../base/show.ts';
@@ -69,8 +70,8 @@ export function fillGradebook(
   const deducted = keptCells.filter(
     (cell) => mayBeDeducted(cell) && cell.earlierGrades.every((each) => each === cell.grade),
   );
-  const listed = keptCells.filter((cell) => !deducted.includes(cell));
-  const kept = new Map(listed.map((cell) => [cell.row, whyKept(cell, mayBeDeducted(cell))]));
+  const keptWithNote = keptCells.filter((cell) => !deducted.includes(cell));
+  const kept = new Map(keptWithNote.map((cell) => [cell.row, whyKept(cell, mayBeDeducted(cell))]));
   for (const row of isCanvas ? membersOfGroupsWithMixedGrades(rows, kept) : [])
     kept.set(row, GROUP_GRADES_DIFFER_NOTICE);
 
@@ -83,7 +84,7 @@ export function fillGradebook(
     summaryNotice(book, changed.length, toFill.length - changed.length),
     ...noticeListingNames(
       `Kept, since toolgrade did not write them${overwrite ? '' : ' (--overwrite replaces numbers)'}`,
-      withGrades(listed),
+      withGrades(keptWithNote),
     ),
     ...noticeListingNames(
       "Late, and left as they are: toolgrade's grade has not changed, and Canvas's is lower, as after a late deduction",

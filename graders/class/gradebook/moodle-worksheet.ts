@@ -61,19 +61,20 @@ function readWorksheetEntries(
   const status = statusColumn(header);
   // The name is the second column, unless marking is blind and there is none.
   const isBlind = status === 1 || gradeColumn === 1 || folderNames.has(normalizeName(participants[0]?.[1] ?? ''));
-  const name = named('fullname') ?? (isBlind ? -1 : 1);
+  const nameColumn = named('fullname') ?? (isBlind ? -1 : 1);
   const holdsFolderNames = (at: number): boolean =>
     rows.some(({ cells }) => folderNames.has(normalizeName(cells[at] ?? '')));
-  const group =
+  const groupColumn =
     named(...GROUP_HEADERS) ??
-    header.findIndex((_, at) => at > Math.max(0, name) && at < gradeColumn && holdsFolderNames(at));
+    header.findIndex((_, at) => at > Math.max(0, nameColumn) && at < gradeColumn && holdsFolderNames(at));
 
   // A status is made of parts, such as "Submitted for grading - 2 days late".
   const statuses = rows.map(({ cells }) => (cells[status] ?? '').split(' - '));
-  const numbers = new Set(folders.map(({ id }) => id));
+  const folderNumbers = new Set(folders.map(({ id }) => id));
+  // In any language, the statuses of those who have a folder in the download mean that work was submitted.
   const submittedStatuses = new Set(
     statuses.flatMap(([first], index) =>
-      first && group < 0 && numbers.has(participants[index]?.[2] ?? '') ? first : [],
+      first && groupColumn < 0 && folderNumbers.has(participants[index]?.[2] ?? '') ? first : [],
     ),
   );
   return rows.map((row, index): GradebookEntry => {
@@ -82,15 +83,15 @@ function readWorksheetEntries(
     const [first = ''] = parts;
     const ids = [
       ...idsOf('moodle', number),
-      ...row.cells.flatMap((cell, at) => (at !== name && isEmail(cell) ? idsOf('email', cell) : [])),
+      ...row.cells.flatMap((cell, at) => (at !== nameColumn && isEmail(cell) ? idsOf('email', cell) : [])),
       ...idsOf('student', row.cells[named('idnumber') ?? -1]),
       ...idsOf('login', row.cells[named('username') ?? -1]),
     ];
     return {
       ids,
-      name: row.cells[name] ?? '',
+      name: row.cells[nameColumn] ?? '',
       blindName,
-      group: row.cells[group] || undefined,
+      group: row.cells[groupColumn] || undefined,
       row,
       hasSubmitted:
         /^(submitted|draft)/i.test(first) || (submittedStatuses.has(first) && !/^no submission/i.test(first)),

@@ -41,7 +41,7 @@ export function learnerFinder(everyone: Learner[]): LearnerFinder {
   );
 
   return ({ id: stated, name, place }) => {
-    // A sheet that toolgrade wrote has an apostrophe before an id that looks like a formula.
+    // This drops the apostrophe that guards an id such as `=a` in a sheet, and the `.0` that a spreadsheet may add.
     const id = stated.replace(/^'(?=[=+@-])|(?<=^\d+)\.0+$/, '').replace(/^Participant\s(?=\d+$)/i, 'moodle:');
     const [people, group] = [byId(id), byGroup(id)];
     const all = [...new Set([...people, ...group])];

@@ -1,4 +1,4 @@
-// An id has a kind, because each system numbers people in its own way: Canvas's user 12 need not be student 12.
+// The ids by which a person is known. Each has a kind, since Canvas's user 12 need not be student 12.
 
 export const ID_KINDS = {
   canvas: 'Canvas user id',
@@ -42,7 +42,10 @@ export const qualifiedId = ({ kind, value }: Id): string => `${kind}:${value}`;
 
 export const haveSameIdValue = (a: Id, b: Id): boolean => a.value.toLowerCase() === b.value.toLowerCase();
 
-/** Merges lists of one person's ids. An untyped id is dropped if the same value also appears with a known kind. */
+/**
+ * Merges lists of one person's ids. An untyped id is dropped if the same value also appears with a known kind. Of two
+ * equal untyped ids the roster's is kept, since `roster` sorts after `folder`.
+ */
 export function mergeIds(...lists: Id[][]): Id[] {
   const all = [...new Map(lists.flat().map((id) => [qualifiedId(id), id])).values()];
   const isRedundant = (id: Id): boolean =>

@@ -1,7 +1,7 @@
 // Matches people between hand-ins, the roster, the gradebook and Canvas's user list, by these rules in order:
 //
 // 1. Equal ids of the same kind are the same person, unless people type that id and the name points to another.
-// 2. An untyped id matches an id of any kind, if it fits one person and nothing points to another.
+// 2. An untyped id, such as a folder's name, matches any kind, if it fits one person and nothing points to another.
 // 3. A name matches if only one person has it, unless that person has a conflicting id.
 import { groupBy, mostCommon } from '../../base/group.ts';
 import { listInWords } from '../../base/show.ts';
@@ -145,7 +145,7 @@ function comparableIdKinds<P>(identities: Identity[], links: SharedIdMatch<P>[][
       ({ own, theirs }) => [own, theirs].some(isOfUnknownIdKind) && own.kind !== 'moodle' && theirs.kind !== 'moodle',
     );
   const counts = groupBy(pairs, ({ own, theirs }) => `${own.kind} ${theirs.kind}`);
-  return new Set([...counts].flatMap(([kinds, same]) => (2 * same.length >= identities.length ? kinds : [])));
+  return new Set([...counts].flatMap(([kinds, same]) => (same.length >= identities.length / 2 ? kinds : [])));
 }
 
 /**

@@ -1,4 +1,5 @@
-// Brings the download and the instructor's sheets together, as the list of learners to grade.
+// Brings the download and the instructor's sheets together, as the list of learners to grade. Each gets their
+// overrides, which are the rows of marks that name them, and any fix, which is a corrected copy of their work.
 import { join } from 'node:path';
 import { InputError } from '../../base/errors.ts';
 import type { Fix } from '../download/download.ts';
@@ -53,7 +54,7 @@ export function assembleLearners({ handIns, roster, entries, overrides, fixes, i
   }
   const find = learnerFinder(everyone);
   const notices: string[] = [];
-  /** If an id fits several learners, this records the ambiguity on each, which holds them, and returns none. */
+  /** If an id fits several learners, this records that on each, which withholds their scores, and returns none. */
   function learnersNamed(reference: LearnerReference, isBlank = false): Learner[] {
     const { learners, ambiguity, unknown } = find(reference);
     if (isBlank) return ambiguity ? [] : learners;
@@ -71,9 +72,9 @@ export function assembleLearners({ handIns, roster, entries, overrides, fixes, i
   }
   everyone.forEach(assertNoConflict);
 
-  const isStudent = ({ entry, handIn, overrides: own, ambiguities }: Learner): boolean =>
+  const isListed = ({ entry, handIn, overrides: own, ambiguities }: Learner): boolean =>
     !entry?.isTestStudent || handIn !== undefined || own.length + ambiguities.length > 0;
-  return { learners: everyone.filter(isStudent).sort((a, b) => idCollator.compare(a.id, b.id)), notices };
+  return { learners: everyone.filter(isListed).sort((a, b) => idCollator.compare(a.id, b.id)), notices };
 }
 
 function withGradebookEntry(

@@ -43,6 +43,7 @@ function findIdenticalSubmissions(rows: LearnerRow[]): LearnerRow[][] {
   return [...groupBy(withWork, ({ work, workBeforeFix }) => workBeforeFix || work).values()].filter(
     (same) =>
       new Set(same.map((row) => row.group ?? row)).size > 1 &&
+      // Only a row in the sheet of written answers has `beside`, and such a row does not count.
       same.some((row) => individualOverrides(row).every(({ beside }) => beside)),
   );
 }

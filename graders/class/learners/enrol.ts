@@ -24,9 +24,10 @@ export function buildLearnerList(handIns: HandIn[], roster: Person[] | undefined
   if (!roster) return submitters;
 
   const groups = groupsOf(roster);
-  const values = new Set(roster.flatMap(({ ids }) => ids.map(({ value }) => value.toLowerCase())));
+  const rosterIds = new Set(roster.flatMap(({ ids }) => ids.map(({ value }) => value.toLowerCase())));
+  // For each submitter, this has the roster's group if their hand-in is named after one and not after a person.
   const teams = submitters.map(({ handIn, id, groupIds }) =>
-    handIn && !groupIds && (handIn.platform === 'moodle' || !values.has(id.toLowerCase()))
+    handIn && !groupIds && (handIn.platform === 'moodle' || !rosterIds.has(id.toLowerCase()))
       ? groupNamedBy(handIn, groups)
       : undefined,
   );

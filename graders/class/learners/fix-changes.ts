@@ -1,4 +1,4 @@
-// Shows a learner what their instructor's fix changed.
+// Shows a learner what their instructor changed in a fix, which is a corrected copy of their work.
 import { createPatch, OMIT_HEADERS } from 'diff';
 import { LIMITS } from '../../base/limits.ts';
 import type { Block, Section } from '../../lab/section.ts';

@@ -14,9 +14,10 @@ export function findGraderLimitation(
   const failed = result.checks.filter(
     ({ status, tier }) => status === 'failed' && (tier === 'required' || (tier === 'bonus' && countBonus)),
   );
-  const isBlamed = (text: string): boolean => failed.some(({ message, seen }) => `${message} ${seen}`.includes(text));
+  const isNamedInFailure = (text: string): boolean =>
+    failed.some(({ message, seen }) => `${message} ${seen}`.includes(text));
 
-  const needed = leftOut.find((path) => isBlamed(posix.basename(path)));
+  const needed = leftOut.find((path) => isNamedInFailure(posix.basename(path)));
   if (needed) return `The work needs ${needed}, which was left out for its size.`;
   const note = result.notes.find(
     ({ code, where }) => code === 'newer-python' && failed.some((check) => check.where?.file === where?.file),

@@ -43,10 +43,9 @@ export function mergeHandIns(handIns: HandIn[]): HandIn | undefined {
  * `groupHandIns`, which were handed in under the group's name, or else the work of the other members.
  */
 export function assignGroupWork(group: string, members: LearnerDraft[], groupHandIns: HandIn[]): void {
-  const holding = (holds: typeof hasFiles): LearnerDraft[] => members.filter(({ handIn }) => handIn && holds(handIn));
-  const authors = holding(
-    holding(mayContainCode).length > 0 || groupHandIns.some(mayContainCode) ? mayContainCode : hasFiles,
-  );
+  const whoseWork = (test: typeof hasFiles): LearnerDraft[] => members.filter(({ handIn }) => handIn && test(handIn));
+  const hasAnyCode = whoseWork(mayContainCode).length > 0 || groupHandIns.some(mayContainCode);
+  const authors = whoseWork(hasAnyCode ? mayContainCode : hasFiles);
   const named = groupHandIns.filter(hasFiles);
   const shared = mergeHandIns(named.length > 0 ? named : [...new Set(authors.flatMap(({ handIn }) => handIn ?? []))]);
   const isNamedAfterGroup = named.length > 0 || normalizeName(shared?.name ?? '') === normalizeName(group);

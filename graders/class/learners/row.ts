@@ -1,4 +1,6 @@
 // A learner at each stage of a run: a `Learner` before grading, and a `LearnerRow` with their result and final score.
+// An override is a row of the instructor's marks, a rule is an override for all who meet its conditions, and a fix is a
+// corrected copy of a learner's work.
 import type { MarkedCheck } from '../../grade/result/marked.ts';
 import type { CheckResult, Note, Result } from '../../grade/result/result.ts';
 import type { HandIn } from '../download/split.ts';
@@ -82,7 +84,7 @@ export interface ResultSummary extends Pick<Result, 'submissionHash'> {
 /** Why a learner's score is withheld. The message tells the instructor what ends it. */
 interface Hold {
   message: string;
-  /** The file and the line of the mark, if the cause is that it is stale. */
+  /** The file and the line of a mark, if the cause is that the work or the points have changed since it was given. */
   staleMark?: string;
 }
 

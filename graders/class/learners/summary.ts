@@ -20,7 +20,7 @@ const STUB_LINE = /\bNotImplementedError\b|\bthrow\b.{0,40}\bTODO\b/g;
 
 export type GradedPart = Part & { result: Result };
 
-/** What became of the rest of the upload. */
+/** What became of the upload's other folders, archives and notebooks that could be graded by themselves. */
 interface OtherParts {
   graded: GradedPart[];
   unexamined: string[];
@@ -45,14 +45,15 @@ export function summarizeGrading(
     .filter(({ score }) => score > countedScore(result, course))
     .sort((a, b) => b.score - a.score);
   const mayEarnMore = result.score !== null && others.unexamined.length > 0 && !hasEveryPoint(result, course);
-  const notes = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code));
+  const forInstructor = result.notes.filter(({ code }) => INSTRUCTOR_NOTES.includes(code));
+  // File notes are dropped once the work has every point, which must not happen to a note about forgery.
   const fileNotes = [
-    ...notes.filter(({ code }) => code !== 'forged-message').map(({ message }) => message),
+    ...forInstructor.filter(({ code }) => code !== 'forged-message').map(({ message }) => message),
     ...[errorIn(result) ?? loadFailureNote(result, submission, lab) ?? notebookNote(result, submission) ?? []].flat(),
   ];
   return {
     status: result.score === null ? 'error' : 'graded',
-    notes: [...new Set([...notes.map(({ message }) => message), ...fileNotes])],
+    notes: [...new Set([...forInstructor.map(({ message }) => message), ...fileNotes])],
     fileNotes,
     result: result.score === null ? undefined : summarizeResult(result),
     graderLimitation:

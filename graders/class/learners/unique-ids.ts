@@ -5,11 +5,11 @@ import type { Learner, LearnerDraft } from './row.ts';
 
 /** Percent-encodes the characters that some file systems forbid in a name. */
 export const safeFileName = (name: string): string =>
-  name.replace(/[\p{Cc}<>:"/\\|?*%]|[. ]$/gu, (mark) => `%${mark.charCodeAt(0).toString(16).padStart(2, '0')}`);
+  name.replace(/[\p{Cc}<>:"/\\|?*%]|[. ]$/gu, (char) => `%${char.charCodeAt(0).toString(16).padStart(2, '0')}`);
 
 /**
- * If two learners have the same id, the later one gets a suffix. Folder names are unique even when letter case is
- * ignored.
+ * If two learners have the same id, the later one gets their name or a number as a suffix. A folder name that is too
+ * long, or is taken when letter case is ignored, is cut short and ends with a hash of the id.
  */
 export function withUniqueIds(learners: LearnerDraft[]): Learner[] {
   const [ids, folders] = [new Set<string>(), new Set<string>()];

@@ -1,4 +1,5 @@
-// Makes the fixes that the marking page asks for. Each is one zip, so that it is replaced whole or not at all.
+// Makes the fixes that the marking page asks for. A fix is a copy of a learner's work that the instructor has corrected
+// or chosen, and is graded in its place. Each is one zip, so that it is replaced whole or not at all.
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { InputError } from '../../base/errors.ts';
@@ -20,7 +21,7 @@ import { referenceTo } from './references.ts';
 export const editableFiles = (submission: Submission | undefined, lab: LabFiles): Record<string, string> =>
   submission ? Object.fromEntries(maskedSource(withExpectedNames(submission, lab).submission)) : {};
 
-/** Every part of what the learner handed in, even if it has several versions that differ. */
+/** Every folder, archive or notebook of the learner's own upload that could be graded by itself, in every version. */
 export async function partsOf({ handIn, beforeFix }: Learner, lab: LabFiles): Promise<Part[]> {
   const parts: Part[] = [];
   for (const version of (isFix(handIn) ? beforeFix : handIn)?.versions ?? []) {
@@ -49,10 +50,10 @@ function existingFixPath({ folder, versions }: Fix, out: string): string {
 /** A notebook is left out, since its cells are among the files and its secrets cannot be masked. */
 function filesOf(submission: Submission, lab: LabFiles): Files {
   const { files, folders, dotenv } = withExpectedNames(submission, lab).submission;
-  const empty = folders.filter((folder) => ![...files.keys()].some((path) => path.startsWith(`${folder}/`)));
+  const emptyFolders = folders.filter((folder) => ![...files.keys()].some((path) => path.startsWith(`${folder}/`)));
   return {
     ...Object.fromEntries([...files].filter(([path]) => !isNotebook(path) && !ARCHIVE_EXTENSION.test(path))),
-    ...Object.fromEntries(empty.map((folder) => [`${folder}/.gitkeep`, ''])),
+    ...Object.fromEntries(emptyFolders.map((folder) => [`${folder}/.gitkeep`, ''])),
     ...editableFiles(submission, lab),
     ...(dotenv && { '.env': dotenv }),
   };

@@ -21,6 +21,7 @@ export class LiveClass {
   /** The files as they were last read. */
   run: ClassRun;
   marksFile: MarksFile;
+  /** The hash of each of the instructor's files when it was last read, by its path. */
   #hashes: Record<string, string> = {};
   /** Uses the work that is remembered, and writes no report. */
   readonly #batch: Batch;
@@ -58,15 +59,16 @@ export class LiveClass {
   async refresh(mode: 'show' | 'write', batch: Partial<Batch> = {}): Promise<void> {
     const { out, roster, gradebook } = this.opened;
     try {
-      const people = [roster, gradebook].flatMap((path) => (path ? [[resolve(path), hashOfMarks(path)]] : []));
+      const peopleHashes = [roster, gradebook].flatMap((path) => (path ? [[resolve(path), hashOfMarks(path)]] : []));
       const [run, marksFile] = [new ClassRun(this.opened), new MarksFile(out)];
       const written =
         mode === 'write' ? await run.write({ ...this.#batch, wantsReport: () => true, ...batch }) : undefined;
       const results = written?.graded ?? (await run.show(this.#batch));
-      this.#hashes = { ...Object.fromEntries(people), ...(written?.inputs ?? run.marks.fingerprint).sheets };
+      this.#hashes = { ...Object.fromEntries(peopleHashes), ...(written?.inputs ?? run.marks.fingerprint).sheets };
       Object.assign(this, { run, marksFile });
       const upload = written && {
         files: DOWNLOADS.filter((name) => written.names.includes(name)),
+        // These are only the notices that writing added, since the page shows the others already.
         notices: written.overview.notices.slice(results.notices.length),
         changes: written.changes,
         kept: [...written.kept].map(([{ folder }, note]) => ({ folder, note })),

@@ -19,12 +19,16 @@ const withoutAdvice = (note: string): string =>
     .join(' ')
     .replace('set the score in the overrides', 'set the score');
 
-/** It has only letters, so that no spreadsheet saves it in another form, which would confirm the mark. */
+/**
+ * Hashes everyone's work and the full marks. The page saves this in each row of marks.csv. It has only letters, since a
+ * spreadsheet may rewrite a number, and a row that has changed counts as confirmed for the present work.
+ */
 function versionOf({ rows, rubric }: ClassResults): string {
   const work = rows.map((row) => [row.folder, row.work, row.workBeforeFix, row.betterPart?.hash]);
   return hashLetters(JSON.stringify([work, fullMarksOf(rubric)]), 8);
 }
 
+/** Pairs each row of marks.csv with what it does and whom it names. They are joined by place: the file and the line. */
 function savedMarks({ path, rows: lines }: MarksFile, { learners, marks }: ClassRun, rows: LearnerRow[]): SavedMark[] {
   const all = [...marks.rules, ...marks.overrides.map(({ override }) => override)];
   const effects = groupBy(all, placeOf);
@@ -32,12 +36,12 @@ function savedMarks({ path, rows: lines }: MarksFile, { learners, marks }: Class
     overrides.map((each) => ({ folder, place: placeOf(each) })),
   );
   const namedBy = groupBy(named, ({ place }) => place);
-  const stale = new Set(rows.flatMap(({ holds = [] }) => holds.map(({ staleMark }) => staleMark)));
+  const stalePlaces = new Set(rows.flatMap(({ holds = [] }) => holds.map(({ staleMark }) => staleMark)));
   return lines.map(({ line, cells }) => {
     const place = placeOf({ sheet: path, line });
     const description = (effects.get(place) ?? []).map(describeOverride).join('; ');
     const folders = (namedBy.get(place) ?? []).map(({ folder }) => ({ folder }));
-    return { key: keyOfRow(cells), cells, description, learners: folders, isStale: stale.has(place) };
+    return { key: keyOfRow(cells), cells, description, learners: folders, isStale: stalePlaces.has(place) };
   });
 }
 

@@ -1,4 +1,5 @@
-// What the marking page and its server say to each other. A learner is named by their `folder`.
+// What the marking page and its server say to each other. A learner is named by their `folder`. A mark is a row of
+// marks.csv, and a rule is a mark for everyone who meets its conditions. A fix is a corrected copy of a learner's work.
 import * as z from 'zod';
 import type { GradebookChange } from '../gradebook/fill.ts';
 import type { ClassResults } from '../learners/row.ts';
@@ -43,7 +44,7 @@ export interface SavedMark {
   description: string;
   /** The learners that it names. */
   learners: { folder: string }[];
-  /** Whether it holds someone, since their work or the points have changed. */
+  /** Whether someone's score is withheld because their work or the points have changed since this mark was given. */
   isStale: boolean;
 }
 
@@ -59,6 +60,7 @@ export interface Marked {
     files: string[];
     notices: string[];
     changes?: GradebookChange[];
+    /** The learners whose grade in the gradebook is left as it is, each with the reason. */
     kept: { folder: string; note: string }[];
   };
 }
@@ -75,6 +77,7 @@ export interface PageState {
   lost?: { count: number; undo: number };
 }
 
+/** The answer to a change. `undo` is the number to send back in order to undo it. */
 export interface Saved {
   state: PageState;
   undo?: number;

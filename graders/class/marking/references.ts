@@ -2,7 +2,7 @@ import { learnerFinder } from '../identity/find.ts';
 import { qualifiedId } from '../identity/ids.ts';
 import type { Learner } from '../learners/row.ts';
 
-/** Finds an id that means exactly these learners in a mark: one of a learner's own, or their group's name. */
+/** Finds an id that means exactly these learners in marks.csv: one of a learner's own, or their group's name. */
 export function referenceTo(
   learners: Learner[],
   everyone: Learner[],

@@ -1,4 +1,5 @@
-// Carries out what the marking page asks for, one request at a time. A change is on the disk before it is answered.
+// Carries out what the marking page asks for, one request at a time: changes to marks.csv, and fixes, which are
+// corrected copies of a learner's work. A change is on the disk before it is answered.
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
@@ -108,10 +109,12 @@ export class MarkingSession {
       this.#live.update({ lost: { count: lost.length, undo: this.#undoable(() => this.#changeRows(lost)) } });
   }
 
+  /** Stores `undo`, and returns the number by which the page can ask for it. */
   #undoable(undo: () => Promise<Saved>): number {
     return this.#undos.push(undo) - 1;
   }
 
+  /** `version` identifies the work and the points that the page showed when the change was made. */
   #assertCurrent(version: string): void {
     if (version !== this.#live.state.marked?.version)
       throw new InputError('Some work was graded again after this page was drawn, so nothing was saved. Look again.');
@@ -146,7 +149,7 @@ export class MarkingSession {
   async #changeRows(changes: RowChange[]): Promise<Saved> {
     const { marksFile } = this.#live;
     const draft = marksFile.with(changes);
-    // A row that `class` would refuse never reaches the file.
+    // This throws for a row that `toolgrade class` would refuse, so such a row never reaches the file.
     await this.#live.tryOut(draft);
     await this.#replace(MARKS_FILE, marksFile.bytes, draft);
     const reverse = changes.map(({ before, after }) => ({ before: after, after: before })).reverse();

@@ -1,4 +1,5 @@
-// Reads all of a class's marks: the overrides and the fixes, both those that were named and those in the output folder.
+// Reads all that the instructor has decided about a class: the overrides, which are sheets of scores and comments, and
+// the fixes, which are corrected copies of work. Both come from the output folder and from the paths in `named`.
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Fix, openFixesFolder } from '../download/download.ts';
@@ -13,6 +14,7 @@ export const MARKS_FILE = 'marks.csv';
 export interface ClassMarks {
   /** The rows of the overrides that have an id. */
   overrides: OverridesFile['rows'];
+  /** The rows with no id, which apply to everyone who meets their conditions. */
   rules: Override[];
   fixes: Fix[];
   fingerprint: RunFingerprint;
@@ -33,12 +35,13 @@ export function readClassMarks(
   rubric: ClassRubric,
   draft?: Buffer,
 ): ClassMarks {
-  const ownSheets = [join(out, MARKS_FILE), join(out, ANSWERS_SHEET), ...answersSheetsIn(out)];
+  const marksFile = join(out, MARKS_FILE);
+  const ownSheets = [marksFile, join(out, ANSWERS_SHEET), ...answersSheetsIn(out)];
   const sheets = withoutRepeats([...ownSheets, ...named.overrides]);
   const folders = withoutRepeats([join(out, 'fixes'), ...(named.fixes === undefined ? [] : [named.fixes])]);
   const fingerprint = runFingerprint(out, [...sheets, ...folders]);
   const files = sheets.flatMap((path) => {
-    if (draft && path === ownSheets[0]) return readOverrides(path, rubric, draft);
+    if (draft && path === marksFile) return readOverrides(path, rubric, draft);
     return existsSync(path) || !ownSheets.includes(path) ? readOverrides(path, rubric) : [];
   });
   const rows = files.flatMap((file) => file.rows);

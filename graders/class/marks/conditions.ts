@@ -1,4 +1,5 @@
-// Decides whom an override's conditions select: a mistake, a section and lateness.
+// Decides whom an override's conditions select: a mistake, a section and lateness. An override is a row of the
+// instructor's marks, and a rule is one that has only conditions and no learner's id.
 import { InputError } from '../../base/errors.ts';
 import { closestName, countInWords, listInWords, unknownNameMessage } from '../../base/show.ts';
 import { type Learner, type LearnerRow, mistakesOf, type ResultSummary, type RuleOutcome } from '../learners/row.ts';
@@ -7,11 +8,11 @@ import { describeOverride, type Override, placeOf } from './override.ts';
 /** Canvas lists a learner's sections in one cell, as "Lab A, Lab B, and Lecture". */
 const splitSections = (cell = ''): string[] => cell.split(/\s*(?:[,;]\s*(?:and\s)?|\sand\s)\s*/i).filter(Boolean);
 
-/** A section's own name may have a comma or an "and", so it is looked for as a run of the cell's parts. */
+/** A section's own name may have a comma or an "and", so it is looked for as consecutive parts of the cell. */
 function isInSection({ section: cell }: Pick<Learner, 'section'>, section: string): boolean {
-  const asRun = (text = ''): string =>
+  const delimited = (text = ''): string =>
     `|${splitSections(text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim()).join('|')}|`;
-  return asRun(cell).includes(asRun(section));
+  return delimited(cell).includes(delimited(section));
 }
 
 /** Throws, before anything is graded, for a condition that these inputs cannot decide. */

@@ -1,4 +1,5 @@
-// The one pure function that turns the grader's result, the overrides and the roster into a learner's final score.
+// The one pure function that turns the grader's result, the overrides and the roster into a learner's final score. An
+// override is a row of the instructor's marks. It names a learner, or is a rule for all who meet its conditions.
 import type { Tier } from '../../lab/check.ts';
 import { type ClassRubric, checkIdsInTier, type LearnerRow, type ResultSummary } from '../learners/row.ts';
 import { roundPoints } from '../sheets/sheet.ts';
@@ -25,12 +26,13 @@ export function withFinalScore(graded: LearnerRow, rules: Override[], rubric: Cl
       return !reason;
     });
 
+  // An extension makes work count as on time, so its own conditions are tested on the row as it was before.
   const selected = dropping([...row.overrides, ...rules], (each) =>
     unmetCondition(each, each.kind === 'extension' ? graded : row),
   ).flatMap((each) => (each.kind === 'refund' ? refundByCheck(each, row, rubric) : each));
   const outranked = selected.filter((each) => isOutranked(each, selected, rubric));
-  const ranked = selected.filter((each) => !outranked.includes(each));
-  const overrides = dropping(ranked, (each) => whyWithoutEffect(each, ranked, row, rubric))
+  const prevailing = selected.filter((each) => !outranked.includes(each));
+  const overrides = dropping(prevailing, (each) => whyWithoutEffect(each, prevailing, row, rubric))
     .filter(({ kind, reason }) => kind !== 'comment' || reason)
     .sort((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind));
   return { ...row, notes, overrides, outranked, ...addUp(row, overrides, rubric) };
@@ -74,7 +76,7 @@ function whyWithoutEffect(
   const { kind } = override;
   if (kind === 'comment' || kind === 'extension' || kind === 'excusal') return undefined;
   if (row.entry?.isExcused) return 'the gradebook has them as excused';
-  // Two overrides that both set the grade are a conflict, which holds the learner.
+  // Two overrides that both set the grade are a conflict, which withholds the score later.
   if (kind === 'score') return undefined;
   if (isExcused(row, all)) return 'they are excused';
   // A rule changes only graded work. Otherwise a bonus for a section would lift the zeros of those who sent none.

@@ -61,6 +61,7 @@ export function recordNewMarks(
   for (const override of overrides) {
     const target = targetOf(override);
     if (override.key in record.marks || override.kind === 'comment' || (override.isRule && !target)) continue;
+    // A mark that an older format recorded predates every run in the history, so it gets the first run's full marks.
     const former = formerMark(override, record, points.history[0]?.value);
     const fullMarks = shownAt(points.history, former ? 0 : override.savedAt) ?? points.current;
     const version = former?.version ?? withAnswersBeside(override, versionAt(override.savedAt), row, record);

@@ -50,19 +50,23 @@ function doubtsAboutGradersScore(
   latest: WorkVersion,
   { record, doubtAboutZeros }: HoldContext,
 ): (string | false | undefined)[] {
-  const fixed = row.fixedAt === undefined ? undefined : record.marks[fixKey(row)]?.version;
+  // A fix is the instructor's corrected copy of the work, which is graded in its place.
+  const versionAtFix = row.fixedAt === undefined ? undefined : record.marks[fixKey(row)]?.version;
   return [
     row.status === 'missing' && row.score !== undefined && (doubtAboutZero(row, record) ?? doubtAboutZeros),
     row.graderLimitation && `${row.graderLimitation} Put a corrected copy in --fixes, ${SET_THE_SCORE}`,
     row.betterPart &&
       `What was graded earns ${row.earned}, and ${row.betterPart.name} would earn ${row.betterPart.score}. Put the part that counts in --fixes, ${SET_THE_SCORE}`,
-    fixed &&
-      fixed.download !== latest.download &&
+    versionAtFix &&
+      versionAtFix.download !== latest.download &&
       `They have handed in other work since the fix was made. Update the fix from the new work, remove it, ${SET_THE_SCORE}`,
   ];
 }
 
-/** Says what has changed since an override set a score or a check's points. Returns undefined if nothing has. */
+/**
+ * An override is stale if the work or the full marks have changed since it set a score or a check's points. This says
+ * what changed, or returns undefined.
+ */
 function whyStale(
   override: Override,
   latest: WorkVersion,

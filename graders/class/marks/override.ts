@@ -1,4 +1,4 @@
-// What a row of the overrides does, and to whom.
+// An override is what a row of the instructor's sheets, such as marks.csv, does to a grade, and to whom.
 
 export type Effect =
   | { kind: 'comment'; check?: string }

@@ -1,5 +1,5 @@
 // Keeps reflections.csv, the sheet in which the instructor marks written answers. Each run brings its answers up to
-// date, and keeps every cell that a person typed.
+// date, and keeps every cell that a person typed. The column "automatic" has the grader's own points, as in `2 of 4`.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '../../base/group.ts';
@@ -20,7 +20,7 @@ export const answersSheetsIn = (out: string): string[] =>
     .map((name) => join(out, name));
 
 const NEW_HEADER = ['id', 'name', 'check', 'automatic', 'points', 'reason'];
-const OWN_COLUMN = /^(id|name|check|automatic|(question|answer)\d+)$/;
+const GENERATED_COLUMN = /^(id|name|check|automatic|(question|answer)\d+)$/;
 const AUTOMATIC_CELL = /^[\d.]+ of (\d+)$/;
 
 const maxPointsOf = (check: string, { checks }: ClassRubric): number | undefined =>
@@ -63,12 +63,13 @@ export function authorsOf(rows: LearnerRow[]): { id: string; name?: string; row:
 }
 
 const hasInstructorInput = (cells: Cells): boolean =>
-  Object.keys(cells).some((field) => !OWN_COLUMN.test(field)) || !AUTOMATIC_CELL.test(cells.automatic ?? '0 of 0');
+  Object.keys(cells).some((field) => !GENERATED_COLUMN.test(field)) ||
+  !AUTOMATIC_CELL.test(cells.automatic ?? '0 of 0');
 
 /** The cells that toolgrade fills may hold a learner's text, which must not run as a formula. */
 const withInertCells = (cells: Cells): Cells =>
   Object.fromEntries(
-    Object.entries(cells).map(([field, cell = '']) => [field, OWN_COLUMN.test(field) ? inertCell(cell) : cell]),
+    Object.entries(cells).map(([field, cell = '']) => [field, GENERATED_COLUMN.test(field) ? inertCell(cell) : cell]),
   );
 
 /**

@@ -33,7 +33,7 @@ export function cacheKeys(options: GradeOptions): CacheKeys {
   return {
     async of(original) {
       const { submission } = withExpectedNames(original, course.files);
-      const used = languagesIn(submission, course).map((name) => {
+      const languageStates = languagesIn(submission, course).map((name) => {
         // A missing interpreter is a known state. After any other failure, the key is one that never matches again.
         const described =
           environments.get(name) ??
@@ -44,8 +44,8 @@ export function cacheKeys(options: GradeOptions): CacheKeys {
         return described;
       });
       // Which of two languages counts can depend on whether bonus points do.
-      const choice = used.length > 1 && course.settings.countBonus ? 'with bonus' : '';
-      return hashOf([shared, submission.hash, choice, ...(await Promise.all(used))]);
+      const choice = languageStates.length > 1 && course.settings.countBonus ? 'with bonus' : '';
+      return hashOf([shared, submission.hash, choice, ...(await Promise.all(languageStates))]);
     },
     areComplete: () => course.module?.inputs.isComplete ?? true,
   };

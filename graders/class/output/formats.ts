@@ -17,7 +17,7 @@ export const FILE_HASHES_SCHEMA = z.record(z.string(), z.array(z.string()));
 
 /** One state of a learner's work. Each part is a hash, which is empty if they handed in nothing. */
 const WORK_VERSION_SCHEMA = z.object({
-  /** What was graded, and what was downloaded. The two differ only under a fix. */
+  /** What was graded, and what was downloaded. They differ only under a fix: the instructor's corrected copy. */
   work: z.string(),
   download: z.string(),
   /** The written answers, by the id of their check. */
@@ -46,8 +46,9 @@ const LEARNER_SCHEMA = z.object({
   /** Their id in the last grades.csv that had them. */
   id: z.string().optional(),
   hasHandedIn: z.boolean(),
+  /** Each version of their work that a run has shown the instructor. */
   shown: historyOf(WORK_VERSION_SCHEMA),
-  /** What the author of each mark saw, by the mark's key: the work, and the full marks of what the mark sets. */
+  /** What the instructor saw when giving each mark, by its key: the work, and the full marks of what it sets. */
   marks: z.record(
     z.string(),
     z.object({ version: WORK_VERSION_SCHEMA, target: z.string().optional(), fullMarks: z.number().optional() }),

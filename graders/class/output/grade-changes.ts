@@ -1,4 +1,4 @@
-// Compares grades.csv with the copy that the ledger keeps of the last one written. That shows the points that a person
+// Compares grades.csv with a stored copy of the last one that toolgrade wrote. That shows the points that a person
 // typed into it, which have no effect and must be reported, and the scores that a new run has changed.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';

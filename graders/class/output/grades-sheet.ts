@@ -11,7 +11,7 @@ export const withoutFormula = (text: string): string =>
     // A spreadsheet that is set up for another separator would start a new cell, and perhaps a formula, there.
     .replace(/;(?=\s*[=+@-])/g, ";'");
 
-/** The sheet may be read back as overrides, and the reader rejects U+FFFD as a sign of the wrong encoding. */
+/** Makes text safe for a cell. U+FFFD is replaced, since a sheet with it would be refused if it were read back. */
 export const inertCell = (text: string): string => withoutFormula(oneLine(text).trim()).replaceAll('\ufffd', '?');
 
 /** Renders grades.csv, with a row for each learner and a column for each check. */

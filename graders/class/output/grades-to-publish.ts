@@ -17,7 +17,7 @@ import { findGradeEdits } from './grade-changes.ts';
 import type { Ledger } from './ledger.ts';
 import { readIfPresent } from './read.ts';
 
-/** The start time of a run and the hashes of its marks. `publish` uses them to detect outdated scores. */
+/** A run's start time, and the hashes of the instructor's sheets and fixes, by which `publish` detects old scores. */
 export type RunFingerprint = Pick<PublishableGrades, 'gradedAt' | 'sheets'>;
 
 /** Hashes an overrides file or a folder of fixes. One that is not there is hashed like an empty one. */

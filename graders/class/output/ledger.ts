@@ -72,14 +72,16 @@ export class Ledger {
   recordOf({ id, ids }: Pick<Learner, 'id' | 'ids'>): LearnerRecord {
     const known = this.#ofThisRun.get(id);
     if (known) return known;
-    const names = [id, ...ids.flatMap(({ kind, value }) => (kind === 'canvas' || kind === 'moodle' ? [] : value))];
-    const keys = [...ids.map(qualifiedId), ...names.map(migratedKey)];
+    // A record from an older format is found by an id without its kind, and only by the first learner who has that id.
+    const plainIds = [id, ...ids.flatMap(({ kind, value }) => (kind === 'canvas' || kind === 'moodle' ? [] : value))];
+    const keys = [...ids.map(qualifiedId), ...plainIds.map(migratedKey)];
     const found = new Set(keys.map((key) => this.#byKey.get(key)));
     const earlier = this.stored.learners.filter((record) => found.has(record));
     const record = earlier.reduce(mergeRecords, newLearnerRecord(ids.map(qualifiedId)));
+    // The merged record takes these keys over, and `save` drops a record that is left with none.
     for (const old of earlier)
       Object.assign(old, { keys: old.keys.filter((key) => !keys.includes(key)), id: undefined });
-    for (const key of names.map(migratedKey)) this.#byKey.delete(key);
+    for (const key of plainIds.map(migratedKey)) this.#byKey.delete(key);
     this.stored.learners.push(record);
     this.#ofThisRun.set(id, record);
     return record;

@@ -1,7 +1,7 @@
 // Keeps a page's filters and its reader's place in the address, so that they survive a visit to a learner's report.
 import { useLayoutEffect, useState } from 'preact/hooks';
 
-/** The values after the `#` of the address. */
+/** The values after the `#` of the URL. `list` and `at` name the list and the learner whose link was last followed. */
 export type Address = Record<string, string | undefined>;
 
 const REPORT_LINK = 'a[data-folder]';
@@ -34,8 +34,8 @@ export function useAddress(): [Address, (changes: Address) => void] {
 }
 
 /**
- * Passes the list that a link is in to the report, for the links of `review-script.ts`, and notes the link for the
- * browser's Back button.
+ * Passes the list that a link is in to the report, which then links to the previous and next learner. It also notes the
+ * link for the browser's Back button.
  */
 function prepareReportLink(event: Event): void {
   const link = (event.target as Element).closest<HTMLAnchorElement>(REPORT_LINK);

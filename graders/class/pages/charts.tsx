@@ -140,6 +140,7 @@ export function PassRatesChart(props: ChartProps): VNode {
   );
 }
 
+/** A lab's report may have tables whose rows flag problems. Each chart counts the learners flagged in one table. */
 export const FlaggedRowsCharts = (props: ChartProps): VNode[] =>
   countFlaggedRows(props.results).map(({ title, rows: all, labels }) => (
     <section class="card flags">

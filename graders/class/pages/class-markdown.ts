@@ -1,4 +1,5 @@
-// Renders class.md, the instructor's overview of common mistakes, scores and the learners who need attention.
+// Renders class.md, the instructor's overview of common mistakes, scores and the learners who need attention. A table
+// header that ends with a colon makes a right-aligned column.
 import { markdownText } from '../../report/escape.ts';
 import {
   collapsibleMarkdown,

@@ -25,7 +25,8 @@ export function meanAndMedianScore(rows: LearnerRow[]): { mean: string; median: 
   const scores = rows.flatMap(({ score }) => score ?? []).sort((a, b) => a - b);
   if (scores.length === 0) return undefined;
   const at = (index: number): number => scores[index] ?? 0;
-  const median = (at((scores.length - 1) >> 1) + at(scores.length >> 1)) / 2;
+  const middle = (scores.length - 1) / 2;
+  const median = (at(Math.floor(middle)) + at(Math.ceil(middle))) / 2;
   const mean = scores.reduce((sum, score) => sum + score, 0) / scores.length;
   return { mean: mean.toFixed(1), median: String(Number(median.toFixed(2))) };
 }
@@ -135,4 +136,4 @@ export function countFlaggedRows({ rows }: ClassResults): FlaggedRowCounts[] {
 
 /** A link to one of a learner's files, from the output folder. */
 export const linkPath = ({ folder }: LearnerRow, file: string): string =>
-  `${encodeURI(folder).replace(/[()#&]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`)}/${file}`;
+  `${encodeURI(folder).replace(/[()#&]/g, (character) => `%${character.charCodeAt(0).toString(16)}`)}/${file}`;

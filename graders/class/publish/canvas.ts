@@ -99,13 +99,13 @@ export class CanvasClient {
   }
 
   submission(user: string): Promise<CanvasSubmission> {
-    return this.#request(SUBMISSION_SCHEMA, 'GET', `${this.#of(user)}?${SUBMISSION_INCLUDES_QUERY}`);
+    return this.#request(SUBMISSION_SCHEMA, 'GET', `${this.#pathOf(user)}?${SUBMISSION_INCLUDES_QUERY}`);
   }
 
   /** Uploads an HTML file and returns its id. The learner sees it only once a comment attaches it. */
   async upload(user: string, name: string, page: Buffer): Promise<string> {
     const about = new URLSearchParams({ name, size: String(page.length), content_type: 'text/html' });
-    const ticket = await this.#request(CANVAS_UPLOAD_SCHEMA, 'POST', `${this.#of(user)}/comments/files`, about);
+    const ticket = await this.#request(CANVAS_UPLOAD_SCHEMA, 'POST', `${this.#pathOf(user)}/comments/files`, about);
     const form = new FormData();
     for (const [key, value] of Object.entries(ticket.upload_params)) form.append(key, value);
     // The file has to be the last field.
@@ -128,14 +128,14 @@ export class CanvasClient {
     };
     const body = new URLSearchParams();
     for (const [key, value] of Object.entries(fields)) if (value !== undefined) body.append(key, value);
-    return this.#request(SUBMISSION_SCHEMA, 'PUT', this.#of(user), body);
+    return this.#request(SUBMISSION_SCHEMA, 'PUT', this.#pathOf(user), body);
   }
 
   async #request<Value>(shape: z.ZodType<Value>, ...request: Parameters<CanvasConnection['send']>): Promise<Value> {
     return parseCanvasResponse(shape, await this.#connection.send(...request));
   }
 
-  #of(user: string): string {
+  #pathOf(user: string): string {
     return `${this.#path}/submissions/${encodeURIComponent(user)}`;
   }
 }

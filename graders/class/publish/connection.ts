@@ -78,8 +78,8 @@ export class CanvasConnection {
         throw new RequestError(this.#masked(`${url.host} answered ${status}${errorDetail(text)}`), status >= 500);
       if (throttles === MAX_RATE_LIMIT_RETRIES)
         throw new InputError(`${url.host} is still throttling. Run the same command later to continue.`);
-      const asked = Number.parseFloat(reply.headers.get('retry-after') ?? '');
-      const seconds = Math.min(MAX_WAIT_SECONDS, asked >= 0 ? asked : 2 ** throttles);
+      const retryAfter = Number.parseFloat(reply.headers.get('retry-after') ?? '');
+      const seconds = Math.min(MAX_WAIT_SECONDS, retryAfter >= 0 ? retryAfter : 2 ** throttles);
       this.#onWait(seconds);
       await setTimeout(1000 * seconds);
     }

@@ -28,6 +28,7 @@ export interface PublishContext {
   recordOf(graded: PublishableGrade): LearnerRecord;
 }
 
+/** Captures a comment's score and full marks, if it gives them, and the hash that `commentFor` ends it with. */
 const TOOLGRADE_COMMENT_PATTERN = /^(?:.*?Score ([\d.]+) of (\d+))?.*\(toolgrade ([\da-f]{10})\)/s;
 
 /** A short hash that ends each comment, so that the same feedback is never posted twice, even after a regrade. */
@@ -69,7 +70,7 @@ function hasNewerWork(graded: PublishableGrade, submission: CanvasSubmission, co
   );
 }
 
-/** The parts of toolgrade's last comment on a submission: its score, its full marks and its reference. */
+/** The parts of toolgrade's last comment on a submission: its score, its full marks and its hash. */
 const lastComment = ({ submission_comments }: CanvasSubmission, { learners }: PublishContext): (string | undefined)[] =>
   (submission_comments ?? [])
     .filter(({ author_id }) => !learners.has(author_id ?? ''))
@@ -102,7 +103,8 @@ export function decideWhetherToPost(
   const current = gradeOnCanvas(submission, context);
   const share = graded.score === 'EX' ? graded.score : graded.score / context.maxScore;
   const decision = decideWhoseGrade(share, current, context.recordOf(graded), context.overwrite);
-  const sendsComment = lastComment(submission, context)[2] !== feedbackHash(graded);
+  const [, , postedHash] = lastComment(submission, context);
+  const sendsComment = postedHash !== feedbackHash(graded);
   if (decision.action === 'keep') {
     const what = current.value === undefined ? 'its grade was removed by hand' : `${current.value} was given by hand`;
     return { kind: 'keep', why: `${what}; --overwrite replaces it` };

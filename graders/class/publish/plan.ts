@@ -79,15 +79,21 @@ export function planPosts(
     else if (match.kind === 'none')
       unmatched.push(match.similarId ? `${graded.id}: did you mean "${match.similarId}"?` : graded.id);
     else {
-      const [{ submission }, held] = [match.person, { ...graded, hold: graded.hold ?? ambiguities.get(match.person) }];
-      paired.push({ graded: held, submission, decision: decideWhetherToPost(held, submission, context) });
+      const { submission } = match.person;
+      // A `hold` is a reason not to post. One is that another score may be this same person's.
+      const checked = { ...graded, hold: graded.hold ?? ambiguities.get(match.person) };
+      paired.push({ graded: checked, submission, decision: decideWhetherToPost(checked, submission, context) });
     }
   }
   const steps = isGradedAsGroup(assignment) ? applyGroupGrading(paired, submissions, context) : paired;
-  const unitOf = ({ user_id, group }: CanvasSubmission): string =>
+  const recipientOf = ({ user_id, group }: CanvasSubmission): string =>
     isGradedAsGroup(assignment) && group?.id ? `group ${group.id}` : user_id;
-  const reached = new Set(steps.map(({ submission }) => unitOf(submission)));
-  return { steps, unmatched, ungraded: submissions.filter((each) => hasHandedIn(each) && !reached.has(unitOf(each))) };
+  const reached = new Set(steps.map(({ submission }) => recipientOf(submission)));
+  return {
+    steps,
+    unmatched,
+    ungraded: submissions.filter((each) => hasHandedIn(each) && !reached.has(recipientOf(each))),
+  };
 }
 
 /** Anonymous grading hides user ids in the download, so this finds each owner by their attachment ids. */
@@ -122,7 +128,7 @@ function applyGroupGrading(
     const { submission, graded, decision } = step;
     const members = membersWith(submission);
     if (decision.kind !== 'post' || graded.score === 'EX') return step;
-    const isHarmed = (member: CanvasSubmission): boolean => {
+    const wouldGetWrongGrade = (member: CanvasSubmission): boolean => {
       const own = stepOf.get(member);
       if (member.excused) return false;
       if (own) return own.decision.kind === 'keep' || ![graded.score, 'EX'].includes(own.graded.score);
@@ -133,7 +139,7 @@ function applyGroupGrading(
         enteredGrade(member) !== enteredGrade(submission)
       );
     };
-    if (decision.action === 'write' && members.some(isHarmed)) {
+    if (decision.action === 'write' && members.some(wouldGetWrongGrade)) {
       const why =
         'the whole group would get this grade, and its members differ; have Canvas grade each student individually';
       return { ...step, decision: { kind: 'keep', why } };

@@ -28,6 +28,7 @@ export class EditableSheet {
     const added = [...new Set(rows.flatMap(Object.keys))].filter((field) => !this.#fields.includes(field));
     const table = [
       ...titleRows.map(({ cells }) => cells),
+      // A field such as `answer2` gets the header "answer 2".
       [...header, ...added.map((field) => field.replace(/\d+$/, ' $&'))],
       ...rows.map((row) => [...this.#fields, ...added].map((field) => row[field] ?? '')),
     ];

@@ -1,4 +1,4 @@
-// Parses the cells of one row of the overrides into what the row does and its conditions.
+// Parses one row of an overrides file, the instructor's sheet of marks, into what the row does and its conditions.
 import { InputError } from '../../base/errors.ts';
 import { unknownNameMessage } from '../../base/show.ts';
 import type { Conditions, Effect } from '../marks/override.ts';

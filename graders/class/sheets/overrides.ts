@@ -1,4 +1,5 @@
-// Reads the rows of an overrides file, and checks that no cell which a person typed is silently ignored.
+// Reads an overrides file, in which the instructor gives scores, points and comments, and checks that no typed cell is
+// silently ignored. A row names a learner by id, or is a rule for all who meet its conditions.
 import { statSync } from 'node:fs';
 import { distance } from 'fastest-levenshtein';
 import { InputError } from '../../base/errors.ts';
@@ -86,9 +87,11 @@ export function readOverrides(path: string, limits: PointLimits, draft?: Buffer)
         throw new InputError(
           "in a copy of grades.csv, a score may be the grader's or yours, and yours would outlast any regrade. Delete the column score to add the adjustments, or the column adjustment to set the scores.",
         );
-      const lost = typed.points || typed.score ? undefined : unread.find((column) => parseAmount(cells[column]));
-      if (lost !== undefined)
-        throw new InputError(`"${cells[lost]}" is under "${header[lost]}", which is not read. Use points or score.`);
+      const strayColumn = typed.points || typed.score ? undefined : unread.find((column) => parseAmount(cells[column]));
+      if (strayColumn !== undefined)
+        throw new InputError(
+          `"${cells[strayColumn]}" is under "${header[strayColumn]}", which is not read. Use points or score.`,
+        );
       const automatic = under('automatic');
       const beside = automatic ? { automatic, answers: answers.map((column) => cells[column] ?? '') } : undefined;
       const effects = parseEffects(isGradesCopy ? { ...typed, score: '' } : typed, limits, beside !== undefined);
@@ -101,6 +104,7 @@ export function readOverrides(path: string, limits: PointLimits, draft?: Buffer)
       if (!id && effects.some(({ kind }) => kind === 'extension')) throw new InputError('an extension needs an id.');
       return effects.map((effect, index) => {
         const reason = index === 0 ? typed.reason : '';
+        // The key hashes what the row means, so it stays the same when the row moves or a number is reformatted.
         const amount = effect.share === undefined ? 'points' in effect && effect.points : `${effect.share}%`;
         const meaning = [!id, effect.kind, lettersAndDigits(typed.check), amount, typed.reason, conditions];
         const key = hashOf([JSON.stringify(meaning), ...(typed.version ? [typed.version] : [])]);

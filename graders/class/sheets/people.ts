@@ -121,10 +121,10 @@ export function peopleInSheet(sheet: Sheet, isCanvas: boolean): Person[] {
   return rows.flatMap((row) => {
     // A row of only punctuation, such as a line of dashes between sections, is nobody.
     if (!lettersAndDigits(row.cells.join())) return [];
-    const at = (field: keyof typeof columns): string | undefined => cellsIn(row, columns[field])[0];
-    const [identifier, role = ''] = [at('identifier'), at('role')];
+    const cellOf = (field: keyof typeof columns): string | undefined => cellsIn(row, columns[field])[0];
+    const [identifier, role = ''] = [cellOf('identifier'), cellOf('role')];
     const ids = idColumns.flatMap(({ column, kind }) => idsInCell(kind, row.cells[column] ?? ''));
-    const listedName = nameFromCells(at('fullName'), at('firstName'), at('lastName'));
+    const listedName = nameFromCells(cellOf('fullName'), cellOf('firstName'), cellOf('lastName'));
     // Classroom's `name` is the GitHub profile's, which is often empty or a nickname.
     const name = identifier && (!listedName || /\s/.test(identifier)) ? identifier : listedName;
     if (ids.length === 0 && (name === '' || lettersAndDigits(name) === 'pointspossible')) return [];
@@ -134,7 +134,7 @@ export function peopleInSheet(sheet: Sheet, isCanvas: boolean): Person[] {
       ids: ownIds,
       name,
       section: joinSections(cellsIn(row, columns.section)),
-      group: groupNameInCell(at('group')),
+      group: groupNameInCell(cellOf('group')),
       identifier,
       role: isStudent ? undefined : role,
       row,

@@ -46,6 +46,7 @@ export function readSheet(path: string, wanted: string, isHeader: HeaderRowPredi
     : [',', ';', '\t', '|'].flatMap((delimiter) =>
         findTable(path, delimiter, parseRows(bytes, delimiter, errors), isHeader),
       );
+  // The separator that gives the most columns is taken to be the right one.
   const [sheet] = candidates.sort((a, b) => b.header.length - a.header.length);
   if (!sheet) throw new InputError(`${path}: no header row with ${wanted} was found. ${errors[0] ?? ''}`.trim());
 

@@ -10,6 +10,7 @@ export interface SheetRow {
   mergedFrom?: Map<number, number>;
 }
 
+/** An .xlsx file is a zip, and these four bytes start every zip. */
 export const isWorkbook = (bytes: Buffer): boolean => bytes.subarray(0, 4).toString() === 'PK\x03\x04';
 
 /** A workbook's 1.125 is known to be a fraction, and a fourth decimal keeps it from being refused as ambiguous. */

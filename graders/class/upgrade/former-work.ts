@@ -1,4 +1,4 @@
-// Works out the hashes that earlier releases gave to an upload, so that an upgrade does not make its marks look stale.
+// Works out the hashes that earlier releases gave to an upload, so that unchanged work does not look changed.
 import { isNotebook } from '../../submission/notebook.ts';
 import { decodeUtf8, readSubmission } from '../../submission/submission.ts';
 import type { DownloadItem } from '../download/item.ts';

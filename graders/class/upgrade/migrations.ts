@@ -1,4 +1,4 @@
-// Opens an output folder's ledger, and brings one of an earlier format up to date. The formats were:
+// Opens an output folder's ledger, its record of earlier runs, and converts one of an earlier format. The formats were:
 //
 // 1. `.scores.json` and the learners' results, with no ledger.
 // 2. Those, `.marks.json`, and a ledger that has no version and knows learners by their id in grades.csv.
@@ -50,7 +50,8 @@ export function openOutputFolder(out: string): { ledger: StoredLedger; files: Fi
     students.map((name) => [name, readValidatedJson(STORED_RESULT_SCHEMA, out, 'students', name, 'result.json')]),
   );
   const { ledger, files } = format3 ? { ledger: format3, files: {} } : toFormat3(out, format2, results);
-  // A learner whom the last run did not have may still have a result with older points.
+  // The full marks are read from a stored result. One from the last run is preferred, since another may have older
+  // points, and only a learner whom that run graded has "bonus" in their score's text.
   const [, result] =
     [...results].find(([id, stored]) => stored && earlierScores(out).get(id)?.includes('bonus')) ??
     [...results].find(([, stored]) => stored) ??
@@ -69,7 +70,7 @@ export function openOutputFolder(out: string): { ledger: StoredLedger; files: Fi
   };
 }
 
-/** Without its ledger, a folder's holds would all end, and a person's grades would look like toolgrade's. */
+/** Without its ledger, withheld scores would be released, and a person's grades would look like toolgrade's. */
 function assertNeverHadLedger(out: string): void {
   const has = (name: string): boolean => existsSync(join(out, name));
   // Format 1 had no class page. An interrupted migration from it has written .files.json, and no ledger yet.

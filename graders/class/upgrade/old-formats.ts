@@ -1,4 +1,5 @@
-// The ledgers of formats 2 and 3, and the conversion of formats 1 and 2 into format 3. migrations.ts describes each.
+// Describes the ledgers, or records of earlier runs, in older output folders, and converts formats 1 and 2 into 3.
+// Format 1 had only `.scores.json` and the results. Format 2 added a ledger that knew learners by their grades.csv id.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
@@ -138,8 +139,8 @@ function marksFromFormat2(out: string): PublishableGrades | undefined {
   const old = readValidatedJson(FORMAT_2_MARKS_SCHEMA, out, PUBLISHABLE_GRADES_FILE);
   if (!old || readValidatedJson(z.object({ gradedAt: z.number() }), out, PUBLISHABLE_GRADES_FILE)) return undefined;
   const marks = old.marks.map(({ platform, aliases, canvasId, isMissing, ...mark }) => {
-    const isPlatforms = (platform === 'canvas' || platform === 'moodle') && /^\d+$/.test(mark.id);
-    const own = canvasId ? idsOf('canvas', canvasId) : idsOf(isPlatforms ? platform : 'folder', mark.id);
+    const isPlatformId = (platform === 'canvas' || platform === 'moodle') && /^\d+$/.test(mark.id);
+    const own = canvasId ? idsOf('canvas', canvasId) : idsOf(isPlatformId ? platform : 'folder', mark.id);
     const ids = [...own, ...aliases.flatMap((alias) => idsOf('roster', alias))];
     return { ...mark, ids, isAutomaticZero: isMissing && mark.score === 0 };
   });

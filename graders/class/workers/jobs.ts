@@ -33,7 +33,7 @@ import { TrackedFiles } from '../output/tracked-files.ts';
 
 export interface GradeJob {
   submission: Submission;
-  /** The rest of the upload, and sentences about whatever could not be examined. */
+  /** The upload's other folders, archives and notebooks with work, and sentences about what could not be examined. */
   otherParts: Part[];
   unexamined: string[];
   /** The folder of each learner who shares the work, relative to the output folder. */
@@ -47,7 +47,7 @@ export interface ReportJob {
   submission?: Submission;
   /**
    * Each learner's output folder, and the score and remarks for their reports. Without `feedback`, no report is written.
-   * `original` is their own work, if a fix was graded.
+   * `original` is their own work, if the instructor's corrected copy was graded instead.
    */
   learners: { folder: string; feedback?: LearnerFeedback; original?: Submission }[];
   /** For a group that gets one report between them, as on Moodle. */

@@ -12,10 +12,11 @@ import type { ViewProps } from './client.ts';
 import { type SavedComment, SavedComments } from './saved-comments.tsx';
 import { Button } from './widgets.tsx';
 
+/** One learner's or group's written answers for one check. `given` describes the mark that they have, if any. */
 type Answers = ResultSummary['writtenAnswers'][number] & {
   row: LearnerRow;
   group?: string;
-  /** Its row of marks.csv. It may also have been marked in another sheet. */
+  /** Its row of marks.csv, which is stale if the answers or points have since changed. Other sheets may mark it too. */
   saved?: SavedMark;
   given?: string;
   isMarked: boolean;
@@ -47,8 +48,8 @@ export function AnswersView({ marked, client, address, change }: ViewProps): VNo
   const all = answersOf(marked);
   // Marks that are on their way to the disk, so that a quick reader need not wait for each.
   const sending = useRef(new Set<string>()).current;
-  const isOpen = (answers: Answers): boolean => !answers.isMarked && !sending.has(idOf(answers));
-  const current = all.find((each) => idOf(each) === address.answer) ?? all.find(isOpen) ?? all[0];
+  const needsMark = (answers: Answers): boolean => !answers.isMarked && !sending.has(idOf(answers));
+  const current = all.find((each) => idOf(each) === address.answer) ?? all.find(needsMark) ?? all[0];
   const index = all.indexOf(current as Answers);
   const show = (answers: Answers | undefined): void => answers && change({ answer: idOf(answers) });
   const step = (by: number): void => show(all.at((index + by) % all.length));
@@ -72,7 +73,8 @@ export function AnswersView({ marked, client, address, change }: ViewProps): VNo
       cells: { check, points, reason },
     };
     sending.add(idOf(current));
-    show([...all.slice(index), ...all].find(isOpen));
+    // The search for the next unmarked answer wraps around to the start.
+    show([...all.slice(index), ...all].find(needsMark));
     await client.edit(`${points} of ${maxPoints} for answer ${index + 1}`, [edit], () => show(current));
     sending.delete(idOf(current));
   };

@@ -44,9 +44,9 @@ export function App({ client }: { client: Client }): VNode {
   const unmarked = answersOf(marked).filter(({ isMarked }) => !isMarked);
   const views = [
     { id: undefined, name: 'Class', View: ClassView },
-    { id: 'attention', name: 'Needs attention', View: AttentionView, left: queueOf(marked).length },
+    { id: 'attention', name: 'Needs attention', View: AttentionView, remaining: queueOf(marked).length },
     { id: 'mistakes', name: 'By mistake', View: MistakesView },
-    { id: 'answers', name: 'Written answers', View: AnswersView, left: unmarked.length },
+    { id: 'answers', name: 'Written answers', View: AnswersView, remaining: unmarked.length },
     { id: 'return', name: 'Return', View: ReturnView },
   ];
   const View = views.find(({ id }) => id === address.view)?.View ?? ClassView;
@@ -55,13 +55,13 @@ export function App({ client }: { client: Client }): VNode {
       <ClassHeader results={marked.results} label="Marking" />
       <div class="toolbar">
         <nav aria-label="Views">
-          {views.map(({ id, name, left }) => (
+          {views.map(({ id, name, remaining }) => (
             <a
               href={hashOfAddress({ view: id })}
               aria-current={id === address.view && 'page'}
               onClick={() => setTimeout(() => content.current?.focus({ preventScroll: true }))}
             >
-              {name} {left ? <span class="pill">{left}</span> : null}
+              {name} {remaining ? <span class="pill">{remaining}</span> : null}
             </a>
           ))}
         </nav>
@@ -82,7 +82,8 @@ export function App({ client }: { client: Client }): VNode {
 
 function Alerts({ client }: { client: Client }): VNode {
   const { problem, lost } = client.state ?? {};
-  const [accepted, accept] = useState<number>();
+  // `lost` counts the rows that left marks.csv, and its undo number also tells one such loss from the next.
+  const [acceptedLoss, acceptLoss] = useState<number>();
   return (
     <div class="alerts" role="alert">
       {client.isGone && (
@@ -97,11 +98,11 @@ function Alerts({ client }: { client: Client }): VNode {
           {client.errors.join(' ')} <Button onClick={() => client.dismissErrors()}>Dismiss</Button>
         </p>
       )}
-      {lost && lost.undo !== accepted && (
+      {lost && lost.undo !== acceptedLoss && (
         <p>
           An edit outside this page took {countInWords(lost.count, 'mark')} out of marks.csv.{' '}
           <Button onClick={() => client.putBack(lost.undo)}>Put back</Button>{' '}
-          <Button onClick={() => accept(lost.undo)}>That was meant</Button>
+          <Button onClick={() => acceptLoss(lost.undo)}>That was meant</Button>
         </p>
       )}
     </div>

@@ -4,7 +4,7 @@ import type { FixChoice, MarkEdit, Marked, PageState, Preview, Saved, Work } fro
 
 const POLL_MS = 1000;
 
-/** What every view is drawn from. */
+/** What every view is drawn from: the scored class, this client, and the values in the URL, which `change` sets. */
 export interface ViewProps {
   marked: Marked;
   client: Client;
@@ -22,10 +22,13 @@ export class Client {
   status = '';
   /** Why changes were refused. They are shown until they are dismissed, since later changes may succeed meanwhile. */
   errors: string[] = [];
+  /** The changes that can be undone, oldest first. Each `id` comes from the server, which does the undoing. */
   readonly undos: { id: number; label: string; onUndo?(): void }[] = [];
   onChange = (): void => {};
-  #last: Promise<unknown> = Promise.resolve();
+  /** Settles once the latest change has been answered. The next change waits for it. */
+  #lastChange: Promise<unknown> = Promise.resolve();
 
+  /** Keeps asking for the state. The server answers 204, with no state, if the page's revision is still the latest. */
   async poll(): Promise<void> {
     await this.#request<PageState | undefined>(`state?revision=${this.state?.revision}`).then(
       (state) => this.#show(state),
@@ -34,21 +37,25 @@ export class Client {
     setTimeout(() => this.poll(), POLL_MS);
   }
 
-  /** `label` describes the change. Like every change, this gives false if it was not saved. */
+  /**
+   * Changes rows of marks.csv. `label` describes the change. Like every change, this gives false if it is not saved.
+   */
   edit(label: string, edits: MarkEdit[], onUndo?: () => void): Promise<boolean> {
     return this.#send('marks', { version: this.#version, edits }, label, onUndo);
   }
 
+  /** Chooses which files are graded for the learner whose output folder is `folder`. */
   fix(label: string, folder: string, fix: FixChoice): Promise<boolean> {
     return this.#send('fix', { version: this.#version, folder, fix }, label);
   }
 
   async undo(): Promise<void> {
-    await this.#last;
+    await this.#lastChange;
     const last = this.undos.pop();
     if (last && (await this.#send('undo', { undo: last.id }, `undid "${last.label}"`))) last.onUndo?.();
   }
 
+  /** Restores the rows that an edit outside the page took out of marks.csv. */
   putBack = (undo: number): Promise<boolean> => this.#send('undo', { undo }, 'the marks were put back');
   retry = (): Promise<boolean> => this.#send('retry', {}, 'graded again');
   write = (): Promise<boolean> => this.#send('write', {}, 'the reports and sheets');
@@ -60,12 +67,14 @@ export class Client {
     this.onChange();
   }
 
+  /** Identifies the work and the points that the page shows. The server refuses a change if they have since changed. */
   get #version(): string | undefined {
     return this.state?.marked?.version;
   }
 
   #show(state: PageState | undefined): void {
-    if (!state || state.revision <= (this.state?.revision ?? -1)) return;
+    // The answer to a poll may arrive after a newer state has.
+    if (!state || (this.state && state.revision <= this.state.revision)) return;
     this.state = state;
     this.onChange();
   }
@@ -73,7 +82,7 @@ export class Client {
   #send(path: string, body: object, label: string, onUndo?: () => void): Promise<boolean> {
     this.unanswered++;
     this.onChange();
-    const sent = this.#last.then(async () => {
+    const sent = this.#lastChange.then(async () => {
       try {
         const { state, undo } = await this.#request<Saved>(path, body);
         if (undo !== undefined) this.undos.push({ id: undo, label, onUndo });
@@ -89,7 +98,7 @@ export class Client {
         this.onChange();
       }
     });
-    this.#last = sent;
+    this.#lastChange = sent;
     return sent;
   }
 

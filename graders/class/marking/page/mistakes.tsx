@@ -1,4 +1,5 @@
-// Marks everyone who made one mistake, or handed in late, with one rule.
+// The marking page's "By mistake" view. It marks everyone who made one mistake, or handed in late, with one rule: a row
+// of marks.csv that has no id. A learner can be given an exception, which is the same row with their id.
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { countInWords } from '../../../base/show.ts';
@@ -81,7 +82,7 @@ function TopicPanel({ topic, ...props }: ViewProps & { topic: Topic }): VNode {
       </section>
       <ul class="stacked" data-list="mistake">
         {rows.map((row) => (
-          <Case key={row.folder} row={row} topic={topic} preview={preview} {...props} />
+          <LearnerCard key={row.folder} row={row} topic={topic} preview={preview} {...props} />
         ))}
       </ul>
     </>
@@ -98,7 +99,7 @@ function costOf(code: string, row: LearnerRow, rubric: ClassRubric): string {
   return `It cost ${losses.join(', ') || 'nothing'}.`;
 }
 
-function Case({
+function LearnerCard({
   row,
   topic,
   preview,
@@ -108,7 +109,7 @@ function Case({
   const exception = marksOf(marked, row).find(topic.rule.matches);
   const [isOpen, setOpen] = useState(false);
   const [ownPreview, setOwnPreview] = useState<Preview>();
-  const next = (ownPreview ?? preview)?.find(({ folder }) => folder === row.folder);
+  const previewed = (ownPreview ?? preview)?.find(({ folder }) => folder === row.folder);
   const failure = mistakesOf(row).find(({ mistake }) => mistake === topic.id);
   return (
     <li class="card case">
@@ -118,7 +119,7 @@ function Case({
         </h3>
         <p class="points">
           {scoreOf(row)}
-          {next && next.score !== row.score && <b> → {next.score ?? 'held'}</b>}
+          {previewed && previewed.score !== row.score && <b> → {previewed.score ?? 'held'}</b>}
         </p>
         {failure && !exception && !isOpen && <Button onClick={() => setOpen(true)}>Make an exception</Button>}
         <MarkLink row={row} />

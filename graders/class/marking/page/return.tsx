@@ -1,4 +1,4 @@
-// Shows what an upload will change, and offers its files.
+// The marking page's "Return" view, which offers the files to import into Canvas or Moodle and shows what they change.
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { countInWords } from '../../../base/show.ts';
@@ -15,6 +15,7 @@ export function ReturnView({ marked, client }: ViewProps): VNode {
     upload,
     results: { rows },
   } = marked;
+  // `upload` is absent while the files are behind the marks, so the server is asked to write them.
   useEffect(() => void (upload || client.write()), [marked]);
   if (!upload) return <p class="card">Writing the reports…</p>;
   const leftOut = rows.flatMap((row) => {

@@ -1,4 +1,5 @@
-// The form for a percentage and a comment, which make a rule or one learner's exception to it.
+// The form for a percentage and a comment. They make a rule, which is a row of marks.csv for everyone who made a
+// mistake or was late, or one learner's exception to it.
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { LearnerRow } from '../../learners/row.ts';
@@ -54,7 +55,7 @@ export function RuleForm({ client, rule, saved, row, whom, takesFocus, onPreview
     reason: saved?.cells.reason ?? '',
   };
   const { key, share, reason } = draft ?? stored;
-  const type = (changes: Partial<typeof stored>): void => setDraft({ key, share, reason, ...changes });
+  const updateDraft = (changes: Partial<typeof stored>): void => setDraft({ key, share, reason, ...changes });
   const edits = [{ key, folder: row?.folder, cells: { ...rule.cells, [rule.field]: `${share}%`, reason } }];
   const shareField = useRef<HTMLInputElement>(null);
 
@@ -81,16 +82,16 @@ export function RuleForm({ client, rule, saved, row, whom, takesFocus, onPreview
         max={100}
         required
         inputRef={shareField}
-        onValue={(value) => type({ share: value })}
+        onValue={(value) => updateDraft({ share: value })}
       />
       <div class="choices">
         {rule.choices.map(String).map((choice) => (
-          <Button isPressed={choice === share} onClick={() => type({ share: choice })}>
+          <Button isPressed={choice === share} onClick={() => updateDraft({ share: choice })}>
             {choice}%
           </Button>
         ))}
       </div>
-      <Field label="Comment, which they will read" value={reason} onValue={(value) => type({ reason: value })} />
+      <Field label="Comment, which they will read" value={reason} onValue={(value) => updateDraft({ reason: value })} />
       <Submit>Save for {whom}</Submit>
       {saved && (
         <Button onClick={() => client.edit(`removed the mark for ${whom}`, [{ key: saved.key }])}>Remove</Button>

@@ -1,4 +1,5 @@
-// The comments that the number keys give. They are those in marks.csv, and those that this tab has written and not used.
+// The reusable comments for one check's written answers, each with its points, which the number keys give. They are
+// those in marks.csv, and those that this tab has written and not used. Editing one changes every mark that uses it.
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { countInWords } from '../../../base/show.ts';
@@ -50,11 +51,11 @@ interface SavedCommentsProps {
 }
 
 export function SavedComments({ check, maxPoints, marks, current, client, onGive }: SavedCommentsProps): VNode {
-  // A stale mark is left out, since changing it would confirm it unread.
+  // A stale mark was given for other answers or points. It is left out, since changing it would confirm it unread.
   const fresh = marks.filter(({ isStale }) => !isStale);
   const [comments, store] = useComments(check, maxPoints, fresh.map(commentOf));
   const [editing, setEditing] = useState<number>();
-  const holdersOf = (comment?: SavedComment): SavedMark[] =>
+  const marksUsing = (comment?: SavedComment): SavedMark[] =>
     fresh.filter((mark) => comment && isSame(commentOf(mark), comment));
   useKeys({
     ...Object.fromEntries(comments.map((comment, index) => [index + 1, () => onGive(comment)])),
@@ -62,20 +63,21 @@ export function SavedComments({ check, maxPoints, marks, current, client, onGive
   });
 
   async function save(index: number, comment: SavedComment): Promise<void> {
-    const edits = holdersOf(comments[index]).map(({ key }) => ({ key, cells: comment }));
+    const edits = marksUsing(comments[index]).map(({ key }) => ({ key, cells: comment }));
     const label = `comment ${index + 1}, for ${countInWords(edits.length, 'answer')}`;
     setEditing(undefined);
-    store(comments.toSpliced(index, 1, comment));
-    if (edits.length > 0)
-      store(
-        (await client.edit(label, edits, () => store(comments))) ? comments.toSpliced(index, 1, comment) : comments,
-      );
+    const edited = comments.toSpliced(index, 1, comment);
+    store(edited);
+    if (edits.length === 0) return;
+    // Until the server answers, the marks add the old comment back to the list, so it is stored again afterwards.
+    const isSaved = await client.edit(label, edits, () => store(comments));
+    store(isSaved ? edited : comments);
   }
   const form = (index: number): VNode => (
     <CommentForm
       comment={comments[index]}
       maxPoints={maxPoints}
-      holders={holdersOf(comments[index]).length}
+      timesUsed={marksUsing(comments[index]).length}
       onSave={(comment) => save(index, comment)}
       onCancel={() => setEditing(undefined)}
     />
@@ -85,10 +87,10 @@ export function SavedComments({ check, maxPoints, marks, current, client, onGive
       <ol class="comments">
         {comments.map((comment, index) => (
           <li>
-            <Button isPressed={holdersOf(comment).includes(current as SavedMark)} onClick={() => onGive(comment)}>
+            <Button isPressed={marksUsing(comment).includes(current as SavedMark)} onClick={() => onGive(comment)}>
               {index < 9 && <kbd>{index + 1}</kbd>} <b>{`${comment.points} of ${maxPoints}`}</b>{' '}
               <span>{comment.reason}</span>
-              <small>{holdersOf(comment).length}×</small>
+              <small>{marksUsing(comment).length}×</small>
             </Button>
             <Button onClick={() => setEditing(index)}>
               Edit<span class="unseen"> comment {index + 1}</span>
@@ -111,12 +113,12 @@ export function SavedComments({ check, maxPoints, marks, current, client, onGive
 interface CommentFormProps {
   comment?: SavedComment;
   maxPoints: number;
-  holders: number;
+  timesUsed: number;
   onSave(comment: SavedComment): void;
   onCancel(): void;
 }
 
-function CommentForm({ comment, maxPoints, holders, onSave, onCancel }: CommentFormProps): VNode {
+function CommentForm({ comment, maxPoints, timesUsed, onSave, onCancel }: CommentFormProps): VNode {
   const [points, setPoints] = useState(comment?.points ?? '');
   const [reason, setReason] = useState(comment?.reason ?? '');
   const first = useRef<HTMLInputElement>(null);
@@ -125,7 +127,7 @@ function CommentForm({ comment, maxPoints, holders, onSave, onCancel }: CommentF
     <Form onSubmit={() => onSave({ points, reason: reason.trim().normalize() })}>
       <Field label="Points" value={points} max={maxPoints} required inputRef={first} onValue={setPoints} />
       <Field label="Comment" value={reason} onValue={setReason} />
-      <Submit>{holders > 0 ? `Change for ${countInWords(holders, 'answer')}` : 'Add to the list'}</Submit>
+      <Submit>{timesUsed > 0 ? `Change for ${countInWords(timesUsed, 'answer')}` : 'Add to the list'}</Submit>
       <Button onClick={onCancel}>Cancel</Button>
     </Form>
   );

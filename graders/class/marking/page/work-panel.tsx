@@ -1,4 +1,5 @@
 // Changes which files are graded for a learner: another part of their upload, an edited copy, or files from elsewhere.
+// The chosen files are saved as a fix, which is graded in place of what they handed in.
 import type { VNode } from 'preact';
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Evidence } from '../../../report/html/evidence.tsx';
@@ -26,6 +27,7 @@ export function WorkPanel({ row, client }: LearnerProps): VNode {
     const entries = await Promise.all(chosen.map(async (file) => [file.name, await base64Of(file)]));
     if (entries.length > 0) fix('other files', { kind: 'upload', files: Object.fromEntries(entries) });
   }
+  // A score is known only for the part that was graded, and for the one that would earn the most.
   const scoreOfPart = (hash: string): string => {
     const score = hash === row.work ? row.earned : hash === row.betterPart?.hash ? row.betterPart.score : undefined;
     return score === undefined ? '' : ` (${score})`;
