@@ -7,8 +7,10 @@ export function hashOf(parts: Iterable<string | Uint8Array>): string {
   return hash.digest('hex');
 }
 
+const LETTERS_FOR_DIGITS = 'ghkmnprstw';
+
 /** Derives a string of letters from `seed`. It has no digits, so a check never mistakes part of an id for a number. */
 export const hashLetters = (seed: string, length: number): string =>
   hashOf([seed])
     .slice(0, length)
-    .replace(/\d/g, (digit) => 'ghkmnprstw'.charAt(Number(digit)));
+    .replace(/\d/g, (digit) => LETTERS_FOR_DIGITS.charAt(Number(digit)));

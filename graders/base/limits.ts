@@ -4,9 +4,9 @@ export const MB = 1024 * KB;
 /** Every limit on a submission. docs/running.md explains the common ones, and a test checks its figures against these. */
 export const LIMITS = {
   runSeconds: 5,
-  /** Starting the driver, and importing libraries. */
+  /** Starting the learner's process, and importing libraries. */
   startUpSeconds: 60,
-  /** Waiting after a scripted fault, unless the case says otherwise. */
+  /** How long a program may wait after the mock server has failed on purpose, unless the test case says otherwise. */
   faultWaitSeconds: 60,
   /** A slower request to a live model skips its check. */
   liveRequestSeconds: 120,
@@ -24,6 +24,7 @@ export const LIMITS = {
   writtenBytes: 64 * MB,
   /** The files that a run makes. */
   writtenFiles: 10_000,
+  /** `sourceBytes` covers a submission's code and text files, and `dataBytes` covers its other files. */
   dataBytes: 5 * MB,
   sourceBytes: 5 * MB,
   /** A submission's files of code. */

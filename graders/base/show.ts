@@ -1,3 +1,4 @@
+// Puts values, lists and counts into words for messages, and suggests the name that a misspelt one was meant to be.
 import { closest, distance } from 'fastest-levenshtein';
 import type { Json } from './json.ts';
 

@@ -1,4 +1,4 @@
-// Validates what a person wrote against a zod schema, and reports a slip in their words. A schema's own message says
+// Validates what a person wrote against a zod schema, and reports a mistake in plain words. A schema's own message says
 // what the value must be, as in `z.boolean('true or false')`.
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
@@ -60,8 +60,8 @@ export const numberFrom = (min: number, max: number) => z.number(`a number from 
 export const integerFrom = (min: number, max: number) =>
   z.int(`a whole number from ${min} to ${max}`).min(min).max(max);
 
-export function assertThat(isSo: unknown, problem: string): asserts isSo {
-  if (!isSo) throw new Error(problem);
+export function assertThat(condition: unknown, problem: string): asserts condition {
+  if (!condition) throw new Error(problem);
 }
 
 export function assertKnownNames(kind: string, names: string[], known: readonly string[], context: string): void {

@@ -55,9 +55,8 @@ function flushFolder(folder: string): void {
 }
 
 /**
- * Returns whether the link exists afterwards. End `linkTo` with a slash for a folder.
- * Windows allows links to files only in Developer Mode, and Wine reports
- * success without creating any link.
+ * Makes a symbolic link, and returns whether it exists afterwards. End `linkTo` with a slash for a folder. Windows
+ * allows links to files only in Developer Mode, and Wine reports success without creating any link.
  */
 export function tryToLink(linkTo: string, path: string): boolean {
   try {

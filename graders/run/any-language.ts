@@ -1,11 +1,11 @@
-// The language `any`: each part is a shell script, which starts a program in whatever language.
+// The language `any`: each file that the lab asks for is a shell script, which starts a program in whatever language.
 import { withGoLibrary } from './go.ts';
 import type { Language } from './language.ts';
 import { findProgram } from './programs.ts';
 import { optionalPythonRuntime } from './python/runtime.ts';
 import { typescriptLanguage } from './typescript/index.ts';
 
-/** The supervisor that runs the steps is a Node program, so most of this language is TypeScript's. */
+/** The scripts are started by a Node program (`forSteps` says how), so most of this language is TypeScript's. */
 export const anyLanguage: Language = {
   ...typescriptLanguage,
   packages: [],

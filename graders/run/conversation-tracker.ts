@@ -12,6 +12,7 @@ import type { StackFrame } from './outcome.ts';
 export class ConversationTracker {
   current: Conversation = { exchanges: [], calls: [] };
   readonly conversations: [Conversation, ...Conversation[]] = [this.current];
+  /** A conversation is paused while another is current. These are the tool runs since each one was paused. */
   readonly #callsWhilePaused = new Map<Conversation, SpiedCall[]>();
 
   addCall(call: SpiedCall): void {
@@ -42,6 +43,7 @@ export class ConversationTracker {
     this.#callsWhilePaused.delete(resumed);
     const requested = replyOf(resumed.exchanges.at(-1))?.calls ?? [];
     const claimed = whilePaused.filter((call) => requested.some((toolCall) => sharesArgument(call, toolCall)));
+    // `call.after` counts the requests before the call, so `after - 1` is the index of the exchange that it followed.
     for (const conversation of this.conversations)
       conversation.calls = conversation.calls.filter(
         (call) => !claimed.includes(call) || asksForTool(conversation.exchanges[call.after - 1]),

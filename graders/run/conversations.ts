@@ -11,11 +11,9 @@ import {
 } from '../model/conversation.ts';
 import { type Outcome, returnedValue, type StackFrame } from './outcome.ts';
 
-/** One call of a function that a case spies on. */
+/** One call of a learner's function that the test case spies on, which means that its calls are recorded. */
 export interface SpiedCall {
-  /**
-   * `symbol` is the export's name. `name` is the same, or the function's key if the export is an object of functions.
-   */
+  /** `symbol` is the export's name. `name` is the same, or the function's key if the export is an object. */
   symbol: string;
   name: string;
   /** The call's named arguments: in TypeScript the first argument, and in Python all arguments by parameter name. */
@@ -82,9 +80,11 @@ export function startsNewConversation(
   if (!asksForTool(last)) return last.answer.kind === 'reply' || hasOnlyOneMessage(request);
   // The last reply asked for a tool, so only a request with one message and with tools can be a new conversation.
   if (!hasOnlyOneMessage(request) || request.tools.length === 0) return false;
-  const ran = calls.filter((call) => call.after === exchanges.length);
-  if (hasSameMessages(request, last.request)) return ran.length === 0 && !isDeepStrictEqual(frames, last.frames);
-  return !ran.some((call) => containsResultOf(request.messages.at(-1)?.text ?? '', call));
+  const ranSinceReply = calls.filter((call) => call.after === exchanges.length);
+  // The same messages are a retry, unless they come from another place in the code and no tool has run.
+  if (hasSameMessages(request, last.request))
+    return ranSinceReply.length === 0 && !isDeepStrictEqual(frames, last.frames);
+  return !ranSinceReply.some((call) => containsResultOf(request.messages.at(-1)?.text ?? '', call));
 }
 
 /**

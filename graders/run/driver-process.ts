@@ -11,6 +11,7 @@ import { isAnyThreadRunning, POLL_MS, resourceUsageOf, Stopwatch, withDescendant
 import type { SandboxedProcess } from './sandbox/spawn.ts';
 
 const MAX_LINE_LENGTH = 16 * MB;
+/** The events that answer a command. All others report something that happened while it ran. */
 const FINAL_EVENTS = ['returned', 'threw', 'stopped', 'missing'];
 /** A program counts as idle after this many looks at it in a row have found nothing running. */
 const IDLE_POLLS = 6;
@@ -32,17 +33,18 @@ const forgedMessage = (): StoppedOutcome =>
 export type DriverResponse = { event: JsonObject } | { halted: StoppedOutcome };
 
 /**
- * The grader's handle on a learner's process. It sends commands to the driver inside that process, and kills the
- * process if it exceeds the time, memory or disk limit.
+ * The grader's handle on a learner's process. It sends commands to the driver, which is the grader's code inside that
+ * process, and kills the process if it exceeds the time, memory or disk limit.
  */
 export class DriverProcess {
   /** Called for each event that is not the answer to a command. */
   onEvent: (event: JsonObject) => void = () => {};
   isOverDiskLimit: () => boolean = () => false;
+  /** Processes that the program starts have no pipe to the grader, so their events are fetched with this. */
   readChildEvents: () => JsonObject[] = () => [];
   stopwatch = new Stopwatch();
-  /** The driver and the sandbox's own processes. */
-  #ownProcesses = 0;
+  /** How many processes there were before any learner's code ran: the driver, and the sandbox's own. */
+  #ownProcessCount = 0;
   #timeLimitSeconds = Number.POSITIVE_INFINITY;
   #listenerError: unknown;
   #halted: StoppedOutcome | undefined;
@@ -59,7 +61,7 @@ export class DriverProcess {
   static async start(started: SandboxedProcess, command: string): Promise<DriverProcess> {
     const driver = new DriverProcess(started);
     const response = await driver.#waitForResponse(LIMITS.startUpSeconds);
-    driver.#ownProcesses = withDescendants(started.child.pid ?? 0).length;
+    driver.#ownProcessCount = withDescendants(started.child.pid ?? 0).length;
     if ('event' in response) return driver;
     await driver.close();
     throw new MachineError(`${command} did not start: ${response.halted.detail}. ${driver.#output.text.slice(-500)}`);
@@ -101,15 +103,15 @@ export class DriverProcess {
   /** Whether a process that the program started is still there. The search for daemons is slow, and so is optional. */
   hasOtherProcesses(findDaemons: boolean): boolean {
     const found = [...withDescendants(this.#process.child.pid ?? 0), ...(findDaemons ? this.#process.survivors() : [])];
-    return new Set(found).size > this.#ownProcesses;
+    return new Set(found).size > this.#ownProcessCount;
   }
 
   /** Waits until the program has done its background work, for at most the usual time limit. */
   async waitUntilIdle(): Promise<void> {
     const deadline = performance.now() + LIMITS.runSeconds * 1000;
-    for (let idle = 0; idle < IDLE_POLLS && this.isRunning && performance.now() < deadline; idle++) {
+    for (let idlePolls = 0; idlePolls < IDLE_POLLS && this.isRunning && performance.now() < deadline; ) {
       await setTimeout(POLL_MS);
-      if (isAnyThreadRunning(this.#process.child.pid ?? 0)) idle = -1;
+      idlePolls = isAnyThreadRunning(this.#process.child.pid ?? 0) ? 0 : idlePolls + 1;
     }
   }
 

@@ -39,9 +39,11 @@ export async function withGoLibrary<Launch extends LaunchSpec>(
   }
 
   const [version = ''] = await computeOnce('go version', () => run('env', 'GOVERSION'));
-  const [, wanted = ''] = /^go +([\d.]{1,20})/m.exec(decodeUtf8(files.get('go.mod'))) ?? [];
-  if (`go${wanted}`.localeCompare(version, 'en', { numeric: true }) > 0)
-    throw new MachineError(`go.mod asks for Go ${wanted}, and this machine has ${version}, so nothing was scored.`);
+  const [, wantedVersion = ''] = /^go +([\d.]{1,20})/m.exec(decodeUtf8(files.get('go.mod'))) ?? [];
+  if (`go${wantedVersion}`.localeCompare(version, 'en', { numeric: true }) > 0)
+    throw new MachineError(
+      `go.mod asks for Go ${wantedVersion}, and this machine has ${version}, so nothing was scored.`,
+    );
 
   const standard = await computeOnce('go std', () => run('list', 'std'));
   const imported = standard.filter((name) => sources.some((text) => text.includes(`"${name}"`)));

@@ -1,3 +1,4 @@
+// What the grader needs from a language in order to run submissions that are written in it.
 import type { JsonObject } from '../base/json.ts';
 import type { Files } from '../base/write.ts';
 import type { Submission } from '../submission/submission.ts';
@@ -26,6 +27,7 @@ export interface LanguageTerms {
   argumentsRule: string;
   /** What makes a name visible to the grader. */
   exportRule: string;
+  /** The next six are the language's own names for things, such as `json.loads`, `a dict` or `eval or exec`. */
   parse: string;
   stringify: string;
   object: string;
@@ -39,6 +41,7 @@ export interface LanguageTerms {
 /** A file that built successfully, and is ready for the driver to load. */
 export interface BuiltFile {
   file: string;
+  /** What the driver is sent in order to load the file. Each language has its own shape for it. */
   module: JsonObject;
   /**
    * Classifies an error that the file threw. Throws a `MachineError` if the cause is a package that is not installed.
@@ -56,14 +59,14 @@ export interface Program {
   startsIn: '.' | 'student';
   /** How to start the driver, which is the grader's code that loads and calls the learner's files in their process. */
   launch(isolation: Isolation): Promise<Launch>;
-  /** How to start the supervisor of whole programs, and how to read what `file` reports when it runs as one. */
+  /** For a case that runs `file` as a whole program: how to start its parent process, and how to read its reports. */
   forSteps(file: string, isolation: Isolation): Promise<{ launch: Launch; unit: BuiltFile }>;
   tests: TestRunner;
   /** A program in the same language that does nothing, for a sandbox's self-test. */
   emptyProgram: LaunchSpec;
   /** Finds the submitted file for a name that the lab asks for, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
-  /** Builds `file` so that it can be loaded and run. */
+  /** Builds `file` so that it can be loaded and run, with the calls of the functions in `spies` recorded. */
   unit(file: string, spies: SpyTarget[]): Promise<BuildResult>;
   /** The files that import `file`, directly or through others, and can be run as scripts. */
   scriptsUsing(file: string): string[];

@@ -1,3 +1,4 @@
+// Runs the grader's own programs like submissions, chiefly to tell a broken machine from a learner's mistake.
 import { MachineError } from '../base/errors.ts';
 import { readSubmission } from '../submission/submission.ts';
 import type { InternalProgram, Language, LanguageOptions } from './language.ts';
@@ -23,7 +24,7 @@ export async function runnerForInternalProgram(
   return { runner, call: async () => (await runner.run(task)).outcome };
 }
 
-/** Builds and runs the language's known-good program, and throws a `MachineError` if even that fails. */
+/** Runs the language's known-good program, which returns an HTTP status. Throws a `MachineError` if even that fails. */
 export async function assertMachineCanRunCode(language: Language, config: RunConfig): Promise<void> {
   const { runner, call } = await runnerForInternalProgram(language, language.control, config);
   const outcome = await call().finally(() => runner.close());

@@ -1,4 +1,5 @@
-// Collects what the drivers report from inside the learner's processes.
+// Collects the events that the grader's code reports from inside the learner's processes, such as a tool being called
+// or a program being started. The learner's code could tamper with them, so each field is read as untrusted JSON.
 import { asCount, asList, asObject, asText, type JsonObject } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
 import type { SpiedCall } from './conversations.ts';
@@ -20,13 +21,13 @@ export class Observations {
   /** How the code would have ended, if it tried to exit while it was loading. */
   blockedExit: Outcome | undefined;
   readonly #calls = new Map<number, SpiedCall>();
-  readonly #unit: BuiltFile;
+  readonly #builtFile: BuiltFile;
   readonly #recorder: Recorder;
   readonly #spies: SpyTarget[];
   readonly #observer: RunObserver | undefined;
 
-  constructor(unit: BuiltFile, recorder: Recorder, spies: SpyTarget[], observer: RunObserver | undefined) {
-    this.#unit = unit;
+  constructor(builtFile: BuiltFile, recorder: Recorder, spies: SpyTarget[], observer: RunObserver | undefined) {
+    this.#builtFile = builtFile;
     this.#recorder = recorder;
     this.#spies = spies;
     this.#observer = observer;
@@ -34,7 +35,7 @@ export class Observations {
 
   add(event: JsonObject): void {
     const recorder = this.#recorder;
-    const frames = this.#unit.framesOf(asText(event.stack));
+    const frames = this.#builtFile.framesOf(asText(event.stack));
     const [where] = frames;
     const after = recorder.tracker.current.exchanges.length;
     const host = asText(event.host).slice(0, 100);
@@ -42,7 +43,7 @@ export class Observations {
     if (event.event === 'stdin') this.stdinRead ??= { where };
     else if (event.event === 'secured' && this.tlsHosts.size < MAX_TLS_HOSTS) this.tlsHosts.add(host);
     else if (event.event === 'refused') recorder.refused(host);
-    else if (event.event === 'exit') this.blockedExit ??= parseFinalEvent(asObject(event.ending), this.#unit);
+    else if (event.event === 'exit') this.blockedExit ??= parseFinalEvent(asObject(event.ending), this.#builtFile);
     else if (event.event === 'sending' && where) recorder.senderFrames = frames;
     else if (event.event === 'evaluated' && this.evaluated.length < LIMITS.recordedCalls)
       this.evaluated.push({ text: asText(event.text), where });
@@ -61,16 +62,18 @@ export class Observations {
       this.#calls.set(asCount(event.id), begun);
       recorder.tracker.addCall(begun);
     } else if (event.event === 'call-ended' && call) {
-      call.outcome = parseFinalEvent(asObject(event.ending), this.#unit);
+      call.outcome = parseFinalEvent(asObject(event.ending), this.#builtFile);
       this.#observer?.ran(call);
     }
   }
 }
 
-export function parseFinalEvent(event: JsonObject, unit: BuiltFile): Outcome {
+/** Reads the event that says how a command or a call ended. */
+export function parseFinalEvent(event: JsonObject, builtFile: BuiltFile): Outcome {
   if (event.event === 'returned') return { kind: 'returned', value: event.value, bytes: asCount(event.bytes) };
   const [stack, detail] = [asText(event.stack), asText(event.detail)];
-  if (event.event === 'threw') return unit.explain({ name: asText(event.name), message: asText(event.message), stack });
+  if (event.event === 'threw')
+    return builtFile.explain({ name: asText(event.name), message: asText(event.message), stack });
   if (event.event === 'missing') {
     const missing = {
       name: asText(event.name),
@@ -80,5 +83,5 @@ export function parseFinalEvent(event: JsonObject, unit: BuiltFile): Outcome {
     return stoppedOutcome('missing-export', detail, { missing });
   }
   const cause = DRIVER_STOP_CAUSES.find((each) => each === event.cause) ?? 'process-exit';
-  return stoppedOutcome(cause, detail, { where: unit.framesOf(stack)[0] });
+  return stoppedOutcome(cause, detail, { where: builtFile.framesOf(stack)[0] });
 }

@@ -1,3 +1,4 @@
+// How a run or a call of a learner's code ended: it returned a value, or it stopped for some cause at some place.
 import type { Json } from '../base/json.ts';
 
 /** A place in the submission. `file` is relative to its `student/` folder. */

@@ -76,6 +76,7 @@ export interface CallAction {
   method?: string;
   constructorArgs?: Arguments;
   args: Arguments;
+  /** If these are given, the function is first called with them, and that result is thrown away. */
   earlierArgs?: Arguments;
 }
 
@@ -86,7 +87,7 @@ export type DriverAction =
   /** Runs the script as the main program. */
   | { op: 'run' };
 
-/** How a run left the driver's process. Unless it is `reusable`, the next run gets a new one. */
+/** How a run left the driver's process: as new, `changed` for good, or still `busy`. Only the first is used again. */
 export type ProcessState = 'reusable' | 'changed' | 'busy';
 
 /** `end` runs the program's exit handlers, and returns a `ProcessState`. */

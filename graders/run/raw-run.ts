@@ -29,7 +29,7 @@ export interface RawRun {
   evaluated: { text: string; where?: Place }[];
   /** Each program that it tried to start, after how many requests to the model. */
   started: { argv: string[]; isShell: boolean; after: number; where?: Place }[];
-  /** The recordings of the task's later actions. They end early if the process did. */
+  /** One recording for each further call that the test case made. There are fewer if the process ended early. */
   later?: RawRun[];
   /** How many requests the file's top-level code sent to the model. */
   requestsAtLoad?: number;

@@ -64,24 +64,26 @@ export class Recorder implements RequestHandler {
   readonly requests: ServiceRequest[] = [];
   readonly threads = new AnthropicThreads();
   readonly models: string[];
-  /** The stack that the driver reported for the most recent request. */
+  /** The learner's stack frames at the moment that the most recent request was sent. */
   senderFrames: StackFrame[] = [];
+  /** An error that the mock server itself threw, which is not the learner's doing. */
   fault: unknown;
   readonly #approvals = new Approvals();
   readonly #limits = new RequestLimits();
   readonly #began = performance.now();
   #chatRequests = 0;
   readonly #driver: DriverProcess;
-  readonly #recording: RecorderOptions;
+  readonly #options: RecorderOptions;
 
-  constructor(driver: DriverProcess, recording: RecorderOptions) {
+  constructor(driver: DriverProcess, options: RecorderOptions) {
     this.#driver = driver;
-    this.#recording = recording;
-    this.models = recording.models;
+    this.#options = options;
+    this.models = options.models;
   }
 
+  /** Whether a prompt to Ollama's `/api/generate` is answered as a chat request. */
   get scriptsGenerate(): boolean {
-    return this.#recording.wholeRun !== undefined;
+    return this.#options.wholeRun !== undefined;
   }
 
   get #secondsSoFar(): number {
@@ -96,7 +98,7 @@ export class Recorder implements RequestHandler {
   }
 
   callService(request: ServiceRequest): ServiceReply | undefined {
-    const { services = {} } = this.#recording;
+    const { services = {} } = this.#options;
     const service = services[findAddress(Object.keys(services), request.host) ?? ''];
     if (!service) return undefined;
     const earlier = this.requests.filter(({ host }) => host === request.host);
@@ -104,16 +106,16 @@ export class Recorder implements RequestHandler {
     return service(request, earlier);
   }
 
-  chat: RequestHandler['chat'] = async (prompt, envelope) => {
+  chat: RequestHandler['chat'] = async (prompt, metadata) => {
     const { request, signal } = prompt;
-    const { model, question, wholeRun, unrecorded } = this.#recording;
+    const { model, question, wholeRun, unrecorded } = this.#options;
     if (unrecorded && ++this.#chatRequests <= unrecorded.count)
       return unrecorded.model({ ...prompt, earlier: [], conversation: 0 });
     if (!wholeRun && !opensWithQuestionAndTools(this.tracker.current, question))
       this.tracker.selectFor(request, this.senderFrames);
     const conversation = this.tracker.conversations.indexOf(this.tracker.current);
     const earlier = [...this.tracker.current.exchanges];
-    const exchange = this.#beginExchange(request, envelope);
+    const exchange = this.#beginExchange(request, metadata);
     if (!exchange) return { kind: 'refused', status: 429, message: 'too many requests' };
 
     const { stopwatch } = this.#driver;
@@ -124,7 +126,7 @@ export class Recorder implements RequestHandler {
         ? { kind: 'refused' as const, status: refusal.status ?? 400, message: refusal.message }
         : await model({ ...prompt, earlier, conversation, server: exchange.server });
       this.#endExchange(exchange, signal.aborted ? exchange.answer : answer);
-      signal.addEventListener('abort', () => this.#measure(exchange));
+      signal.addEventListener('abort', () => this.#recordDuration(exchange));
       return answer;
     } finally {
       stopwatch.pendingModelRequests--;
@@ -145,12 +147,12 @@ export class Recorder implements RequestHandler {
 
   /** Records how long the program has waited for each request that the mock server deliberately never answers. */
   finish(): void {
-    for (const exchange of this.tracker.current.exchanges.filter(isStillWaiting)) this.#measure(exchange);
+    for (const exchange of this.tracker.current.exchanges.filter(isStillWaiting)) this.#recordDuration(exchange);
   }
 
   /** Records a new request. If the conversation has made too many, this ends the run and returns undefined. */
-  #beginExchange(request: ChatRequest, envelope: RequestMetadata): RecordedExchange | undefined {
-    const { observer, wholeRun, maxRequests = LIMITS.requestsPerConversation } = this.#recording;
+  #beginExchange(request: ChatRequest, metadata: RequestMetadata): RecordedExchange | undefined {
+    const { observer, wholeRun, maxRequests = LIMITS.requestsPerConversation } = this.#options;
     if (this.tracker.current.exchanges.length >= maxRequests) {
       const detail = `it made more than ${maxRequests} requests in one conversation`;
       this.#driver.halt(stoppedOutcome('request-limit', detail, { where: this.senderFrames[0] }));
@@ -159,8 +161,8 @@ export class Recorder implements RequestHandler {
     const exchange: RecordedExchange = {
       request,
       answer: { kind: 'unavailable', message: 'the program stopped waiting' },
-      ...envelope,
-      server: findAddress(wholeRun?.servers ?? [], envelope.host),
+      ...metadata,
+      server: findAddress(wholeRun?.servers ?? [], metadata.host),
       frames: this.senderFrames,
       time: this.#secondsSoFar,
       seconds: 0,
@@ -172,20 +174,21 @@ export class Recorder implements RequestHandler {
 
   #endExchange(exchange: RecordedExchange, answer: ModelResponse): void {
     exchange.answer = answer;
-    if (!isStillWaiting(exchange)) this.#measure(exchange);
-    if (isScriptedFault(exchange))
-      this.#driver.stopwatch.freeWaitSeconds = this.#recording.wholeRun?.maxWaitSeconds ?? 0;
-    this.#recording.observer?.answered(exchange);
+    if (!isStillWaiting(exchange)) this.#recordDuration(exchange);
+    if (isScriptedFault(exchange)) this.#driver.stopwatch.freeWaitSeconds = this.#options.wholeRun?.maxWaitSeconds ?? 0;
+    this.#options.observer?.answered(exchange);
   }
 
-  #measure(exchange: RecordedExchange): void {
+  #recordDuration(exchange: RecordedExchange): void {
     exchange.seconds = Number((this.#secondsSoFar - exchange.time).toFixed(3));
   }
 
+  /** The grader's code in the learner's process asks here what to type at a prompt such as "Run this tool? y/n". */
   answerDriver(path: string): string | undefined {
     return path === APPROVAL_PATH ? this.#approvals.answer(this.tracker.current.exchanges.at(-1)) : undefined;
   }
 
+  /** Records a request to an unknown route, or to one that cannot use tools. */
   stray(request: string): void {
     if (this.nonChatRequests.length < LIMITS.requestsPerConversation) this.nonChatRequests.push(request.slice(0, 200));
   }

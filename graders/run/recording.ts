@@ -1,4 +1,4 @@
-// Sends commands to the driver, and records everything that happens meanwhile.
+// Sends commands to the driver, which is the grader's code in the learner's process, and records all that happens.
 import { setTimeout } from 'node:timers/promises';
 import { asCount } from '../base/json.ts';
 import { LIMITS } from '../base/limits.ts';
@@ -16,7 +16,7 @@ import type { PreparedRun } from './run-task.ts';
 /** A program that prints this much and then hits the time or memory limit is reported as printing in an endless loop. */
 const OUTPUT_FLOOD_BYTES = 4 * LIMITS.outputBytes;
 
-/** Records from when it is made until the next one is, or until the run's process ends. */
+/** A new recording takes over the process's output, events and requests, until the next is made or the process ends. */
 export class Recording {
   readonly output: CapturedOutput;
   /** How far the driver has moved the program's clocks on, in place of sleeping. */
@@ -41,6 +41,7 @@ export class Recording {
     if (this.#recorder.fault) throw this.#recorder.fault;
     if ('event' in response) this.skippedMs = Math.max(this.skippedMs, asCount(response.event.skippedMs));
     const { blockedExit } = this.#observations;
+    // The driver turns an exit during loading into an exception, but the exit is what the learner needs to hear of.
     if (blockedExit && 'event' in response && command.op !== 'end') return blockedExit;
     const outcome = this.#outcomeOf(response);
     if (outcome.kind === 'stopped' && outcome.cause === 'process-exit' && !outcome.where) driver.halt(outcome);

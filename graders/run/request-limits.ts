@@ -6,10 +6,10 @@ export class RequestLimits {
   #requests = 0;
   #bytes = 0;
 
-  /** Returns why the run must stop, if this request is past a limit. Requests for embeddings are not counted. */
-  add(bytes: number, embeddings: number): StoppedOutcome | undefined {
+  /** Returns why the run must stop, if this request is past a limit. Embedding requests count only for their bytes. */
+  add(bytes: number, embeddingCount: number): StoppedOutcome | undefined {
     this.#bytes += bytes;
-    if (++this.#requests - embeddings > LIMITS.requestsPerRun)
+    if (++this.#requests - embeddingCount > LIMITS.requestsPerRun)
       return stoppedOutcome('request-limit', `it made more than ${LIMITS.requestsPerRun} requests in one run`);
     if (bytes > LIMITS.requestBytes)
       return stoppedOutcome('request-too-large', `it sent a request of more than ${LIMITS.requestBytes / MB} MB`);

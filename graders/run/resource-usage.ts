@@ -40,6 +40,7 @@ export function withDescendants(pid: number): number[] {
   return found;
 }
 
+/** In a thread's `stat` file, the state R means running, and D means waiting for the disk. */
 export const isAnyThreadRunning = (pid: number): boolean =>
   withDescendants(pid)
     .flatMap(threadsOf)
@@ -52,10 +53,10 @@ export function resourceUsageOf(pid: number): ResourceUsage {
   const usage = { processes: members.length, residentBytes: 0, cpuMs: 0, queuedMs: 0, isSuspended: false };
   for (const member of members) {
     const status = readProcFile(`${member}/status`);
-    const [running = 0, queued = 0] = readProcFile(`${member}/schedstat`).split(' ').map(Number);
+    const [runningNs = 0, queuedNs = 0] = readProcFile(`${member}/schedstat`).split(' ').map(Number);
     usage.residentBytes += bytesIn(status, /VmRSS:\s*(\d+)/);
-    usage.cpuMs += running / 1e6;
-    usage.queuedMs += queued / 1e6;
+    usage.cpuMs += runningNs / 1e6;
+    usage.queuedMs += queuedNs / 1e6;
     usage.isSuspended ||= /^State:\s*T/m.test(status);
   }
   // Forked processes share most of their memory. Counting each page once is slower, so it is done only if it matters.
@@ -83,8 +84,8 @@ export class Stopwatch {
   #last: { at: number; usage?: ResourceUsage } = { at: performance.now() };
   #wallMs = 0;
   #cpuMs = 0;
-  #uncountedMs = 0;
-  #waitedMs = 0;
+  #importOrSuspendedMs = 0;
+  #freeWaitUsedMs = 0;
 
   get seconds(): number {
     return Math.max(this.#wallMs, this.#cpuMs) / 1000;
@@ -96,11 +97,12 @@ export class Stopwatch {
     if (this.pendingModelRequests > 0) return;
     const elapsed = Math.min(this.#last.at - at, 2 * POLL_MS);
     const wallMs = elapsed - Math.max(0, usage.queuedMs - before.queuedMs);
-    if ((this.isImporting || usage.isSuspended) && this.#uncountedMs < LIMITS.startUpSeconds * 1000) {
-      this.#uncountedMs += Math.max(0, wallMs);
+    if ((this.isImporting || usage.isSuspended) && this.#importOrSuspendedMs < LIMITS.startUpSeconds * 1000) {
+      this.#importOrSuspendedMs += Math.max(0, wallMs);
       return;
     }
-    if (this.#waitedMs < this.freeWaitSeconds * 1000) this.#waitedMs += elapsed;
+    if (this.#freeWaitUsedMs < this.freeWaitSeconds * 1000) this.#freeWaitUsedMs += elapsed;
+    // A twentieth of the time always counts, so that a program that never gets a core still reaches the limit.
     else this.#wallMs += Math.max(wallMs, elapsed / 20);
     this.#cpuMs += Math.max(0, usage.cpuMs - before.cpuMs);
   }

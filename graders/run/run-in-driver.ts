@@ -1,4 +1,5 @@
-// One run of a file inside the driver's process: it is loaded, the task's actions are performed, and the run is ended.
+// One run of a learner's file by the driver, which is the grader's code in their process. The file is loaded, the
+// task's actions (such as calling an export) are performed, and the run is ended.
 import { isScriptedFault } from '../model/conversation.ts';
 import { containsQuestion } from './conversations.ts';
 import { type Outcome, returnedValue, stoppedBy } from './outcome.ts';
@@ -16,7 +17,8 @@ const allowsAnotherAction = (outcome: Outcome): boolean =>
 
 /**
  * A file's top-level code may call the model while it loads. Those requests are answered, but left out of the
- * recording. `busyFiles` holds the files that have left work running which never ended, such as a server.
+ * recording. `withArgument` passes the question on the command line too. `busyFiles` holds the files that have left
+ * work running which never ended, such as a server.
  */
 export async function runInDriver(
   prepared: PreparedRun,
@@ -24,13 +26,13 @@ export async function runInDriver(
   withArgument: boolean,
   busyFiles: Set<string>,
 ): Promise<RawRun> {
-  const { driver, unit, cwd, env, demo, recorderOptions } = prepared;
+  const { driver, unit, cwd, env, demo: loadTimeModel, recorderOptions } = prepared;
   const { question, clockBehindMs = 0 } = task;
   const action = task.action(cwd);
   const isScript = action.op === 'run';
   const leavesWorkRunning = busyFiles.has(unit.file);
 
-  let recording = new Recording(prepared, { model: demo, models: recorderOptions.models });
+  let recording = new Recording(prepared, { model: loadTimeModel, models: recorderOptions.models });
   const input = { typed: [question, ...EMPTY_STDIN_LINES], args: withArgument ? [question] : [] };
   const load = { op: 'load', module: unit.module, isScript, env, clockBehindMs, leavesWorkRunning, ...input } as const;
   const loaded = recording.toRun(await recording.send(load));

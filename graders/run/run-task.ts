@@ -11,13 +11,15 @@ import type { Step } from './steps.ts';
 import type { Launch } from './toolchain.ts';
 import type { WorldFiles } from './working-copies.ts';
 
-/** What a run of one of the learner's files meets. `cwd` is the program's working directory. */
+/** The conditions under which one of the learner's files runs. `cwd` is the program's working directory. */
 export interface RunSetting {
   file: string;
   /** Makes the model for one run. */
   model?(cwd: string): Model;
   services?(cwd: string): Services;
+  /** The learner's functions whose calls are recorded. */
   spies?: SpyTarget[];
+  /** The files that the test case puts in the working directory. */
   world?(cwd: string): WorldFiles;
   env?(cwd: string): Record<string, string>;
   /** The time limit, if it is not the usual one. */
@@ -39,6 +41,7 @@ export interface RunTask extends RunSetting {
   question: string;
   /** Pass the question as an argument even to a program that would start without one. */
   prefersArgument?: boolean;
+  /** How far the program's clock is set back while the file loads. */
   clockBehindMs?: number;
   /** A shorter time limit for a script that is known to hang after its work is done. That hang is not counted. */
   shortTimeLimitSeconds?: number;
@@ -53,7 +56,7 @@ export interface StepsTask extends RunSetting {
   requestsAtLoad?: number;
 }
 
-/** A running driver with a fresh working copy, and what the program is to meet there. */
+/** A sandboxed process that is ready to run `unit`, the built file, in a fresh copy of the submission. */
 export interface PreparedRun extends Pick<Program, 'startsIn'> {
   sandboxSession: SandboxSession;
   driver: DriverProcess;

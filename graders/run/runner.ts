@@ -25,8 +25,9 @@ export interface RunnerOptions {
   sandboxSession?: SandboxSession;
 }
 
+/** Once a file or a call has hit a resource limit this many times, later runs of it are skipped. */
 const MAX_HANGS = 2;
-/** A step also has to start an interpreter, and perhaps a compiler or a test runner. */
+/** A whole program gets more time, since it has to start an interpreter, and perhaps a compiler or a test runner. */
 const STEP_TIME_FACTOR = 3;
 /**
  * Matches errors that the grading machine may have caused. Every connection is redirected to the mock server, so even a
@@ -48,6 +49,7 @@ export class Runner {
   readonly #hangs = new Map<string, StoppedOutcome[]>();
   /** For each file that once failed to start, whether it needs the question as a command-line argument. */
   readonly #needsArgument = new Map<string, boolean>();
+  /** The files that have left work running which never ended, such as a server. */
   readonly #busyFiles = new Set<string>();
   readonly #confirmedErrors = new Set<string>();
 
@@ -62,8 +64,8 @@ export class Runner {
 
   async run(task: RunTask): Promise<RawRun> {
     const { file } = task;
-    const absence = this.#absenceOf(file);
-    if (absence) return absence;
+    const unavailable = this.#failureIfUnavailable(file);
+    if (unavailable) return unavailable;
     const launch = await this.program.launch(this.#options.isolation);
     this.#sandboxSession.startEarly(launch);
     const unit = await this.program.unit(file, task.spies ?? []);
@@ -87,8 +89,8 @@ export class Runner {
   }
 
   async runSteps(task: StepsTask): Promise<RawRun> {
-    const absence = this.#absenceOf(task.file);
-    if (absence) return absence;
+    const unavailable = this.#failureIfUnavailable(task.file);
+    if (unavailable) return unavailable;
     const { launch, unit } = await this.program.forSteps(task.file, this.#options.isolation);
     const seconds = task.seconds ?? STEP_TIME_FACTOR * this.#options.seconds;
     return this.#withMachineRetry(async () => {
@@ -109,7 +111,7 @@ export class Runner {
     return this.#sandboxSession.close();
   }
 
-  #absenceOf(file: string): RawRun | undefined {
+  #failureIfUnavailable(file: string): RawRun | undefined {
     const { oversize, files } = this.submission;
     if (oversize)
       return emptyRun(file, stoppedOutcome('source-too-large', `the submission has ${oversize}`, { isAtLoad: true }));
@@ -149,7 +151,7 @@ export class Runner {
     if (known !== undefined || !failedToStart(run, task)) return run;
     const other = await attempt(!withArgument);
     const helped = !failedToStart(other, task);
-    this.#needsArgument.set(unit.file, helped !== withArgument);
+    this.#needsArgument.set(unit.file, helped ? !withArgument : withArgument);
     return helped ? other : run;
   }
 

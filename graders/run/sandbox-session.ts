@@ -40,6 +40,7 @@ interface Running {
  */
 export class SandboxSession {
   readonly copies: WorkingCopies;
+  /** The mock server hands each request to this. Each run sets its own. */
   recorder: Recorder | undefined;
   readonly #folder = scratchFolder('run');
   /** The program may read this folder, and cannot write to it. */
@@ -48,7 +49,7 @@ export class SandboxSession {
   #instance: SandboxInstance | undefined;
   #running: Running | undefined;
   #starting: Promise<unknown> | undefined;
-  #endpoint: MockServer | undefined;
+  #mockServer: MockServer | undefined;
 
   constructor(submission: Submission, startsIn: Program['startsIn'], isolation: Isolation) {
     this.#sandbox = SANDBOXES[isolation];
@@ -71,7 +72,7 @@ export class SandboxSession {
     return this.#start(launch);
   }
 
-  /** Makes an unmodified copy of the submission. `env` leads each of the run's processes to its conditions. */
+  /** Makes a clean copy of the submission, and writes the run's conditions to a file, whose path is in `env`. */
   beginRun(
     caseFilesFor: (cwd: string) => WorldFiles,
     { scriptedAddresses, ...ofCase }: CaseConditions,
@@ -113,7 +114,7 @@ export class SandboxSession {
 
   async close(): Promise<void> {
     await this.restart();
-    await this.#endpoint?.close();
+    await this.#mockServer?.close();
     removeFolder(this.#folder);
     this.#instance?.close?.();
   }
@@ -132,12 +133,12 @@ export class SandboxSession {
     const isSameLaunch = running?.launch === launch || JSON.stringify(running?.launch) === JSON.stringify(launch);
     if (running?.driver.isReusable && isSameLaunch && !this.copies.needsCleanup) return running.driver;
     await this.#stop();
-    this.#endpoint ??= await this.#serve();
+    this.#mockServer ??= await this.#serve();
     this.#instance ??= await this.#sandbox.open(this.#folder);
     const { root } = this.copies;
-    const reads = [...launch.reads, this.#conditionsFolder, ...this.#placeAboveCopies(launch)];
+    const reads = [...launch.reads, this.#conditionsFolder, ...this.#addNodeProjectFiles(launch)];
     const childEvents = new ChildEvents(root, this.#instance.grant);
-    const started = spawnInSandbox(this.#instance, { ...launch, reads }, { root, server: this.#endpoint.address });
+    const started = spawnInSandbox(this.#instance, { ...launch, reads }, { root, server: this.#mockServer.address });
     const driver = await DriverProcess.start(started, launch.command);
     driver.isOverDiskLimit = () => this.copies.pollDiskLimit();
     driver.readChildEvents = () => childEvents.read();
@@ -152,14 +153,14 @@ export class SandboxSession {
   }
 
   /** Node looks for packages, and for the kind of its modules, in the folders above a file. Returns the new paths. */
-  #placeAboveCopies({ nodeModules }: Launch): string[] {
+  #addNodeProjectFiles({ nodeModules }: Launch): string[] {
     if (!nodeModules) return [];
-    const paths = [join(this.#folder, 'node_modules'), join(this.#folder, 'package.json')] as const;
-    rmSync(paths[0], { force: true });
-    tryToLink(`${nodeModules}/`, paths[0]);
-    writeFileSync(paths[1], '{ "type": "module" }');
-    chmodSync(paths[1], 0o644);
-    return [...paths];
+    const [link, manifest] = [join(this.#folder, 'node_modules'), join(this.#folder, 'package.json')];
+    rmSync(link, { force: true });
+    tryToLink(`${nodeModules}/`, link);
+    writeFileSync(manifest, '{ "type": "module" }');
+    chmodSync(manifest, 0o644);
+    return [link, manifest];
   }
 
   async #serve(): Promise<MockServer> {
@@ -168,7 +169,7 @@ export class SandboxSession {
     // Linux truncates a socket's path at 108 bytes, so the socket is created through a short `/proc` alias of its
     // folder.
     const folder = openSync(this.#folder, 'r');
-    const endpoint = await startMockServer(listener, `/proc/self/fd/${folder}/socket`);
-    return { address: join(this.#folder, 'socket'), close: () => endpoint.close().finally(() => closeSync(folder)) };
+    const mockServer = await startMockServer(listener, `/proc/self/fd/${folder}/socket`);
+    return { address: join(this.#folder, 'socket'), close: () => mockServer.close().finally(() => closeSync(folder)) };
   }
 }

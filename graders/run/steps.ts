@@ -1,4 +1,4 @@
-// The steps of a case that runs a whole program, and what comes of each.
+// The steps of a test case that runs a whole program, and what comes of each. "The part" is the learner's program.
 import type { Place } from './outcome.ts';
 
 export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGKILL'] as const;
@@ -48,7 +48,7 @@ const commandLine = (words: string[]): string => words.map(shellWord).join(' ');
 /** `part` is the command that runs the part. */
 export function showStep(step: Step, part: string[]): string {
   if ('start' in step) return `PORT=8000 ${commandLine([...part, ...step.start])} &`;
-  if ('signal' in step) return `kill -${step.signal.slice(3)} $!`;
+  if ('signal' in step) return `kill -${step.signal.slice('SIG'.length)} $!`;
   if ('send' in step) return `(type) ${step.send}`;
   if ('http' in step) {
     const { path, method, headers = {}, body } = step.http;
@@ -71,6 +71,7 @@ export function lastErrorIn(output: string): string {
 
 /** Finds the innermost of the learner's lines in a stack trace that Python, Node, Vitest, Go or a shell printed. */
 export function placeInTrace(trace: string, isLearnerFile: (file: string) => boolean): Place | undefined {
+  // A frame is a path, which may start with `C:` or `file:`, and then `", line 3` (Python), `: line 3` (shell) or `:3`.
   const frames = trace
     .slice(-20_000)
     .matchAll(/(?<![^\s"(])([^\s"(:]{1,400}|\S{1,8}:\S{1,400}?)(", line |: line |:)(\d{1,7})/g);

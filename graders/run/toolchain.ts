@@ -1,5 +1,5 @@
 // Provides the programs that a submission may start. `python`, `node` and their kin are the grader's own, so that a
-// child runs on the same interpreter with the same packages, and loads the grader's hooks.
+// child runs on the same interpreter with the same packages, and loads the hooks that lead it to the mock server.
 import { chmodSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
@@ -14,7 +14,7 @@ import { shellWord } from './steps.ts';
 import { driverFile, driverFolder } from './typescript/driver-files.ts';
 import { linkPackages } from './typescript/node-modules.ts';
 
-/** How to start a driver, and what the programs that it starts will find. */
+/** How to start a driver (the grader's code in the sandbox), and what the programs that it starts will find. */
 export interface Launch extends LaunchSpec {
   /** What each of the grader's own commands runs. They are on the `PATH` too. */
   commands: Record<string, string[]>;
@@ -30,7 +30,7 @@ export interface ToolchainNeeds extends LanguageOptions {
   isolation: Isolation;
 }
 
-/** These run the command that they are given with the grader's own programs, and install nothing. */
+/** These shell scripts install nothing. `uv run` and `npx` drop their own options, and run the rest as a command. */
 const WRAPPER_SCRIPTS = {
   uv: `[ "$1" = run ] || exit 0
 shift
@@ -55,6 +55,7 @@ export function commandForFile(path: string): string[] {
 /** Completes the way to start a driver with all that its children need. */
 export async function withToolchain(driver: LaunchSpec, needs: ToolchainNeeds): Promise<Launch> {
   const { pythonRuntime: python, programs = [] } = needs;
+  // The preload script loads `spy-loader` from its own folder, so that must be built too.
   const [preload] = await Promise.all([driverFile('preload'), driverFile('spy-loader')]);
   const npm = needs.needsNpmPackages ? await linkPackages(needs, needs.isolation) : undefined;
   const installed = programs.flatMap((name) => findProgram(name) ?? []);

@@ -45,11 +45,14 @@ const MAX_FILE_CHANGES_RECORDED = 50;
 /** When old copies exceed these limits, the learner's process is restarted so that they can be deleted safely. */
 const MAX_OLD_COPY_BYTES = 16 * MB;
 const MAX_OLD_COPY_FILES = 2000;
+/** After measuring the disk, the grader pauses this many times as long as that took, up to the maximum. */
+const POLL_PAUSE_FACTOR = 20;
 const MAX_POLL_PAUSE_MS = 1000;
 
 export class WorkingCopies {
   /** The one folder that the program may write to. Every copy is inside it. */
   readonly root: string;
+  /** A copy is written here, out of the program's reach, and is then moved into `root`. */
   readonly #staging: string;
   #submission: Submission;
   readonly #startsIn: Program['startsIn'];
@@ -57,7 +60,8 @@ export class WorkingCopies {
   #sizeBeforeRun: DirectorySize = { bytes: 0, entries: 0 };
   /** The size of each copy, by its folder's name, when its last run ended. */
   readonly #copySizes = new Map<string, DirectorySize>();
-  #unchanged: { copy: WorkingCopy; world: string; snapshot: DirectorySnapshot } | undefined;
+  /** The last copy, for as long as no run has changed it. `caseFilesJson` holds the test case's files in it. */
+  #unchanged: { copy: WorkingCopy; caseFilesJson: string; snapshot: DirectorySnapshot } | undefined;
   #nextPollAt = 0;
 
   constructor(folder: string, submission: Submission, startsIn: Program['startsIn']) {
@@ -88,7 +92,7 @@ export class WorkingCopies {
     const began = performance.now();
     if (began < this.#nextPollAt) return false;
     const isOverDiskLimit = this.#isOverDiskLimit(takeDirectorySnapshot(this.root));
-    this.#nextPollAt = performance.now() + Math.min(20 * (performance.now() - began), MAX_POLL_PAUSE_MS);
+    this.#nextPollAt = performance.now() + Math.min(POLL_PAUSE_FACTOR * (performance.now() - began), MAX_POLL_PAUSE_MS);
     return isOverDiskLimit;
   }
 
@@ -115,16 +119,16 @@ export class WorkingCopies {
    * Returns an unmodified copy, reusing the last one if possible. `grant` gives the sandbox's user access to a path.
    */
   take(caseFilesFor: (cwd: string) => WorldFiles, grant?: (path: string) => void): WorkingCopy {
-    if (!this.#unchanged || this.#unchanged.world !== JSON.stringify(caseFilesFor(this.#unchanged.copy.cwd))) {
+    if (!this.#unchanged || this.#unchanged.caseFilesJson !== JSON.stringify(caseFilesFor(this.#unchanged.copy.cwd))) {
       const project = join(this.root, randomBytes(4).toString('hex'));
       const cwd = join(project, this.#startsIn);
-      const world = caseFilesFor(cwd);
-      const copy = { project, cwd, failedSymlinks: this.#writeStagingCopy(world) };
+      const caseFiles = caseFilesFor(cwd);
+      const copy = { project, cwd, failedSymlinks: this.#writeStagingCopy(caseFiles) };
       const snapshot = takeDirectorySnapshot(this.#staging);
       // Grant access to files before their folder, so that the running program cannot swap one for a link meanwhile.
       for (const path of ['', ...snapshot.fingerprints.keys()].reverse()) grant?.(join(this.#staging, path));
       fs.renameSync(this.#staging, project);
-      this.#unchanged = { copy, world: JSON.stringify(world), snapshot };
+      this.#unchanged = { copy, caseFilesJson: JSON.stringify(caseFiles), snapshot };
       this.#recordSize(project, snapshot);
       this.#sizeBeforeRun = this.#knownSize();
     }
@@ -180,7 +184,7 @@ export class WorkingCopies {
   }
 
   /** Writes a copy to the staging folder, and returns the symbolic links that could not be created. */
-  #writeStagingCopy(world: WorldFiles): string[] {
+  #writeStagingCopy(caseFiles: WorldFiles): string[] {
     const { files, folders, dotenv } = this.#submission;
     const contents = new Map<string, Buffer | WorldFiles[string]>();
     // Data files go in both `student/` and its parent, since the learner may run the program from either.
@@ -192,11 +196,11 @@ export class WorkingCopies {
     // Drop submitted files that have the same name as one of the test case's, such as leftovers of the learner's own
     // runs.
     const topLevelName = (path: string): string => posix.relative(`/${this.#startsIn}`, `/${path}`).split('/')[0] ?? '';
-    const provided = new Set(Object.keys(world).map((path) => path.split('/')[0]));
+    const provided = new Set(Object.keys(caseFiles).map((path) => path.split('/')[0]));
     provided.delete('student');
     for (const path of contents.keys()) if (provided.has(topLevelName(path))) contents.delete(path);
-    for (const [path, entry] of Object.entries(world)) contents.set(posix.join(this.#startsIn, path), entry);
-    for (const path of ['.env', 'student/.env']) contents.set(path, world['.env'] ?? dotenv);
+    for (const [path, entry] of Object.entries(caseFiles)) contents.set(posix.join(this.#startsIn, path), entry);
+    for (const path of ['.env', 'student/.env']) contents.set(path, caseFiles['.env'] ?? dotenv);
 
     removeFolder(this.#staging);
     fs.mkdirSync(this.#staging, { mode: 0o700 });

@@ -1,3 +1,4 @@
+// Reads a submission from a folder on disk.
 import { isUtf8 } from 'node:buffer';
 import { type Dirent, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
@@ -42,11 +43,11 @@ export function listFolder(folder: string | Buffer, prefix = ''): DiskEntry[] {
     if (child.isDirectory()) return listFolder(location, `${prefix}${name}/`);
     return child.isFile() ? [fileEntry(location, prefix + name)] : [];
   });
-  const itself = { path: prefix, location: Buffer.from(folder), size: 0, read: async () => Buffer.alloc(0) };
-  return prefix && !isVirtualEnv && entries.length === 0 ? [itself] : entries;
+  const emptyFolder = { path: prefix, location: Buffer.from(folder), size: 0, read: async () => Buffer.alloc(0) };
+  return prefix && !isVirtualEnv && entries.length === 0 ? [emptyFolder] : entries;
 }
 
-/** The folder that is graded: `student/` inside `folder` if there is one, else `folder` itself. */
+/** The folder that is graded: `student/` inside `folder` if there is one, else `folder` emptyFolder. */
 export function studentFolder(folder: string): string {
   const stats = statSync(folder, { throwIfNoEntry: false });
   if (!stats?.isDirectory())

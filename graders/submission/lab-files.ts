@@ -9,7 +9,7 @@ export interface LabFiles {
   expectedName(name: string): string | undefined;
   isLabFile(name: string): boolean;
   isLabCode(name: string): boolean;
-  /** The lab's parts in Python. A `Part` in `lab/lab.ts` has these fields. */
+  /** What the lab asks for in Python: a file, a name in it, or any script that imports the file `orAnyScriptUsing`. */
   pythonParts: { file: string; symbol?: string; orAnyScriptUsing?: string }[];
   /** Whether the lab can be done in Python. */
   takesNotebooks: boolean;
@@ -24,6 +24,7 @@ const COPY_SUFFIX = /(\s*\(\d+\)|-\d+|\s\d+|[\s_-]+copy(\s*\d+)?)+$/;
 
 /** Removes differences in letter case, separators, duplicate suffixes, and JavaScript or TypeScript extensions. */
 function comparableFileName(name: string): string {
+  // The pattern also drops a doubled extension, as in `main.py.py` or `main.py.txt`.
   const [, stem = '', extension = ''] =
     /^(.*?)((?:\.(?:[cm]?[jt]s|py|sh|md))?)(?:\2|\.txt)?$/s.exec(name.toLowerCase()) ?? [];
   return stem.replace(COPY_SUFFIX, '').replace(/[\s_-]/g, '') + extension.replace(/[cm]?[jt]s/, 'ts');
@@ -69,8 +70,8 @@ export function withExpectedNames(submission: Submission, lab: LabFiles): Prepar
     const nameWithExtensionOf = (path: string): string =>
       name.replace(/\.ts$/, /\.[cm]?[jt]s$/i.exec(path)?.[0].toLowerCase() ?? '.ts');
     const [path, bytes] = candidates[0] ?? [];
-    if (!path || !bytes || candidates.some(([candidate]) => candidate === nameWithExtensionOf(candidate))) continue;
-    if (candidates.some(([, other]) => !other.equals(bytes))) continue;
+    const isNamedRight = candidates.some(([candidate]) => candidate === nameWithExtensionOf(candidate));
+    if (!path || !bytes || isNamedRight || candidates.some(([, other]) => !other.equals(bytes))) continue;
     for (const [candidate] of candidates) files.delete(candidate);
     files.set(nameWithExtensionOf(path), bytes);
     renamed.set(nameWithExtensionOf(path), path);

@@ -8,6 +8,7 @@ import { decodeUtf8, type Submission } from './submission.ts';
 
 export interface NotebookIntake {
   files: Map<string, Buffer>;
+  /** For each of `files` that came from a notebook, where in it. */
   origins: Map<string, NotebookFile>;
   /** Sentences about the notebooks whose work was not graded. */
   problems: string[];
@@ -18,11 +19,11 @@ const isSameCode = (a: string, b: string): boolean => a.replace(/\s+/g, ' ').tri
 export const isStarterCode = (path: string, text: string, lab: LabFiles): boolean =>
   lab.starterOf(lab.expectedName(path) ?? path).some((starter) => isSameCode(starter, text));
 
-const isNested = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+const isEitherInsideOther = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
 
 /**
  * Each name goes to the first of these that is not just the starter's code: a file that was handed in, one that a
- * notebook writes or is named after, and the notebook that can best stand for it.
+ * notebook writes or is named after, and a stand-in: the notebook that defines the most of what the lab asks for.
  */
 export function withNotebookFiles({ files: given, folders, notebooks }: Submission, lab: LabFiles): NotebookIntake {
   const intake: NotebookIntake = { files: new Map(given), origins: new Map(), problems: [] };
@@ -36,12 +37,14 @@ export function withNotebookFiles({ files: given, folders, notebooks }: Submissi
   for (const file of [...named, ...standIns]) {
     const { name, text, notebook } = file;
     const path = files.has(name) ? name : (givenByName.get(name)?.[0] ?? name);
-    const present = decodeUtf8(files.get(path));
-    if (files.has(path) && !isStarterCode(name, present, lab)) {
+    const existingText = decodeUtf8(files.get(path));
+    if (files.has(path) && !isStarterCode(name, existingText, lab)) {
       const graded = origins.has(name) ? `The ${name} of ${origins.get(name)?.notebook}` : `The file ${name}`;
-      if (named.includes(file) && lab.isLabFile(name) && !isSameCode(present, text))
+      if (named.includes(file) && lab.isLabFile(name) && !isSameCode(existingText, text))
         problems.push(`${clip(graded, 150)} was graded, and not the different version in ${clip(notebook, 100)}.`);
-    } else if (![...files.keys(), ...folders.map((folder) => `${folder}/`)].some((each) => isNested(each, name))) {
+    } else if (
+      ![...files.keys(), ...folders.map((folder) => `${folder}/`)].some((each) => isEitherInsideOther(each, name))
+    ) {
       files.delete(path);
       files.set(name, Buffer.from(text));
       origins.set(name, file);

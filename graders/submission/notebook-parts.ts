@@ -1,4 +1,5 @@
-// Finds the parts of a lab that a notebook can stand for, although it neither writes their files nor has their names.
+// Finds the files of a lab that a notebook can stand in for, although it neither writes them nor has their names. A
+// part is one thing that the lab asks for: a file, or a name (`symbol`) that a file must define.
 import { posix } from 'node:path';
 import type { LabFiles } from './lab-files.ts';
 import { isCellList, type Notebook } from './notebook.ts';
@@ -22,11 +23,11 @@ export function standInsOf({ path, files, markdown = '' }: Notebook, { pythonPar
     parts.some(({ file }) => imported.includes(file));
 
   return parts.flatMap(({ file, symbol, orAnyScriptUsing }) => {
-    const text = file.endsWith('.md') && answersIn(markdown, file, starterOf(file)[0] ?? '');
-    if (text) return { text, notebook: path, lines: [], file, name: file, rank };
+    const answers = file.endsWith('.md') && answersIn(markdown, file, starterOf(file)[0] ?? '');
+    if (answers) return { text: answers, notebook: path, lines: [], file, name: file, rank };
     const isScript = parts.every((part) => part.file !== file || !part.symbol);
-    const holdsIt = isScript ? isLabWork : symbol && defined.has(symbol);
-    if (!cells || !file.endsWith('.py') || !holdsIt || imported.includes(file)) return [];
+    const hasPart = isScript ? isLabWork : symbol && defined.has(symbol);
+    if (!cells || !file.endsWith('.py') || !hasPart || imported.includes(file)) return [];
     // A part that may be in any script is found by running them. The suffix keeps `ollama.ipynb` from hiding a package.
     return { ...cells, file, name: orAnyScriptUsing ? ownName.replace(/\.py$/, '_notebook.py') : file, rank };
   });
@@ -38,8 +39,8 @@ export function standInsOf({ path, files, markdown = '' }: Notebook, { pythonPar
  */
 function answersIn(markdown: string, name: string, starter: string): string {
   const headingsOf = (text: string) =>
-    [...text.matchAll(HEADING)].flatMap(({ 1: marks, 2: title = '', index }) =>
-      marks ? { level: marks.length, words: title.toLowerCase().replace(/[^\p{L}]/gu, ''), index } : [],
+    [...text.matchAll(HEADING)].flatMap(({ 1: hashes, 2: title = '', index }) =>
+      hashes ? { level: hashes.length, words: title.toLowerCase().replace(/[^\p{L}]/gu, ''), index } : [],
     );
   const headings = headingsOf(markdown);
   const questions = headingsOf(starter).filter(({ level }) => level > 1);

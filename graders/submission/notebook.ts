@@ -7,7 +7,7 @@ import { MB } from '../base/limits.ts';
 export const NOTEBOOK_EXTENSION = /\.ipynb$/i;
 export const isNotebook = (path: string): boolean => NOTEBOOK_EXTENSION.test(path);
 
-/** The driver too recognises a list of cells by the line that stands before each. */
+/** Whether a file is a notebook's list of cells. The Python code that runs one looks for the same first line. */
 export const isCellList = (text: string): boolean => /^# %% cell \d+( raises-exception)?\n/.test(text);
 
 export interface NotebookFile {
@@ -51,11 +51,11 @@ export function readNotebook(path: string, json: string): Notebook {
     return { path, files, problem: `has more than ${MAX_TEXT_LENGTH / MB} MB of code` };
 
   const folder = path.startsWith('../') ? '' : posix.dirname(path);
-  const list: NotebookFile = { text: '', notebook: path, lines: [] };
+  const cellList: NotebookFile = { text: '', notebook: path, lines: [] };
   for (const { number, text, line, mayRaise } of code) {
     const { append, target } = WRITEFILE_LINE.exec(text)?.groups ?? {};
     if (target === undefined) {
-      addCell(list, `# %% cell ${number}${mayRaise ? ' raises-exception' : ''}\n${text}`, number, line - 1);
+      addCell(cellList, `# %% cell ${number}${mayRaise ? ' raises-exception' : ''}\n${text}`, number, line - 1);
       continue;
     }
     // `/content/` is Colab's working folder, and a notebook beside `student/` writes into that folder.
@@ -67,7 +67,7 @@ export function readNotebook(path: string, json: string): Notebook {
   }
   // Colab calls a learner's copy of a shared notebook "Copy of …".
   const stem = posix.join(folder, posix.basename(path).replace(/^(Copy[ _]of[ _])+|\.ipynb$/gi, ''));
-  if (list.text) files.set(files.has(`${stem}.py`) ? `${stem}_notebook.py` : `${stem}.py`, list);
+  if (cellList.text) files.set(files.has(`${stem}.py`) ? `${stem}_notebook.py` : `${stem}.py`, cellList);
   const markdown = cells.flatMap(({ type, text }) => (type === 'markdown' ? text : [])).join('\n\n');
   // A pasted image is stored in the text, and may be far longer than the limit.
   return { path, files, markdown: markdown.replace(/;base64,[\w+/=]+/g, '').slice(0, MAX_TEXT_LENGTH) };

@@ -5,6 +5,7 @@ import { namedSecretsIn, type TextRange } from './named-secrets.ts';
 export const DUMMY_KEYS = { ANTHROPIC_API_KEY: 'sk-ant-not-a-real-key', OPENAI_API_KEY: 'not-a-real-key' };
 
 const SECRET_NAME = /KEY|TOKEN(?!S|_?(LIMIT|BUDGET|LOG))|SECRET|PASS(WORD|WD|PHRASE|$)|CREDENTIAL|AUTH(?!OR)/i;
+const EMPTY_OR_SHORT_NUMBER = /^\d{0,7}$/;
 const PASSWORD_IN_URL = /(?<=:\/\/[^/\s:@]{1,100}:)[^/\s@]{1,200}(?=@)/g;
 /** The forms of the keys that Anthropic, OpenAI, GitHub, Hugging Face, Groq, Google, AWS and Canvas issue. */
 const API_KEY_PATTERN =
@@ -17,7 +18,7 @@ const MAX_SECRETS = 200;
 export function withDummySecrets(dotenv: string): { text: string; secrets: string[] } {
   const secrets: string[] = [];
   const settings = Object.entries(parse(dotenv)).map(([name, value]) => {
-    const isSecret = (SECRET_NAME.test(name) && !/^\d{0,7}$/.test(value)) || containsApiKey(value);
+    const isSecret = (SECRET_NAME.test(name) && !EMPTY_OR_SHORT_NUMBER.test(value)) || containsApiKey(value);
     secrets.push(...(isSecret ? [value] : (value.match(PASSWORD_IN_URL) ?? [])));
     const isAnthropicKey = /anthropic|claude/i.test(name) || value.startsWith('sk-ant-');
     const dummy = DUMMY_KEYS[isAnthropicKey ? 'ANTHROPIC_API_KEY' : 'OPENAI_API_KEY'];

@@ -1,3 +1,4 @@
+// Reads a learner's files into memory: which of them count, within which limits, their secrets, and a hash of it all.
 import { hashOf } from '../base/hash.ts';
 import { LIMITS, MB } from '../base/limits.ts';
 import { namedSecretsInFile } from './named-secrets.ts';
@@ -41,10 +42,10 @@ const EXCLUDED_PATH =
 /** Hidden files and folders, installed packages and archivers' leftovers. `.env` and `.gitkeep` are not ignored. */
 export const isIgnored = (path: string): boolean => path.split('/').some((name) => IGNORED_NAME.test(name));
 
-/** Python or JavaScript. Source in any other language is read as data is, and a change to that would change hashes. */
+/** Python, JavaScript or TypeScript. Other languages count as data, and changing that would change stored hashes. */
 export const isCode = (path: string): boolean => CODE_EXTENSION.test(path);
 
-/** Whether a file can be a part that is run. */
+/** Whether a file is code or a shell script. */
 export const isRunnable = (path: string): boolean => isCode(path) || /\.sh$/i.test(path);
 
 /** `beside` lists the files directly in the folder that holds `student/`. Only a `.env` and notebooks among them are read. */
@@ -72,9 +73,9 @@ export async function readSubmission(entries: FileEntry[], beside: FileEntry[] =
   const everyFolder = new Set(included.map(({ path }) => path.replace(/\/?[^/]*$/, '')));
   const folders = [...everyFolder].filter(Boolean).slice(0, LIMITS.sourceFiles);
   const dotenvFiles = [...beside, ...entries].filter(({ path, size }) => path === '.env' && size <= LIMITS.outputBytes);
-  const texts = await Promise.all(dotenvFiles.map(async ({ read }) => decodeUtf8(await read())));
-  const written = inNotebooks.flatMap(({ path, text }) => (path === '.env' ? text : []));
-  const { text: dotenv, secrets: replaced } = withDummySecrets([...texts, ...written].join('\n'));
+  const dotenvTexts = await Promise.all(dotenvFiles.map(async ({ read }) => decodeUtf8(await read())));
+  const dotenvsInNotebooks = inNotebooks.flatMap(({ path, text }) => (path === '.env' ? text : []));
+  const { text: dotenv, secrets: replaced } = withDummySecrets([...dotenvTexts, ...dotenvsInNotebooks].join('\n'));
   const secrets = secretsToMask([
     ...replaced,
     ...[...files].flatMap(([path, bytes]) => (isNotebook(path) ? [] : secretsIn(path, bytes))),
@@ -83,6 +84,7 @@ export async function readSubmission(entries: FileEntry[], beside: FileEntry[] =
   const besideNames = beside.map(({ path }) => path).filter((path) => isCode(path) || isNotebook(path));
   // Only empty folders are hashed, since the paths of the files already cover the others.
   const emptyFolders = folders.filter((folder) => ![...files.keys()].some((path) => path.startsWith(`${folder}/`)));
+  // The hash also covers whatever can change a grade without being in `files`.
   const extras = [
     ...emptyFolders,
     ...besideNames.filter((path) => !/\.(test|config)\./.test(path)),

@@ -34,6 +34,7 @@ function linkTargetsIn(folder: string): string[] {
   });
 }
 
+/** Nothing in `privatePaths` is readable. In a folder that holds something guarded, only the modules are. */
 export function importPathsOf(roots: string[], privatePaths: string[] = []): ImportPaths {
   const hidden = privatePaths.map(realPath);
   // The current folder is usually the course's, and the temporary folder has the workspaces of other submissions.

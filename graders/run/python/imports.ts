@@ -19,7 +19,8 @@ export class ImportGraph {
         /\bfrom +(\w+)[\w.]* +import\b|\bimport +([\w., ]{1,300})|(?:\b(?:import_module|__import__)\(["']|%run +)(\w+)/g,
       );
       const modules = [...statements].flatMap(([, from, list = '', dynamic]) => from ?? dynamic ?? list.split(','));
-      if (isCellList(source)) modules.push('IPython');
+      const isNotebookCode = isCellList(source);
+      if (isNotebookCode) modules.push('IPython');
       this.#importedModules.set(path, new Set(modules.map((module) => module.trim().replace(/\W.*/, ''))));
     }
   }
@@ -38,9 +39,9 @@ export class ImportGraph {
     const reached = new Set([file]);
     for (const importer of reached) {
       const importedModules = this.#importedModules.get(importer);
-      const beside = `${posix.dirname(importer)}/`;
+      const importerFolder = `${posix.dirname(importer)}/`;
       for (const path of this.#importedModules.keys()) {
-        const fromImporter = path.startsWith(beside) ? path.slice(beside.length) : path;
+        const fromImporter = path.startsWith(importerFolder) ? path.slice(importerFolder.length) : path;
         if (importedModules?.has(fromImporter.replace(/[./].*/, ''))) reached.add(path);
       }
     }

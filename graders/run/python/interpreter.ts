@@ -1,3 +1,4 @@
+// Finds the Python that will run submissions, learns which packages it has, and says how to install those it lacks.
 import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -24,10 +25,7 @@ export const DEFAULT_PYTHON_PACKAGES = [
 /** What Jupyter and Colab bring with them. IPython needs `nbformat` to `%run` another notebook. */
 export const NOTEBOOK_PACKAGES = ['IPython', 'nest_asyncio', 'nbformat'];
 
-/**
- * Maps well-known import names to pip package names. A lab normally lists pip names, but may list these import names
- * too. Given to pip unchanged, they would install other people's packages.
- */
+/** The pip names of well-known modules. `pip install` with the module's own name could install the wrong package. */
 const PIP_NAMES: Record<string, string> = {
   dotenv: 'python-dotenv',
   IPython: 'ipython',
@@ -45,8 +43,9 @@ const PIP_NAMES: Record<string, string> = {
 };
 
 export const pipPackageName = (module: string): string =>
-  (Object.hasOwn(PIP_NAMES, module) && PIP_NAMES[module]) || module;
+  (Object.hasOwn(PIP_NAMES, module) ? PIP_NAMES[module] : undefined) ?? module;
 
+/** A program that does nothing, to test a sandbox with. `-s` skips the user's packages, and `-B` writes no bytecode. */
 export const emptyProgramFor = ({ executable, reads }: Interpreter): LaunchSpec => ({
   command: executable,
   args: ['-s', '-B', '-c', 'pass'],
@@ -57,10 +56,11 @@ export const emptyProgramFor = ({ executable, reads }: Interpreter): LaunchSpec 
 /** A virtual environment on Windows has no `python3`, so `python` is tried first there. */
 const DEFAULT_PYTHON_COMMANDS = process.platform === 'win32' ? ['python', 'py', 'python3'] : ['python3', 'python'];
 
-/** What `driver/probe.py` prints. */
+/** A Python installation, as it describes itself when it runs the script `driver/probe.py`. */
 export interface Interpreter {
   executable: string;
   version: string;
+  /** The parts of the installation that a sandbox must let it read. */
   reads: string[];
   /** The folder of the packages that `pip install --user` installed. */
   userBase: string;
@@ -68,6 +68,7 @@ export interface Interpreter {
   modules: string[];
   /** Every folder and file that modules are imported from, editable installs included. */
   importRoots: string[];
+  /** Whether `zoneinfo` has its data, which some systems get only from the package `tzdata`. */
   hasTimeZones: boolean;
 }
 
@@ -84,20 +85,17 @@ export function findInterpreter(
 
 async function probeInterpreters(commands: string[], modules: string[]): Promise<Interpreter> {
   for (const command of commands) {
-    const inEnvironment = ['bin/python', 'Scripts/python.exe'].map((path) => join(command, path)).find(existsSync);
+    const virtualEnvPython = ['bin/python', 'Scripts/python.exe'].map((path) => join(command, path)).find(existsSync);
     // -E ignores PYTHON* environment variables, which the driver will not get either.
     const args = ['-E', '-B', packagePath('graders/run/python/driver/probe.py'), ...modules];
-    const described = await promisify(execFile)(inEnvironment ?? command, args, { timeout: 60_000 })
+    const interpreter = await promisify(execFile)(virtualEnvPython ?? command, args, { timeout: 60_000 })
       .then(({ stdout }): Interpreter => JSON.parse(stdout))
       .catch(() => undefined);
-    if (described) return described;
+    if (interpreter) return interpreter;
   }
-  const tried = listInWords(
-    commands.map((command) => `"${command}"`),
-    'or',
-  );
+  const quoted = commands.map((command) => `"${command}"`);
   throw new MachineError(
-    `${tried} does not run as Python 3.9 or later. Install it (apt-get install python3, or uv python install), or name another with --python.`,
+    `${listInWords(quoted, 'or')} does not run as Python 3.9 or later. Install it (apt-get install python3, or uv python install), or name another with --python.`,
   );
 }
 

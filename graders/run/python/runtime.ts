@@ -1,4 +1,5 @@
-// What it takes to run the grading interpreter in a sandbox, as the driver or as a submission's child.
+// What it takes to run Python in a sandbox, either as the driver (the grader's code that loads the learner's) or as a
+// process that a submission starts.
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../base/package.ts';
@@ -9,8 +10,10 @@ import { DEFAULT_PYTHON_PACKAGES, findInterpreter, type Interpreter, NOTEBOOK_PA
 
 export interface PythonRuntime {
   interpreter: Interpreter;
+  /** What `python`, `python3` and `pytest` run in the sandbox. */
   commands: Record<string, string[]>;
   env: Record<string, string>;
+  /** The part of `env` that a child must have even if its parent gives it an environment of its own. */
   childEnv: Record<string, string>;
   reads: string[];
   /** The import paths that the sandbox shows, and those that it does not because they lie among private files. */
@@ -19,6 +22,7 @@ export interface PythonRuntime {
 }
 
 const DRIVER_SOURCE = packagePath('graders/run/python/driver');
+/** Python imports a module named `sitecustomize` as it starts, so every child installs the grader's hooks. */
 const SITE_CUSTOMIZE = 'from toolgrade_driver.hooks import install_in_child\n\ninstall_in_child()\n';
 /** Like pytest's own command, and unlike `-m pytest`, this leaves the current folder off the import path. */
 const RUN_PYTEST = 'import sys; del sys.path[0]; import pytest; sys.exit(pytest.console_main())';

@@ -1,5 +1,5 @@
-// The `user` sandbox can read any world-readable file. So the paths that hold the settings and the results have their
-// permissions for other users removed, and restored when the grader exits, unless it is killed with SIGKILL.
+// A submission that runs as an unprivileged user can read any world-readable file. So the settings and the results have
+// their permissions for other users removed, and restored when the grader exits, unless it is killed with SIGKILL.
 import { chmodSync, existsSync, realpathSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';

@@ -9,6 +9,7 @@ const linuxProcesses = (): number[] => readdirSync('/proc').map(Number).filter(B
 export const processesOfUser = (uid: number): number[] =>
   linuxProcesses().filter((pid) => {
     const status = readProcFile(`${pid}/status`);
+    // The state Z (zombie) speaks only for the main thread, and the others may still be running.
     const hasEnded = status.includes('\nState:\tZ') && status.includes('\nThreads:\t1\n');
     return status.includes(`\nUid:\t${uid}\t`) && !hasEnded;
   });

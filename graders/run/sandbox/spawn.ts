@@ -21,7 +21,10 @@ export interface SandboxedProcess {
 const STDIO_PIPES = ['pipe', 'pipe', 'pipe', 'pipe'] as const;
 /** No core dumps and no huge files. The data limit is only a backstop: Node 24 reserves over 512 MB to start. */
 const ULIMITS = `ulimit -c 0; ulimit -f 131072; ulimit -d ${(4 * LIMITS.memoryBytes) / KB}`;
-/** Ends the whole process group once the grader's end of standard input closes, even if the grader was killed. */
+/**
+ * Ends the whole process group once the grader's end of standard input closes, even if the grader was killed. That
+ * input is moved to descriptor 5, where a background shell waits on it, and the program gets /dev/null in its place.
+ */
 const WATCHDOG_SCRIPT = 'exec 5<&0 </dev/null; (read _ <&5; kill -9 0) >/dev/null 2>&1 3>&- 4>&- &';
 /** A process that is being killed can start another meanwhile, so the search is repeated. */
 const MAX_KILL_ROUNDS = 100;

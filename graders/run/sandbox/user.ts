@@ -25,8 +25,8 @@ async function reserveUid(): Promise<{ uid: number; lock: Server }> {
   for (let tries = 0; tries < UID_COUNT; tries++) {
     const uid = FIRST_UID + ((start + tries) % UID_COUNT);
     const lock = createServer((socket) => socket.destroy()).unref();
-    const isHeld = await once(lock.listen(`\0toolgrade-user-${uid}`), 'listening').catch(() => false);
-    if (isHeld && processesOfUser(uid).length === 0) return { uid, lock };
+    const gotLock = await once(lock.listen(`\0toolgrade-user-${uid}`), 'listening').catch(() => false);
+    if (gotLock && processesOfUser(uid).length === 0) return { uid, lock };
     lock.close();
   }
   throw new MachineError(`none of the user ids from ${FIRST_UID} to ${FIRST_UID + UID_COUNT - 1} is free`);

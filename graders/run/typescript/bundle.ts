@@ -1,5 +1,6 @@
 // Bundles one of the learner's files and its imports into the body of a function, so that each call of that function
-// evaluates the modules again. All files come from the in-memory submission, and esbuild never reads the disk.
+// evaluates the modules again. All files come from the in-memory submission, and esbuild never reads the disk. The
+// function is passed `__toolgrade` by the driver, which is the grader's code that runs it in the learner's process.
 import { isBuiltin, SourceMap } from 'node:module';
 import { posix } from 'node:path';
 import { unescape as unescapePath } from 'node:querystring';
@@ -33,7 +34,7 @@ const MAX_FRAMES = 8;
 const MAX_IMPORTABLE_FILES = 100;
 
 /**
- * Bundles `file`. Each export in `spies` is wrapped in a spy before `file` loads. Undefined entries in `spies` are
+ * Bundles `file`. Each export in `spies` is wrapped to record its calls before `file` loads. Undefined entries are
  * skipped, and are there so that the others keep their indexes.
  */
 export async function bundleSubmission(
@@ -102,8 +103,8 @@ export async function filesThatBundle({ submission, providePackage }: BundleCont
   const files = [...submission.files.keys()]
     .filter((file) => isCode(file) && loaderOf(file) !== 'text')
     .slice(0, MAX_IMPORTABLE_FILES);
-  const units = await Promise.all(files.map((file) => bundleSubmission(trialContext, file, [])));
-  return units.flatMap((unit) => ('failure' in unit ? [] : unit.file));
+  const builds = await Promise.all(files.map((file) => bundleSubmission(trialContext, file, [])));
+  return builds.flatMap((built) => ('failure' in built ? [] : built.file));
 }
 
 /**
@@ -144,8 +145,9 @@ function submissionPlugin(
 
     const isPath = /^([./]|file:|[a-z]:[\\/])/i.test(path);
     if (isPath) {
-      const inside = posix.join('student', isGenerated ? '' : posix.dirname(importer), path);
-      const found = path.startsWith('.') && inside.startsWith('student/') && findModule(submission, inside.slice(8));
+      const joined = posix.join('student', isGenerated ? '' : posix.dirname(importer), path);
+      const isInside = path.startsWith('.') && joined.startsWith('student/');
+      const found = isInside && findModule(submission, joined.slice('student/'.length));
       if (found) return { namespace: 'student', path: found };
     } else if (await providePackage(path, isRequire ? 'require' : 'import'))
       return { namespace: isRequire ? 'require' : 'package', path };

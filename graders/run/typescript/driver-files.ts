@@ -1,4 +1,4 @@
-// Builds the driver into the folder that every TypeScript submission's process shares.
+// Bundles the driver, which is the grader's code inside a learner's Node process, into a folder that all of them share.
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build, type Metafile } from 'esbuild';

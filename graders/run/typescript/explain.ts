@@ -1,3 +1,4 @@
+// Turns an error that a learner's TypeScript threw into the cause that a report gives for the failure.
 import { outOfDisk, outOfMemory } from '../driver-process.ts';
 import { STARTER_ERROR, type StackFrame, type StopCause, type StoppedOutcome, stoppedOutcome } from '../outcome.ts';
 import type { ThrownError } from '../protocol.ts';
@@ -15,12 +16,6 @@ export function explainThrown({ name, message }: ThrownError, frames: StackFrame
   if (/^RangeError: (Array buffer allocation failed|Invalid string length)/.test(detail))
     return { ...outOfMemory(), where };
   if (detail.startsWith('Error: EFBIG')) return { ...outOfDisk(), where };
-  return stoppedOutcome(
-    STOP_CAUSES_BY_ERROR.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error',
-    detail,
-    {
-      where,
-      frames,
-    },
-  );
+  const cause = STOP_CAUSES_BY_ERROR.find(([pattern]) => pattern.test(detail))?.[1] ?? 'uncaught-error';
+  return stoppedOutcome(cause, detail, { where, frames });
 }

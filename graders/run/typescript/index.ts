@@ -1,3 +1,5 @@
+// TypeScript as a language to grade in. Each file is bundled with its imports, and then loaded by the driver (`main`),
+// which is the grader's code in the learner's process. Whole programs are started by the `supervisor` instead.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MachineError } from '../../base/errors.ts';
@@ -19,13 +21,14 @@ import { DEFAULT_NPM_PACKAGES, installedPackages, providePackage } from './packa
 import { findModule } from './resolve.ts';
 import { warmUp } from './warm-up.ts';
 
+/** If this program cannot write a file and reach the mock server, the grading machine is at fault. */
 const KNOWN_GOOD_SOURCE = `import { writeFileSync } from 'node:fs';
 export async function control(): Promise<number> {
   writeFileSync('control.txt', 'x'.repeat(${MB}));
   return (await fetch('http://localhost:11434/api/version')).status;
 }`;
 
-/** No program can start another without naming one of these. The others are spared the time that it takes to allow it. */
+/** Code that names none of these starts no other program, so the slow setup for its children can be skipped. */
 const STARTS_PROGRAMS = /child_process|worker_threads|cluster|execa/;
 
 const VITEST: TestRunner = {
@@ -83,16 +86,17 @@ export const typescriptLanguage: Language = {
       filesUsed: new Set(),
       requireCalls: [],
     };
-    const units = new Map<string, Promise<BuildResult>>();
+    const builds = new Map<string, Promise<BuildResult>>();
 
-    async function unit(file: string, spies: SpyTarget[]): Promise<BuildResult> {
+    /** Bundles `file`, once for each list of `spies`, which are the exports whose calls are recorded. */
+    async function buildFile(file: string, spies: SpyTarget[]): Promise<BuildResult> {
       // A file that does not build is not spied on, so its error affects only the files that import it.
       const canSpy = async (spy: SpyTarget): Promise<SpyTarget | undefined> =>
-        submission.files.has(spy.file) && !('failure' in (await unit(spy.file, []))) ? spy : undefined;
+        submission.files.has(spy.file) && !('failure' in (await buildFile(spy.file, []))) ? spy : undefined;
       const key = JSON.stringify([file, spies.map((spy) => [spy.file, spy.symbol])]);
       const pending =
-        units.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundleSubmission(context, file, usable));
-      units.set(key, pending);
+        builds.get(key) ?? Promise.all(spies.map(canSpy)).then((usable) => bundleSubmission(context, file, usable));
+      builds.set(key, pending);
       return pending;
     }
 
@@ -134,7 +138,7 @@ export const typescriptLanguage: Language = {
       tests: VITEST,
       emptyProgram: EMPTY_NODE_PROGRAM,
       fileFor: (name) => findModule(submission, name) ?? name,
-      unit,
+      unit: buildFile,
       scriptsUsing: () => [],
       declaration: (symbol) => new RegExp(`(function|const|let|var) ${symbol}\\b`),
       filesUsed: context.filesUsed,

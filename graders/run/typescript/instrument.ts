@@ -12,9 +12,9 @@ interface SourceEdit {
 const EVAL_CALLEE = /^(0, |global(This)?\.)?eval$/;
 
 /**
- * Wraps each spied export where it is declared, so that aliases made later in the same file are spied on too. The
- * bundle marks each such export with `__toolgrade.spy(index, name)`. Also reports what is given to `eval`, and replaces
- * each `import.meta` with the code that `metaAt` returns for its line and column.
+ * The bundle has a call `__toolgrade.spy(index, name)` for each export whose calls are to be recorded. This repeats it
+ * where the export is declared, so that aliases made later in the same file are recorded too. It also reports what is
+ * given to `eval`, and replaces each `import.meta` with the code that `metaAt` returns for its line and column.
  */
 export function instrumentBundle(code: string, metaAt: (line: number, column: number) => string): string {
   if (!/__toolgrade\.spy\(|import\.meta|\beval\b/.test(code)) return code;
@@ -31,7 +31,7 @@ export function instrumentBundle(code: string, metaAt: (line: number, column: nu
     const callee = code.slice(node.callee.start, node.callee.end);
     if (callee === '__toolgrade.spy' && first?.type === 'Literal' && second?.type === 'Identifier') {
       spied.set(second.name, Number(first.value));
-      // A table that was filled and then frozen has to be replaced by a copy.
+      // An object of functions that was filled and then frozen has to be replaced by a copy.
       edits.push(
         insertionEdit(
           node.start,
@@ -42,6 +42,7 @@ export function instrumentBundle(code: string, metaAt: (line: number, column: nu
       edits.push(insertionEdit(first.start, '__toolgrade.evaluated('), insertionEdit(first.end, ')'));
   });
   edits.push(...program.body.flatMap((statement) => spyInsertions(statement, spied)));
+  // The edits are made from the end, so that each leaves the offsets of the others valid.
   return edits
     .sort((a, b) => b.start - a.start || b.end - a.end)
     .reduce((edited, { start, end, text }) => edited.slice(0, start) + text + edited.slice(end), code);

@@ -1,4 +1,4 @@
-// Bundles the npm packages that learners may import, each into one file in the driver's folder.
+// Bundles the npm packages that learners may import, each into one file in a folder that their process reads.
 import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -52,7 +52,8 @@ export async function providePackage(specifier: string, kind: ImportKind, lab: L
       `The lab allows the package ${name}, which is not installed. In ${folder}, run: npm install ${name}`,
     );
   // A subpath that does not exist is the learner's mistake. This call throws if the whole package is missing instead.
-  return !(await providePackage(name, kind, lab));
+  await providePackage(name, kind, lab);
+  return false;
 }
 
 /**

@@ -12,6 +12,7 @@ export const SDK_WARM_UP_SOURCES: Record<string, string> = {
   '@anthropic-ai/sdk': `((sdk, fetch) => ${newSdkClientSource('')}.messages.create(${WARM_UP_REQUEST_SOURCE}))`,
 };
 
+/** The grader calls `control` in each of its own programs. This one loads the time zone data, and repeats requests. */
 export function warmUp({ files }: Submission): InternalProgram {
   const texts = [...files].filter(([path]) => isCode(path)).map(([, bytes]) => decodeUtf8(bytes));
   const used = Object.entries(SDK_WARM_UP_SOURCES).filter(([name]) => texts.some((text) => text.includes(name)));

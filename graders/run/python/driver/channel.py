@@ -1,4 +1,4 @@
-"""The driver's side of the protocol in protocol.ts: lines of JSON, read from file descriptor 3 and written to 4."""
+"""Talks to the grader from the learner's process. Commands arrive on descriptor 3 and events leave on 4, as JSON."""
 
 import dataclasses
 import json
@@ -15,12 +15,13 @@ Event = dict[str, Any]
 MAX_STRING_LENGTH = 4000
 MAX_LIST_LENGTH = 100
 MAX_DEPTH = 50
+MAX_FRAMES = 50
 MAX_VALUE_LENGTH = 64 * 1024
 FUNCTION_PLACEHOLDER = "[a function]"
 
 
 class Run:
-    """The run that this process is part of. `conditions` are the `RunConditions` of protocol.ts."""
+    """The run that this process is part of. `conditions` are its settings (`RunConditions` in protocol.ts)."""
 
     conditions: ClassVar[Event] = {}
     # The run's copy of `student/`, with a trailing separator.
@@ -37,6 +38,7 @@ class Pipes:
     """Only one process at a time has the grader's pipes, since the lines of two would get mixed up."""
 
     owner = 0
+    # The grader sends this secret first, and takes any line that does not start with it for a forgery.
     token = b""
 
 
@@ -104,7 +106,7 @@ def _learner_frames(frames: Iterable[tuple[FrameType, int]]) -> list[str]:
 
 def stack_here() -> str:
     """A line `file:line:function` for each frame in the learner's files, the innermost first."""
-    return "\n".join(_learner_frames(traceback.walk_stack(sys._getframe()))[:50])
+    return "\n".join(_learner_frames(traceback.walk_stack(sys._getframe()))[:MAX_FRAMES])
 
 
 def threw(error: BaseException) -> Event:
@@ -114,4 +116,5 @@ def threw(error: BaseException) -> Event:
     if isinstance(error, SyntaxError) and (error.filename or "").startswith(Run.student):
         stack.append(f"{(error.filename or '')[len(Run.student) :]}:{error.lineno or 1}:")
         name, message = "SourceError", f"{name}: {error.msg}"
-    return {"event": "threw", "name": name, "message": message[:MAX_STRING_LENGTH], "stack": "\n".join(stack[:-51:-1])}
+    innermost_first = "\n".join(stack[::-1][:MAX_FRAMES])
+    return {"event": "threw", "name": name, "message": message[:MAX_STRING_LENGTH], "stack": innermost_first}

@@ -48,6 +48,7 @@ def _sleep(_name: str, seconds: float) -> None:
 
 
 def _read(name: str) -> Any:
+    # Only `time` and `time_ns` tell the time of day, so only they are set back.
     shift = Clock.skipped_seconds - (Clock.behind_seconds if name.startswith("time") else 0)
     return _real[name]() + (round(shift * 1e9) if name.endswith("_ns") else shift)
 
@@ -62,11 +63,13 @@ def _format(_name: str, pattern: str, moment: Any = None) -> Any:
 
 def install_clocks() -> None:
     # These are bound methods because, like the built-in functions, they can be stored on a class and still be called.
+    # Each is bound to its own name, which it gets as its first argument.
     counters = [name + unit for name in ("time", "monotonic", "perf_counter") for unit in ("", "_ns")]
     patch(time, **{name: MethodType(_read, name) for name in counters})
     patch(time, **{name: MethodType(_convert, name) for name in ("localtime", "gmtime", "ctime")})
     patch(time, sleep=MethodType(_sleep, "sleep"), strftime=MethodType(_format, "strftime"))
     # datetime reads the system's clock itself. Its methods are replaced in place, so that it stays the same class.
+    # A built-in class shows only a read-only view of its dict, and `get_referents` reaches the dict behind that.
     gc.get_referents(vars(datetime.datetime))[0].update(
         now=classmethod(lambda cls, tz=None: cls.fromtimestamp(_read("time"), tz)),
         utcnow=classmethod(lambda cls: cls.now(datetime.timezone.utc).replace(tzinfo=None)),

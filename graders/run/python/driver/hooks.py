@@ -1,4 +1,4 @@
-"""Installs the hooks that each of a submission's Python processes needs."""
+"""Patches each of a submission's Python processes, so that it reaches the mock server and reports what it does."""
 
 import os
 import sys
@@ -11,7 +11,7 @@ from .observe import observe, patch_subprocess
 from .spy import spy_on_script
 from .student_package import allow_package_imports
 
-# Python itself cannot run a file that stands for a notebook, so a child that is given one starts again with this.
+# Python itself cannot run a file that holds a notebook's cells, so a child that is given one starts again with this.
 RUN_NOTEBOOK = "__import__('toolgrade_driver.notebook').notebook.run_from_command_line()"
 
 

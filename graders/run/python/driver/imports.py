@@ -78,6 +78,7 @@ def preload(libraries: dict[str, dict[str, str]]) -> None:
 
 def forget_shadowed_libraries() -> None:
     """A learner's file hides a library of the same name, and must also do so if that library was preloaded."""
-    shadowed = _preloaded.intersection(name[:-3] for name in os.listdir(sys.path[0]) if name.endswith(".py"))
+    learner_modules = [name.removesuffix(".py") for name in os.listdir(sys.path[0]) if name.endswith(".py")]
+    shadowed = _preloaded.intersection(learner_modules)
     for name in [name for name in sys.modules if shadowed and name.partition(".")[0] in shadowed]:
         del sys.modules[name]

@@ -1,6 +1,6 @@
 """
-The Python driver. It imports the libraries once, and then forks for each run, so that every run is a fresh process.
-Windows cannot fork, so there the driver does one run and the grader starts another.
+The Python driver, which loads and calls the learner's code on the grader's commands. It imports the libraries once, and
+then forks, so that every run is a fresh process. Windows cannot fork, so there the grader starts a driver for each run.
 """
 
 import atexit
@@ -47,14 +47,14 @@ def flush_files() -> None:
             file.flush()
 
 
-def run(load: Event, later: Iterator[Event]) -> None:
+def run(load: Event, later_commands: Iterator[Event]) -> None:
     """Does one run, from its `load` command to its `end`, and then does what Python does before it exits."""
     Pipes.owner = os.getpid()
     open_terminal(load["typed"])
     program = Program(load)
     observe()
     answer(program.load, load)
-    for command in later:
+    for command in later_commands:
         if command["op"] == "end":
             break
         answer(program.execute, command)
@@ -64,7 +64,7 @@ def run(load: Event, later: Iterator[Event]) -> None:
     flush_files()
 
 
-def run_in_fork(load: Event, later: Iterator[Event]) -> dict[str, dict[str, str]]:
+def run_in_fork(load: Event, later_commands: Iterator[Event]) -> dict[str, dict[str, str]]:
     """Returns the libraries that the run imported."""
     # The collector would otherwise touch every preloaded object, which makes the child copy the memory that holds it.
     gc.freeze()
@@ -74,16 +74,18 @@ def run_in_fork(load: Event, later: Iterator[Event]) -> dict[str, dict[str, str]
         child = os.fork()
         if child == 0:
             try:
-                run(load, later)
+                run(load, later_commands)
                 os.write(report.fileno(), marshal.dumps(imported_libraries))
             finally:
                 os._exit(0)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         report.seek(0)
         libraries = report.read()
+    # Only a child that reached the end of its run has written this report, which is never empty.
     if libraries:
         emit({"event": "returned", "value": "reusable", "bytes": 0})
         return dict(marshal.loads(libraries))
+    # A negative status is a signal, which a shell shows as 128 plus its number.
     ending = f"status {status if status >= 0 else 128 - status}"
     emit({"event": "stopped", "cause": "process-exit", "detail": f"the process ended with {ending}", "stack": ""})
     return {}

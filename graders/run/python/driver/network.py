@@ -36,7 +36,7 @@ def _is_own_port(port: int) -> bool:
 
 
 def _goes_to_mock(sock: socket.socket, address: Any) -> bool:
-    """Raises the error of a refused connection if the test case says that the server is down."""
+    """True for TCP to any server but the submission's own. Raises an error if the test case says that it is down."""
     if not isinstance(address, tuple) or sock.type != socket.SOCK_STREAM:
         return False
     host = next((name for name, given in _remote_addresses.items() if given == address[0]), str(address[0]).lower())
@@ -82,7 +82,7 @@ def redirect_connections() -> None:
             return error.errno or errno.EAGAIN
         return 0
 
-    def listen_and_claim(self: socket.socket, *backlog: int) -> None:
+    def listen_and_record_port(self: socket.socket, *backlog: int) -> None:
         listen(self, *backlog)
         if isinstance(self.getsockname(), tuple):
             os.close(os.open(_port_file(self.getsockname()[1]), os.O_CREAT))
@@ -96,7 +96,7 @@ def redirect_connections() -> None:
         """Replaces certificate loading, which is slow and is not needed without TLS."""
 
     patch(socket, getaddrinfo=_resolve)
-    patch(socket.socket, connect=connect_redirected, connect_ex=connect_ex_redirected, listen=listen_and_claim)
+    patch(socket.socket, connect=connect_redirected, connect_ex=connect_ex_redirected, listen=listen_and_record_port)
     patch(socket.socket, setsockopt=set_option)
     patch(socket.socket, send=_reporting(socket.socket.send), sendall=_reporting(socket.socket.sendall))
     patch(ssl.SSLContext, load_verify_locations=nothing, set_default_verify_paths=nothing)

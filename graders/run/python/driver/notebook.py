@@ -14,7 +14,7 @@ from typing import Any
 from .channel import Run, patch
 from .spy import spy_on
 
-# graders/submission/notebook.ts puts this line before each cell.
+# The grader has turned the notebook into a .py file, with this line before each cell.
 CELL_START = re.compile(r"^# %% cell \d+( raises-exception)?\n", re.MULTILINE)
 # These start a program or a window by themselves. Every other shell command goes through `system` or `getoutput`.
 SKIPPED_MAGICS = ["bash", "sh", "script", "conda", "mamba", "matplotlib"]
@@ -86,6 +86,7 @@ def run_notebook(path: str, module: ModuleType) -> None:
         # A notebook calls the functions that it has just defined, so the spies cannot wait for its end.
         for target in Run.conditions["spies"] if is_main else []:
             spy_on(target["file"], vars(module))
+        # IPython skips the rest of the cell if this is true.
         return is_main and bool(errors)
 
     def keep_error(*_args: Any, **_options: Any) -> None:
@@ -99,6 +100,7 @@ def run_notebook(path: str, module: ModuleType) -> None:
     # Each cell is compiled at its place in the file, so that a stack names the learner's line.
     shell.compile.cache = lambda *_, **__: path
     shell.compile.ast_parse = lambda cell, *rest, **options: parse("\n" * lines_before + cell, *rest, **options)
+    # The split gives the empty text before the first cell, and then each cell's raises-exception tag and its code.
     pieces = CELL_START.split(Path(path).read_text("utf-8"))
     for may_raise, cell in zip(pieces[1::2], pieces[2::2]):
         lines_before += 1

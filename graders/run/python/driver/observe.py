@@ -26,6 +26,7 @@ def _report_start(event: str, args: tuple[Any, ...], caller: "FrameType | None")
         caller = caller.f_back
     if caller and caller.f_globals.get("__name__") in SYSTEM_PROBES:
         return
+    # The audit event of os.system holds a command line. The others hold the executable, and then its arguments.
     argv = ["sh", "-c", args[0]] if event == "os.system" else args[1]
     # On Windows, Popen has already joined the arguments into one line.
     words = argv.split(" ") if isinstance(argv, str) else argv

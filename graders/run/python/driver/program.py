@@ -16,6 +16,8 @@ from .notebook import first_cause, is_notebook_script, run_notebook
 
 
 class MissingError(Exception):
+    """A name that the lab asks for is missing. `among` has the names found, and `table` the dict that lacks it."""
+
     def __init__(self, name: str, among: Any, detail: str, table: "str | None" = None) -> None:
         names = [str(each) for each in among]
         self.ending = {"event": "missing", "name": name, "among": names, "detail": detail, "table": table}
@@ -87,6 +89,7 @@ class Program:
 
     def execute(self, action: Event) -> Event:
         function = self.function_for(action) if action["op"] == "call" else None
+        # A test case may make one call first, while the clock is still set back, and is judged only on the second.
         if "earlierArgs" in action:
             call_with(function, action["earlierArgs"])
         Clock.behind_seconds = 0

@@ -58,6 +58,7 @@ def _find_spy(index: int, key: Any) -> Any:
 class Spy:
     """Stands in for a function. Every attribute is the function's own, its class and its code object included."""
 
+    # This holds the function, its index in the run's list of spies, and its key if it is in a dict of functions.
     _spied: tuple[Callable[..., Any], int, Any]
 
     def __init__(self, function: Callable[..., Any], index: int, key: Any = None) -> None:
@@ -90,26 +91,26 @@ class Spy:
         if number > Run.conditions["maxSpiedCalls"]:
             return function(*args, **keywords)
         # The process id is part of it, because each process counts its own calls.
-        call = os.getpid() * 10**6 + number
+        call_id = os.getpid() * 10**6 + number
         name = target["symbol"] if key is None else str(key)
         named = returned(_named_arguments(function, args, keywords))["value"]
-        emit({"event": "called", "id": call, "spy": index, "name": name, "args": named, "stack": stack_here()})
+        emit({"event": "called", "id": call_id, "spy": index, "name": name, "args": named, "stack": stack_here()})
 
         def succeed(result: Any) -> Any:
-            emit({"event": "call-ended", "id": call, "ending": returned(result)})
+            emit({"event": "call-ended", "id": call_id, "ending": returned(result)})
             return _appended(result, **target["append"]) if "append" in target and result is not None else result
 
         async def finish(pending: Awaitable[Any]) -> Any:
             try:
                 return succeed(await pending)
             except Exception as error:
-                emit({"event": "call-ended", "id": call, "ending": threw(error)})
+                emit({"event": "call-ended", "id": call_id, "ending": threw(error)})
                 raise
 
         try:
             result = function(*args, **keywords)
         except Exception as error:
-            emit({"event": "call-ended", "id": call, "ending": threw(error)})
+            emit({"event": "call-ended", "id": call_id, "ending": threw(error)})
             raise
         return finish(result) if inspect.iscoroutine(result) else succeed(result)
 

@@ -28,7 +28,7 @@ class _StudentPackage(ModuleType):
 
 
 def allow_package_imports() -> None:
-    original_import, folder = builtins.__import__, _StudentPackage(PACKAGE)
+    original_import, student_package = builtins.__import__, _StudentPackage(PACKAGE)
 
     def redirected(
         name: str,
@@ -37,15 +37,16 @@ def allow_package_imports() -> None:
         fromlist: "Sequence[str] | None" = (),
         level: int = 0,
     ) -> ModuleType:
+        # `level` is the number of dots in a relative import. Such an import is first rewritten as `student.…`.
         importer = str(globals.get("__file__")) if level and globals else ""
         if importer.startswith(Run.student):
             parents = importer[len(Run.student) :].split(os.sep)[:-1]
             name = resolve_name("." * level + name, ".".join([PACKAGE, *parents]))
         elif level or name.partition(".")[0] != PACKAGE or PathFinder.find_spec(PACKAGE, [Run.student]):
             return original_import(name, globals, locals, fromlist or (), level)
-        inner = name.partition(".")[2]
-        if inner:
-            _import_learner_module(inner)
-        return original_import(inner, fromlist=fromlist) if inner and fromlist else folder
+        submodule = name.partition(".")[2]
+        if submodule:
+            _import_learner_module(submodule)
+        return original_import(submodule, fromlist=fromlist) if submodule and fromlist else student_package
 
     vars(builtins)["__import__"] = redirected

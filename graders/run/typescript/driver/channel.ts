@@ -65,6 +65,7 @@ export function serialize(value: unknown, functionMark?: string): { value?: Json
       bytes: Buffer.byteLength(whole),
     };
   } catch (error) {
+    // Digits are masked, so that a number in the error's message is never taken for the function's result.
     return { value: `(not JSON: ${(error as Error | undefined)?.message})`.replace(/\d/g, '#'), bytes: 0 };
   }
 }

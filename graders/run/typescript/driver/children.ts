@@ -1,4 +1,5 @@
-// Reports each program that the submission starts, and sees to it that a child or a worker loads the grader's hooks.
+// Reports each program that the submission starts, and gives a child or a worker the variables that make it load the
+// grader's hooks, without which it would not reach the mock server.
 import { ChildProcess } from 'node:child_process';
 import { delimiter } from 'node:path';
 import workerThreads, { type WorkerOptions } from 'node:worker_threads';

@@ -1,4 +1,5 @@
-// Reports the text that the learner's code runs as code. `instrument.ts` does the same for `eval`.
+// Reports the text that the learner's code runs as code, through `new Function` or `node:vm`. `eval` cannot be
+// replaced, so the bundler rewrites each call of it to go through `reportEvaluation`.
 import { captureStack, emitDriverEvent, MAX_STRING_LENGTH } from './channel.ts';
 
 type Constructor = new (...args: unknown[]) => object;
@@ -9,9 +10,10 @@ export function reportEvaluation<Code>(code: Code, stack = captureStack()): Code
 }
 
 /** Libraries such as Ajv make functions from text too, so a call counts only if the learner's code made it. */
-function reportIfLearners(args: unknown[]): void {
+function reportIfCalledByLearner(args: unknown[]): void {
   const stack = captureStack();
   const caller = stack.split('\n').find((line, index) => index > 0 && !line.includes(__filename));
+  // The learner's code is compiled under this file name.
   if (caller?.includes('toolgrade-bundle'))
     reportEvaluation(args.filter((each) => typeof each === 'string').join('\n'), stack);
 }
@@ -19,11 +21,11 @@ function reportIfLearners(args: unknown[]): void {
 function reporting<Evaluator extends object>(evaluator: Evaluator): Evaluator {
   return new Proxy(evaluator, {
     apply(target, self, args) {
-      reportIfLearners(args);
+      reportIfCalledByLearner(args);
       return Reflect.apply(target as () => unknown, self, args);
     },
     construct(target, args, newTarget) {
-      reportIfLearners(args);
+      reportIfCalledByLearner(args);
       return Reflect.construct(target as Constructor, args, newTarget);
     },
   });

@@ -27,9 +27,11 @@ globalThis.setInterval = ((...args: unknown[]) =>
   markAsBackground(Reflect.apply(realInterval, globalThis, args))) as typeof setInterval;
 globalThis.setTimeout = Object.defineProperties((...args: [() => void, number]) => {
   const timer = realTimeout(...args);
-  return args[1] > LONG_TIMER_MS ? markAsBackground(timer) : timer;
+  const [, delayMs] = args;
+  return delayMs > LONG_TIMER_MS ? markAsBackground(timer) : timer;
 }, Object.getOwnPropertyDescriptors(realTimeout)) as typeof setTimeout;
 
+// An empty event loop may only mean that the program is waiting for input, so a line is typed first if it is reading.
 process.on('beforeExit', () => typeNextLine() || onIdle());
 process.on('uncaughtException', (error) => onUncaught(error));
 
@@ -61,6 +63,7 @@ export async function drainEventLoop(isLikelyEndless: boolean): Promise<boolean>
       clearTimeout(giveUpTimer);
       resolve(true);
     };
+    // This makes the loop turn once more, so that `beforeExit` fires even if it is empty already.
     setImmediate(() => {});
   });
   isDraining = false;

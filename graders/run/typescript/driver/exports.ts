@@ -30,6 +30,7 @@ export function readExport(bundle: LoadedBundle, symbol?: string): FinalEvent {
 
 export async function callExport(bundle: LoadedBundle, action: CallAction): Promise<FinalEvent> {
   const call = action.method ? methodOf(bundle, action, action.method) : functionOf(bundle, action);
+  // A test case may make one call first, while the clock is still set back, and is judged only on the second.
   if (action.earlierArgs) await call(...argumentList(action.earlierArgs));
   setClockBehind(0);
   return returnedEvent(await call(...argumentList(action.args)));
@@ -66,12 +67,8 @@ function functionOf(bundle: LoadedBundle, { symbol, key }: CallAction): Callable
   if (typeof found === 'function') return found.bind(owner);
   if (key === undefined) throw missingExport(symbol, exported, `${symbol} is not a function`);
   if (value instanceof Map || Array.isArray(value)) {
-    throw missingExport(
-      key,
-      {},
-      `${symbol} is ${value instanceof Map ? 'a Map' : 'an array'}, and must be a plain object`,
-      symbol,
-    );
+    const kind = value instanceof Map ? 'a Map' : 'an array';
+    throw missingExport(key, {}, `${symbol} is ${kind}, and must be a plain object`, symbol);
   }
   const detail =
     key in owner

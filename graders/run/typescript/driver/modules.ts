@@ -1,3 +1,4 @@
+// Runs the bundle that the grader made of a learner's files, and loads the modules that the bundle asks for.
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire, isBuiltin, Module } from 'node:module';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
@@ -105,6 +106,7 @@ export function evaluateBundle({ module }: LoadCommand): LoadedBundle {
   const studentFolder = join(conditions.project, 'student');
   const spies = new Spies();
   let exports = (): ModuleNamespace | undefined => undefined;
+  // The bundle's generated code calls these as `__toolgrade.load`, `__toolgrade.spy` and so on.
   const host = {
     load: loadAllowed,
     evaluated: reportEvaluation,

@@ -1,5 +1,5 @@
-// Node loads this before any program that a submission starts, through NODE_OPTIONS. It installs the driver's hooks,
-// and lets Node run TypeScript as tsx does.
+// Node loads this before any program that a submission starts, through NODE_OPTIONS. It sends connections to the mock
+// server, sets up the spies that record calls of the learner's functions, and lets Node run TypeScript as tsx does.
 import { createRequire, register } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -20,6 +20,7 @@ if (/\.[cm]?tsx?$/.test(entry)) {
 }
 if (entry && conditions.spies.length > 0 && !entry.includes('node_modules'))
   register(pathToFileURL(join(__dirname, 'spy-loader.cjs')), { data: entry });
-redirectConnections(() => true);
+const mayHaveOtherProcesses = (): boolean => true;
+redirectConnections(mayHaveOtherProcesses);
 hookChildren();
 Object.defineProperty(globalThis, '__toolgradeSpies', { value: new Spies() });

@@ -13,7 +13,8 @@ const countListeners = (): number =>
 
 /** Saves an object's properties, and those of its `prototype` if it is a class. */
 export function watchObject(value: unknown): void {
-  if (Object(value) !== value || saved.has(value as object) || !isExtensible(value as object)) return;
+  const isPrimitive = Object(value) !== value;
+  if (isPrimitive || saved.has(value as object) || !isExtensible(value as object)) return;
   const object = value as object;
   const properties = new Map(ownKeys(object).map((key) => [key, getOwnPropertyDescriptor(object, key) ?? {}]));
   saved.set(object, properties);

@@ -33,6 +33,7 @@ export function resetStdin(typed: string[]): void {
 export function typeNextLine(): boolean {
   if (!stream || hasEnded) return false;
   const input = stream;
+  // The mock server answers "y" if a tool call is waiting for approval, and otherwise nothing.
   get({ host: 'toolgrade', path: conditions.approvalPath, agent: false }, async (response) => {
     const line = (await text(response)) || lines.shift();
     hasEnded = line === undefined;

@@ -1,4 +1,5 @@
-// The driver of a case that runs whole programs. It starts them inside the sandbox, and talks to them there.
+// The grader's process inside the sandbox for a test case that runs whole programs. On the grader's commands, it starts
+// them, sends them requests, input and signals, and reports what came of each.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
@@ -47,6 +48,7 @@ class Child {
       async ([status, signal]) => {
         await Promise.race([closed, setTimeout(MAX_OUTPUT_WAIT_MS)]);
         this.hasEnded = true;
+        // As in a shell, a signal gives 128 plus its number, and a program that cannot be started gives 127.
         const exitCode = status ?? 128 + constants.signals[signal as NodeJS.Signals];
         return { exitCode, stdout: stdout.text, stderr: stderr.text };
       },
@@ -132,6 +134,7 @@ async function sendLine(child: Child, line: string, expectsReply = true): Promis
   return { line: reply };
 }
 
+/** The program that was last started in the background. */
 let started: Child;
 
 async function perform(command: SupervisorCommand): Promise<JsonObject> {
