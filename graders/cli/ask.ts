@@ -43,10 +43,10 @@ export async function askCommand(question: string, flags: AskFlags): Promise<num
   const isUnsafe = defaultCase.live?.needsSandbox && !isSafeForLiveModel(bestIsolation);
   if (isUnsafe && (flags.live === 'on' || flags.liveAnthropic))
     throw new MachineError(`Not run: ${NEEDS_SANDBOX_MESSAGE}.`);
-  const isPaid = flags.provider === 'anthropic' && flags.liveAnthropic;
+  const usesAnthropic = flags.provider === 'anthropic' && flags.liveAnthropic;
   const live = isUnsafe
     ? { absent: `No real model is used: ${NEEDS_SANDBOX_MESSAGE}.` }
-    : await (isPaid ? connectAnthropic(settings.model) : findLiveModel(flags, settings));
+    : await (usesAnthropic ? connectAnthropic(settings.model) : findLiveModel(flags, settings));
   const isLive = !('absent' in live);
   const isolation = isLive && defaultCase.live?.needsSandbox ? bestIsolation : requestedIsolation;
   print(
@@ -111,10 +111,10 @@ function stepPrinter(modelName: string | undefined): RunObserver {
         `${describeAnswer(exchange, 1000)} ${tokens}`,
       );
     },
-    // Calls to a function that dispatches to the tools are reported too. They are left out, since they repeat the tool's own
-    // call.
-    ran(run) {
-      if (run.name !== run.symbol) printStep('3 You run', `${describeCall(run)} → ${describeResult(run)}`);
+    // A tool's `name` is its key in the exported table, `symbol`. If the two are equal, the call is to a function that
+    // dispatches to the tools, and it is left out because the tool's own call repeats it.
+    ran(call) {
+      if (call.name !== call.symbol) printStep('3 You run', `${describeCall(call)} → ${describeResult(call)}`);
     },
   };
 }

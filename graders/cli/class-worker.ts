@@ -1,4 +1,4 @@
-// `toolgrade class-worker`, which only `toolgrade class` starts.
+// `toolgrade class-worker`: a process that grades submissions and writes reports for `toolgrade class` or `mark`.
 import { InputError } from '../base/errors.ts';
 import { type ClassJobs, createClassJobs } from '../class/workers/jobs.ts';
 import { serveJobs } from '../class/workers/pool.ts';

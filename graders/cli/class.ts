@@ -34,7 +34,8 @@ const NO_SANDBOX_WARNING =
 
 /**
  * `toolgrade class`: grades every submission in a download, and writes the grades and the reports. Workers are started
- * from `executable`, which is the command's own file. Without one, everything runs in this process.
+ * from `executable`, which is the command's own file. Without one, everything runs in this process. The exit status is
+ * 2 if a submission could not be graded, or if none of the work belongs to anyone in the gradebook.
  */
 export function classCommand(path: string, flags: ClassFlags, executable?: string): Promise<number> {
   return withOpenClass(path, flags, async (opened, jobOptions) => {
@@ -106,6 +107,7 @@ export function createWorkerPool(
   return startWorkers(executable, jobs, setup);
 }
 
+/** `rules` are the instructor's overrides that select learners by a condition, such as lateness. */
 function printOutcome({ overview, moved, names }: WrittenClass, out: string): void {
   const written = names.map((name) => join(out, name));
   const { rows, notices, rules } = overview;

@@ -1,3 +1,4 @@
+// Writes to the terminal. `terminalText` escapes control characters, and `print` leaves that to its caller.
 import { terminalText } from '../report/escape.ts';
 
 export function print(text: string): void {
@@ -15,9 +16,7 @@ export function showStatusLine(text: string): void {
 
 let ticker: NodeJS.Timeout | undefined;
 
-/**
- * Shows a waiting message, with the elapsed seconds if stderr is a terminal. With no argument, it clears the message.
- */
+/** Shows a waiting message, with the elapsed seconds if stderr is a terminal. With no argument, it clears it. */
 export function showWaiting(waitingFor?: string): void {
   clearInterval(ticker);
   if (!process.stderr.isTTY) {

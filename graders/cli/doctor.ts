@@ -95,9 +95,12 @@ async function checkModel(model: string): Promise<string> {
   return `${(await connectOllama(model)).name}, which can call tools`;
 }
 
+/** Without `learnersLanguage`, the user is taken for an instructor, who needs every language and a sandbox. */
 function requirementsOf(course: Course, learnersLanguage: LanguageName | undefined): Requirement[] {
   const { lab, settings } = course;
-  const bindings = languageBindingsOf(lab).filter(([name]) => name === (learnersLanguage ?? name));
+  const bindings = languageBindingsOf(lab).filter(
+    ([name]) => learnersLanguage === undefined || name === learnersLanguage,
+  );
   const languages = bindings.map(([name]) => name);
   const programs = [
     ...new Set([lab, ...bindings.map(([, binding]) => binding)].flatMap((each) => each.programs ?? [])),

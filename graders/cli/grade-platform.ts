@@ -26,6 +26,7 @@ export async function gradeForPlatformCommand(
   platform: PlatformName,
   flags: RunFlags & { out: string },
 ): Promise<number> {
+  // The current folder is the learner's, so a settings file is read only if --config names it.
   const course = await courseFromFlags(flags, true);
   const student = relative('.', studentFolder(folder)).replaceAll(sep, '/');
   const { submission, notes } =

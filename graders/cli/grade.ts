@@ -38,10 +38,7 @@ export async function gradeCommand(folder: string, flags: GradeFlags): Promise<n
   return exitStatus(grading.result, flags);
 }
 
-/**
- * The ids of the checks that `--only` selects. `name` is a check's id, or a lab step such as `3`, `step-3` or `"Step
- * 3"`.
- */
+/** The ids of the checks that `--only` selects. `name` is a check's id, or a step such as `3`, `step-3` or `Step 3`. */
 function selectCheckIds(name: string, { checks }: Course): string[] {
   const ids = checks.map(({ id }) => id);
   if (ids.includes(name)) return [name];
@@ -61,6 +58,7 @@ async function watchCommand(
   if (flags.live === 'on' || flags.liveAnthropic) throw new InputError('--watch uses the scripted model only.');
   const { watchFolder } = await import('./watch.ts');
   let before: Result | undefined;
+  // This starts the next grading's process while the learner is still editing.
   const standby = new StandbyRunnerPool();
   const read = (): Promise<Submission> => readFolder(folder, course.files);
   return watchFolder(studentFolder(folder), flags.out, async (debounced) => {
@@ -83,6 +81,7 @@ async function watchCommand(
   });
 }
 
+/** Gives 0 for a pass, 1 for a failure, and 2 if nothing could be scored. Live checks count only under `--live on`. */
 function exitStatus(result: Result, { live }: RunFlags): number {
   if (result.score === null) return 2;
   const liveFailed = result.checks.some(({ tier, status }) => tier === 'live' && status === 'failed');

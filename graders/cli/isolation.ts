@@ -1,4 +1,5 @@
 // Chooses the sandbox that a command runs submissions in, and refuses to run other people's code without a sandbox.
+// The isolation `process` means no sandbox, and `user` means running as another user of the machine.
 import { MachineError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import type { Course } from '../lab/course/course.ts';

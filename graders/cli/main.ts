@@ -1,3 +1,4 @@
+// Declares the `toolgrade` command, with its subcommands and their flags, and runs the one that was asked for.
 import { availableParallelism } from 'node:os';
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { InputError, MachineError } from '../base/errors.ts';
@@ -137,10 +138,12 @@ cliProgram
   .option('--config <file>', `course settings to include (default: ./${CONFIG_FILE}, if there is one)`)
   .action(async (folder, flags) => setExitStatus(await (await import('./init.ts')).initCommand(folder, flags)));
 
+// By convention, the exit status after a signal is 128 plus the signal's number.
 process.once('SIGINT', () => exitOnInterrupt(130)).once('SIGTERM', () => exitOnInterrupt(143));
 // A closed pipe, as in `toolgrade grade | head`, must not stop the report from being written.
 process.stdout.on('error', () => {});
 
+/** The copy of the grader that `init` hands out has a version that ends in `-h` and a hash, and lacks some packages. */
 const isMissingPackage = (error: unknown): error is Error =>
   /-h[\da-f]+$/.test(manifest.version) && (error as NodeJS.ErrnoException | undefined)?.code === 'MODULE_NOT_FOUND';
 

@@ -10,26 +10,26 @@ import { createClassJobs } from '../class/workers/jobs.ts';
 import { type ClassFlags, createWorkerPool, withOpenClass } from './class.ts';
 import { print, warn } from './console.ts';
 
-/** `toolgrade mark`: grades a class, and serves the page on which it is marked until the command is interrupted. */
+/** `toolgrade mark`: grades a class, and serves a page for changing scores and adding comments, until interrupted. */
 export function markCommand(path: string, flags: ClassFlags & { open: boolean }, executable?: string): Promise<number> {
   return withOpenClass(path, flags, async (opened, jobOptions) => {
-    // Only the first grading has workers. Ctrl+C ends them too, and the output folder is written after it.
-    const live = new LiveClass(opened, createClassJobs(jobOptions));
-    const session = new MarkingSession(live);
+    // Only the first grading uses worker processes. Ctrl+C would end them too, before the output folder is written.
+    const liveClass = new LiveClass(opened, createClassJobs(jobOptions));
+    const session = new MarkingSession(liveClass);
     const server = await serveMarkingPage(session, `${opened.rubric.title}: marking`);
     print(`Mark the class at ${server.url}`);
     if (flags.open) openInBrowser(server.url);
 
     const workers = createWorkerPool(executable, opened.jobs, jobOptions);
-    const { total } = live.state.progress;
-    const onRow = (): void => live.update({ progress: { total, done: live.state.progress.done + 1 } });
+    const { total } = liveClass.state.progress;
+    const onRow = (): void => liveClass.update({ progress: { total, done: liveClass.state.progress.done + 1 } });
     try {
-      await live.refresh('write', { workers, onRow }).finally(workers.close);
+      await liveClass.refresh('write', { workers, onRow }).finally(workers.close);
     } catch (error) {
       server.close();
       throw error;
     }
-    const summary = (): string => classSummary(live.state.marked?.results.rows as LearnerRow[]);
+    const summary = (): string => classSummary(liveClass.state.marked?.results.rows as LearnerRow[]);
     print(`${summary()}\nEach mark is saved as you give it. Press Ctrl+C when you have finished.`);
 
     // npm passes Ctrl+C on, so it arrives twice, and the second must not cut the writing short.
@@ -44,6 +44,7 @@ export function markCommand(path: string, flags: ClassFlags & { open: boolean },
             warn(`${errorMessageOf(error)}\nYour marks are saved. Run toolgrade class to write the reports.`),
         );
     });
+    // This never resolves, so the output folder stays locked until the process exits.
     return new Promise<never>(() => {});
   });
 }

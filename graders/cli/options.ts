@@ -50,9 +50,7 @@ export async function courseFromFlags(choice: CourseChoice, onlyIfNamed = false)
   return loadCourse(BUILT_INS, choice, path === undefined ? undefined : { path, settings: readSettings(path) });
 }
 
-/**
- * `--live on` and `--live-anthropic` connect now, to fail early. `--live auto` connects when a check first needs it.
- */
+/** `--live on` and `--live-anthropic` connect now, to fail early. `--live auto` waits until a check needs it. */
 export async function liveOptionsFromFlags(
   { live, liveAnthropic }: RunFlags,
   { model }: Settings,

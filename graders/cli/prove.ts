@@ -24,7 +24,7 @@ export async function proveCommand(
   const isolation = await isolationForOwnCode(flags);
 
   const proofs = [...starterTests(course), ...samples];
-  const outcomes = await pLimit(flags.jobs).map(proofs, async (proof) => {
+  const exitStatuses = await pLimit(flags.jobs).map(proofs, async (proof) => {
     const { grading, problems } = await proof.run({ course, isolation });
     print(
       [
@@ -32,8 +32,9 @@ export async function proveCommand(
         ...problems.map((problem) => `    ${terminalText(problem)}`),
       ].join('\n'),
     );
+    // The status is 2 if the grader failed, 1 if the verdict is not the expected one, and otherwise 0.
     return grading.result.score === null ? 2 : Math.min(problems.length, 1);
   });
-  print(`\n${outcomes.filter((outcome) => outcome === 0).length} of ${proofs.length} get their expected verdicts.`);
-  return Math.max(...outcomes);
+  print(`\n${exitStatuses.filter((status) => status === 0).length} of ${proofs.length} get their expected verdicts.`);
+  return Math.max(...exitStatuses);
 }

@@ -22,6 +22,7 @@ const MAX_FAILURES_IN_A_ROW = 5;
 
 const GRADES_HIDDEN_NOTICE = 'hidden from learners until you choose "Post grades" in Canvas\'s gradebook';
 
+const FIRST_FORMAT_WITH_OVERRIDES = 3;
 const GRADED_BY_OLD_VERSION_NOTICE =
   'An older toolgrade graded this class, and kept no record of the overrides. If you have changed them since, run toolgrade class first.';
 
@@ -33,6 +34,7 @@ export async function publishCommand(url: string, flags: PublishFlags): Promise<
   // Taking the lock would make the folder, which a mistyped --out should not do.
   if (!existsSync(flags.out)) throw noGradingError(flags.out);
   return withFolderLock(flags.out, () => {
+    // The ledger is the output folder's record of earlier runs, including which grades on Canvas are toolgrade's own.
     const ledger = new Ledger(flags.out);
     ledger.useForAssignment(`${origin}/courses/${course}`, assignment);
     return publishToCanvas(
@@ -64,7 +66,7 @@ async function publishToCanvas(canvas: CanvasClient, ledger: Ledger, flags: Publ
     `"${assignment.name}", out of ${outOf}`,
     ...describePlan(plan, assignment),
     ...headedList('No score to post:', unscored),
-    ...(ledger.format < 3 ? [GRADED_BY_OLD_VERSION_NOTICE] : []),
+    ...(ledger.format < FIRST_FORMAT_WITH_OVERRIDES ? [GRADED_BY_OLD_VERSION_NOTICE] : []),
   ]);
   if (plan.steps.length === 0) {
     warn(

@@ -36,6 +36,7 @@ export async function watchFolder(
   for (;;) {
     const debounced = setTimeout(DEBOUNCE_MS);
     const saved = debounced.then(nextSave);
+    // These escape codes clear the screen, and move the cursor to the top.
     if (process.stdout.isTTY) process.stdout.write('\x1b[2J\x1b[H');
     // A file can vanish between being listed and being read.
     await regrade(debounced).catch((error: unknown) => warn(errorMessageOf(error)));

@@ -1,3 +1,4 @@
+// Grades one submission: runs the lab's test cases in each language that it has, and builds the best one's result.
 import { errorMessageOf, MachineError } from '../base/errors.ts';
 import { manifest } from '../base/package.ts';
 import type { Case, Run } from '../lab/case.ts';
@@ -68,6 +69,7 @@ export async function gradeSubmission(original: Submission, options: GradeOption
         ...portabilityNotes(evidence, submission, course),
       ]
     : [];
+  // If a check or a note points into a file that was made from a notebook, this makes it name the notebook's cell.
   const withCell = <Item extends { where?: Place; message?: string }>(item: Item): Item => {
     const cell = item.where && cellOf(item.where, origins.get(item.where.file));
     if (!item.where || !cell) return item;
@@ -115,9 +117,10 @@ export async function withGradingSession<Value>(
  */
 function sortBestFirst(grades: LanguageGrade[], submission: Submission, course: Course): LanguageGrade[] {
   const progressOf = ({ checks }: LanguageGrade): number => Number(checks[0]?.mistake !== 'not-started');
+  const ranks = { fullMarks: 3, ungradedWork: 2, scored: 1, ungradedStarter: 0 };
   function rankOf(grade: LanguageGrade): number {
-    if (grade.score !== null) return hasEveryPoint(grade, course) ? 3 : 1;
-    return hasOwnCode(grade.language, submission, course) ? 2 : 0;
+    if (grade.score !== null) return hasEveryPoint(grade, course) ? ranks.fullMarks : ranks.scored;
+    return hasOwnCode(grade.language, submission, course) ? ranks.ungradedWork : ranks.ungradedStarter;
   }
   return grades.sort(
     (a, b) =>

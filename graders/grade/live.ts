@@ -1,3 +1,4 @@
+// Runs the live checks, in which a real model answers the learner's program instead of the scripted one.
 import { MachineError } from '../base/errors.ts';
 import type { Case, ConverseCase } from '../lab/case.ts';
 import { type Check, casesOf } from '../lab/check.ts';
@@ -42,7 +43,7 @@ export async function runLiveCases(
   const names = namedCases(course.checks);
   const seenIn = runReaderOf(evidence, course);
 
-  async function reasonNotRun(check: Check): Promise<string | undefined> {
+  async function runOrSayWhyNot(check: Check): Promise<string | undefined> {
     const cases = casesOf(check).filter((testCase): testCase is ConverseCase => needsLiveModel(testCase));
     const provider = cases[0]?.provider ?? 'ollama';
     const connect = options[provider];
@@ -62,6 +63,7 @@ export async function runLiveCases(
     for (const testCase of cases) {
       const name = names.get(testCase) ?? '';
       if (evidence.runs[name]) continue;
+      // A case may adjust itself to another case's run, and may cap the length of each reply after the first.
       const { fittedTo, laterMaxTokens } = testCase.live ?? {};
       const earlier = fittedTo && seenIn(fittedTo.case);
       const model: Model = (prompt) =>
@@ -76,7 +78,7 @@ export async function runLiveCases(
   }
 
   for (const check of liveChecks) {
-    const reason = await reasonNotRun(check);
+    const reason = await runOrSayWhyNot(check);
     if (reason) evidence.notRun[check.id] = reason;
     else delete evidence.notRun[check.id];
   }

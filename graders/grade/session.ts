@@ -32,6 +32,7 @@ export interface SessionOptions {
 export interface GradingSession {
   caseRunner: CaseRunner;
   language: LanguageName;
+  /** The lab's files, starter and handout in this language. */
   binding: Binding;
   isolation: Isolation;
   submission: Submission;
@@ -118,13 +119,17 @@ export async function openSession(
   const confirm = (): Promise<void> => assertMachineCanRunCode(LANGUAGES[language], config);
   const sandboxSession = await standby?.take(LANGUAGES[language], submission, config);
   const runner = new Runner(submission, program, { ...config, confirmMachine: confirm, sandboxSession });
+  // In a case that has no question, a program that reads standard input gets the lab's first one.
   const usualQuestion = lab.checks.flatMap(casesOf).find((testCase) => 'converse' in testCase)?.question ?? '';
   const caseRunner = new CaseRunner(runner, binding, defaultCalls, usualQuestion);
   const close = (): Promise<void> => runner.close();
   return { caseRunner, language, binding, isolation, submission, program, confirmMachine: confirm, close };
 }
 
-/** The programs that a lab needs in a language, and that this machine lacks. */
+/**
+ * The programs that a lab needs in a language, and that this machine lacks. The lab's own must be in the system's
+ * folders, whereas a language's may also be anywhere on the grader's `PATH`.
+ */
 export const programsMissingFor = (lab: Lab, language: LanguageName): string[] => [
   ...missingPrograms(lab.programs ?? []),
   ...missingPrograms(lab.languages[language]?.programs ?? []).filter((name) => !findProgram(name)),

@@ -82,7 +82,7 @@ export interface TestFileCase extends RunCaseKeys {
 
 /** Runs whole programs, step by step, in one folder. */
 export interface RunCase extends RunCaseKeys {
-  /** A part that is a whole file. */
+  /** The program to run: a name in the lab's `parts` that stands for a whole file. */
   run: string;
   steps: Step[];
 }
@@ -145,8 +145,9 @@ export interface Run
 
 /** A run as a check gets it: with its case, and with the names that the learner's language uses. */
 export interface Seen<TestCase extends Case = Case> extends Run {
-  /** The case, with the value that was drawn in place of each `oneOf`. */
+  /** The case, with each value that it left to chance with `oneOf` filled in. */
   case: TestCase;
+  /** The terms that hints use in the learner's language, such as the name of its print function. */
   words: LanguageTerms;
   /** The name of the export or file under test, in the learner's language. `place` is where it is declared. */
   symbol: string;

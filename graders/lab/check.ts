@@ -1,10 +1,15 @@
+// A check is one line of a lab's rubric: its test cases, and a `judge` that turns their runs (`Seen`) into a verdict.
 import type { Place } from '../run/outcome.ts';
 import type { Case, Seen, Source } from './case.ts';
 
+/** A `live` check uses a real model, and has no points. */
 export const TIERS = ['required', 'bonus', 'live'] as const;
 export type Tier = (typeof TIERS)[number];
 
-/** The four steps of a round-trip: advertise, the model requests, run and send back, the model answers. */
+/**
+ * The steps of one use of a tool: (1) the program offers tools, (2) the model requests one, (3) the program runs it and
+ * sends back the result, and (4) the model answers.
+ */
 export type RoundTripStep = 1 | 2 | 3 | 4;
 
 /** What a learner is told about a failure. None of it affects a check's status or points. */

@@ -1,4 +1,4 @@
-// Declares checks and labs. A mistake in a declaration is thrown from the line that makes it, in words for its author.
+// Declares checks and labs. An invalid declaration throws from the line that makes it, in words for its author.
 
 import { assertKnownNames, assertThat, validate } from '../base/validate.ts';
 import { LANGUAGE_NAMES, type LanguageName } from '../run/language.ts';
@@ -101,7 +101,7 @@ function validateCheckInLab(declared: Check, earlier: string[], lab: Lab): void 
 export interface LabChanges {
   id?: string;
   title?: string;
-  /** Checks to add. Each goes after the last check of the same handout step, or else at the end. */
+  /** Checks to add. Each goes after the others of its handout step and those that it needs, or else at the end. */
   add?: Check[];
   drop?: string[];
   /** Moves checks between the required and the bonus tier, with their points. */

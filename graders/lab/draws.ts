@@ -18,8 +18,9 @@ export function withDrawsMade<Value>(value: Value, seed: string): Value {
   if (typeof value !== 'object' || value === null || Object.getPrototypeOf(value) !== Object.prototype) return value;
   const choices = Reflect.get(value, CHOICES_KEY) as Value[] | undefined;
   if (choices) {
-    const number = Number.parseInt(hashOf([seed, JSON.stringify(choices)]).slice(0, 8), 16);
-    return withDrawsMade(choices[number % choices.length] as Value, seed);
+    // Eight hex digits of the hash make a 32-bit number.
+    const random = Number.parseInt(hashOf([seed, JSON.stringify(choices)]).slice(0, 8), 16);
+    return withDrawsMade(choices[random % choices.length] as Value, seed);
   }
   return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, withDrawsMade(child, seed)])) as Value;
 }

@@ -1,3 +1,4 @@
+// The types of a lab, which is an assignment: its checks, and for each language its files, starter code and handout.
 import type { Json, JsonObject } from '../base/json.ts';
 import type { Files } from '../base/write.ts';
 import type { ChatRequest, Message, Reply } from '../model/conversation.ts';
@@ -35,6 +36,7 @@ export interface Rubric {
 
 /** A lab's files, starter and handout in one language. */
 export interface Binding {
+  /** Test cases refer to the learner's code by these keys, which are the same in every language. */
   parts: Record<string, Part>;
   /** The packages that learners install. A submission may import these, and the language's usual ones. */
   packages?: string[];

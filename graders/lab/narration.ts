@@ -1,4 +1,4 @@
-// What happened in a run, put into plain words for results, reports and `ask`. Nothing here is escaped.
+// Puts a recorded run (a `Seen`) into plain words, for results, reports and the `ask` command. Nothing here is escaped.
 import { isObject, type Json, toText } from '../base/json.ts';
 import { clip, show } from '../base/show.ts';
 import { type Exchange, lastUserText, type Message, replyOf, showCall, type ToolCall } from '../model/conversation.ts';
@@ -65,7 +65,7 @@ function describeResponses(exchanges: RecordedExchange[]): string[] {
   return responses.length > 0 ? [`the responses were ${responses.join(', then ')}`] : [];
 }
 
-/** Replaces each placeholder in a text with the value that it had in a run. */
+/** Replaces each placeholder in a text with the random word that was put ("planted") in its place in a run. */
 export const withPlanted = ({ planted }: Seen, text: string): string =>
   Object.entries(planted).reduce((filled, [placeholder, word]) => filled.replaceAll(placeholder, () => word), text);
 
@@ -82,11 +82,11 @@ function describeCase(seen: Seen): string {
   const turns = exchanges.map((exchange) => (replyOf(exchange)?.calls ?? []).map(showCall).join(' and '));
   const asked = [...new Set(turns.filter(Boolean))];
   const question = seen.question ?? lastUserText(firstExchangeOf(seen)?.request);
-  const choice = testCase.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
+  const askVerb = testCase.live ? 'asks for' : 'is scripted, whatever the question, to ask for';
   return [
     question === undefined ? `running ${file}` : `the question ${show(question)}`,
     ...responses,
-    ...(asked.length > 0 && responses.length === 0 ? [clip(`the model ${choice} ${asked.join(', then ')}`, 600)] : []),
+    ...(asked.length > 0 && responses.length === 0 ? [clip(`the model ${askVerb} ${asked.join(', then ')}`, 600)] : []),
     ...(appendedLength > 0 ? [`${appendedLength} characters are added to the tool's result`] : []),
   ].join('; ');
 }

@@ -1,4 +1,5 @@
-// The keys and values that each thing in a lab may have, so that an author's slip never becomes a wrong score.
+// The keys and values that each thing in a lab may have, so that an author's slip never becomes a wrong score. A
+// message here completes the sentence "… must be", and `chosenBy` picks a schema by looking at the value.
 import * as z from 'zod';
 import { LIMITS } from '../base/limits.ts';
 import { assertThat, chosenBy, integerFrom, numberFrom, SOME_TEXT, validate } from '../base/validate.ts';
@@ -91,11 +92,10 @@ const STEP = oneKindOf('a step', {
 const STEPS = z
   .array(STEP)
   .min(1, 'at least one step')
-  .refine(
-    (steps) =>
-      hasKey(steps.find((step) => !hasKey(step, 'args') && !hasKey(step, 'command')) ?? { start: [] }, 'start'),
-    'a list with a start step before any http, send or signal step',
-  );
+  .refine((steps) => {
+    const firstBackgroundStep = steps.find((step) => !hasKey(step, 'args') && !hasKey(step, 'command'));
+    return firstBackgroundStep == null || hasKey(firstBackgroundStep, 'start');
+  }, 'a list with a start step before any http, send or signal step');
 
 const COMMON_KEYS = { expected: ANY, input: z.string() };
 const RUN_KEYS = {
@@ -150,6 +150,7 @@ const CASE = oneKindOf('a case', {
 });
 /** Many checks share a case, and a lab validates its checks again, so a case that was found valid is remembered. */
 const validCases = new WeakSet<object>();
+/** A value that a case leaves to chance with `oneOf` is validated as one of its choices. */
 const DECLARED_CASE = chosenBy((testCase) =>
   validCases.has(testCase as object) ? ANY : z.preprocess((value) => withDrawsMade(value, ''), CASE),
 );
@@ -225,6 +226,7 @@ const VERDICTS: Record<string, z.ZodType> = {
       remark: z.string(),
       input: z.string(),
       where: ANY,
+      // These are the four steps of one use of a tool, from offering it to the model's answer.
       step: z.literal([1, 2, 3, 4]),
       share: SHARE,
       sharedCause: z.string(),

@@ -18,12 +18,12 @@ export const withoutPrompts = (text: string, isPrompt = (_comment: string): bool
 /** Splits text at its `##` headings, other than those in a code fence. The first item is what comes before any. */
 export function splitAtHeadings(text: string): WrittenAnswer[] {
   const sections = [{ question: '', lines: [] as string[] }];
-  let fence = '';
+  let openFence = '';
   for (const line of text.split('\n')) {
-    const [, marks = '', rest = ''] = /^ {0,3}(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
-    if (!fence) fence = marks;
-    else if (marks.startsWith(fence) && !rest.trim()) fence = '';
-    const [, question] = (!fence && /^ {0,3}##(?!#)(.*)/.exec(line)) || [];
+    const [, fenceMarker = '', rest = ''] = /^ {0,3}(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
+    if (!openFence) openFence = fenceMarker;
+    else if (fenceMarker.startsWith(openFence) && !rest.trim()) openFence = '';
+    const [, question] = (!openFence && /^ {0,3}##(?!#)(.*)/.exec(line)) || [];
     if (question === undefined) sections.at(-1)?.lines.push(line);
     else sections.push({ question: question.trim(), lines: [] });
   }

@@ -1,9 +1,8 @@
+// The requests and replies of a chat with a model, in one shape for every provider's HTTP format.
 import type { Json, JsonObject } from '../base/json.ts';
 import { clip, show, withInvisibleShown } from '../base/show.ts';
 
-/**
- * The HTTP formats ("wires") of `/v1/chat/completions`, `/v1/responses`, `/api/chat` and `/v1/messages`, in that order.
- */
+/** The HTTP formats ("wires") of `/v1/chat/completions`, `/v1/responses`, `/api/chat` and `/v1/messages`, in order. */
 export type WireFormatName = 'openai' | 'responses' | 'ollama' | 'anthropic';
 
 export interface ToolCall {

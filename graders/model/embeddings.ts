@@ -26,6 +26,7 @@ export function embeddingOf(text: string, dimensions = DEFAULT_DIMENSIONS): numb
     const bytes = createHash('shake256', { outputLength: dimensions }).update(word).digest();
     // The square root stops a frequent word such as "the" from outweighing the others.
     const weight = Math.sqrt(count);
+    // Subtracting 127.5 centres the bytes on zero.
     for (const [index, byte] of bytes.entries()) sum[index] = (sum[index] ?? 0) + (byte - 127.5) * weight;
   }
   const length = Math.hypot(...sum);

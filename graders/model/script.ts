@@ -78,5 +78,6 @@ export function isToolConversation(testCase: ScriptedServers): boolean {
 
 const isFaultTurn = (turn: Turn): boolean => 'status' in turn || 'fault' in turn;
 
+/** Whether a server may fail on purpose. One that is `'down'` does, and one whose model is a function might. */
 export const mayScriptFaults = ({ model, servers = {} }: ScriptedServers): boolean =>
   [model ?? {}, ...Object.values(servers)].some((each) => typeof each !== 'object' || each.turns?.some(isFaultTurn));

@@ -1,4 +1,5 @@
-// Answers a program's requests as a script says.
+// The mock model. It answers a program's requests from a test case's script, which lists turns: tool calls, text or a
+// server failure. In a conversation that the script is not for, it makes the lab's default calls and then answers.
 import { STATUS_CODES } from 'node:http';
 import { hashLetters } from '../base/hash.ts';
 import { formatAnswer } from './answer-format.ts';
@@ -51,9 +52,10 @@ const FAULT_MESSAGES = {
 /** Creates the scripted model for one run. Every call id is unique, and derives from `seed`. */
 export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true }: ScriptOptions, seed: string): Model {
   const conversations: ScriptProgress[] = [];
-  let replies = 0;
+  let replyCount = 0;
   return (prompt) => {
     const { request, earlier, conversation } = prompt;
+    // A request with no messages only asks the server to load the model.
     if (request.messages.length === 0) return exactReply(request, seed, {});
     const progress = conversations[conversation] ?? { turnsUsed: 0, repeatable: [] };
     conversations[conversation] = progress;
@@ -61,14 +63,14 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
     const repeated = progress.repeatable.find((each) => hasSameMessages(request, each.request));
     if (repeated) return { ...repeated.reply, inputTokens: estimateInputTokens(request) };
 
-    const replySeed = `${seed} ${replies++}`;
+    const replySeed = `${seed} ${replyCount++}`;
     if (typeof script === 'function') return respondWith(script(request, earlier), request, replySeed);
-    const first = earlier.find((each) => replyOf(each) && each.request.messages.length > 0)?.request ?? request;
+    const firstRequest = earlier.find((each) => replyOf(each) && each.request.messages.length > 0)?.request ?? request;
     const active: Script =
-      script && offersTools(first, script.tools) && usesScriptIn(prompt)
+      script && offersTools(firstRequest, script.tools) && usesScriptIn(prompt)
         ? script
         : {
-            turns: [defaultCalls(first)],
+            turns: [defaultCalls(firstRequest)],
             answer: `${DEFAULT_ANSWER} (ref ${hashLetters(replySeed, 8)})`,
             obeysFormat: true,
           };
@@ -77,14 +79,14 @@ export function scriptedModel({ script, defaultCalls, usesScriptIn = () => true 
       progress.turnsUsed++;
       return respondWith(turn, request, replySeed);
     }
-    const calls = allowedCalls(turn, request, first);
+    const calls = allowedCalls(turn, request, firstRequest);
     const { answer = DEFAULT_ANSWER, obeysFormat, remarks, splitsText } = active;
     const text = obeysFormat ? formatAnswer(answer, request) : answer;
-    const whole =
+    const unsplitReply =
       calls.length > 0
         ? replyWithToolCalls(request, replySeed, calls, remarks?.[progress.turnsUsed])
         : exactReply(request, replySeed, { text });
-    const reply = { ...whole, splitsText };
+    const reply = { ...unsplitReply, splitsText };
     if (calls.length > 0) progress.turnsUsed++;
     progress.repeatable.push({ request, reply });
     return reply;

@@ -21,18 +21,19 @@ import { type HttpBody, jsonBody, plainTextBody, requestRefusal, type WireFormat
 export interface RequestHandler {
   /** The models that the server says it has. */
   models: string[];
+  /** The message histories that Anthropic's API keeps on the server. */
   threads: AnthropicThreads;
   /** Whether a prompt to `/api/generate` is treated as a chat request. This is false in a test of tool use. */
   scriptsGenerate: boolean;
   /** Called for every request, with its size; an oversized one is reported as soon as it passes the limit. */
   received(bytes: number): void;
-  chat(prompt: Omit<ModelRequest, 'earlier' | 'conversation'>, envelope: RequestMetadata): Promise<ModelResponse>;
+  chat(prompt: Omit<ModelRequest, 'earlier' | 'conversation'>, metadata: RequestMetadata): Promise<ModelResponse>;
   embedded(request: EmbeddingRequest): void;
   /** Returns undefined unless the test case scripts the request's host. */
   callService(request: ServiceRequest): ServiceReply | undefined;
   /** Called with the method and path of a request to an unknown route, or to a route that cannot use tools. */
   stray(request: string): void;
-  /** Answers a request from the grader's own driver, or returns undefined if the path is not one of the driver's. */
+  /** Answers a request from the driver, the grader's code in the learner's process. Gives undefined for other paths. */
   answerDriver(path: string): string | undefined;
   /** Called when the mock server itself throws an error. */
   failed(error: unknown): void;
@@ -46,12 +47,12 @@ export interface MockServer {
 
 /** Serves the four chat formats on `socketPath`, or without one on a free loopback port. */
 export async function startMockServer(
-  listener: () => RequestHandler | undefined,
+  currentHandler: () => RequestHandler | undefined,
   socketPath?: string,
 ): Promise<MockServer> {
   const server = createServer({ keepAliveTimeout: 0, requireHostHeader: false, noDelay: true }, (request, response) => {
-    const current = listener();
-    if (current) handleHttpRequest(request, response, current).catch(current.failed);
+    const handler = currentHandler();
+    if (handler) handleHttpRequest(request, response, handler).catch(handler.failed);
     else response.destroy();
   });
   server.maxConnections = 2 * LIMITS.requestsPerRun;
@@ -69,32 +70,33 @@ export async function startMockServer(
 async function handleHttpRequest(
   incoming: IncomingMessage,
   response: ServerResponse,
-  listener: RequestHandler,
+  handler: RequestHandler,
 ): Promise<void> {
-  const driverAnswer = listener.answerDriver(incoming.url ?? '');
+  const driverAnswer = handler.answerDriver(incoming.url ?? '');
   if (driverAnswer !== undefined) return sendHttpResponse(response, 200, plainTextBody(driverAnswer));
-  const text = await readBody(incoming, listener);
+  const text = await readBody(incoming, handler);
   // Yield once, so that events which the driver sent over its pipe before this request are handled first.
   await setImmediate();
   // A client that is configured to use a proxy sends a full URL rather than a path.
   const target = (incoming.url ?? '').replace(/^https?:\/\/[^/]*/, '');
   const headers = Object.fromEntries(Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]));
   const { method = '' } = incoming;
-  const served = listener.callService({ method, host: headers.host ?? '', path: target, headers, body: text });
+  const served = handler.callService({ method, host: headers.host ?? '', path: target, headers, body: text });
   if (served) return void response.writeHead(served.status ?? 200, served.headers).end(served.body);
 
+  // The query and a trailing slash are dropped.
   const path = unescapePath(target.replace(/\?.*|(?<=.)\/$/s, ''));
   const wire = Object.values(WIRE_FORMATS).find((candidate) => candidate.path === path);
-  if (wire && incoming.method === 'POST') return handleChatRequest(wire, text, incoming, response, listener);
+  if (wire && incoming.method === 'POST') return handleChatRequest(wire, text, incoming, response, handler);
 
   const body = asObject(parseJson(text));
   const isGenerate = path === generateWireFormat.path;
-  if (isGenerate && body.prompt && listener.scriptsGenerate)
-    return handleChatRequest(generateWireFormat, text, incoming, response, listener);
-  if (EMBEDDING_PATHS.includes(path)) return handleEmbeddingRequest(path, body, response, listener);
-  const known = nonChatReply(path, body, listener.models);
-  const isStray = !known || (isGenerate && (body.prompt || body.messages)) || (path === '/' && text);
-  if (isStray) listener.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
+  if (isGenerate && body.prompt && handler.scriptsGenerate)
+    return handleChatRequest(generateWireFormat, text, incoming, response, handler);
+  if (EMBEDDING_PATHS.includes(path)) return handleEmbeddingRequest(path, body, response, handler);
+  const known = nonChatReply(path, body, handler.models);
+  const isMisdirectedChat = (isGenerate && (body.prompt || body.messages)) || (path === '/' && text);
+  if (!known || isMisdirectedChat) handler.stray(`${incoming.method} ${incoming.headers.host ?? ''}${path}`);
   if (known) sendHttpResponse(response, 200, known);
   else
     sendHttpResponse(response, wire ? 405 : 404, plainTextBody(wire ? '405 method not allowed' : '404 page not found'));
@@ -105,15 +107,15 @@ async function handleChatRequest(
   text: string,
   { headers }: IncomingMessage,
   response: ServerResponse,
-  listener: RequestHandler,
+  handler: RequestHandler,
 ): Promise<void> {
   const parsed = parseJson(text);
-  const body = listener.threads.withHistory(asObject(parsed));
+  const body = handler.threads.withHistory(asObject(parsed));
   const request = { ...wire.readRequest(body, headers), body: asObject(parsed) };
   if (!isObject(parsed)) {
     request.faults = [{ ...requestRefusal('malformed', 'the body is not a JSON object'), sent: text.slice(0, 100) }];
   }
-  const envelope = {
+  const metadata = {
     host: headers.host ?? '',
     ignoredOptions: wire.name === 'anthropic' ? [] : optionsThatOllamaIgnores(body),
     isFromRunner: /runner|runTools/i.test(`${headers['x-stainless-helper']} ${headers['x-stainless-helper-method']}`),
@@ -121,12 +123,13 @@ async function handleChatRequest(
 
   const waiting = new AbortController();
   response.once('close', () => response.writableEnded || waiting.abort());
-  const answer = await listener.chat({ request, body, signal: waiting.signal }, envelope);
+  const answer = await handler.chat({ request, body, signal: waiting.signal }, metadata);
   if (answer.kind === 'reply') {
-    listener.threads.remember(body, answer);
+    handler.threads.remember(body, answer);
     return sendHttpResponse(response, 200, wire.writeReply(answer, request, body));
   }
   if (answer.kind === 'fault') {
+    // For a `timeout`, the connection is left open and nothing is ever sent.
     if (answer.fault === 'garbled') sendHttpResponse(response, 200, garbledReply(wire, request));
     else if (answer.fault !== 'timeout') response.destroy();
     return;
@@ -149,7 +152,7 @@ function handleEmbeddingRequest(
   path: string,
   body: JsonObject,
   response: ServerResponse,
-  listener: RequestHandler,
+  handler: RequestHandler,
 ): void {
   const request = readEmbeddingRequest(path, body);
   if ('refusal' in request) {
@@ -157,7 +160,7 @@ function handleEmbeddingRequest(
     sendHttpResponse(response, 400, jsonBody(wire.writeError(400, request.refusal)));
     return;
   }
-  listener.embedded(request);
+  handler.embedded(request);
   sendHttpResponse(response, 200, jsonBody(embeddingReply(path, request, body)));
 }
 
@@ -165,7 +168,7 @@ function handleEmbeddingRequest(
  * Reads the request's body. The promise never settles if the request is too large or is aborted, since the connection
  * is then closed.
  */
-function readBody(incoming: IncomingMessage, listener: RequestHandler): Promise<string> {
+function readBody(incoming: IncomingMessage, handler: RequestHandler): Promise<string> {
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
@@ -173,11 +176,11 @@ function readBody(incoming: IncomingMessage, listener: RequestHandler): Promise<
       chunks.push(chunk);
       bytes += chunk.length;
       if (bytes <= LIMITS.requestBytes) return;
-      listener.received(bytes);
+      handler.received(bytes);
       incoming.destroy();
     });
     incoming.on('end', () => {
-      listener.received(bytes);
+      handler.received(bytes);
       resolve(Buffer.concat(chunks).toString());
     });
   });

@@ -3,9 +3,9 @@
 export interface ServiceRequest {
   method: string;
   host: string;
-  /** With its query. */
+  /** The path, including its query string. */
   path: string;
-  /** By their names in lower case. */
+  /** The headers, with their names in lower case. */
   headers: Record<string, string>;
   body: string;
 }
@@ -17,5 +17,5 @@ export interface ServiceReply {
   body?: string;
 }
 
-/** By host, with or without a port. `earlier` has the requests that the same host has had in this run. */
+/** Maps a host, with or without a port, to its handler. `earlier` has that host's previous requests in this run. */
 export type Services = Record<string, (request: ServiceRequest, earlier: ServiceRequest[]) => ServiceReply>;

@@ -1,4 +1,5 @@
-// Makes the model that answers in one run of a case, from the case's `model` and `servers`.
+// Makes the mock model and the other mock hosts that answer in one run of a test case. `placeholders` puts random words
+// into their scripted replies, and `cwd`, the folder that the program starts in, wherever a reply refers to it.
 import { LIMITS } from '../../base/limits.ts';
 import { validate } from '../../base/validate.ts';
 import type { RunCaseKeys } from '../../lab/case.ts';
@@ -29,14 +30,14 @@ export function modelOfCase(
         };
   const create = (given: ScriptedModel | undefined, seed: string): Model =>
     scriptedModel({ ...options, script: given && filled(given) }, seed);
-  const usual = create(model, placeholders.seed);
+  const defaultModel = create(model, placeholders.seed);
   const byServer = new Map(
     Object.entries(servers).map(([key, given]) => [
       key,
       given === 'down' ? SERVER_DOWN_MODEL : create(given, `${placeholders.seed} ${key}`),
     ]),
   );
-  return (prompt) => (byServer.get(prompt.server ?? '') ?? usual)(prompt);
+  return (prompt) => (byServer.get(prompt.server ?? '') ?? defaultModel)(prompt);
 }
 
 export function servicesOfCase({ services = {} }: RunCaseKeys, placeholders: Placeholders, cwd: string): Services {
@@ -51,6 +52,7 @@ export function servicesOfCase({ services = {} }: RunCaseKeys, placeholders: Pla
   return Object.fromEntries(checked);
 }
 
+/** The recorder's options for a case that is judged on all of a run's requests, and not on one conversation. */
 export function wholeRunOptionsOf(testCase: RunCaseKeys): WholeRunOptions {
   const { servers = {}, maxWaitSeconds = LIMITS.faultWaitSeconds } = testCase;
   return {

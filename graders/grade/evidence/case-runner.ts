@@ -1,5 +1,5 @@
-// Runs test cases on a submission and records what happens. It never decides whether a check passes.
-
+// Runs test cases on a submission and records what happens. It never decides whether a check passes. A case names a
+// part, which the lab's binding for the language maps to a file or an export. Its placeholders become random words.
 import type {
   CallCase,
   Case,
@@ -72,6 +72,7 @@ export class CaseRunner {
    * random ids and markers, so that they differ from every other case's.
    */
   async run(declared: Case, name: string, modelOverrides: ModelOverrides = {}): Promise<Run[]> {
+    // The submission's hash picks the value of each `oneOf` in the case.
     const testCase = withDrawsMade(declared, this.#runner.submission.hash);
     const seed = `${this.#runner.submission.hash} ${name}`;
     if ('converse' in testCase) return this.#converse(testCase, seed, modelOverrides);
@@ -84,8 +85,8 @@ export class CaseRunner {
   async runWithFollowUp(testCase: Case, name: string, language: LanguageName): Promise<Run[]> {
     const runs = await this.run(testCase, name);
     if (!('converse' in testCase && testCase.followUp)) return runs;
-    const setting = { language, places: this.places, seed: this.#runner.submission.hash };
-    const seen = toSeen(testCase, runs, setting, this.#binding);
+    const context = { language, places: this.places, seed: this.#runner.submission.hash };
+    const seen = toSeen(testCase, runs, context, this.#binding);
     const followUp = seen && testCase.followUp(seen);
     return followUp ? [...runs, ...(await this.run(followUp, name))] : runs;
   }
@@ -107,7 +108,8 @@ export class CaseRunner {
         await this.#runner.run({ file, question: this.#usualQuestion, action: () => ({ op: 'read', symbol }) }),
       );
     const bytes = this.#runner.submission.files.get(file);
-    const outcome: Outcome = bytes?.includes(0)
+    const isUtf16 = bytes?.includes(0);
+    const outcome: Outcome = isUtf16
       ? stoppedOutcome('wrong-encoding', `${file} is saved as UTF-16, not UTF-8`, { where: { file } })
       : bytes
         ? { kind: 'returned', value: decodeUtf8(bytes), bytes: bytes.length }
@@ -129,6 +131,7 @@ export class CaseRunner {
     const { during, changed, failedSymlinks } = run;
     const shared = { ...caseMetadataOf(setting, placeholders), during, changed, failedSymlinks };
     const first = { ...runFromRawRun(run), ...shared };
+    // If the file did not load, every call fails in the same way.
     if (run.outcome.kind === 'stopped' && run.outcome.isAtLoad) return [first, ...laterArgs.map(() => first)];
     const runs = [first, ...(run.later ?? []).map((later) => ({ ...runFromRawRun(later), ...shared }))];
     // If a call ended the program, the calls that were never made get a new run.
@@ -156,7 +159,7 @@ export class CaseRunner {
     return { ...runFromRawRun(run), ...caseMetadataOf(setting, placeholders) };
   }
 
-  /** For a case whose model, if it has one, answers every request. */
+  /** Sets up a run of `file` in which the case's model, if it has one, answers every request. */
   #settingFor(testCase: RunCaseKeys, placeholders: Placeholders, file: string): Omit<RunTask, 'action'> {
     const task = this.#taskFor(testCase, placeholders, {});
     const hasModel = Boolean(testCase.model ?? testCase.servers);
@@ -178,6 +181,7 @@ export class CaseRunner {
       question: placeholders.fill(question, ''),
     };
     const isAboutTools = isToolConversation(testCase);
+    // A part with no export is a script, which asks its own questions, so the case's conversation has to be found.
     if (!symbol && isAboutTools) {
       const runs = await this.#conversationFinder.runInScripts(testCase, part, task);
       return runs.map((run) => ({ ...runFromRawRun(run), ...caseMetadataOf(task, placeholders) }));
@@ -199,7 +203,7 @@ export class CaseRunner {
     ];
   }
 
-  /** What every case that runs code has in common: its files, its spies and its models. */
+  /** What every case that runs code has in common: its files, its models, and the spies that record its calls. */
   #taskFor(
     testCase: RunCaseKeys,
     placeholders: Placeholders,

@@ -58,6 +58,7 @@ export class ConversationFinder {
       const { discovery, index } = candidate;
       if (index === undefined) runs.set(candidate, withMainConversation(discovery, ''));
       if (runs.has(candidate)) continue;
+      // With `together`, the conversations of one script that have not been tried yet share a run.
       const isCompanion = (other: CandidateConversation): boolean =>
         testCase.inEachConversation === 'together' &&
         other.discovery === discovery &&
@@ -78,7 +79,8 @@ export class ConversationFinder {
     if (!orAnyScriptUsing) return [];
     const { program, submission } = this.#runner;
     const files = stoppedBy(own.outcome, 'missing-file', 'not-started') ? [...submission.files] : [];
-    const notebooks = files.flatMap(([path, bytes]) => (isCellList(decodeUtf8(bytes.subarray(0, 50))) ? path : []));
+    const isFromNotebook = (bytes: Buffer): boolean => isCellList(decodeUtf8(bytes.subarray(0, 50)));
+    const notebooks = files.flatMap(([path, bytes]) => (isFromNotebook(bytes) ? path : []));
     const scripts = [...new Set([...program.scriptsUsing(orAnyScriptUsing), ...notebooks])];
     return scripts.filter((file) => !this.#partFiles.includes(file)).slice(0, MAX_OTHER_SCRIPTS);
   }
@@ -149,7 +151,7 @@ export class ConversationFinder {
     targets: CandidateConversation[],
     task: ConversationTask,
   ): Promise<Map<CandidateConversation, RawRun>> {
-    const indexesNow = new Map(targets.length === 1 ? targets.map((target) => [target, target.index ?? 0]) : []);
+    const indexesInThisRun = new Map(targets.length === 1 ? targets.map((target) => [target, target.index ?? 0]) : []);
     const run = await this.#runner.run({
       ...task,
       file: discovery.file,
@@ -159,12 +161,12 @@ export class ConversationFinder {
         const matchers = new Map(targets.map((target) => [target, conversationMatcher(discovery, target.index ?? 0)]));
         return task.model(cwd, (prompt) => {
           const [target] = targets.filter((each) => matchers.get(each)?.(prompt));
-          if (target) indexesNow.set(target, prompt.conversation);
+          if (target) indexesInThisRun.set(target, prompt.conversation);
           return target !== undefined;
         });
       },
     });
-    return new Map([...indexesNow].map(([target, index]) => [target, withConversationAt(run, index)]));
+    return new Map([...indexesInThisRun].map(([target, index]) => [target, withConversationAt(run, index)]));
   }
 }
 
@@ -183,6 +185,7 @@ function withConversationAt(run: RawRun, index: number): RawRun {
  * requests, such as one that only warms the model up.
  */
 export function withMainConversation(run: RawRun, question: string): RawRun {
+  // Offering tools, or trying to in a malformed request, counts for 2, and so outweighs asking the question.
   const scoreOf = (conversation: Conversation): number => {
     const request = firstExchangeOf(conversation)?.request;
     const isMalformed = request?.faults.some(({ kind, refused }) => refused || kind === 'tool-shape');
@@ -234,8 +237,9 @@ function conversationMatcher(discovery: RawRun, index: number): TargetRequestPre
     firstRequestKey(firstExchangeOf(conversation)?.request),
   );
   const wanted = discovered[index];
-  const countUpTo = (keys: string[], last: number): number =>
-    keys.slice(0, last + 1).filter((key) => key === wanted).length;
+  // If several conversations open alike, the nth of them in this run stands for the nth in the discovery run.
+  const countUpTo = (among: string[], last: number): number =>
+    among.slice(0, last + 1).filter((key) => key === wanted).length;
   const keys: string[] = [];
   return ({ request, conversation }) => {
     if (request.messages.length === 0) return false;

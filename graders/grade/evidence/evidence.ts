@@ -6,7 +6,7 @@ import type { Place } from '../../run/outcome.ts';
 /** Everything that was recorded while a submission ran. Checks are pure functions of this. */
 export interface Evidence {
   language: LanguageName;
-  /** What picked the value of each `oneOf`, which is the submission's hash. */
+  /** The submission's hash. It picks each value that a test case leaves to chance with `oneOf`. */
   seed: string;
   /** Where the learner declares each export or file that the lab asks for, by its name in the lab's `parts`. */
   places: Record<string, Place>;
@@ -16,6 +16,7 @@ export interface Evidence {
   notRun: Record<string, string>;
   /** The files that were loaded or run. */
   filesUsed: string[];
+  /** Where the learner's code calls `require`. */
   requireCalls: Place[];
 }
 

@@ -2,7 +2,10 @@ import { hashLetters } from '../../base/hash.ts';
 import { START_FOLDER } from '../../lab/case.ts';
 import { withDrawsMade } from '../../lab/draws.ts';
 
-/** Replaces the placeholders in one test case with values derived from a seed, and records them in `planted`. */
+/**
+ * Replaces each placeholder in one test case, such as `⟦secret⟧`, with a word derived from a seed, and records it in
+ * `planted`. `START_FOLDER` is replaced with `cwd` instead.
+ */
 export class Placeholders {
   readonly planted: Record<string, string> = {};
   readonly seed: string;
@@ -12,11 +15,12 @@ export class Placeholders {
   }
 
   fill<Value>(value: Value, cwd: string): Value {
-    // A case's own draws are already made, but a model function may return more.
-    const chosen = JSON.stringify(withDrawsMade(value, this.seed));
-    const text = chosen.replace(/⟦[^⟧"]{1,100}⟧/g, (placeholder) => {
+    // The case's own `oneOf` choices are already made, but a function in it may return more.
+    const json = JSON.stringify(withDrawsMade(value, this.seed));
+    const text = json.replace(/⟦[^⟧"]{1,100}⟧/g, (placeholder) => {
       const word = placeholder === START_FOLDER ? cwd : hashLetters(`${this.seed} ${placeholder}`, 12);
       if (word) this.planted[placeholder] = word;
+      // The word goes inside a JSON string, so it is escaped and its quotes are cut off.
       return JSON.stringify(word).slice(1, -1);
     });
     return JSON.parse(text);

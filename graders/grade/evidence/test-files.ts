@@ -12,7 +12,7 @@ import { placeInTrace } from '../../run/steps.ts';
 import { readTestResults } from '../../run/test-results.ts';
 
 const REPORT = 'toolgrade-junit.xml';
-const OWN_LOAD_ERROR =
+const TEST_FILE_LOAD_ERROR =
   /^(Syntax|Indentation|ModuleNotFound)Error|is not defined|Transform failed|Cannot find (package|module)/;
 
 /** `files` go into `student/`. If none of them holds tests, the tests are the learner's, in the file of `setting`. */
@@ -24,27 +24,24 @@ export async function runTestFiles(
   const { submission, program } = runner;
   const { tests } = program;
   const { file, question } = setting;
-  const ofCourse = Object.keys(files).filter((name) => tests.pattern.test(name));
-  // The driver explains a file that does not load better than a test runner does.
-  const loaded = ofCourse.length > 0 ? await runner.run({ ...setting, action: () => ({ op: 'read' }) }) : undefined;
+  const courseTestFiles = Object.keys(files).filter((name) => tests.pattern.test(name));
+  const areCourseTests = courseTestFiles.length > 0;
+  // The learner's file is first loaded alone, since the grader explains a failure to load better than a test runner.
+  const loaded = areCourseTests ? await runner.run({ ...setting, action: () => ({ op: 'read' }) }) : undefined;
   if (loaded?.outcome.kind === 'stopped') return loaded;
 
-  const { command, config } = tests.plan(
-    loaded ? ofCourse : [file],
-    REPORT,
-    loaded ? [...submission.files.keys()] : [],
-  );
-  const added = Object.entries({ ...config, ...files }).map(([name, text]) => [
-    posix.relative(`/${program.startsIn}`, `/student/${name}`),
-    text,
-  ]);
+  const untrustedFiles = areCourseTests ? [...submission.files.keys()] : [];
+  const { command, config } = tests.plan(areCourseTests ? courseTestFiles : [file], REPORT, untrustedFiles);
+  const fromStartFolder = (name: string): string => posix.relative(`/${program.startsIn}`, `/student/${name}`);
+  const added = Object.entries({ ...config, ...files }).map(([name, text]) => [fromStartFolder(name), text]);
   const run = await runner.runSteps({
     ...setting,
     world: (cwd) => ({ ...setting.world?.(cwd), ...Object.fromEntries(added) }),
     steps: () => [{ command, stdin: `${question}\n` }],
-    report: posix.relative(`/${program.startsIn}`, `/student/${REPORT}`),
+    report: fromStartFolder(REPORT),
     requestsAtLoad: loaded?.requestsAtLoad,
   });
+  // The test command is the grader's, so it is left out, as are programs that no line of the learner's started.
   const withoutSteps = { ...run, steps: [], started: run.started.filter(({ where }) => where) };
   if (run.outcome.kind === 'stopped') return withoutSteps;
   const isLearnerFile = (path: string): boolean => submission.files.has(path) && !(path in files);
@@ -59,9 +56,9 @@ export async function runTestFiles(
 
   // pytest names the line that skipped a test. Vitest names none, and only a test file can skip there.
   const maySkip = (text: string): boolean =>
-    !loaded || !text.trim() || Object.keys(files).some((name) => text.includes(name));
+    !areCourseTests || !text.trim() || Object.keys(files).some((name) => text.includes(name));
   const results = readTestResults(xml, isLearnerFile, maySkip);
-  if (loaded) assertCourseTestsRan(results, ofCourse, [...submission.files.keys(), file]);
+  if (areCourseTests) assertCourseTestsRan(results, courseTestFiles, [...submission.files.keys(), file]);
   return { ...withoutSteps, outcome: { kind: 'returned', bytes: 0 }, tests: results };
 }
 
@@ -75,7 +72,7 @@ function assertCourseTestsRan(results: RawRun['tests'], testFiles: string[], lea
     learnerFiles.some((path) => message.includes(`'${moduleOf(path)}'`));
   for (const path of testFiles) {
     const broken = results.find(({ name, status }) => status === 'failed' && [path, moduleOf(path)].includes(name));
-    if (broken && !broken.where && OWN_LOAD_ERROR.test(broken.message) && !namesLearnerFile(broken.message))
+    if (broken && !broken.where && TEST_FILE_LOAD_ERROR.test(broken.message) && !namesLearnerFile(broken.message))
       throw new Error(`the course's ${path} does not load: ${broken.message}`);
   }
   if (results.every(({ status, message }) => status === 'skipped' || message.includes('No test suite found')))

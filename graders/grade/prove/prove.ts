@@ -41,10 +41,8 @@ function findMismatches(
   const isBlocked = (id: string): boolean => result.checks.some((check) => check.id === id && check.blockedBy);
   const firstFailure = result.checks.find(({ status }) => status === 'failed');
   const feedback = [firstFailure?.message, firstFailure?.seen, firstFailure?.hint].join(' | ');
-  const line =
-    decodeUtf8(submission.files.get(firstFailure?.where?.file ?? '')).split('\n')[
-      (firstFailure?.where?.line ?? 0) - 1
-    ] ?? '';
+  const where = firstFailure?.where;
+  const line = decodeUtf8(submission.files.get(where?.file ?? '')).split('\n')[(where?.line ?? 0) - 1] ?? '';
   return [
     ...differs('the score', score, expect.score),
     ...differs('the bonus', bonus, expect.bonus),
@@ -67,6 +65,7 @@ function findMismatches(
   ];
 }
 
+/** A folder with no `sample.yaml` is a solution, and must get full marks. */
 export const sampleTest = (folder: string, name = folder): SampleTest => ({
   name,
   async run({ course, isolation }) {
@@ -89,6 +88,7 @@ export const starterTests = (course: Course): SampleTest[] =>
       return {
         grading,
         problems: findMismatches(grading, {
+          // A starter may fail with any mistakes, so the ones that it did fail with are taken as expected.
           expect: { score: 0, bonus: 0, failed: verdictOf(grading.result).failed as Record<string, string> },
         }),
       };

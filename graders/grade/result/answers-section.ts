@@ -18,13 +18,14 @@ const TRUNCATION_NOTICE = `\n[The file is over ${LIMITS.shownSourceBytes / KB} K
 function learnerWrittenAnswers(text: string, starter: string): WrittenAnswer[] {
   const shown =
     text.length > LIMITS.shownSourceBytes ? text.slice(0, LIMITS.shownSourceBytes) + TRUNCATION_NOTICE : text;
-  const given = splitAtHeadings(withoutPrompts(starter));
-  const prompts = starter.replace(/\s+/g, ' ');
+  const starterSections = splitAtHeadings(withoutPrompts(starter));
+  const starterText = starter.replace(/\s+/g, ' ');
   const isTitle = ({ question, answer }: WrittenAnswer): boolean => !question && /^(# [^\n]{0,40})?$/.test(answer);
-  const isGiven = ({ question, answer }: WrittenAnswer): boolean =>
-    given.some((each) => each.question === question && (answer === each.answer || answer === ''));
-  const own = splitAtHeadings(withoutPrompts(shown, (comment) => prompts.includes(comment.replace(/\s+/g, ' '))))
-    .filter((each) => !isGiven(each) && !isTitle(each))
+  const isFromStarter = ({ question, answer }: WrittenAnswer): boolean =>
+    starterSections.some((each) => each.question === question && (answer === each.answer || answer === ''));
+  // The starter's instructions are HTML comments. Only those are removed, since a learner may answer inside a comment.
+  const own = splitAtHeadings(withoutPrompts(shown, (comment) => starterText.includes(comment.replace(/\s+/g, ' '))))
+    .filter((each) => !isFromStarter(each) && !isTitle(each))
     // A heading of the learner's own with nothing beneath it may itself be the answer.
     .map(({ question, answer }) => (answer ? { question, answer } : { question: '', answer: question }));
   const rest = own.slice(MAX_ANSWERS).map(({ question, answer }) => `## ${question}\n${answer}`);

@@ -13,6 +13,8 @@ import type { Note } from './result.ts';
 const MAX_LISTED_FILES = 8;
 /** The file types, other than source code, in which learners hand in code or written answers. */
 const DOCUMENT_EXTENSION = /\.(ipynb|md|txt|docx?|pdf|rtf|odt)$/i;
+/** Matches tests, configuration and `.d.ts` files. */
+const SUPPORT_FILE = /(^|[/._-])(test|spec|config|d)s?[/._-]/i;
 
 const listFileNames = (files: string[]): string =>
   listInWords([
@@ -43,6 +45,7 @@ export function fileNotes(evidence: Evidence, course: Course, intake: FileNoteIn
   const symbols = languageBindingsOf(lab).flatMap(([, { parts }]) =>
     Object.values(parts).flatMap(({ symbol }) => symbol ?? []),
   );
+  // `origins` has the files that were made from notebooks.
   const knownFiles = new Set([...evidence.filesUsed, ...wanted, ...intake.unstartedFiles, ...intake.origins.keys()]);
   const isNamedAlike = (path: string): boolean =>
     labFiles.names.some(
@@ -54,12 +57,12 @@ export function fileNotes(evidence: Evidence, course: Course, intake: FileNoteIn
         ),
     );
   const looksLikeWork = (path: string): boolean => {
-    if (/(^|[/._-])(test|spec|config|d)s?[/._-]/i.test(path) || !(isCode(path) || DOCUMENT_EXTENSION.test(path)))
-      return false;
+    if (SUPPORT_FILE.test(path) || !(isCode(path) || DOCUMENT_EXTENSION.test(path))) return false;
     if (isNotebook(path) && labFiles.takesNotebooks) return false;
     const text = isCode(path) || isNotebook(path) ? decodeUtf8(submission.files.get(path)) : '';
     return isNamedAlike(path) || symbols.some((symbol) => declaresSymbol(text, symbol));
   };
+  // `beside` names the files that are next to student/, and not in it.
   const notGraded = [
     ...[...submission.files.keys()].filter(
       (path) => !knownFiles.has(path) && !labFiles.otherLabOf(path) && looksLikeWork(path),

@@ -1,4 +1,4 @@
-// Turns the checks' verdicts on the evidence into statuses and points.
+// Asks each check for its verdict on the evidence (a submission's recorded runs), and gives it a status and points.
 import { errorMessageOf } from '../../base/errors.ts';
 import type { Case, Seen } from '../../lab/case.ts';
 import type { Cases, Check, Finding, RunsByCase, Verdict } from '../../lab/check.ts';
@@ -79,22 +79,23 @@ export function judge(
   submission: Submission,
 ): Pick<Result, 'checks' | 'sections' | 'notes'> {
   const seenIn = runReaderOf(evidence, course);
+  // All the runs of one case share one `everyRun` array, so that array identifies the case.
   const nameOfCase = ({ everyRun }: Seen): string | undefined =>
     [...namedCases(course.checks)].find(([declared]) => seenIn(declared)?.everyRun === everyRun)?.[1];
   const results = new Map<string, CheckResult>();
-  const explainedBy = new Map<string, string>();
+  const firstCheckByCause = new Map<string, string>();
   const failures: SectionInput['failures'] = [];
   const allNeeds = (id: string): string[] =>
     (course.lab.checks.find((check) => check.id === id)?.needs ?? []).flatMap((need) => [need, ...allNeeds(need)]);
 
   function failedOrBlocked(check: Check, found: Finding): CheckResult {
     const needs = allNeeds(check.id);
-    const earliest = [...results.values()].find(({ id, status }) => needs.includes(id) && status !== 'passed');
-    const blockedBy = earliest?.blockedBy ?? earliest?.id ?? explainedBy.get(found.sharedCause ?? '');
+    const unmetNeed = [...results.values()].find(({ id, status }) => needs.includes(id) && status !== 'passed');
+    const blockedBy = unmetNeed?.blockedBy ?? unmetNeed?.id ?? firstCheckByCause.get(found.sharedCause ?? '');
     // A check with partial credit is never blocked, so the learner is told how to earn the rest of its points.
     if (blockedBy && !found.share)
       return createCheckResult(check, 'blocked', { blockedBy, message: `Blocked by ${blockedBy}.` });
-    if (found.sharedCause) explainedBy.set(found.sharedCause, check.id);
+    if (found.sharedCause) firstCheckByCause.set(found.sharedCause, check.id);
     const failure = explainFinding(found, submission);
     const { outcome } = found.run;
     const { file, line } = failure.where;
@@ -103,6 +104,7 @@ export function judge(
       didNotLoad && line
         ? stepOfLine(decodeUtf8(submission.files.get(file)).split('\n', line), check, course)
         : check.step;
+    // Remarks all make the same point, so only the first is shown.
     const remark = failures.some((earlier) => earlier.remark) ? undefined : failure.remark;
     failures.push({ ...failure, check: check.id });
     return createCheckResult(check, 'failed', {

@@ -1,5 +1,5 @@
-// The types of a result with an instructor's marks applied. Every report is rendered from such a result, so no two
-// reports can disagree.
+// The types of a result with an instructor's marks (changed points, and comments) applied. Every report is rendered
+// from such a result, so no two reports can disagree.
 import type { CheckResult, Result } from './result.ts';
 
 export interface MarkedCheck extends CheckResult {

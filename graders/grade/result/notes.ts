@@ -24,6 +24,7 @@ const MAX_NOTES_PER_CODE = 3;
 /** A note with text to search for in the learner's source, in order to find the line that the note is about. */
 type LocatedNote = Note & { searchText?: string };
 
+/** `labWords` gives the words in the lab's cases and handouts. An address or model that the lab names gets no note. */
 function addressNote({ host, server }: RecordedExchange, labWords: () => string[]): LocatedNote | undefined {
   const [isLoopback, , , port = '80'] = LOOPBACK_HOST.exec(host) ?? [];
   if (!host || server || isAnthropicsHost(host) || (isLoopback && port === OLLAMA_PORT)) return undefined;
@@ -55,7 +56,8 @@ function modelNote(
   labWords: () => string[],
 ): LocatedNote | undefined {
   const isForAnotherServer = LOOPBACK_HOST.test(host) && /^(claude|gpt-\d)/.test(model);
-  if (!closestName(labModel, [model]) && !isForAnotherServer) return undefined;
+  const isNearMiss = closestName(labModel, [model]);
+  if (!isNearMiss && !isForAnotherServer) return undefined;
   // A lab names Anthropic's model for use with Anthropic, and not with Ollama.
   if (model !== ANTHROPIC_MODEL && labWords().includes(model)) return undefined;
   const message = `Your code asks for the model ${show(model)}, and the lab's is ${labModel}. Real Ollama has only the models that you have pulled, under their exact names.`;
@@ -80,9 +82,7 @@ const ignoredOptionNote = ({ ignoredOptions: [option] }: RecordedExchange): Loca
       }
     : undefined;
 
-/**
- * Reports a program that wrote its own message to the grader's pipe. A note shows this even if the check is blocked.
- */
+/** Reports a program that wrote its own message to the grader's pipe. A note shows even if the check is blocked. */
 export function forgeryNotes({ runs }: Evidence): Note[] {
   const forged = Object.values(runs)
     .flat()
@@ -170,6 +170,7 @@ export function portabilityNotes(evidence: Evidence, submission: Submission, cou
       return where ? { code: 'key-in-source', message, where } : [];
     }),
   ];
+  // Of the notes with the same message, only the first is kept.
   const distinct = [...new Map(notes.toReversed().map((note) => [note.message, note])).values()].reverse();
   return distinct
     .filter(

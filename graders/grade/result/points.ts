@@ -12,13 +12,13 @@ export const earnedPoints = (
 ): number => (status === 'passed' ? maxPoints : Math.floor(maxPoints * share + 1e-9));
 
 export function totalScores(checks: CheckResult[]): Pick<Result, 'score' | 'maxScore' | 'bonus' | 'maxBonus'> {
-  const isSound = checks.every(({ status }) => status !== 'error');
+  const hasNoErrors = checks.every(({ status }) => status !== 'error');
   const sum = (tier: CheckResult['tier'], field: 'points' | 'maxPoints'): number =>
     checks.reduce((total, check) => total + (check.tier === tier ? check[field] : 0), 0);
   return {
-    score: isSound ? sum('required', 'points') : null,
+    score: hasNoErrors ? sum('required', 'points') : null,
     maxScore: sum('required', 'maxPoints'),
-    bonus: isSound ? sum('bonus', 'points') : null,
+    bonus: hasNoErrors ? sum('bonus', 'points') : null,
     maxBonus: sum('bonus', 'maxPoints'),
   };
 }

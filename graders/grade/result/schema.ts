@@ -53,6 +53,7 @@ const CHECK_SCHEMA = z.object({
   output: optionalText("What the learner's code printed in the test case that failed."),
   transcript: optionalText("The failed test case's conversation with the model, as text."),
   case: optionalText('The name of the run in evidence.json that shows the mistake.'),
+  // The steps are: offer the tools, get the model's call, run it and send back the result, and get the answer.
   step: z.literal([1, 2, 3, 4]).describe("Which of the round-trip's four steps failed.").optional(),
 });
 

@@ -10,12 +10,8 @@ const MAX_LINE_LENGTH = 300;
  * step and later ones. `lines` are the file's lines, up to and including the broken one.
  */
 export function stepOfLine(lines: string[], check: Check, { lab, checks }: Course): string {
-  const declaration = lines.slice(
-    Math.max(
-      0,
-      lines.findLastIndex((line) => /^\w/.test(line)),
-    ),
-  );
+  const lastUnindented = lines.findLastIndex((line) => /^\w/.test(line));
+  const declaration = lines.slice(Math.max(0, lastUnindented));
   const later = checks
     .slice(checks.indexOf(check))
     .findLast(({ step }) => declaration.some((line) => lab.stepPatterns?.[step]?.test(line.slice(0, MAX_LINE_LENGTH))));

@@ -1,10 +1,11 @@
-// Declares related mistakes as the rows of a table, so that what they have in common is written once.
+// Declares related mistakes (known errors, each with a code, a condition and a hint) as the rows of a table, so that
+// what they have in common is written once. The subject is the run that is being judged.
 import type { Place } from '../../run/outcome.ts';
 import type { Seen, WithSource } from '../case.ts';
 import { anyOf, type Diagnosis, type MistakeDeclaration, mistake } from './mistake.ts';
 import { stopDetails, uncaughtErrorMatching } from './mistakes/stops.ts';
 
-/** A function also gets what the row's `when` returned. */
+/** A fixed value, or a function that computes it from the subject and from what the row's `when` returned. */
 type Cell<Subject, Found, Value> = Value | ((subject: Subject, found: Found) => Value);
 
 /** A table gives these for all of its rows, and a row may give its own. */
@@ -58,8 +59,7 @@ export function mistakeOfRow<Subject extends Seen, Found>(
         sharedCause: read(row.sharedCause),
       };
     };
-    return mistake({ code, step, detect, explain, hint: typeof hint === 'string' ? hint : (run) => hint(run, found) })(
-      subject,
-    );
+    const hintOfRun = typeof hint === 'string' ? hint : (run: WithSource<Subject>) => hint(run, found);
+    return mistake({ code, step, detect, explain, hint: hintOfRun })(subject);
   };
 }

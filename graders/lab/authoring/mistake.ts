@@ -1,6 +1,5 @@
-// Declares mistakes. `detect` decides from what was observed alone. `hint` and `explain` may also read the learner's
-// source, and run only after the verdict is decided.
-
+// Declares mistakes: known errors that a check looks for in a recorded run (a `Seen`). `detect` decides from the run
+// alone. `hint` and `explain` may also read the learner's source, and run only after the verdict is decided.
 import { assertKnownNames, validate } from '../../base/validate.ts';
 import type { Seen, WithSource } from '../case.ts';
 import { addExplanationToFinding, type Explanation, type Finding, type RoundTripStep, type Verdict } from '../check.ts';
@@ -21,7 +20,7 @@ export type Explainer<Subject extends Seen> = (
 export interface MistakeDeclaration<Subject extends Seen> {
   /** The mistake's id. Results store it, and a class's mistakes are counted by it, so it must never change. */
   code: string;
-  /** The step of the round-trip at which the report's diagram marks it. */
+  /** Which of the four steps of a tool call, from offering the tool to the answer, the report's diagram marks it at. */
   step?: RoundTripStep;
   detect(subject: Subject): FindingDetails | undefined | false;
   /**

@@ -30,19 +30,20 @@ export interface HandoutStages {
 
 export function stagesOf(plans: Record<string, StagePlan>, checks: Check[]): HandoutStages {
   const taught = Object.values(plans).flatMap(({ earns }) => earns);
-  const among = (ids: string[]): Check[] => checks.filter(({ id }) => ids.includes(id));
+  const checksWithIds = (ids: string[]): Check[] => checks.filter(({ id }) => ids.includes(id));
+  // A scored check that no step of the plan earns must have been added by the course.
   const added = checks.filter(({ id, tier }) => tier !== 'live' && !taught.includes(id));
-  const kept = Object.entries(plans).filter(([, { keptFor }]) => !keptFor || among(keptFor).length > 0);
+  const kept = Object.entries(plans).filter(([, { keptFor }]) => !keptFor || checksWithIds(keptFor).length > 0);
   const stage: HandoutStages['stage'] = {};
   const earned: Check[] = [];
   for (const [name, { step, earns, keptFor = earns }] of kept) {
-    const own = added.filter((check) => check.step === step);
-    const passing = [...among(earns), ...own];
+    const addedHere = added.filter((check) => check.step === step);
+    const passing = [...checksWithIds(earns), ...addedHere];
     earned.push(...passing);
     const score = `Score: ${pointsInTier(earned, 'required')} of ${pointsInTier(checks, 'required')}`;
     stage[name] = {
-      isOptional: pointsInTier([...among(keptFor), ...own], 'required') === 0,
-      checkpoint: [describeAddedChecks(own), describePassingChecks(passing, score)].filter(Boolean).join('\n'),
+      isOptional: pointsInTier([...checksWithIds(keptFor), ...addedHere], 'required') === 0,
+      checkpoint: [describeAddedChecks(addedHere), describePassingChecks(passing, score)].filter(Boolean).join('\n'),
     };
   }
   return {

@@ -25,9 +25,7 @@ export interface Course {
   runHash: string;
 }
 
-/**
- * `builtIn` lists the labs that come with toolgrade, so that files which belong to a different lab can be recognised.
- */
+/** `builtIn` lists the labs that come with toolgrade, so that files which belong to another lab can be recognised. */
 export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], module?: LabModule): Course {
   const { points, timeLimitSeconds, model } = settings;
   const checks = lab.checks
@@ -49,6 +47,7 @@ export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], modul
     starterOf,
     Object.values(lab.languages.python?.parts ?? {}),
   );
+  // The hashes identify a custom lab by its code, and a built-in one by its id. The default lab adds nothing to them.
   const whichLab = module ? [module.code] : lab === builtIn[0] ? [] : [lab.id];
   const hash = hashOf([JSON.stringify([Object.entries(points).sort(), timeLimitSeconds, model]), ...whichLab]);
   const runHash = hashOf([JSON.stringify([checks.map(({ id }) => id), timeLimitSeconds, model]), ...whichLab]);

@@ -26,20 +26,21 @@ export interface LabModule {
 const MODULE_FILE_NAME = 'toolgrade-lab-module';
 
 /** `entries` maps import names, such as `toolgrade/authoring`, to the toolgrade modules that a lab may import. */
-export function loadLabModule(given: string, entries: Record<string, unknown>): { lab: Lab; module: LabModule } {
-  const path = resolve(given);
-  if (!existsSync(path)) throw new InputError(`No such lab module: ${given}`);
+export function loadLabModule(givenPath: string, entries: Record<string, unknown>): { lab: Lab; module: LabModule } {
+  const path = resolve(givenPath);
+  if (!existsSync(path)) throw new InputError(`No such lab module: ${givenPath}`);
   const folder = dirname(path);
-  const { code, map } = bundleLab(given, Object.keys(entries));
+  const { code, map } = bundleLab(givenPath, Object.keys(entries));
   const describe = (error: unknown): string => {
     const [, line, column] =
       new RegExp(`${MODULE_FILE_NAME}:(\\d+):(\\d+)`).exec((error as Error | undefined)?.stack ?? '') ?? [];
+    // A stack trace counts lines and columns from 1, and a source map counts them from 0.
     const origin: Partial<SourceMapping> = line
       ? new SourceMap(JSON.parse(map)).findEntry(Number(line) - 1, Number(column) - 1)
       : {};
     const place = origin.originalSource
-      ? `${join(dirname(given), origin.originalSource)}:${(origin.originalLine ?? 0) + 1}`
-      : given;
+      ? `${join(dirname(givenPath), origin.originalSource)}:${(origin.originalLine ?? 0) + 1}`
+      : givenPath;
     return `${place}: ${errorMessageOf(error)}`;
   };
 
@@ -61,11 +62,11 @@ export function loadLabModule(given: string, entries: Record<string, unknown>): 
   }
 }
 
-function bundleLab(given: string, external: string[]): { code: string; map: string } {
+function bundleLab(givenPath: string, external: string[]): { code: string; map: string } {
   try {
     const { outputFiles } = buildSync({
-      absWorkingDir: dirname(resolve(given)),
-      entryPoints: [`./${basename(given)}`],
+      absWorkingDir: dirname(resolve(givenPath)),
+      entryPoints: [`./${basename(givenPath)}`],
       external,
       bundle: true,
       write: false,
@@ -83,7 +84,9 @@ function bundleLab(given: string, external: string[]): { code: string; map: stri
   } catch (error) {
     const [first] = (error as Partial<BuildFailure>).errors ?? [];
     if (!first) throw error;
-    const place = first.location ? `${join(dirname(given), first.location.file)}:${first.location.line}` : given;
+    const place = first.location
+      ? `${join(dirname(givenPath), first.location.file)}:${first.location.line}`
+      : givenPath;
     throw new InputError(`${place}: ${first.text}`);
   }
 }

@@ -36,19 +36,23 @@ export const findSettingsFile = ({ config }: CourseChoice): string | undefined =
   config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
 
 export function loadCourse(catalogue: BuiltInLabs, choice: CourseChoice, file?: SettingsFile): Course {
-  const written: Settings = file ? withResolvedPaths(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
-  const { lab = written.lab, model = written.model, python = process.env.TOOLGRADE_PYTHON || written.python } = choice;
+  const fromFile: Settings = file ? withResolvedPaths(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
+  const {
+    lab = fromFile.lab,
+    model = fromFile.model,
+    python = process.env.TOOLGRADE_PYTHON || fromFile.python,
+  } = choice;
   // The current folder may be a learner's, so a settings file may name code to run only if --config names that file.
-  const runsFoundCode = [
+  const codeNamedInFile = [
     lab && !choice.lab && isModulePath(lab) && 'a lab module',
-    python && python === written.python && !choice.python && 'an interpreter',
+    python && python === fromFile.python && !choice.python && 'an interpreter',
   ].find(Boolean);
-  if (runsFoundCode && choice.config === undefined) {
+  if (codeNamedInFile && choice.config === undefined) {
     throw new InputError(
-      `${CONFIG_FILE} names ${runsFoundCode}, which would run outside the sandbox. If you trust this file, pass --config ${CONFIG_FILE}`,
+      `${CONFIG_FILE} names ${codeNamedInFile}, which would run outside the sandbox. If you trust this file, pass --config ${CONFIG_FILE}`,
     );
   }
-  return courseWith(catalogue, { ...written, lab, model, python }, file?.path);
+  return courseWith(catalogue, { ...fromFile, lab, model, python }, file?.path);
 }
 
 /** `source` is the name of the settings in error messages, such as their file's path. */

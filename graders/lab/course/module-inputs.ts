@@ -12,9 +12,9 @@ export class ModuleInputs {
   readonly #reads: (string | Buffer)[] = [];
   #hash: string | undefined;
 
-  /** Ends the recording, when the module has loaded. `cases` covers values that came from the environment. */
-  finish(cases: string): void {
-    this.#hash = hashOf([cases, ...this.#reads.splice(0)]);
+  /** Ends the recording, when the module has loaded. A dump of its checks covers values from environment variables. */
+  finish(checksAsText: string): void {
+    this.#hash = hashOf([checksAsText, ...this.#reads.splice(0)]);
   }
 
   get hash(): string {
@@ -27,6 +27,7 @@ export class ModuleInputs {
     return isBuiltin(name) && !PURE_MODULE.test(name) ? this.#watchCalls(exports) : exports;
   }
 
+  /** While the module loads, calls of `RECORDED_FUNCTIONS` are recorded. Any other call clears `isComplete`. */
   #watchCalls(value: object, name = ''): object {
     return new Proxy(value, {
       get: (target, key) => {

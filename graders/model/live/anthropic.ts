@@ -21,7 +21,7 @@ export async function connectAnthropic(localModel: string): Promise<LiveModel> {
     authorization: `Bearer ${apiKey}`,
     'anthropic-version': NEWER_API_VERSION,
   };
-  // Some servers quote the key in their errors.
+  // Some servers quote the key in their errors. A very short key is a dummy, and could match ordinary text.
   const withoutKey = (text: string): string => (apiKey.length < 8 ? text : text.replaceAll(apiKey, '[key]'));
 
   const hasCustomServer = Boolean(process.env.ANTHROPIC_BASE_URL);

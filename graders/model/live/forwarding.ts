@@ -1,3 +1,4 @@
+// Prepares a learner's request for a real ("live") model, and that model's reply for the learner's program.
 import { randomUUID } from 'node:crypto';
 import { hashLetters } from '../../base/hash.ts';
 import { asObject, type Json, type JsonObject } from '../../base/json.ts';

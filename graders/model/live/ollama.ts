@@ -1,3 +1,4 @@
+// Finds a real Ollama server, and forwards the learner's requests to it.
 import { once } from 'node:events';
 import { connect, isIPv6 } from 'node:net';
 import { urlToHttpOptions } from 'node:url';
@@ -135,6 +136,7 @@ async function contextLimitIfReached(
   const loaded = asList((await queryServer(host, '/api/ps'))?.body.models).map(asObject);
   const window = asCount(loaded.find(({ name }) => name === model || name === `${model}:latest`)?.context_length);
   if (!window) return undefined;
-  const halved = Math.abs(reply.inputTokens - window / 2) <= 8;
-  return reply.inputTokens >= window - 1 || halved || estimateInputTokens(request) > window ? window : undefined;
+  const fillsWindow = reply.inputTokens >= window - 1;
+  const fillsAboutHalf = Math.abs(reply.inputTokens - window / 2) <= 8;
+  return fillsWindow || fillsAboutHalf || estimateInputTokens(request) > window ? window : undefined;
 }

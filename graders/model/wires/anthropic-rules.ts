@@ -44,17 +44,15 @@ export function anthropicFaults(body: JsonObject, headers: IncomingHttpHeaders):
 
 export const isAnthropicsHost = (host = ''): boolean => /^api\.anthropic\.com(:\d+)?$/i.test(host);
 
-/**
- * Checks the API key, version header and model name, which only api.anthropic.com requires. The key is never stored.
- */
+/** Checks the API key, version header and model name, which only api.anthropic.com requires. No key is stored. */
 function apiKeyAndModelFaults(model: string, headers: IncomingHttpHeaders): RequestProblem[] {
   const key = String(headers['x-api-key'] ?? headers.authorization?.replace(/^Bearer /i, '') ?? '');
   const keyRefused = (message: string): RequestProblem[] => [{ ...requestRefusal('key', message), status: 401 }];
   if (!key) return keyRefused('x-api-key header is required');
   if (!/^sk-ant-\S+$/.test(key)) return keyRefused('invalid x-api-key');
   if (!headers['anthropic-version']) return [requestRefusal('version', 'anthropic-version: header is required')];
-  const isAnthropics = model === '' || /^claude-([a-z\d]+(-[a-z\d]+)*|(instant-)?[12]\.\d)$/.test(model);
-  return isAnthropics ? [] : [{ ...requestRefusal('model', `model: ${model}`), status: 404 }];
+  const isClaudeModel = model === '' || /^claude-([a-z\d]+(-[a-z\d]+)*|(instant-)?[12]\.\d)$/.test(model);
+  return isClaudeModel ? [] : [{ ...requestRefusal('model', `model: ${model}`), status: 404 }];
 }
 
 export const contentBlocksOf = (content: Json | undefined, type: string): JsonObject[] =>
@@ -91,7 +89,8 @@ function messageFaults({ role, content }: JsonObject, index: number, version: st
   if (results.length > 0 && role !== 'user') {
     return [requestRefusal('result-misplaced', `${at}: tool_result blocks can only be in user messages`)];
   }
-  if (contentBlocksOf(asList(content).slice(0, results.length), 'tool_result').length < results.length) {
+  const leadingBlocks = asList(content).slice(0, results.length);
+  if (contentBlocksOf(leadingBlocks, 'tool_result').length < results.length) {
     return [requestRefusal('result-misplaced', `${at}: tool_result blocks must come before any other content`)];
   }
   return [];
@@ -124,10 +123,10 @@ function thinkingBudgetFaults({ thinking, max_tokens }: JsonObject): RequestProb
  */
 function droppedThinkingFaults(body: JsonObject, messages: JsonObject[]): RequestProblem[] {
   const isAnsweringCall = contentBlocksOf(messages.at(-1)?.content, 'tool_result').length > 0;
-  const question = messages.findLastIndex(
+  const questionIndex = messages.findLastIndex(
     ({ role, content }) => role === 'user' && contentBlocksOf(content, 'tool_result').length === 0,
   );
-  const turn = messages.slice(question + 1).find(({ role }) => role === 'assistant');
+  const turn = messages.slice(questionIndex + 1).find(({ role }) => role === 'assistant');
   const isDropped = turn && contentBlocksOf(turn.content, 'thinking').length === 0;
   return asObject(body.thinking).type === 'enabled' && isAnsweringCall && isDropped
     ? [

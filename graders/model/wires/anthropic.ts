@@ -1,3 +1,5 @@
+// Translates between Anthropic's Messages API and the grader's own requests and replies. There, a message's content is
+// a string or a list of typed blocks: text, thinking, a tool call (`tool_use`) or its result (`tool_result`).
 import { asCount, asList, asObject, asText, type Json, type JsonObject, toText } from '../../base/json.ts';
 import type { ChatRequest, Message, Reply } from '../conversation.ts';
 import { anthropicFaults, contentBlocksOf, isThinkingOn } from './anthropic-rules.ts';
@@ -24,9 +26,11 @@ const ERROR_TYPES: Record<number, string> = {
 
 const TOOL_CHOICES: Record<string, ChatRequest['toolChoice']> = { any: 'required', tool: 'required', none: 'none' };
 
+/** Every thinking block has a signature. This one is "signed" in base64. */
+const FAKE_SIGNATURE = 'c2lnbmVk';
+
 export const messageIdOf = (reply: Reply): string => `msg_01${replyId(reply)}`;
 
-/** Anthropic's Messages format. */
 export const anthropicWireFormat: WireFormat = {
   name: 'anthropic',
   path: '/v1/messages',
@@ -38,7 +42,7 @@ export const anthropicWireFormat: WireFormat = {
       body,
       model: asText(body.model),
       stream: body.stream === true,
-      messages: [...system, ...asList(body.messages).map(asObject).flatMap(readMessages)],
+      messages: [...system, ...asList(body.messages).map(asObject).flatMap(splitOutToolResults)],
       tools: readTools(asList(body.tools), 'input_schema'),
       answerFormat: readAnswerFormat(asObject(body.output_config).format ?? body.output_format),
       toolChoice: TOOL_CHOICES[asText(asObject(body.tool_choice).type)],
@@ -60,6 +64,7 @@ export const anthropicWireFormat: WireFormat = {
     const usage = { input_tokens: reply.inputTokens, output_tokens: reply.outputTokens };
     const content = replyToContentBlocks(reply, body);
     if (!stream) return jsonBody({ ...head, content, ...stop, usage });
+    // A stream opens with an empty message, which the later events fill in.
     const opening = {
       ...head,
       content: [],
@@ -99,7 +104,11 @@ function parseMessage({ role, content }: JsonObject): Message {
   return { role: asText(role), text: textOfContent(content), calls };
 }
 
-function readMessages(message: JsonObject): Message[] {
+/**
+ * Makes each `tool_result` block a message with the role `tool`, as in the other formats. The rest of the message goes
+ * before the results if it has calls, goes after them if it has only text, and is otherwise dropped.
+ */
+function splitOutToolResults(message: JsonObject): Message[] {
   const results = contentBlocksOf(message.content, 'tool_result').map((block) => ({
     role: 'tool',
     text: textOfContent(block.content),
@@ -107,19 +116,21 @@ function readMessages(message: JsonObject): Message[] {
     callId: asText(block.tool_use_id) || undefined,
     sent: truncateJson(block),
   }));
-  const turn = { ...parseMessage(message), sent: truncateJson(message) };
-  if (results.length === 0) return [turn];
-  if (turn.calls.length > 0) return [turn, ...results];
-  return turn.text ? [...results, turn] : results;
+  const rest = { ...parseMessage(message), sent: truncateJson(message) };
+  if (results.length === 0) return [rest];
+  if (rest.calls.length > 0) return [rest, ...results];
+  return rest.text ? [...results, rest] : results;
 }
 
-/** `body` is the request that the reply answers. */
+/** `body` is the request that the reply answers. With `splitsText`, each paragraph is a block of its own. */
 export function replyToContentBlocks({ text, splitsText, thinking, calls }: Reply, body: JsonObject): JsonObject[] {
-  const texts = (splitsText ? text.split(/(?=\n\n)/) : [text]).filter(Boolean).map((text) => ({ type: 'text', text }));
-  const afterCalls = texts.splice(Math.max(1, texts.length - 1));
+  const pieces = splitsText ? text.split(/(?=\n\n)/) : [text];
+  const texts = pieces.filter(Boolean).map((piece) => ({ type: 'text', text: piece }));
+  // The last of several text blocks goes after the calls, so a program cannot count on the calls coming last.
+  const afterCalls = texts.length > 1 ? texts.splice(-1) : [];
   return [
     ...(thinking || isThinkingOn(body)
-      ? [{ type: 'thinking', thinking: thinking ?? 'I will work out what is needed.', signature: 'c2lnbmVk' }]
+      ? [{ type: 'thinking', thinking: thinking ?? 'I will work out what is needed.', signature: FAKE_SIGNATURE }]
       : []),
     ...texts,
     ...calls.map(({ id, name, args }) => ({ type: 'tool_use', id, name, input: args })),
@@ -139,6 +150,7 @@ function streamedParts({ type, text, thinking, signature, input }: JsonObject): 
     return [{ thinking: '', signature: '' }, deltas];
   }
   const json = JSON.stringify(input ?? {});
+  // A call's arguments are cut in two at an arbitrary point, so that a client must join them before it parses them.
   const pieces = [json.slice(0, 8), json.slice(8)];
   return [{ input: {} }, pieces.map((partial_json) => ({ type: 'input_json_delta', partial_json }))];
 }

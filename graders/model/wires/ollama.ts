@@ -12,7 +12,7 @@ import {
   type WireFormat,
 } from './wire.ts';
 
-/** Ollama's native format. */
+/** Reads and writes Ollama's native chat format, which streams lines of JSON unless it is told not to. */
 export const ollamaWireFormat: WireFormat = {
   name: 'ollama',
   path: '/api/chat',
@@ -55,14 +55,14 @@ export const ollamaWireFormat: WireFormat = {
       ...rest,
     });
     if (messages.length === 0) return jsonBody(line({}, { done: true, done_reason: 'load' }));
-    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
+    const toolCallsField = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
     const done = finalChunkFields(reply);
     const { text, thinking } = reply;
-    if (!stream) return jsonBody(line({ content: text, thinking, ...called }, done));
+    if (!stream) return jsonBody(line({ content: text, thinking, ...toolCallsField }, done));
     return jsonLines([
       ...streamChunks(thinking ?? '').map((piece) => line({ thinking: piece })),
       ...streamChunks(text).map((content) => line({ content })),
-      ...(called ? [line(called)] : []),
+      ...(toolCallsField ? [line(toolCallsField)] : []),
       line({}, done),
     ]);
   },

@@ -20,7 +20,7 @@ const ERROR_TYPES: Record<number, string> = {
   429: 'rate_limit_error',
 };
 
-/** Ollama's OpenAI-compatible format. */
+/** Reads and writes OpenAI's chat format as Ollama serves it. Ollama is written in Go, so errors name Go's types. */
 export const openaiWireFormat: WireFormat = {
   name: 'openai',
   path: '/v1/chat/completions',
@@ -58,16 +58,16 @@ export const openaiWireFormat: WireFormat = {
   writeReply(reply, { model, stream }, body) {
     const head = { id: 'chatcmpl-1', created: Math.floor(Date.now() / 1000), model, system_fingerprint: 'fp_ollama' };
     const finish_reason = reply.calls.length > 0 ? 'tool_calls' : 'stop';
-    const called = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
+    const toolCallsField = reply.calls.length > 0 ? { tool_calls: reply.calls.map(serializeToolCall) } : undefined;
     if (!stream) {
-      const message = { role: 'assistant', content: reply.text, reasoning: reply.thinking, ...called };
+      const message = { role: 'assistant', content: reply.text, reasoning: reply.thinking, ...toolCallsField };
       const choices = [{ index: 0, message, finish_reason }];
       return jsonBody({ ...head, object: 'chat.completion', choices, usage: serializeTokenUsage(reply) });
     }
     const deltas: JsonObject[] = [
       ...streamChunks(reply.thinking ?? '').map((reasoning) => ({ reasoning })),
       ...streamChunks(reply.text).map((content) => ({ content })),
-      ...(called ? [called] : []),
+      ...(toolCallsField ? [toolCallsField] : []),
       {},
     ];
     const chunks = [
@@ -123,13 +123,13 @@ function parseToolCall(call: JsonObject): ToolCall {
 }
 
 function messageFaults({ content, tool_calls }: JsonObject): RequestProblem[] {
-  const calls = asList(tool_calls).flatMap((call) => argumentFaults(asObject(asObject(call).function).arguments));
-  if (typeof content === 'string') return calls;
+  const callFaults = asList(tool_calls).flatMap((call) => argumentFaults(asObject(asObject(call).function).arguments));
+  if (typeof content === 'string') return callFaults;
   if (Array.isArray(content)) {
     const valid = content.map(asObject).every(isValidContentPart);
-    return valid ? calls : [requestRefusal('content-type', 'invalid message format'), ...calls];
+    return valid ? callFaults : [requestRefusal('content-type', 'invalid message format'), ...callFaults];
   }
-  if (Array.isArray(tool_calls)) return calls;
+  if (Array.isArray(tool_calls)) return callFaults;
   return [requestRefusal('content-type', `invalid message content type: ${goTypeName(content)}`)];
 }
 

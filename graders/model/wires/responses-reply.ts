@@ -1,4 +1,4 @@
-// A reply in the Responses format, whole or as a stream of events.
+// Writes a model's reply in the format of OpenAI's Responses API, whole or as a stream of events.
 import { asList, asObject, asText, type JsonObject } from '../../base/json.ts';
 import type { ChatRequest, Reply } from '../conversation.ts';
 import { eventStream, type HttpBody, jsonBody, replyId, streamChunks } from './wire.ts';

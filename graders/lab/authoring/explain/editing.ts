@@ -2,14 +2,15 @@
 import { isCode } from '../../../submission/submission.ts';
 import type { WithSource } from '../../case.ts';
 import type { Explanation } from '../../check.ts';
-import { codeLines, codeOf, escapeRegExp } from './source.ts';
+import { codeLines, codeOf, escapeRegExp, MAX_SEARCHED_FILES } from './source.ts';
 
 const LOADS_DOTENV = /load_dotenv\(|dotenv_values\(|dotenv\/config|\bconfig\(\)|loadEnvFile\(|\.env['"`]/;
 
 /** Names a variable of the learner's `.env` that the code reads with no default, if nothing loads that file. */
 export function unloadedEnvHint(run: WithSource): string | undefined {
-  const files = run.files.filter(isCode).slice(0, 30);
+  const files = run.files.filter(isCode).slice(0, MAX_SEARCHED_FILES);
   const code = files.map((file) => codeOf(run, file)).join('\n');
+  // This matches a variable that is read by a quoted name or as `env.NAME`, unless a default follows.
   const reads = code.matchAll(
     /(?:getenv\(|environ\.get\(|env(?:iron)?\[)["'](\w+)["'][\])](?!\s*(?:\?\?|\|\||or\b))|env\.(\w+)\b(?!\s*(?:\?\?|\|\|))/g,
   );

@@ -1,3 +1,4 @@
+// Chooses the hint for an error in the learner's program, from a list of patterns for the error's text.
 import type { Place } from '../../../run/outcome.ts';
 import type { WithSource } from '../../case.ts';
 
@@ -8,13 +9,13 @@ export interface ErrorSite {
   line: string;
 }
 
-/** A pattern for an error's text, and what to say of it. `parts` are the pattern's groups. */
-export type ErrorHint = [pattern: RegExp, explain: (site: ErrorSite, ...parts: string[]) => string | undefined];
+/** A pattern for an error's text, and what to say of it. `groups` are what the pattern captured. */
+export type ErrorHint = [pattern: RegExp, explain: (site: ErrorSite, ...groups: string[]) => string | undefined];
 
 export function hintForError(explanations: ErrorHint[], detail: string, site: ErrorSite): string | undefined {
   for (const [pattern, explain] of explanations) {
     const match = pattern.exec(detail.slice(0, 500));
-    const hint = match && explain(site, ...match.slice(1).map((part) => part ?? ''));
+    const hint = match && explain(site, ...match.slice(1).map((group) => group ?? ''));
     if (hint) return hint;
   }
   return undefined;

@@ -77,6 +77,7 @@ export function importHint({ files }: WithSource, { detail }: StoppedOutcome): s
   return `Only the files inside student/ are graded, so check the path.${near ? ` There is a file called ${near}.` : ' Keep any helper file in that folder.'}`;
 }
 
+/** `missing.table` is set if the name was sought as a key of an exported object. `among` has the names found. */
 export function exportHint(run: WithSource, { missing, detail, where }: StoppedOutcome): string {
   if (missing?.table) {
     const { table, name, among } = missing;

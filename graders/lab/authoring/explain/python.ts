@@ -2,7 +2,7 @@
 import { closestName } from '../../../base/show.ts';
 import type { ErrorHint, ErrorSite } from './error.ts';
 import { replyFieldLocationHint } from './reply.ts';
-import { codeOf, escapeRegExp, lastAssignedCode, undefinedNameHint } from './source.ts';
+import { codeOf, escapeRegExp, lastAssignedCode, MAX_SEARCHED_FILES, undefinedNameHint } from './source.ts';
 
 const PYTHON_NAME_FOR_JAVASCRIPT_NAME: Record<string, string> = {
   true: 'True',
@@ -28,6 +28,7 @@ const NOT_SERIALIZABLE_HINTS: Record<string, string> = {
 
 /** Writes the hint for a NoneType error. If it can, it names the variable and the call that returned None. */
 function noneValueHint({ run, where, line }: ErrorSite): string {
+  // Each variable on the line is paired with the function, if any, whose result was last assigned to it.
   const origins = [...line.matchAll(/\b([a-z_]\w*)(?=[[.:)]|$)/g)].map(([, name = '']) => [
     name,
     /^([\w.]+)\(/.exec(lastAssignedCode(run, name, where) ?? '')?.[1],
@@ -45,18 +46,17 @@ function noneValueHint({ run, where, line }: ErrorSite): string {
 }
 
 function keyErrorHint({ run, line, where }: ErrorSite, key: string): string {
-  const isWritten = new RegExp(`\\[["']${escapeRegExp(key)}["']\\]`).test(line);
+  const subscript = `\\[["']${escapeRegExp(key)}["']\\]`;
+  const isKeyLiteral = new RegExp(subscript).test(line);
+  // A dict that is named in capitals is taken for one of the learner's own lookup tables.
   const [, table] = /\b([A-Z_]{3,})\[/.exec(line) ?? [];
   if (line.includes('environ'))
     return `The environment has no variable ${key}. Put it in your .env and call load_dotenv() first, or give it a default.`;
-  if (
-    table &&
-    !new RegExp(`["']${escapeRegExp(key)}["']\\]\\[|\\w\\[["']${escapeRegExp(key)}["']\\]\\)`).test(
-      line.slice(line.indexOf(table) + table.length),
-    )
-  ) {
+  // In `TABLE[call["key"]["name"]]` or `TABLE[name](call["key"])`, the dict that lacks the key is not the table.
+  const keyOfAnotherDict = new RegExp(`["']${escapeRegExp(key)}["']\\]\\[|\\w${subscript}\\)`);
+  if (table && !keyOfAnotherDict.test(line.slice(line.indexOf(table) + table.length))) {
     const quoted = line.includes(`${table}["${key}"]`) || line.includes(`${table}['${key}']`);
-    if (quoted || !isWritten)
+    if (quoted || !isKeyLiteral)
       return `${table} has no key "${key}". ${quoted ? 'In quotes it is that very text; to look up what a variable holds, leave them out.' : 'Square brackets fail on a key that is not there, so compare the spelling, or use get() with a default.'}`;
   }
   const near = closestName(
@@ -64,7 +64,7 @@ function keyErrorHint({ run, line, where }: ErrorSite, key: string): string {
     [...codeOf(run, where?.file).matchAll(/["'](\w+)["']\s*:/g)].map(([, name = '']) => name),
   );
   const clue =
-    (isWritten && replyFieldLocationHint(run, key)) ||
+    (isKeyLiteral && replyFieldLocationHint(run, key)) ||
     (near
       ? `This file has a dict with the key "${near}".`
       : 'Square brackets fail on a key that is not there; get() gives a default.');
@@ -193,7 +193,7 @@ export const PYTHON_ERRORS: ErrorHint[] = [
   [
     /(\w+)\(\) got an unexpected keyword argument '(\w+)'/,
     ({ run }, name, keyword) =>
-      run.files.slice(0, 30).some((file) => codeOf(run, file).includes(`def ${name}(`))
+      run.files.slice(0, MAX_SEARCHED_FILES).some((file) => codeOf(run, file).includes(`def ${name}(`))
         ? `${name} was given an argument called ${keyword}, and has no parameter of that name. The two must be spelt alike.`
         : `${name} belongs to a library, and takes no argument called ${keyword}. Leave it out, or look up where that library wants it.`,
   ],

@@ -16,9 +16,11 @@ export function replyFieldPaths({ exchanges, words }: Seen): Map<string, string>
     if (Array.isArray(value)) for (const [index, child] of value.entries()) walk(child, `${path}[${index}]`);
     for (const [key, child] of Object.entries(isObject(value) ? value : {})) {
       paths.set(key, words.fieldOf(path, key));
+      // The keys inside a tool call's arguments belong to the tool, and not to the reply's format.
       if (key !== 'arguments' && key !== 'input') walk(child, words.fieldOf(path, key));
     }
   }
+  // The first few replies are enough. They are walked backwards, so that the earliest reply's paths win.
   for (const exchange of exchanges.slice(0, 3).toReversed()) {
     const [reply, { request }] = [replyOf(exchange), exchange];
     if (reply)

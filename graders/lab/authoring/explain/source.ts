@@ -4,9 +4,10 @@ import type { Place } from '../../../run/outcome.ts';
 import { isCode } from '../../../submission/submission.ts';
 import type { WithSource } from '../../case.ts';
 
-/** These limit how much of a line, and of a file, is searched with regular expressions. */
+/** These limit how much of a line, of a file and of a submission is searched with regular expressions. */
 const MAX_LINE_LENGTH = 300;
 const MAX_SOURCE_LINES = 2000;
+export const MAX_SEARCHED_FILES = 30;
 
 /** A file's lines, with those that are only a comment left empty. */
 export const codeLines = (run: WithSource, file = run.file): string[] =>
@@ -30,7 +31,7 @@ export const escapeRegExp = (text: string): string => text.replace(/[^\w ]/g, (m
 
 export const identifiersIn = (code: string): string[] => [...new Set(code.match(/[A-Za-z_$][\w$]*/g))];
 
-/** The code that was last assigned to `name` before a place. */
+/** The code that was last assigned to `name`, directly or by destructuring, on or before the line of `where`. */
 export function lastAssignedCode(run: WithSource, name: string, where: Place | undefined): string | undefined {
   const assignment = new RegExp(
     `(?:^|[^\\w.])(?:${escapeRegExp(name)}\\b[^=(]*|\\{[^}]*\\b${escapeRegExp(name)}\\b[^}]*\\}\\s*)=(?![=>])\\s*(.*)`,
@@ -49,11 +50,11 @@ export function unawaitedCallName(
 ): string | undefined {
   const [, called] = /^\(?([\w$.]+)\(/.exec(expression ?? '') ?? [];
   if (!called || expression?.includes('.then(')) return undefined;
-  const own = escapeRegExp(called);
-  const isAsync = new RegExp(`async (function |def )${own}\\b|\\b${own}\\b[^=\\n]*= async\\b`).test(
+  const escaped = escapeRegExp(called);
+  const isAsync = new RegExp(`async (function |def )${escaped}\\b|\\b${escaped}\\b[^=\\n]*= async\\b`).test(
     run.files
       .filter(isCode)
-      .slice(0, 30)
+      .slice(0, MAX_SEARCHED_FILES)
       .map((path) => codeOf(run, path))
       .join('\n'),
   );
@@ -71,17 +72,18 @@ export function undefinedNameHint(run: WithSource, name: string, where: Place | 
     'm',
   );
   const isSameLanguage = (path: string): boolean => isCode(path) && path.endsWith('.py') === file.endsWith('.py');
-  const home = run.files
+  const declaringFile = run.files
     .filter(isSameLanguage)
-    .slice(0, 30)
+    .slice(0, MAX_SEARCHED_FILES)
     .find((path) => path !== file && declares.test(codeOf(run, path)));
-  const isBound = new RegExp(
+  const isDefinedInFile = new RegExp(
     `(function|const|let|def|for|import) ${escapeRegExp(name)}\\b|^\\s*${escapeRegExp(name)}\\s*=(?!=)`,
     'm',
   ).test(codeOf(run, file));
-  if (isBound)
+  if (isDefinedInFile)
     return `${name} is defined in this file, but not yet, or not where this line can see it. Define it earlier, and outside any block or function that this line is not in.`;
-  if (home) return `${name} is in ${home}, and ${file} does not import it. Add it to the import at the top.`;
+  if (declaringFile)
+    return `${name} is in ${declaringFile}, and ${file} does not import it. Add it to the import at the top.`;
   const declared = [
     ...codeOf(run, file).matchAll(/(?:function|const|let|def|for|import|as)\s+([\w$]+)|([\w$]+)\s*[=,:)}]/g),
   ].map((match) => match[1] ?? match[2] ?? '');

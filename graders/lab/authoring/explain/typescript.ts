@@ -46,18 +46,18 @@ function undefinedValueHint(site: ErrorSite, expression: string, value: string):
   const { run, where } = site;
   const root = leadingIdentifier(expression);
   const origin = lastAssignedCode(run, root, where) ?? '';
-  if (
-    /^[A-Z_]+\.[\w$]+/.test(expression) &&
-    /^[A-Z_]+\.[\w$]+\./.test(site.line.slice(site.line.indexOf(expression)))
-  ) {
+  // An object that is named in capitals is taken for a lookup table, where `TABLE.name` is a slip for `TABLE[name]`.
+  const restOfLine = site.line.slice(site.line.indexOf(expression));
+  if (/^[A-Z_]+\.[\w$]+/.test(expression) && /^[A-Z_]+\.[\w$]+\./.test(restOfLine)) {
     return `A dot looks for a key with exactly that spelling, and ${root} has none called ${expression.split('.')[1]}. To look up a name that a variable holds, put the variable in square brackets.`;
   }
-  const awaited = promiseHint(site, expression) ?? (expression === root ? promiseHint(site, origin) : undefined);
-  if (awaited) return awaited;
+  const awaitHint = promiseHint(site, expression) ?? (expression === root ? promiseHint(site, origin) : undefined);
+  if (awaitHint) return awaitHint;
   const [, called] = /^(?:await )?([\w$]+)\(/.exec(origin) ?? [];
   if (called === 'fetch') return `${root} is the HTTP response, not the data in it. Await its json() to get the reply.`;
   if (called && expression === root)
     return `${root} is ${value}, because ${called} returned nothing. Check that every path through it ends in a return.`;
+  // In `reply.choices.message`, `field` is the last property, `message`, and `list` is the one before it, `choices`.
   const [, field] = /(?:\.|\[['"])([\w$]+)['"\]!;]*$/.exec(expression === root ? origin : expression) ?? [];
   const [, list] =
     /\.(\w+)!?;?$/.exec(expression.includes('.', root.length + 1) ? expression.replace(/\.\w+$/, '') : origin) ?? [];
@@ -79,6 +79,7 @@ export const TYPESCRIPT_ERRORS: ErrorHint[] = [
   ],
   [/^ReferenceError: ([\w$]+) is not defined/, ({ run, where }, name) => undefinedNameHint(run, name, where)],
   [
+    // The bundler may add digits to a name, to keep it unique.
     /Cannot access '(\w+?)\d*' before initialization/,
     (_, name) =>
       `${name} is used before the line that gives it a value. Move that line up, or use another name for one of the two.`,

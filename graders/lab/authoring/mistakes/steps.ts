@@ -1,4 +1,4 @@
-// Ready-made mistakes for the steps of a `run` case. Each first reports a run that stopped before its step had ended.
+// Ready-made mistakes for a test case that runs whole programs in steps. Each looks at the step with a given index.
 import { isObject, type Json, parseJson } from '../../../base/json.ts';
 import { clip, show } from '../../../base/show.ts';
 import { lastErrorIn, type StepResult } from '../../../run/steps.ts';
@@ -8,8 +8,8 @@ import { type Diagnosis, type FindingDetails, mistake } from '../mistake.ts';
 import { stoppedIn } from './stops.ts';
 
 /**
- * A text must occur in what is tested, and a pattern must match it. A text may hold planted words. An object stands for
- * JSON that has at least these keys, and in each list at least these items.
+ * A text must occur in what is tested, once its placeholders are replaced with the run's random words. A pattern must
+ * match it. An object stands for JSON that has at least these keys, and in each list at least these items.
  */
 type Expected = string | RegExp | { [key: string]: ExpectedValue };
 type ExpectedValue = Expected | ExpectedValue[] | number | boolean | null;
@@ -61,6 +61,7 @@ function mistakeInStep(
       );
     },
   });
+  // A run ends at the step that stopped it. If that is this step or an earlier one, the stop is reported instead.
   return (run) => (index >= run.steps.length - 1 && stoppedIn(run, 'every step finishes')) || diagnose(run);
 }
 

@@ -23,9 +23,9 @@ const ERROR_HINTS: Record<LanguageName, ErrorHint[]> = {
 
 function errorHint(run: WithSource, { detail, where }: StoppedOutcome): string {
   const line = lineAt(run, where);
-  const unloaded =
-    run.exchanges.length === 0 && /None|undefined|\b[A-Z]+_[A-Z]/.test(detail + line) && unloadedEnvHint(run);
-  if (unloaded) return unloaded;
+  const mayLackSetting = run.exchanges.length === 0 && /None|undefined|\b[A-Z]+_[A-Z]/.test(detail + line);
+  const envHint = mayLackSetting && unloadedEnvHint(run);
+  if (envHint) return envHint;
   if (/\b(throw|raise|assert)\b/.test(line))
     return 'Your own code raised this error. Work out why the condition that guards it was met: the value that it tests is not what you expected.';
   return (
@@ -102,8 +102,8 @@ export function stopDetails(
   const where = cause === 'request-limit' ? undefined : stoppedAt;
   const place = where?.line ? ` at ${formatSourceLocation(where)}` : '';
   const seen = clip(detail.replace(/^\w*Error: (?=TODO)/, ''));
-  const running = cause === 'not-started' ? 'This is not written yet' : 'Your code stopped';
-  const lead = isAtLoad ? 'Your code did not load' : running;
+  const leadIfLoaded = cause === 'not-started' ? 'This is not written yet' : 'Your code stopped';
+  const lead = isAtLoad ? 'Your code did not load' : leadIfLoaded;
   return {
     message: wasSkipped ? `Not tried, because it had already hung twice: ${seen}` : `${lead}${place}: ${seen}`,
     expected: isAtLoad ? 'a file that loads' : expected,
@@ -117,7 +117,7 @@ export function stopDetails(
   };
 }
 
-/** The finding for a run that did not return. `outcome` may be that of one spied call in it. */
+/** The finding for a run that did not return. `outcome` may be that of one recorded function call in it. */
 export function stoppedIn(
   run: Seen,
   expected: string,
@@ -126,6 +126,7 @@ export function stoppedIn(
   if (outcome.kind !== 'stopped') return undefined;
   const hint = HINTS_BY_STOP_CAUSE[outcome.cause];
   const details = stopDetails(outcome, expected);
+  // Only a case that runs whole programs has steps. The last one that was recorded is the one that stopped.
   const lastStep = run.steps.at(-1);
   const inStep = lastStep &&
     outcome.cause !== 'not-started' && {

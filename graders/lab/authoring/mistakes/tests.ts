@@ -60,6 +60,7 @@ export function shareOfTestsPassed({ tests }: Seen): number {
   return counted.filter(({ status }) => status === 'passed').length / Math.max(1, counted.length);
 }
 
+/** Gives " adds two " for `Adds_two`. The outer spaces make `includes` match whole words only. */
 const wordsOf = (name: string): string =>
   ` ${name
     .toLowerCase()
