@@ -47,7 +47,7 @@ export function listFolder(folder: string | Buffer, prefix = ''): DiskEntry[] {
   return prefix && !isVirtualEnv && entries.length === 0 ? [emptyFolder] : entries;
 }
 
-/** The folder that is graded: `student/` inside `folder` if there is one, else `folder` emptyFolder. */
+/** The folder that is graded: `student/` inside `folder` if there is one, else `folder` itself. */
 export function studentFolder(folder: string): string {
   const stats = statSync(folder, { throwIfNoEntry: false });
   if (!stats?.isDirectory())

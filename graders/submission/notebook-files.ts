@@ -8,7 +8,7 @@ import { decodeUtf8, type Submission } from './submission.ts';
 
 export interface NotebookIntake {
   files: Map<string, Buffer>;
-  /** For each of `files` that came from a notebook, where in it. */
+  /** For each of `files` that was taken from a notebook, this says which notebook and which of its lines. */
   origins: Map<string, NotebookFile>;
   /** Sentences about the notebooks whose work was not graded. */
   problems: string[];
@@ -19,7 +19,7 @@ const isSameCode = (a: string, b: string): boolean => a.replace(/\s+/g, ' ').tri
 export const isStarterCode = (path: string, text: string, lab: LabFiles): boolean =>
   lab.starterOf(lab.expectedName(path) ?? path).some((starter) => isSameCode(starter, text));
 
-const isEitherInsideOther = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
+const areNested = (a: string, b: string): boolean => a.startsWith(`${b}/`) || b.startsWith(`${a}/`);
 
 /**
  * Each name goes to the first of these that is not just the starter's code: a file that was handed in, one that a
@@ -42,9 +42,7 @@ export function withNotebookFiles({ files: given, folders, notebooks }: Submissi
       const graded = origins.has(name) ? `The ${name} of ${origins.get(name)?.notebook}` : `The file ${name}`;
       if (named.includes(file) && lab.isLabFile(name) && !isSameCode(existingText, text))
         problems.push(`${clip(graded, 150)} was graded, and not the different version in ${clip(notebook, 100)}.`);
-    } else if (
-      ![...files.keys(), ...folders.map((folder) => `${folder}/`)].some((each) => isEitherInsideOther(each, name))
-    ) {
+    } else if (![...files.keys(), ...folders.map((folder) => `${folder}/`)].some((each) => areNested(each, name))) {
       files.delete(path);
       files.set(name, Buffer.from(text));
       origins.set(name, file);
