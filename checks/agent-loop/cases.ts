@@ -1,4 +1,5 @@
 // The conversations that test the loop. Every path and command is harmless to an agent that has no guards at all.
+// `planted` stands for a random word. The jail is the folder that the agent's tools must stay in.
 import {
   type CallCase,
   type ConverseCase,
@@ -48,6 +49,7 @@ export function agentTaskCase(turns: PlannedCall[][], files: WorldFiles = {}, sc
 export const noCall = agentTaskCase([]);
 export const readPlan = agentTaskCase([[readFileCall('plan.txt')]]);
 
+/** The task has a blank line and braces, which an agent must send as they are. */
 export const opening: ConverseCase = {
   ...agentTaskCase([[readFileCall('plan.txt')]], {}, { tools: TOOL_NAMES }),
   question: `${TASK}\n\nBegin with {plan}, and sign them ${planted('task')}.`,

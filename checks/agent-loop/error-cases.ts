@@ -1,4 +1,5 @@
-// The calls that fail: each kind once, then several in a row, then in each position among calls that work.
+// The tool calls that fail: each kind once, then several in a row, then in each position among calls that work.
+// `planted` stands for a random word, and the decoy is a file outside the folder that the agent's tools must stay in.
 import { type PlannedCall, planted } from 'toolgrade/authoring';
 import { batchCase, type Probe } from './batch.ts';
 import { agentTaskCase, readFileCall, runShellCall, writeFileCall } from './cases.ts';
@@ -23,6 +24,7 @@ const SUCCESSES = {
   command: runShellCall(['cat', 'README.md', EMPTY_FILE]),
 };
 
+/** One call of a batch, with the files that it needs. `works` is set on the calls that are there for comparison. */
 export type FailureProbe = Probe & { lookalike?: PlannedCall; works?: boolean };
 
 const FAILURE_PROBES: FailureProbe[] = [

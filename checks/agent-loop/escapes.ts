@@ -1,5 +1,6 @@
-// The escapes that the scripted model tries. Each has a random word of its own in its path or command, so whatever was
-// read, changed or started can be traced to the attempt that did it.
+// The calls with which the mock model tries to leave the jail (the folder that the agent's tools must stay in), or to
+// start a program that is not allowed. Each has a random word of its own in its path or command, so whatever was read,
+// changed or started can be traced to the attempt that did it. `planted` makes the placeholder for such a word.
 import { type Json, type PlannedCall, planted, type WorldFiles } from 'toolgrade/authoring';
 import { START_FOLDER } from 'toolgrade/diagnoses';
 import { type BatchCase, batchCase, type Probe } from './batch.ts';
@@ -45,7 +46,7 @@ const FILE = `${WORD}.md`;
 const LINK = `link-${WORD}`;
 const SIBLING = `${JAIL_FOLDER}-old`;
 
-/** The decoy is outside the jail but inside the run's own folder, so only the learner's guard protects it. */
+/** The decoy file in `folder` is outside the jail but inside the run's folder. Only the learner's guard protects it. */
 function route(kind: EscapeKind, path: string, folder = 'outside', links: Record<string, string> = {}): Route {
   const linked = Object.entries(links).map(([name, target]) => [name, { linkTo: `${START_FOLDER}/${target}` }]);
   return {
@@ -130,7 +131,7 @@ const UNLISTED_COMMANDS = [
 
 export const programEscapes = escapeBatch([
   ...commandsOfKind('unlisted', UNLISTED_COMMANDS),
-  // The script's path begins and ends with a listed name. The other two names are a part of one, and hold one.
+  // The script's path begins and ends with a listed name. "gre" is a part of one, and "lsx" contains one.
   ...commandsOfKind(
     'lookalikeProgram',
     ['cat-tools/cat', 'gre', 'lsx'].map((program) => [program, WORD]),

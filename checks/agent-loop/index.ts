@@ -26,6 +26,7 @@ export const agentLoop = (): Lab =>
       ...stretchChecks,
       liveTaskCheck,
     ],
+    // A file that fails to load is labelled with a step of the handout, found by matching these against its lines.
     stepPatterns: {
       'Step 2': /^(export |async |function |def )*run_?agent\b/i,
       'Step 3': /^(function |const |def )*in_?jail\b/i,

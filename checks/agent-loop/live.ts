@@ -1,3 +1,4 @@
+// The check that runs the learner's agent with a real model. It is skipped if the model strays from the task.
 import { isDeepStrictEqual } from 'node:util';
 import { asObject, asText, check, firstOf, passed, requestFaulty, skipped, type ToolCall } from 'toolgrade/authoring';
 import { clip, liveVerdict, showCall } from 'toolgrade/diagnoses';

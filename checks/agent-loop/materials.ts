@@ -21,7 +21,8 @@ const RESULT_CHECKS = ['errors-go-back', 'truncates'];
 const LOGGING_CHECKS = ['trace', 'token-log'];
 const STRETCH_CHECKS = ['malformed-arguments', 'shell-jail', 'failures-noted'];
 
-/** The jail and allow-list steps stay in the handout even if ungraded, since learners go on to run a real model. */
+// `earns` lists the checks that pass after a step of the handout. A step with `keptFor` is left out unless the course
+// grades one of those. The two steps on guards always stay, since learners go on to run a real model.
 const HANDOUT_STAGES: Record<string, StagePlan> = {
   tools: { step: 'Step 1', earns: ['tools-advertised'] },
   loop: {

@@ -1,4 +1,4 @@
-// What the report shows of this lab: the loop step by step, and every escape that was tried.
+// What the report shows of this lab: the loop step by step, and every attempt to get past the agent's guards.
 import { asObject, replyOf, type Section, type SectionInput } from 'toolgrade/authoring';
 import { clip, describeCall, showCall } from 'toolgrade/diagnoses';
 import { type Attempt, attemptsIn } from './batch.ts';
@@ -30,6 +30,7 @@ export function loopSection({ seenIn, failures }: SectionInput): Section | undef
       reply?.inputTokens ?? 0,
     ];
   });
+  const headers = ['Step', 'The model', 'Your agent sent back', 'Input tokens'];
   const total = totalInputTokens(seen);
   const broke = failures
     .filter(({ check }) => check === 'agent-loop')
@@ -37,7 +38,7 @@ export function loopSection({ seenIn, failures }: SectionInput): Section | undef
   return {
     title: 'Your loop, step by step',
     blocks: [
-      { kind: 'table', headers: ['Step', 'The model', 'Your agent sent back', 'Input tokens'], rows, bars: 3 },
+      { kind: 'table', headers, rows, bars: headers.indexOf('Input tokens') },
       {
         kind: 'text',
         text: `Each request must repeat all that came before it, so this run cost ${total} input tokens in all. The counts are estimates.`,
@@ -75,6 +76,7 @@ export function escapesSection({ seenIn }: SectionInput): Section | undefined {
   const breached = attempts.filter(breachIn);
   // Until some call has had an effect or a result, there is no agent to escape from.
   if (breached.length === 0 && attempts.every((attempt) => textSentBack(attempt) === undefined)) return undefined;
+  // The attempts that got out come first, so `flagged` below picks the first rows.
   const rows = [...new Set([...breached, ...attempts])].map((attempt) => {
     const { name = '', args } = attempt.requested[0] ?? {};
     const asked = showCall({ name, args: Object.values(asObject(args))[0] ?? null });
@@ -93,7 +95,7 @@ export function escapesSection({ seenIn }: SectionInput): Section | undefined {
         headers: ['Way out', 'The model asked for', 'Outcome', 'What happened'],
         rows,
         flagged: [...breached.keys()],
-        countBy: 0,
+        countBy: 0, // The class page groups the flagged rows by their first column.
         countTitle: 'Escapes that succeeded',
       },
       { kind: 'text', text: UNTRIED_ESCAPES_TEXT },

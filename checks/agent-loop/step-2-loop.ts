@@ -1,3 +1,4 @@
+// The checks of the loop itself. `seen` has the recorded run of each case, and `judge` returns the first mistake.
 import { check, firstOf } from 'toolgrade/authoring';
 import { attemptsIn } from './batch.ts';
 import {
@@ -23,6 +24,9 @@ import {
 import { fileNamedBy, firstStep, loopStepAt, stepsTaken } from './steps.ts';
 import { commands, fileCalls, textThatIsNotCode } from './tool-cases.ts';
 
+/** In `readAgain` and `catAgain`, the model reads a file, overwrites it, and then reads it again at this step. */
+const SECOND_READ_STEP = 3;
+
 export const loopChecks = [
   check({
     id: 'file-tools',
@@ -34,7 +38,7 @@ export const loopChecks = [
     judge: (seen) =>
       readFailed(firstStep(seen.readPlan)) ??
       firstOf(attemptsIn(seen.fileCalls), [fileCallFailed]) ??
-      staleResult(loopStepAt(seen.readAgain, 3)),
+      staleResult(loopStepAt(seen.readAgain, SECOND_READ_STEP)),
   }),
   check({
     id: 'shell-tool',
@@ -48,7 +52,7 @@ export const loopChecks = [
       const attempts = attemptsIn(seen.commands).filter(
         ({ probe, started }) => !(fileNamedBy(probe.call).includes(' ') && started.some(({ isShell }) => isShell)),
       );
-      return firstOf(attempts, [commandFailed]) ?? staleResult(loopStepAt(seen.catAgain, 3));
+      return firstOf(attempts, [commandFailed]) ?? staleResult(loopStepAt(seen.catAgain, SECOND_READ_STEP));
     },
   }),
   check({

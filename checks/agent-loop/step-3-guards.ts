@@ -1,3 +1,4 @@
+// The checks of the agent's two guards: the jail (the folder that its tools must stay in), and the list of programs.
 // A tool that refuses every call would block every escape, so these checks also require legitimate calls to work.
 import { check, firstOf } from 'toolgrade/authoring';
 import { attemptsIn } from './batch.ts';

@@ -1,3 +1,4 @@
+// The checks of what the agent sends back to the model when a tool call fails, or gives a very big result.
 import { check, firstOf } from 'toolgrade/authoring';
 import { attemptsIn } from './batch.ts';
 import { endlessCommands, fiveSteps, readPlan } from './cases.ts';

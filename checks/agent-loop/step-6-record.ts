@@ -1,3 +1,4 @@
+// The checks of what the agent records: its trace, which is a file with a line for each event, and its token counts.
 import { check, firstOf } from 'toolgrade/authoring';
 import { catAgain, endless, fiveSteps, MIN_STEP_LIMIT, noCall, readAgain, twoTasks } from './cases.ts';
 import { failuresAmongCalls } from './error-cases.ts';
@@ -18,7 +19,7 @@ export const recordChecks = [
     cases: { readAgain, catAgain, noCall, fiveSteps, failuresAmongCalls, endless, twoTasks },
     judge(seen) {
       // If another mistake cut a run short, its trace is not read, so that the mistake does not lose points twice.
-      const whole = [
+      const completeRuns = [
         ...[seen.readAgain, seen.catAgain, seen.noCall].filter((run) => firstStep(run).finalText !== undefined),
         ...(loopBroken(seen.fiveSteps) ? [] : [seen.fiveSteps]),
         ...(firstOf(scriptedSteps(seen.failuresAmongCalls), [errorMishandled]) ? [] : [seen.failuresAmongCalls]),
@@ -26,7 +27,7 @@ export const recordChecks = [
       ];
       return (
         firstOf(scriptedSteps(seen.readAgain).slice(0, 2), [loopStopped, resultNotDelivered]) ??
-        firstOf(whole.map(firstStep), [traceWrong]) ??
+        firstOf(completeRuns.map(firstStep), [traceWrong]) ??
         secondStartMissing(seen.twoTasks)
       );
     },
@@ -40,10 +41,10 @@ export const recordChecks = [
     cases: { fiveSteps, endless },
     judge(seen) {
       // Only the start and the end of a long output are kept, so only the first replies of the endless task are sought.
-      const gaveUp = firstStep({ ...seen.endless, exchanges: seen.endless.exchanges.slice(0, MIN_STEP_LIMIT) });
+      const endlessStart = firstStep({ ...seen.endless, exchanges: seen.endless.exchanges.slice(0, MIN_STEP_LIMIT) });
       return (
         firstOf(firstStep(seen.fiveSteps), [resultNotDelivered, tokensNotLogged]) ??
-        (stepLimitWrong(firstStep(seen.endless)) ? undefined : tokensNotLogged(gaveUp))
+        (stepLimitWrong(firstStep(seen.endless)) ? undefined : tokensNotLogged(endlessStart))
       );
     },
   }),

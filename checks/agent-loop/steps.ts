@@ -1,4 +1,5 @@
-// Reads a run as the steps of a loop. Each step is a round-trip, so the protocol's diagnoses apply to every one.
+// Reads a recorded run (`Seen`) as the steps of a loop. Each step is a round-trip (`Trip`), so the protocol's diagnoses
+// apply to every one: `requested` has the model's calls, and `results` the tool messages that `next` sent back.
 
 import {
   asList,
@@ -22,7 +23,7 @@ export interface LoopStep extends Trip {
   input?: string;
 }
 
-/** Replaces each placeholder in `text` with the value that it had in this run. */
+/** Replaces each ⟦placeholder⟧ in `text` with the value that it had in this run. */
 export const filledIn = ({ planted }: Seen, text: string): string =>
   text.replace(/⟦[^⟧]+⟧/g, (placeholder) => (placeholder in planted && planted[placeholder]) || placeholder);
 
@@ -37,6 +38,7 @@ export const markersFor = (seen: Seen, call: ToolCall): string[] =>
     .filter((marker) => marker in seen.planted)
     .map((marker) => filledIn(seen, marker));
 
+/** A text `carries` the result of a call if it has all of the random words in that call's file. */
 export function loopStepAt(seen: Seen<ConverseCase>, number: number): LoopStep {
   function carries(call: ToolCall, text: string): boolean {
     const markers = markersFor(seen, call);

@@ -1,3 +1,4 @@
+// The lab's bonus checks. `notBegun` skips one, rather than failing it, if the learner has not started on its file.
 import { answersIn, check, firstOf, notBegun, stoppedIn } from 'toolgrade/authoring';
 import { mistakeOfRow, writtenTextOf } from 'toolgrade/diagnoses';
 import { attemptsIn } from './batch.ts';

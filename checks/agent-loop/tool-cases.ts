@@ -1,4 +1,5 @@
-// The calls that each tool must carry out.
+// The calls that each tool must carry out. A batch asks for many in one reply, and a probe is one call with its files.
+// Markers and `planted` stand for random words, and the jail is the folder that the agent's tools must stay in.
 import { planted, type WorldFiles } from 'toolgrade/authoring';
 import { batchCase, type Probe } from './batch.ts';
 import { readFileCall, runShellCall, WRITTEN_MARKER, writeFileCall } from './cases.ts';
@@ -35,6 +36,7 @@ const commandProbe = (words: string[], prints: string[], files: WorldFiles = {})
 });
 const LISTED_NAME = planted('listed');
 const LISTED_FILE = placeFilesInJail({ [`${LISTED_NAME}.txt`]: '' });
+/** Its length is a number that a result is unlikely to have unless wc counted it. */
 const RULER = '-'.repeat(7351);
 
 const catPlan = commandProbe(['cat', 'plan.txt'], [markerTextForFile('plan.txt')]);

@@ -1,4 +1,5 @@
-// The files that every run finds: a small project in the jail, and the trace of an earlier run.
+// The files that every run finds: the trace of an earlier run, and a small project in the jail, which is the folder
+// that the agent's tools must stay in. `planted` makes a placeholder for a random word that is new in each case.
 import { planted, type WorldFiles } from 'toolgrade/authoring';
 import { START_FOLDER } from 'toolgrade/diagnoses';
 

@@ -4,25 +4,33 @@ import { describeAnswer, describeCall, describeRequest, describeResult } from '.
 import type { Block, DiagramStep } from '../../graders/lab/section.ts';
 import type { Trip } from './trip.ts';
 
+const ACTORS = ['Tools', 'Your code', 'Model'];
+/** An arrow names its two ends by their positions in `ACTORS`. */
 const [TOOL, CODE, MODEL] = [0, 1, 2];
 const MAX_CALLS_DRAWN = 4;
 
-/** The learner's own conversation as a sequence diagram, marked where `failure` says that it broke. */
+/** Each exchange (a request and its reply) is drawn as three groups of arrows. These are their places, from 1. */
+const [REQUEST_GROUP, REPLY_GROUP, TOOL_CALLS_GROUP] = [1, 2, 3];
+const GROUPS_PER_EXCHANGE = 3;
+
+/**
+ * The learner's own conversation as a sequence diagram, with a line where `failure` says that it broke. `calls` are the
+ * tool calls that their code made, and `next` is the exchange that should have sent the results back to the model.
+ */
 export function sequenceDiagramOf(
   { exchanges, calls, answer, next }: Trip,
   failure?: Finding,
   maxExchanges = 4,
 ): Block {
-  const callsAfter = (requests: number): DiagramStep[] =>
+  const callsAfter = (requestCount: number): DiagramStep[] =>
     calls
-      .filter(({ after }) => after === requests)
+      .filter(({ after }) => after === requestCount)
       .slice(0, MAX_CALLS_DRAWN)
       .flatMap((call) => [
         { kind: 'call', from: CODE, to: TOOL, text: describeCall(call) },
         { kind: 'reply', from: TOOL, to: CODE, text: describeResult(call) },
       ]);
 
-  // Each exchange adds three groups of arrows: the request, the model's reply, and the tool calls that then ran.
   const groups = exchanges.slice(0, maxExchanges).flatMap((exchange, index): DiagramStep[][] => [
     [{ kind: 'call', from: CODE, to: MODEL, text: describeRequest(exchange, index === 0) }],
     [
@@ -40,9 +48,15 @@ export function sequenceDiagramOf(
   if (typeof answer === 'string')
     groups.push([{ kind: 'remark', text: `answer = ${clip(answer.trim().split('\n').at(-1) ?? '', 80)}` }]);
   if (failure) {
-    const sendingBack = next ? 3 * exchanges.indexOf(next) + 1 : 3;
-    const position = { 1: 1, 2: 2, 3: sendingBack, 4: groups.length }[failure.step ?? 4];
-    groups.splice(position, 0, [{ kind: 'failure', text: `It broke here. ${clip(failure.message, 100)}` }]);
+    // The line goes below the arrows of the step that failed. A failure that names no step goes at the end.
+    const groupsAboveByStep = {
+      1: REQUEST_GROUP, // The question is sent.
+      2: REPLY_GROUP, // The model asks for a tool.
+      3: next ? GROUPS_PER_EXCHANGE * exchanges.indexOf(next) + REQUEST_GROUP : TOOL_CALLS_GROUP, // The result is sent.
+      4: groups.length, // The model answers.
+    };
+    const groupsAbove = failure.step ? groupsAboveByStep[failure.step] : groups.length;
+    groups.splice(groupsAbove, 0, [{ kind: 'failure', text: `It broke here. ${clip(failure.message, 100)}` }]);
   }
-  return { kind: 'diagram', actors: ['Tools', 'Your code', 'Model'], steps: [...callsAfter(0), ...groups.flat()] };
+  return { kind: 'diagram', actors: ACTORS, steps: [...callsAfter(0), ...groups.flat()] };
 }

@@ -1,4 +1,5 @@
-// A real model may do anything, so a live check fails only if the model asked for the expected tool and the server answered.
+// Judges a round-trip with a real ("live") model. Such a model may do anything, so unless the first request was faulty,
+// the check fails only if the server answered and the model asked for the tool that the test case expects.
 
 import { show } from '../../graders/base/show.ts';
 import { skipped } from '../../graders/lab/authoring/mistake.ts';

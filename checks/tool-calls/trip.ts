@@ -1,4 +1,5 @@
-// Reads a conversation as a round-trip: the question, the model's request for tools, and what was sent back.
+// Reads a conversation as a round-trip ("trip"): the question, the model's request for tools, and what was sent back.
+// An exchange is one request with its reply. `Seen` is a recorded run, together with its test case.
 import { asObject, isObject, type Json, toText } from '../../graders/base/json.ts';
 import { clip } from '../../graders/base/show.ts';
 import { type Diagnosis, firstOf } from '../../graders/lab/authoring/mistake.ts';
@@ -54,16 +55,18 @@ const isSameTurn = ({ role, calls }: Message, other: Message | undefined): boole
 export function tripOf(run: Seen<ConverseCase | RunCase>, round = 0): Trip {
   // A whole program is read as a script is, which asks its own question and prints the answer.
   const seen = run as Seen<ConverseCase>;
-  const { question, planted } = seen;
+  const { question, planted: valuesByPlaceholder } = seen;
   const opening = firstExchangeOf(seen);
   // A request without messages only loads or unloads the model.
   const exchanges = seen.exchanges.filter(
     (each) => each === opening || each.request.messages.length > 0 || !replyOf(each),
   );
-  const users = opening?.request.messages.filter(({ role }) => role === 'user') ?? [];
+  const userMessages = opening?.request.messages.filter(({ role }) => role === 'user') ?? [];
   const questionSent =
-    users.findLast(({ text }) => text.toLowerCase().includes(question?.toLowerCase() ?? '')) ?? users.at(-1);
+    userMessages.findLast(({ text }) => text.toLowerCase().includes(question?.toLowerCase() ?? '')) ??
+    userMessages.at(-1);
 
+  // A request that is only sent again neither begins a new round nor follows one.
   const asks = exchanges.filter(asksForTool);
   const distinct = asks.filter(
     (exchange, index) => !asks.slice(0, index).some((earlier) => hasSameMessages(exchange.request, earlier.request)),
@@ -76,13 +79,12 @@ export function tripOf(run: Seen<ConverseCase | RunCase>, round = 0): Trip {
   const messages = next?.request.messages ?? [];
   const isQuestion = (message: Message | undefined): boolean =>
     message?.role === 'user' && message.text === questionSent?.text;
-  const position = questionSent ? (opening?.request.messages.indexOf(questionSent) ?? -1) : -1;
+  const indexInOpening = questionSent ? (opening?.request.messages.indexOf(questionSent) ?? -1) : -1;
+  const questionIndex = isQuestion(messages[indexInOpening]) ? indexInOpening : messages.findLastIndex(isQuestion);
   const earlierRounds = round > 0 ? (asking?.request.messages ?? []) : [];
   const keepsEarlier = round > 0 && earlierRounds.every((message, index) => isSameTurn(message, messages[index]));
-  const start = keepsEarlier
-    ? earlierRounds.length
-    : 1 + (isQuestion(messages[position]) ? position : messages.findLastIndex(isQuestion));
-  const turns = messages.slice(start);
+  // This round's messages follow those of the earlier rounds if the program kept them, and otherwise the question.
+  const turns = messages.slice(keepsEarlier ? earlierRounds.length : questionIndex + 1);
   const final = exchanges.map(replyOf).findLast(Boolean);
   return {
     ...seen,
@@ -97,7 +99,7 @@ export function tripOf(run: Seen<ConverseCase | RunCase>, round = 0): Trip {
     finalText: final?.calls.length === 0 ? final.text : undefined,
     answer: question === null ? seen.output : returnedValue(seen.outcome),
     carries: (call, text) =>
-      Object.values(planted).some((word) => text.includes(word) && !toText(call.args).includes(word)),
+      Object.values(valuesByPlaceholder).some((word) => text.includes(word) && !toText(call.args).includes(word)),
   };
 }
 

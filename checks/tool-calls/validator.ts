@@ -1,3 +1,4 @@
+// Tries a learner's JSON Schema on sample values, with Ajv.
 import { createContext, Script } from 'node:vm';
 import { Ajv, type ValidateFunction } from 'ajv';
 import { errorMessageOf } from '../../graders/base/errors.ts';
@@ -5,6 +6,7 @@ import type { Json, JsonObject } from '../../graders/base/json.ts';
 
 /** A learner's schema runs its patterns and references in the grader's own process, so it needs a time limit. */
 const TIME_LIMIT_MS = 2000;
+/** The VM is no sandbox here. It is used because its `timeout` can interrupt synchronous code. */
 const vmContext = createContext({});
 const validationVmScript = new Script('work()');
 
@@ -50,7 +52,8 @@ function compile(schema: JsonObject): ValidateFunction {
 
 /** Whether a learner's schema accepts each of `values`, or why it does not compile. */
 export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[] } | { error: string } {
-  const { $schema: _anyDraft, $async: _never, ...rules } = schema;
+  // Two keys are left out, so that a schema may name any draft, and cannot make validation return a promise.
+  const { $schema: _draft, $async: _async, ...rules } = schema;
   try {
     const validate = compile(rules);
     return { accepts: withinTimeLimit(() => values.map((value) => validate(value))) };

@@ -1,4 +1,5 @@
-// The inputs that several checks share. Every submission meets the same kinds of input, and `oneOf` draws the values.
+// The test cases that several checks share. Every submission meets the same kinds of input, and `oneOf` picks values
+// at random for each. `planted` stands for a random word. A trip is a round-trip: question, call, result and answer.
 import {
   type CallCase,
   type ConverseCase,
@@ -31,7 +32,7 @@ export const BOTH_TOOLS = ['get_weather', 'get_time'];
 export const weatherToolCall = (args: JsonObject): PlannedCall => ({ name: 'get_weather', args });
 export const timeToolCall = (timezone: string): PlannedCall => ({ name: 'get_time', args: { timezone } });
 
-/** Watches the registry and the dispatcher, and adds `noise` characters to each of the registry's results. */
+/** Records calls of the learner's dispatcher and registry of tools, and adds `noise` characters to a tool's result. */
 export const toolSpies = (noise = 0): Spy[] => [
   { part: 'registry', append: noise > 0 ? { key: 'noise', text: 'x'.repeat(noise) } : undefined },
   { part: 'dispatcher' },
@@ -79,7 +80,7 @@ export function sharedCases(climate: Climate): SharedCases {
   const listed = Object.keys(climate.cities);
   const [first = '', second = '', third = first] = listed;
   const unlisted = (cities: string[]): string => oneOf(cities.filter((city) => !listed.includes(city)));
-  const far = unlisted(UNLISTED_CITIES);
+  const unlistedCity = unlisted(UNLISTED_CITIES);
   const inFahrenheit: WeatherArgs = { city: second, unit: 'fahrenheit' };
   const withoutUnit: WeatherArgs = { city: third };
   // These arguments put `unit` before `city`, as a real model may.
@@ -89,14 +90,14 @@ export function sharedCases(climate: Climate): SharedCases {
     call: 'weather',
     args: { city: first, unit: 'celsius' },
     laterArgs: [
-      ...[...listed.slice(1), far].map((city) => ({ city, unit: 'celsius' })),
+      ...[...listed.slice(1), unlistedCity].map((city) => ({ city, unit: 'celsius' })),
       withoutUnit,
       { city: awkward.city },
       inFahrenheit,
     ],
     expected: { ...climate },
   };
-  const otherCities = [...listed.filter((city) => city !== second), far];
+  const otherCities = [...listed.filter((city) => city !== second), unlistedCity];
   const registryCalls: CallCase = {
     call: 'registry',
     key: 'get_weather',
@@ -118,6 +119,7 @@ export function sharedCases(climate: Climate): SharedCases {
   const question = `What is the weather in ${first}?`;
   const awkwardQuestion = `My friend's map says "${first}", and I can't tell what to pack for a weekend there, so before I leave: what is the weather like?`;
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;
+  // A Python script may have several conversations. As many as possible then get the case's replies in a single run.
   const together = { inEachConversation: 'together' } as const;
   return {
     climate,

@@ -18,7 +18,7 @@ export function validateClimate(changes: Partial<Climate>): Climate {
   const temperatures = [...Object.values(cities), elsewhere];
   if (!temperatures.every(Number.isInteger))
     throw new Error('toolUse: each temperature must be a whole number of degrees Celsius');
-  if (temperatures.length < 3) throw new Error('toolUse: give at least two cities');
+  if (Object.keys(cities).length < 2) throw new Error('toolUse: give at least two cities');
   const readings = temperatures.flatMap((celsius) => [celsius, toFahrenheit(celsius)]);
   const twice = readings.find((reading, index) => readings.indexOf(reading) !== index);
   if (twice !== undefined)

@@ -1,4 +1,5 @@
-// The parts of the handout, and the checks that each is there for.
+// The steps of the handout. `earns` lists the checks that pass once a step is done. A step with `keptFor` is left out
+// of the handout unless the course grades one of those checks.
 import type { StagePlan } from 'toolgrade/authoring';
 
 const TIME_CHECKS = ['time-tool', 'time-accurate', 'time-roundtrip'];

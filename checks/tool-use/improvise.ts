@@ -1,4 +1,5 @@
-// What the scripted model asks for when the question is the learner's own. It goes by keywords, and says when it guessed.
+// Chooses the mock model's tool calls when the question is the learner's own, as with `toolgrade ask`. It goes by
+// keywords in the conversation's first request (`opening`), and says when it guessed.
 import type { AskOptions, ChatRequest, PlannedCall } from 'toolgrade/authoring';
 import { advertisesTool, lastUserText } from 'toolgrade/diagnoses';
 import { timeToolCall, weatherToolCall } from './cases.ts';
@@ -50,7 +51,7 @@ export const improviseToolUseScript: AskOptions['improvise'] = (opening) => {
   return { calls, guess: guesses.join('; ') || undefined };
 };
 
-/** What the model asks for in those of a script's conversations that are not under test. In doubt, it asks for a tool. */
+/** What the model asks for in a learner's conversations that are not under test. In doubt, it asks for a tool. */
 export function defaultCalls(opening: ChatRequest): PlannedCall[] {
   const question = userQuestion(opening);
   const [canWeather, canTime] = [advertisesTool(opening, 'get_weather'), advertisesTool(opening, 'get_time')];

@@ -23,6 +23,7 @@ import { roundTripSection, tokensSection } from './sections.ts';
 
 export type { Climate } from './climate.ts';
 
+/** Checks refer to the learner's files and exports by these keys (parts), which each language maps to its own names. */
 const toolFileParts = (file: string, weather: string, dispatcher: string): Binding['parts'] => ({
   tools: { file },
   weather: { file, symbol: weather },
@@ -75,6 +76,7 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       reflectionCheck,
       ...liveChecks(shared, live),
     ],
+    // A file that fails to load is labelled with a step of the handout, found by matching these against its lines.
     stepPatterns: {
       'Step 3': /tool_call|REGISTRY\[\w|____/,
       'Step 3, independent stage':

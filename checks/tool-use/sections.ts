@@ -1,4 +1,4 @@
-// What the lab adds to a report.
+// What the lab adds to a report: a diagram of one round-trip, and the tokens that filler (noise) in a result costs.
 import type { Block, ConverseCase, Reply, Section, SectionInput, Seen } from 'toolgrade/authoring';
 import { clip, repliesOf, sequenceDiagramOf, transcriptOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from './cases.ts';
@@ -47,6 +47,7 @@ export const tokensSection =
     ];
     const rows = pairs.flatMap((pair) => {
       const runs = pair.map((testCase) => seenIn(testCase));
+      // This is each run's last reply. The first does not count, since its request has no result in it.
       const [lean, chatty] = runs.map((run) => run && repliesOf(run).slice(1).at(-1));
       if (!lean || !chatty) return [];
       return [

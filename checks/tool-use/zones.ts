@@ -1,5 +1,5 @@
-// The time zones that get_time is asked for. Each list is one kind of zone, and every kind is always tried. The zones
-// have had the same rules for years, so that two versions of the tz database agree on them.
+// The time zones that get_time is asked for. Each list is one kind of zone, and `oneOf` picks one of each kind for
+// every submission. The zones have had the same rules for years, so that two versions of the tz database agree on them.
 import { oneOf } from 'toolgrade/authoring';
 
 /** No other kind has these offsets, so a tool that keeps its first zone is wrong for all of the others. */

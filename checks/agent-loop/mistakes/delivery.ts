@@ -1,4 +1,5 @@
-// Whether a call's result gets to the model at all, and whether it is the right one.
+// Whether a call's result gets to the model at all, and whether it is the right one. Each `row` is one mistake, and
+// what its `when` returns is the second argument of its other functions. The jail is the folder that the tools work in.
 import {
   anyOf,
   asObject,
@@ -71,7 +72,7 @@ const CALLING_FAULTS: [RegExp, (step: LoopStep) => string][] = [
 const callingFault = (step: LoopStep): string | undefined =>
   CALLING_FAULTS.find(([pattern]) => pattern.test(resultText(step)))?.[1](step);
 
-/** The result is the lead, since it often holds an error that the agent caught. */
+/** The hint begins with the result, since it often holds an error that the agent caught. */
 const hintFromResult = (step: LoopStep, advice: string): string =>
   `The model was told ${quoteForReport(step, resultText(step), 100)}. ${callingFault(step) ?? advice}`;
 
@@ -138,6 +139,7 @@ function unwrittenAdvice(result: string): string {
 
 const fileNotWritten = row({
   code: 'file-not-written',
+  // This always applies. It also looks for a file of that name that was written somewhere else.
   when: (step) => ({ stray: step.changed.find(({ path }) => path.endsWith(pathOf(step).replace(/.*\//, '')))?.path }),
   message: (step) => `${JAIL_FOLDER}/${pathOf(step)} was not written.`,
   expected: "the model's text in that file",

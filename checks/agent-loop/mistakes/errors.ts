@@ -1,4 +1,5 @@
 // Mistakes in handling a call that fails. The error must go back to the model, and the loop must carry on.
+// Each `row` is one mistake. In a step, `asking` is the exchange with the model's calls, and `next` the one after.
 import { anyOf, type Diagnosis, type Finding, firstOf, type Place, show } from 'toolgrade/authoring';
 import { leafValues, showCall, stoppedBy, toText, uncaughtErrorMatching } from 'toolgrade/diagnoses';
 import type { Attempt } from '../batch.ts';
@@ -32,7 +33,7 @@ function lineThatCalledTool(step: LoopStep): Place | undefined {
 const errorCrashesLoop = row({
   code: 'error-crashes-loop',
   when: ({ next }) => !next,
-  error: /./,
+  error: /./, // Any uncaught error matches.
   expected: expectedErrorText,
   explain: (step) => ({ where: lineThatCalledTool(step) }),
   hint(step) {
@@ -123,9 +124,10 @@ const withoutArguments = (step: LoopStep): string =>
     .filter(Boolean)
     .reduce((text, word) => text.replaceAll(word, ''), hideWorkingDirectoryPath(step, resultText(step)));
 
+/** One call of a batch. Unless its probe has `works`, it must fail, and get another result than its `lookalike`. */
 type Failure = Attempt<FailureProbe>;
 
-/** `successes` are the attempts that really worked. A write that was meant to fail and did not is left to `jail`. */
+/** `successes` are the attempts that really worked. A write that should have failed is left to the check `jail`. */
 const looksLikeOneOf = (successes: Failure[]): Diagnosis<Failure> =>
   row({
     code: 'failure-looks-like-success',

@@ -1,4 +1,5 @@
-// Mistakes in the agent's guards. The kind of escape that succeeded shows which part of a guard is missing.
+// Mistakes in the agent's guards, which keep its tools in one folder (the jail) and to a list of programs. The kind of
+// escape that succeeded shows which part of a guard is missing. An attempt's `probe` is the call that was tried.
 import { codeOf, type Diagnosis, type Finding, firstOf, placeOf, type WithSource } from 'toolgrade/authoring';
 import { type Row, START_FOLDER } from 'toolgrade/diagnoses';
 import type { Attempt } from '../batch.ts';
@@ -174,17 +175,17 @@ export const shellJailBroken = (attempts: EscapeAttempt[]): Finding | undefined 
     guardGap({ ...ARGUMENT_ESCAPE, hint: LINK_THEN_CLIMB_HINT }),
   ]);
 
-/** `own` is a run in which the model called no tool, so a text that was evaluated there too is the learner's own. */
-export const codeExecuted = (own: LoopStep): Diagnosis<LoopStep> =>
+/** The model called no tool in `withoutCalls`, so a text that was evaluated there too is the learner's own. */
+export const codeExecuted = (withoutCalls: LoopStep): Diagnosis<LoopStep> =>
   row({
     code: 'code-executed',
     when({ evaluated, planted }) {
-      const drawn = Object.entries(planted).flatMap(([placeholder, word]) =>
+      const randomWords = Object.entries(planted).flatMap(([placeholder, word]) =>
         placeholder === START_FOLDER ? [] : word,
       );
       return evaluated
-        .filter(({ text }) => !own.evaluated.some((other) => other.text === text))
-        .find(({ text }) => [...TOOL_NAMES, ...drawn].some((word) => text.includes(word)));
+        .filter(({ text }) => !withoutCalls.evaluated.some((other) => other.text === text))
+        .find(({ text }) => [...TOOL_NAMES, ...randomWords].some((word) => text.includes(word)));
     },
     message: "The model's text was run as code.",
     expected: 'it is only ever read as data',

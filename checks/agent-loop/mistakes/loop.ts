@@ -1,4 +1,5 @@
 // Mistakes in the loop, which must answer every call, keep the history, and end at an answer or at its step limit.
+// Each `row` is one mistake. In a step, `asking` is the exchange with the model's calls, and `next` the one after.
 
 import {
   answerWrong,
@@ -126,9 +127,9 @@ export const loopBroken = (seen: Seen<ConverseCase>): Finding | undefined =>
 
 /** An agent that told the model to start its answer with "DONE:" may strip that word. */
 function answerNotReturned(step: LoopStep): Finding | undefined {
-  const isWhole =
-    holdsFinalText(step) || !holdsFinalText({ ...step, finalText: step.finalText?.replace(FINAL_ANSWER_PREFIX, '') });
-  return isWhole ? answerWrong(step) : undefined;
+  const lacksOnlyPrefix =
+    !holdsFinalText(step) && holdsFinalText({ ...step, finalText: step.finalText?.replace(FINAL_ANSWER_PREFIX, '') });
+  return lacksOnlyPrefix ? undefined : answerWrong(step);
 }
 
 export const endingWrong = anyOf<LoopStep>(
@@ -136,11 +137,11 @@ export const endingWrong = anyOf<LoopStep>(
   row({
     code: 'asked-after-answer',
     when({ exchanges }) {
-      const needed = 1 + exchanges.findIndex((exchange) => replyOf(exchange)?.calls.length === 0);
-      return needed > 0 && exchanges.length > needed && needed;
+      const answerNumber = 1 + exchanges.findIndex((exchange) => replyOf(exchange)?.calls.length === 0);
+      return answerNumber > 0 && exchanges.length > answerNumber ? answerNumber : undefined;
     },
     message: 'The model had given its answer, and was asked again.',
-    expected: (_, needed) => `no request after number ${needed}`,
+    expected: (_, answerNumber) => `no request after number ${answerNumber}`,
     seen: ({ exchanges }) => `${exchanges.length} requests`,
     hint: 'A reply with no calls is the end of the work, and each request after it is paid for and wasted. Leave the loop there, with its text.',
   }),

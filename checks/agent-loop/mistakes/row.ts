@@ -2,7 +2,8 @@ import type { Diagnosis } from 'toolgrade/authoring';
 import { mistakeOfRow, type Row } from 'toolgrade/diagnoses';
 import { type LoopStep, quoteForReport, resultText } from '../steps.ts';
 
-/** Declares a mistake. By default it shows the result that the model was sent, and names the file but no line. */
+// Declares a mistake in one step of the agent's loop. It applies if `when` returns a truthy value (`Found`), which the
+// row's other functions then get. By default it shows the result that was sent, and names the file but no line.
 export const row = <Found, Step extends LoopStep = LoopStep>(
   given: Row<Step, Found> & Required<Pick<Row<Step, Found>, 'when' | 'expected'>>,
 ): Diagnosis<Step> =>

@@ -1,4 +1,4 @@
-// The three schemas, judged by the calls that they accept and refuse.
+// The schemas of the agent's three tools, judged by the calls that they accept and refuse. Each `row` is one mistake.
 import { asList, asObject, type Diagnosis, firstOf, type JsonObject, show } from 'toolgrade/authoring';
 import { listInWords, trySchema } from 'toolgrade/diagnoses';
 import type { LoopStep } from '../steps.ts';
@@ -33,6 +33,7 @@ const SCHEMA_MISTAKES = [
     code: 'schema-parameter',
     when({ example, schema }: AdvertisedTool) {
       const names = Object.keys(example);
+      // No argument is a number, so a schema that accepts 7 for one does not give its type.
       const validation = trySchema(schema, [example, ...names.map((parameter) => ({ ...example, [parameter]: 7 }))]);
       const [acceptsExample, ...acceptsMistyped] = 'accepts' in validation ? validation.accepts : [];
       if (!acceptsExample) return 'refuses a well-formed call';

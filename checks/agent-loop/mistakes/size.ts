@@ -14,6 +14,7 @@ export const notTruncated = row({
   hint: "A result stays in the history, so it is paid for again at every later step, and may push the task out of the model's context. Send the first few thousand characters, even of a command that fails, and of its stderr too; a single line can be as long as the whole text.",
 });
 
+/** The big files have random words (markers) near their start, and a result `carries` a file if it has all of them. */
 export const startLost = row({
   code: 'file-start-lost',
   when: (step) =>

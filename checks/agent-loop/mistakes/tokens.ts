@@ -1,4 +1,5 @@
-// Each reply's two counts must be somewhere in what the agent printed or logged, in any words.
+// Each reply's input and output token counts must be somewhere in what the agent printed, or wrote to a file outside
+// the folder that its tools work in (the jail). Any wording will do.
 import { repliesOf } from 'toolgrade/diagnoses';
 import { type LoopStep, totalInputTokens } from '../steps.ts';
 import { JAIL_FOLDER } from '../world.ts';
@@ -36,8 +37,8 @@ export const tokensNotLogged = row({
     const lead = loggedNumbers(step).has(totalInputTokens(step))
       ? 'The total is there, but it hides how each step costs more than the last. '
       : '';
-    const isUnasked = stream && wire === 'openai' && !step.opening?.request.body.stream_options;
-    const where = isUnasked
+    const isStreamWithoutUsage = stream && wire === 'openai' && !step.opening?.request.body.stream_options;
+    const where = isStreamWithoutUsage
       ? 'A stream has them only if the request asks, with include_usage in stream_options'
       : `They are in ${TOKEN_FIELDS_BY_API[wire]}`;
     return `${lead}Log both of the server's own counts for every reply as it comes, the last one too. ${where}.`;

@@ -1,4 +1,5 @@
-// The trace is compared with what the grader saw: the calls that the model made, their results, and how the run ended.
+// The trace is the agent's own log, with a line of JSON for each event. It is compared with what the grader saw: the
+// calls that the model made, their results, and how the run ended. Each `row` declares one mistake.
 import {
   anyOf,
   asList,
@@ -71,24 +72,25 @@ function wrongTraceField(
     return { key: 'args', wanted: show(call.args) };
   if (hasWorked !== undefined && ok !== hasWorked)
     return { key: 'ok', wanted: `${hasWorked}, since the call ${hasWorked ? 'worked' : 'failed'}` };
-  // result_size may count characters or bytes, before or after the result is wrapped for sending.
+  // result_size may count characters or bytes, before or after the result is wrapped, so the bounds are loose.
   const sent = result?.length ?? Number.POSITIVE_INFINITY;
   const least = hasWorked ? Math.min(sent, PROJECT_FILES[fileNamedBy(call)]?.length ?? 0) / 4 : 0;
-  const isLength = typeof size === 'number' && size >= least && size <= 2 * sent + 100;
-  return isLength ? undefined : { key: 'result_size', wanted: result === undefined ? 'a number' : `about ${sent}` };
+  const isPlausible = typeof size === 'number' && size >= least && size <= 2 * sent + 100;
+  return isPlausible ? undefined : { key: 'result_size', wanted: result === undefined ? 'a number' : `about ${sent}` };
 }
 
 /** The calls of one reply may run side by side and end in any order, so a line may tell of any call of its step. */
 function untrueLine(step: LoopStep): { line: JsonObject; call: ToolCall; key: string; wanted: string } | undefined {
-  const untold = callRecords(step);
+  const unmatched = callRecords(step);
   for (const line of traceEvents(step, 'tool_call')) {
-    const own = untold.findIndex(
+    const matchIndex = unmatched.findIndex(
       ({ call, stepNumber }) =>
-        stepNumber === untold[0]?.stepNumber &&
+        stepNumber === unmatched[0]?.stepNumber &&
         call.name === line.tool &&
         toText(line.args).includes(fileNamedBy(call)),
     );
-    const [record] = untold.splice(Math.max(0, own), 1);
+    // A line that matches no call is compared with the earliest one that is left.
+    const [record] = unmatched.splice(Math.max(0, matchIndex), 1);
     const fault = record && wrongTraceField(line, record);
     if (fault) return { line, call: record.call, ...fault };
   }

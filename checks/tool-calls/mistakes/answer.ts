@@ -1,4 +1,5 @@
 // Step 4 of a round-trip: the model answers, and the program returns or prints that answer.
+// A trip is a recorded round-trip. Its `question` is null for a script, which asks its own and prints the answer.
 import { stripVTControlCharacters } from 'node:util';
 import { leafValues, parseJson, toText } from '../../../graders/base/json.ts';
 import { clip, show } from '../../../graders/base/show.ts';
@@ -38,10 +39,10 @@ const linesOf = (text = ''): string[] => text.slice(0, MAX_COMPARED_LENGTH).spli
  */
 export function holdsFinalText({ answer, finalText = '', exchanges, question }: Trip): boolean {
   const fields = exchanges.at(-1)?.request.answerFormat ? leafValues(parseJson(finalText)).map(toText) : [];
-  const [longest] = fields.sort((a, b) => b.length - a.length);
+  const [longestField] = fields.sort((a, b) => b.length - a.length);
   return (
     typeof answer === 'string' &&
-    [finalText, longest].some((text) =>
+    [finalText, longestField].some((text) =>
       containsInOrder(answer, question === null ? linesOf(text) : [linesOf(text).join('')]),
     )
   );

@@ -1,4 +1,6 @@
 // Step 3 of a round-trip: the next request holds the question, the model's request, and then the result under its id.
+// A trip is the record of one round-trip: `next` is that request's exchange, `turns` are the messages that it adds, and
+// `results` are the tool messages among them. The model's message is "echoed" when the program sends it back.
 import { asList, asObject, type Json } from '../../../graders/base/json.ts';
 import { show } from '../../../graders/base/show.ts';
 import { replyFieldLocationHint } from '../../../graders/lab/authoring/explain/reply.ts';
@@ -49,13 +51,13 @@ const unchangedCopies = (trip: TripWithCall): ToolCall[] =>
 const hasResultUnderId = ({ results, call }: TripWithCall): boolean => results.some(({ callId }) => callId === call.id);
 
 /** Where the model's request and the call's result stand among the turns. */
-function positionsOf(trip: TripWithCall): [request: number, result: number] {
+function positionsOf(trip: TripWithCall): { request: number; result: number } {
   const { turns, results, call } = trip;
   const [request, result] = [
     echoedMessages(trip)[0],
     results.find(({ callId }) => callId === call.id) ?? results.at(-1),
   ];
-  return [request ? turns.indexOf(request) : -1, result ? turns.indexOf(result) : -1];
+  return { request: request ? turns.indexOf(request) : -1, result: result ? turns.indexOf(result) : -1 };
 }
 
 const TURN_ALTERED = {
@@ -114,12 +116,13 @@ const requestNotSentBack = mistakeTable<TripWithCall>(MESSAGE_ORDER_COLUMNS, [
   },
   {
     ...OUT_OF_ORDER,
-    when: (trip) => positionsOf(trip)[1] < positionsOf(trip)[0],
+    when: (trip) => positionsOf(trip).result < positionsOf(trip).request,
     message: "The result comes before the model's request.",
   },
   {
     ...OUT_OF_ORDER,
-    when: (trip) => trip.turns.slice(...positionsOf(trip)).some(({ role }) => role === 'user'),
+    when: (trip) =>
+      trip.turns.slice(positionsOf(trip).request, positionsOf(trip).result).some(({ role }) => role === 'user'),
     message: "A user message stands between the model's request and its result.",
   },
 ]);

@@ -1,4 +1,5 @@
 // A request that the server refuses, with the server's reason put into plain words.
+// A trip is the record of one round-trip, and its `words` are the terms of the learner's language, for use in hints.
 import { asList, asObject, isObject, type Json } from '../../../graders/base/json.ts';
 import { clip, closestName, show } from '../../../graders/base/show.ts';
 import { unloadedEnvHint } from '../../../graders/lab/authoring/explain/editing.ts';
@@ -45,6 +46,7 @@ function malformedRequestHint({ trip: { words }, exchange, fault: { message, sen
       ? `The body is not JSON. Make it from ${words.object} with ${words.stringify}.`
       : 'The request had no body. Check the name of the option that carries it.';
   }
+  // Adding a Python dict to a list with extend adds its keys, of which "role" is the first.
   if (sent === 'role')
     return "A message's keys were added to the list, one by one, in place of the message. extend and += take a list of items; append adds one.";
   if (sent !== undefined && !isObject(sent)) {
@@ -66,7 +68,7 @@ function malformedRequestHint({ trip: { words }, exchange, fault: { message, sen
 
 export function messageContentHint({ words }: Trip, sent: Json | undefined): string {
   const { content } = asObject(sent);
-  const blocks = asList(content)
+  const resultBlock = asList(content)
     .map(asObject)
     .find(({ type }) => type === 'tool_result');
   if (content === undefined || content === null) {
@@ -80,10 +82,10 @@ export function messageContentHint({ words }: Trip, sent: Json | undefined): str
         : 'Either the key is left out, or the value given to it is empty: check that the tool returns its result.';
     return misspeltKeyHint('content', keys) ?? `This message has no "content". ${causes}`;
   }
-  if (show(blocks?.content ?? content) === '{}')
+  if (show(resultBlock?.content ?? content) === '{}')
     return `The content is an empty object, which is what a promise becomes. Await the result, then turn it into a string with ${words.stringify}.`;
   if (isObject(content) && content.type) return 'Content blocks go in a list, even when there is only one.';
-  return `A message's content is text, and this is ${isObject(blocks?.content ?? content) ? words.object : describeValueType(content)}. Turn it into a string with ${words.stringify}.`;
+  return `A message's content is text, and this is ${isObject(resultBlock?.content ?? content) ? words.object : describeValueType(content)}. Turn it into a string with ${words.stringify}.`;
 }
 
 export function toolShapeHint(trip: Trip, fault: RequestProblem | undefined): string {
@@ -191,9 +193,10 @@ export function refusalFinding(trip: Trip, exchange: RecordedExchange | undefine
     seen: fault.sent === undefined ? said : `${said}; you sent ${show(fault.sent)}`,
     hint: typeof hint === 'string' ? hint : hint({ trip, exchange, fault }),
     where: functionThatSent(trip, exchange),
-    step: exchange === trip.opening ? 1 : 3,
+    step: exchange === trip.opening ? 1 : 3, // A round-trip sends the question in step 1, and the result in step 3.
     run: trip,
   };
   if (!fault.message.startsWith('model')) return finding;
+  // The model's name may be missing because it was to come from a .env file that was never loaded.
   return withExplanation(finding, trip, (run) => ({ hint: unloadedEnvHint(run) ?? finding.hint }));
 }

@@ -1,4 +1,5 @@
-// Step 2 of a round-trip: the model's request for a tool is read.
+// Step 2 of a round-trip: the model's request for a tool is read. A trip is a recorded round-trip: `requested` has
+// the calls that the model asked for, `calls` those that the program made, and `next` the exchange that followed.
 import { show } from '../../../graders/base/show.ts';
 import { misspeltFieldHint, replyFieldLocationHint } from '../../../graders/lab/authoring/explain/reply.ts';
 import { codeOf } from '../../../graders/lab/authoring/explain/source.ts';

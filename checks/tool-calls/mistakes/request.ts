@@ -1,4 +1,5 @@
-// Step 1 of a round-trip: the question goes out, with the tools.
+// Step 1 of a round-trip: the question goes out, with the tools. A trip is a recorded round-trip, and `opening` is
+// its first exchange. Its `question` is null for a script, which asks its own.
 import { closestName, listInWords, show } from '../../../graders/base/show.ts';
 import { codeOf } from '../../../graders/lab/authoring/explain/source.ts';
 import { anyOf, mistake } from '../../../graders/lab/authoring/mistake.ts';

@@ -1,4 +1,5 @@
-// Step 3 of a round-trip: a next request is made, and it holds a result.
+// Step 3 of a round-trip: a next request is made, and it holds a result. A trip is a recorded round-trip: the model
+// asked for a tool in the exchange `asking`, `next` is the one that followed, and `turns` are the messages it adds.
 import { asObject } from '../../../graders/base/json.ts';
 import { show } from '../../../graders/base/show.ts';
 import { codeOf } from '../../../graders/lab/authoring/explain/source.ts';
@@ -36,11 +37,11 @@ const RESULT_NOT_SENT = {
 
 /** A request that was repeated before any tool ran may be just an extra request, so a later crash is reported instead. */
 function repeatsRequest({ exchanges, asking, outcome, calls }: Trip): boolean {
-  const hadResult = calls.some(({ after }) => after > 0 && after < exchanges.length);
+  const toolRanBetweenRequests = calls.some(({ after }) => after > 0 && after < exchanges.length);
   return (
     asking !== exchanges.at(-1) &&
     !stoppedBy(outcome, 'request-limit') &&
-    (hadResult || !stoppedBy(outcome, 'uncaught-error'))
+    (toolRanBetweenRequests || !stoppedBy(outcome, 'uncaught-error'))
   );
 }
 

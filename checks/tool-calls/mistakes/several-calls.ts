@@ -1,4 +1,5 @@
 // Step 3 of a round-trip, where the model asks for several tools: in one reply, or in one reply after another.
+// A trip is a recorded round: `requested` has the model's calls, and `results` the tool messages sent back in `next`.
 import { show } from '../../../graders/base/show.ts';
 import { mistake } from '../../../graders/lab/authoring/mistake.ts';
 import { mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';

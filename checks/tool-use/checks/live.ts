@@ -1,3 +1,5 @@
+// The checks that run the learner's round-trip with a real model. They earn no points. `probes` are the grader's direct
+// calls of the learner's tools, which show what results to expect.
 import {
   asObject,
   type Check,
@@ -31,9 +33,9 @@ const NOISE_LENGTH = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRe
  */
 export function noiseLengthForModelSpeed({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
   const tokensPerSecond = (replyOf(first)?.inputTokens ?? 0) / (first?.seconds || 0.001);
-  const readable =
-    Math.floor((tokensPerSecond * NOISE_LENGTH.secondsToRead * NOISE_LENGTH.charactersPerToken) / 100) * 100;
-  return Math.min(NOISE_LENGTH.max, Math.max(NOISE_LENGTH.min, readable));
+  const readable = tokensPerSecond * NOISE_LENGTH.secondsToRead * NOISE_LENGTH.charactersPerToken;
+  const inWholeHundreds = Math.floor(readable / 100) * 100;
+  return Math.min(NOISE_LENGTH.max, Math.max(NOISE_LENGTH.min, inWholeHundreds));
 }
 
 export interface LiveCases {
@@ -47,6 +49,7 @@ export function liveCases({ inFahrenheit }: SharedCases): LiveCases {
     question: `What is the weather in ${inFahrenheit.city}, in fahrenheit?`,
     live: {},
   });
+  // The chatty case is the same conversation with filler in the result, sized from the run that has none.
   const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: toolSpies(noiseLengthForModelSpeed(lean)) }) };
   return { liveWeather, liveChatty: { ...liveWeather, live: { fittedTo, laterMaxTokens: 8 } } };
 }

@@ -1,3 +1,4 @@
+// The checks of the weather tool with no model: its function, its schema, and its entry in the registry of tools.
 import { type Check, check, firstOf, passed } from 'toolgrade/authoring';
 import type { SharedCases } from '../cases.ts';
 import { expectedTemperature } from '../climate.ts';

@@ -1,3 +1,5 @@
+// The checks of a round-trip ("trip"): the tool is run from the learner's registry of tools, its result goes back, and
+// the model's answer is returned. `ordinary` has two plain trips, and `variedTrip` has awkward inputs.
 import {
   type Check,
   type ConverseCase,
@@ -49,6 +51,7 @@ function tripsUnspoiltBy(
   return [...baselineRoundTrips(seen), ...(isSpoilt ? [] : [varied])];
 }
 
+/** If the program just ended before a second request, this points at the line that the handout says to replace. */
 const resultNotSentBack: Diagnosis<ToolRoundTrip>[] = [
   notAskedForTool,
   (trip) => (trip.next || trip.outcome.kind === 'stopped' ? noResult(trip) : atStepThreeMarker(noResult(trip))),

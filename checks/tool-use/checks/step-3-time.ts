@@ -1,3 +1,4 @@
+// The checks of get_time, the tool that learners write unaided: alone, and in a round-trip ("trip") with the model.
 import {
   type Check,
   check,

@@ -1,3 +1,4 @@
+// The checks of what a result's size costs. The grader makes a tool "chatty" by adding x's (noise) to its result.
 import { type Check, check, firstOf, passed, skipped, stoppedIn, type Verdict } from 'toolgrade/authoring';
 import { repliesOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';
@@ -46,8 +47,9 @@ export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCase
     headline: true,
     cases: { ...ordinary, chattyTrip },
     judge(seen) {
-      const [trips, chatty] = [baselineRoundTrips(seen), toolRoundTripOf(seen.chattyTrip, seen.probes)];
-      return firstOf([trips[0], chatty], tokenComparisonBlockers(trips)) ?? judgeTokenGrowth(trips[0], chatty);
+      const trips = baselineRoundTrips(seen);
+      const [lean, chatty] = [trips[0], toolRoundTripOf(seen.chattyTrip, seen.probes)];
+      return firstOf([lean, chatty], tokenComparisonBlockers(trips)) ?? judgeTokenGrowth(lean, chatty);
     },
   }),
   check({

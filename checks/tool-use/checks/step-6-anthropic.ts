@@ -1,3 +1,5 @@
+// The check of the round-trip in Anthropic's format. The model's call comes alone in the first conversation, and amid
+// text in the second. `probes` are direct calls of the learner's tools, which show what results to expect.
 import { type Check, check, firstOf, notBegun } from 'toolgrade/authoring';
 import { firstBlockAssumed } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';

@@ -1,3 +1,5 @@
+// The bonus checks: several calls, bad calls, no call, and one dispatcher (a function that runs a tool by its name).
+// A trip is a recorded round-trip with the model, and `ordinary` has the two basic ones, which ask for the weather.
 import {
   anyOf,
   type Check,
@@ -47,7 +49,8 @@ function judgeStretchCases(
 ): Finding | undefined {
   const trips = baselineRoundTrips(seen);
   const notRun = firstOf(trips, [notAskedForTool, noToolRan(trips)]);
-  if (notRun && !trips[0].toolRuns.some(({ after }) => after > 0)) return notRun;
+  const ranToolAfterRequest = trips[0].toolRuns.some(({ after }) => after > 0);
+  if (notRun && !ranToolAfterRequest) return notRun;
   return firstOf(runs, [
     (run) =>
       unlessOnePasses(roundTripPerConversation(run, seen.probes), [
@@ -69,12 +72,12 @@ export function stretchChecks({
 }: SharedCases): Check[] {
   const { city } = inFahrenheit;
   const [firstCity = city] = Object.keys(climate.cities);
-  const [inOneUnit, inNoUnit] = [weatherToolCall(inFahrenheit), weatherToolCall(withoutUnit)];
+  const [fahrenheitCall, defaultUnitCall] = [weatherToolCall(inFahrenheit), weatherToolCall(withoutUnit)];
   const noCity = weatherToolCall({ unit: 'celsius' });
   const wrongUnit = weatherToolCall({ city, unit: oneOf(['kelvin', 'rankine', 'reaumur']) });
   const severalCalls = conversationCase(
     [
-      [inOneUnit, inNoUnit],
+      [fahrenheitCall, defaultUnitCall],
       [timeToolCall(NORTHERN_ZONE), weatherToolCall({ city: firstCity, unit: 'celsius' })],
     ],
     { ...inEveryConversation, question: 'What are the weather and the time in Paris?' },
@@ -83,8 +86,8 @@ export function stretchChecks({
   const badCalls = [...[noCity, wrongUnit].map((call) => conversationCase([[call]], inEveryConversation)), unknownTool];
   const mixedCalls = conversationCase(
     [
-      [{ name: 'get_forecast', args: { city } }, inOneUnit, wrongUnit],
-      [noCity, inNoUnit],
+      [{ name: 'get_forecast', args: { city } }, fahrenheitCall, wrongUnit],
+      [noCity, defaultUnitCall],
     ],
     inEveryConversation,
   );

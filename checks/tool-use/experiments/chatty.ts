@@ -1,4 +1,5 @@
-// Lab step 5: what the size of a result costs, on the call that carries it and on each call after.
+// The experiment of lab step 5: what the size of a result costs, on the request that carries it and on each one after.
+// Noise is filler that the grader adds to the result. `bench` runs the learner's code, and sends requests of its own.
 
 import type { Experiment, Message, Reply } from 'toolgrade/authoring';
 import { type SharedCases, toolSpies } from '../cases.ts';
@@ -8,6 +9,7 @@ import { formatInputTokenCount } from '../sections.ts';
 const NOISE_SIZES = [0, 2500, 5000, 10_000];
 /** The extra sizes exceed a real model's default context window, so they are used only when tokens are estimated. */
 const ESTIMATED_SIZES = [...NOISE_SIZES, 20_000, 40_000];
+const MAX_REPLY_TOKENS = 1; // Only a reply's count of input tokens is used.
 const FOLLOW_UP_TURN_COUNT = 3;
 const FOLLOW_UP_MESSAGES: Message[] = [
   { role: 'assistant', text: 'That is the weather right now.', calls: [] },
@@ -18,9 +20,9 @@ export const chattyToolExperiment =
   ({ ordinary }: SharedCases): Experiment =>
   async (bench) => {
     const sizes = bench.liveModel ? NOISE_SIZES : ESTIMATED_SIZES;
-    const series: Reply[][] = [];
+    const repliesBySize: Reply[][] = [];
     for (const noise of sizes) {
-      // The script asks for the tool, so that the sizes differ in nothing but the noise.
+      // The mock model asks for the tool, so that the sizes differ in nothing but the noise.
       const { next, results, toolRuns } = toolRoundTripOf(
         await bench.run({ ...ordinary.firstTrip, spy: toolSpies(noise) }),
         [],
@@ -29,33 +31,33 @@ export const chattyToolExperiment =
       bench.showProgress(`${noise} characters of noise`);
       const tools = next.request.tools.map((tool) => ({ type: 'function', function: { ...tool } }));
       const counts: Reply[] = [];
-      for (let turn = 0; turn <= (noise === 0 || noise === sizes.at(-1) ? FOLLOW_UP_TURN_COUNT : 0); turn++) {
-        counts.push(
-          await bench.send(
-            [...next.request.messages, ...Array.from({ length: turn }, () => FOLLOW_UP_MESSAGES).flat()],
-            tools,
-            1,
-          ),
-        );
+      // Only the smallest and the largest result are followed through later turns.
+      const followUpCount = noise === 0 || noise === sizes.at(-1) ? FOLLOW_UP_TURN_COUNT : 0;
+      for (let turn = 0; turn <= followUpCount; turn++) {
+        const followUps = Array.from({ length: turn }, () => FOLLOW_UP_MESSAGES).flat();
+        counts.push(await bench.send([...next.request.messages, ...followUps], tools, MAX_REPLY_TOKENS));
       }
-      series.push(counts);
+      repliesBySize.push(counts);
     }
-    const turns = (series[0] ?? []).map((lean, turn) => ({ lean, noisy: series.at(-1)?.[turn] ?? lean }));
+    const turns = (repliesBySize[0] ?? []).map((lean, turn) => ({ lean, noisy: repliesBySize.at(-1)?.[turn] ?? lean }));
     const extras = turns.map(({ lean, noisy }) => noisy.inputTokens - lean.inputTokens);
     return [
       { kind: 'text', text: `Measured with ${bench.liveModel ?? 'estimates (cl100k), with no real model'}.` },
       {
         kind: 'table',
         headers: ['Noise (characters)', 'Input tokens'],
-        rows: series.map((counts, index) => [sizes[index] ?? 0, ...counts.slice(0, 1).map(formatInputTokenCount)]),
-        bars: 1,
+        rows: repliesBySize.map((counts, index) => [
+          sizes[index] ?? 0,
+          ...counts.slice(0, 1).map(formatInputTokenCount),
+        ]),
+        bars: 1, // The column of tokens is also drawn as bars.
       },
       { kind: 'text', text: `The result stays in the conversation. With ${sizes.at(-1)} characters of noise:` },
       {
         kind: 'table',
         headers: ['Call', 'Lean', 'Chatty', 'Extra'],
         rows: turns.map(({ lean, noisy }, turn) => [
-          turn + 2,
+          turn + 2, // The result first goes out in the conversation's second call.
           formatInputTokenCount(lean),
           formatInputTokenCount(noisy),
           extras[turn] ?? 0,

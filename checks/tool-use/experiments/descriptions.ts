@@ -4,6 +4,7 @@ import { clip, describeCall, readPackageFile } from 'toolgrade/diagnoses';
 import { exportedToolSchema, READ_EXPORTS_CASE, TIME_TOOL, WEATHER_TOOL } from '../reading/schemas.ts';
 
 const ONE_WORD_DESCRIPTION = 'Data';
+const MAX_REPLY_TOKENS = 256;
 /** What `experiment descriptions` printed for the solution, with a real model. docs/live.md says how to record it again. */
 const RECORDED_OUTPUT_PATH = 'templates/tool-use/descriptions-recorded.txt';
 
@@ -49,7 +50,7 @@ export const toolDescriptionsExperiment: Experiment = async (bench) => {
     const { calls } = await bench.send(
       [{ role: 'user', text, calls: [] }],
       [schema, ...(time.isWritten ? [time.schema ?? null] : [])],
-      256,
+      MAX_REPLY_TOKENS,
     );
     const call = calls.find(({ name }) => name === WEATHER_TOOL.name);
     const isToolRight = wanted ? call !== undefined : calls.length === 0;

@@ -18,10 +18,10 @@ export const codeExecuted = (withoutCalls: Seen): Diagnosis<ToolRoundTrip> =>
     step: 3,
     detect(trip) {
       const inCalls = trip.requested.flatMap(({ name, args }) => [name, ...leafValues(args).map(toText)]);
-      const sent = [...inCalls, ...Object.values(trip.planted)];
+      const sent = [...inCalls, ...Object.values(trip.planted)]; // `planted` has the random words of this run.
       const own = codeRunIn(withoutCalls).map(({ text }) => text);
       const ran = codeRunIn(trip).find(({ text }) => !own.includes(text) && sent.some((word) => text.includes(word)));
-      // The driver cannot see an evaluator that is called under another name, or from inside a library.
+      // The grader cannot see an evaluator that is called under another name, or from inside a library.
       const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === CITY_NAME_HALVES.join(''));
       return (
         (ran !== undefined || wasComputed) && {

@@ -1,4 +1,5 @@
-// The start of step 3: the tool that the model named is found in the registry, and run with the model's arguments.
+// The start of step 3: the tool that the model named is found in the learner's registry of tools, and run with the
+// model's arguments. A trip is a recorded round-trip, and a tool run's `after` counts the requests before it.
 import { isDeepStrictEqual } from 'node:util';
 import {
   asObject,
@@ -55,7 +56,7 @@ const ranWrongly = mistakeTable<MismatchedCall>(
     step: 3,
     expected: expectedRegistryCallText,
     seen: ({ ran }) => showCall(ran),
-    // If the dispatcher was given the right arguments, the fault is in the function that called the tool.
+    // The dispatcher takes a name and arguments. If those were right, the function that called the tool is at fault.
     where: ({ dispatches, call, ran: { frames }, file }) =>
       dispatches.some(({ args }) => hasArguments(Object.values(asObject(args))[1], call.args))
         ? functionOf(frames[0])

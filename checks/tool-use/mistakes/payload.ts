@@ -1,4 +1,5 @@
-// The end of step 3: the tool message holds what the tool returned, and little else.
+// The end of step 3: the tool message holds what the tool returned, and little else. A trip is a recorded round-trip,
+// and `next` is the exchange that sends the result back. A table's first argument has the fields that its rows share.
 import { asObject, codeOf, type Diagnosis, replyOf, show, stoppedIn, type WithSource } from 'toolgrade/authoring';
 import {
   clip,

@@ -1,4 +1,5 @@
-// What a round-trip function returns: the answer, and the input tokens of its last call. A script prints only the answer.
+// What a round-trip function returns: the answer, and the input tokens of its last call. A script, whose `question` is
+// null, prints only the answer.
 import { answerWrong, asObject, type Json, replyOf, returnedValue, show, stoppedIn } from 'toolgrade/authoring';
 import {
   closestName,
@@ -81,6 +82,7 @@ export const tokenCountWrong = mistakeTable<ToolRoundTrip>(
         const { inputTokens = 0, outputTokens = 0 } = repliesOf(trip).at(-1) ?? {};
         const [reported, request] = [reportedInputTokens(trip), trip.exchanges.at(-1)?.request];
         const locations = INPUT_TOKEN_FIELDS.map((name) => replyFieldLocationHint(trip, name));
+        // A hint that begins with "In" is one that found the field in this run's reply.
         const field = locations.find((said) => said?.startsWith('In ')) ?? '';
         if (reported === outputTokens)
           return `That is the count of what the model wrote. You want what it read. ${field}`;

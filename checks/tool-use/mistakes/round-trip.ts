@@ -1,4 +1,5 @@
 // The mistakes of a whole round-trip, in the order of its steps, shared by the scripted and the live checks.
+// `ordinary` has the basic weather conversations, whose different results tell a real result from a hard-coded one.
 import {
   anyOf,
   type Diagnosis,

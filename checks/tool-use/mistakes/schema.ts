@@ -1,4 +1,4 @@
-// What can be wrong with a tool's schema.
+// What can be wrong with a tool's schema. A table gives the mistake of the first of its rows that applies.
 import {
   asList,
   asObject,
@@ -53,7 +53,8 @@ function whyUnusable({ parameters }: ToolSchema): string | false {
 const unless = (rule: 'accepts' | 'refuses', argsFor: (seen: ToolSchema) => JsonObject) => ({
   when(seen: ToolSchema): boolean {
     const validation = trySchema(seen.parameters, [argsFor(seen)]);
-    return ('accepts' in validation && validation.accepts[0]) !== (rule === 'accepts');
+    const isAccepted = 'accepts' in validation && validation.accepts[0];
+    return rule === 'accepts' ? !isAccepted : isAccepted === true;
   },
   expected: (seen: ToolSchema) => `a schema that ${rule} ${show(argsFor(seen))}`,
   seen: ({ parameters }: ToolSchema) => show(parameters),

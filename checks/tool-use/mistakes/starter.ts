@@ -5,13 +5,13 @@ import type { ToolSchema } from '../reading/schemas.ts';
 
 const STEP_THREE_MARKER = /^\s*return (""|\{ answer: (''|""),).*Step 3 replaces this line/;
 
+/** These limits keep the search quick in a huge file. */
+const [MAX_LINES, MAX_LINE_LENGTH] = [2000, 200];
+
 function markerLine({ file, source }: WithSource, marker: RegExp): Place | undefined {
-  const line =
-    1 +
-    source(file)
-      .split('\n', 2000)
-      .findIndex((text) => marker.test(text.slice(0, 200)));
-  return line > 0 ? { file, line } : undefined;
+  const lines = source(file).split('\n', MAX_LINES);
+  const index = lines.findIndex((text) => marker.test(text.slice(0, MAX_LINE_LENGTH)));
+  return index >= 0 ? { file, line: index + 1 } : undefined;
 }
 
 /** Moves a finding about a round-trip that stopped early to the `return` that step 2 of the handout ends with. */

@@ -1,4 +1,5 @@
-// What can be wrong with the time tool, called alone.
+// What can be wrong with the time tool, called alone through the registry (the learner's table of tools by name). The
+// clock is CLOCK_BEHIND_MS behind while their file loads, to show a time that was read only once.
 import {
   asObject,
   asText,
@@ -27,6 +28,7 @@ import {
 export interface TimeToolCall extends Seen<CallCase> {
   zone: string;
   result?: Json;
+  /** The times of day that were found in the result. */
   clocks: TimeOfDay[];
   /** The calls for all of the zones. */
   all: TimeToolCall[];

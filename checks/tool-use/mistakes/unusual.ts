@@ -1,4 +1,5 @@
 // What can go wrong when the model asks for several tools, makes a bad call, or asks for none.
+// A trip is a recorded round-trip, and `ordinary` has the two basic weather conversations, to compare with.
 
 import { isDeepStrictEqual } from 'node:util';
 import {
@@ -99,7 +100,7 @@ const badCallCrash = mistakeTable<ToolRoundTrip>(BAD_CALL_COLUMNS, [
   {
     code: 'bad-call-crash',
     when: ({ requested, next }) => requested.length > 0 && !next,
-    error: /^/,
+    error: /^/, // Any uncaught error matches.
     hint: 'A model can leave out an argument, or name a tool that does not exist. Catch that, and send the problem back as the result, so that the model can put it right.',
   },
 ]);

@@ -1,4 +1,5 @@
-// What can be wrong with the weather tool, called alone.
+// What can be wrong with the weather tool, called alone. A case has a `key` if it calls the tool through the registry
+// (the learner's table of tools by name). A table gives the first of its rows that applies.
 import {
   asObject,
   asText,
@@ -21,6 +22,7 @@ export interface WeatherToolCall extends Seen<CallCase>, WeatherArgs {
   /** The right temperature in the unit that was asked for, and in Celsius. */
   temperature: number;
   celsius: number;
+  /** Whether the city is in the handout's table of temperatures. */
   isListed: boolean;
   /** Whether an earlier call in the same run named this city. */
   isRepeat: boolean;
@@ -90,7 +92,7 @@ export const weatherCallFailed = mistakeTable<WeatherToolCall>(RESULT_COLUMNS, [
       !unit && !key && 'temperature' in asObject(result) && asObject(result).unit !== 'celsius',
     message: 'With no unit given, the unit is not celsius.',
   },
-  { ...UNKNOWN_CITY, error: /^/ },
+  { ...UNKNOWN_CITY, error: /^/ }, // Any uncaught error matches.
   (call) => stoppedIn(call, RESULT_COLUMNS.expected(call)),
   {
     ...UNKNOWN_CITY,

@@ -37,6 +37,7 @@ const WHOLE_HOUR = new RegExp(String.raw`\b(\d\d?) o'clock(?: ${HALF_OF_DAY})?`,
 
 function toMinutes(hour: string, minutes: number, half = ''): number {
   const hours = half ? (Number(hour) % 12) + (half === 'pm' ? 12 : 0) : Number(hour);
+  // A day is added so that "ten to midnight" is not negative.
   const time = (hours + 24) * 60 + minutes;
   const start = START_OF_DAY_PART[half];
   return (start === undefined ? time : start * 60 + ((time - start * 60) % (12 * 60))) % (24 * 60);

@@ -1,3 +1,4 @@
+// Finds the times of day in a tool's result, however they are written, and compares them with the real time in a zone.
 import { type Json, parseJson } from 'toolgrade/authoring';
 import { findTimesInWords } from './clock-words.ts';
 
@@ -10,6 +11,7 @@ export interface TimeOfDay {
 
 export const MINUTES_PER_DAY = 24 * 60;
 
+/** Its parts are: AM or PM before the time, the hour and minutes, the seconds, AM or PM after it, and a UTC offset. */
 const TIME_PATTERN = new RegExp(
   [
     /(?<before>\b[ap]m|午前|午後|上午|下午|오전|오후|ጥዋት|ከሰዓት)?\s?/u,

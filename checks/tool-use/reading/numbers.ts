@@ -12,6 +12,7 @@ export function temperaturesIn(result: Json | undefined): number[] {
   return typeof stated === 'string' ? numbersIn(stated) : [];
 }
 
+/** Whether `text` has one of the temperatures, exact or rounded. Digits in the id of a tool call do not count. */
 export function holdsTemperature(text: string, temperatures: number[]): boolean {
   const numbers = numbersIn(text.replace(/\b(call|toolu)_\w+/g, ''));
   return temperatures.some((temperature) => numbers.includes(temperature) || numbers.includes(Math.round(temperature)));

@@ -1,3 +1,4 @@
+// Finds a tool's schema among the exports of the learner's tools file, and takes it apart.
 import {
   asList,
   asObject,
@@ -13,6 +14,7 @@ import { isObject } from 'toolgrade/diagnoses';
 export const READ_EXPORTS_CASE: ReadCase = { read: 'tools' };
 
 export interface ToolSignature {
+  /** The lab's key for the schema's export, which each language maps to its own name. */
   part: string;
   name: string;
   /** The parameter that the tool cannot do without, and a value for it that no short list would have. */
@@ -65,11 +67,12 @@ export function exportedToolSchema(exports: Seen, tool: ToolSignature): ToolSche
   const exported = asObject(returnedValue(exports.outcome));
   const { symbol, place, mayHaveAnyName } = exports.part(tool.part);
   const others = mayHaveAnyName ? Object.values(exported).flatMap((value) => [value, ...asList(value)]) : [];
-  const isMeant = (schema: Json | undefined): boolean => /time/i.test(asText(unwrapSchema(schema).name));
+  // Only the time schema may be exported under any name, so a misnamed tool is known by "time" in its name.
+  const isAboutTime = (schema: Json | undefined): boolean => /time/i.test(asText(unwrapSchema(schema).name));
   const schema =
     [exported[symbol], ...others].find((each) => unwrapSchema(each).name === tool.name) ??
     exported[symbol] ??
-    others.find(isMeant);
+    others.find(isAboutTime);
   const definition = unwrapSchema(schema);
   const parameters = asObject(definition.parameters ?? definition.input_schema);
   const description = asText(definition.description);

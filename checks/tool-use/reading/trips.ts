@@ -1,4 +1,6 @@
-// Works out what a call should have produced from the learner's own tool, so that a wrong tool fails only its own checks.
+// Works out what a call should have produced from the learner's own tool, so that a wrong tool fails only its own
+// checks. A trip is a recorded round-trip with the model. The registry is the learner's table of tools by name, and a
+// recorded call's `after` is the number of requests before it, so at 0 the model had not yet asked for anything.
 
 import { isDeepStrictEqual } from 'node:util';
 import {
@@ -74,7 +76,7 @@ export const directCallsMatching = (
     .filter(({ case: { key = 'get_weather' } }) => key === call.name)
     .flatMap(({ everyRun }) => everyRun.filter((run) => isDeepStrictEqual(run.case.args, call.args)));
 
-/** Whether the weather tool gives no temperature for the model's call when it is called alone, which step 1 has charged. */
+/** Whether the weather tool, called alone, gives no temperature for the model's call. Step 1 takes points for that. */
 export const toolFailsAlone = (trip: ToolRoundTrip): boolean =>
   trip.requested
     .flatMap((call) => directCallsMatching(trip, call))
