@@ -28,7 +28,7 @@ export const githubActionsOutput: Platform = (result, { env, student, preface })
     where ? posix.join(student, where.cell?.notebook ?? where.file) : '';
   // A line of a file that was made from a notebook is not a line of the notebook.
   const lineOf = ({ where }: Pick<CheckResult, 'where'>): number | undefined => (where?.cell ? undefined : where?.line);
-  const placeOf = (found: Pick<CheckResult, 'where'>): string =>
+  const placeProperties = (found: Pick<CheckResult, 'where'>): string =>
     Object.entries({ file: escapeWorkflowCommandProperty(pathOf(found)), line: lineOf(found) })
       .map(([key, value]) => (value ? `${key}=${value},` : ''))
       .join('');
@@ -46,7 +46,7 @@ export const githubActionsOutput: Platform = (result, { env, student, preface })
   const output = result.score === null ? '' : `result=${Buffer.from(JSON.stringify(payload)).toString('base64')}\n`;
 
   const { score, maxScore } = result;
-  const points =
+  const scoreNotices =
     score === null
       ? []
       : [
@@ -58,7 +58,7 @@ export const githubActionsOutput: Platform = (result, { env, student, preface })
       .filter((check) => check.status === 'failed' && isWanted(check))
       .slice(0, MAX_ANNOTATIONS)
       .map((check) => {
-        return `::${kind} ${placeOf(check)}title=${escapeWorkflowCommandProperty(`${check.id} (${check.mistake})`)}::${escapeWorkflowCommandData(checkDetail(check).join('\n'))}`;
+        return `::${kind} ${placeProperties(check)}title=${escapeWorkflowCommandProperty(`${check.id} (${check.mistake})`)}::${escapeWorkflowCommandData(checkDetail(check).join('\n'))}`;
       });
   return {
     appends: [
@@ -68,9 +68,9 @@ export const githubActionsOutput: Platform = (result, { env, student, preface })
     commands: [
       ...annotations('error', ({ tier }) => tier === 'required'),
       ...result.notes.slice(0, MAX_ANNOTATIONS).map(({ code, message, where }) => {
-        return `::warning ${placeOf({ where })}title=${escapeWorkflowCommandProperty(`Note (${code})`)}::${escapeWorkflowCommandData(terminalText(message))}`;
+        return `::warning ${placeProperties({ where })}title=${escapeWorkflowCommandProperty(`Note (${code})`)}::${escapeWorkflowCommandData(terminalText(message))}`;
       }),
-      ...[...points, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MAX_ANNOTATIONS),
+      ...[...scoreNotices, ...annotations('notice', ({ tier }) => tier !== 'required')].slice(0, MAX_ANNOTATIONS),
     ],
   };
 };

@@ -1,3 +1,4 @@
+// Renders a result as Markdown. A "marked" result includes the instructor's changes, and `marking` has their remarks.
 import type { MarkedCheck, MarkedResult, Marking, UngradedFeedback } from '../grade/result/marked.ts';
 import { type CheckResult, failuresOf, nextCheck, type Result } from '../grade/result/result.ts';
 import { codeBlock, codeSpan, markdownText } from './escape.ts';

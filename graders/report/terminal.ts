@@ -26,6 +26,7 @@ export const STATUS_ICONS: Record<Status | 'partial', string> = {
 const LABEL_WIDTH = 9;
 const MAX_OUTPUT_LINES = 10;
 
+/** A check is `blocked` if its failure follows from an earlier one's, and `headline` if it is one of the key checks. */
 function checkLine(check: CheckResult): string {
   const { id, status, title, message = '' } = check;
   const remarks = { passed: message || title, failed: title, blocked: message, skipped: message, error: 'Not graded.' };

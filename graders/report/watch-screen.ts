@@ -16,10 +16,12 @@ export interface WatchScreen {
  */
 const DETAIL_LEVELS: ((check: CheckResult) => string[])[] = [
   (check) => checkDetail(check),
-  (check) => checkDetail(check, 3),
+  (check) => checkDetail(check, 3), // The number is how many lines of the program's output to show.
   (check) => checkDetail({ ...withOneLineExcerpt(check), input: undefined }, 2),
   (check) => checkDetail({ ...withOneLineExcerpt(check), input: undefined, expected: undefined, seen: undefined }, 0),
 ];
+/** This many of the longest levels show the notes in full. The others only count them. */
+const LEVELS_WITH_NOTES = 2;
 
 function describeChanges(now: Result, before: Result): string {
   const earlier = (id: string): CheckResult | undefined => before.checks.find((check) => check.id === id);
@@ -57,7 +59,7 @@ export function renderWatchScreen(result: Result, before: Result | undefined, { 
   const noteCount = notes.length > 0 ? [`Notes: ${notes.length}, in the report.`] : [];
   const layouts = DETAIL_LEVELS.map((detailOf, index) => [
     ...top,
-    ...(index < 2 ? notes : noteCount),
+    ...(index < LEVELS_WITH_NOTES ? notes : noteCount),
     '',
     ...nextStepLines(result, detailOf),
   ]);

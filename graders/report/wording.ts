@@ -1,4 +1,4 @@
-// Text that the terminal, Markdown and HTML reports share.
+// Text that the terminal, Markdown and HTML reports share. A "marked" result or check has the instructor's changes.
 import type { MarkedCheck, MarkedResult } from '../grade/result/marked.ts';
 import {
   type CheckResult,

@@ -32,6 +32,7 @@ export async function platformBundleFiles(platform: 'classroom50' | 'gradescope'
 function createZip(files: Files): Buffer {
   const entries = Object.entries(files).map(([name, contents]) => {
     const mode = EXECUTABLE_FILE_NAMES.includes(name) ? 0o100755 : 0o100644;
+    // A zip entry keeps the Unix mode in the upper 16 bits of its attributes.
     return [name, [Buffer.from(contents), { os: ZIP_OS_UNIX, attrs: mode << 16 }]];
   });
   return Buffer.from(zipSync(Object.fromEntries(entries)));

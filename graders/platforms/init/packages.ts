@@ -45,7 +45,9 @@ export function packagesOf(course: Course, which: 'named' | 'all'): LabPackages 
  * versions of the packages that were not installed with it.
  */
 function versionOf(name: string, { module }: Course): string {
-  const folder = (!['tsx', ...LANGUAGES.typescript.packages].includes(name) && module?.folder) || packagePath();
+  // A package that does not come with toolgrade is looked for beside the course's own lab module, if it has one.
+  const comesWithGrader = ['tsx', ...LANGUAGES.typescript.packages].includes(name);
+  const folder = (!comesWithGrader && module?.folder) || packagePath();
   // The folders are searched by hand, because `require.resolve` fails for a package that hides its `package.json`.
   const searched = createRequire(join(folder, 'package.json')).resolve.paths(name) ?? [];
   const found = searched.map((path) => join(path, name, 'package.json')).find(existsSync);

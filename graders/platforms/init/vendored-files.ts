@@ -30,6 +30,7 @@ export async function vendoredFilesFor(course: Course, folder: string, packages:
   const { lab, module } = course;
   const { points, timeLimitSeconds, model } = course.settings;
   const inFolder = (name: string): string => posix.join(folder, name);
+  // These lines call the shell function `need PROGRAM PACKAGE`, which the script's template defines.
   const needs = programsOfLanguages(lab).map(
     (name) => `need ${shellWord(name)} ${shellWord(APT_PACKAGES[name] ?? name)}`,
   );

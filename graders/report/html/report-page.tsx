@@ -1,4 +1,5 @@
 // `report.html`: all of one learner's feedback in one file, which names no other learner.
+// A "marked" result or check includes the instructor's changes to its points, and `marking` has their remarks.
 import type { ComponentChildren, VNode } from 'preact';
 import type { MarkedCheck, MarkedResult, Marking, UngradedFeedback } from '../../grade/result/marked.ts';
 import { failuresOf, nextCheck, type Result } from '../../grade/result/result.ts';

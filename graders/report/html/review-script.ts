@@ -1,5 +1,5 @@
-// Runs in a learner's report. When the class page opens the report, it passes its filtered list in the address, and this
-// adds links to the next and previous learner, and back. Opened in any other way, the report shows none of this.
+// Runs in a learner's report. When the class page opens the report, it passes its filtered list in the address, and
+// this adds links to the next and previous learner, and back. Opened in any other way, the report shows none of this.
 
 interface ReviewNavigation {
   /** The names of the learners' folders, in the table's order. */
@@ -9,13 +9,13 @@ interface ReviewNavigation {
 }
 
 function showNavigation({ folders, filters }: ReviewNavigation): void {
-  const own = decodeURIComponent(location.pathname.split('/').at(-2) ?? '').normalize();
-  const index = folders.findIndex((folder) => folder.normalize() === own);
+  const ownFolder = decodeURIComponent(location.pathname.split('/').at(-2) ?? '').normalize();
+  const index = folders.findIndex((folder) => folder.normalize() === ownFolder);
   const query = new URLSearchParams({ list: folders.join('/'), filters });
   const reportOf = (folder: string | undefined): string | undefined =>
     folder && `../${encodeURIComponent(folder)}/report.html?${query}`;
   const back = new URLSearchParams(filters);
-  back.set('at', own);
+  back.set('at', ownFolder);
   const links: [label: string, key: string, href: string | undefined][] = [
     ['Back to the class', 'b', `../../class.html#${back}`],
     ['Previous', 'p', reportOf(folders[index - 1])],
@@ -41,6 +41,7 @@ function showNavigation({ folders, filters }: ReviewNavigation): void {
   );
   document.body.prepend(bar);
 
+  // If the class page was filtered by a mistake, the report opens at the failure that has it.
   const failure = [...document.querySelectorAll('article')].find(
     ({ dataset }) => dataset.mistake === back.get('mistake'),
   );

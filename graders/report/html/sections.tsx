@@ -36,16 +36,16 @@ function SectionBlock({ block, label }: { block: Block; label: string }): VNode 
   }
 }
 
-/** A bar lies under the number that it shows, so it needs no column of its own on a narrow screen. */
+/** `bars` is the column to chart. A bar lies under its number, so it needs no column of its own on a narrow screen. */
 function DataTable({ label, headers, rows, bars, flagged }: BlockOf<'table'> & { label: string }): VNode {
-  const numbers = [...headers.keys()].filter((column) => rows.every((row) => typeof row[column] === 'number'));
+  const numberColumns = [...headers.keys()].filter((column) => rows.every((row) => typeof row[column] === 'number'));
   const lengths = rows.map((row) => Number(row[bars ?? -1]) || 0);
   return (
-    <Table label={label} class={flagged ? 'flags' : 'data'} headers={headers} numbers={numbers}>
+    <Table label={label} class={flagged ? 'flags' : 'data'} headers={headers} numbers={numberColumns}>
       {rows.map((row, index) => (
         <tr class={flagged?.includes(index) ? 'flagged' : undefined}>
           {row.map((cell, column) => (
-            <td class={numbers.includes(column) ? 'number' : undefined}>
+            <td class={numberColumns.includes(column) ? 'number' : undefined}>
               {cell}
               {column === bars && <Meter part={lengths[index] ?? 0} whole={Math.max(...lengths)} />}
             </td>
@@ -58,7 +58,8 @@ function DataTable({ label, headers, rows, bars, flagged }: BlockOf<'table'> & {
 
 /**
  * A sequence diagram on a grid, so that its labels wrap on a narrow screen instead of shrinking. Each actor has two
- * columns, and its lifeline runs between them.
+ * columns, and its lifeline runs between them. Grid lines count from 1, and the first row has the actors' names, so the
+ * steps begin in row 2. Each lifeline runs one row past the last step.
  */
 const SequenceDiagram = ({ actors, steps }: BlockOf<'diagram'>): VNode => (
   <figure class="diagram" aria-label="Sequence diagram" style={`--actors:${actors.length}`}>
@@ -85,7 +86,8 @@ function Step({ step, row, actors }: { step: DiagramStep; row: number; actors: s
       </p>
     );
   const { kind, from, to, text } = step;
-  const columns = `${2 * Math.min(from, to) + 2}/${2 * Math.max(from, to) + 2}`;
+  const lifelineOf = (actor: number): number => 2 * actor + 2;
+  const columns = `${lifelineOf(Math.min(from, to))}/${lifelineOf(Math.max(from, to))}`;
   return (
     <p class={`arrow ${kind} ${to < from ? 'left' : 'right'}`} style={`grid-row:${row};grid-column:${columns}`}>
       <span class="unseen">{`${actors[from]} to ${actors[to]}:`}</span> <span>{withLineBreakHints(text)}</span>

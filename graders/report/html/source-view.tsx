@@ -28,6 +28,7 @@ export interface ShownSource {
 
 export function layOutSource(source: Map<string, string>, failures: CheckResult[], notes: Note[]): ShownSource {
   const remarks = groupBy<Remark, string | undefined>([...failures, ...notes], ({ where }) => where?.file);
+  // Files with a remark come first, and within each group, code comes before other text.
   const rank = (path: string): number => 2 * Number(remarks.has(path)) + Number(tokensOf(path) !== undefined);
   const { files, omitted }: ShownSource = { files: [], omitted: [] };
   let bytesLeft: number = LIMITS.shownSourceBytes;
