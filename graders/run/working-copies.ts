@@ -49,6 +49,15 @@ const MAX_OLD_COPY_FILES = 2000;
 const POLL_PAUSE_FACTOR = 20;
 const MAX_POLL_PAUSE_MS = 1000;
 
+/** Also removes a byte order mark. Latin-1 maps each byte to one character, so all other bytes are kept as they are. */
+const withUnixLineEndings = (script: Buffer | string): Buffer =>
+  Buffer.from(
+    Buffer.from(script)
+      .toString('latin1')
+      .replace(/^\xEF\xBB\xBF|\r(?=\n)/g, ''),
+    'latin1',
+  );
+
 export class WorkingCopies {
   /** The one folder that the program may write to. Every copy is inside it. */
   readonly root: string;
@@ -215,7 +224,7 @@ export class WorkingCopies {
         fs.writeFileSync(target, entry.executable, { mode: 0o755 });
       // A script keeps its right to run, which a zip or an upload does not record, and a shell cannot read CRLF.
       else if (path.endsWith('.sh') || entry.slice(0, 2).toString() === '#!')
-        fs.writeFileSync(target, entry.toString().replace(/^\uFEFF|\r(?=\n)/g, ''), { mode: 0o755 });
+        fs.writeFileSync(target, withUnixLineEndings(entry), { mode: 0o755 });
       else if (!path.endsWith('/')) fs.writeFileSync(target, entry);
     }
     return failedSymlinks;

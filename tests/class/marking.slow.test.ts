@@ -57,6 +57,12 @@ test('only the printed address is answered, and only for its own page', async ()
   expect(['marks.csv', 'fixes'].filter((name) => existsSync(join(out, name)))).toEqual([]);
 });
 
+test('a comment on a check leaves room for points for that check', async () => {
+  const { post } = await startMarking(await classToMark());
+  for (const cells of [{ reason: 'See me' }, { points: '10', reason: 'Nearly' }])
+    expect((await post('marks', { edits: [markFor(2, { check: 'tool-result', ...cells })] })).state).toBeDefined();
+});
+
 test('a kill at any moment loses no mark that was answered, and class then gives the same scores', async () => {
   const cwd = await classToMark();
   let saved = 0;

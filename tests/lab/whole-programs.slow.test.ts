@@ -111,6 +111,13 @@ test('a script saved on Windows is sent lines, and reaches the model through the
   expect(run.steps.slice(2)).toMatchObject([{ line: '200' }, { exitCode: 143, stdout: '200\n' }]);
 });
 
+test('a script that is not in UTF-8 keeps its bytes', async (context) => {
+  needPosix(context);
+  const script = Buffer.from("printf 'é' | wc -c\r\n", 'latin1');
+  const { run } = await gradeWith(shellLab([{ args: [] }]), { 'main.sh': script });
+  expect(run.steps[0].stdout.trim()).toBe('1');
+});
+
 test('a signal can wait for a request, and the compiler of TypeScript is not a program that was started', async (context) => {
   needPosix(context);
   const job = `const body: string = JSON.stringify({ model: 'm', messages: [{ role: 'user', content: 'x' }] });

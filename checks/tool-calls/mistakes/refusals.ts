@@ -82,10 +82,11 @@ export function messageContentHint({ words }: Trip, sent: Json | undefined): str
         : 'Either the key is left out, or the value given to it is empty: check that the tool returns its result.';
     return misspeltKeyHint('content', keys) ?? `This message has no "content". ${causes}`;
   }
-  if (show(resultBlock?.content ?? content) === '{}')
+  const sentAsText = resultBlock?.content ?? content;
+  if (show(sentAsText) === '{}')
     return `The content is an empty object, which is what a promise becomes. Await the result, then turn it into a string with ${words.stringify}.`;
   if (isObject(content) && content.type) return 'Content blocks go in a list, even when there is only one.';
-  return `A message's content is text, and this is ${isObject(resultBlock?.content ?? content) ? words.object : describeValueType(content)}. Turn it into a string with ${words.stringify}.`;
+  return `A message's content is text, and this is ${isObject(sentAsText) ? words.object : describeValueType(sentAsText)}. Turn it into a string with ${words.stringify}.`;
 }
 
 export function toolShapeHint(trip: Trip, fault: RequestProblem | undefined): string {

@@ -25,10 +25,11 @@ export const keyOfRow = (cells: Cells): string => hashOf([JSON.stringify(filledC
 
 /** What a row sets, and for whom. Two rows that set the same thing would contradict each other, or count twice. */
 export function subjectOf(cells: Cells): string {
-  const { id, mistake, section, late, check, score, scale, extension } = cells;
+  const { id, mistake, section, late, check, points, score, scale, extension } = cells;
   const whom = [id, mistake, section, late];
   // A learner may have several plain comments or adjustments, so such a row clashes only with an identical one.
-  const what = check || (score && 'score') || (scale && 'scale') || (extension && 'extension') || keyOfRow(cells);
+  const what =
+    (points && check) || (score && 'score') || (scale && 'scale') || (extension && 'extension') || keyOfRow(cells);
   return JSON.stringify([...whom, what].map((cell) => cell?.toLowerCase() || ''));
 }
 

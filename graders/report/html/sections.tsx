@@ -39,7 +39,7 @@ function SectionBlock({ block, label }: { block: Block; label: string }): VNode 
 /** `bars` is the column to chart. A bar lies under its number, so it needs no column of its own on a narrow screen. */
 function DataTable({ label, headers, rows, bars, flagged }: BlockOf<'table'> & { label: string }): VNode {
   const numberColumns = [...headers.keys()].filter((column) => rows.every((row) => typeof row[column] === 'number'));
-  const lengths = rows.map((row) => Number(row[bars ?? -1]) || 0);
+  const lengths = rows.map((row) => Number.parseFloat(String(row[bars ?? -1])) || 0);
   return (
     <Table label={label} class={flagged ? 'flags' : 'data'} headers={headers} numbers={numberColumns}>
       {rows.map((row, index) => (

@@ -52,7 +52,10 @@ export class Client {
   async undo(): Promise<void> {
     await this.#lastChange;
     const last = this.undos.pop();
-    if (last && (await this.#send('undo', { undo: last.id }, `undid "${last.label}"`))) last.onUndo?.();
+    if (!last) return;
+    if (await this.#send('undo', { undo: last.id }, `undid "${last.label}"`)) last.onUndo?.();
+    // An undo that the server refused is dropped, and one that never reached it can be tried again.
+    else if (this.isGone) this.undos.push(last);
   }
 
   /** Restores the rows that an edit outside the page took out of marks.csv. */

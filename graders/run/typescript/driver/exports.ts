@@ -15,7 +15,7 @@ export class MissingExport {
   }
 }
 
-const MAX_EXPORTS = 50;
+const MAX_EXPORTS = 100;
 
 /** Reads one export or, with no `symbol`, all of them. */
 export function readExport(bundle: LoadedBundle, symbol?: string): FinalEvent {

@@ -52,7 +52,10 @@ class Child {
         const exitCode = status ?? 128 + constants.signals[signal as NodeJS.Signals];
         return { exitCode, stdout: stdout.text, stderr: stderr.text };
       },
-      (error: Error) => ({ exitCode: 127, stdout: '', stderr: error.message }),
+      (error: Error) => {
+        this.hasEnded = true;
+        return { exitCode: 127, stdout: '', stderr: error.message };
+      },
     );
   }
 
