@@ -13,14 +13,23 @@ const resolve = {
 };
 
 const own = { globalSetup: 'tests/support/build.ts', testTimeout: 180_000, hookTimeout: 180_000, maxConcurrency: 2 };
-const SLOW = 'tests/**/*.slow.test.ts';
+/** No test in these folders mocks a module, so their files share a process, and the engine is loaded only once. */
+const WITHOUT_MOCKS = 'tests/{checks,cli,docs,grade,lab,model,platforms,report,windows}/**';
+
+const projectsOf = (name: string, files: string, exclude: string[]) => [
+  { resolve, test: { ...own, name, include: [`${WITHOUT_MOCKS}/${files}`], exclude, isolate: false } },
+  {
+    resolve,
+    test: { ...own, name: `${name}-isolated`, include: [`tests/**/${files}`], exclude: [...exclude, WITHOUT_MOCKS] },
+  },
+];
 
 export default defineConfig({
   test: {
     projects: [
       // The project's own tests: `npm test`, and with the slow ones `npm run test:all`.
-      { resolve, test: { ...own, name: 'toolgrade', include: ['tests/**/*.test.ts'], exclude: [SLOW] } },
-      { resolve, test: { ...own, name: 'slow', include: [SLOW] } },
+      ...projectsOf('quick', '*.test.ts', ['**/*.slow.test.ts']),
+      ...projectsOf('slow', '*.slow.test.ts', []),
       // The learner's work, one test a check: `npm run test:lab`.
       { resolve, test: { name: 'lab', include: ['lab.test.ts'] } },
     ],
