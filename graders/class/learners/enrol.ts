@@ -25,12 +25,13 @@ export function buildLearnerList(handIns: HandIn[], roster: Person[] | undefined
 
   const groups = groupsOf(roster);
   const rosterIds = new Set(roster.flatMap(({ ids }) => ids.map(({ value }) => value.toLowerCase())));
-  // For each submitter, this has the roster's group if their hand-in is named after one and not after a person.
-  const teams = submitters.map(({ handIn, id, groupIds }) =>
-    handIn && !groupIds && (handIn.platform === 'moodle' || !rosterIds.has(id.toLowerCase()))
-      ? groupNamedBy(handIn, groups)
-      : undefined,
-  );
+  // A hand-in may be named after one of the roster's groups. It is not if the platform has said who its authors are,
+  // or if its name is a person's id. A Moodle group's number may equal a person's by chance, so there that is ignored.
+  const teams = submitters.map(({ handIn, id, groupIds }) => {
+    const hasKnownAuthors = groupIds !== undefined;
+    const isPersonsId = handIn?.platform !== 'moodle' && rosterIds.has(id.toLowerCase());
+    return handIn && !hasKnownAuthors && !isPersonsId ? groupNamedBy(handIn, groups) : undefined;
+  });
   const individuals = submitters.filter((_, index) => !teams[index]);
   const matches = matchPeople(roster, individuals);
   const present = individuals.map((learner, index) => withRosterDetails(learner, matches[index]));
@@ -45,14 +46,16 @@ export function buildLearnerList(handIns: HandIn[], roster: Person[] | undefined
       for (const person of match.people) learnerOf.get(person)?.ambiguities.push(match.reason);
   for (const group of groups) {
     const members = group.members.flatMap((person) => learnerOf.get(person) ?? []);
-    const named = submitters.flatMap(({ handIn }, index) => (teams[index] === group && handIn) || []);
-    assignGroupWork(group.name, members, named);
+    const groupHandIns = submitters.filter((_, index) => teams[index] === group).flatMap(({ handIn }) => handIn ?? []);
+    // This sets the `handIn` of each member who has no work of their own.
+    assignGroupWork(group.name, members, groupHandIns);
   }
   return [...new Set([...present, ...learnerOf.values()])];
 }
 
 /**
- * Creates a learner for each author of each submission, including Gradescope's co-submitters and Moodle group members.
+ * Creates a learner for each author of each hand-in. The platform may list several: Gradescope in the download, and
+ * Moodle as a group in the gradebook. Those get `groupIds`, the names by which a mark can refer to all of them.
  */
 function submittersOf(handIns: HandIn[], entries: Person[]): LearnerDraft[] {
   const groups = groupsOf(entries);

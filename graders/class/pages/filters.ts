@@ -60,7 +60,7 @@ function searchRows(rows: LearnerRow[], search: string): LearnerRow[] {
 }
 
 /** Applies every filter but the mistake, so that the other mistakes can still be counted and chosen. */
-export const rowsWithAnyMistake = (
+export const filterExceptByMistake = (
   rows: LearnerRow[],
   { search = '', section, group, status }: Address,
   needsAttention: Set<LearnerRow>,

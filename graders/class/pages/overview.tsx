@@ -6,7 +6,7 @@ import { type ClassResults, type LearnerRow, statusOf } from '../learners/row.ts
 import { type Address, useAddress } from './address.ts';
 import { FlaggedRowsCharts, MistakesChart, PassRatesChart, ScoresChart } from './charts.tsx';
 import { FilterForm, MistakeHints } from './filter-form.tsx';
-import { rowsWithAnyMistake } from './filters.ts';
+import { filterExceptByMistake } from './filters.ts';
 import { LearnerLink, LearnerLinks } from './learner-links.tsx';
 import { LearnersTable } from './learners-table.tsx';
 import { commonMistakes, gradedRows, meanAndMedianScore } from './statistics.ts';
@@ -68,10 +68,10 @@ interface OverviewProps {
 export function Overview({ results, address, change, marking }: OverviewProps): VNode {
   const { rows, notices, rules } = results;
   const attention = findLearnersNeedingAttention(results);
-  const withAnyMistake = { ...results, rows: rowsWithAnyMistake(rows, address, attention.rows) };
-  const mistakes = commonMistakes(withAnyMistake);
+  const beforeMistakeFilter = { ...results, rows: filterExceptByMistake(rows, address, attention.rows) };
+  const mistakes = commonMistakes(beforeMistakeFilter);
   const chosen = mistakes.find(({ code }) => code === address.mistake);
-  const shown = address.mistake ? (chosen?.rows ?? []) : withAnyMistake.rows;
+  const shown = address.mistake ? (chosen?.rows ?? []) : beforeMistakeFilter.rows;
   const chart = { results: { ...results, rows: shown }, classSize: rows.length };
   const hasResults = gradedRows(rows).length > 0;
   function filterByMistake(code: string): void {
@@ -86,7 +86,7 @@ export function Overview({ results, address, change, marking }: OverviewProps): 
           <ScoresChart {...chart} />
           <MistakesChart
             {...chart}
-            results={withAnyMistake}
+            results={beforeMistakeFilter}
             mistakes={mistakes}
             chosen={address.mistake}
             onChoose={marking?.openMistake ?? filterByMistake}

@@ -1,4 +1,5 @@
-// Opens an output folder's ledger, its record of earlier runs, and converts one of an earlier format. The formats were:
+// Opens an output folder's ledger, and converts one of an earlier format. The ledger records, as hashes, which work each
+// mark was given for, and which fix (the instructor's corrected copy) was made for which download. The formats were:
 //
 // 1. `.scores.json` and the learners' results, with no ledger.
 // 2. Those, `.marks.json`, and a ledger that has no version and knows learners by their id in grades.csv.
@@ -73,7 +74,8 @@ export function openOutputFolder(out: string): { ledger: StoredLedger; files: Fi
 /** Without its ledger, withheld scores would be released, and a person's grades would look like toolgrade's. */
 function assertNeverHadLedger(out: string): void {
   const has = (name: string): boolean => existsSync(join(out, name));
-  // Format 1 had no class page. An interrupted migration from it has written .files.json, and no ledger yet.
+  // Format 1 had neither the class page nor the file of hashes. But an interrupted migration from it has written the
+  // hashes and no ledger yet, and still has the old file of scores.
   const hadLedger = has('class.html') ? has('students') || has(SCORES_FILE) : has(HASHES_FILE) && !has(SCORES_FILE);
   if (has(LEDGER_FILE) || hadLedger || has(PUBLISHABLE_GRADES_FILE))
     throw new InputError(
@@ -82,13 +84,15 @@ function assertNeverHadLedger(out: string): void {
 }
 
 function recordFromFormat3(old: Format3['learners'][number], hashFormat: 2 | 3): LearnerRecord {
-  const { keys, hasHandedIn, answers, fix, edit, shares, byHand, comments } = old;
+  const { keys, hasHandedIn, answers, edit, shares, byHand, comments } = old;
+  const { fix: hashOfFix, download: hashBeforeFix = '' } = old.fix ?? {};
   const versionOf = (work: string): WorkVersion => ({
     work,
-    download: work === fix?.fix ? fix.download : work,
+    download: work === hashOfFix ? hashBeforeFix : work,
     answers,
   });
-  const marks: LearnerRecord['marks'] = fix ? { [`fix ${fix.fix}`]: { version: versionOf(fix.fix) } } : {};
+  const marks: LearnerRecord['marks'] =
+    hashOfFix === undefined ? {} : { [`fix ${hashOfFix}`]: { version: versionOf(hashOfFix) } };
   for (const [key, hash] of Object.entries(old.marks)) {
     // A mark for written answers had the hash of those, and any other had the hash of the work.
     const [check = ''] = key.split(' ');
@@ -97,8 +101,11 @@ function recordFromFormat3(old: Format3['learners'][number], hashFormat: 2 | 3):
     marks[key] = { version };
   }
   return {
+    // What was sent to a gradebook (`shares`, `byHand` and `comments`) is kept as it was.
     ...{ keys, hasHandedIn, marks, shares, byHand, comments, hashFormat },
+    // Format 3 kept no history, so its one version of the work counts as shown to the instructor from the beginning.
     shown: old.work === undefined ? [] : [{ at: 0, value: versionOf(old.work) }],
+    // It noted that a person had typed into grades.csv, but not into which columns.
     typed: edit ? [{ change: edit.change, file: edit.file, columns: [] }] : [],
   };
 }
@@ -136,7 +143,7 @@ export function upgradeWorkHashes(record: LearnerRecord, row: LearnerRow): void 
   ]) {
     version.work = today.get(version.work) ?? version.work;
     version.download = today.get(version.download) ?? version.download;
-    // A score that was given for this same upload settled it then, and still does.
+    // If another part of the upload would earn more, a score that was given for this same upload has settled that.
     if (version.work === row.work) version.betterPart = row.betterPart?.hash;
   }
   const fix = record.marks[`fix ${row.formerWork?.[format]}`];

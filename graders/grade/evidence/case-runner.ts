@@ -81,7 +81,7 @@ export class CaseRunner {
     return ['read' in testCase ? await this.#read(testCase) : await this.#test(testCase, seed)];
   }
 
-  /** Runs a case, and then the one that it chooses from what it showed, if any. */
+  /** Runs a case. Its `followUp` function then sees the run, and may return a second case, which is run too. */
   async runWithFollowUp(testCase: Case, name: string, language: LanguageName): Promise<Run[]> {
     const runs = await this.run(testCase, name);
     if (!('converse' in testCase && testCase.followUp)) return runs;
@@ -122,12 +122,13 @@ export class CaseRunner {
     const { file, symbol = call } = this.#part(call);
     const placeholders = new Placeholders(seed);
     const action = { op: 'call', symbol, key, method, constructorArgs } as const;
-    const setting = this.#settingFor(testCase, placeholders, file);
+    const setting = this.#taskForWholeRun(testCase, placeholders, file);
     const run = await this.#runner.run({
       ...setting,
       action: (cwd) => placeholders.fill({ ...action, args, earlierArgs }, cwd),
       laterActions: (cwd) => laterArgs.map((later) => placeholders.fill({ ...action, args: later }, cwd)),
     });
+    // The calls were made in one process, so they share its time span (`during`) and the changes to its files.
     const { during, changed, failedSymlinks } = run;
     const shared = { ...caseMetadataOf(setting, placeholders), during, changed, failedSymlinks };
     const first = { ...runFromRawRun(run), ...shared };
@@ -143,14 +144,14 @@ export class CaseRunner {
 
   async #test(testCase: TestFileCase, seed: string): Promise<Run> {
     const placeholders = new Placeholders(seed);
-    const setting = this.#settingFor(testCase, placeholders, this.#part(testCase.test).file);
+    const setting = this.#taskForWholeRun(testCase, placeholders, this.#part(testCase.test).file);
     const run = await runTestFiles(this.#runner, setting, placeholders.fill(testCase.files ?? {}, ''));
     return { ...runFromRawRun(run), ...caseMetadataOf(setting, placeholders) };
   }
 
   async #runSteps(testCase: RunCase, seed: string): Promise<Run> {
     const placeholders = new Placeholders(seed);
-    const setting = this.#settingFor(testCase, placeholders, this.#part(testCase.run).file);
+    const setting = this.#taskForWholeRun(testCase, placeholders, this.#part(testCase.run).file);
     const run = await this.#runner.runSteps({
       ...setting,
       wholeRun: wholeRunOptionsOf(testCase),
@@ -159,9 +160,9 @@ export class CaseRunner {
     return { ...runFromRawRun(run), ...caseMetadataOf(setting, placeholders) };
   }
 
-  /** Sets up a run of `file` in which the case's model, if it has one, answers every request. */
-  #settingFor(testCase: RunCaseKeys, placeholders: Placeholders, file: string): Omit<RunTask, 'action'> {
-    const task = this.#taskFor(testCase, placeholders, {});
+  /** In a whole run, the case's model answers every request, and they are recorded as a single conversation. */
+  #taskForWholeRun(testCase: RunCaseKeys, placeholders: Placeholders, file: string): Omit<RunTask, 'action'> {
+    const task = this.#commonTaskFor(testCase, placeholders, {});
     const hasModel = Boolean(testCase.model ?? testCase.servers);
     return {
       ...task,
@@ -177,9 +178,11 @@ export class CaseRunner {
     const placeholders = new Placeholders(seed);
     const { question } = testCase;
     const task = {
-      ...this.#taskFor(testCase, placeholders, modelOverrides),
+      ...this.#commonTaskFor(testCase, placeholders, modelOverrides),
+      // The program's folder is not known yet. A function gets the question with that filled in too, further down.
       question: placeholders.fill(question, ''),
     };
+    // A program that uses tools may hold several conversations, and the case is about only one of them.
     const isAboutTools = isToolConversation(testCase);
     // A part with no export is a script, which asks its own questions, so the case's conversation has to be found.
     if (!symbol && isAboutTools) {
@@ -203,8 +206,11 @@ export class CaseRunner {
     ];
   }
 
-  /** What every case that runs code has in common: its files, its models, and the spies that record its calls. */
-  #taskFor(
+  /**
+   * What every case that runs code has in common: its files and clock (`world`), its models, and the spies that record
+   * its calls. `isTarget` picks the requests that get the case's own replies, and the others get default ones.
+   */
+  #commonTaskFor(
     testCase: RunCaseKeys,
     placeholders: Placeholders,
     { model, ...overrides }: ModelOverrides,
@@ -234,6 +240,7 @@ export class CaseRunner {
   }
 }
 
+/** The words that the placeholders became, and how much text the spies add to a tool's result. */
 const caseMetadataOf = (
   { spies = [] }: Pick<RunTask, 'spies'>,
   { planted }: Placeholders,
@@ -242,7 +249,7 @@ const caseMetadataOf = (
   appendedLength: Math.max(0, ...spies.map(({ append }) => append?.text.length ?? 0)),
 });
 
-/** Converts a run to the form that is stored, which holds only its first conversation. */
+/** Converts a run to the form that is stored: only its first conversation, and none of the fields for the runner's use. */
 function runFromRawRun({ file, conversations, stdinRead, cwd, later, requestsAtLoad, ...recorded }: RawRun): Run {
   return { file, question: null, ...conversations[0], ...recorded, planted: {}, appendedLength: 0 };
 }
