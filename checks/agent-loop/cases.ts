@@ -109,10 +109,8 @@ export const endlessCommands = endlessTaskCase('run three more commands', (page)
 );
 /** Every step counts towards the limit, whichever tool it uses and whether or not its call works. */
 export const otherEndlessTasks = [
-  endlessTaskCase('read a missing file, and use a tool that does not exist', (path) => [
-    readFileCall(`old/${path}`),
-    { name: 'count_words', args: { path } },
-  ]),
+  endlessTaskCase('read one more file, which is missing', (page) => [readFileCall(`old/${page}`)]),
+  endlessTaskCase('use a tool that does not exist', (path) => [{ name: 'count_words', args: { path } }]),
   endlessCommands,
   endlessTaskCase('write one more file, and says so', (page) => [writeFileCall(page)], { remarks: PAGES }),
 ];

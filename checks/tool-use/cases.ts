@@ -117,7 +117,7 @@ export function sharedCases(climate: Climate): SharedCases {
 
   const [firstTurn, secondTurn] = [[[weatherToolCall(inFahrenheit)]], [[weatherToolCall(withoutUnit)]]];
   const question = `What is the weather in ${first}?`;
-  const awkwardQuestion = `My friend's map says "${first}", and I can't tell what to pack for a weekend there, so before I leave: what is the weather like?`;
+  const awkwardQuestion = `My friend's map says "${first}", and I can't tell what to pack for a weekend in its cafés, so before I leave: what is the weather like?`;
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;
   // A Python script may have several conversations. As many as possible then get the case's replies in a single run.
   const together = { inEachConversation: 'together' } as const;

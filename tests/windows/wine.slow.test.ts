@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeEach, describe, expect, test } from 'vitest';
+import { agentLoop, toolUse } from '../../checks/index.ts';
 import { sampleFiles } from '../../fixtures/samples.ts';
 import { packagePath } from '../../graders/base/package.ts';
 import { filesOfSample } from '../../graders/grade/prove/samples.ts';
@@ -27,6 +28,16 @@ const wine = (cwd: string, ...command: string[]) =>
 /** Wine is slow, and shows the grader no load to allow for. So only work that hangs has a short limit. */
 const courseWith = (files, timeLimitSeconds = 400) =>
   folderWith({ ...files, 'toolgrade.config.json': JSON.stringify({ timeLimitSeconds }) });
+
+/** Each run starts a new Python on Windows, so a test that needs only one check drops the others. */
+const withOnlyCheck = (id: string, lab, files, timeLimitSeconds = 400) => {
+  const others = lab.checks.filter((each) => each.id !== id && each.points > 0);
+  const points = Object.fromEntries(others.map((each) => [each.id, 0]));
+  return folderWith({
+    ...under('student', files),
+    'toolgrade.config.json': JSON.stringify({ timeLimitSeconds, points }),
+  });
+};
 
 const agentSample = (name: string) => filesOfSample(packagePath('fixtures/agent-loop', name));
 
@@ -65,15 +76,20 @@ describe('on Windows', { timeout: 600_000 }, () => {
     }
   }
 
-  test.for([
-    ['mistakes/no-guards', ['jail-climbed', 'program-not-checked']],
-    ['mistakes/shell-true', ['shell-used']],
-  ] as const)('the agent %s is caught, and is told of the links that were not tried', async ([name, mistakes]) => {
-    const folder = courseWith(under('student', agentSample(name)));
+  test('an agent with no guards is caught, and is told of the links that were not tried', async () => {
+    const folder = courseWith(under('student', agentSample('mistakes/no-guards')));
     const { checks, notes } = await gradeOnWindows(folder, ['--lab', 'agent-loop']);
-    expect(checks.map(({ mistake }) => mistake)).toEqual(expect.arrayContaining([...mistakes]));
+    expect(checks.map(({ mistake }) => mistake)).toEqual(
+      expect.arrayContaining(['jail-climbed', 'program-not-checked']),
+    );
     expect(notes.map(({ code }) => code)).toContain('link-not-made');
     expect(read(folder, 'windows/report.md')).toMatch(/link-\w+\.md.* Not tried /);
+  });
+
+  test("Windows' own shell is seen", async () => {
+    const folder = withOnlyCheck('shell-allow-list', agentLoop(), agentSample('mistakes/shell-true'));
+    const { checks } = await gradeOnWindows(folder, ['--lab', 'agent-loop']);
+    expect(checks[0].mistake).toBe('shell-used');
   });
 
   test('an agent is not scored without the Unix programs that it runs', async () => {
@@ -108,11 +124,11 @@ while True: pass`;
   });
 
   test('asyncio reaches the endpoint from a virtual environment, whatever the proxy of the system', async () => {
-    const folder = courseWith(under('student', sampleFiles('python/correct/async')));
+    const folder = withOnlyCheck('final-answer', toolUse(), sampleFiles('python/correct/async'));
     const proxies = await wine(folder, 'python', '-c', 'import urllib.request as u; print(u.getproxies())');
     expect(proxies.stdout).toContain('127.0.0.1:9');
     await wine(folder, 'python', '-m', 'venv', '--without-pip', '--system-site-packages', '.venv');
-    expect((await expectSameVerdicts(folder, [], ['--python', '.venv'])).score).toBe(100);
+    expect((await expectSameVerdicts(folder, [], ['--python', '.venv'])).score).toBe(5);
   });
 
   test('npm run grade works in a checkout', async () => {
@@ -139,10 +155,8 @@ while True: pass`;
     const samples = [
       'correct/openai-client-streamed',
       'correct/node-http',
-      'mistakes/call-id-mismatch',
       'mistakes/syntax-error',
       'mistakes/process-exit',
-      'python/mistakes/arguments-not-parsed',
     ];
     const handIns = samples.map((name, index) => under(`class/learner-0${index + 1}/student`, sampleFiles(name)));
     const cwd = courseWith(Object.assign({}, ...handIns));

@@ -7,7 +7,13 @@ import { replyFieldLocationHint } from '../../../graders/lab/authoring/explain/r
 import { codeOf } from '../../../graders/lab/authoring/explain/source.ts';
 import { anyOf } from '../../../graders/lab/authoring/mistake.ts';
 import { mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
-import { type Message, showCall, type ToolCall, type WireFormatName } from '../../../graders/model/conversation.ts';
+import {
+  type Message,
+  replyOf,
+  showCall,
+  type ToolCall,
+  type WireFormatName,
+} from '../../../graders/model/conversation.ts';
 import { forEachCall, formatUsesCallIds, hasArguments, ollamaAccepts, type Trip, type TripWithCall } from '../trip.ts';
 import { refusalFinding } from './refusals.ts';
 import { MESSAGE_ORDER_COLUMNS, wrongPartOfReplySentBack } from './result.ts';
@@ -124,6 +130,15 @@ const requestNotSentBack = mistakeTable<TripWithCall>(MESSAGE_ORDER_COLUMNS, [
     when: (trip) =>
       trip.turns.slice(positionsOf(trip).request, positionsOf(trip).result).some(({ role }) => role === 'user'),
     message: "A user message stands between the model's request and its result.",
+  },
+  {
+    ...OUT_OF_ORDER,
+    when({ turns, asking }) {
+      const last = turns.at(-1);
+      return last?.role === 'assistant' && last.calls.length === 0 && last.text && last.text === replyOf(asking)?.text;
+    },
+    message: "The text that came with the model's request is sent after the result.",
+    remark: ollamaAccepts('the model takes that text for the start of its answer'),
   },
 ]);
 

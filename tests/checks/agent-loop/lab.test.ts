@@ -33,7 +33,7 @@ test('an agent that crashes at each refusal is still given every escape, in few 
   expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(93).fill('Held'));
   // The calls that one run makes share its time.
   const times = Object.values(evidence.runs).flatMap((runs) => runs.map(({ during }) => String(during)));
-  expect(new Set(times).size).toBeLessThanOrEqual(37);
+  expect(new Set(times).size).toBeLessThanOrEqual(38);
 });
 
 test('the sandbox does not pass the jail on behalf of an agent with no guards', async (context) => {

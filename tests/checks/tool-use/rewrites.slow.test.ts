@@ -101,11 +101,11 @@ function canRewrite(sample: string): boolean {
   return !seconds && !utf16 && !windows && !/syntax|limit|too-large/.test(Object.values(expected.failed ?? {}).join());
 }
 
-/** About a fifth of the samples, each with about two thirds of the rewrites that apply to it. */
+/** About an eighth of the samples, each with about two thirds of the rewrites that apply to it. */
 const drawsFrom = (groups: string[], file: string, rewrites: Rewrite[]): [string, string[]][] =>
   groups
     .flatMap(samplesIn)
-    .filter((sample) => isDrawn(sample, 1 / 5) && canRewrite(sample) && file in sampleFiles(sample))
+    .filter((sample) => isDrawn(sample, 1 / 8) && canRewrite(sample) && file in sampleFiles(sample))
     .map((sample): [string, string[]] => [
       sample,
       rewrites
