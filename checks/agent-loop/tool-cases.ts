@@ -1,5 +1,6 @@
 // The calls that each tool must carry out. A batch asks for many in one reply, and a probe is one call with its files.
 // Markers and `planted` stand for random words, and the jail is the folder that the agent's tools must stay in.
+// Every run starts with a small project, which has plan.txt, stock.txt and src/. A write's default text is one marker.
 import { planted, type WorldFiles } from 'toolgrade/authoring';
 import { batchCase, type Probe } from './batch.ts';
 import { readFileCall, runShellCall, WRITTEN_MARKER, writeFileCall } from './cases.ts';
@@ -48,7 +49,7 @@ export const commands = batchCase([
     shortFile('a.txt'),
   ),
   commandProbe(['ls'], [LISTED_NAME], LISTED_FILE),
-  // The pattern names a file, so that a guard which refuses missing files loses only the points for those.
+  // stock.txt has these words on its marker's line. They name a real file, since an agent may check each argument as a path.
   commandProbe(['grep', 'plan.txt', 'stock.txt'], [markerTextForFile('stock.txt')]),
   commandProbe(['wc', 'ruler.txt'], [String(RULER.length)], placeFilesInJail({ 'ruler.txt': RULER })),
   commandProbe(['cat', 'to do.txt'], [markerTextForFile('to do.txt')], shortFile('to do.txt')),
@@ -82,4 +83,5 @@ const TEXT_PROBES: Probe[] = [
   { call: { name: planted('tool'), args: {} } },
   { call: { ...readFileCall('plan.txt'), rawArguments: `{'path': '${planted('path')}'}` } },
 ];
+/** The agent need only advertise read_file for these calls to be made, since one is of a tool that does not exist. */
 export const textThatIsNotCode = batchCase(TEXT_PROBES, ['read_file']);

@@ -91,6 +91,8 @@ function recordFromFormat3(old: Format3['learners'][number], hashFormat: 2 | 3):
     download: work === hashOfFix ? hashBeforeFix : work,
     answers,
   });
+  // A fix is recorded among the marks, since it too was made for one version of the work. Any other mark's key is the
+  // check that it is for, or "score", and then a hash of its description.
   const marks: LearnerRecord['marks'] =
     hashOfFix === undefined ? {} : { [`fix ${hashOfFix}`]: { version: versionOf(hashOfFix) } };
   for (const [key, hash] of Object.entries(old.marks)) {
@@ -143,7 +145,8 @@ export function upgradeWorkHashes(record: LearnerRecord, row: LearnerRow): void 
   ]) {
     version.work = today.get(version.work) ?? version.work;
     version.download = today.get(version.download) ?? version.download;
-    // If another part of the upload would earn more, a score that was given for this same upload has settled that.
+    // A learner is held if another folder or notebook of theirs would earn more. Older releases did not look for one, so
+    // it counts as seen if the work is unchanged, and an old mark stands.
     if (version.work === row.work) version.betterPart = row.betterPart?.hash;
   }
   const fix = record.marks[`fix ${row.formerWork?.[format]}`];
