@@ -8,10 +8,14 @@ type Table = Extract<Block, { kind: 'table' }>;
 const MERMAID_ARROWS = { call: '->>', reply: '-->>', refusal: '--x' };
 const BAR_WIDTH = 40;
 
+/** The number that each cell of the column `bars` begins with, or 0 if it has none. */
+export const barLengths = ({ rows, bars = -1 }: Pick<Table, 'rows' | 'bars'>): number[] =>
+  rows.map((row) => Number.parseFloat(String(row[bars])) || 0);
+
 /** A table's rows, each with a bar chart's bar appended if `bars` gives the column to chart. */
 function rowsWithBars({ rows, bars }: Table): (string | number)[][] {
   if (bars === undefined) return rows;
-  const lengths = rows.map((row) => Number.parseFloat(String(row[bars])) || 0);
+  const lengths = barLengths({ rows, bars });
   return rows.map((row, index) => [...row, textBar(lengths[index] ?? 0, Math.max(...lengths), BAR_WIDTH)]);
 }
 

@@ -1,6 +1,7 @@
 // A lab's own sections of a report, as HTML.
 import type { VNode } from 'preact';
 import type { Block, DiagramStep, Section } from '../../lab/section.ts';
+import { barLengths } from '../sections.ts';
 import { Listing, Meter, Table } from './widgets.tsx';
 
 type BlockOf<Kind> = Extract<Block, { kind: Kind }>;
@@ -39,7 +40,7 @@ function SectionBlock({ block, label }: { block: Block; label: string }): VNode 
 /** `bars` is the column to chart. A bar lies under its number, so it needs no column of its own on a narrow screen. */
 function DataTable({ label, headers, rows, bars, flagged }: BlockOf<'table'> & { label: string }): VNode {
   const numberColumns = [...headers.keys()].filter((column) => rows.every((row) => typeof row[column] === 'number'));
-  const lengths = rows.map((row) => Number.parseFloat(String(row[bars ?? -1])) || 0);
+  const lengths = barLengths({ rows, bars });
   return (
     <Table label={label} class={flagged ? 'flags' : 'data'} headers={headers} numbers={numberColumns}>
       {rows.map((row, index) => (
