@@ -3,15 +3,13 @@ import { beforeAll, describe, test } from 'vitest';
 import { gradeSubmission } from './grade/grade.ts';
 import type { CheckResult } from './grade/result/result.ts';
 import { type CourseChoice, findSettingsFile, loadCourse } from './lab/course/load.ts';
-import { readSettings } from './lab/course/settings.ts';
 import { BUILT_INS } from './labs.ts';
 import { checkDetail } from './report/terminal.ts';
 import { readFolder } from './submission/folder.ts';
 
 /** Declares one test for each check that has points. A blocked check is skipped, and so is an unfinished bonus. */
 export function testLab(folder = '.', choice: CourseChoice = {}): void {
-  const path = findSettingsFile(choice);
-  const course = loadCourse(BUILT_INS, choice, path === undefined ? undefined : { path, settings: readSettings(path) });
+  const course = loadCourse(BUILT_INS, choice, findSettingsFile(choice));
   let results: CheckResult[] = [];
   // The grader has time limits of its own, so this hook has none.
   beforeAll(async () => {

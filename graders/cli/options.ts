@@ -6,7 +6,7 @@ import { lazy } from '../base/lazy.ts';
 import type { LiveOptions } from '../grade/live.ts';
 import type { Course } from '../lab/course/course.ts';
 import { type CourseChoice, findSettingsFile, loadCourse } from '../lab/course/load.ts';
-import { CONFIG_FILE, DEFAULT_SETTINGS, readSettings, type Settings } from '../lab/course/settings.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings } from '../lab/course/settings.ts';
 import { connectAnthropic } from '../model/live/anthropic.ts';
 import type { LiveModel } from '../model/live/forwarding.ts';
 import { connectOllama } from '../model/live/ollama.ts';
@@ -46,8 +46,7 @@ export const withRunFlags = (command: Command, live: RunFlags['live']): Command 
  */
 export async function courseFromFlags(choice: CourseChoice, onlyIfNamed = false): Promise<Course> {
   const { BUILT_INS } = await import('../labs.ts');
-  const path = onlyIfNamed ? choice.config : findSettingsFile(choice);
-  return loadCourse(BUILT_INS, choice, path === undefined ? undefined : { path, settings: readSettings(path) });
+  return loadCourse(BUILT_INS, choice, onlyIfNamed ? choice.config : findSettingsFile(choice));
 }
 
 /** `--live on` and `--live-anthropic` connect now, to fail early. `--live auto` waits until a check needs it. */

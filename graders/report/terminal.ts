@@ -9,6 +9,7 @@ import {
   completionMessage,
   evidenceRows,
   formatPoints,
+  nextLabel,
   noteLine,
   numberedLines,
   scoreLine,
@@ -66,7 +67,7 @@ export const noteLines = ({ notes }: Result): string[] =>
 /** Says so if the required work is done, and then explains the next check to work on. */
 export function nextStepLines(result: Result, detailOf: (check: CheckResult) => string[] = checkDetail): string[] {
   const [next, finish] = [nextCheck(result), completionMessage(result)];
-  const lead = next?.tier === 'bonus' && finish ? 'For bonus points:' : 'Next:';
+  const lead = next && `${nextLabel(result, next)}:`;
   return [
     ...(finish ? [chalk.green(terminalText(finish))] : []),
     ...(finish && next ? [''] : []),

@@ -28,8 +28,8 @@ export const anyLanguage: Language = {
       startsIn: 'student',
       fileFor: (name) => name,
       async forSteps(file, isolation) {
-        const { launch, unit } = await program.forSteps(file, isolation);
-        return { launch: go ? await withGoLibrary(launch, go, submission) : launch, unit };
+        const { launch, builtFile } = await program.forSteps(file, isolation);
+        return { launch: go ? await withGoLibrary(launch, go, submission) : launch, builtFile };
       },
     };
   },

@@ -60,14 +60,14 @@ export interface Program {
   /** How to start the driver, which is the grader's code that loads and calls the learner's files in their process. */
   launch(isolation: Isolation): Promise<Launch>;
   /** For a case that runs `file` as a whole program: how to start its parent process, and how to read its reports. */
-  forSteps(file: string, isolation: Isolation): Promise<{ launch: Launch; unit: BuiltFile }>;
+  forSteps(file: string, isolation: Isolation): Promise<{ launch: Launch; builtFile: BuiltFile }>;
   tests: TestRunner;
   /** A program in the same language that does nothing, for a sandbox's self-test. */
   emptyProgram: LaunchSpec;
   /** Finds the submitted file for a name that the lab asks for, such as `main.js` for `main.ts`. */
   fileFor(name: string): string;
   /** Builds `file` so that it can be loaded and run, with the calls of the functions in `spies` recorded. */
-  unit(file: string, spies: SpyTarget[]): Promise<BuildResult>;
+  build(file: string, spies: SpyTarget[]): Promise<BuildResult>;
   /** The files that import `file`, directly or through others, and can be run as scripts. */
   scriptsUsing(file: string): string[];
   /** Matches the line that declares a symbol. It is used only to show a location, never to decide a verdict. */
@@ -91,7 +91,7 @@ export interface LanguageOptions {
   privatePaths?: string[];
 }
 
-/** A program that the grader supplies itself. It must export a function named `control`. */
+/** A program that the grader supplies itself. It must export a function named `main`. */
 export interface InternalProgram {
   file: string;
   source: string;
@@ -118,8 +118,8 @@ export interface Language {
   prepare(submission: Submission, options: LanguageOptions): Promise<Program>;
   /** Describes the interpreter and its packages. The text changes whenever they do. */
   environment(options: LanguageOptions): Promise<string>;
-  /** A known-good program, whose `control` function writes a file, sends a request and returns the status. */
-  control: InternalProgram;
+  /** A known-good program, whose `main` function writes a file, sends a request and returns the status. */
+  knownGoodProgram: InternalProgram;
   /** A program that preloads the libraries that `submission` imports, and has no other effect on the process. */
   warmUp(submission: Submission): InternalProgram;
 }

@@ -10,7 +10,7 @@ export type RunConfig = LanguageOptions & Omit<RunnerOptions, 'confirmMachine' |
 
 /**
  * Prepares one of the grader's own programs to run exactly as a submission would. `call` calls the function named
- * `control` that the program exports.
+ * `main` that the program exports.
  */
 export async function runnerForInternalProgram(
   language: Language,
@@ -20,13 +20,13 @@ export async function runnerForInternalProgram(
   const submission = await readSubmission([{ path: file, size: source.length, read: async () => Buffer.from(source) }]);
   const program = await language.prepare(submission, config);
   const runner = new Runner(submission, program, { ...config, confirmMachine: async () => {} });
-  const task = { file, question: '', action: () => ({ op: 'call' as const, symbol: 'control', args: [] }) };
+  const task = { file, question: '', action: () => ({ op: 'call' as const, symbol: 'main', args: [] }) };
   return { runner, call: async () => (await runner.run(task)).outcome };
 }
 
 /** Runs the language's known-good program, which returns an HTTP status. Throws a `MachineError` if even that fails. */
 export async function assertMachineCanRunCode(language: Language, config: RunConfig): Promise<void> {
-  const { runner, call } = await runnerForInternalProgram(language, language.control, config);
+  const { runner, call } = await runnerForInternalProgram(language, language.knownGoodProgram, config);
   const outcome = await call().finally(() => runner.close());
   if (returnedValue(outcome) === 200) return;
   const reason = outcome.kind === 'stopped' ? outcome.detail : 'its request was not answered';

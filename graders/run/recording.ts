@@ -26,10 +26,10 @@ export class Recording {
   readonly #observations: Observations;
 
   constructor(prepared: PreparedRun, options: RecorderOptions) {
-    const { sandboxSession, driver, unit, spies } = prepared;
+    const { sandboxSession, driver, builtFile, spies } = prepared;
     this.#prepared = prepared;
     this.#recorder = new Recorder(driver, options);
-    this.#observations = new Observations(unit, this.#recorder, spies, options.observer);
+    this.#observations = new Observations(builtFile, this.#recorder, spies, options.observer);
     this.output = driver.startOutput();
     driver.onEvent = (event) => this.#observations.add(event);
     sandboxSession.recorder = this.#recorder;
@@ -57,7 +57,7 @@ export class Recording {
 
   /** What has been recorded so far. */
   toRun(outcome: Outcome): RawRun {
-    const { file } = this.#prepared.unit;
+    const { file } = this.#prepared.builtFile;
     // After a forged message nothing that the driver reported can be trusted, so the recording is discarded.
     if (stoppedBy(outcome, 'forged-message')) return emptyRun(file, outcome);
     this.#recorder.finish();
@@ -80,7 +80,7 @@ export class Recording {
 
   /** Picks the most helpful cause to report. For example, a timeout after endless printing is an `output-flood`. */
   #outcomeOf(response: DriverResponse): Outcome {
-    const outcome = 'event' in response ? parseFinalEvent(response.event, this.#prepared.unit) : response.halted;
+    const outcome = 'event' in response ? parseFinalEvent(response.event, this.#prepared.builtFile) : response.halted;
     const { stdinRead } = this.#observations;
     if (outcome.kind === 'returned') return outcome;
     if (stdinRead && stoppedBy(outcome, 'never-settles', 'stdin-wait')) {

@@ -26,15 +26,23 @@ export async function runInDriver(
   withArgument: boolean,
   busyFiles: Set<string>,
 ): Promise<RawRun> {
-  const { driver, unit, cwd, env, demo: loadTimeModel, recorderOptions } = prepared;
+  const { driver, builtFile, cwd, env, loadTimeModel, recorderOptions } = prepared;
   const { question, clockBehindMs = 0 } = task;
   const action = task.action(cwd);
   const isScript = action.op === 'run';
-  const leavesWorkRunning = busyFiles.has(unit.file);
+  const leavesWorkRunning = busyFiles.has(builtFile.file);
 
   let recording = new Recording(prepared, { model: loadTimeModel, models: recorderOptions.models });
   const input = { typed: [question, ...EMPTY_STDIN_LINES], args: withArgument ? [question] : [] };
-  const load = { op: 'load', module: unit.module, isScript, env, clockBehindMs, leavesWorkRunning, ...input } as const;
+  const load = {
+    op: 'load',
+    module: builtFile.module,
+    isScript,
+    env,
+    clockBehindMs,
+    leavesWorkRunning,
+    ...input,
+  } as const;
   const loaded = recording.toRun(await recording.send(load));
   // If the file's top-level code failed only after it sent a request or read input, the exports already exist, so the
   // action still runs.
@@ -53,12 +61,12 @@ export async function runInDriver(
 
   // What threads and exit handlers still do belongs to the last action.
   const ending = leavesWorkRunning || !driver.isRunning ? undefined : await recording.send({ op: 'end' });
-  if (returnedValue(ending) === 'busy' || stoppedBy(ending, 'time-limit')) busyFiles.add(unit.file);
+  if (returnedValue(ending) === 'busy' || stoppedBy(ending, 'time-limit')) busyFiles.add(builtFile.file);
   if (returnedValue(ending) !== 'reusable') await driver.close();
 
   const [first, ...later] = performed.map((each) => each.recording.toRun(each.outcome));
   const failure = loaded.outcome.kind === 'stopped' ? { ...loaded.outcome, isAtLoad: true } : loaded.outcome;
-  const run = first ?? { ...emptyRun(unit.file, failure), output: loaded.output };
+  const run = first ?? { ...emptyRun(builtFile.file, failure), output: loaded.output };
   return {
     ...run,
     later,

@@ -25,7 +25,7 @@ export async function runSteps(
   task: StepsTask,
   isLearnerFile: (file: string) => boolean,
 ): Promise<RawRun> {
-  const { driver, cwd, env, demo: loadTimeModel, startsIn, timeLimitSeconds } = prepared;
+  const { driver, cwd, env, loadTimeModel, startsIn, timeLimitSeconds } = prepared;
   const { commands, ports: [relayPort = 0, ...ports] = [] } = prepared.launch;
   const learnerCommand = commandForFile(startsIn === 'student' ? task.file : `student/${task.file}`);
   const withRealProgram = ([name = '', ...args]: string[]): string[] => [...(commands[name] ?? [name]), ...args];

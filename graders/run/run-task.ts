@@ -56,17 +56,17 @@ export interface StepsTask extends RunSetting {
   requestsAtLoad?: number;
 }
 
-/** A sandboxed process that is ready to run `unit`, the built file, in a fresh copy of the submission. */
+/** A sandboxed process that is ready to run a built file in a fresh copy of the submission. */
 export interface PreparedRun extends Pick<Program, 'startsIn'> {
   sandboxSession: SandboxSession;
   driver: DriverProcess;
   launch: Launch;
-  unit: BuiltFile;
+  builtFile: BuiltFile;
   spies: SpyTarget[];
   timeLimitSeconds: number;
   cwd: string;
   env: Record<string, string>;
   /** Answers the requests that a file's top-level code sends. */
-  demo: Model;
+  loadTimeModel: Model;
   recorderOptions: RecorderOptions;
 }

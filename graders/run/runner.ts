@@ -68,8 +68,8 @@ export class Runner {
     if (unavailable) return unavailable;
     const launch = await this.program.launch(this.#options.isolation);
     this.#sandboxSession.startEarly(launch);
-    const unit = await this.program.unit(file, task.spies ?? []);
-    if ('failure' in unit) return emptyRun(file, { ...this.#explainEncoding(unit.failure), isAtLoad: true });
+    const builtFile = await this.program.build(file, task.spies ?? []);
+    if ('failure' in builtFile) return emptyRun(file, { ...this.#explainEncoding(builtFile.failure), isAtLoad: true });
 
     const action = task.action('');
     const callKey =
@@ -77,7 +77,7 @@ export class Runner {
     const hung = [file, callKey].map((key) => this.#hangs.get(key)?.[MAX_HANGS - 1]).find(Boolean);
     if (hung) return emptyRun(file, { ...hung, wasSkipped: true });
 
-    const run = await this.#withMachineRetry(() => this.#runWithArgumentFallback(launch, unit, task));
+    const run = await this.#withMachineRetry(() => this.#runWithArgumentFallback(launch, builtFile, task));
     if (run.outcome.kind === 'returned') return run;
     // Remove the temporary folder's path from the message. It changes on each grading, and means nothing to the
     // learner.
@@ -91,11 +91,11 @@ export class Runner {
   async runSteps(task: StepsTask): Promise<RawRun> {
     const unavailable = this.#failureIfUnavailable(task.file);
     if (unavailable) return unavailable;
-    const { launch, unit } = await this.program.forSteps(task.file, this.#options.isolation);
+    const { launch, builtFile } = await this.program.forSteps(task.file, this.#options.isolation);
     const seconds = task.seconds ?? STEP_TIME_FACTOR * this.#options.seconds;
     return this.#withMachineRetry(async () => {
       const withPorts = { ...launch, ports: await freePortsFor(task) };
-      return this.#inFreshCopy(withPorts, unit, { ...task, seconds }, (prepared) =>
+      return this.#inFreshCopy(withPorts, builtFile, { ...task, seconds }, (prepared) =>
         runSteps(prepared, task, (file) => this.submission.files.has(file)),
       );
     });
@@ -136,28 +136,28 @@ export class Runner {
    * Some programs need the question as a command-line argument, and others reject one. If the program does not start
    * one way, this tries the other, and remembers which worked.
    */
-  async #runWithArgumentFallback(launch: Launch, unit: BuiltFile, task: RunTask): Promise<RawRun> {
+  async #runWithArgumentFallback(launch: Launch, builtFile: BuiltFile, task: RunTask): Promise<RawRun> {
     const seconds = Math.min(
       task.seconds ?? this.#options.seconds,
       task.shortTimeLimitSeconds ?? Number.POSITIVE_INFINITY,
     );
     const attempt = (withArgument: boolean): Promise<RawRun> =>
-      this.#inFreshCopy(launch, unit, { ...task, seconds }, (prepared) =>
+      this.#inFreshCopy(launch, builtFile, { ...task, seconds }, (prepared) =>
         runInDriver(prepared, task, withArgument, this.#busyFiles),
       );
-    const known = task.prefersArgument ? undefined : this.#needsArgument.get(unit.file);
+    const known = task.prefersArgument ? undefined : this.#needsArgument.get(builtFile.file);
     const withArgument = known ?? task.prefersArgument ?? false;
     const run = await attempt(withArgument);
     if (known !== undefined || !failedToStart(run, task)) return run;
     const other = await attempt(!withArgument);
     const helped = !failedToStart(other, task);
-    this.#needsArgument.set(unit.file, helped ? !withArgument : withArgument);
+    this.#needsArgument.set(builtFile.file, helped ? !withArgument : withArgument);
     return helped ? other : run;
   }
 
   async #inFreshCopy(
     launch: Launch,
-    unit: BuiltFile,
+    builtFile: BuiltFile,
     setting: RunSetting & { seconds: number },
     perform: (prepared: PreparedRun) => Promise<RawRun>,
   ): Promise<RawRun> {
@@ -174,10 +174,10 @@ export class Runner {
       keepsSleeps: Boolean(wholeRun?.maxWaitSeconds),
       scriptedAddresses: [...(wholeRun?.servers ?? []), ...Object.keys(setting.services?.('') ?? {})],
     });
-    const demo = modelForModuleLoad(defaultCalls, unit.file);
-    const model = setting.model?.(cwd) ?? demo;
+    const loadTimeModel = modelForModuleLoad(defaultCalls, builtFile.file);
+    const model = setting.model?.(cwd) ?? loadTimeModel;
     const run = await perform({
-      ...{ sandboxSession, driver, launch, unit, spies, timeLimitSeconds, cwd, demo },
+      ...{ sandboxSession, driver, launch, builtFile, spies, timeLimitSeconds, cwd, loadTimeModel },
       startsIn: this.program.startsIn,
       env: { ...setting.env?.(cwd), ...env },
       recorderOptions: { model, models, services: setting.services?.(cwd), maxRequests, wholeRun, observer },

@@ -6,7 +6,7 @@ import { unknownNameMessage } from '../../base/show.ts';
 import type { Lab } from '../lab.ts';
 import { type Course, createCourse } from './course.ts';
 import { loadLabModule } from './lab-module.ts';
-import { CONFIG_FILE, DEFAULT_SETTINGS, type Settings, validatePoints } from './settings.ts';
+import { CONFIG_FILE, DEFAULT_SETTINGS, readSettings, type Settings, validatePoints } from './settings.ts';
 
 /** The labs and the importable modules that ship with toolgrade. */
 export interface BuiltInLabs {
@@ -26,17 +26,15 @@ export interface CourseChoice {
 
 export const isModulePath = (lab: string): boolean => /[./\\]/.test(lab);
 
-export interface SettingsFile {
-  path: string;
-  settings: Settings;
-}
-
 /** The settings file that the user named, or else the one in the current folder, if there is one. */
 export const findSettingsFile = ({ config }: CourseChoice): string | undefined =>
   config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
 
-export function loadCourse(catalogue: BuiltInLabs, choice: CourseChoice, file?: SettingsFile): Course {
-  const fromFile: Settings = file ? withResolvedPaths(dirname(file.path), file.settings) : DEFAULT_SETTINGS;
+export function loadCourse(catalogue: BuiltInLabs, choice: CourseChoice, settingsFile: string | undefined): Course {
+  const fromFile =
+    settingsFile === undefined
+      ? DEFAULT_SETTINGS
+      : withResolvedPaths(dirname(settingsFile), readSettings(settingsFile));
   const {
     lab = fromFile.lab,
     model = fromFile.model,
@@ -52,7 +50,7 @@ export function loadCourse(catalogue: BuiltInLabs, choice: CourseChoice, file?: 
       `${CONFIG_FILE} names ${codeNamedInFile}, which would run outside the sandbox. If you trust this file, pass --config ${CONFIG_FILE}`,
     );
   }
-  return courseWith(catalogue, { ...fromFile, lab, model, python }, file?.path);
+  return courseWith(catalogue, { ...fromFile, lab, model, python }, settingsFile);
 }
 
 /** `source` is the name of the settings in error messages, such as their file's path. */

@@ -20,8 +20,8 @@ const MAX_FILES_SEARCHED = 200;
 
 /** If this program cannot write a file and reach the mock server, the grading machine is at fault. */
 const KNOWN_GOOD_SOURCE = `from urllib.request import urlopen
-def control():
-    with open("control.txt", "w") as file:
+def main():
+    with open("written.txt", "w") as file:
         file.write("x" * ${MB})
     return urlopen("http://localhost:11434/api/version").status
 `;
@@ -46,16 +46,16 @@ const moduleNameOf = (file: string): string => file.replace(/\.py$/, '');
 /** Slow libraries that are worth preloading. `ollama` is left out, because it reads OLLAMA_HOST when it is imported. */
 const SLOW_IMPORTS = ['requests', 'httpx', 'pydantic', 'jsonschema', 'openai', 'anthropic', 'IPython'];
 
-/** A program that only imports the submission's slow libraries. The grader calls `control` in each of its own. */
+/** A program that only imports the submission's slow libraries. The grader calls `main` in each of its own. */
 function warmUp(submission: Submission): InternalProgram {
   const { importedModules } = new ImportGraph(submission);
   const imports = SLOW_IMPORTS.filter((name) => importedModules.has(name)).map((name) => `import ${name}\n`);
-  return { file: 'toolgrade_warm_up.py', source: `${imports.join('')}def control(): pass\n` };
+  return { file: 'toolgrade_warm_up.py', source: `${imports.join('')}def main(): pass\n` };
 }
 
 export const pythonLanguage: Language = {
   packages: DEFAULT_PYTHON_PACKAGES,
-  control: { file: 'control.py', source: KNOWN_GOOD_SOURCE },
+  knownGoodProgram: { file: 'main.py', source: KNOWN_GOOD_SOURCE },
   warmUp,
   tests: PYTEST,
   words: (packages) => ({
@@ -146,12 +146,12 @@ export const pythonLanguage: Language = {
         if (missing.length > 0) throw new MachineError(howToInstall(interpreter, missing));
         const supervisor = await nodeLaunchSpec('supervisor');
         const launch = await withToolchain(supervisor, { ...options, pythonRuntime, isolation });
-        return { launch, unit: await buildFile(file, []) };
+        return { launch, builtFile: await buildFile(file, []) };
       },
       tests: PYTEST,
       emptyProgram: emptyProgramFor(interpreter),
       fileFor: (name) => name,
-      unit: buildFile,
+      build: buildFile,
       scriptsUsing: (file) =>
         imports.files
           .toSorted(topLevelFirst)

@@ -23,8 +23,8 @@ import { warmUp } from './warm-up.ts';
 
 /** If this program cannot write a file and reach the mock server, the grading machine is at fault. */
 const KNOWN_GOOD_SOURCE = `import { writeFileSync } from 'node:fs';
-export async function control(): Promise<number> {
-  writeFileSync('control.txt', 'x'.repeat(${MB}));
+export async function main(): Promise<number> {
+  writeFileSync('written.txt', 'x'.repeat(${MB}));
   return (await fetch('http://localhost:11434/api/version')).status;
 }`;
 
@@ -51,7 +51,7 @@ export default {
 
 export const typescriptLanguage: Language = {
   packages: DEFAULT_NPM_PACKAGES,
-  control: { file: 'control.ts', source: KNOWN_GOOD_SOURCE },
+  knownGoodProgram: { file: 'main.ts', source: KNOWN_GOOD_SOURCE },
   warmUp,
   tests: VITEST,
   words: (packages) => ({
@@ -133,12 +133,12 @@ export const typescriptLanguage: Language = {
         const framesOf = (stack: string): StackFrame[] =>
           [placeInTrace(stack, (path) => submission.files.has(path)) ?? []].flat();
         const explain = (thrown: ThrownError): StoppedOutcome => explainThrown(thrown, framesOf(thrown.stack));
-        return { launch, unit: { file, module: {}, framesOf, explain } };
+        return { launch, builtFile: { file, module: {}, framesOf, explain } };
       },
       tests: VITEST,
       emptyProgram: EMPTY_NODE_PROGRAM,
       fileFor: (name) => findModule(submission, name) ?? name,
-      unit: buildFile,
+      build: buildFile,
       scriptsUsing: () => [],
       declaration: (symbol) => new RegExp(`(function|const|let|var) ${symbol}\\b`),
       filesUsed: context.filesUsed,

@@ -12,14 +12,14 @@ export const SDK_WARM_UP_SOURCES: Record<string, string> = {
   '@anthropic-ai/sdk': `((sdk, fetch) => ${newSdkClientSource('')}.messages.create(${WARM_UP_REQUEST_SOURCE}))`,
 };
 
-/** The grader calls `control` in each of its own programs. This one loads the time zone data, and repeats requests. */
+/** The grader calls `main` in each of its own programs. This one loads the time zone data, and repeats requests. */
 export function warmUp({ files }: Submission): InternalProgram {
   const texts = [...files].filter(([path]) => isCode(path)).map(([, bytes]) => decodeUtf8(bytes));
   const used = Object.entries(SDK_WARM_UP_SOURCES).filter(([name]) => texts.some((text) => text.includes(name)));
   const sdkRequests = used.map(
     ([name, request]) => `for (let turn = 0; turn < 10; turn++) await ${request}(await import('${name}'), fetch);`,
   );
-  const source = `export async function control() {
+  const source = `export async function main() {
       new Date().toLocaleString('en-US', { timeZone: 'Etc/GMT-9' });
       const body = JSON.stringify(${WARM_UP_REQUEST_SOURCE});
       for (let turn = 0; turn < 60; turn++) {
