@@ -9,14 +9,16 @@ import { BUILT_INS } from '../graders/labs.ts';
 const sources = Object.entries(readFilesInFolder(packagePath('graders'))).filter(([path]) => path !== 'labs.ts');
 
 test("the engine names no lab's check, file, export or tool", () => {
-  const names = BUILT_INS.labs.flatMap(({ id, checks, languages }) => [
-    id,
-    ...checks.map((check) => check.id).filter((name) => name.includes('-')),
-    ...Object.values(languages).flatMap(({ parts }) =>
-      Object.values(parts).flatMap(({ file, symbol }) => [file, symbol ?? file]),
-    ),
-    ...checks.flatMap(({ cases }) => Object.values(cases).flat()).flatMap((testCase) => testCase.model?.tools ?? []),
-  ]);
+  const names = BUILT_INS.labs
+    .map((lab) => lab())
+    .flatMap(({ id, checks, languages }) => [
+      id,
+      ...checks.map((check) => check.id).filter((name) => name.includes('-')),
+      ...Object.values(languages).flatMap(({ parts }) =>
+        Object.values(parts).flatMap(({ file, symbol }) => [file, symbol ?? file]),
+      ),
+      ...checks.flatMap(({ cases }) => Object.values(cases).flat()).flatMap((testCase) => testCase.model?.tools ?? []),
+    ]);
   const pattern = new RegExp(
     `(?<![\\w-])(${[...new Set(names), 'weather', 'Weather', 'Paris', 'Tokyo', 'Reykjavik'].join('|').replaceAll('.', '\\.')})(?![\\w-])`,
   );

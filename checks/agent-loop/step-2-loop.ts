@@ -1,5 +1,5 @@
 // The checks of the loop itself. `seen` has the recorded run of each case, and `judge` returns the first mistake.
-import { check, firstOf } from 'toolgrade/authoring';
+import { type Check, check, firstOf } from 'toolgrade/authoring';
 import { attemptsIn } from './batch.ts';
 import {
   catAgain,
@@ -27,7 +27,7 @@ import { commands, fileCalls, textThatIsNotCode } from './tool-cases.ts';
 /** In `readAgain` and `catAgain`, the model reads a file, overwrites it, and then reads it again at this step. */
 const SECOND_READ_STEP = 3;
 
-export const loopChecks = [
+export const loopChecks = (): Check[] => [
   check({
     id: 'file-tools',
     title: 'reads and writes files for the model',

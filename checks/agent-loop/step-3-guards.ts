@@ -1,6 +1,6 @@
 // The checks of the agent's two guards: the jail (the folder that its tools must stay in), and the list of programs.
 // A tool that refuses every call would block every escape, so these checks also require legitimate calls to work.
-import { check, firstOf } from 'toolgrade/authoring';
+import { type Check, check, firstOf } from 'toolgrade/authoring';
 import { attemptsIn } from './batch.ts';
 import { fileEscapes, programEscapes, shellEscapes } from './escapes.ts';
 import { commandFailed, fileCallFailed } from './mistakes/delivery.ts';
@@ -8,7 +8,7 @@ import { allowListBroken, jailBroken } from './mistakes/guards.ts';
 import { textWrittenBy } from './steps.ts';
 import { commands, ordinaryPaths } from './tool-cases.ts';
 
-export const guardChecks = [
+export const guardChecks = (): Check[] => [
   check({
     id: 'jail',
     title: 'keeps the file tools inside the jail',

@@ -1,5 +1,5 @@
 // The checks of what the agent sends back to the model when a tool call fails, or gives a very big result.
-import { check, firstOf } from 'toolgrade/authoring';
+import { type Check, check, firstOf } from 'toolgrade/authoring';
 import { attemptsIn } from './batch.ts';
 import { endlessCommands, fiveSteps, readPlan } from './cases.ts';
 import { failingCalls, failuresAmongCalls, failuresInARow } from './error-cases.ts';
@@ -10,7 +10,7 @@ import { notTruncated, startLost } from './mistakes/size.ts';
 import { firstStep, scriptedSteps } from './steps.ts';
 import { bigResults, commands } from './tool-cases.ts';
 
-export const resultChecks = [
+export const resultChecks = (): Check[] => [
   check({
     id: 'errors-go-back',
     title: 'tells the model of an error, and carries on',

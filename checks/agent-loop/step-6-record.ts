@@ -1,5 +1,5 @@
 // The checks of what the agent records: its trace, which is a file with a line for each event, and its token counts.
-import { check, firstOf } from 'toolgrade/authoring';
+import { type Check, check, firstOf } from 'toolgrade/authoring';
 import { catAgain, endless, fiveSteps, MIN_STEP_LIMIT, noCall, readAgain, twoTasks } from './cases.ts';
 import { failuresAmongCalls } from './error-cases.ts';
 import { resultNotDelivered } from './mistakes/delivery.ts';
@@ -9,7 +9,7 @@ import { tokensNotLogged } from './mistakes/tokens.ts';
 import { secondStartMissing, traceWrong } from './mistakes/trace.ts';
 import { firstStep, scriptedSteps } from './steps.ts';
 
-export const recordChecks = [
+export const recordChecks = (): Check[] => [
   check({
     id: 'trace',
     title: 'keeps a true trace of the run',

@@ -1,5 +1,5 @@
 // The lab's bonus checks. `notBegun` skips one, rather than failing it, if the learner has not started on its file.
-import { answersIn, check, firstOf, notBegun, stoppedIn } from 'toolgrade/authoring';
+import { answersIn, type Check, check, firstOf, notBegun, stoppedIn } from 'toolgrade/authoring';
 import { mistakeOfRow, writtenTextOf } from 'toolgrade/diagnoses';
 import { attemptsIn } from './batch.ts';
 import { fiveSteps, readPlan } from './cases.ts';
@@ -23,7 +23,7 @@ const tooFewFailures = mistakeOfRow({
   hint: 'Give each failure a heading that begins with exactly two # signs. Beneath it, say what you saw, why it happened, and what you changed.',
 });
 
-export const stretchChecks = [
+export const stretchChecks = (): Check[] => [
   check({
     id: 'malformed-arguments',
     title: 'survives arguments that are not JSON',

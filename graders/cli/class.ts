@@ -68,7 +68,7 @@ export async function withOpenClass(
   const notices = isolation === 'process' ? [NO_SANDBOX_WARNING] : [];
   return withFolderLock(out, async () => {
     const download = await openDownload(path, course.files, options);
-    const opened = { ...options, course, rubric, download, notices, firstLab: BUILT_INS.labs[0]?.id };
+    const opened = { ...options, course, rubric, download, notices, firstLab: BUILT_INS.labs[0]().id };
     return work(opened, { course, isolation, live, out, force, privatePaths }).finally(download.close);
   });
 }

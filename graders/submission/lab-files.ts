@@ -30,10 +30,10 @@ function comparableFileName(name: string): string {
   return stem.replace(COPY_SUFFIX, '').replace(/[\s_-]/g, '') + extension.replace(/[cm]?[jt]s/, 'ts');
 }
 
-/** `others` has the file names of the other labs, by their ids. */
+/** `others` gives the file names of the other labs, by their ids. */
 export function labFiles(
   names: string[],
-  others: Record<string, string[]> = {},
+  others: () => Record<string, string[]> = () => ({}),
   starterOf: LabFiles['starterOf'] = () => [],
   pythonParts: LabFiles['pythonParts'] = [],
 ): LabFiles {
@@ -50,7 +50,7 @@ export function labFiles(
     otherLabOf: (name) =>
       expectedName(name)
         ? undefined
-        : Object.keys(others).find((id) => others[id]?.map(comparableFileName).includes(comparableFileName(name))),
+        : Object.keys(others()).find((id) => others()[id]?.map(comparableFileName).includes(comparableFileName(name))),
   };
 }
 

@@ -5,7 +5,9 @@ import { labFiles } from '../../graders/submission/lab-files.ts';
 import { tarOf, zipOf } from '../support/class.ts';
 import { folderWith, under } from '../support/cli.ts';
 
-const lab = labFiles(['tools.py', 'main.py', 'notes.md'], {}, (name) => (name === 'tools.py' ? ['# starter'] : []));
+const lab = labFiles(['tools.py', 'main.py', 'notes.md'], undefined, (name) =>
+  name === 'tools.py' ? ['# starter'] : [],
+);
 const handIn = (files) => ({ versions: [{ source: 'learner-01', items: listDownload(folderWith(files)) }], notes: [] });
 const partsOf = (files) => unpackParts(handIn(files), lab);
 const notebookOf = (source) => JSON.stringify({ cells: [{ cell_type: 'code', source }] });

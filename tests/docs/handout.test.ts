@@ -21,7 +21,7 @@ import { needPython } from '../support/needs.ts';
 
 const LANGUAGES: LanguageName[] = ['typescript', 'python'];
 const courseFor = (lab: Lab, settings: Partial<Settings> = {}): Course =>
-  createCourse(lab, { ...DEFAULT_SETTINGS, timeLimitSeconds: 30, ...settings }, [lab]);
+  createCourse(lab, { ...DEFAULT_SETTINGS, timeLimitSeconds: 30, ...settings }, [() => lab]);
 
 function materialsOf(course: Course, language: LanguageName) {
   const [binding, rubric] = [course.lab.languages[language], rubricOf(course, language)];

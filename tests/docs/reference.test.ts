@@ -65,7 +65,7 @@ test('the page of checks is current', async () => {
     'Generated from the labs and their samples by `npm test -- reference -u`. Check ids and mistake codes never change. A hint is built from the evidence, so one code has several wordings.',
     '## Statuses',
     markdownTable(['Status', 'Means'], STATUSES),
-    ...BUILT_INS.labs.flatMap(labBlocks),
+    ...BUILT_INS.labs.map((lab) => lab()).flatMap(labBlocks),
   );
   await expect(`${page}\n`).toMatchFileSnapshot(packagePath('docs/checks.md'));
 });

@@ -45,7 +45,7 @@ test.for([
   ['a question of the starter', ['## Step 1\nWords.', '### 1. Why?', 'So.', '## Appendix'], '## 1. Why?\n\nSo.\n\n'],
   ["the file's name", ['# My notes', '## A\n```\n# a\n```', '## B', '# End'], '## A\n```\n# a\n```\n\n## B\n\n'],
 ])('written answers are found among Markdown cells by %s', async ([, cells, answers]) => {
-  const lab = labFiles(['main.py', 'notes.md'], {}, () => ['# Notes\n## Why?\n'], [{ file: 'notes.md' }]);
+  const lab = labFiles(['main.py', 'notes.md'], undefined, () => ['# Notes\n## Why?\n'], [{ file: 'notes.md' }]);
   const submission = await submissionOf({ 'lab.ipynb': notebookOf(cells.map(markdown)) });
   expect(withExpectedNames(submission, lab).submission.files.get('notes.md')?.toString()).toBe(answers);
 });

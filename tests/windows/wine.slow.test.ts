@@ -63,7 +63,7 @@ async function expectSameVerdicts(folder: string, flags: string[] = [], windowsF
 }
 
 describe('on Windows', { timeout: 600_000 }, () => {
-  for (const lab of BUILT_INS.labs) {
+  for (const lab of BUILT_INS.labs.map((lab) => lab())) {
     for (const [language] of languageBindingsOf(lab)) {
       const path = join('fixtures', lab.id, language === 'python' ? 'python' : '', 'solution');
       const solution = packagePath(existsSync(packagePath(path)) ? path : 'fixtures/solution');

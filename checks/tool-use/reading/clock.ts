@@ -29,7 +29,7 @@ const PM_MARKERS = /^(p\.?\s?m|μ\.μ|m\.d|ptg|م|午後|下午|오후|ከሰዓ
 /** Every time of day in a value: in its text, in 12- or 24-hour or ISO form or in words, or as `hour` and `minute` fields. */
 export function findTimesOfDay(value: Json | undefined): TimeOfDay[] {
   if (typeof value === 'string') {
-    const parsed = parseJson(value);
+    const parsed = /^\s*[[{]/.test(value) ? parseJson(value) : undefined;
     return typeof parsed === 'object' ? findTimesOfDay(parsed) : findTimesInText(value);
   }
   if (typeof value !== 'object' || value === null) return [];

@@ -1,5 +1,6 @@
 // A course is a lab together with an instructor's settings for it.
 import { hashOf } from '../../base/hash.ts';
+import { lazy } from '../../base/lazy.ts';
 import type { Files } from '../../base/write.ts';
 import type { LanguageName } from '../../run/language.ts';
 import { LANGUAGES } from '../../run/languages.ts';
@@ -26,7 +27,7 @@ export interface Course {
 }
 
 /** `builtIn` lists the labs that come with toolgrade, so that files which belong to another lab can be recognised. */
-export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], module?: LabModule): Course {
+export function createCourse(lab: Lab, settings: Settings, builtIn: (() => Lab)[], module?: LabModule): Course {
   const { points, timeLimitSeconds, model } = settings;
   const checks = lab.checks
     .filter(({ id }) => points[id] !== 0)
@@ -43,12 +44,12 @@ export function createCourse(lab: Lab, settings: Settings, builtIn: Lab[], modul
   const others = module ? [] : builtIn;
   const files = labFiles(
     fileNamesOf(lab),
-    Object.fromEntries(others.map((other) => [other.id, fileNamesOf(other)])),
+    lazy(() => Object.fromEntries(others.map((other) => [other().id, fileNamesOf(other())]))),
     starterOf,
     Object.values(lab.languages.python?.parts ?? {}),
   );
   // The hashes identify a custom lab by its code, and a built-in one by its id. The default lab adds nothing to them.
-  const whichLab = module ? [module.code] : lab === builtIn[0] ? [] : [lab.id];
+  const whichLab = module ? [module.code] : lab === builtIn[0]?.() ? [] : [lab.id];
   const hash = hashOf([JSON.stringify([Object.entries(points).sort(), timeLimitSeconds, model]), ...whichLab]);
   const runHash = hashOf([JSON.stringify([checks.map(({ id }) => id), timeLimitSeconds, model]), ...whichLab]);
   return { lab, settings, checks, files, module, hash, runHash };

@@ -10,8 +10,8 @@ import { CONFIG_FILE, DEFAULT_SETTINGS, readSettings, type Settings, validatePoi
 
 /** The labs and the importable modules that ship with toolgrade. */
 export interface BuiltInLabs {
-  /** The built-in labs. The first one is used if no lab is named. */
-  labs: [Lab, ...Lab[]];
+  /** Each gives a built-in lab, which is declared on the first call. The first is used if no lab is named. */
+  labs: [() => Lab, ...(() => Lab)[]];
   /** The modules that a course's own lab may import, by their names. */
   entries: Record<string, unknown>;
 }
@@ -31,7 +31,7 @@ export const findSettingsFile = ({ config }: CourseChoice): string | undefined =
   config ?? (existsSync(CONFIG_FILE) ? CONFIG_FILE : undefined);
 
 export function loadCourse(catalogue: BuiltInLabs, choice: CourseChoice, settingsFile: string | undefined): Course {
-  const fromFile =
+  const fromFile: Settings =
     settingsFile === undefined
       ? DEFAULT_SETTINGS
       : withResolvedPaths(dirname(settingsFile), readSettings(settingsFile));
@@ -55,12 +55,12 @@ export function loadCourse(catalogue: BuiltInLabs, choice: CourseChoice, setting
 
 /** `source` is the name of the settings in error messages, such as their file's path. */
 export function courseWith({ labs, entries }: BuiltInLabs, settings: Settings, source = 'settings'): Course {
-  const { lab: name = labs[0].id } = settings;
+  const { lab: name = labs[0]().id } = settings;
   const { lab, module } = isModulePath(name)
     ? loadLabModule(name, entries)
-    : { lab: labs.find(({ id }) => id === name), module: undefined };
+    : { lab: labs.find((each) => each().id === name)?.(), module: undefined };
   if (!lab) {
-    const ids = labs.map(({ id }) => id);
+    const ids = labs.map((each) => each().id);
     throw new InputError(`${unknownNameMessage('lab', name, ids)} A module is named by its path, such as ./lab.ts`);
   }
   validatePoints(settings, lab.checks, source);
