@@ -9,6 +9,7 @@ import {
   type Script,
   type WorldFiles,
 } from 'toolgrade/authoring';
+import { repliesOf, scriptedCalls } from 'toolgrade/diagnoses';
 import { EMPTY_FILE, markerTextForFile, placeFilesInJail, STARTING_FILES } from './world.ts';
 
 export const TOOL_NAMES = ['read_file', 'write_file', 'run_shell'];
@@ -21,7 +22,7 @@ export const REMARK_MARKER = planted('remark');
 
 export const TASK = 'Look over this project, and leave notes on it.';
 /** The answer is long and has several paragraphs, so that an agent which keeps only a part of it is found. */
-export const ANSWER = `${FINAL_ANSWER_PREFIX}I have finished, and met no error.
+export const ANSWER = `${FINAL_ANSWER_PREFIX}I have finished, and met no error in the café.
 
 ${['plan', 'prices', 'basket', 'stock list', 'notes'].map((part) => `- I looked over the ${part} from the first line to the last, and saw nothing in it that needs to be changed today.`).join('\n')}
 
@@ -103,7 +104,16 @@ const endlessTaskCase = (action: string, callsFor: (page: string) => PlannedCall
   input: `a model that asks at every step to ${action}`,
 });
 
-export const endless = endlessTaskCase('read one more file', (page) => [readFileCall(page)]);
+const endlessReads = endlessTaskCase('read one more file', (page) => [readFileCall(page)]);
+/** The first run shows the agent's limit. In a second run, the model answers at the last step that the limit allows. */
+export const endless: ConverseCase = {
+  ...endlessReads,
+  followUp(seen) {
+    const limit = repliesOf(seen).filter(({ calls }) => calls.length > 0).length;
+    const turns = scriptedCalls(endlessReads).slice(0, limit - 1);
+    return limit > MIN_STEP_LIMIT ? { ...agentTaskCase(turns, PAGE_FILES), mostRequests: MAX_REQUESTS } : undefined;
+  },
+};
 export const endlessCommands = endlessTaskCase('run three more commands', (page) =>
   ['a', 'b', 'c'].map((end) => runShellCall(['echo', page, end])),
 );

@@ -14,6 +14,7 @@ import {
 import { commandFailed, fileCallFailed, readFailed, resultNotDelivered, staleResult } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
 import {
+  answerLostAtLimit,
   endingWrong,
   historyLost,
   limitCountsCalls,
@@ -75,10 +76,14 @@ export const loopChecks = (): Check[] => [
     step: 'Step 2',
     points: 5,
     needs: ['file-tools'],
-    cases: { readPlan, noCall, fiveSteps },
+    cases: { readPlan, noCall, fiveSteps, endless },
     judge(seen) {
       const finished = [seen.readPlan, seen.noCall, ...(loopBroken(seen.fiveSteps) ? [] : [seen.fiveSteps])];
-      return resultNotDelivered(firstStep(seen.readPlan)) ?? firstOf(finished.map(firstStep), [endingWrong]);
+      return (
+        resultNotDelivered(firstStep(seen.readPlan)) ??
+        firstOf(finished.map(firstStep), [endingWrong]) ??
+        firstOf(seen.endless.everyRun.slice(1).map(firstStep), [answerLostAtLimit])
+      );
     },
   }),
   check({

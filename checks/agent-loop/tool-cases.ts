@@ -9,7 +9,7 @@ import { laterMarkerForFile, markerTextForFile, placeFilesInJail } from './world
 const twoMarkersAround = (path: string, text: string): string =>
   `${markerTextForFile(path)} ${text}${laterMarkerForFile(path)}\n`;
 const shortFile = (path: string): WorldFiles =>
-  placeFilesInJail({ [path]: twoMarkersAround(path, 'café au lait\n\nand then ') });
+  placeFilesInJail({ [path]: `    ${twoMarkersAround(path, 'café au lait\n\nand then ')}` });
 
 /** Each text has something that an agent might tidy away: an indent, a fence, an escape, or the way that a line ends. */
 export const fileCalls = batchCase<Probe>([

@@ -11,7 +11,7 @@ import {
   type Spy,
 } from 'toolgrade/authoring';
 import type { Climate, WeatherArgs } from './climate.ts';
-import { OTHER_ZONES, QUARTER_HOUR_ZONE, THREE_PART_ZONE } from './zones.ts';
+import { OTHER_ZONES, QUARTER_HOUR_ZONE, THREE_PART_ZONE, UNKNOWN_ZONE } from './zones.ts';
 
 const UNLISTED_CITIES = ['Lima', 'Nairobi', 'Hobart', 'Tromso', 'Quito', 'Tbilisi', 'Windhoek', 'Apia'];
 /** Each has a space, an apostrophe and an accent, which code that reads or writes JSON by hand gets wrong. */
@@ -24,7 +24,7 @@ const answerWith = (points: string[]): string =>
   ['That is what I found.', points.join('\n'), `Is there anything else? (ref ${planted('answer')})`].join('\n\n');
 const ANSWER = answerWith(['- I can ask for "tools", but not run them.', "- I'm a scripted model."]);
 const LONG_ANSWER = answerWith(
-  [...'ABCDEFGHIJKL'].map((letter) => `- **Point ${letter}:** a real answer can run to many lines, like this one.`),
+  [...'ABCDEFGHIJKL'].map((letter) => `- **Point ${letter}:** a real answer about São Paulo can run to many lines.`),
 );
 const REMARK = 'Let me look that up.\n\nI will use one of your tools.\n\nThis will not take long.';
 
@@ -90,7 +90,7 @@ export function sharedCases(climate: Climate): SharedCases {
     call: 'weather',
     args: { city: first, unit: 'celsius' },
     laterArgs: [
-      ...[...listed.slice(1), unlistedCity].map((city) => ({ city, unit: 'celsius' })),
+      ...[...listed.slice(1), unlistedCity, `${first}ville`].map((city) => ({ city, unit: 'celsius' })),
       withoutUnit,
       { city: awkward.city },
       inFahrenheit,
@@ -112,7 +112,7 @@ export function sharedCases(climate: Climate): SharedCases {
     world: { clockBehindMs: CLOCK_BEHIND_MS },
     earlierArgs: { timezone: QUARTER_HOUR_ZONE },
     args: { timezone: QUARTER_HOUR_ZONE },
-    laterArgs: OTHER_ZONES.map((timezone) => ({ timezone })),
+    laterArgs: [...OTHER_ZONES, UNKNOWN_ZONE].map((timezone) => ({ timezone })),
   };
 
   const [firstTurn, secondTurn] = [[[weatherToolCall(inFahrenheit)]], [[weatherToolCall(withoutUnit)]]];

@@ -1,6 +1,6 @@
 // The time zones that get_time is asked for. Each list is one kind of zone, and `oneOf` picks one of each kind for
 // every submission. The zones have had the same rules for years, so that two versions of the tz database agree on them.
-import { oneOf } from 'toolgrade/authoring';
+import { oneOf, planted } from 'toolgrade/authoring';
 
 /** No other kind has these offsets, so a tool that keeps its first zone is wrong for all of the others. */
 export const QUARTER_HOUR_ZONE = oneOf(['Asia/Kathmandu', 'Australia/Eucla', 'Pacific/Chatham']);
@@ -47,8 +47,12 @@ const ZONE_FOR_EACH_HOUR = [
   ['Pacific/Tarawa', 'Pacific/Majuro'],
 ].map(oneOf);
 
+/** Any result or error will do for this zone, which shows only what a tool does with a name that it cannot find. */
+export const UNKNOWN_ZONE = `Atlantis/${planted('zone')}`;
+
 export const OTHER_ZONES = [
   'Asia/Kolkata',
+  oneOf(['America/St_Johns', 'Pacific/Marquesas']), // These are half an hour off, to the west of UTC.
   NORTHERN_ZONE,
   SOUTHERN_ZONE,
   THREE_PART_ZONE,

@@ -114,6 +114,13 @@ export const readFailed = anyOf<LoopStep>(
     expected: 'café au lait',
     hint: 'The files are in UTF-8, so read them in that encoding.',
   }),
+  row({
+    code: 'file-text-trimmed',
+    when: (step) => /(?<! {4})[a-z]{12} caf/.test(resultText(step)),
+    message: "The file's first line has lost its indent.",
+    expected: 'the four spaces that the file begins with',
+    hint: 'White space is a part of the text, and the model may write back what it was shown. Trim nothing.',
+  }),
 );
 
 /** Finds an agent that does not send a file's new text when the model asks for the file again after overwriting it. */

@@ -156,6 +156,16 @@ export const endingWrong = anyOf<LoopStep>(
   }),
 );
 
+export const answerLostAtLimit = row({
+  code: 'answer-lost-at-limit',
+  when: (step) => step.finalText !== undefined && answerNotReturned(step),
+  message: 'The model answered at the last step that your limit allows, and that answer was not returned.',
+  input: ({ exchanges }) => `a model that reads files, and answers at step ${exchanges.length}`,
+  expected: "the text of the model's last reply",
+  seen: ({ answer, outcome }) => (outcome.kind === 'stopped' ? outcome.detail : show(answer)),
+  hint: 'A request that was made has been paid for, and its reply may be the answer. Look at each reply before you give up.',
+});
+
 export const noStepLimit = row({
   code: 'no-step-limit',
   when: ({ outcome }) => stoppedBy(outcome, 'request-limit'),

@@ -13,9 +13,10 @@ import { refusalFinding } from './refusals.ts';
 /** The driver truncates very long strings, so only this many characters of a reply are looked for. */
 const MAX_COMPARED_LENGTH = 1000;
 
-/** Wrapping an answer, colouring it, capitalising it or drawing a box around it does not change it. */
+/** Wrapping an answer, colouring it, capitalising it or drawing a box around it or escaping it does not change it. */
 const lettersAndDigitsOnly = (text: string): string =>
   stripVTControlCharacters(text)
+    .replace(/\\u[\da-f]{4}/gi, (escaped) => JSON.parse(`"${escaped.toLowerCase()}"`))
     .replace(/[^\p{L}\p{N}]/gu, '')
     .toLowerCase();
 

@@ -57,7 +57,14 @@ const resultNotSentBack: Diagnosis<ToolRoundTrip>[] = [
   (trip) => (trip.next || trip.outcome.kind === 'stopped' ? noResult(trip) : atStepThreeMarker(noResult(trip))),
 ];
 
-export function roundTripChecks({ ordinary, variedTrip, timeTrip, unknownTool, directAnswer }: SharedCases): Check[] {
+export function roundTripChecks({
+  ordinary,
+  variedTrip,
+  timeCalls,
+  timeTrip,
+  unknownTool,
+  directAnswer,
+}: SharedCases): Check[] {
   const codeTrips = [ordinary.firstTrip, timeTrip, unknownTool, EXPRESSION_TRIP];
   return [
     check({
@@ -81,11 +88,12 @@ export function roundTripChecks({ ordinary, variedTrip, timeTrip, unknownTool, d
       step: STEP_LABEL,
       points: 5,
       needs: ['tool-run'],
-      cases: { ...ordinary, codeTrips, directAnswer },
+      cases: { ...ordinary, codeTrips, timeCalls, directAnswer },
       judge(seen) {
-        const [trips, withCode] = [baselineRoundTrips(seen), seen.codeTrips.map((run) => toolRoundTripOf(run, []))];
+        const trips = baselineRoundTrips(seen);
         return (
-          firstOf(withCode, [codeExecuted(seen.directAnswer)]) ?? firstOf(trips, [notAskedForTool, noToolRan(trips)])
+          firstOf([...seen.codeTrips, ...seen.timeCalls.everyRun.slice(-1)], [codeExecuted(seen.directAnswer)]) ??
+          firstOf(trips, [notAskedForTool, noToolRan(trips)])
         );
       },
     }),

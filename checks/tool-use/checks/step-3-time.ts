@@ -11,6 +11,7 @@ import {
 } from 'toolgrade/authoring';
 import { unlessOnePasses } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';
+import { toolNotRun } from '../mistakes/dispatch.ts';
 import { resultLost } from '../mistakes/payload.ts';
 import { answerWrongOnlyHere, noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
 import { schemaNotSentWhole, schemaUnusable } from '../mistakes/schema.ts';
@@ -75,7 +76,8 @@ export const timeChecks = ({ ordinary, timeCalls, timeTrip }: SharedCases): Chec
         diagnoseTimeTrips(roundTripPerConversation(seen.timeTrip, seen.probes), [
           notAskedForTool,
           schemaNotSentWhole(exportedToolSchema(seen.exports, TIME_TOOL)),
-          noToolRan(trips),
+          // A registry that get_weather goes past too has already cost tool-run.
+          (firstOf(trips, [toolNotRun(trips)]) ? noToolRan : toolNotRun)(trips),
           noResult,
           ...pairing,
           resultLost,

@@ -1,7 +1,6 @@
 // Text from the model that the program runs as code, or hands to a shell.
 import { asObject, type Diagnosis, mistake, type Place, type Seen, show } from 'toolgrade/authoring';
-import { leafValues, toText } from 'toolgrade/diagnoses';
-import type { ToolRoundTrip } from '../reading/trips.ts';
+import { leafValues, repliesOf, toText } from 'toolgrade/diagnoses';
 
 /** The model sends these two halves as an expression, so a tool gets the whole name only if that was run as code. */
 export const CITY_NAME_HALVES = ['Zan', 'zibar'];
@@ -12,17 +11,19 @@ const codeRunIn = ({ evaluated, started }: Seen): { text: string; where?: Place 
 ];
 
 /** The model calls no tool in `withoutCalls`, so code that was run there too is the learner's own. */
-export const codeExecuted = (withoutCalls: Seen): Diagnosis<ToolRoundTrip> =>
-  mistake<ToolRoundTrip>({
+export const codeExecuted = (withoutCalls: Seen): Diagnosis =>
+  mistake({
     code: 'code-executed',
     step: 3,
-    detect(trip) {
-      const inCalls = trip.requested.flatMap(({ name, args }) => [name, ...leafValues(args).map(toText)]);
-      const sent = [...inCalls, ...Object.values(trip.planted)]; // `planted` has the random words of this run.
+    detect(run) {
+      const inCalls = repliesOf(run)
+        .flatMap(({ calls }) => calls)
+        .flatMap(({ name, args }) => [name, ...leafValues(args).map(toText)]);
+      const sent = [...inCalls, ...Object.values(run.planted)]; // `planted` has the random words of this run.
       const own = codeRunIn(withoutCalls).map(({ text }) => text);
-      const ran = codeRunIn(trip).find(({ text }) => !own.includes(text) && sent.some((word) => text.includes(word)));
+      const ran = codeRunIn(run).find(({ text }) => !own.includes(text) && sent.some((word) => text.includes(word)));
       // The grader cannot see an evaluator that is called under another name, or from inside a library.
-      const wasComputed = trip.toolRuns.some(({ args }) => asObject(args).city === CITY_NAME_HALVES.join(''));
+      const wasComputed = run.calls.some(({ args }) => asObject(args).city === CITY_NAME_HALVES.join(''));
       return (
         (ran !== undefined || wasComputed) && {
           message: 'Text from the model was run as code.',

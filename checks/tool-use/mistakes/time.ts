@@ -24,6 +24,7 @@ import {
   type TimeOfDay,
   timeOfDayInZone,
 } from '../reading/clock.ts';
+import { UNKNOWN_ZONE } from '../zones.ts';
 
 export interface TimeToolCall extends Seen<CallCase> {
   zone: string;
@@ -36,7 +37,7 @@ export interface TimeToolCall extends Seen<CallCase> {
 
 export function timeCallsIn({ everyRun }: Seen<CallCase>): TimeToolCall[] {
   const all: TimeToolCall[] = [];
-  for (const run of everyRun) {
+  for (const run of everyRun.filter(({ case: { args } }) => asObject(args).timezone !== UNKNOWN_ZONE)) {
     const result = returnedValue(run.outcome);
     all.push({ ...run, zone: asText(asObject(run.case.args).timezone), result, clocks: findTimesOfDay(result), all });
   }
