@@ -6,7 +6,7 @@ import { show } from '../../../graders/base/show.ts';
 import { replyFieldLocationHint } from '../../../graders/lab/authoring/explain/reply.ts';
 import { codeOf } from '../../../graders/lab/authoring/explain/source.ts';
 import { anyOf } from '../../../graders/lab/authoring/mistake.ts';
-import { mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
+import { mistakeOfRow, mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
 import {
   type Message,
   replyOf,
@@ -27,18 +27,17 @@ const ID_KEYS: Record<WireFormatName, string> = {
 const callIdFieldName = ({ next }: Trip): string => ID_KEYS[next?.request.wire ?? 'openai'];
 const OTHER_PROVIDERS_REFUSE_TEXT = 'OpenAI and Anthropic refuse it';
 
-const questionDropped = mistakeTable<Trip>(MESSAGE_ORDER_COLUMNS, [
-  {
-    code: 'question-dropped',
-    when({ question, questionSent = '', next }) {
-      const wanted = question && questionSent.includes(question) ? question : questionSent;
-      return !next?.request.messages.some(({ role, text }) => role === 'user' && text.includes(wanted));
-    },
-    message: 'The second request no longer holds the question.',
-    remark: ollamaAccepts('the model no longer knows what was asked'),
-    hint: 'The server keeps no history, so each request holds the whole conversation, from the question on.',
+const questionDropped = mistakeOfRow<Trip>({
+  ...MESSAGE_ORDER_COLUMNS,
+  code: 'question-dropped',
+  when({ question, questionSent = '', next }) {
+    const wanted = question && questionSent.includes(question) ? question : questionSent;
+    return !next?.request.messages.some(({ role, text }) => role === 'user' && text.includes(wanted));
   },
-]);
+  message: 'The second request no longer holds the question.',
+  remark: ollamaAccepts('the model no longer knows what was asked'),
+  hint: 'The server keeps no history, so each request holds the whole conversation, from the question on.',
+});
 
 const echoedMessages = ({ turns, call }: TripWithCall): Message[] =>
   turns.filter(

@@ -2,8 +2,8 @@
 // its first exchange. Its `question` is null for a script, which asks its own.
 import { closestName, listInWords, show } from '../../../graders/base/show.ts';
 import { codeOf } from '../../../graders/lab/authoring/explain/source.ts';
-import { anyOf, mistake } from '../../../graders/lab/authoring/mistake.ts';
-import { mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
+import { anyOf } from '../../../graders/lab/authoring/mistake.ts';
+import { mistakeOfRow, mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
 import { stoppedIn } from '../../../graders/lab/authoring/mistakes/stops.ts';
 import { advertisesTool, type RequestProblem } from '../../../graders/model/conversation.ts';
 import { scriptedTools } from '../../../graders/model/script.ts';
@@ -48,16 +48,13 @@ const modelNotReached = mistakeTable<Trip>(
   ],
 );
 
-const wrongProvider = mistake<Trip>({
+const wrongProvider = mistakeOfRow<Trip>({
   code: 'wrong-provider',
   step: 1,
-  detect: (trip) =>
-    trip.case.provider === 'anthropic' &&
-    trip.opening?.request.wire !== 'anthropic' && {
-      message: "The request is not in Anthropic's format.",
-      expected: expectedRequestText(trip),
-      seen: `a POST to ${WIRE_FORMATS[trip.opening?.request.wire ?? 'openai'].path}`,
-    },
+  when: (trip) => trip.case.provider === 'anthropic' && trip.opening?.request.wire !== 'anthropic',
+  message: "The request is not in Anthropic's format.",
+  expected: expectedRequestText,
+  seen: ({ opening }) => `a POST to ${WIRE_FORMATS[opening?.request.wire ?? 'openai'].path}`,
   hint: "This file is for Anthropic's own format, with its content blocks. The handout shows the two side by side.",
 });
 
@@ -136,15 +133,13 @@ export const requestFaulty = anyOf<Trip>(
 const carriesQuestion = ({ questionSent = '', question }: Trip): boolean =>
   questionSent.trim() !== '' && questionSent.toLowerCase().includes(question?.toLowerCase() ?? '');
 
-export const questionMissing = mistake<Trip>({
+export const questionMissing = mistakeOfRow<Trip>({
   code: 'question-missing',
   step: 1,
-  detect: (trip) =>
-    !carriesQuestion(assertTrip(trip)) && {
-      message: 'The request does not carry the question.',
-      expected: `a user message with ${trip.question ? show(trip.question) : 'a question'}`,
-      seen: show(trip.opening?.request.messages.at(-1)?.sent ?? trip.questionSent),
-    },
+  when: (trip) => !carriesQuestion(assertTrip(trip)),
+  message: 'The request does not carry the question.',
+  expected: ({ question }) => `a user message with ${question ? show(question) : 'a question'}`,
+  seen: ({ opening, questionSent }) => show(opening?.request.messages.at(-1)?.sent ?? questionSent),
   hint({ opening, question, questionSent }) {
     const last = opening?.request.messages.at(-1);
     if (questionSent === undefined && containsQuestion(opening?.request, question ?? ''))

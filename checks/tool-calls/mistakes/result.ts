@@ -4,7 +4,7 @@ import { asObject } from '../../../graders/base/json.ts';
 import { show } from '../../../graders/base/show.ts';
 import { codeOf } from '../../../graders/lab/authoring/explain/source.ts';
 import { anyOf } from '../../../graders/lab/authoring/mistake.ts';
-import { mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
+import { mistakeOfRow, mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
 import { stoppedIn } from '../../../graders/lab/authoring/mistakes/stops.ts';
 import type { WithSource } from '../../../graders/lab/case.ts';
 import type { Message } from '../../../graders/model/conversation.ts';
@@ -69,19 +69,18 @@ const noNextRequest = mistakeTable<Trip>(
 );
 
 /** The program sent back another part of the reply in place of the model's message, and that part has no role. */
-export const wrongPartOfReplySentBack = mistakeTable<Trip>(MESSAGE_ORDER_COLUMNS, [
-  {
-    code: 'wrong-part-echoed',
-    when: ({ results, turns }) =>
-      results.length > 0 &&
-      turns[0]?.role === '' &&
-      typeof turns[0].sent !== 'string' &&
-      turns.every(({ calls }) => calls.length === 0),
-    message: "What was sent back before the result is not the model's message.",
-    seen: ({ turns }) => show(turns[0]?.sent),
-    hint: "What goes back is the model's message: the part of the reply that has a role, with the calls inside it. It is not the whole reply, the choice around it, or the calls alone.",
-  },
-]);
+export const wrongPartOfReplySentBack = mistakeOfRow<Trip>({
+  ...MESSAGE_ORDER_COLUMNS,
+  code: 'wrong-part-echoed',
+  when: ({ results, turns }) =>
+    results.length > 0 &&
+    turns[0]?.role === '' &&
+    typeof turns[0].sent !== 'string' &&
+    turns.every(({ calls }) => calls.length === 0),
+  message: "What was sent back before the result is not the model's message.",
+  seen: ({ turns }) => show(turns[0]?.sent),
+  hint: "What goes back is the model's message: the part of the reply that has a role, with the calls inside it. It is not the whole reply, the choice around it, or the calls alone.",
+});
 
 const messageWithUnknownRole = ({ turns }: Trip): Message | undefined =>
   turns.findLast(({ role }) => !['system', 'user', 'assistant'].includes(role));

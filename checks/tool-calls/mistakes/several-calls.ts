@@ -1,8 +1,7 @@
 // Step 3 of a round-trip, where the model asks for several tools: in one reply, or in one reply after another.
 // A trip is a recorded round: `requested` has the model's calls, and `results` the tool messages sent back in `next`.
 import { show } from '../../../graders/base/show.ts';
-import { mistake } from '../../../graders/lab/authoring/mistake.ts';
-import { mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
+import { mistakeOfRow, mistakeTable } from '../../../graders/lab/authoring/mistake-table.ts';
 import { advertisesTool, showCall, type ToolCall } from '../../../graders/model/conversation.ts';
 import { scriptedTools } from '../../../graders/model/script.ts';
 import { functionThatSent, ollamaAccepts, type Trip } from '../trip.ts';
@@ -57,33 +56,25 @@ export const callUnanswered = mistakeTable<Trip>(
 );
 
 /** Detects a program that stopped after one round of tool calls. Pass it `tripOf(run, round)` for a later round. */
-export const noLoop = mistake<Trip>({
+export const noLoop = mistakeOfRow<Trip>({
   code: 'no-loop',
   step: 3,
-  detect: (trip) =>
-    !trip.next &&
-    trip.outcome.kind === 'returned' && {
-      message: 'The model asked for another tool after a result, and got no answer.',
-      expected: `one more request, with the result of ${trip.requested.map(showCall).join(' and ')}`,
-      seen: `${trip.exchanges.length} requests`,
-    },
+  when: ({ next, outcome }) => !next && outcome.kind === 'returned',
+  message: 'The model asked for another tool after a result, and got no answer.',
+  expected: ({ requested }) => `one more request, with the result of ${requested.map(showCall).join(' and ')}`,
+  seen: ({ exchanges }) => `${exchanges.length} requests`,
   hint: 'A model may ask for one tool, read the result, and then ask for another. Keep going until a reply asks for none.',
 });
 
-export const toolsDropped = mistake<Trip>({
+export const toolsDropped = mistakeOfRow({
   code: 'tools-dropped',
   step: 3,
-  detect(trip) {
-    const exchange = trip.exchanges
-      .slice(1)
-      .find(({ request }) => scriptedTools(trip.case).some((name) => !advertisesTool(request, name)));
-    if (!exchange || trip.requested.length > 0) return undefined;
-    return {
-      message: 'A later request no longer advertises the tools, so the model could not ask for the next one.',
-      expected: 'the same tools on every request',
-      seen: `tools: ${show(exchange.request.tools.map(({ name }) => name))}`,
-      where: functionThatSent(trip, exchange),
-    };
-  },
+  when: ({ requested, exchanges, case: testCase }: Trip) =>
+    requested.length === 0 &&
+    exchanges.slice(1).find(({ request }) => scriptedTools(testCase).some((name) => !advertisesTool(request, name))),
+  message: 'A later request no longer advertises the tools, so the model could not ask for the next one.',
+  expected: 'the same tools on every request',
+  seen: (_, { request }) => `tools: ${show(request.tools.map(({ name }) => name))}`,
+  where: functionThatSent,
   hint: 'The server remembers nothing between requests, the tools included. Send them each time that the model may want one.',
 });

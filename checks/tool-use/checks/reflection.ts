@@ -1,17 +1,15 @@
-import { answersIn, type Check, check, mistake, notBegun, stoppedIn } from 'toolgrade/authoring';
-import { headingsIn, writtenTextOf } from 'toolgrade/diagnoses';
+import { answersIn, type Check, check, notBegun, stoppedIn } from 'toolgrade/authoring';
+import { headingsIn, mistakeOfRow, writtenTextOf } from 'toolgrade/diagnoses';
 
 const QUESTION_COUNT = 2;
 const EXPECTED_LAYOUT = 'two ## headings, each with an answer beneath it';
 
-const reflectionUnanswered = mistake({
+const reflectionUnanswered = mistakeOfRow({
   code: 'reflection-unanswered',
-  detect: (seen) =>
-    answersIn(seen).length < QUESTION_COUNT && {
-      message: 'A question has no answer.',
-      expected: EXPECTED_LAYOUT,
-      seen: `${headingsIn(seen).length} such headings, ${answersIn(seen).length} answered`,
-    },
+  when: (seen) => answersIn(seen).length < QUESTION_COUNT,
+  message: 'A question has no answer.',
+  expected: EXPECTED_LAYOUT,
+  seen: (seen) => `${headingsIn(seen).length} such headings, ${answersIn(seen).length} answered`,
   hint: 'Keep both questions as ## headings, and write your answer beneath each, outside the comment.',
 });
 

@@ -8,7 +8,6 @@ import {
   type Diagnosis,
   type Explanation,
   type Json,
-  mistake,
   parseJson,
   type SpiedCall,
   show,
@@ -24,6 +23,7 @@ import {
   hasArguments,
   isObject,
   misspeltFieldHint,
+  mistakeOfRow,
   mistakeTable,
   notParsedHint,
   ollamaAccepts,
@@ -196,37 +196,30 @@ export const toolNotRun = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> 
     );
   });
 
-export const dispatcherBypassed = mistake<ToolRoundTrip>({
+export const dispatcherBypassed = mistakeOfRow({
   code: 'dispatcher-bypassed',
   step: 3,
-  detect(trip) {
-    const { symbol } = trip.part('dispatcher');
-    const runs = trip.toolRuns.filter(({ after }) => after > 0);
-    const outside = runs.find(
-      ({ within, frames }) => !within.includes(symbol) && !frames.some(({ name }) => name === symbol),
-    );
-    return (
-      (runs.length === 0 || outside !== undefined) && {
-        message: `${trip.file} does not reach the registry through ${symbol}.`,
-        expected: `the registry's entry is called from inside ${symbol}`,
-        seen: outside ? 'it was called from elsewhere' : 'no entry of the registry ran',
-        where: outside?.frames[0],
-      }
-    );
+  when({ part, toolRuns }: ToolRoundTrip) {
+    const [{ symbol }, runs] = [part('dispatcher'), toolRuns.filter(({ after }) => after > 0)];
+    const outside = runs.find((run) => !run.within.includes(symbol) && !run.frames.some(({ name }) => name === symbol));
+    return (runs.length === 0 || outside !== undefined) && { symbol, outside };
   },
+  message: ({ file }, { symbol }) => `${file} does not reach the registry through ${symbol}.`,
+  expected: (_, { symbol }) => `the registry's entry is called from inside ${symbol}`,
+  seen: (_, { outside }) => (outside ? 'it was called from elsewhere' : 'no entry of the registry ran'),
+  where: (_, { outside }) => outside?.frames[0],
   hint: (trip) =>
     `Only the envelopes differ between providers. Have each round-trip take the name and the arguments out of its own, and hand them to ${trip.part('dispatcher').symbol}, which alone uses the registry.`,
 });
 
 /** Takes a direct call of the dispatcher, with the registry spied on. */
-export const dispatcherSignatureWrong = mistake({
+export const dispatcherSignatureWrong = mistakeOfRow({
   code: 'dispatcher-signature',
-  detect: ({ calls, outcome, symbol, part }) =>
-    !calls.some((call) => call.symbol === part('registry').symbol && 'city' in asObject(call.args)) && {
-      message: `${symbol} does not run a tool when it is given a name and its arguments.`,
-      expected: "the registry's entry runs with those arguments",
-      seen: outcome.kind === 'stopped' ? outcome.detail : show(outcome.value),
-    },
+  when: ({ calls, part }) =>
+    !calls.some(({ symbol, args }) => symbol === part('registry').symbol && 'city' in asObject(args)),
+  message: ({ symbol }) => `${symbol} does not run a tool when it is given a name and its arguments.`,
+  expected: "the registry's entry runs with those arguments",
+  seen: ({ outcome }) => (outcome.kind === 'stopped' ? outcome.detail : show(outcome.value)),
   hint: ({ symbol, words }) =>
     `${symbol} takes the tool's name, and then its arguments as ${words.object}. Each round-trip takes those out of its own envelope, and parses them if it must.`,
 });

@@ -6,6 +6,7 @@ import {
   forEachCall,
   functionThatSent,
   messageContentHint,
+  mistakeOfRow,
   mistakeTable,
   ollamaAccepts,
   type TripWithCall,
@@ -117,66 +118,48 @@ const joinToolResultTexts = ({ results }: ToolRoundTrip): string => results.map(
  * temperatures in `twin`, a conversation in which the tool returned a different one.
  */
 export const resultIdenticalToOtherRun = (twin: ToolRoundTrip): Diagnosis<ToolRoundTrip> =>
-  mistakeTable<ToolRoundTrip>(
-    {
-      ...NEXT_REQUEST_COLUMNS,
-      expected: (trip) => `a tool message with ${temperaturesInToolResults(trip)[0]} alone`,
-      seen: (trip) => show(joinToolResultTexts(trip)),
+  mistakeOfRow<ToolRoundTrip>({
+    ...NEXT_REQUEST_COLUMNS,
+    code: 'result-wrong',
+    when(trip) {
+      const [here, there] = [temperaturesInToolResults(trip), temperaturesInToolResults(twin)];
+      const sentIn = (each: ToolRoundTrip): string =>
+        numbersIn(joinToolResultTexts(each))
+          .map(Math.round)
+          .filter((number) => here.includes(number) || there.includes(number))
+          .join();
+      return !here.some((number) => there.includes(number)) && sentIn(trip) === sentIn(twin);
     },
-    [
-      {
-        code: 'result-wrong',
-        when(trip) {
-          const [here, there] = [temperaturesInToolResults(trip), temperaturesInToolResults(twin)];
-          const sentIn = (each: ToolRoundTrip): string =>
-            numbersIn(joinToolResultTexts(each))
-              .map(Math.round)
-              .filter((number) => here.includes(number) || there.includes(number))
-              .join();
-          return !here.some((number) => there.includes(number)) && sentIn(trip) === sentIn(twin);
-        },
-        message: 'The tool message lists the same temperatures, whatever the tool returned.',
-        hint: SEND_THE_RESULT_HINT,
-      },
-    ],
-  );
+    message: 'The tool message lists the same temperatures, whatever the tool returned.',
+    expected: (trip) => `a tool message with ${temperaturesInToolResults(trip)[0]} alone`,
+    seen: (trip) => show(joinToolResultTexts(trip)),
+    hint: SEND_THE_RESULT_HINT,
+  });
 
 const longestResultText = (trip: ToolRoundTrip): string =>
   messagesWithResult(trip).reduce((longest, { text }) => (text.length > longest.length ? text : longest), '');
 
-export const messagePadded = mistakeTable<ToolRoundTrip>(
-  {
-    ...NEXT_REQUEST_COLUMNS,
-    expected: `under ${MAX_LEAN_RESULT_BYTES} bytes`,
-    seen: (trip) => show(longestResultText(trip)),
-  },
-  [
-    {
-      code: 'message-padded',
-      when: (trip) => Buffer.byteLength(longestResultText(trip)) >= MAX_LEAN_RESULT_BYTES,
-      message: (trip) => `The message with the result is ${Buffer.byteLength(longestResultText(trip))} bytes long.`,
-      hint: 'The tool is lean, but the message that carries its result is not. Send the result alone: the model pays for the rest on each later turn.',
-    },
-  ],
-);
+export const messagePadded = mistakeOfRow<ToolRoundTrip>({
+  ...NEXT_REQUEST_COLUMNS,
+  code: 'message-padded',
+  when: (trip) => Buffer.byteLength(longestResultText(trip)) >= MAX_LEAN_RESULT_BYTES,
+  message: (trip) => `The message with the result is ${Buffer.byteLength(longestResultText(trip))} bytes long.`,
+  expected: `under ${MAX_LEAN_RESULT_BYTES} bytes`,
+  seen: (trip) => show(longestResultText(trip)),
+  hint: 'The tool is lean, but the message that carries its result is not. Send the result alone: the model pays for the rest on each later turn.',
+});
 
 const wordsOf = (text = ''): string => text.replace(/\W/g, '');
 const textSentBack = ({ turns }: ToolRoundTrip): string =>
   turns.flatMap(({ role, text }) => (role === 'assistant' ? text : [])).join('');
 
 /** The handout asks for Anthropic's blocks to go back unchanged. */
-export const textBlocksDropped = mistakeTable<ToolRoundTrip>(
-  {
-    ...NEXT_REQUEST_COLUMNS,
-    expected: ({ asking }) => `the call, and the text ${show(replyOf(asking)?.text)}`,
-    seen: (trip) => `the call, and the text ${show(textSentBack(trip))}`,
-  },
-  [
-    {
-      code: 'assistant-turn-altered',
-      when: (trip) => !wordsOf(textSentBack(trip)).includes(wordsOf(replyOf(trip.asking)?.text)),
-      message: "The model's request was sent back without some of its blocks.",
-      hint: "The model's text is part of its turn, and it remembers nothing. Send the reply's whole content back, with every block in order.",
-    },
-  ],
-);
+export const textBlocksDropped = mistakeOfRow<ToolRoundTrip>({
+  ...NEXT_REQUEST_COLUMNS,
+  code: 'assistant-turn-altered',
+  when: (trip) => !wordsOf(textSentBack(trip)).includes(wordsOf(replyOf(trip.asking)?.text)),
+  message: "The model's request was sent back without some of its blocks.",
+  expected: ({ asking }) => `the call, and the text ${show(replyOf(asking)?.text)}`,
+  seen: (trip) => `the call, and the text ${show(textSentBack(trip))}`,
+  hint: "The model's text is part of its turn, and it remembers nothing. Send the reply's whole content back, with every block in order.",
+});

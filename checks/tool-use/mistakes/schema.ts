@@ -6,13 +6,20 @@ import {
   type Diagnosis,
   type Json,
   type JsonObject,
-  mistake,
   returnedValue,
   show,
   stoppedIn,
   type Trip,
 } from 'toolgrade/authoring';
-import { closestName, isObject, misspeltKeyHint, mistakeTable, toText, trySchema } from 'toolgrade/diagnoses';
+import {
+  closestName,
+  isObject,
+  misspeltKeyHint,
+  mistakeOfRow,
+  mistakeTable,
+  toText,
+  trySchema,
+} from 'toolgrade/diagnoses';
 import type { ToolSchema } from '../reading/schemas.ts';
 import { explainEmptySchema } from './starter.ts';
 
@@ -181,20 +188,17 @@ export const weatherParametersWrong = mistakeTable<ToolSchema>(SCHEMA_COLUMNS, [
 
 /** Finds a request that advertises a tool without the description or the parameters that its exported schema has. */
 export const schemaNotSentWhole = ({ tool, description, properties }: ToolSchema): Diagnosis<Trip> =>
-  mistake<Trip>({
+  mistakeOfRow({
     code: 'tool-shape',
     step: 1,
-    detect({ opening }) {
+    when({ opening }: Trip) {
       const sent = opening?.request.tools.find(({ name }) => name === tool.name);
       const lacksParameter = properties[tool.parameter] && !toText(sent?.parameters).includes(`"${tool.parameter}"`);
-      return (
-        sent &&
-        Boolean(lacksParameter || (description && !sent.description)) && {
-          message: `${tool.name} is advertised without its ${lacksParameter ? 'parameters' : 'description'}.`,
-          expected: 'the name, the description and the parameters of your schema',
-          seen: show({ ...sent }),
-        }
-      );
+      return sent && Boolean(lacksParameter || (description && !sent.description)) && { sent, lacksParameter };
     },
+    message: (_, { lacksParameter }) =>
+      `${tool.name} is advertised without its ${lacksParameter ? 'parameters' : 'description'}.`,
+    expected: 'the name, the description and the parameters of your schema',
+    seen: (_, { sent }) => show({ ...sent }),
     hint: 'Your schema has more than the request does. The model knows only what is sent, so pass on all three parts.',
   });

@@ -20,6 +20,7 @@ import {
   functionOf,
   isObject,
   leafValues,
+  mistakeOfRow,
   mistakeTable,
   noLoop,
   replyNotRead,
@@ -96,14 +97,13 @@ const BAD_CALL_COLUMNS = {
   where: ({ toolRuns, dispatches }: ToolRoundTrip) => functionOf((toolRuns[0] ?? dispatches[0])?.frames[0]),
 } as const;
 
-const badCallCrash = mistakeTable<ToolRoundTrip>(BAD_CALL_COLUMNS, [
-  {
-    code: 'bad-call-crash',
-    when: ({ requested, next }) => requested.length > 0 && !next,
-    error: /^/, // Any uncaught error matches.
-    hint: 'A model can leave out an argument, or name a tool that does not exist. Catch that, and send the problem back as the result, so that the model can put it right.',
-  },
-]);
+const badCallCrash = mistakeOfRow<ToolRoundTrip>({
+  ...BAD_CALL_COLUMNS,
+  code: 'bad-call-crash',
+  when: ({ requested, next }) => requested.length > 0 && !next,
+  error: /^/, // Any uncaught error matches.
+  hint: 'A model can leave out an argument, or name a tool that does not exist. Catch that, and send the problem back as the result, so that the model can put it right.',
+});
 
 const hasWords = ({ text }: Message): boolean =>
   leafValues(parseJson(text) ?? text).some(
@@ -132,14 +132,13 @@ export const badCallMishandled = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoun
 
 /** Takes the trips of different bad calls, and finds that they were all given one error, which then fits none. */
 export const errorAlwaysTheSame = (trips: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
-  mistakeTable<ToolRoundTrip>(BAD_CALL_COLUMNS, [
-    {
-      code: 'error-blank',
-      when: ({ results }) => results[0] && trips.every((trip) => trip.results[0]?.text === results[0]?.text),
-      message: 'A missing city, a wrong unit and an unknown tool all get the same result.',
-      hint: 'The model can only put a call right if it is told what was wrong with it. Say which of the three it was.',
-    },
-  ]);
+  mistakeOfRow<ToolRoundTrip>({
+    ...BAD_CALL_COLUMNS,
+    code: 'error-blank',
+    when: ({ results }) => results[0] && trips.every((trip) => trip.results[0]?.text === results[0]?.text),
+    message: 'A missing city, a wrong unit and an unknown tool all get the same result.',
+    hint: 'The model can only put a call right if it is told what was wrong with it. Say which of the three it was.',
+  });
 
 /**
  * Finds a mistake in replies that hold both good and bad calls. A call is good if the grader has made it too. A program

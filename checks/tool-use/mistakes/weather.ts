@@ -12,7 +12,7 @@ import {
   show,
   stoppedIn,
 } from 'toolgrade/authoring';
-import { closestName, escapeRegExp, isObject, mistakeTable, toText } from 'toolgrade/diagnoses';
+import { closestName, escapeRegExp, isObject, mistakeOfRow, mistakeTable, toText } from 'toolgrade/diagnoses';
 import { type Climate, expectedTemperature, WEATHER_CONDITIONS, type WeatherArgs } from '../climate.ts';
 import { temperaturesIn } from '../reading/numbers.ts';
 
@@ -198,12 +198,11 @@ export const wrongTemperature = mistakeTable<WeatherToolCall>(
 
 const bytesOf = ({ outcome }: WeatherToolCall): number => (outcome.kind === 'returned' ? outcome.bytes : 0);
 
-export const paddingLeftInResult = mistakeTable<WeatherToolCall>(RESULT_COLUMNS, [
-  {
-    code: 'noise-left-in',
-    when: (call) => bytesOf(call) >= MAX_LEAN_RESULT_BYTES,
-    message: (call) => `The tool's result is ${bytesOf(call)} bytes long.`,
-    expected: `under ${MAX_LEAN_RESULT_BYTES} bytes`,
-    hint: 'The model pays for every byte of a result, again on each later turn. Take the noise out, and return only what answers the question.',
-  },
-]);
+export const paddingLeftInResult = mistakeOfRow<WeatherToolCall>({
+  ...RESULT_COLUMNS,
+  code: 'noise-left-in',
+  when: (call) => bytesOf(call) >= MAX_LEAN_RESULT_BYTES,
+  message: (call) => `The tool's result is ${bytesOf(call)} bytes long.`,
+  expected: `under ${MAX_LEAN_RESULT_BYTES} bytes`,
+  hint: 'The model pays for every byte of a result, again on each later turn. Take the noise out, and return only what answers the question.',
+});

@@ -35,7 +35,7 @@ export function mistakeTable<Subject extends Seen>(
   return (subject) => (!when || when(subject) ? diagnose(subject) : undefined);
 }
 
-export function mistakeOfRow<Subject extends Seen, Found>(
+export function mistakeOfRow<Subject extends Seen, Found = unknown>(
   row: Row<Subject, Found> & Columns<Subject, Found>,
 ): Diagnosis<Subject> {
   const { code, step, hint, explain, when } = row;
