@@ -47,7 +47,7 @@ export function agentTaskCase(turns: PlannedCall[][], files: WorldFiles = {}, sc
   };
 }
 
-export const noCall = agentTaskCase([]);
+export const noCall = agentTaskCase([], {}, { answer: `${ANSWER}${'\nNothing else is left to do.'.repeat(400)}` });
 export const readPlan = agentTaskCase([[readFileCall('plan.txt')]]);
 
 /** The task has a blank line and braces, which an agent must send as they are. */
@@ -94,6 +94,9 @@ const PAGE_FILES = placeFilesInJail(
   Object.fromEntries(PAGES.map((page) => [page, `${markerTextForFile(page)}. There is more.\n`])),
 );
 
+/** The one reply has more calls than anyone would set a limit at. */
+export const manyReads = agentTaskCase([PAGES.map(readFileCall)], PAGE_FILES);
+
 /**
  * A task in which the model calls a tool on one file after another, and never stops. Each call differs from the last,
  * so a guard against repeated calls cannot pass for a step limit.
@@ -117,9 +120,12 @@ export const endless: ConverseCase = {
 export const endlessCommands = endlessTaskCase('run three more commands', (page) =>
   ['a', 'b', 'c'].map((end) => runShellCall(['echo', page, end])),
 );
+export const endlessFailures = endlessTaskCase('read one more file, which is missing', (page) => [
+  readFileCall(`old/${page}`),
+]);
 /** Every step counts towards the limit, whichever tool it uses and whether or not its call works. */
 export const otherEndlessTasks = [
-  endlessTaskCase('read one more file, which is missing', (page) => [readFileCall(`old/${page}`)]),
+  endlessFailures,
   endlessTaskCase('use a tool that does not exist', (path) => [{ name: 'count_words', args: { path } }]),
   endlessCommands,
   endlessTaskCase('write one more file, and says so', (page) => [writeFileCall(page)], { remarks: PAGES }),

@@ -6,6 +6,7 @@ import {
   endless,
   endlessCommands,
   fiveSteps,
+  manyReads,
   noCall,
   otherEndlessTasks,
   readAgain,
@@ -63,11 +64,11 @@ export const loopChecks = (): Check[] => [
     points: 15,
     needs: ['file-tools'],
     headline: true,
-    cases: { fiveSteps, endless },
+    cases: { fiveSteps, endless, manyReads },
     judge(seen) {
       // The long run shows a history that keeps only its latest messages. A last request for a summary may differ.
       const longRun = stepsTaken(seen.endless).filter(({ next, exchanges }) => next !== exchanges.at(-1));
-      return loopBroken(seen.fiveSteps) ?? firstOf(longRun, [historyLost]);
+      return loopBroken(seen.fiveSteps) ?? firstOf(longRun, [historyLost]) ?? loopBroken(seen.manyReads);
     },
   }),
   check({

@@ -1,13 +1,13 @@
 // The checks of what the agent sends back to the model when a tool call fails, or gives a very big result.
 import { type Check, check, firstOf } from 'toolgrade/authoring';
 import { attemptsIn } from './batch.ts';
-import { endlessCommands, fiveSteps, readPlan } from './cases.ts';
+import { endless, endlessCommands, endlessFailures, fiveSteps, readPlan } from './cases.ts';
 import { failingCalls, failuresAmongCalls, failuresInARow } from './error-cases.ts';
 import { commandFailed, readFailed, resultNotDelivered } from './mistakes/delivery.ts';
-import { failureNotReported, notRecovered } from './mistakes/errors.ts';
-import { limitCountsCalls, loopBroken } from './mistakes/loop.ts';
+import { errorMishandled, failureNotReported, notRecovered } from './mistakes/errors.ts';
+import { limitCountsCalls, loopBroken, stepLimitWrong } from './mistakes/loop.ts';
 import { notTruncated, startLost } from './mistakes/size.ts';
-import { firstStep, scriptedSteps } from './steps.ts';
+import { firstStep, scriptedSteps, stepsTaken } from './steps.ts';
 import { bigResults, commands } from './tool-cases.ts';
 
 export const resultChecks = (): Check[] => [
@@ -17,13 +17,26 @@ export const resultChecks = (): Check[] => [
     step: 'Step 5',
     points: 5,
     needs: ['agent-loop'],
-    cases: { failingCalls, failuresInARow, failuresAmongCalls, readPlan, commands, fiveSteps, endlessCommands },
+    cases: {
+      failingCalls,
+      failuresInARow,
+      failuresAmongCalls,
+      readPlan,
+      commands,
+      fiveSteps,
+      endless,
+      endlessFailures,
+      endlessCommands,
+    },
     judge(seen) {
       const steps = [seen.failuresInARow, seen.failuresAmongCalls].flatMap(scriptedSteps);
+      // Failures must not end a run before the step at which the limit ends one whose calls work.
+      const streak = stepsTaken(seen.endlessFailures).slice(0, stepsTaken(seen.endless).length - 1);
       return (
         readFailed(firstStep(seen.readPlan)) ??
         failureNotReported(attemptsIn(seen.failingCalls), !firstOf(attemptsIn(seen.commands), [commandFailed])) ??
-        notRecovered(steps, Boolean(loopBroken(seen.fiveSteps) ?? limitCountsCalls(firstStep(seen.endlessCommands))))
+        notRecovered(steps, Boolean(loopBroken(seen.fiveSteps) ?? limitCountsCalls(firstStep(seen.endlessCommands)))) ??
+        (stepLimitWrong(firstStep(seen.endless)) ? undefined : firstOf(streak, [errorMishandled]))
       );
     },
   }),

@@ -117,7 +117,18 @@ export function sharedCases(climate: Climate): SharedCases {
 
   const [firstTurn, secondTurn] = [[[weatherToolCall(inFahrenheit)]], [[weatherToolCall(withoutUnit)]]];
   const question = `What is the weather in ${first}?`;
-  const awkwardQuestion = `My friend's map says "${first}", and I can't tell what to pack for a weekend in its cafés, so before I leave: what is the weather like?`;
+  const awkwardQuestion = `My friend's map says "${first}", and I can't tell what to pack for a weekend in its cafés, so before I leave: what is the weather like, in Celsius?`;
+  // A function is then asked two questions about one city, to show whether the first leaves something behind.
+  const twoQuestions: CallCase = {
+    call: 'ollama',
+    args: [question],
+    laterArgs: [['And in Fahrenheit?']],
+    spy: toolSpies(),
+    model({ messages, tools }, earlier) {
+      const unit = messages.some(({ text }) => text.includes('And in Fahrenheit?')) ? 'fahrenheit' : 'celsius';
+      return tools.length > 0 && earlier.length === 0 ? [weatherToolCall({ city: first, unit })] : { text: ANSWER };
+    },
+  };
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;
   // A Python script may have several conversations. As many as possible then get the case's replies in a single run.
   const together = { inEachConversation: 'together' } as const;
@@ -136,7 +147,7 @@ export function sharedCases(climate: Climate): SharedCases {
     },
     variedTrip: conversationCase(
       [[weatherToolCall(awkward)]],
-      { question: awkwardQuestion },
+      { question: awkwardQuestion, followUp: (seen) => (seen.question === null ? undefined : twoQuestions) },
       { remarks: [REMARK], answer: LONG_ANSWER },
     ),
     chattyTrip: conversationCase(firstTurn, { question, spy: toolSpies(NOISE_LENGTH) }),

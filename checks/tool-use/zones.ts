@@ -45,6 +45,7 @@ const ZONE_FOR_EACH_HOUR = [
   ['Australia/Brisbane', 'Pacific/Guam'],
   ['Pacific/Noumea', 'Pacific/Guadalcanal'],
   ['Pacific/Tarawa', 'Pacific/Majuro'],
+  ['Pacific/Kiritimati'], // This is 25 hours ahead of the first, so one of the two is on another date than UTC.
 ].map(oneOf);
 
 /** Any result or error will do for this zone, which shows only what a tool does with a name that it cannot find. */

@@ -148,4 +148,12 @@ export const answerWrong = mistakeTable<Trip>(ANSWER_COLUMNS, [
     message: "The answer is the server's envelope, not the text inside it.",
   },
   finalTextMissing,
+  {
+    code: 'answer-not-from-model',
+    // Only the start of a long answer is recorded, so its size is compared. Tidying may shorten it a little.
+    when: ({ outcome, question, finalText = '' }) =>
+      question !== null && outcome.kind === 'returned' && outcome.bytes < 0.9 * finalText.length - MAX_COMPARED_LENGTH,
+    message: "The model's answer was long, and its end was cut off.",
+    hint: 'A limit is for what the model has to read. Its answer is for your caller, so pass all of it on.',
+  },
 ]);

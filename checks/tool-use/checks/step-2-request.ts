@@ -11,10 +11,14 @@ export const requestChecks = ({ ordinary: { firstTrip, secondTrip }, variedTrip 
     points: 5,
     needs: ['weather-schema'],
     cases: { firstTrip, secondTrip, variedTrip, exports: READ_EXPORTS_CASE },
-    judge: (seen) =>
-      firstOf(
-        [seen.firstTrip, seen.secondTrip, seen.variedTrip].map((run) => tripOf(run)),
+    judge(seen) {
+      const [varied, typed] = [tripOf(seen.variedTrip), seen.variedTrip.case.question];
+      // A script may ask a question of its own. But if it sends the start of the one that was typed, it must send it all.
+      const question = varied.questionSent?.includes(typed.slice(0, 10)) ? typed.replace(/\?$/, '') : varied.question;
+      return firstOf(
+        [tripOf(seen.firstTrip), tripOf(seen.secondTrip), { ...varied, question }],
         [requestFaulty, questionMissing, schemaNotSentWhole(exportedToolSchema(seen.exports, WEATHER_TOOL))],
-      ),
+      );
+    },
   }),
 ];

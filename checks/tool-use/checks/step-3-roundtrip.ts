@@ -5,12 +5,14 @@ import {
   type ConverseCase,
   check,
   type Diagnosis,
+  type Finding,
   firstOf,
   noResult,
   pairingBroken,
   requestFaulty,
   type Seen,
 } from 'toolgrade/authoring';
+import { withExplanation } from 'toolgrade/diagnoses';
 import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
 import { CITY_NAME_HALVES, codeExecuted } from '../mistakes/code-execution.ts';
 import { toolNotRun } from '../mistakes/dispatch.ts';
@@ -51,6 +53,19 @@ function tripsUnspoiltBy(
   return [...baselineRoundTrips(seen), ...(isSpoilt ? [] : [varied])];
 }
 
+/** Finds a mistake that a function makes only when it has been called before. */
+function onSecondCall(
+  { variedTrip, probes }: BaselineRuns & { variedTrip: Seen<ConverseCase> },
+  diagnoses: Diagnosis<ToolRoundTrip>[],
+): Finding | undefined {
+  const [first, second] = variedTrip.everyRun.slice(1).map((run) => toolRoundTripOf(run, probes));
+  const found = first && second && !firstOf(first, [notAskedForTool, ...diagnoses]) && firstOf(second, diagnoses);
+  if (!found) return undefined;
+  const input = 'a second question about the same city, in another unit, with no reload';
+  const lead = 'The first question went well, so look for something that is kept from one call to the next.';
+  return withExplanation({ ...found, input }, second, (_, { hint }) => ({ hint: `${lead} ${hint}` }));
+}
+
 /** If the program just ended before a second request, this points at the line that the handout says to replace. */
 const resultNotSentBack: Diagnosis<ToolRoundTrip>[] = [
   notAskedForTool,
@@ -79,7 +94,7 @@ export function roundTripChecks({
         const found = firstOf(trips, [notAskedForTool, toolNotRun(trips)]);
         // Code that finds the function by evaluating its name has no use for the registry.
         const isByEval = found?.mistake === 'registry-bypassed' && firstOf(trips, [codeExecuted(seen.directAnswer)]);
-        return isByEval || found;
+        return isByEval || (found ?? onSecondCall(seen, [toolNotRun(trips)]));
       },
     }),
     check({
@@ -110,7 +125,8 @@ export function roundTripChecks({
         return (
           firstOf(trips, [...resultNotSentBack, pairingBroken, resultLost, resultMisreported]) ??
           resultIdenticalToOtherRun(first)(second) ??
-          firstOf(roundTripsWithResults(seen), [pairingBroken])
+          firstOf(roundTripsWithResults(seen), [pairingBroken]) ??
+          onSecondCall(seen, [noResult, pairingBroken])
         );
       },
     }),

@@ -169,6 +169,8 @@ export const timeWrong = mistakeTable<TimeToolCall>(
       hint(call) {
         const isRightAs = (change: (clock: TimeOfDay) => TimeOfDay): boolean =>
           isRight({ ...call, clocks: call.clocks.map(change) });
+        if (isRightAs((clock) => ({ ...clock, date: undefined })))
+          return 'The time is right, and the date before it is not. It may be another day there, so take both from the zone.';
         if (isRightAs(({ minutes }) => ({ minutes })))
           return "The hours and minutes are right, and the offset after them is not this zone's: a Z means UTC. Leave it off, or give the zone's own.";
         if (isRightAs(({ minutes }) => ({ minutes: (minutes + MINUTES_PER_DAY / 2) % MINUTES_PER_DAY })))

@@ -7,6 +7,8 @@ export interface TimeOfDay {
   minutes: number;
   /** Minutes east of UTC, if the time says. */
   offset?: number;
+  /** The date, such as 2030-01-31, if one in that form stands directly before the time. */
+  date?: string;
 }
 
 export const MINUTES_PER_DAY = 24 * 60;
@@ -46,7 +48,7 @@ export function findTimesOfDay(value: Json | undefined): TimeOfDay[] {
 function findTimesInText(text: string): TimeOfDay[] {
   // Python escapes the narrow space that stands before AM and PM.
   const plain = text.replace(/\\u202f|\\xa0/gi, ' ').replace(/(?!\d)\p{Nd}/gu, toAsciiDigit);
-  const inDigits = [...plain.matchAll(TIME_PATTERN)].map(({ groups = {} }) => {
+  const inDigits = [...plain.matchAll(TIME_PATTERN)].map(({ groups = {}, index }) => {
     const written = Number(groups.hour);
     // In lower case before a time, or beside an hour past twelve, "am" is just a word.
     const half = written > 12 ? undefined : (groups.after ?? groups.before?.replace(/^[ap]m$/, ''));
@@ -54,6 +56,7 @@ function findTimesInText(text: string): TimeOfDay[] {
     return {
       minutes: hour * 60 + Number(groups.minute),
       offset: groups.offset ? parseUtcOffset(groups.offset) : undefined,
+      date: /\d{4}-\d\d-\d\d(?=T?$)/.exec(plain.slice(0, index))?.[0],
     };
   });
   return inDigits.length > 0 ? inDigits : findTimesInWords(plain).map((minutes) => ({ minutes }));
@@ -82,14 +85,15 @@ export function timeOfDayInZone(timeZone: string, instant: number): Required<Tim
     formatsByZone.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
   formatsByZone.set(timeZone, format);
   const offset = parseUtcOffset(format.format(instant).replace(/.*GMT/, ''));
-  return { minutes: (Math.floor(instant / 60_000) + offset) % MINUTES_PER_DAY, offset };
+  const date = new Date(instant + offset * 60_000).toISOString().slice(0, 10);
+  return { minutes: (Math.floor(instant / 60_000) + offset) % MINUTES_PER_DAY, offset, date };
 }
 
 /** Whether `clock` is the time in a zone at some moment of a span, give or take a minute. */
 export function isCorrectTimeInZone(clock: TimeOfDay, timeZone: string, [start, end]: [number, number]): boolean {
   for (let minute = Math.floor(start / 60_000) - 1; minute <= Math.floor(end / 60_000) + 1; minute++) {
-    const { minutes, offset } = timeOfDayInZone(timeZone, minute * 60_000);
-    if (clock.minutes === minutes && (clock.offset ?? offset) === offset) return true;
+    const { minutes, offset, date } = timeOfDayInZone(timeZone, minute * 60_000);
+    if (clock.minutes === minutes && (clock.offset ?? offset) === offset && (clock.date ?? date) === date) return true;
   }
   return false;
 }
