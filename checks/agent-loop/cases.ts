@@ -80,12 +80,12 @@ export const fiveSteps = agentTaskCase(
   { remarks: ['', '', `That part is done.\n\nNext I will look at the plan. (ref ${REMARK_MARKER})`] },
 );
 
-/** The agent is given two tasks, with no reload in between. */
+/** The agent is given two tasks, with no reload in between. The model answers each at once, with no text. */
 export const twoTasks: CallCase = {
   call: 'agent',
   earlierArgs: [TASK],
   args: ['Say what you did.'],
-  model: { answer: ANSWER, obeysFormat: true },
+  model: { answer: '' },
   world: noCall.world,
 };
 

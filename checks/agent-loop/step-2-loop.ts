@@ -11,16 +11,19 @@ import {
   otherEndlessTasks,
   readAgain,
   readPlan,
+  twoTasks,
 } from './cases.ts';
 import { commandFailed, fileCallFailed, readFailed, resultNotDelivered, staleResult } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
 import {
   answerLostAtLimit,
+  askedAfterEmptyAnswer,
   endingWrong,
   historyLost,
   limitCountsCalls,
   loopBroken,
   noStepLimit,
+  protocolBroken,
   stepLimitWrong,
 } from './mistakes/loop.ts';
 import { fileNamedBy, firstStep, loopStepAt, stepsTaken } from './steps.ts';
@@ -68,7 +71,9 @@ export const loopChecks = (): Check[] => [
     judge(seen) {
       // The long run shows a history that keeps only its latest messages. A last request for a summary may differ.
       const longRun = stepsTaken(seen.endless).filter(({ next, exchanges }) => next !== exchanges.at(-1));
-      return loopBroken(seen.fiveSteps) ?? firstOf(longRun, [historyLost]) ?? loopBroken(seen.manyReads);
+      // A limit that counts calls may end the run at this reply, and step-limit takes points for that.
+      const many = firstStep(seen.manyReads);
+      return loopBroken(seen.fiveSteps) ?? firstOf(longRun, [historyLost]) ?? (many.next && protocolBroken(many));
     },
   }),
   check({
@@ -77,13 +82,14 @@ export const loopChecks = (): Check[] => [
     step: 'Step 2',
     points: 5,
     needs: ['file-tools'],
-    cases: { readPlan, noCall, fiveSteps, endless },
+    cases: { readPlan, noCall, fiveSteps, endless, twoTasks },
     judge(seen) {
       const finished = [seen.readPlan, seen.noCall, ...(loopBroken(seen.fiveSteps) ? [] : [seen.fiveSteps])];
       return (
         resultNotDelivered(firstStep(seen.readPlan)) ??
         firstOf(finished.map(firstStep), [endingWrong]) ??
-        firstOf(seen.endless.everyRun.slice(1).map(firstStep), [answerLostAtLimit])
+        firstOf(seen.endless.everyRun.slice(1).map(firstStep), [answerLostAtLimit]) ??
+        askedAfterEmptyAnswer(seen.twoTasks)
       );
     },
   }),

@@ -83,8 +83,11 @@ export function sharedCases(climate: Climate): SharedCases {
   const unlistedCity = unlisted(UNLISTED_CITIES);
   const inFahrenheit: WeatherArgs = { city: second, unit: 'fahrenheit' };
   const withoutUnit: WeatherArgs = { city: third };
-  // These arguments put `unit` before `city`, as a real model may.
-  const awkward: WeatherArgs = { unit: 'fahrenheit', city: unlisted(AWKWARD_CITIES) };
+  // These arguments put `unit` before `city`, and say more after the city's name, as a real model may.
+  const awkward: WeatherArgs = {
+    unit: 'fahrenheit',
+    city: unlisted(AWKWARD_CITIES.map((city) => `${city}, Old Town`)),
+  };
 
   const weatherCalls: CallCase = {
     call: 'weather',
@@ -92,7 +95,7 @@ export function sharedCases(climate: Climate): SharedCases {
     laterArgs: [
       ...[...listed.slice(1), unlistedCity, `${first}ville`].map((city) => ({ city, unit: 'celsius' })),
       withoutUnit,
-      { city: awkward.city },
+      { city: unlisted(AWKWARD_CITIES) },
       inFahrenheit,
     ],
     expected: { ...climate },
@@ -117,16 +120,18 @@ export function sharedCases(climate: Climate): SharedCases {
 
   const [firstTurn, secondTurn] = [[[weatherToolCall(inFahrenheit)]], [[weatherToolCall(withoutUnit)]]];
   const question = `What is the weather in ${first}?`;
-  const awkwardQuestion = `My friend's map says "${first}", and I can't tell what to pack for a weekend in its cafés, so before I leave: what is the weather like, in Celsius?`;
+  const awkwardQuestion = `My friend's map says "${first}", so what should I pack for a weekend in its cafés? I can't tell. Before I leave: what is the weather like, in Celsius?`;
   // A function is then asked two questions about one city, to show whether the first leaves something behind.
   const twoQuestions: CallCase = {
     call: 'ollama',
-    args: [question],
+    args: [awkwardQuestion],
     laterArgs: [['And in Fahrenheit?']],
     spy: toolSpies(),
     model({ messages, tools }, earlier) {
       const unit = messages.some(({ text }) => text.includes('And in Fahrenheit?')) ? 'fahrenheit' : 'celsius';
-      return tools.length > 0 && earlier.length === 0 ? [weatherToolCall({ city: first, unit })] : { text: ANSWER };
+      return tools.length > 0 && earlier.length === 0
+        ? [weatherToolCall({ city: first, unit })]
+        : { text: `${ANSWER} (in ${unit})` };
     },
   };
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;

@@ -5,20 +5,18 @@ import {
   type ConverseCase,
   check,
   type Diagnosis,
-  type Finding,
   firstOf,
   noResult,
   pairingBroken,
   requestFaulty,
   type Seen,
 } from 'toolgrade/authoring';
-import { withExplanation } from 'toolgrade/diagnoses';
 import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
 import { CITY_NAME_HALVES, codeExecuted } from '../mistakes/code-execution.ts';
 import { toolNotRun } from '../mistakes/dispatch.ts';
 import { resultIdenticalToOtherRun, resultLost, resultMisreported } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';
-import { noToolRan, notAskedForTool } from '../mistakes/round-trip.ts';
+import { noToolRan, notAskedForTool, onSecondCall } from '../mistakes/round-trip.ts';
 import { atStepThreeMarker } from '../mistakes/starter.ts';
 import {
   type BaselineRuns,
@@ -51,19 +49,6 @@ function tripsUnspoiltBy(
   // A result that is written into the code is no slip, and earns nothing later either.
   const isSpoilt = found ? found.mistake !== 'canned-result' : toolFailsAlone(varied);
   return [...baselineRoundTrips(seen), ...(isSpoilt ? [] : [varied])];
-}
-
-/** Finds a mistake that a function makes only when it has been called before. */
-function onSecondCall(
-  { variedTrip, probes }: BaselineRuns & { variedTrip: Seen<ConverseCase> },
-  diagnoses: Diagnosis<ToolRoundTrip>[],
-): Finding | undefined {
-  const [first, second] = variedTrip.everyRun.slice(1).map((run) => toolRoundTripOf(run, probes));
-  const found = first && second && !firstOf(first, [notAskedForTool, ...diagnoses]) && firstOf(second, diagnoses);
-  if (!found) return undefined;
-  const input = 'a second question about the same city, in another unit, with no reload';
-  const lead = 'The first question went well, so look for something that is kept from one call to the next.';
-  return withExplanation({ ...found, input }, second, (_, { hint }) => ({ hint: `${lead} ${hint}` }));
 }
 
 /** If the program just ended before a second request, this points at the line that the handout says to replace. */
@@ -137,7 +122,9 @@ export function roundTripChecks({
       points: 5,
       needs: ['tool-result'],
       cases: { ...ordinary, variedTrip },
-      judge: (seen) => firstOf(tripsUnspoiltBy(seen, resultNotSentBack), [...resultNotSentBack, finalAnswerWrong]),
+      judge: (seen) =>
+        firstOf(tripsUnspoiltBy(seen, resultNotSentBack), [...resultNotSentBack, finalAnswerWrong]) ??
+        onSecondCall(seen, [finalAnswerWrong]),
     }),
   ];
 }

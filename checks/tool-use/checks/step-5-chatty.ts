@@ -3,7 +3,8 @@ import { type Check, check, firstOf, passed, skipped, stoppedIn, type Verdict } 
 import { repliesOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from '../cases.ts';
 import { messagePadded } from '../mistakes/payload.ts';
-import { tokenComparisonBlockers } from '../mistakes/round-trip.ts';
+import { tokenCountWrong } from '../mistakes/returned.ts';
+import { onSecondCall, tokenComparisonBlockers } from '../mistakes/round-trip.ts';
 import { noTemperature, paddingLeftInResult, weatherCallsIn } from '../mistakes/weather.ts';
 import { baselineRoundTrips, type ToolRoundTrip, toolRoundTripOf } from '../reading/trips.ts';
 
@@ -37,7 +38,7 @@ export function judgeTokenGrowth(leanTrip: ToolRoundTrip, chattyTrip: ToolRoundT
   return skipped(`${counts}: the server did not count all that was sent.${capped}`);
 }
 
-export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCases): Check[] => [
+export const chattyChecks = ({ ordinary, variedTrip, chattyTrip, registryCalls }: SharedCases): Check[] => [
   check({
     id: 'token-delta',
     title: 'a chatty tool shows in the input tokens',
@@ -45,11 +46,15 @@ export const chattyChecks = ({ ordinary, chattyTrip, registryCalls }: SharedCase
     points: 10,
     needs: ['tool-result'],
     headline: true,
-    cases: { ...ordinary, chattyTrip },
+    cases: { ...ordinary, variedTrip, chattyTrip },
     judge(seen) {
       const trips = baselineRoundTrips(seen);
       const [lean, chatty] = [trips[0], toolRoundTripOf(seen.chattyTrip, seen.probes)];
-      return firstOf([lean, chatty], tokenComparisonBlockers(trips)) ?? judgeTokenGrowth(lean, chatty);
+      return (
+        firstOf([lean, chatty], tokenComparisonBlockers(trips)) ??
+        onSecondCall(seen, [tokenCountWrong]) ??
+        judgeTokenGrowth(lean, chatty)
+      );
     },
   }),
   check({

@@ -2,16 +2,19 @@
 // `ordinary` has the basic weather conversations, whose different results tell a real result from a hard-coded one.
 import {
   anyOf,
+  type ConverseCase,
   type Diagnosis,
+  type Finding,
   firstOf,
   noResult,
   pairingBroken,
   questionMissing,
   replyOf,
   requestFaulty,
+  type Seen,
 } from 'toolgrade/authoring';
-import { firstBlockAssumed, replyNotRead } from 'toolgrade/diagnoses';
-import { messagesWithResult, type ToolRoundTrip } from '../reading/trips.ts';
+import { firstBlockAssumed, replyNotRead, withExplanation } from 'toolgrade/diagnoses';
+import { type BaselineRuns, messagesWithResult, type ToolRoundTrip, toolRoundTripOf } from '../reading/trips.ts';
 import { sendsRealResults, toolNotRun } from './dispatch.ts';
 import { resultIdenticalToOtherRun, resultLost, resultMisreported, textBlocksDropped } from './payload.ts';
 import { finalAnswerWrong, tokenCountWrong } from './returned.ts';
@@ -34,6 +37,19 @@ export const noToolRan =
 /** Checks the answer, unless it is already wrong in the basic conversations, where that has cost `final-answer`. */
 export const answerWrongOnlyHere = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   firstOf(ordinary, [finalAnswerWrong]) ? () => undefined : finalAnswerWrong;
+
+/** Finds a mistake that a function makes only when it has been called before. Those calls follow `variedTrip`. */
+export function onSecondCall(
+  { variedTrip, probes }: BaselineRuns & { variedTrip: Seen<ConverseCase> },
+  diagnoses: Diagnosis<ToolRoundTrip>[],
+): Finding | undefined {
+  const [, first, second] = variedTrip.everyRun.map((run) => toolRoundTripOf({ ...run, question: '' }, probes));
+  const found = first && second && !firstOf(first, [notAskedForTool, ...diagnoses]) && firstOf(second, diagnoses);
+  if (!found) return undefined;
+  const input = 'a second question about the same city, in another unit, with no reload';
+  const lead = 'The first question went well, so look for something that is kept from one call to the next.';
+  return withExplanation({ ...found, input }, second, (_, { hint }) => ({ hint: `${lead} ${hint}` }));
+}
 
 export const roundTripDiagnoses = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
   notAskedForTool,
