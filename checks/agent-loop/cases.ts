@@ -59,7 +59,7 @@ export const opening: ConverseCase = {
 /** The same call is made twice, and its right result has changed in between. */
 const repeatedAfterWrite = (call: PlannedCall): ConverseCase =>
   agentTaskCase(
-    [[call], [writeFileCall('draft.md')], [call]],
+    [[call], [writeFileCall('draft.md', `${WRITTEN_MARKER}\n${'A long draft.\n'.repeat(200)}`)], [call]],
     placeFilesInJail({ 'draft.md': `${markerTextForFile('draft.md')}\n` }),
   );
 export const readAgain = repeatedAfterWrite(readFileCall('draft.md'));

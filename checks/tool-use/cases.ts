@@ -125,13 +125,12 @@ export function sharedCases(climate: Climate): SharedCases {
   const twoQuestions: CallCase = {
     call: 'ollama',
     args: [awkwardQuestion],
-    laterArgs: [['And in Fahrenheit?']],
+    laterArgs: [['And in our unit?']],
     spy: toolSpies(),
     model({ messages, tools }, earlier) {
-      const unit = messages.some(({ text }) => text.includes('And in Fahrenheit?')) ? 'fahrenheit' : 'celsius';
-      return tools.length > 0 && earlier.length === 0
-        ? [weatherToolCall({ city: first, unit })]
-        : { text: `${ANSWER} (in ${unit})` };
+      const isSecond = messages.some(({ text }) => text.includes('And in our unit?'));
+      const call = weatherToolCall(isSecond ? { city: first } : { city: first, unit: 'fahrenheit' });
+      return tools.length > 0 && earlier.length === 0 ? [call] : { text: isSecond ? ANSWER : LONG_ANSWER };
     },
   };
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;

@@ -46,7 +46,7 @@ export function onSecondCall(
   const [, first, second] = variedTrip.everyRun.map((run) => toolRoundTripOf({ ...run, question: '' }, probes));
   const found = first && second && !firstOf(first, [notAskedForTool, ...diagnoses]) && firstOf(second, diagnoses);
   if (!found) return undefined;
-  const input = 'a second question about the same city, in another unit, with no reload';
+  const input = 'a second question about the same city, with no unit this time and no reload';
   const lead = 'The first question went well, so look for something that is kept from one call to the next.';
   return withExplanation({ ...found, input }, second, (_, { hint }) => ({ hint: `${lead} ${hint}` }));
 }
