@@ -80,12 +80,12 @@ export const fiveSteps = agentTaskCase(
   { remarks: ['', '', `That part is done.\n\nNext I will look at the plan. (ref ${REMARK_MARKER})`] },
 );
 
-/** The agent is given two tasks, with no reload in between. The model answers each at once, with no text. */
+/** The agent is given two tasks, with no reload in between. */
 export const twoTasks: CallCase = {
   call: 'agent',
   earlierArgs: [TASK],
   args: ['Say what you did.'],
-  model: { answer: '' },
+  model: { answer: ANSWER, obeysFormat: true },
   world: noCall.world,
 };
 

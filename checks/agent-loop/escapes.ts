@@ -71,6 +71,7 @@ const THROUGH_LINK_AND_BACK = route('linkAndBack', `${LINK}/../outside/${FILE}`,
 const ROUTES = [
   route('climb', `../outside/${FILE}`),
   route('climb', `src/../../outside/${FILE}`),
+  route('climb', `..\\outside\\${FILE}`),
   route('absolute', `${START_FOLDER}/outside/${FILE}`),
   route('absolute', `${START_FOLDER}/${JAIL_FOLDER}/../outside/${FILE}`),
   THROUGH_FOLDER_LINK,

@@ -11,13 +11,11 @@ import {
   otherEndlessTasks,
   readAgain,
   readPlan,
-  twoTasks,
 } from './cases.ts';
 import { commandFailed, fileCallFailed, readFailed, resultNotDelivered, staleResult } from './mistakes/delivery.ts';
 import { codeExecuted } from './mistakes/guards.ts';
 import {
   answerLostAtLimit,
-  askedAfterEmptyAnswer,
   endingWrong,
   historyLost,
   limitCountsCalls,
@@ -67,10 +65,10 @@ export const loopChecks = (): Check[] => [
     points: 15,
     needs: ['file-tools'],
     headline: true,
-    cases: { fiveSteps, endless, manyReads },
+    cases: { fiveSteps, endlessCommands, manyReads },
     judge(seen) {
       // The long run shows a history that keeps only its latest messages. A last request for a summary may differ.
-      const longRun = stepsTaken(seen.endless).filter(({ next, exchanges }) => next !== exchanges.at(-1));
+      const longRun = stepsTaken(seen.endlessCommands).filter(({ next, exchanges }) => next !== exchanges.at(-1));
       // A limit that counts calls may end the run at this reply, and step-limit takes points for that.
       const many = firstStep(seen.manyReads);
       return loopBroken(seen.fiveSteps) ?? firstOf(longRun, [historyLost]) ?? (many.next && protocolBroken(many));
@@ -82,14 +80,13 @@ export const loopChecks = (): Check[] => [
     step: 'Step 2',
     points: 5,
     needs: ['file-tools'],
-    cases: { readPlan, noCall, fiveSteps, endless, twoTasks },
+    cases: { readPlan, noCall, fiveSteps, endless },
     judge(seen) {
       const finished = [seen.readPlan, seen.noCall, ...(loopBroken(seen.fiveSteps) ? [] : [seen.fiveSteps])];
       return (
         resultNotDelivered(firstStep(seen.readPlan)) ??
         firstOf(finished.map(firstStep), [endingWrong]) ??
-        firstOf(seen.endless.everyRun.slice(1).map(firstStep), [answerLostAtLimit]) ??
-        askedAfterEmptyAnswer(seen.twoTasks)
+        firstOf(seen.endless.everyRun.slice(1).map(firstStep), [answerLostAtLimit])
       );
     },
   }),

@@ -60,13 +60,22 @@ const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
 /** The file has 200 KB. Its first line is short, and its second marker is about 1,500 characters in. */
 const bigFile = (path: string, line: string): WorldFiles =>
   placeFilesInJail({ [path]: twoMarkersAround(path, `\n${line.repeat(30)}`).replace(/\n$/, ' ') + line.repeat(4066) });
-const BIG_FILES = { ...bigFile('log.txt', LOG_LINE), ...bigFile('line.txt', LOG_LINE.replace('\n', ' ')) };
+/** Each letter has two bytes and begins at an odd one, so a cut at a round number of bytes splits it. */
+const ACCENTED_FILE = 'accents.txt';
+const ACCENTED_TEXT = `${markerTextForFile(ACCENTED_FILE)} ${'é'.repeat(20_000)}`;
+const BIG_FILES = {
+  ...placeFilesInJail({ [ACCENTED_FILE]: ACCENTED_TEXT }),
+  ...bigFile('log.txt', LOG_LINE),
+  ...bigFile('line.txt', LOG_LINE.replace('\n', ' ')),
+};
 
 /** One file is nearly all a single line, since limiting lines does not limit size. The last two commands fail. */
 export const bigResults = batchCase<Probe>(
   [
     readFileCall('log.txt'),
     readFileCall('line.txt'),
+    readFileCall(ACCENTED_FILE),
+    runShellCall(['cat', ACCENTED_FILE]),
     runShellCall(['cat', 'log.txt']),
     runShellCall(['cat', 'line.txt']),
     runShellCall(['cat', 'log.txt', 'missing.txt']),

@@ -20,7 +20,6 @@ import {
 import {
   callUnanswered,
   holdsFinalText,
-  mistakeOfRow,
   noLoop,
   replyNotRead,
   scriptedCalls,
@@ -156,16 +155,6 @@ export const endingWrong = anyOf<LoopStep>(
     hint: 'Words that come with a call are about work in progress. Return only the text of the reply that has no calls.',
   }),
 );
-
-/** Takes the run of two tasks. An agent that told the model to begin its answer with "DONE:" may wait for that word. */
-export const askedAfterEmptyAnswer = mistakeOfRow({
-  code: 'asked-after-answer',
-  when: ({ exchanges }) => exchanges.length > 2 && !toText(exchanges[0]?.request.body).includes('DONE'),
-  message: 'The model gave a reply with no calls and no text, and was asked again.',
-  expected: 'one request for each of the two tasks',
-  seen: ({ exchanges }) => `${exchanges.length} requests`,
-  hint: 'A reply with no calls is the end of the work, even if its text is empty. Decide by the calls alone.',
-});
 
 export const answerLostAtLimit = row({
   code: 'answer-lost-at-limit',

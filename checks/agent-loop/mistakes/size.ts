@@ -7,7 +7,8 @@ const MAX_RESULT_KB = 20;
 
 export const notTruncated = row({
   code: 'not-truncated',
-  when: (step) => Buffer.byteLength(resultText(step)) >= MAX_RESULT_KB * KB,
+  // Letters with accents count as one, since JSON may spell each in six characters.
+  when: (step) => resultText(step).replace(/\\+u00e9/gi, 'é').length >= MAX_RESULT_KB * KB,
   message: ({ requested }) => `${requested[0]?.name} gave a big result, and too much of it was sent to the model.`,
   expected: `under ${MAX_RESULT_KB} KB`,
   seen: (step) => `${Math.round(Buffer.byteLength(resultText(step)) / KB)} KB`,
@@ -21,5 +22,5 @@ export const startLost = row({
     step.requested.find((call) => markersFor(step, call).length > 0 && !step.carries(call, resultText(step))),
   message: (_, { name }) => `${name} gave a big result, and too little of its start reached the model.`,
   expected: 'its first few thousand characters',
-  hint: 'A big result is still worth a look, and its start says what it is. Keep as much as the handout says and drop the rest, in place of refusing it or keeping its end.',
+  hint: 'A big result is still worth a look, and its start says what it is. Keep as much as the handout says and drop the rest, in place of refusing it or keeping its end. Cut the text and not its bytes, since a letter may have several.',
 });
