@@ -8,7 +8,7 @@ import { FAULTS } from '../model/script.ts';
 import { SIGNALS } from '../run/steps.ts';
 import { PROVIDERS } from './case.ts';
 import { type Check, casesOf, TIERS } from './check.ts';
-import { withDrawsMade } from './draws.ts';
+import { withEveryChoice } from './draws.ts';
 
 const MAX_WAIT_SECONDS = 600;
 
@@ -150,10 +150,13 @@ const CASE = oneKindOf('a case', {
 });
 /** Many checks share a case, and a lab validates its checks again, so a case that was found valid is remembered. */
 const validCases = new WeakSet<object>();
-/** A value that a case leaves to chance with `oneOf` is validated as one of its choices. */
-const DECLARED_CASE = chosenBy((testCase) =>
-  validCases.has(testCase as object) ? ANY : z.preprocess((value) => withDrawsMade(value, ''), CASE),
-);
+/** A case that leaves values to chance with `oneOf` must be valid with every choice, or some learners would get no score. */
+const DECLARED_CASE = chosenBy((testCase) => {
+  const invalid = validCases.has(testCase as object)
+    ? []
+    : withEveryChoice(testCase).filter((each) => !CASE.safeParse(each, { jitless: true }).success);
+  return invalid.length > 0 ? z.preprocess(() => invalid[0], CASE) : ANY;
+});
 const CASES = z.record(
   z.string(),
   chosenBy((value) => (Array.isArray(value) ? z.array(DECLARED_CASE) : DECLARED_CASE)),

@@ -20,6 +20,7 @@ test.for([
   ],
   ["{ call: 'main', args: [], model: { turns: ['Hi'] } }", /must be written as \{ text/],
   ["{ call: 'main', args: [], mostRequests: 101 }", /mostRequests must be a whole number from 1 to 100, and is 101/],
+  ["{ call: 'main', args: [], seconds: a.oneOf([1, 2, -3, 4]) }", /seconds must be a number from 0 to 600, and is -3/],
   ["{ call: 'main', args: [], servers: { 'http://localhost': 'down' } }", /a host and port/],
   ["{ test: 'main', files: { 'test_main.py': '' } }", /no test file for typescript/],
 ])('the case %s is refused when the lab loads', async ([testCase, pattern]) => {
