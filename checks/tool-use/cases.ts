@@ -7,7 +7,9 @@ import {
   oneOf,
   type PlannedCall,
   planted,
+  replyOf,
   type Script,
+  type Seen,
   type Spy,
 } from 'toolgrade/authoring';
 import type { Climate, WeatherArgs } from './climate.ts';
@@ -51,6 +53,23 @@ export const conversationCase = (
   ...more,
 });
 
+/**
+ * Limits on the filler text that a real model is sent. The maximum is enough to show the cost in tokens, and still fits
+ * Ollama's default context window.
+ */
+const LIVE_NOISE = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRead: 45 };
+
+/**
+ * Returns how many characters of filler to add to a tool's result: as many as the model can read in `secondsToRead`,
+ * judging by the speed of the first request in a run without filler.
+ */
+export function noiseLengthForModelSpeed({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
+  const tokensPerSecond = (replyOf(first)?.inputTokens ?? 0) / (first?.seconds || 0.001);
+  const readable = tokensPerSecond * LIVE_NOISE.secondsToRead * LIVE_NOISE.charactersPerToken;
+  const inWholeHundreds = Math.floor(readable / 100) * 100;
+  return Math.min(LIVE_NOISE.max, Math.max(LIVE_NOISE.min, inWholeHundreds));
+}
+
 export interface SharedCases {
   climate: Climate;
   /**
@@ -74,6 +93,9 @@ export interface SharedCases {
   anthropicTrips: [ConverseCase, ConverseCase];
   directAnswer: ConverseCase;
   unknownTool: ConverseCase;
+  /** A real model makes its own choices; a case's turns say which tool its question should make it ask for. */
+  liveWeather: ConverseCase;
+  liveChatty: ConverseCase;
 }
 
 export function sharedCases(climate: Climate): SharedCases {
@@ -136,6 +158,12 @@ export function sharedCases(climate: Climate): SharedCases {
   const anthropic = { converse: 'anthropic', provider: 'anthropic' } as const;
   // A Python script may have several conversations. As many as possible then get the case's replies in a single run.
   const together = { inEachConversation: 'together' } as const;
+  const liveWeather = conversationCase(firstTurn, {
+    question: `What is the weather in ${second}, in fahrenheit?`,
+    live: {},
+  });
+  // The chatty case is the same conversation with filler in the result, sized from the run that has none.
+  const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: toolSpies(noiseLengthForModelSpeed(lean)) }) };
   return {
     climate,
     inFahrenheit,
@@ -172,5 +200,7 @@ export function sharedCases(climate: Climate): SharedCases {
     ],
     directAnswer: conversationCase([], { ...together, question: 'Say hello.' }),
     unknownTool: conversationCase([[{ name: `get_${planted('tool')}`, args: { city: second } }]], together),
+    liveWeather,
+    liveChatty: { ...liveWeather, live: { fittedTo, laterMaxTokens: 8 } },
   };
 }

@@ -3,7 +3,7 @@
 import { type Binding, defineLab, type Lab } from 'toolgrade/authoring';
 import { PACKAGES } from '../packages.ts';
 import { sharedCases } from './cases.ts';
-import { liveCases, liveChecks } from './checks/live.ts';
+import { liveChecks } from './checks/live.ts';
 import { reflectionCheck } from './checks/reflection.ts';
 import { toolChecks } from './checks/step-1-tool.ts';
 import { requestChecks } from './checks/step-2-request.ts';
@@ -52,7 +52,6 @@ const PYTHON_PARTS: Binding['parts'] = {
 export function toolUse(changes: Partial<Climate> = {}): Lab {
   const climate = validateClimate(changes);
   const shared = sharedCases(climate);
-  const live = liveCases(shared);
   return defineLab({
     id: 'tool-use',
     title: 'Tool-use lab',
@@ -74,7 +73,7 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       ...anthropicChecks(shared),
       ...stretchChecks(shared),
       reflectionCheck,
-      ...liveChecks(shared, live),
+      ...liveChecks(shared),
     ],
     // A file that fails to load is labelled with a step of the handout, found by matching these against its lines.
     stepPatterns: {
@@ -84,7 +83,7 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
       Stretch: /^(export |async |function |const |def )*run_?tool\b/i,
     },
     defaultCalls,
-    sections: [roundTripSection(shared, live), tokensSection(shared, live)],
+    sections: [roundTripSection(shared), tokensSection(shared)],
     notes: resultEncodingNotes(shared),
     experiments: { descriptions: toolDescriptionsExperiment, chatty: chattyToolExperiment(shared) },
     ask: {

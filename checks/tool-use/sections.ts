@@ -2,14 +2,13 @@
 import type { Block, ConverseCase, Reply, Section, SectionInput, Seen } from 'toolgrade/authoring';
 import { clip, repliesOf, sequenceDiagramOf, transcriptOf } from 'toolgrade/diagnoses';
 import type { SharedCases } from './cases.ts';
-import type { LiveCases } from './checks/live.ts';
 import { toolRoundTripOf } from './reading/trips.ts';
 
 type SectionMaker = (graded: SectionInput) => Section | undefined;
 
 /** The conversation that broke first, or else the real model's, or else the plainest scripted one. */
 export const roundTripSection =
-  ({ ordinary }: SharedCases, { liveWeather }: LiveCases): SectionMaker =>
+  ({ ordinary, liveWeather }: SharedCases): SectionMaker =>
   ({ seenIn, failures }) => {
     const failure = failures.find(({ run }) => 'converse' in run.case && run.exchanges.length > 0);
     const live = seenIn(liveWeather);
@@ -39,7 +38,7 @@ export const formatInputTokenCount = ({ inputTokens, cappedBy }: Reply): string 
   cappedBy ? `${inputTokens} (capped by a window of ${cappedBy})` : inputTokens;
 
 export const tokensSection =
-  ({ ordinary, chattyTrip }: SharedCases, { liveWeather, liveChatty }: LiveCases): SectionMaker =>
+  ({ ordinary, chattyTrip, liveWeather, liveChatty }: SharedCases): SectionMaker =>
   ({ seenIn }) => {
     const pairs = [
       [ordinary.firstTrip, chattyTrip],

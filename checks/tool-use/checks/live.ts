@@ -3,56 +3,21 @@
 import {
   asObject,
   type Check,
-  type ConverseCase,
   check,
   type Diagnosis,
   firstOf,
   type JsonObject,
   passed,
   replyOf,
-  type Seen,
   type Verdict,
 } from 'toolgrade/authoring';
 import { clip, liveVerdict, showCall } from 'toolgrade/diagnoses';
-import { BOTH_TOOLS, conversationCase, type SharedCases, timeToolCall, toolSpies, weatherToolCall } from '../cases.ts';
+import { BOTH_TOOLS, conversationCase, type SharedCases, timeToolCall } from '../cases.ts';
 import { anthropicRoundTripDiagnoses, roundTripDiagnoses, tokenComparisonBlockers } from '../mistakes/round-trip.ts';
 import { type ToolRoundTrip, toolRoundTripOf } from '../reading/trips.ts';
 import { judgeTokenGrowth } from './step-5-chatty.ts';
 
 const LIVE_CHECK_DEFAULTS = { tier: 'live', points: 0 } as const;
-
-/**
- * Limits on the filler text added to a tool's result. The maximum is enough to show the cost in tokens, and still fits
- * Ollama's default context window.
- */
-const NOISE_LENGTH = { min: 800, max: 10_000, charactersPerToken: 8, secondsToRead: 45 };
-
-/**
- * Returns how many characters of filler to add to a tool's result: as many as the model can read in `secondsToRead`,
- * judging by the speed of the first request in a run without filler.
- */
-export function noiseLengthForModelSpeed({ exchanges: [first] }: Pick<Seen, 'exchanges'>): number {
-  const tokensPerSecond = (replyOf(first)?.inputTokens ?? 0) / (first?.seconds || 0.001);
-  const readable = tokensPerSecond * NOISE_LENGTH.secondsToRead * NOISE_LENGTH.charactersPerToken;
-  const inWholeHundreds = Math.floor(readable / 100) * 100;
-  return Math.min(NOISE_LENGTH.max, Math.max(NOISE_LENGTH.min, inWholeHundreds));
-}
-
-export interface LiveCases {
-  liveWeather: ConverseCase;
-  liveChatty: ConverseCase;
-}
-
-/** A real model makes its own choices; a case's turns say which tool its question should make it ask for. */
-export function liveCases({ inFahrenheit }: SharedCases): LiveCases {
-  const liveWeather = conversationCase([[weatherToolCall(inFahrenheit)]], {
-    question: `What is the weather in ${inFahrenheit.city}, in fahrenheit?`,
-    live: {},
-  });
-  // The chatty case is the same conversation with filler in the result, sized from the run that has none.
-  const fittedTo = { case: liveWeather, fit: (lean: Seen) => ({ spy: toolSpies(noiseLengthForModelSpeed(lean)) }) };
-  return { liveWeather, liveChatty: { ...liveWeather, live: { fittedTo, laterMaxTokens: 8 } } };
-}
 
 /** Anything that a real model did which the lab's required solution is not expected to handle. */
 function describeUnexpectedModelBehaviour({ requested: [call, second], next }: ToolRoundTrip): string | undefined {
@@ -81,7 +46,7 @@ const liveTripVerdict = (trip: ToolRoundTrip, diagnoses: Diagnosis<ToolRoundTrip
     `${trip.liveModel} asked for ${trip.requested.map(showCall)}, then said: ${clip(trip.finalText?.trim() ?? '', 160)}`,
   );
 
-export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather, liveChatty }: LiveCases): Check[] => [
+export const liveChecks = ({ ordinary: { probes }, liveWeather, liveChatty }: SharedCases): Check[] => [
   check({
     ...LIVE_CHECK_DEFAULTS,
     id: 'live-roundtrip',
@@ -90,7 +55,7 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
     headline: true,
     waitsFor: ['tool-result', 'final-answer'],
     cases: { liveWeather, probes },
-    judge: (seen) => liveTripVerdict(toolRoundTripOf(seen.liveWeather, seen.probes), roundTripDiagnoses([])),
+    judge: (seen) => liveTripVerdict(toolRoundTripOf(seen.liveWeather, seen.probes), roundTripDiagnoses),
   }),
   check({
     ...LIVE_CHECK_DEFAULTS,
@@ -106,7 +71,7 @@ export const liveChecks = ({ ordinary: { probes } }: SharedCases, { liveWeather,
       ),
       probes,
     },
-    judge: (seen) => liveTripVerdict(toolRoundTripOf(seen.liveTime, seen.probes), roundTripDiagnoses([])),
+    judge: (seen) => liveTripVerdict(toolRoundTripOf(seen.liveTime, seen.probes), roundTripDiagnoses),
   }),
   check({
     ...LIVE_CHECK_DEFAULTS,

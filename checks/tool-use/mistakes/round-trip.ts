@@ -51,10 +51,10 @@ export function onSecondCall(
   return withExplanation({ ...found, input }, second, (_, { hint }) => ({ hint: `${lead} ${hint}` }));
 }
 
-export const roundTripDiagnoses = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip>[] => [
+export const roundTripDiagnoses: Diagnosis<ToolRoundTrip>[] = [
   notAskedForTool,
   questionMissing,
-  noToolRan(ordinary),
+  noToolRan([]),
   noResult,
   pairingBroken,
   resultLost,

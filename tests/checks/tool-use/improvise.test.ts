@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { noiseLengthForModelSpeed } from '../../../checks/tool-use/checks/live.ts';
+import { noiseLengthForModelSpeed } from '../../../checks/tool-use/cases.ts';
 import { improviseToolUseScript } from '../../../checks/tool-use/improvise.ts';
 
 const tools = [{ name: 'get_weather' }, { name: 'get_time' }];
