@@ -5,14 +5,9 @@ import type { ToolSchema } from '../reading/schemas.ts';
 
 const MIN_WORDS = 4;
 
-let segmenter: Intl.Segmenter | undefined;
-
-/** Only non-ASCII text uses the segmenter, which is slow to start but handles languages written without spaces. */
-function countWords(text: string): number {
-  if (/^[ -~]*$/.test(text)) return text.match(/\w+(?:['.]\w+)*/g)?.length ?? 0;
-  segmenter ??= new Intl.Segmenter('en', { granularity: 'word' });
-  return [...segmenter.segment(text)].filter(({ isWordLike }) => isWordLike).length;
-}
+/** A segmenter also finds the words of languages that are written without spaces. */
+const countWords = (text: string): number =>
+  [...new Intl.Segmenter('en', { granularity: 'word' }).segment(text)].filter(({ isWordLike }) => isWordLike).length;
 
 export const descriptionVague = mistakeOfRow<ToolSchema>({
   code: 'description-vague',
