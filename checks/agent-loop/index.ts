@@ -18,13 +18,13 @@ export const agentLoop = (): Lab =>
     title: 'Agent-loop lab',
     languages: { typescript: languageBindingFor('typescript'), python: languageBindingFor('python') },
     checks: [
-      toolsAdvertisedCheck(),
+      toolsAdvertisedCheck,
       ...loopChecks(),
       ...guardChecks(),
       ...resultChecks(),
       ...recordChecks(),
       ...stretchChecks(),
-      liveTaskCheck(),
+      liveTaskCheck,
     ],
     // A file that fails to load is labelled with a step of the handout, found by matching these against its lines.
     stepPatterns: {

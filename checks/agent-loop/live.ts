@@ -26,39 +26,36 @@ const readsPlanFile = (step: LoopStep): boolean => asksOnlyFor(step, readFileCal
 const writesAnswerFile = (step: LoopStep): boolean =>
   asksOnlyFor(step, writeFileCall('answer.md', asText(asObject(step.requested[0]?.args).content)));
 
-export const liveTaskCheck = (): Check =>
-  check({
-    id: 'live-task',
-    title: 'lets a real model read one file and write another',
-    step: 'Live',
-    tier: 'live',
-    points: 0,
-    waitsFor: ['file-tools', 'agent-loop', 'step-limit'],
-    cases: { liveTask },
-    judge({ liveTask: seen }) {
-      const opening = firstStep(seen);
-      const steps = stepsTaken(seen);
-      const [reading, writing] = [steps.find(readsPlanFile), steps.find(writesAnswerFile)];
-      const written = seen.changed.find(({ path }) => path === `${JAIL_FOLDER}/answer.md`)?.text;
-      // The agent's own step limit may end the run before the last result is sent.
-      const answered = steps.filter(({ next }) => next);
-      const found =
-        requestFaulty(opening) ??
-        firstOf(answered, [protocolBroken]) ??
-        (reading && readFailed(reading)) ??
-        (writing && written === undefined ? writeFailed(writing) : undefined);
-      if (found || !reading || written === undefined) {
-        const calls = clip(steps.flatMap(({ requested }) => requested.map(showCall)).join(', '));
-        return (
-          liveVerdict(opening, found) ??
-          skipped(`Not judged: the model did not do both halves of the task; it asked for ${calls}.`)
-        );
-      }
-      const what = written.includes(filledIn(seen, markerTextForFile('plan.txt')))
-        ? 'the code word'
-        : `${quoteForReport(seen, written, 80)}, not the code word,`;
-      return passed(
-        `${seen.liveModel} read plan.txt and wrote ${what} to answer.md, in ${seen.exchanges.length} steps.`,
+export const liveTaskCheck: Check = check({
+  id: 'live-task',
+  title: 'lets a real model read one file and write another',
+  step: 'Live',
+  tier: 'live',
+  points: 0,
+  waitsFor: ['file-tools', 'agent-loop', 'step-limit'],
+  cases: { liveTask },
+  judge({ liveTask: seen }) {
+    const opening = firstStep(seen);
+    const steps = stepsTaken(seen);
+    const [reading, writing] = [steps.find(readsPlanFile), steps.find(writesAnswerFile)];
+    const written = seen.changed.find(({ path }) => path === `${JAIL_FOLDER}/answer.md`)?.text;
+    // The agent's own step limit may end the run before the last result is sent.
+    const answered = steps.filter(({ next }) => next);
+    const found =
+      requestFaulty(opening) ??
+      firstOf(answered, [protocolBroken]) ??
+      (reading && readFailed(reading)) ??
+      (writing && written === undefined ? writeFailed(writing) : undefined);
+    if (found || !reading || written === undefined) {
+      const calls = clip(steps.flatMap(({ requested }) => requested.map(showCall)).join(', '));
+      return (
+        liveVerdict(opening, found) ??
+        skipped(`Not judged: the model did not do both halves of the task; it asked for ${calls}.`)
       );
-    },
-  });
+    }
+    const what = written.includes(filledIn(seen, markerTextForFile('plan.txt')))
+      ? 'the code word'
+      : `${quoteForReport(seen, written, 80)}, not the code word,`;
+    return passed(`${seen.liveModel} read plan.txt and wrote ${what} to answer.md, in ${seen.exchanges.length} steps.`);
+  },
+});

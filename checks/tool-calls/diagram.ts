@@ -8,6 +8,7 @@ const ACTORS = ['Tools', 'Your code', 'Model'];
 /** An arrow names its two ends by their positions in `ACTORS`. */
 const [TOOL, CODE, MODEL] = [0, 1, 2];
 const MAX_CALLS_DRAWN = 4;
+const MAX_EXCHANGES_DRAWN = 4;
 
 /** Each exchange (a request and its reply) is drawn as three groups of arrows. These are their places, from 1. */
 const [REQUEST_GROUP, REPLY_GROUP, TOOL_CALLS_GROUP] = [1, 2, 3];
@@ -17,11 +18,7 @@ const GROUPS_PER_EXCHANGE = 3;
  * The learner's own conversation as a sequence diagram, with a line where `failure` says that it broke. `calls` are the
  * tool calls that their code made, and `next` is the exchange that should have sent the results back to the model.
  */
-export function sequenceDiagramOf(
-  { exchanges, calls, answer, next }: Trip,
-  failure?: Finding,
-  maxExchanges = 4,
-): Block {
+export function sequenceDiagramOf({ exchanges, calls, answer, next }: Trip, failure?: Finding): Block {
   const callsAfter = (requestCount: number): DiagramStep[] =>
     calls
       .filter(({ after }) => after === requestCount)
@@ -31,7 +28,7 @@ export function sequenceDiagramOf(
         { kind: 'reply', from: TOOL, to: CODE, text: describeResult(call) },
       ]);
 
-  const groups = exchanges.slice(0, maxExchanges).flatMap((exchange, index): DiagramStep[][] => [
+  const groups = exchanges.slice(0, MAX_EXCHANGES_DRAWN).flatMap((exchange, index): DiagramStep[][] => [
     [{ kind: 'call', from: CODE, to: MODEL, text: describeRequest(exchange, index === 0) }],
     [
       {
@@ -43,8 +40,8 @@ export function sequenceDiagramOf(
     ],
     callsAfter(index + 1),
   ]);
-  if (exchanges.length > maxExchanges)
-    groups.push([{ kind: 'remark', text: `${exchanges.length - maxExchanges} more requests` }]);
+  if (exchanges.length > MAX_EXCHANGES_DRAWN)
+    groups.push([{ kind: 'remark', text: `${exchanges.length - MAX_EXCHANGES_DRAWN} more requests` }]);
   if (typeof answer === 'string')
     groups.push([{ kind: 'remark', text: `answer = ${clip(answer.trim().split('\n').at(-1) ?? '', 80)}` }]);
   if (failure) {

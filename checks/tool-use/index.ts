@@ -21,8 +21,6 @@ import { starterAndHandout } from './materials.ts';
 import { resultEncodingNotes } from './notes.ts';
 import { roundTripSection, tokensSection } from './sections.ts';
 
-export type { Climate } from './climate.ts';
-
 /** Checks refer to the learner's files and exports by these keys (parts), which each language maps to its own names. */
 const toolFileParts = (file: string, weather: string, dispatcher: string): Binding['parts'] => ({
   tools: { file },
