@@ -117,8 +117,8 @@ const ranWrongly = mistakeTable<MismatchedCall>(
   ],
 );
 
-const lastMessageText = ({ turns }: ToolCallTrip): string =>
-  turns.findLast(({ role }) => role !== 'assistant')?.text ?? '';
+const lastMessage = ({ turns }: ToolCallTrip) => turns.findLast(({ role }) => role !== 'assistant');
+const lastMessageText = (trip: ToolCallTrip): string => lastMessage(trip)?.text ?? '';
 
 /** The explanation for a program that sent the tool's function itself to the model, in place of its result. */
 const functionNotCalled = (trip: WithSource<ToolCallTrip>): Partial<Explanation> | undefined =>
@@ -140,10 +140,8 @@ const answeredWithoutRegistry = (ordinary: ToolRoundTrip[]): Diagnosis<ToolCallT
     {
       step: 3,
       expected: expectedRegistryCallText,
-      seen({ turns }) {
-        const sent = turns.findLast(({ role }) => role !== 'assistant');
-        return `no entry of the registry ran; the model was sent ${show(sent?.text || sent?.sent)}`;
-      },
+      seen: (trip) =>
+        `no entry of the registry ran; the model was sent ${show(lastMessageText(trip) || lastMessage(trip)?.sent)}`,
       where: (trip) => functionThatSent(trip, trip.next),
     },
     [
@@ -189,8 +187,7 @@ export const toolNotRun = (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> 
     );
     const ran = unexplained.find(({ name }) => name === trip.call.name) ?? unexplained[0];
     if (ran) return ranWrongly({ ...trip, ran });
-    if (trip.next && trip.turns.some(({ role }) => role !== 'assistant'))
-      return answeredWithoutRegistry(ordinary)(trip);
+    if (trip.next && lastMessage(trip)) return answeredWithoutRegistry(ordinary)(trip);
     return (
       stoppedIn(trip, expectedRegistryCallText(trip)) ?? atStepThreeMarker(callNotNoticed({ ...trip, next: undefined }))
     );

@@ -17,6 +17,7 @@ import {
 } from 'toolgrade/authoring';
 import {
   callUnanswered,
+  forEachCall,
   functionOf,
   isObject,
   leafValues,
@@ -34,8 +35,6 @@ import { holdsTemperature, numbersIn, temperaturesIn } from '../reading/numbers.
 import { directCallsMatching, type ToolRoundTrip, toolRoundTripOf } from '../reading/trips.ts';
 import { resultLost } from './payload.ts';
 import { noToolRan } from './round-trip.ts';
-
-const EXPECTED_ERROR_MESSAGE_TEXT = 'a tool message that says what was wrong';
 
 const roundsOf = (trip: ToolRoundTrip): ToolRoundTrip[] =>
   scriptedCalls(trip.case).map((_, round) => toolRoundTripOf(trip, trip.probes, round));
@@ -92,7 +91,7 @@ function containsWeatherData(text: string, trip: ToolRoundTrip, ordinary: ToolRo
 
 const BAD_CALL_COLUMNS = {
   step: 3,
-  expected: EXPECTED_ERROR_MESSAGE_TEXT,
+  expected: 'a tool message that says what was wrong',
   seen: ({ results }: ToolRoundTrip) => show(results[0]?.text),
   where: ({ toolRuns, dispatches }: ToolRoundTrip) => functionOf((toolRuns[0] ?? dispatches[0])?.frames[0]),
 } as const;
@@ -147,16 +146,13 @@ export const errorAlwaysTheSame = (trips: ToolRoundTrip[]): Diagnosis<ToolRoundT
 export const mixedCallsMishandled =
   (ordinary: ToolRoundTrip[]): Diagnosis<ToolRoundTrip> =>
   (trip) => {
-    const eachCallMishandled: Diagnosis<ToolRoundTrip> = (round) =>
-      firstOf(round.requested, [
-        (call) => {
-          const result =
-            round.results.find(({ callId }) => callId === call.id) ?? round.results[round.requested.indexOf(call)];
-          const alone = { ...round, requested: [call], results: result ? [result] : [] };
-          if (directCallsMatching(round, call).length > 0) return resultLost(alone);
-          return errorNotReported(ordinary)({ ...alone, toolRuns: [] });
-        },
-      ]);
+    const eachCallMishandled = forEachCall<ToolRoundTrip>(({ call, ...round }) => {
+      const result =
+        round.results.find(({ callId }) => callId === call.id) ?? round.results[round.requested.indexOf(call)];
+      const alone = { ...round, requested: [call], results: result ? [result] : [] };
+      if (directCallsMatching(round, call).length > 0) return resultLost(alone);
+      return errorNotReported(ordinary)({ ...alone, toolRuns: [] });
+    });
     const asked = roundsOf(trip).filter(({ requested }) => requested.length > 0);
     return firstOf(asked, [badCallCrash, noLoop, noResult, callUnanswered, pairingBroken, eachCallMishandled]);
   };
