@@ -26,8 +26,8 @@ function withinTimeLimit<Value>(work: () => Value): Value {
   return validationVmScript.runInContext(vmContext, { timeout: TIME_LIMIT_MS });
 }
 
-/** Whether a learner's schema accepts each of `values`, or why it does not compile. */
-export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[] } | { error: string } {
+/** Whether a learner's schema accepts each of `values`. One that cannot be used has no verdicts, and an `error`. */
+export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[]; error?: string } {
   // Two keys are left out, so that a schema may name any draft, and cannot make validation return a promise.
   const { $schema: _draft, $async: _async, ...rules } = schema;
   schemaChecker ??= new Ajv(AJV_OPTIONS);
@@ -39,6 +39,6 @@ export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolea
     const validate = withinTimeLimit(() => compiler.compile(rules));
     return { accepts: withinTimeLimit(() => values.map((value) => validate(value))) };
   } catch (error) {
-    return { error: errorMessageOf(error) };
+    return { accepts: [], error: errorMessageOf(error) };
   }
 }

@@ -20,10 +20,7 @@ interface AdvertisedTool extends LoopStep {
 const SCHEMA_MISTAKES = [
   row({
     code: 'schema-invalid',
-    when({ schema }: AdvertisedTool) {
-      const validation = trySchema(schema, []);
-      return 'error' in validation && validation.error;
-    },
+    when: ({ schema }: AdvertisedTool) => trySchema(schema, []).error,
     message: ({ name }) => `The parameters of ${name} are not valid JSON Schema.`,
     expected: 'a schema that compiles',
     seen: (_, error) => error,
@@ -34,8 +31,8 @@ const SCHEMA_MISTAKES = [
     when({ example, schema }: AdvertisedTool) {
       const names = Object.keys(example);
       // No argument is a number, so a schema that accepts 7 for one does not give its type.
-      const validation = trySchema(schema, [example, ...names.map((parameter) => ({ ...example, [parameter]: 7 }))]);
-      const [acceptsExample, ...acceptsMistyped] = 'accepts' in validation ? validation.accepts : [];
+      const mistyped = names.map((parameter) => ({ ...example, [parameter]: 7 }));
+      const [acceptsExample, ...acceptsMistyped] = trySchema(schema, [example, ...mistyped]).accepts;
       if (!acceptsExample) return 'refuses a well-formed call';
       const untyped = names.filter((_, index) => acceptsMistyped[index]);
       return untyped.length > 0 && `does not give the type of ${listInWords(untyped)}`;

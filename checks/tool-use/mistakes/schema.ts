@@ -51,16 +51,13 @@ export const schemaNotWritten = mistakeTable<ToolSchema>(SCHEMA_COLUMNS, [
 
 const definitionOf = ({ schema }: ToolSchema): JsonObject => asObject(asObject(schema).function);
 
-function whyUnusable({ parameters }: ToolSchema): string | false {
-  const validation = trySchema(parameters, []);
-  return 'error' in validation ? validation.error : parameters.type !== 'object' && 'its type is not "object"';
-}
+const whyUnusable = ({ parameters }: ToolSchema): string | false =>
+  trySchema(parameters, []).error ?? (parameters.type !== 'object' && 'its type is not "object"');
 
 /** The cells of a row that applies unless the schema accepts or refuses `args`, as `rule` says that it must. */
 const unless = (rule: 'accepts' | 'refuses', argsFor: (seen: ToolSchema) => JsonObject) => ({
   when(seen: ToolSchema): boolean {
-    const validation = trySchema(seen.parameters, [argsFor(seen)]);
-    const isAccepted = 'accepts' in validation && validation.accepts[0];
+    const [isAccepted] = trySchema(seen.parameters, [argsFor(seen)]).accepts;
     return rule === 'accepts' ? !isAccepted : isAccepted === true;
   },
   expected: (seen: ToolSchema) => `a schema that ${rule} ${show(argsFor(seen))}`,
