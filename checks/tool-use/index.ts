@@ -1,7 +1,6 @@
 // The tool-use lab: a tool, its schema and a registry, then a round-trip with a model, written by hand.
 
 import { type Binding, defineLab, type Lab } from 'toolgrade/authoring';
-import { PACKAGES } from '../packages.ts';
 import { sharedCases } from './cases.ts';
 import { liveChecks } from './checks/live.ts';
 import { reflectionCheck } from './checks/reflection.ts';
@@ -17,7 +16,7 @@ import { type Climate, validateClimate } from './climate.ts';
 import { chattyToolExperiment } from './experiments/chatty.ts';
 import { toolDescriptionsExperiment } from './experiments/descriptions.ts';
 import { defaultCalls, improviseToolUseScript } from './improvise.ts';
-import { starterAndHandout } from './materials.ts';
+import { languageBindingFor } from './materials.ts';
 import { resultEncodingNotes } from './notes.ts';
 import { roundTripSection, tokensSection } from './sections.ts';
 
@@ -54,12 +53,8 @@ export function toolUse(changes: Partial<Climate> = {}): Lab {
     id: 'tool-use',
     title: 'Tool-use lab',
     languages: {
-      typescript: {
-        parts: TYPESCRIPT_PARTS,
-        packages: PACKAGES.typescript,
-        ...starterAndHandout('typescript', climate),
-      },
-      python: { parts: PYTHON_PARTS, packages: PACKAGES.python, ...starterAndHandout('python', climate) },
+      typescript: languageBindingFor('typescript', TYPESCRIPT_PARTS, climate),
+      python: languageBindingFor('python', PYTHON_PARTS, climate),
     },
     checks: [
       ...toolChecks(shared),

@@ -1,25 +1,25 @@
 // The starter and the handout, filled in from templates/tool-use/ so that they follow the course.
 import { type Binding, fromTemplate, type LanguageName, type Rubric, stagesOf } from 'toolgrade/authoring';
 import { readPackageFile } from 'toolgrade/diagnoses';
+import { PACKAGES } from '../packages.ts';
 import type { Climate } from './climate.ts';
 import { HANDOUT_STAGES } from './handout-stages.ts';
 
-/** What `names.json` calls the starter's files. The handout's template uses the rest of it. */
-interface LanguageNames {
-  tools: string;
-  ollama: string;
-  anthropic: string;
-}
-
 const readTemplateFile = (path: string): string => readPackageFile(`templates/tool-use/${path}`);
 
-export function starterAndHandout(language: LanguageName, climate: Climate): Pick<Binding, 'starter' | 'handout'> {
-  const namesOf = (): LanguageNames => JSON.parse(readTemplateFile(`${language}/names.json`));
+export function languageBindingFor(
+  language: 'typescript' | 'python',
+  parts: Binding['parts'],
+  climate: Climate,
+): Binding {
   return {
+    parts,
+    packages: PACKAGES[language],
     starter(rubric) {
-      const { tools, ollama, anthropic } = namesOf();
       const { stage } = stagesOf(HANDOUT_STAGES, rubric.checks);
-      const files = [tools, ollama, ...(stage.anthropic ? [anthropic] : [])];
+      const files = ['tools', 'ollama', ...(stage.anthropic ? ['anthropic'] : [])].flatMap(
+        (key) => parts[key]?.file ?? [],
+      );
       const fill = (file: string): string =>
         fromTemplate(readTemplateFile(`${language}/${file}.template`), rubric, { stage });
       return {
@@ -34,7 +34,7 @@ export function starterAndHandout(language: LanguageName, climate: Climate): Pic
         fromTemplate(readTemplateFile(`${language}/step-${step}.template`), rubric, weather).trimEnd();
       const text = fromTemplate(readTemplateFile('handout.md.template'), rubric, {
         [language]: true,
-        name: namesOf(),
+        name: JSON.parse(readTemplateFile(`${language}/names.json`)),
         code: { step1: codeOf(1), step2: codeOf(2), step3: codeOf(3) },
         someCheck: exampleCheckId(rubric),
         ...weather,
