@@ -77,13 +77,9 @@ function parseUtcOffset(text: string): number {
   return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
 }
 
-const formatsByZone = new Map<string, Intl.DateTimeFormat>();
-
 /** What the clocks of a zone really show at an instant. */
 export function timeOfDayInZone(timeZone: string, instant: number): Required<TimeOfDay> {
-  const format =
-    formatsByZone.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
-  formatsByZone.set(timeZone, format);
+  const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
   const offset = parseUtcOffset(format.format(instant).replace(/.*GMT/, ''));
   const date = new Date(instant + offset * 60_000).toISOString().slice(0, 10);
   return { minutes: (Math.floor(instant / 60_000) + offset) % MINUTES_PER_DAY, offset, date };
