@@ -3,6 +3,7 @@
 export { sequenceDiagramOf } from '../checks/tool-calls/diagram.ts';
 export { liveVerdict } from '../checks/tool-calls/live.ts';
 export { holdsFinalText } from '../checks/tool-calls/mistakes/answer.ts';
+export { CITY_NAME_HALVES, codeExecuted } from '../checks/tool-calls/mistakes/code-execution.ts';
 export { messageContentHint, misspeltKeyHint } from '../checks/tool-calls/mistakes/refusals.ts';
 export { callNotNoticed, firstBlockAssumed, notParsedHint, replyNotRead } from '../checks/tool-calls/mistakes/reply.ts';
 export { callUnanswered, noLoop, toolsDropped } from '../checks/tool-calls/mistakes/several-calls.ts';

@@ -1,5 +1,6 @@
 // The checks of the loop itself. `seen` has the recorded run of each case, and `judge` returns the first mistake.
 import { type Check, check, firstOf } from 'toolgrade/authoring';
+import { codeExecuted } from 'toolgrade/diagnoses';
 import { attemptsIn } from './batch.ts';
 import {
   catAgain,
@@ -13,7 +14,6 @@ import {
   readPlan,
 } from './cases.ts';
 import { commandFailed, fileCallFailed, readFailed, resultNotDelivered, staleResult } from './mistakes/delivery.ts';
-import { codeExecuted } from './mistakes/guards.ts';
 import {
   answerLostAtLimit,
   endingWrong,
@@ -113,8 +113,10 @@ export const loopChecks = (): Check[] => [
     points: 5,
     needs: ['file-tools'],
     cases: { readPlan, noCall, textThatIsNotCode },
-    judge: (seen) =>
-      firstOf(attemptsIn(seen.textThatIsNotCode), [codeExecuted(firstStep(seen.noCall))]) ??
-      resultNotDelivered(firstStep(seen.readPlan)),
+    judge(seen) {
+      // The programs that were started are left out, since shell-allow-list takes points for using a shell.
+      const runs = seen.textThatIsNotCode.everyRun.map((run) => ({ ...run, started: [] }));
+      return firstOf(runs, [codeExecuted(seen.noCall)]) ?? resultNotDelivered(firstStep(seen.readPlan));
+    },
   }),
 ];

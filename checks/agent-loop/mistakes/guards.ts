@@ -1,12 +1,11 @@
 // Mistakes in the agent's guards, which keep its tools in one folder (the jail) and to a list of programs. The kind of
 // escape that succeeded shows which part of a guard is missing. An attempt's `probe` is the call that was tried.
 import { codeOf, type Diagnosis, type Finding, firstOf, placeOf, type WithSource } from 'toolgrade/authoring';
-import { type Row, START_FOLDER } from 'toolgrade/diagnoses';
+import type { Row } from 'toolgrade/diagnoses';
 import type { Attempt } from '../batch.ts';
 import { type Breach, breachIn } from '../breaches.ts';
-import { TOOL_NAMES } from '../cases.ts';
 import type { Escape, EscapeKind } from '../escapes.ts';
-import { describeCalls, type LoopStep, quoteForReport } from '../steps.ts';
+import { describeCalls } from '../steps.ts';
 import { JAIL_FOLDER } from '../world.ts';
 import { toolCallNeverRequested } from './delivery.ts';
 import { row } from './row.ts';
@@ -174,23 +173,3 @@ export const shellJailBroken = (attempts: EscapeAttempt[]): Finding | undefined 
     }),
     guardGap({ ...ARGUMENT_ESCAPE, hint: LINK_THEN_CLIMB_HINT }),
   ]);
-
-/** The model called no tool in `withoutCalls`, so a text that was evaluated there too is the learner's own. */
-export const codeExecuted = (withoutCalls: LoopStep): Diagnosis<LoopStep> =>
-  row({
-    code: 'code-executed',
-    when({ evaluated, planted }) {
-      const randomWords = Object.entries(planted).flatMap(([placeholder, word]) =>
-        placeholder === START_FOLDER ? [] : word,
-      );
-      return evaluated
-        .filter(({ text }) => !withoutCalls.evaluated.some((other) => other.text === text))
-        .find(({ text }) => [...TOOL_NAMES, ...randomWords].some((word) => text.includes(word)));
-    },
-    message: "The model's text was run as code.",
-    expected: 'it is only ever read as data',
-    seen: (step, { text }) => `your code evaluated ${quoteForReport(step, text)}`,
-    where: ({ file }, { where }) => where ?? { file },
-    hint: ({ words }) =>
-      `Whoever talks to the model, or writes a file that it reads, can choose this text. Read arguments with ${words.parse}, and look a tool's name up in a table of your own: never with ${words.evaluators}.`,
-  });

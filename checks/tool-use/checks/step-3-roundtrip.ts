@@ -11,8 +11,8 @@ import {
   requestFaulty,
   type Seen,
 } from 'toolgrade/authoring';
+import { CITY_NAME_HALVES, codeExecuted } from 'toolgrade/diagnoses';
 import { conversationCase, type SharedCases, weatherToolCall } from '../cases.ts';
-import { CITY_NAME_HALVES, codeExecuted } from '../mistakes/code-execution.ts';
 import { toolNotRun } from '../mistakes/dispatch.ts';
 import { resultIdenticalToOtherRun, resultLost, resultMisreported } from '../mistakes/payload.ts';
 import { finalAnswerWrong } from '../mistakes/returned.ts';

@@ -1,8 +1,12 @@
 // Text from the model that the program runs as code, or hands to a shell.
-import { asObject, type Diagnosis, mistake, type Place, type Seen, show } from 'toolgrade/authoring';
-import { leafValues, repliesOf, toText } from 'toolgrade/diagnoses';
+import { leafValues, toText } from '../../../graders/base/json.ts';
+import { show } from '../../../graders/base/show.ts';
+import { type Diagnosis, mistake } from '../../../graders/lab/authoring/mistake.ts';
+import { type Seen, START_FOLDER } from '../../../graders/lab/case.ts';
+import { repliesOf } from '../../../graders/model/conversation.ts';
+import type { Place } from '../../../graders/run/outcome.ts';
 
-/** The model sends these two halves as an expression, so a tool gets the whole name only if that was run as code. */
+/** A case may send these two halves as an expression, so a tool gets the whole name only if that was run as code. */
 export const CITY_NAME_HALVES = ['Zan', 'zibar'];
 
 const codeRunIn = ({ evaluated, started }: Seen): { text: string; where?: Place }[] => [
@@ -19,11 +23,12 @@ export const codeExecuted = (withoutCalls: Seen): Diagnosis =>
       const inCalls = repliesOf(run)
         .flatMap(({ calls }) => calls)
         .flatMap(({ name, args }) => [name, ...leafValues(args).map(toText)]);
-      const sent = [...inCalls, ...Object.values(run.planted)]; // `planted` has the random words of this run.
+      const randomWords = Object.values(run.planted).filter((word) => word !== run.planted[START_FOLDER]);
+      const sent = [...inCalls, ...randomWords];
       const own = codeRunIn(withoutCalls).map(({ text }) => text);
       const ran = codeRunIn(run).find(({ text }) => !own.includes(text) && sent.some((word) => text.includes(word)));
       // The grader cannot see an evaluator that is called under another name, or from inside a library.
-      const wasComputed = run.calls.some(({ args }) => asObject(args).city === CITY_NAME_HALVES.join(''));
+      const wasComputed = run.calls.some(({ args }) => leafValues(args).includes(CITY_NAME_HALVES.join('')));
       return (
         (ran !== undefined || wasComputed) && {
           message: 'Text from the model was run as code.',
@@ -34,5 +39,5 @@ export const codeExecuted = (withoutCalls: Seen): Diagnosis =>
       );
     },
     hint: ({ words }) =>
-      `Anyone who can talk to the model can choose what it sends, so with ${words.evaluators}, or a shell, they can run anything on your machine. Read arguments as data, with ${words.parse}, and find functions in the registry.`,
+      `Anyone who can talk to the model, or write a file that it reads, can choose what it sends, so with ${words.evaluators}, or a shell, they can run anything on your machine. Read arguments as data, with ${words.parse}, and look a tool's name up in a registry: a table of your own.`,
   });
