@@ -19,7 +19,7 @@ export { trySchema } from '../checks/tool-calls/validator.ts';
 export { isObject, leafValues, toText } from './base/json.ts';
 export { clip, closestName, listInWords } from './base/show.ts';
 export { explainRedefinition } from './lab/authoring/explain/editing.ts';
-export { misspeltFieldHint, replyFieldLocationHint } from './lab/authoring/explain/reply.ts';
+export { misspeltFieldHint, replyFieldLocationHint, replyFieldPaths } from './lab/authoring/explain/reply.ts';
 export { escapeRegExp } from './lab/authoring/explain/source.ts';
 export { unlessOnePasses, withExplanation } from './lab/authoring/mistake.ts';
 export { mistakeOfRow, mistakeTable, type Row } from './lab/authoring/mistake-table.ts';

@@ -1,6 +1,6 @@
 // Each reply's input and output token counts must be somewhere in what the agent printed, or wrote to a file outside
 // the folder that its tools work in (the jail). Any wording will do.
-import { repliesOf } from 'toolgrade/diagnoses';
+import { repliesOf, replyFieldPaths } from 'toolgrade/diagnoses';
 import { type LoopStep, totalInputTokens } from '../steps.ts';
 import { JAIL_FOLDER } from '../world.ts';
 import { row } from './row.ts';
@@ -13,12 +13,7 @@ function loggedNumbers({ output, changed }: LoopStep): Set<number> {
   return new Set([...(text.match(/\d+/g) ?? []), ...grouped].map(Number));
 }
 
-const TOKEN_FIELDS_BY_API = {
-  openai: 'usage.prompt_tokens and usage.completion_tokens',
-  ollama: 'prompt_eval_count and eval_count',
-  responses: 'usage.input_tokens and usage.output_tokens',
-  anthropic: 'usage.input_tokens and usage.output_tokens',
-};
+const TOKEN_FIELD = /\b((prompt|completion|input|output)_tokens|(prompt_)?eval_count)\b/;
 
 export const tokensNotLogged = row({
   code: 'tokens-not-logged',
@@ -38,9 +33,10 @@ export const tokensNotLogged = row({
       ? 'The total is there, but it hides how each step costs more than the last. '
       : '';
     const isStreamWithoutUsage = stream && wire === 'openai' && !step.opening?.request.body.stream_options;
+    const paths = [...replyFieldPaths(step)].flatMap(([name, path]) => (TOKEN_FIELD.test(name) ? path : []));
     const where = isStreamWithoutUsage
       ? 'A stream has them only if the request asks, with include_usage in stream_options'
-      : `They are in ${TOKEN_FIELDS_BY_API[wire]}`;
+      : `They are in ${paths.join(' and ')}`;
     return `${lead}Log both of the server's own counts for every reply as it comes, the last one too. ${where}.`;
   },
 });
