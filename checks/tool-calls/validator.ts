@@ -1,5 +1,5 @@
 // Tries a learner's JSON Schema on sample values, with Ajv.
-import { createContext, Script } from 'node:vm';
+import { createContext, runInContext } from 'node:vm';
 import { Ajv } from 'ajv';
 import { errorMessageOf } from '../../graders/base/errors.ts';
 import type { Json, JsonObject } from '../../graders/base/json.ts';
@@ -8,7 +8,6 @@ import type { Json, JsonObject } from '../../graders/base/json.ts';
 const TIME_LIMIT_MS = 2000;
 /** The VM is no sandbox here. It is used because its `timeout` can interrupt synchronous code. */
 const vmContext = createContext({});
-const validationVmScript = new Script('work()');
 
 const AJV_OPTIONS = {
   strict: false,
@@ -21,23 +20,20 @@ const AJV_OPTIONS = {
 /** This only checks schemas against the meta-schema, which is too slow to compile for each of them. */
 let schemaChecker: Ajv | undefined;
 
-function withinTimeLimit<Value>(work: () => Value): Value {
-  vmContext.work = work;
-  return validationVmScript.runInContext(vmContext, { timeout: TIME_LIMIT_MS });
-}
-
 /** Whether a learner's schema accepts each of `values`. One that cannot be used has no verdicts, and an `error`. */
 export function trySchema(schema: JsonObject, values: Json[]): { accepts: boolean[]; error?: string } {
   // Two keys are left out, so that a schema may name any draft, and cannot make validation return a promise.
   const { $schema: _draft, $async: _async, ...rules } = schema;
   schemaChecker ??= new Ajv(AJV_OPTIONS);
   schemaChecker.validateSchema({}); // The first call compiles the meta-schema, outside any learner's time limit.
-  // Ajv remembers all that it compiles, so each schema gets its own, and no learner's can refer to another's.
-  const compiler = new Ajv({ ...AJV_OPTIONS, validateSchema: false }).removeKeyword('id');
+  vmContext.work = () => {
+    schemaChecker?.validateSchema(rules, true);
+    // Ajv remembers all that it compiles, so each schema gets its own, and no learner's can refer to another's.
+    const validate = new Ajv({ ...AJV_OPTIONS, validateSchema: false }).removeKeyword('id').compile(rules);
+    return values.map((value) => validate(value));
+  };
   try {
-    withinTimeLimit(() => schemaChecker?.validateSchema(rules, true));
-    const validate = withinTimeLimit(() => compiler.compile(rules));
-    return { accepts: withinTimeLimit(() => values.map((value) => validate(value))) };
+    return { accepts: runInContext('work()', vmContext, { timeout: TIME_LIMIT_MS }) };
   } catch (error) {
     return { accepts: [], error: errorMessageOf(error) };
   }
