@@ -186,7 +186,7 @@ export function sharedCases(climate: Climate): SharedCases {
     // A script's other conversations keep their own calls here, so that a result left over from one of them is noticed.
     timeTrip: conversationCase(
       [[timeToolCall(THREE_PART_ZONE)]],
-      { question: 'Is it too late to ring a friend in London?', inEachConversation: true },
+      { question: 'Should I ring my friend in London?', inEachConversation: true },
       { tools: BOTH_TOOLS },
     ),
     // The first reply is the call alone. In the second conversation, text stands on both sides of it.
