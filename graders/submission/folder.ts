@@ -65,6 +65,7 @@ const filesDirectlyIn = (folder: string): FileEntry[] =>
 
 export function readFolder(folder: string, lab: LabFiles): Promise<Submission> {
   const student = resolve(studentFolder(folder));
+  // The files beside student/ are listed too, since learners keep their `.env` or a notebook there.
   if (basename(student).toLowerCase() === 'student')
     return readSubmission(listFolder(student), filesDirectlyIn(dirname(student)));
   // A folder with none of a lab's files could be anything, even a home folder, so it is not searched.

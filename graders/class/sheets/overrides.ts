@@ -28,14 +28,19 @@ const HEADERS: Record<keyof OverrideCells | 'id' | 'version', string[]> = {
   extension: ['extension'],
   check: ['check', 'checkid'],
   reason: ['reason', 'comment', 'note', 'reasons', 'comments', 'notes', 'feedback'],
-  // This only makes a row differ from an earlier one, so that the marking page can confirm it in the same words.
+  // A mark that is unchanged stays tied to the work that its author first saw. To confirm it for newer work, the
+  // marking page writes a new value here, which has no effect except to make the row count as edited.
   version: ['version'],
 };
 type Field = keyof typeof HEADERS;
 const FIELDS = Object.keys(HEADERS) as Field[];
 
-/** These columns say who a row is about, or show their written answers. They only inform the person who fills it in. */
+/** These columns tell the person who fills in the file who a row is about. The id alone decides who gets the mark. */
 const PERSONAL_COLUMN = /^((first|last|full)?name|group|team)$/;
+/**
+ * The grader writes a sheet for marking written answers, which is read back as an overrides file. These columns of it
+ * show each question, the learner's answer, and the grader's own ("automatic") points.
+ */
 const ANSWERS_COLUMN = /^(automatic|(question|answer)\d+)$/;
 
 const columnOf = (header: string[], field: Field): number => columnsNamed(header, HEADERS[field])[0] ?? -1;
@@ -71,6 +76,7 @@ export function readOverrides(path: string, limits: PointLimits, draft?: Buffer)
 
   const columnsOf = (fields: Field[]): number[] => fields.map((field) => columnOf(header, field));
   assertNoErrorCells(sheet, columnsOf(FIELDS));
+  // A workbook's cell may be merged over several rows of one learner, and its points must then count only once.
   const sheetRows = rowsWithMergedPointsOnce(sheet, {
     points: columnsOf(['points', 'score', 'scale']),
     recipient: columnsOf(['id', 'mistake', 'section', 'late']),
@@ -92,6 +98,7 @@ export function readOverrides(path: string, limits: PointLimits, draft?: Buffer)
         throw new InputError(
           `"${cells[strayColumn]}" is under "${header[strayColumn]}", which is not read. Use points or score.`,
         );
+      // The answers are kept with the mark, so that it is known later which answers it was given for.
       const automatic = under('automatic');
       const beside = automatic ? { automatic, answers: answers.map((column) => cells[column] ?? '') } : undefined;
       const effects = parseEffects(isGradesCopy ? { ...typed, score: '' } : typed, limits, beside !== undefined);
