@@ -23,7 +23,7 @@ export const codeExecuted = (withoutCalls: Seen): Diagnosis =>
       const inCalls = repliesOf(run)
         .flatMap(({ calls }) => calls)
         .flatMap(({ name, args }) => [name, ...leafValues(args).map(toText)]);
-      const randomWords = Object.values(run.planted).filter((word) => word !== run.planted[START_FOLDER]);
+      const randomWords = Object.entries(run.planted).flatMap(([name, word]) => (name === START_FOLDER ? [] : word));
       const sent = [...inCalls, ...randomWords];
       const own = codeRunIn(withoutCalls).map(({ text }) => text);
       const ran = codeRunIn(run).find(({ text }) => !own.includes(text) && sent.some((word) => text.includes(word)));
