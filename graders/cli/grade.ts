@@ -8,7 +8,6 @@ import type { Course } from '../lab/course/course.ts';
 import { gradingFiles } from '../report/files.ts';
 import { renderSelectedChecks, renderTerminal } from '../report/terminal.ts';
 import { renderWatchScreen } from '../report/watch-screen.ts';
-import { findSandbox } from '../run/sandbox/select.ts';
 import { StandbyRunnerPool } from '../run/standby.ts';
 import { readFolder, studentFolder } from '../submission/folder.ts';
 import type { Submission } from '../submission/submission.ts';
@@ -24,8 +23,6 @@ export interface GradeFlags extends RunFlags {
 
 /** `toolgrade grade`: grades one submission, prints the result and writes the report. */
 export async function gradeCommand(folder: string, flags: GradeFlags): Promise<number> {
-  // The sandbox's self-test runs on another core while the lab loads. The grading then finds its result waiting.
-  if (flags.sandbox !== false) void findSandbox();
   const course = await courseFromFlags(flags);
   const only = flags.only === undefined ? undefined : selectCheckIds(flags.only, course);
   // This throws if the folder does not exist, before any time is spent on finding a model.
