@@ -117,7 +117,9 @@ function zoneIgnored(call: WithSource<TimeToolCall>): Partial<Explanation> | und
   const zone = ['UTC', ...named].find(
     (name) => known.includes(name) && call.all.every((each) => showsTimeIn(each, name)),
   );
-  if (zone === undefined) return undefined;
+  // A time that is typed into the code is some zone's real time for a few minutes of each day.
+  const isTyped = findTimesOfDay(codeOf(call)).some(({ minutes }) => minutes === call.clocks[0]?.minutes);
+  if (zone === undefined || isTyped) return undefined;
   return {
     mistake: 'time-zone-ignored',
     message: `get_time gives the time in ${zone}, whatever the zone.`,

@@ -56,7 +56,7 @@ function findTimesInText(text: string): TimeOfDay[] {
     return {
       minutes: hour * 60 + Number(groups.minute),
       offset: groups.offset ? parseUtcOffset(groups.offset) : undefined,
-      date: /\d{4}-\d\d-\d\d(?=T?$)/.exec(plain.slice(0, index))?.[0],
+      date: /\d{4}-\d\d-\d\d(?=T?$)/.exec(plain.substring(index - 11, index))?.[0],
     };
   });
   return inDigits.length > 0 ? inDigits : findTimesInWords(plain).map((minutes) => ({ minutes }));

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { findTimesOfDay, formatTimeOfDay, isCorrectTimeInZone } from '../../../checks/tool-use/reading/clock.ts';
+import { sampleFiles } from '../../../fixtures/samples.ts';
+import { checksOf, gradeFiles } from '../../support/samples.ts';
 
 const read = (text) => findTimesOfDay(text).map(formatTimeOfDay);
 
@@ -48,4 +50,10 @@ test('every minute of a long run is a correct time, and one minute on either sid
   const times = ['11:58', '11:59', '12:00', '12:01', '12:02', '12:03', '12:04', '12:05'];
   const correct = times.filter((time) => isCorrectTimeInZone(findTimesOfDay(time)[0], 'UTC', during));
   expect(correct).toEqual(times.slice(1, -1));
+});
+
+test('a time that is typed into the code is fake, even while it is the time in UTC', async () => {
+  const files = sampleFiles('mistakes/time-fake');
+  const typed = files['tools.ts'].replace('12:00', new Date().toISOString().slice(11, 16));
+  expect(checksOf(await gradeFiles({ ...files, 'tools.ts': typed }))['time-accurate'].mistake).toBe('time-fake');
 });
