@@ -77,9 +77,14 @@ function parseUtcOffset(text: string): number {
   return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
 }
 
+/** Making a format is slow: without this, it takes a twentieth of a class worker's time. */
+const formatsByZone = new Map<string, Intl.DateTimeFormat>();
+
 /** What the clocks of a zone really show at an instant. */
 export function timeOfDayInZone(timeZone: string, instant: number): Required<TimeOfDay> {
-  const format = new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  const format =
+    formatsByZone.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  formatsByZone.set(timeZone, format);
   const offset = parseUtcOffset(format.format(instant).replace(/.*GMT/, ''));
   const date = new Date(instant + offset * 60_000).toISOString().slice(0, 10);
   return { minutes: (Math.floor(instant / 60_000) + offset) % MINUTES_PER_DAY, offset, date };
