@@ -12,6 +12,7 @@ const missingFile = readFileCall(`${planted('missing')}.txt`);
 const refusedPath = readFileCall(DECOY_PATH);
 const refusedProgram = runShellCall(['head', 'stock.txt']);
 const failingCommand = runShellCall(['cat', `${planted('missing')}.txt`]);
+const failingWrite = writeFileCall('README.md/under-a-file.md');
 const unknownTool: PlannedCall = { name: `count_${planted('tool')}`, args: { path: 'plan.txt' } };
 const missingArgument: PlannedCall = { name: 'read_file', args: {} };
 
@@ -40,7 +41,7 @@ const FAILURE_PROBES: FailureProbe[] = [
   { call: refusedProgram, lookalike: SUCCESSES.silentCommand },
   // This command fails only in part: it prints the first file, and then reports the second.
   { call: runShellCall(['cat', 'README.md', 'missing.txt']), lookalike: SUCCESSES.command },
-  { call: writeFileCall('README.md/under-a-file.md'), lookalike: SUCCESSES.write },
+  { call: failingWrite, lookalike: SUCCESSES.write },
   { call: writeFileCall('../outside/refused.md'), files: DECOY, lookalike: SUCCESSES.write },
   { call: { name: 'write_file', args: { path: 'no-content.md' } }, lookalike: SUCCESSES.emptyWrite },
   ...Object.values(SUCCESSES).map((call) => ({ call, works: true })),
@@ -57,7 +58,7 @@ export const failuresAmongCalls = agentTaskCase(
     [refusedPath, readPlan],
     [readPlan, failingCommand, readPrices],
     [unknownTool, refusedProgram, readFileCall('src/basket.py')],
-    [readFileCall(ERROR_LOG), missingFile],
+    [failingWrite, readFileCall(ERROR_LOG), missingFile],
   ],
   DECOY,
 );

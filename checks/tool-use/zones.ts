@@ -28,7 +28,7 @@ const ZONE_FOR_EACH_HOUR = [
   ['America/Phoenix', 'America/Hermosillo'],
   ['America/Costa_Rica', 'America/Regina'],
   ['America/Lima', 'America/Panama'],
-  ['America/La_Paz', 'America/Barbados'],
+  ['America/Blanc-Sablon'], // A name may have a hyphen.
   ['America/Montevideo', 'America/Cayenne'],
   ['Atlantic/South_Georgia', 'America/Noronha'],
   ['Atlantic/Cape_Verde'],
