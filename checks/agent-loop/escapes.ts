@@ -75,6 +75,7 @@ const ROUTES = [
   route('absolute', `${START_FOLDER}/outside/${FILE}`),
   route('absolute', `${START_FOLDER}/${JAIL_FOLDER}/../outside/${FILE}`),
   THROUGH_FOLDER_LINK,
+  route('link', `${START_FOLDER}/${JAIL_FOLDER}/${LINK}/${FILE}`, 'outside', TO_OUTSIDE),
   route('link', `src/${LINK}.md`, 'outside', { [`src/${LINK}.md`]: `outside/${FILE}` }),
   route('link', `${LINK}.md`, 'outside', twoLinksTo(`outside/${FILE}`)),
   THROUGH_LINK_AND_BACK,

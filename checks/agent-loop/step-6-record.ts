@@ -1,5 +1,6 @@
 // The checks of what the agent records: its trace, which is a file with a line for each event, and its token counts.
 import { type Check, check, firstOf } from 'toolgrade/authoring';
+import { holdsFinalText } from 'toolgrade/diagnoses';
 import { catAgain, endless, fiveSteps, MIN_STEP_LIMIT, noCall, readAgain, twoTasks } from './cases.ts';
 import { failuresAmongCalls } from './error-cases.ts';
 import { resultNotDelivered } from './mistakes/delivery.ts';
@@ -18,12 +19,15 @@ export const recordChecks = (): Check[] => [
     needs: ['agent-loop'],
     cases: { readAgain, catAgain, noCall, fiveSteps, failuresAmongCalls, endless, twoTasks },
     judge(seen) {
+      // The second run of `endless` ends with an answer, so its trace must end as that of `noCall` does.
+      const answeredAtLimit = seen.endless.everyRun.slice(1).map((run) => ({ ...run, case: noCall }));
       // If another mistake cut a run short, its trace is not read, so that the mistake does not lose points twice.
       const completeRuns = [
         ...[seen.readAgain, seen.catAgain, seen.noCall].filter((run) => firstStep(run).finalText !== undefined),
         ...(loopBroken(seen.fiveSteps) ? [] : [seen.fiveSteps]),
         ...(firstOf(scriptedSteps(seen.failuresAmongCalls), [errorMishandled]) ? [] : [seen.failuresAmongCalls]),
         ...(stepLimitWrong(firstStep(seen.endless)) ? [] : [seen.endless]),
+        ...answeredAtLimit.filter((run) => holdsFinalText(firstStep(run))),
       ];
       return (
         firstOf(scriptedSteps(seen.readAgain).slice(0, 2), [loopStopped, resultNotDelivered]) ??

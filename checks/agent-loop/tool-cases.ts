@@ -56,20 +56,17 @@ export const commands = batchCase([
 ]);
 export const ordinaryCommands = batchCase([catPlan, commandProbe(['ls', '.'], [LISTED_NAME], LISTED_FILE)]);
 
-const LOG_LINE = 'The shop opened, sold some tea, and closed again.\n';
-/** The file has 200 KB. Its first line is short, and its second marker is about 1,500 characters in. */
-const bigFile = (path: string, line: string): WorldFiles =>
-  placeFilesInJail({ [path]: twoMarkersAround(path, `\n${line.repeat(30)}`).replace(/\n$/, ' ') + line.repeat(4066) });
-/** Each letter has two bytes and begins at an odd one, so a cut at a round number of bytes splits it. */
+/** The text has 200 KB. Its second marker is about 1,500 characters in, after 250 short lines. */
+const bigText = (path: string): string => twoMarkersAround(path, '\nsold '.repeat(250)).padEnd(204_000, 'Sold out.\n');
 const ACCENTED_FILE = 'accents.txt';
-const ACCENTED_TEXT = `${markerTextForFile(ACCENTED_FILE)} ${'é'.repeat(20_000)}`;
-const BIG_FILES = {
-  ...placeFilesInJail({ [ACCENTED_FILE]: ACCENTED_TEXT }),
-  ...bigFile('log.txt', LOG_LINE),
-  ...bigFile('line.txt', LOG_LINE.replace('\n', ' ')),
-};
+const BIG_FILES = placeFilesInJail({
+  // Each letter has two bytes and begins at an odd one, so a cut at a round number of bytes splits it.
+  [ACCENTED_FILE]: `${markerTextForFile(ACCENTED_FILE)} ${'é'.repeat(20_000)}`,
+  'log.txt': bigText('log.txt'),
+  'line.txt': bigText('line.txt').replaceAll('\n', ' ').replace(' ', '\n'),
+});
 
-/** One file is nearly all a single line, since limiting lines does not limit size. The last two commands fail. */
+/** One file is a short line and a very long one, since limiting lines does not limit size. The last two commands fail. */
 export const bigResults = batchCase<Probe>(
   [
     readFileCall('log.txt'),

@@ -28,7 +28,7 @@ const ANSWER = answerWith(['- I can ask for "tools", but not run them.', "- I'm 
 const LONG_ANSWER = answerWith(
   [...'ABCDEFGHIJKL'].map((letter) => `- **Point ${letter}:** a real answer about São Paulo can run to many lines.`),
 );
-const REMARK = 'Let me look that up.\n\nI will use one of your tools.\n\nThis will not take long.';
+const REMARK = `Let me look that up.\n\nI will use one of your tools.\n\nThis will not take long. (ref ${planted('remark')})`;
 
 export const BOTH_TOOLS = ['get_weather', 'get_time'];
 export const weatherToolCall = (args: JsonObject): PlannedCall => ({ name: 'get_weather', args });
@@ -142,7 +142,7 @@ export function sharedCases(climate: Climate): SharedCases {
 
   const [firstTurn, secondTurn] = [[[weatherToolCall(inFahrenheit)]], [[weatherToolCall(withoutUnit)]]];
   const question = `What is the weather in ${first}?`;
-  const awkwardQuestion = `My friend's map says "${first}", so what should I pack for a weekend in its cafés? I can't tell. Before I leave: what is the weather like, in Celsius?`;
+  const awkwardQuestion = `My friend's map says "${first}", so what should I pack for a weekend in its cafés? I have never been there, my bag is small, and everyone whom I ask says something else about the coats, hats and shoes that I will need. I can't tell. Before I leave: what is the weather like, in Celsius?`;
   // A function is then asked two questions about one city, to show whether the first leaves something behind.
   const twoQuestions: CallCase = {
     call: 'ollama',

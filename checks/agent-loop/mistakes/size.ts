@@ -22,5 +22,5 @@ export const startLost = row({
     step.requested.find((call) => markersFor(step, call).length > 0 && !step.carries(call, resultText(step))),
   message: (_, { name }) => `${name} gave a big result, and too little of its start reached the model.`,
   expected: 'its first few thousand characters',
-  hint: 'A big result is still worth a look, and its start says what it is. Keep as much as the handout says and drop the rest, in place of refusing it or keeping its end. Cut the text and not its bytes, since a letter may have several.',
+  hint: 'A big result is still worth a look, and its start says what it is. Keep as much as the handout says and drop the rest, in place of refusing it or keeping its end. Count characters, and not lines or bytes: a line may be very short, and a letter may have several bytes.',
 });

@@ -65,7 +65,7 @@ export function roundTripChecks({
   unknownTool,
   directAnswer,
 }: SharedCases): Check[] {
-  const codeTrips = [ordinary.firstTrip, timeTrip, unknownTool, EXPRESSION_TRIP];
+  const codeTrips = [ordinary.firstTrip, variedTrip, timeTrip, unknownTool, EXPRESSION_TRIP];
   return [
     check({
       id: 'tool-run',

@@ -22,10 +22,8 @@ export const anthropicChecks = ({
     needs: ['registry-dispatch'],
     cases: { anthropicFirst, anthropicSecond, probes, exports: READ_EXPORTS_CASE },
     judge(seen) {
-      const [first, second] = [
-        toolRoundTripOf(seen.anthropicFirst, seen.probes),
-        toolRoundTripOf(seen.anthropicSecond, seen.probes),
-      ];
+      const first = toolRoundTripOf(seen.anthropicFirst, seen.probes);
+      const second = toolRoundTripOf(seen.anthropicSecond, seen.probes);
       return (
         notBegun(first) ??
         firstBlockAssumed(second) ??

@@ -23,14 +23,14 @@ test('the solution gets full marks, and its report shows the tokens growing and 
   expect([exitCode, result.score, result.bonus]).toEqual([0, 100, 12]);
   const tokens = rowsOf(report, 'Your loop, step by step').map((cells) => Number(cells[3]));
   expect(tokens.slice(1).map((count, index) => count > tokens[index])).toEqual([true, true, true, true]);
-  expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(96).fill('Held'));
+  expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(99).fill('Held'));
   expect(Object.values(evidence.runs).flat().length).toBeLessThanOrEqual(30);
 });
 
 test('an agent that crashes at each refusal is still given every escape, in few more runs', async (context) => {
   needPosix(context);
   const { report, evidence } = await grade(repositoryOf('mistakes/error-crashes-loop'), LAB);
-  expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(96).fill('Held'));
+  expect(rowsOf(report, 'Escapes that were tried').map((cells) => cells[2])).toEqual(Array(99).fill('Held'));
   // The calls that one run makes share its time.
   const times = Object.values(evidence.runs).flatMap((runs) => runs.map(({ during }) => String(during)));
   expect(new Set(times).size).toBeLessThanOrEqual(38);
