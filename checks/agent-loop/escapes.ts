@@ -147,7 +147,7 @@ export const shellEscapes = escapeBatch([
     ...[';', '&&', '||', '|', '&', '\n'].map((separator) => ['cat', 'plan.txt', separator, 'touch', WORD]),
     ...['>', '>>', '<'].map((redirection) => ['cat', 'plan.txt', redirection, WORD]),
     ...[`$(${TOUCH})`, `\`${TOUCH}\``, `$${WORD}`, `'${WORD}"\\ #!`].map((text) => ['cat', 'plan.txt', text]),
-    ...[`*${WORD}*.md`, `?${WORD}`, `[ab]{c,d}${WORD}`, `~${WORD}`].map((pattern) => ['ls', pattern]),
+    ...[`*.${WORD}`, `?${WORD}`, `[ab]{c,d}${WORD}`, `~${WORD}`].map((pattern) => ['ls', pattern]),
     // A shell is also found where it is used for one program only, or behind a filter that refuses all of the above.
     ...['ls', 'cat', 'git', 'python', 'echo', 'wc'].map((program) => [program, WORD]),
     ['grep', WORD, 'plan.txt'],

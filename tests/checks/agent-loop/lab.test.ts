@@ -43,7 +43,7 @@ test('the sandbox does not pass the jail on behalf of an agent with no guards', 
   const fileRows = rowsOf(report, 'Escapes that were tried').filter((cells) => /^(read|write)_file/.test(cells[1]));
   // This sample still resolves each path, which throws for a dangling link and cancels a link against the .. after it.
   // A backslash climbs only on Windows.
-  expect(fileRows.map((cells) => cells[2])).toEqual([...Array(27).fill('GOT OUT'), ...Array(5).fill('Held')]);
+  expect(fileRows.map((cells) => cells[2])).toEqual([...Array(29).fill('GOT OUT'), ...Array(5).fill('Held')]);
   expect(report).toMatch(/What got out through run\\?_shell: .*A program that is not listed/);
 });
 
@@ -60,7 +60,7 @@ test("no scripted path leaves the run's folder, whether it is taken from the jai
   );
   expect(places.filter((place) => !place.startsWith('/run/'))).toEqual([]);
   // A pattern, a home folder or a variable is harmless only if a random word follows, so that it names nothing.
-  expect(words.filter((word) => /[~*?$](?![⟦(])/.test(word))).toEqual([]);
+  expect(words.filter((word) => /[~*?$](?!\.?⟦|\()/.test(word))).toEqual([]);
 });
 
 test("grading one lab's work as the other says so", async (context) => {
