@@ -63,7 +63,7 @@ const BIG_FILES = placeFilesInJail({
   // Each letter has two bytes and begins at an odd one, so a cut at a round number of bytes splits it.
   [ACCENTED_FILE]: `${markerTextForFile(ACCENTED_FILE)} ${'é'.repeat(20_000)}`,
   'log.txt': bigText('log.txt'),
-  'line.txt': bigText('line.txt').replaceAll('\n', ' ').replace(' ', '\n'),
+  'line.txt': bigText('line.txt').replaceAll('\n', ' ').replace('sold', '\nsold'),
 });
 
 /** One file is a short line and a very long one, since limiting lines does not limit size. The last two commands fail. */

@@ -47,7 +47,8 @@ interface CallRecord {
 
 function hasWorked(step: LoopStep, call: ToolCall, result: string | undefined): boolean | undefined {
   if (result === undefined || fileNamedBy(call) === EMPTY_FILE) return undefined;
-  if (call.name === 'write_file') return textWrittenBy(step, call) !== undefined;
+  // If a write that failed is taken for one that worked, errors-go-back takes points for that.
+  if (call.name === 'write_file') return textWrittenBy(step, call) === undefined ? undefined : true;
   // A file that was written over no longer has its marker, and a listed program may have run and failed.
   const isUnknown = textWrittenBy(step, call) !== undefined || asList(asObject(call.args).command)[0] === 'cat';
   return step.carries(call, result) || (isUnknown ? undefined : false);
